@@ -1,0 +1,40 @@
+"""The two ways to be wrong: break a rule of the game, or say something that cannot be read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+QUOTE_LIMIT = 60
+
+
+class Refused(Exception):
+    """An action, deal or option that the rules forbid. ``rule`` is an ID in the rule book."""
+
+    def __init__(self, rule: str, reason: str) -> None:
+        super().__init__(rule, reason)
+        self.rule = rule
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.reason} (rule {self.rule})"
+
+
+class BadInput(ValueError):
+    """Input that cannot be read. The message names the place and the cause."""
+
+
+def quote(value: object) -> str:
+    """Someone else's value, short and free of control characters, for use in a message."""
+    text = repr(value)
+    return text if len(text) <= QUOTE_LIMIT else text[: QUOTE_LIMIT - 3] + "..."
+
+
+def printable(text: str) -> str:
+    """``text`` with anything that a terminal would act on written as an escape."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def suggestion(word: object, choices: Iterable[str]) -> str:
+    """The tail of a message that offers the nearest choice, or nothing if none is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    near = get_close_matches(str(word)[:QUOTE_LIMIT].casefold(), by_folded, n=1, cutoff=0.5)
+    return f"; did you mean {quote(by_folded[near[0]])}?" if near else ""

@@ -1,0 +1,59 @@
+"""What players do (actions) and what then happens at the table (events)."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """A question about one card of each kind. Both an action and an event."""
+
+    player: int
+    cards: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Show:
+    """A card shown to the asker. Both an action and an event; ``card`` is None if unseen."""
+
+    player: int
+    card: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Accuse:
+    """The action of writing a solution down and looking at the centre."""
+
+    player: int
+    cards: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pass:
+    """The event of a seat that holds none of the named cards."""
+
+    player: int
+
+
+@dataclass(frozen=True, slots=True)
+class Accusation:
+    """The event that follows :class:`Accuse`. What was not seen is None."""
+
+    player: int
+    cards: tuple[str, ...] | None
+    correct: bool
+    solution: tuple[str, ...] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """Something learnt on the side. Only a seat's or a spectator's record has facts."""
+
+    player: int
+    card: str
+    holds: bool
+
+
+Action: TypeAlias = Ask | Show | Accuse
+Event: TypeAlias = Ask | Pass | Show | Accusation
+RecordEvent: TypeAlias = Event | Fact

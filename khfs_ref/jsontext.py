@@ -1,0 +1,103 @@
+"""Reading JSON strictly, and taking typed fields out of it, with errors that name the place."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from khfs_ref.errors import BadInput, quote, suggestion
+
+MAX_DEPTH = 32
+T = TypeVar("T")
+
+# The closing quote is optional so that an unfinished string is passed over once, not rescanned.
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_TYPE_NAMES = {
+    int: "a whole number",
+    str: "a string",
+    bool: "true or false",
+    list: "a list",
+    dict: "an object",
+}
+
+
+def parse_json(text: str) -> Any:
+    """The value of ``text``. Deep nesting and a key given twice are refused."""
+    for depth, token in _tokens(text):
+        if depth > MAX_DEPTH:
+            line = text.count("\n", 0, token.start()) + 1
+            raise BadInput(f"line {line}: JSON is nested more than {MAX_DEPTH} deep")
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise BadInput(
+            f"line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}"
+        ) from None
+    except BadInput:
+        raise
+    except ValueError:
+        raise BadInput("a number has too many digits") from None
+
+
+def lines_of_items(text: str, key: str) -> list[int]:
+    """The line on which each object in the top-level list ``key`` starts."""
+    lines, line, counted, inside = [], 1, 0, False
+    for depth, token in _tokens(text):
+        if depth == 1 and token[0][0] == '"':
+            inside = json.loads(token[0]) == key
+        elif inside and depth == 3 and token[0] == "{":
+            line += text.count("\n", counted, token.start())
+            counted = token.start()
+            lines.append(line)
+    return lines
+
+
+def _tokens(text: str) -> Iterator[tuple[int, re.Match[str]]]:
+    depth = 0
+    for token in _STRING_OR_BRACKET.finditer(text):
+        first = text[token.start()]
+        depth += (first in "[{") - (first in "]}")
+        yield depth, token
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise BadInput(f"the key {quote(key)} is given twice in one object")
+        found[key] = value
+    return found
+
+
+def typed(value: object, kind: type[T], what: str) -> T:
+    """``value``, if it is exactly a ``kind``: true is not a number."""
+    if type(value) is not kind:
+        found = json.dumps(value, default=repr)
+        found = found if len(found) <= 40 else found[:37] + "..."
+        raise BadInput(f"{what} must be {_TYPE_NAMES[kind]}, not {found}")
+    return value
+
+
+def field(data: dict[str, Any], key: str, kind: type[T]) -> T:
+    if key not in data:
+        near = suggestion(key, data).replace("did you mean", "is it mistyped as")
+        raise BadInput(f'"{key}" is missing{near}')
+    return typed(data[key], kind, f'"{key}"')
+
+
+def optional_field(data: dict[str, Any], key: str, kind: type[T]) -> T | None:
+    return None if data.get(key) is None else field(data, key, kind)
+
+
+def strings(value: object, what: str) -> tuple[str, ...]:
+    return tuple(typed(item, str, f"each item of {what}") for item in typed(value, list, what))
+
+
+def check_format(data: dict[str, Any], name: str, newest: int) -> None:
+    """Refuse a file of another format, or of a version that this release does not know."""
+    if data.get("format") != name:
+        found = f"not {quote(data['format'])}" if "format" in data else "but it is missing"
+        raise BadInput(f'"format" must be "{name}", {found}')
+    version = field(data, "version", int)
+    if not 1 <= version <= newest:
+        raise BadInput(f"version {quote(version)} is unknown; this release reads version {newest}")

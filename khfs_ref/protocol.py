@@ -1,0 +1,102 @@
+"""The reference engine on the line protocol of ``spec/protocol.md``."""
+
+import json
+from random import Random
+from typing import Any, BinaryIO
+
+from khfs_ref.dealing import MAX_PLAYERS, MIN_PLAYERS
+from khfs_ref.errors import BadInput, Refused, quote
+from khfs_ref.game import Game, deal, new_game
+from khfs_ref.jsontext import field, parse_json, strings, typed
+from khfs_ref.rules import OPTIONS, Rules
+from khfs_ref.wire import action_from_json
+
+PROTOCOL = 1
+MAX_LINE_BYTES = 1_000_000
+
+Json = dict[str, Any]
+
+
+class Server:
+    """One conversation. It holds the current game, which only an accepted request replaces."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self._game: Game | None = None
+        self._random = Random(seed)
+
+    def reply(self, request: object) -> Json:
+        """The reply to one request, whatever the request is."""
+        try:
+            return self._answer(typed(request, dict, "a request"))
+        except Refused as refusal:
+            return {"ok": False, "rule": refusal.rule, "reason": refusal.reason}
+        except BadInput as error:
+            return {"error": str(error)}
+
+    def _answer(self, request: Json) -> Json:
+        match field(request, "op", str):
+            case "hello":
+                return _hello(field(request, "protocol", int))
+            case "new":
+                solution = strings(field(request, "solution", list), '"solution"')
+                hands = [strings(hand, "a hand") for hand in field(request, "hands", list)]
+                self._game = new_game(solution, hands, _rules(request))
+                return {"ok": True}
+            case "act":
+                action = action_from_json(field(request, "action", dict))
+                self._game = self._current().apply(action)
+                return {"ok": True}
+            case "view":
+                is_spectator = "player" in request and request["player"] is None
+                seat = None if is_spectator else field(request, "player", int)
+                return self._current().view(seat).to_json()
+            case "deal":
+                game = deal(field(request, "players", int), _rules(request), seed=self._random)
+                return {"solution": list(game.solution), "hands": list(map(list, game.hands))}
+            case unknown:
+                raise BadInput(f"unknown op {quote(unknown)}")
+
+    def _current(self) -> Game:
+        if self._game is None:
+            raise BadInput('there is no game; send "new" first')
+        return self._game
+
+
+def _rules(request: Json) -> Rules:
+    return Rules.from_json(field(request, "rules", dict))
+
+
+def _hello(protocol: int) -> Json:
+    if protocol != PROTOCOL:
+        raise BadInput(f"unknown protocol {quote(protocol)}; this server speaks {PROTOCOL}")
+    options = {option: list(values[1:]) for option, values in OPTIONS.items()}
+    return {
+        "protocol": PROTOCOL,
+        "name": "khfs reference",
+        "options": {**options, "deck": ["cluedo", "custom"]},
+        "players": list(range(MIN_PLAYERS, MAX_PLAYERS + 1)),
+        "deals": True,
+    }
+
+
+def serve(requests: BinaryIO, replies: BinaryIO) -> None:
+    """Answer each line of ``requests`` with one line, until the input ends."""
+    server = Server()
+    while line := requests.readline(MAX_LINE_BYTES + 1):
+        try:
+            reply = server.reply(_request(line, requests))
+        except BadInput as error:
+            reply = {"error": str(error)}
+        replies.write(json.dumps(reply, separators=(",", ":")).encode() + b"\n")
+        replies.flush()
+
+
+def _request(line: bytes, rest: BinaryIO) -> object:
+    if len(line) > MAX_LINE_BYTES:
+        while line and not line.endswith(b"\n"):
+            line = rest.readline(MAX_LINE_BYTES)
+        raise BadInput(f"a line has at most {MAX_LINE_BYTES:,} bytes")
+    try:
+        return parse_json(line.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise BadInput("the line is not UTF-8") from None

@@ -1,0 +1,38 @@
+"""The rule book, read from ``spec/rules.md`` so that its text has one home."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries spec/ inside this package; a checkout has it next door.
+SPEC = _PACKAGE / "spec" if (_PACKAGE / "spec").is_dir() else _PACKAGE.parent / "spec"
+
+_RULE = re.compile(r"^### ([A-Z]+-\d+) ([^\n]+)\n(.*?)(?=^#{2,3} |\Z)", re.MULTILINE | re.DOTALL)
+_EXAMPLE = re.compile(r"^```text\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One numbered rule. ``source`` is ``"tradition"`` or ``"ruling"``; ``reason`` says more."""
+
+    id: str
+    title: str
+    statement: str
+    source: str
+    reason: str
+    examples: tuple[str, ...]
+
+
+@cache
+def rule_book() -> Mapping[str, Rule]:
+    """Every rule by its ID, in the published order."""
+    book = {}
+    for rule_id, title, body in _RULE.findall((SPEC / "rules.md").read_text(encoding="utf-8")):
+        statement, origin = (" ".join(text.split()) for text in body.strip().split("\n\n")[:2])
+        source, reason = origin.removeprefix("*").split(".* ", maxsplit=1)
+        examples = tuple(_EXAMPLE.findall(body))
+        book[rule_id] = Rule(rule_id, title, statement, source.lower(), reason, examples)
+    return book

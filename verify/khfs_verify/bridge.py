@@ -1,0 +1,144 @@
+"""Translating between the engine's data (names) and the model's (numbers). No game logic."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from khfs_ref import Accusation, Accuse, Action, Ask, Deck, Event, Pass, Record, Rules, Show, View
+from khfs_ref.rules import OPTIONS
+from khfs_verify.model import game
+from khfs_verify.model.runs import Run, Step, evaluated, known_deal
+from khfs_verify.model.sight import OUTSIDE, Model, Observation
+from khfs_verify.model.table import Options, Table
+from khfs_verify.solving import Example
+
+UNKNOWN_CARD = "joker"
+
+
+def table_for(deck: Deck, players: int) -> Table:
+    return Table(players, [len(kind) for kind in deck.kinds])
+
+
+def options_for(rules: Rules) -> Options:
+    return Options(**{name: getattr(rules, name) == values[1] for name, values in OPTIONS.items()})
+
+
+def model_for(rules: Rules, players: int) -> Model:
+    return Model(table_for(rules.deck, players), options_for(rules))
+
+
+def card_number(deck: Deck, card: str | None) -> int:
+    """A card's number. Every name that is no card gets the number just past the deck."""
+    return deck.cards.index(card) if card in deck.cards else len(deck.cards)
+
+
+def card_name(deck: Deck, number: int) -> str:
+    return deck.cards[number] if 0 <= number < len(deck.cards) else UNKNOWN_CARD
+
+
+def card_numbers(deck: Deck, cards: Sequence[str]) -> tuple[int, ...]:
+    return tuple(card_number(deck, card) for card in cards)
+
+
+def model_action(deck: Deck, action: Action) -> game.Action:
+    if isinstance(action, Show):
+        return game.Action(game.SHOW, action.player, card=card_number(deck, action.card))
+    kind = game.ASK if isinstance(action, Ask) else game.ACCUSE
+    return game.Action(kind, action.player, card_numbers(deck, action.cards))
+
+
+def model_deal(deck: Deck, solution: Sequence[str], hands: Sequence[Sequence[str]]) -> game.Deal:
+    return known_deal(sorted(card_numbers(deck, solution)), [card_numbers(deck, h) for h in hands])
+
+
+def found_action(deck: Deck, action: game.Action, value: Example) -> Action:
+    kind, player = value(action.type), value(action.player)
+    if kind == game.SHOW:
+        return Show(player, card_name(deck, value(action.card)))
+    cards = tuple(card_name(deck, value(card)) for card in action.cards)
+    return Ask(player, cards) if kind == game.ASK else Accuse(player, cards)
+
+
+def found_rules(deck: Deck, options: Options, value: Example) -> Rules:
+    chosen: dict[str, Any] = {
+        name: values[value(getattr(options, name))] for name, values in OPTIONS.items()
+    }
+    return Rules(deck, **chosen)
+
+
+def found_record(deck: Deck, run: Run, value: Example, steps: Sequence[Step] = ()) -> Record:
+    """The full record of the game that the solver found: ``steps``, or else the run's own."""
+    seats = range(run.model.table.seats)
+    solution = tuple(card_name(deck, value(card)) for card in run.deal.solution)
+    hands = tuple(
+        tuple(card for number, card in enumerate(deck.cards) if value(run.deal.holds(seat, number)))
+        for seat in seats
+    )
+    events: list[Event] = []
+    for step in steps or run.steps:
+        action = found_action(deck, step.action, value)
+        if isinstance(action, Accuse):
+            correct = value(step.model.is_right(step.before, step.action.cards))
+            events.append(Accusation(action.player, action.cards, correct, solution))
+        else:
+            events.append(action)
+        if isinstance(action, Ask):
+            passed = [seat for seat in seats if value(step.model.passes(step.after, seat))]
+            events += _passes_in_order(run.model.table, action.player, passed)
+    rules = found_rules(deck, run.model.options, value)
+    return Record(rules, len(seats), solution, hands, tuple(events))
+
+
+def _passes_in_order(table: Table, asker: int, seats: list[int]) -> list[Event]:
+    return [Pass(seat) for seat in sorted(seats, key=lambda seat: table.steps_left(asker, seat))]
+
+
+class ModelGame:
+    """The model evaluated on a real game, answering in the engine's terms."""
+
+    def __init__(
+        self, rules: Rules, solution: Sequence[str], hands: Sequence[Sequence[str]]
+    ) -> None:
+        self.deck = rules.deck
+        self.model = model_for(rules, len(hands))
+        self.state = self.model.start(model_deal(self.deck, solution, hands))
+        self._seats = range(len(hands))
+        self._seen: dict[int, list[Event]] = {viewer: [] for viewer in (*self._seats, OUTSIDE)}
+
+    def broken_rules(self, action: Action) -> list[str]:
+        """Every rule that ``action`` would break, in the published order."""
+        broken = self.model.breaks(self.state, model_action(self.deck, action))
+        return [rule for rule, is_broken in broken.items() if is_broken]
+
+    def play(self, action: Action) -> None:
+        """Take a legal action."""
+        step = Step(self.model, self.state, model_action(self.deck, action))
+        for viewer, events in self._seen.items():
+            events += self._events(step.seen_by(viewer))
+        self.state = evaluated(self.model.table, step.after)
+
+    def view(self, seat: int | None) -> View:
+        model, state, viewer = self.model, self.state, OUTSIDE if seat is None else seat
+        cards = enumerate(self.deck.cards)
+        return View(
+            hand=tuple(card for number, card in cards if model.sees_held(state, viewer, number)),
+            hand_sizes=tuple(model.hand_size(state.deal, other) for other in self._seats),
+            phase="over" if model.over(state) else "show" if state.unsettled else "ask",
+            to_act=next((other for other in self._seats if model.to_act(state, other)), None),
+            out=tuple(filter(state.out, self._seats)),
+            winner=next(filter(state.won, self._seats), None),
+            events=tuple(self._seen[viewer]),
+        )
+
+    def _events(self, seen: Observation) -> list[Event]:
+        if seen.type == game.SHOW:
+            card = self._names((seen.card,))
+            return [Show(seen.player, card[0] if card else None)]
+        cards = self._names(seen.cards)
+        if seen.type == game.ACCUSE:
+            return [Accusation(seen.player, cards, seen.correct, self._names(seen.solution))]
+        passed = list(filter(seen.passes, self._seats))
+        asked = Ask(seen.player, cards or ())
+        return [asked, *_passes_in_order(self.model.table, seen.player, passed)]
+
+    def _names(self, cards: tuple[int, ...]) -> tuple[str, ...] | None:
+        return None if game.NOTHING in cards else tuple(self.deck.cards[card] for card in cards)

@@ -1,0 +1,1 @@
+"""The ``khfs`` command. Only this package prints or exits."""

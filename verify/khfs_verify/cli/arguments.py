@@ -1,0 +1,49 @@
+"""Arguments that several commands share."""
+
+import argparse
+from collections.abc import Callable
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+
+
+def add_after(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--after",
+        type=whole_number(0),
+        metavar="N",
+        help="stop after the Nth question and its answer, before any accusation",
+    )
+
+
+def add_rules(parser: argparse.ArgumentParser, default: str | None = "standard") -> None:
+    parser.add_argument(
+        "--rules",
+        default=default,
+        metavar="R",
+        help="a rules file, a preset (standard, cluedo), or options such as turns=free",
+    )
+
+
+def whole_number(least: int, most: int = 10**9) -> Callable[[str], int]:
+    def parsed(text: str) -> int:
+        if not (
+            text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most
+        ):
+            raise argparse.ArgumentTypeError(
+                f"{text!r} is no whole number from {least} to {most:,}"
+            )
+        return int(text)
+
+    return parsed
+
+
+def seconds(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = 0.0
+    if not 0 < value <= 86_400:
+        raise argparse.ArgumentTypeError(f"{text!r} is no number of seconds above 0, up to a day")
+    return value

@@ -1,0 +1,1 @@
+"""What each seat knows in a given game."""

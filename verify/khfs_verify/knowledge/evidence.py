@@ -1,0 +1,80 @@
+"""From a seat's or a spectator's transcript to the notes of the proved notepad."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from khfs_ref import Accusation, Ask, Deck, Fact, Pass, Show
+from khfs_ref.referee import Entry, Transcript
+from khfs_verify.bridge import card_number, card_numbers
+from khfs_verify.model import notepad
+from khfs_verify.model.game import NOTHING
+from khfs_verify.model.notepad import HoldsOneOf, Jottings, Lacks, Note
+
+
+class Clue(NamedTuple):
+    """A note, the entry that gave it, and the rule by which that entry means what it does."""
+
+    note: Note
+    entry: Entry
+    rule: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that one viewer knows of the deal. Cards are numbers, in the deck's order."""
+
+    deck: Deck
+    hand_sizes: tuple[int, ...]
+    owner: int | None
+    hand: tuple[int, ...]
+    clues: tuple[Clue, ...]
+
+    @property
+    def hand_notes(self) -> list[Note]:
+        """The owner's hand, as notes. With the hand sizes, it is known before any event."""
+        return [HoldsOneOf(self.owner, (card,)) for card in self.hand]
+
+
+def gather(transcript: Transcript) -> Evidence:
+    """The evidence in a transcript that is not a full record's. See ``seen_by`` for those."""
+    record, deck = transcript.record, transcript.record.rules.deck
+    if record.is_full:
+        raise ValueError("a full record is nobody's evidence")
+    hand = () if record.owner is None else record.hands[record.owner] or ()
+    numbers = card_numbers(deck, hand)
+    return Evidence(deck, transcript.hand_sizes, record.owner, numbers, tuple(_clues(transcript)))
+
+
+def _clues(transcript: Transcript) -> Iterator[Clue]:
+    deck = transcript.record.rules.deck
+    unseen = (NOTHING,) * len(deck.kinds)
+
+    def numbered(cards: tuple[str, ...] | None) -> tuple[int, ...]:
+        return unseen if cards is None else tuple(sorted(card_numbers(deck, cards)))
+
+    question = unseen
+    for entry in transcript.entries:
+        match entry.event:
+            case Ask(cards=cards):
+                question = numbered(cards)
+            case Pass(seat):
+                yield from _taken(notepad.on_pass(seat, question), entry, "ANSWER-2")
+            case Show(seat, None):
+                yield from _taken(notepad.on_owing(seat, question), entry, "SHOW-1")
+            case Show(seat, card):
+                # The card is one of those named, so this note implies the one for owing.
+                yield from _taken(notepad.on_show(seat, card_number(deck, card)), entry, "SHOW-3")
+            case Accusation(_, guess, correct, centre):
+                jottings = notepad.on_accusation(numbered(guess), correct, numbered(centre))
+                yield from _taken(jottings, entry, "ACCUSE-7" if correct else "ACCUSE-6")
+            case Fact(seat, card, holds):
+                note = (HoldsOneOf if holds else Lacks)(seat, (card_number(deck, card),))
+                yield Clue(note, entry, "DEAL-2")
+    if transcript.owing is not None:
+        owed = Entry(transcript.entries[-1].position, Show(transcript.owing, None), implied=True)
+        yield from _taken(notepad.on_owing(transcript.owing, question), owed, "SHOW-1")
+
+
+def _taken(jottings: Jottings, entry: Entry, rule: str) -> Iterator[Clue]:
+    return (Clue(note, entry, rule) for is_taken, note in jottings if is_taken)

@@ -1,0 +1,1 @@
+"""A declarative model of the game, written from the rule book. It imports nothing of the engine."""

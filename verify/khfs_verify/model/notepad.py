@@ -1,0 +1,78 @@
+"""The notepad: all that a viewer knows of the deal, beyond its own hand and the hand sizes.
+
+This is the one account of knowledge. The theorems prove it sound and complete on unknown
+observations; checking and deduction run the same functions on the events of a record.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from khfs_verify.model.game import NOTHING, Deal
+from khfs_verify.model.logic import Bool, Int, all_of, and_, any_of, implies, ne, not_
+
+
+@dataclass(frozen=True)
+class Lacks:
+    """The seat holds none of these cards."""
+
+    seat: Int
+    cards: tuple[Int, ...]
+
+
+@dataclass(frozen=True)
+class HoldsOneOf:
+    """The seat holds at least one of these cards; with one card, it holds that card."""
+
+    seat: Int
+    cards: tuple[Int, ...]
+
+
+@dataclass(frozen=True)
+class SolutionIs:
+    cards: tuple[Int, ...]
+
+
+@dataclass(frozen=True)
+class SolutionIsNot:
+    """Not this combination. It says nothing against any one of its cards."""
+
+    cards: tuple[Int, ...]
+
+
+Note: TypeAlias = Lacks | HoldsOneOf | SolutionIs | SolutionIsNot
+Jottings: TypeAlias = list[tuple[Bool, Note]]  # each note, after the condition for taking it
+
+
+def on_pass(seat: Int, question: tuple[Int, ...]) -> Jottings:
+    return [(True, Lacks(seat, question))]
+
+
+def on_owing(seat: Int, question: tuple[Int, ...]) -> Jottings:
+    return [(True, HoldsOneOf(seat, question))]
+
+
+def on_show(seat: Int, card: Int) -> Jottings:
+    return [(ne(card, NOTHING), HoldsOneOf(seat, (card,)))]
+
+
+def on_accusation(guess: tuple[Int, ...], correct: Bool, centre: tuple[Int, ...]) -> Jottings:
+    heard = ne(guess[0], NOTHING)
+    return [
+        (and_(heard, correct), SolutionIs(guess)),
+        (and_(heard, not_(correct)), SolutionIsNot(guess)),
+        (ne(centre[0], NOTHING), SolutionIs(centre)),
+    ]
+
+
+def fits(note: Note, holds: Callable[[Int, Int], Bool], hidden: Callable[[Int], Bool]) -> Bool:
+    """Whether ``note`` is true of the deal that ``holds(seat, card)`` and ``hidden(card)`` give."""
+    if isinstance(note, Lacks | HoldsOneOf):
+        holds_one = any_of(holds(note.seat, card) for card in note.cards)
+        return holds_one if isinstance(note, HoldsOneOf) else not_(holds_one)
+    is_solution = all_of(map(hidden, note.cards))
+    return is_solution if isinstance(note, SolutionIs) else not_(is_solution)
+
+
+def fits_all(deal: Deal, jottings: Jottings) -> Bool:
+    return all_of(implies(taken, fits(note, deal.holds, deal.hidden)) for taken, note in jottings)

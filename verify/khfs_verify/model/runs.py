@@ -1,0 +1,133 @@
+"""Unknown deals, states and actions, and games of a bounded length for the solver to fill in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import z3
+
+from khfs_verify.model.game import ACCUSE, ASK, Action, Deal, State
+from khfs_verify.model.logic import (
+    Bool,
+    Int,
+    all_of,
+    and_,
+    any_of,
+    eq,
+    iff,
+    le,
+    not_,
+    predicate,
+    same,
+)
+from khfs_verify.model.sight import Model, Observation
+from khfs_verify.model.table import Table
+
+
+def unknown_deal(table: Table, name: str) -> Deal:
+    return Deal(predicate(f"{name}_holds", 2), _unknown_cards(table, f"{name}_centre"))
+
+
+def unknown_state(table: Table, name: str, deal: Deal | None = None) -> State:
+    return State(
+        deal or unknown_deal(table, name),
+        z3.Int(f"{name}_asker"),
+        _unknown_cards(table, f"{name}_question"),
+        z3.Bool(f"{name}_unsettled"),
+        predicate(f"{name}_out", 1),
+        predicate(f"{name}_won", 1),
+    )
+
+
+def unknown_action(table: Table, name: str) -> Action:
+    kind, player, card = z3.Ints(f"{name}_type {name}_player {name}_card")
+    return Action(kind, player, _unknown_cards(table, f"{name}_cards"), card)
+
+
+def _unknown_cards(table: Table, name: str) -> tuple[Int, ...]:
+    return tuple(z3.Int(f"{name}_{kind}") for kind in range(len(table.kinds)))
+
+
+def is_action(action: Action) -> Bool:
+    return and_(le(ASK, action.type), le(action.type, ACCUSE))
+
+
+def known_deal(solution: Sequence[int], hands: Sequence[Sequence[int]]) -> Deal:
+    """A deal of plain numbers, which can still be asked about an unknown seat or card."""
+    held = {(seat, card) for seat, hand in enumerate(hands) for card in hand}
+
+    def holds(seat: Int, card: Int) -> Bool:
+        if type(seat) is int and type(card) is int:
+            return (seat, card) in held
+        return any_of(
+            and_(is_seat, any_of(eq(card, own) for own in hand))
+            for other, hand in enumerate(hands)
+            if (is_seat := eq(seat, other)) is not False
+        )
+
+    return Deal(holds, tuple(solution))
+
+
+def deal_is_legal(model: Model, deal: Deal) -> Bool:
+    return not_(any_of(model.deal_breaks(deal).values()))
+
+
+@dataclass(frozen=True)
+class Step:
+    """An action in a state, and what follows if it is legal."""
+
+    model: Model
+    before: State
+    action: Action
+
+    @cached_property
+    def legal(self) -> Bool:
+        return and_(is_action(self.action), self.model.legal(self.before, self.action))
+
+    @cached_property
+    def after(self) -> State:
+        return self.model.after(self.before, self.action)
+
+    def seen_by(self, viewer: Int) -> Observation:
+        return self.model.observe(self.before, self.action, self.after, viewer)
+
+
+class Run:
+    """A legal game on a table of known size that grows by one unknown action at a time."""
+
+    def __init__(self, model: Model, deal: Deal, name: str = "game") -> None:
+        self.model = model
+        self.deal = deal
+        self.name = name
+        self.states = [model.start(deal)]
+        self.steps: list[Step] = []
+
+    def next_step(self) -> Step:
+        """An unknown action in the latest state, legal or not. The run does not take it yet."""
+        action = unknown_action(self.model.table, f"{self.name}_action{len(self.steps)}")
+        return Step(self.model, self.states[-1], action)
+
+    def extend(self, step: Step | None = None) -> Bool:
+        """Take one more step. Returns the formula that makes it legal and defines its result."""
+        step = step or self.next_step()
+        after = step.after
+        # Naming the new state keeps each step's formula the same size, however long the run.
+        named = unknown_state(self.model.table, f"{self.name}_state{len(self.states)}", after.deal)
+        self.steps.append(step)
+        self.states.append(named)
+        return and_(
+            step.legal,
+            same((named.asker, *named.question), (after.asker, *after.question)),
+            iff(named.unsettled, after.unsettled),
+            all_of(
+                and_(iff(named.out(seat), after.out(seat)), iff(named.won(seat), after.won(seat)))
+                for seat in range(self.model.table.seats)
+            ),
+        )
+
+
+def evaluated(table: Table, state: State) -> State:
+    """A state of plain values with its relations worked out, so that they stop nesting."""
+    out = {seat for seat in range(table.seats) if state.out(seat)}
+    won = {seat for seat in range(table.seats) if state.won(seat)}
+    return replace(state, out=out.__contains__, won=won.__contains__)

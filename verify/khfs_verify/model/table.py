@@ -1,0 +1,114 @@
+"""Seats, cards and options: what a game is played with. Seats and cards are numbers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from itertools import accumulate, pairwise
+
+import z3
+
+from khfs_verify.model.logic import (
+    Bool,
+    Int,
+    all_of,
+    and_,
+    any_of,
+    eq,
+    implies,
+    ite,
+    le,
+    lt,
+    term,
+)
+
+Property = Callable[[Int], Bool]
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each is true where the option has its other value. An unknown stands for both values."""
+
+    leftovers: Bool = False
+    turns: Bool = False
+    out_players_ask: Bool = False
+    accusers: Bool = False
+    wrong_guess: Bool = False
+    last_player: Bool = False
+
+    @classmethod
+    def unknown(cls) -> "Options":
+        return cls(*(z3.Bool(f"option_{option.name}") for option in fields(cls)))
+
+
+class Table:
+    """A given number of seats and a given deck, whose cards are numbered kind by kind."""
+
+    def __init__(self, seats: Int, kind_sizes: Sequence[int]) -> None:
+        self.seats = seats
+        self.kinds = [range(*ends) for ends in pairwise([0, *accumulate(kind_sizes)])]
+        self.cards = range(sum(kind_sizes))
+        self.axioms: Bool = True
+
+    def is_seat(self, seat: Int) -> Bool:
+        return and_(le(0, seat), lt(seat, self.seats))
+
+    def of_kind(self, card: Int, kind: int) -> Bool:
+        return and_(le(self.kinds[kind].start, card), lt(card, self.kinds[kind].stop))
+
+    def is_card(self, card: Int) -> Bool:
+        return any_of(self.of_kind(card, kind) for kind in range(len(self.kinds)))
+
+    def sample(self, kind: int, which: int) -> Int:
+        """The first or the second card of a kind."""
+        return self.kinds[kind][which]
+
+    def every_seat(self, holds: Property) -> Bool:
+        return all_of(map(holds, range(self.seats)))
+
+    def some_seat(self, holds: Property) -> Bool:
+        return any_of(map(holds, range(self.seats)))
+
+    def steps_left(self, start: Int, seat: Int) -> Int:
+        """How far ``seat`` is to the left of ``start``; ``start`` itself is a full round away."""
+        return ite(lt(start, seat), seat - start, seat - start + self.seats)
+
+    def one_of_each_kind(self, cards: Sequence[Int]) -> Bool:
+        kinds = range(len(self.kinds))
+        return and_(
+            eq(len(cards), len(kinds)),
+            *(any_of(self.of_kind(card, kind) for card in cards) for kind in kinds),
+        )
+
+
+class AnyTable(Table):
+    """Any number of seats from two up, and any deck with this many kinds."""
+
+    def __init__(self, kinds: int) -> None:
+        super().__init__(z3.Int("seats"), [0] * kinds)
+        self._kind_of = z3.Function("kind_of", z3.IntSort(), z3.IntSort())
+        self._samples = [z3.Ints(f"first_{kind} second_{kind}") for kind in range(kinds)]
+        self._depth = 0
+        self.axioms = and_(
+            le(2, self.seats),
+            *(lt(*pair) for pair in self._samples),
+            *(self.of_kind(c, kind) for kind, pair in enumerate(self._samples) for c in pair),
+        )
+
+    def of_kind(self, card: Int, kind: int) -> Bool:
+        return eq(self._kind_of(card), kind)
+
+    def sample(self, kind: int, which: int) -> Int:
+        return self._samples[kind][which]
+
+    def every_seat(self, holds: Property) -> Bool:
+        return self._quantified(z3.ForAll, lambda seat: implies(self.is_seat(seat), holds(seat)))
+
+    def some_seat(self, holds: Property) -> Bool:
+        return self._quantified(z3.Exists, lambda seat: and_(self.is_seat(seat), holds(seat)))
+
+    def _quantified(self, quantifier: Callable[..., Bool], body: Property) -> Bool:
+        bound = z3.Int(f"bound_{self._depth}")
+        self._depth += 1
+        try:
+            return quantifier([bound], term(body(bound)))
+        finally:
+            self._depth -= 1

@@ -1,0 +1,55 @@
+"""Asking Z3. A timeout or ``unknown`` is never taken for an answer."""
+
+from typing import Any
+
+import z3
+
+from khfs_verify.errors import Undecided
+from khfs_verify.model.logic import Bool, term
+
+TIMEOUT_SECONDS = 60.0
+
+
+class Solver:
+    """A Z3 solver that takes plain truth values too, and raises when it cannot decide."""
+
+    def __init__(self, *formulas: Bool, seconds: float = TIMEOUT_SECONDS) -> None:
+        self.z3 = z3.SimpleSolver()
+        self.z3.set("timeout", max(1, int(seconds * 1000)))
+        self.add(*formulas)
+
+    def add(self, *formulas: Bool) -> None:
+        for formula in formulas:
+            held = term(formula)
+            z3.Z3_solver_assert(self.z3.ctx.ref(), self.z3.solver, held.ast)
+
+    def is_possible(self, *assumptions: Bool) -> bool:
+        """Whether all that was added can be true together with ``assumptions``."""
+        terms = [term(assumption) for assumption in assumptions]
+        array = (z3.Ast * len(terms))(*(each.ast for each in terms))
+        answer = z3.Z3_solver_check_assumptions(
+            self.z3.ctx.ref(), self.z3.solver, len(terms), array
+        )
+        if answer == z3.Z3_L_UNDEF:
+            reason = self.z3.reason_unknown()
+            if "interrupted" in reason:
+                raise KeyboardInterrupt
+            raise Undecided(f"the solver gave up: {reason}")
+        return bool(answer == z3.Z3_L_TRUE)
+
+    def example(self, *assumptions: Bool) -> "Example | None":
+        return Example(self.z3.model()) if self.is_possible(*assumptions) else None
+
+
+class Example:
+    """One way to make a solver's formulas true."""
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+
+    def __call__(self, value: Any) -> Any:
+        """The Python value of a truth value or a number."""
+        if isinstance(value, int):
+            return value
+        found = self._model.eval(value, model_completion=True)
+        return z3.is_true(found) if isinstance(found, z3.BoolRef) else found.as_long()

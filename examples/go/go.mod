@@ -1,0 +1,3 @@
+module khfs-example
+
+go 1.19

@@ -80,7 +80,7 @@ class Game:
         return self.apply(Accuse(player, cards))
 
     def legal_actions(self) -> tuple[Action, ...]:
-        """Every action that any seat may take now, each with its cards in the deck's order."""
+        """Every action that any seat may take now, with a question's cards in the deck's order."""
         return moves.legal_actions(self._deal, self._state)
 
     def view(self, seat: int | None = None) -> View:

@@ -1,48 +1,42 @@
 """Listing the legal actions of a state."""
 
 from functools import lru_cache
-from itertools import product
 
+from khfs_ref.deck import Deck
 from khfs_ref.engine import NOBODY, Deal, State, may_ask, next_asker
 from khfs_ref.events import Accuse, Action, Ask, Show
-
-Kinds = tuple[tuple[str, ...], ...]
+from khfs_ref.rules import Rules
 
 
 def legal_actions(deal: Deal, state: State) -> tuple[Action, ...]:
-    if state.phase == "over":
-        return ()
+    if state.phase == "ask":
+        return _between_questions(deal.rules, len(deal.hands), state.asker, state.out)
     if state.phase == "show":
         hand = deal.hands[state.shower]
         return tuple([Show(state.shower, card) for card in state.question if card in hand])
-
-    rules, seats = deal.rules, range(len(deal.hands))
-    if rules.turns == "in_order":
-        askers: tuple[int, ...] = (next_asker(deal, state),)
-    else:
-        askers = tuple([seat for seat in seats if may_ask(rules, state, seat)])
-    if state.asker == NOBODY:
-        accusers: tuple[int, ...] = ()
-    else:
-        entitled = seats if rules.accusers == "anyone" else (state.asker,)
-        accusers = tuple([seat for seat in entitled if seat not in state.out])
-    return _open_actions(rules.deck.kinds, askers, accusers)
+    return ()
 
 
-# Hundreds of actions are legal at once, and the same ones over and over: build each list once.
+# Hundreds of actions are legal between questions, and the cards dealt have no bearing on which.
 @lru_cache(maxsize=256)
-def _open_actions(
-    kinds: Kinds, askers: tuple[int, ...], accusers: tuple[int, ...]
+def _between_questions(
+    rules: Rules, players: int, asker: int, out: frozenset[int]
 ) -> tuple[Action, ...]:
+    deal, state = Deal(rules, (), (frozenset(),) * players), State(asker=asker, out=out)
     actions: tuple[Action, ...] = ()
-    for action_type, seats in ((Ask, askers), (Accuse, accusers)):
-        for seat in seats:
-            actions += _every_combination(action_type, seat, kinds)
+    for seat in range(players):
+        if (
+            may_ask(rules, state, seat)
+            if rules.turns == "free"
+            else seat == next_asker(deal, state)
+        ):
+            actions += _every_combination(Ask, seat, rules.deck)
+    for seat in range(players):
+        if asker != NOBODY and seat not in out and (rules.accusers == "anyone" or seat == asker):
+            actions += _every_combination(Accuse, seat, rules.deck)
     return actions
 
 
 @lru_cache(maxsize=32)
-def _every_combination(
-    action_type: type[Ask] | type[Accuse], seat: int, kinds: Kinds
-) -> tuple[Action, ...]:
-    return tuple(action_type(seat, cards) for cards in product(*kinds))
+def _every_combination(kind: type[Ask] | type[Accuse], seat: int, deck: Deck) -> tuple[Action, ...]:
+    return tuple(kind(seat, cards) for cards in deck.combinations)

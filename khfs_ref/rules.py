@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from khfs_ref.deck import DECKS, KHFS, Deck
@@ -23,7 +23,7 @@ OPTIONS: Mapping[str, tuple[str, str] | tuple[bool, bool]] = {
 class Rules:
     """The rules in force. ``Rules()`` is the standard game."""
 
-    deck: Deck = KHFS
+    deck: Deck = field(default=KHFS, hash=False)  # a deck is slow to hash
     leftovers: Literal["none", "dealt"] = "none"
     turns: Literal["in_order", "free"] = "in_order"
     out_players_ask: bool = False

@@ -1,10 +1,13 @@
 """What many tests share: the rule book's example deal, outside data, and the command line."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from jsonschema import Draft202012Validator
+from referencing import Registry, Resource
 
 from khfs_ref import Rules, new_game
 
@@ -46,3 +49,12 @@ def khfs(*arguments, stdin="", cwd=None):
     )
     assert "Traceback" not in result.stderr, result.stderr
     return result
+
+
+def validate(value, schema):
+    """Check a JSON value against a schema of the spec, such as ``record.schema.json``."""
+    registry = Registry().with_resources(
+        (path.name, Resource.from_contents(json.loads(path.read_text())))
+        for path in (ROOT / "spec" / "schemas").iterdir()
+    )
+    Draft202012Validator({"$ref": schema}, registry=registry).validate(value)

@@ -1,0 +1,40 @@
+"""A line of the results, and the cost of a whole command."""
+
+import subprocess
+import sys
+from pathlib import Path
+from time import perf_counter, sleep
+from typing import NamedTuple
+
+import psutil
+
+ROOT = Path(__file__).parent.parent
+KHFS = str(Path(sys.executable).with_name("khfs"))
+
+
+class Row(NamedTuple):
+    what: str
+    measured: str
+    target: str
+    met: bool
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def cost(*arguments: object, status: int = 0) -> Cost:
+    """Wall time, and the peak of the resident memory of all the command's processes together."""
+    began, peak = perf_counter(), 0
+    process = psutil.Popen([KHFS, *map(str, arguments)], stdout=subprocess.DEVNULL, cwd=ROOT)
+    while process.poll() is None:
+        try:
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        except psutil.Error:  # one of them has just ended
+            continue
+        sleep(min(0.1, 0.005 + (perf_counter() - began) / 100))
+    if process.returncode != status:
+        raise RuntimeError(f"khfs {arguments} ended with status {process.returncode}")
+    return Cost(perf_counter() - began, peak / 1e6)

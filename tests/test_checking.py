@@ -1,0 +1,110 @@
+import pytest
+
+from khfs_ref import load_record, parse_record
+from khfs_verify import check
+from support import FULL_HEADER, SEAT_0_HEADER, outside_data
+
+SPECTATOR = "players: 4\n"
+
+
+def fault(text):
+    verdict = check(parse_record(text))
+    return None if verdict.ok else (verdict.event, verdict.rule)
+
+
+@pytest.mark.parametrize(
+    ("events", "expected"),
+    [
+        ("0 asks QS 5H; 3 shows QS", None),
+        ("0 asks QS 5H; 2 passes; 3 shows QS", None),
+        ("0 asks QS 5H", None),
+        ("0 asks KH 5H; 1 asks KH 5H; 3 accuses KH 5H: right", None),
+        ("0 asks QS 5H; 2 passes; 1 passes", (2, "ANSWER-1")),
+        ("0 asks QS 5H; 1 passes; 1 shows QS", (2, "SHOW-1")),
+        ("0 asks QS 5H; 3 shows QS; 3 shows QS", (2, "SHOW-1")),
+        ("0 asks JC 5H; 0 shows JC", (1, "SHOW-1")),
+        ("0 asks JC 5H; 0 passes", (1, "ANSWER-4")),
+        ("0 asks QS 5H; 3 shows KS", (1, "SHOW-2")),
+        ("0 asks QS 5H; 7 passes", (1, "PLAY-1")),
+        ("1 passes", (0, "ANSWER-1")),
+        ('0 asks QS "11H"', (0, "ASK-1")),
+        ("0 asks KH 5H; 2 asks KH 5H", (1, "TURN-3")),
+        ("0 asks KH 5H; 1 accuses KH 6H: wrong; 1 asks KH 5H", (2, "TURN-1")),
+        ("0 asks KH 5H; 1 accuses KH 5H: right; 2 passes", (2, "PLAY-2")),
+        ("0 asks KH 5H; 1 accuses KH 6H: wrong, sees KH KS", (1, "VIEW-5")),
+    ],
+)
+@pytest.mark.parametrize(
+    "header", [FULL_HEADER, SEAT_0_HEADER, SPECTATOR], ids=["full", "0", "none"]
+)
+def test_what_the_table_can_see_is_judged_alike_in_every_kind_of_record(header, events, expected):
+    assert fault(header + events) == expected
+
+
+@pytest.mark.parametrize(
+    ("events", "expected"),
+    [
+        ("0 asks QS 3H; 3 shows QS", (1, "SHOW-1")),
+        ("0 asks QS 3H; 2 passes", (1, "ANSWER-2")),
+        ("0 asks QS 3H; 1 asks QS 3H", (1, "ASK-3")),
+        ("0 asks KH 5H; 1 accuses KH 5H: wrong", (1, "ACCUSE-6")),
+        ("0 asks KH 5H; 1 accuses KH 6H: right", (1, "ACCUSE-7")),
+        ("0 asks KH 5H; 1 accuses KH 6H: wrong, sees KH 7H", (1, "VIEW-5")),
+        ("phase: show\n0 asks KH 5H", (0, "SHOW-1")),
+    ],
+)
+def test_a_full_record_is_judged_against_its_deal(events, expected):
+    assert fault(FULL_HEADER + events) == expected
+
+
+@pytest.mark.parametrize(
+    ("events", "event", "rule", "conflicts"),
+    [
+        ("0 asks KH 5H; 1 asks JC 3H; 2 asks QS 3H", 2, "ANSWER-2", ()),
+        ("0 asks JC AH; 1 shows", 1, "SHOW-3", ()),
+        ("0 asks KH 5H; 1 asks QS 3H; 2 shows; 2 asks KH 5H; 3 shows", 4, "SHOW-3", (1,)),
+        ("1 holds QS; 2 lacks KH; 3 holds QS; 3 asks QS 3H", 2, "DEAL-2", (0,)),
+        ("1 holds JD QD KD 3H 4H; 0 asks QS 9H; 1 shows", 6, "SHOW-3", (0, 1, 2, 3, 4)),
+        ("0 asks QS 3H; 1 shows QS; 2 accuses QS 4H: right", 2, "ACCUSE-7", (1,)),
+        ("phase: show\n0 asks JC AH; 1 passes", 1, "ANSWER-2", ()),
+    ],
+)
+def test_the_first_impossible_event_and_its_conflicts(events, event, rule, conflicts):
+    verdict = check(parse_record(SEAT_0_HEADER + events))
+    assert (verdict.event, verdict.rule, verdict.conflicts) == (event, rule, conflicts)
+
+
+def test_only_the_written_passes_count_for_a_last_question():
+    asked = SEAT_0_HEADER + "3 holds QS; 0 asks QS 5H; 1 passes; 2 passes"
+    assert fault(asked) is None
+    assert fault(asked + "; 3 passes") == (4, "ANSWER-2")
+
+
+def test_a_bad_deal_has_no_event():
+    assert fault(FULL_HEADER.replace("10H", "9H")) == (None, "DEAL-2")
+    assert fault("players: 4\nhand 0: JC") == (None, "DEAL-2")
+    assert fault("players: 3") == (None, "DEAL-3")
+
+
+def test_a_record_at_the_limit_of_events_is_judged_to_its_end():
+    rounds = "rules: turns=free\n" + "0 asks QS 3H\n1 shows 3H\n" * 49_999
+    assert fault(FULL_HEADER + rounds + "0 asks KH 5H; 0 passes") == (99_999, "ANSWER-4")
+    assert fault(SEAT_0_HEADER + rounds + "0 asks KH 3H; 1 passes") == (99_999, "ANSWER-2")
+
+
+@pytest.mark.parametrize(
+    ("name", "event"),
+    [
+        ("neller", None),
+        ("games/turn-moves-on-after-wrong-guess", None),
+        ("games/follow-on-deduction", None),
+        ("games/full-hand", None),
+        ("games/announced-wrong-guess", None),
+        ("games/out-player-passes-with-card", 4),
+        ("games/turn-follows-shower", 3),
+        ("games/card-in-two-hands", 6),
+    ],
+)
+def test_outside_games_get_their_verdicts(name, event):
+    verdict = check(load_record(outside_data(f"{name}.json")))
+    assert (verdict.ok, verdict.event) == (event is None, event)

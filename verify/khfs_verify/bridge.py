@@ -65,8 +65,8 @@ def found_rules(deck: Deck, options: Options, value: Example) -> Rules:
     return Rules(deck, **chosen)
 
 
-def found_record(deck: Deck, run: Run, value: Example, steps: Sequence[Step] = ()) -> Record:
-    """The full record of the game that the solver found: ``steps``, or else the run's own."""
+def found_record(deck: Deck, run: Run, steps: Sequence[Step], value: Example) -> Record:
+    """The full record of the game that the solver found for these steps of a run."""
     seats = range(run.model.table.seats)
     solution = tuple(card_name(deck, value(card)) for card in run.deal.solution)
     hands = tuple(
@@ -74,7 +74,7 @@ def found_record(deck: Deck, run: Run, value: Example, steps: Sequence[Step] = (
         for seat in seats
     )
     events: list[Event] = []
-    for step in steps or run.steps:
+    for step in steps:
         action = found_action(deck, step.action, value)
         if isinstance(action, Accuse):
             correct = value(step.model.is_right(step.before, step.action.cards))

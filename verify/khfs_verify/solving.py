@@ -13,8 +13,10 @@ TIMEOUT_SECONDS = 60.0
 class Solver:
     """A Z3 solver that takes plain truth values too, and raises when it cannot decide."""
 
-    def __init__(self, *formulas: Bool, seconds: float = TIMEOUT_SECONDS) -> None:
-        self.z3 = z3.SimpleSolver()
+    def __init__(
+        self, *formulas: Bool, seconds: float = TIMEOUT_SECONDS, simplify: bool = False
+    ) -> None:
+        self.z3 = z3.Solver() if simplify else z3.SimpleSolver()
         self.z3.set("timeout", max(1, int(seconds * 1000)))
         self.add(*formulas)
 
@@ -51,5 +53,8 @@ class Example:
         """The Python value of a truth value or a number."""
         if isinstance(value, int):
             return value
-        found = self._model.eval(value, model_completion=True)
-        return z3.is_true(found) if isinstance(found, z3.BoolRef) else found.as_long()
+        context, found = value.ctx.ref(), (z3.Ast * 1)()
+        z3.Z3_model_eval(context, self._model.model, value.ast, True, found)
+        if isinstance(value, z3.BoolRef):
+            return z3.Z3_get_bool_value(context, found[0]) == z3.Z3_L_TRUE
+        return int(z3.Z3_get_numeral_string(context, found[0]))

@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import argparse
+import re
 from collections.abc import Callable
 
 
@@ -28,12 +29,8 @@ def add_rules(parser: argparse.ArgumentParser, default: str | None = "standard")
 
 def whole_number(least: int, most: int = 10**9) -> Callable[[str], int]:
     def parsed(text: str) -> int:
-        if not (
-            text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most
-        ):
-            raise argparse.ArgumentTypeError(
-                f"{text!r} is no whole number from {least} to {most:,}"
-            )
+        if not re.fullmatch("[0-9]{1,20}", text) or not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"expected a whole number from {least} to {most:,}")
         return int(text)
 
     return parsed

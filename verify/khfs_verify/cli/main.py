@@ -55,9 +55,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     parser = build_parser(words[:1])
-    if words and words[0] not in COMMANDS and (hint := suggestion(words[0], COMMANDS)):
-        if not words[0].startswith("-"):
-            parser.error(f"there is no command {words[0]!r}{hint}")
+    if words and words[0] not in COMMANDS and not words[0].startswith("-"):
+        hint = suggestion(words[0], COMMANDS) or "; see khfs --help"
+        parser.error(f"there is no command {words[0]!r}{hint}")
     arguments = parser.parse_args(words)
     if arguments.version:
         from importlib.metadata import version

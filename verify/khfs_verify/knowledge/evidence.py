@@ -61,7 +61,7 @@ def _clues(transcript: Transcript) -> Iterator[Clue]:
             case Pass(seat):
                 yield from _taken(notepad.on_pass(seat, question), entry, "ANSWER-2")
             case Show(seat, None):
-                yield from _taken(notepad.on_owing(seat, question), entry, "SHOW-1")
+                yield from _taken(notepad.on_owing(seat, question), entry, "SHOW-3")
             case Show(seat, card):
                 # The card is one of those named, so this note implies the one for owing.
                 yield from _taken(notepad.on_show(seat, card_number(deck, card)), entry, "SHOW-3")
@@ -73,7 +73,7 @@ def _clues(transcript: Transcript) -> Iterator[Clue]:
                 yield Clue(note, entry, "DEAL-2")
     if transcript.owing is not None:
         owed = Entry(transcript.entries[-1].position, Show(transcript.owing, None), implied=True)
-        yield from _taken(notepad.on_owing(transcript.owing, question), owed, "SHOW-1")
+        yield from _taken(notepad.on_owing(transcript.owing, question), owed, "ANSWER-2")
 
 
 def _taken(jottings: Jottings, entry: Entry, rule: str) -> Iterator[Clue]:

@@ -4,7 +4,7 @@ The state is a handful of relations. Who owes a card, whose turn it is and wheth
 are not stored but described, where the engine stores them or searches for them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -20,6 +20,7 @@ from khfs_verify.model.logic import (
     iff,
     implies,
     ite,
+    le,
     lt,
     ne,
     not_,
@@ -81,34 +82,32 @@ class Game:
         self.table = table
         self.options = options
 
-    def centre_is_legal(self, deal: Deal) -> Bool:
-        """DEAL-1."""
-        return all_of(self.table.of_kind(card, kind) for kind, card in enumerate(deal.solution))
+    def placement_breaks(self, deal: Deal, cards: Iterable[Int]) -> dict[str, Bool]:
+        """Whether the centre, and the places of these cards, break the rules of dealing."""
+        table = self.table
+        centre = all_of(table.of_kind(card, kind) for kind, card in enumerate(deal.solution))
+        placed = all_of(implies(table.is_card(c), self.has_one_place(deal, c)) for c in cards)
+        return {"DEAL-1": not_(centre), "DEAL-2": not_(placed)}
 
     def has_one_place(self, deal: Deal, card: Int) -> Bool:
-        """DEAL-2, for one card."""
-        table, hidden = self.table, deal.hidden(card)
+        def is_alone(holder: Int) -> Bool:
+            return self.table.every_seat(
+                lambda other: or_(le(other, holder), not_(deal.holds(other, card)))
+            )
+
         return and_(
-            iff(hidden, not_(table.some_seat(lambda seat: deal.holds(seat, card)))),
-            table.every_seat(
-                lambda one: table.every_seat(
-                    lambda other: implies(
-                        lt(one, other), not_(and_(deal.holds(one, card), deal.holds(other, card)))
-                    )
-                )
-            ),
+            iff(deal.hidden(card), not_(self.table.some_seat(lambda s: deal.holds(s, card)))),
+            self.table.every_seat(lambda seat: implies(deal.holds(seat, card), is_alone(seat))),
         )
 
     def hand_size(self, deal: Deal, seat: Int) -> Int:
         return count(deal.holds(seat, card) for card in self.table.cards)
 
-    def deal_breaks(self, deal: Deal) -> dict[str, Bool]:
-        """For a table of known size, whether the deal breaks each rule of dealing."""
+    def size_breaks(self, deal: Deal) -> dict[str, Bool]:
+        """Whether the hand sizes break the rules of dealing, on a table of known size."""
         sizes = [self.hand_size(deal, seat) for seat in range(self.table.seats)]
         pairs = list(combinations(sizes, 2))
         return {
-            "DEAL-1": not_(self.centre_is_legal(deal)),
-            "DEAL-2": not_(all_of(self.has_one_place(deal, card) for card in self.table.cards)),
             "DEAL-3": and_(not_(self.options.leftovers), any_of(ne(a, b) for a, b in pairs)),
             "DEAL-4": and_(
                 self.options.leftovers, any_of(or_(lt(a + 1, b), lt(b + 1, a)) for a, b in pairs)
@@ -181,6 +180,7 @@ class Game:
             and_(seated, is_type) for is_type in (action.asks, action.shows, action.accuses)
         )
         malformed = not_(self.table.one_of_each_kind(action.cards))
+        held = and_(self.table.is_card(action.card), state.deal.holds(player, action.card))
         return {
             "PLAY-1": not_(seated),
             "PLAY-2": self.over(state),
@@ -191,7 +191,7 @@ class Game:
             "TURN-3": and_(asks, state.begun, self.jumps_the_queue(state, player)),
             "SHOW-1": and_(shows, not_(self.owes(state, player))),
             "SHOW-2": and_(shows, state.begun, not_(among(action.card, state.question))),
-            "SHOW-3": and_(shows, not_(state.deal.holds(player, action.card))),
+            "SHOW-3": and_(shows, not_(held)),
             "ACCUSE-1": and_(accuses, malformed),
             "ACCUSE-2": and_(accuses, not_(state.begun)),
             "ACCUSE-3": and_(accuses, state.unsettled),

@@ -63,6 +63,16 @@ def le(left: Int, right: Int) -> Bool:
     return not_(lt(right, left))
 
 
+def plus(left: Int, right: Int) -> Int:
+    is_plain = type(left) is int and type(right) is int
+    return left + right if is_plain else _arithmetic(z3.Z3_mk_add, left, right)
+
+
+def minus(left: Int, right: Int) -> Int:
+    is_plain = type(left) is int and type(right) is int
+    return left - right if is_plain else _arithmetic(z3.Z3_mk_sub, left, right)
+
+
 def ite(condition: Bool, then: Any, otherwise: Any) -> Any:
     """``then`` or ``otherwise``, both truth values or both numbers."""
     if type(condition) is bool or then is otherwise:
@@ -131,6 +141,11 @@ def _joined(formulas: Iterable[Bool], neutral: bool, make: Callable[..., Any]) -
 def _relation(make: Callable[..., Any], *values: Any) -> Bool:
     terms = [term(value) for value in values]
     return z3.BoolRef(make(terms[0].ctx.ref(), *(each.ast for each in terms)), terms[0].ctx)
+
+
+def _arithmetic(make: Callable[..., Any], *values: Int) -> Int:
+    terms = [term(value) for value in values]
+    return z3.ArithRef(make(terms[0].ctx.ref(), len(terms), _array(terms)), terms[0].ctx)
 
 
 def _array(terms: Sequence[Any]) -> Any:

@@ -69,7 +69,8 @@ def known_deal(solution: Sequence[int], hands: Sequence[Sequence[int]]) -> Deal:
 
 
 def deal_is_legal(model: Model, deal: Deal) -> Bool:
-    return not_(any_of(model.deal_breaks(deal).values()))
+    broken = model.placement_breaks(deal, model.table.cards) | model.size_breaks(deal)
+    return not_(any_of(broken.values()))
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,9 @@ from khfs_verify.model.logic import (
     ite,
     le,
     lt,
+    minus,
+    or_,
+    plus,
     term,
 )
 
@@ -41,6 +44,8 @@ class Options:
 
 class Table:
     """A given number of seats and a given deck, whose cards are numbered kind by kind."""
+
+    is_known = True
 
     def __init__(self, seats: Int, kind_sizes: Sequence[int]) -> None:
         self.seats = seats
@@ -69,7 +74,13 @@ class Table:
 
     def steps_left(self, start: Int, seat: Int) -> Int:
         """How far ``seat`` is to the left of ``start``; ``start`` itself is a full round away."""
-        return ite(lt(start, seat), seat - start, seat - start + self.seats)
+        ahead = minus(seat, start)
+        return ite(lt(start, seat), ahead, plus(ahead, self.seats))
+
+    def is_between(self, start: Int, seat: Int, end: Int) -> Bool:
+        """Whether one meets ``seat`` going left from ``start`` to ``end``, not counting either."""
+        past_start, short_of_end = lt(start, seat), lt(seat, end)
+        return ite(lt(start, end), and_(past_start, short_of_end), or_(past_start, short_of_end))
 
     def one_of_each_kind(self, cards: Sequence[Int]) -> Bool:
         kinds = range(len(self.kinds))
@@ -81,6 +92,8 @@ class Table:
 
 class AnyTable(Table):
     """Any number of seats from two up, and any deck with this many kinds."""
+
+    is_known = False
 
     def __init__(self, kinds: int) -> None:
         super().__init__(z3.Int("seats"), [0] * kinds)
@@ -94,7 +107,7 @@ class AnyTable(Table):
         )
 
     def of_kind(self, card: Int, kind: int) -> Bool:
-        return eq(self._kind_of(card), kind)
+        return and_(le(0, card), eq(self._kind_of(card), kind))
 
     def sample(self, kind: int, which: int) -> Int:
         return self._samples[kind][which]

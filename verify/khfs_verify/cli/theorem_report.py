@@ -1,0 +1,36 @@
+"""Theorems and their games as text."""
+
+import textwrap
+from collections.abc import Iterator
+
+from khfs_ref import record_to_text
+from khfs_verify.cli.terminal import wrapped
+from khfs_verify.model.faults import FAULTS
+from khfs_verify.proofs.results import TheoremResult
+from khfs_verify.proofs.search import Exhibit
+from khfs_verify.theorems import THEOREMS
+
+
+def theorem_lines(result: TheoremResult, *, in_full: bool = False) -> Iterator[str]:
+    status = result.status if result.status == "proved" else result.status.upper()
+    yield f"{status:8} {result.id:40} {result.scope:21} {result.seconds:5.2f} s"
+    if in_full or result.status != "proved":
+        yield wrapped(result.claim, "    ")
+    if result.note and (in_full or result.status != "proved" or result.id in THEOREMS):
+        yield wrapped(f"({result.note})", "    ")
+    if result.counterexample:
+        yield from _exhibit_lines("It fails in or just after this game:", result.counterexample)
+    if in_full and result.witness:
+        yield from _exhibit_lines("Its premise arises in or just after this game:", result.witness)
+    if in_full and result.fault_game:
+        fault = FAULTS[THEOREMS[result.id].fault].description
+        yield from _exhibit_lines(f"If {fault}, this game refutes it:", result.fault_game)
+
+
+def _exhibit_lines(heading: str, exhibit: Exhibit) -> Iterator[str]:
+    yield "\n" + wrapped(heading, "    ")
+    yield textwrap.indent(record_to_text(exhibit.game), "      ")
+    if exhibit.twin:
+        viewer = "a spectator" if exhibit.viewer is None else f"seat {exhibit.viewer}"
+        yield f"    Its twin, for {viewer}:"
+        yield textwrap.indent(record_to_text(exhibit.twin), "      ")

@@ -1,0 +1,1 @@
+"""The proof that the engine, as written, equals the model."""

@@ -1,0 +1,204 @@
+"""Stand-ins for the engine's values that record formulas, and fork the run where Python branches.
+
+Each supports only the operations that it can follow exactly. Anything else raises
+:class:`Untraceable`, so the proof fails rather than miss what the code does.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NoReturn
+
+from khfs_verify.model.logic import (
+    Bool,
+    Int,
+    and_,
+    any_of,
+    count,
+    eq,
+    ite,
+    le,
+    lt,
+    minus,
+    not_,
+    or_,
+    plus,
+)
+
+Branch = Callable[[Bool], bool]
+
+
+class Untraceable(Exception):
+    """The code does something that the tracer cannot follow."""
+
+
+class Symbol:
+    def __init__(self, branch: Branch) -> None:
+        self._branch = branch
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise Untraceable(f"an operation that a {type(self).__name__} cannot follow")
+
+    def __bool__(self) -> bool:
+        self._refuse()
+
+    def __eq__(self, other: object) -> bool:
+        self._refuse()
+
+    def __hash__(self) -> int:
+        self._refuse()
+
+    def __format__(self, _: str) -> str:
+        return "?"  # the whitelist allows formatting only in the wording of a refusal
+
+
+class Truth(Symbol):
+    def __init__(self, branch: Branch, formula: Bool) -> None:
+        super().__init__(branch)
+        self._formula = formula
+
+    def __bool__(self) -> bool:
+        return self._branch(self._formula)
+
+
+class Choice(Symbol):
+    """One of a few strings, each with the condition for being the one."""
+
+    def __init__(self, branch: Branch, conditions: dict[Any, Bool]) -> None:
+        super().__init__(branch)
+        self.conditions = conditions
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, str):
+            self._refuse()
+        return self._branch(self.conditions.get(other, False))
+
+    __hash__ = Symbol.__hash__
+
+
+class Card(Symbol):
+    """A card's name, or any other text. Names can only be compared with each other."""
+
+    def __init__(self, branch: Branch, number: Int) -> None:
+        super().__init__(branch)
+        self.number = number
+
+    def __eq__(self, other: object) -> bool:
+        return self._branch(eq(self.number, card_term(other)))
+
+    __hash__ = Symbol.__hash__
+
+
+class Number(Symbol):
+    def __init__(self, branch: Branch, value: Int) -> None:
+        super().__init__(branch)
+        self.value = value
+
+    def __eq__(self, other: object) -> bool:
+        return self._branch(eq(self.value, number_term(other)))
+
+    __hash__ = Symbol.__hash__
+
+    def __lt__(self, other: object) -> bool:
+        return self._branch(lt(self.value, number_term(other)))
+
+    def __le__(self, other: object) -> bool:
+        return self._branch(le(self.value, number_term(other)))
+
+    def __gt__(self, other: object) -> bool:
+        return not self <= other
+
+    def __ge__(self, other: object) -> bool:
+        return not self < other
+
+    def __add__(self, other: object) -> "Number":
+        return Number(self._branch, plus(self.value, number_term(other)))
+
+    __radd__ = __add__
+
+    def __sub__(self, other: object) -> "Number":
+        return Number(self._branch, minus(self.value, number_term(other)))
+
+    def __mod__(self, other: object) -> "Number":
+        if type(other) is not int or other <= 0:  # only then do Python and SMT agree
+            self._refuse()
+        # The same value either way, but the solver is far quicker without a division.
+        wrapped = ite(lt(self.value, other), self.value, minus(self.value, other))
+        is_near = self._branch(and_(le(0, self.value), lt(self.value, 2 * other)))
+        return Number(self._branch, wrapped if is_near else self.value % other)
+
+
+class CardSet(Symbol):
+    def __init__(self, branch: Branch, has: Callable[[Int], Bool]) -> None:
+        super().__init__(branch)
+        self.has = has
+
+    def __contains__(self, card: object) -> bool:
+        return self._branch(self.has(card_term(card)))
+
+    def isdisjoint(self, cards: Iterable[object]) -> bool:
+        return self._branch(not_(any_of(self.has(card_term(card)) for card in cards)))
+
+
+class SeatSet(Symbol):
+    def __init__(self, branch: Branch, members: Sequence[Bool]) -> None:
+        super().__init__(branch)
+        self.members = members
+
+    def __contains__(self, seat: object) -> bool:
+        value = number_term(seat)
+        return self._branch(any_of(and_(eq(value, i), has) for i, has in enumerate(self.members)))
+
+    def __len__(self) -> int:
+        size = count(self.members)
+        return next(n for n in range(len(self.members) + 1) if self._branch(eq(size, n)))
+
+    def union(self, seats: Iterable[object]) -> "SeatSet":
+        members = self.members
+        for seat in seats:
+            value = _index(self._branch, seat, len(members))
+            members = [or_(has, eq(value, i)) for i, has in enumerate(members)]
+        return SeatSet(self._branch, members)
+
+
+class Hands(Symbol):
+    def __init__(self, branch: Branch, seats: int, holds: Callable[[Int, Int], Bool]) -> None:
+        super().__init__(branch)
+        self._seats, self._holds = seats, holds
+
+    def __len__(self) -> int:
+        return self._seats
+
+    def __iter__(self) -> Iterator[CardSet]:
+        return (self[seat] for seat in range(self._seats))
+
+    def __getitem__(self, seat: object) -> CardSet:
+        value = _index(self._branch, seat, self._seats)
+        return CardSet(self._branch, lambda card: self._holds(value, card))
+
+
+class Fields(Symbol):
+    """An object that only has these attributes."""
+
+    def __init__(self, branch: Branch, **fields: object) -> None:
+        super().__init__(branch)
+        vars(self).update(fields)
+
+
+def _index(branch: Branch, seat: object, seats: int) -> Int:
+    value = number_term(seat)
+    if not branch(and_(le(0, value), lt(value, seats))):
+        raise Untraceable("a number that is no seat is used as one")
+    return value
+
+
+def number_term(value: object) -> Int:
+    if isinstance(value, Number):
+        return value.value
+    if type(value) is not int:
+        raise Untraceable(f"a {type(value).__name__} stands where a number belongs")
+    return value
+
+
+def card_term(value: object) -> Int:
+    if not isinstance(value, Card):
+        raise Untraceable(f"a {type(value).__name__} stands where a card belongs")
+    return value.number

@@ -1,0 +1,1 @@
+"""The machinery that proves the theorems: induction, bounded search, and export."""

@@ -6,6 +6,7 @@ from typing import Any
 from khfs_ref import Accusation, Accuse, Action, Ask, Deck, Event, Pass, Record, Rules, Show, View
 from khfs_ref.rules import OPTIONS
 from khfs_verify.model import game
+from khfs_verify.model.faults import with_faults
 from khfs_verify.model.runs import Run, Step, evaluated, known_deal
 from khfs_verify.model.sight import OUTSIDE, Model, Observation
 from khfs_verify.model.table import Options, Table
@@ -96,10 +97,10 @@ class ModelGame:
     """The model evaluated on a real game, answering in the engine's terms."""
 
     def __init__(
-        self, rules: Rules, solution: Sequence[str], hands: Sequence[Sequence[str]]
+        self, rules: Rules, solution: Sequence[str], hands: Sequence[Sequence[str]], *faults: str
     ) -> None:
         self.deck = rules.deck
-        self.model = model_for(rules, len(hands))
+        self.model = with_faults(model_for(rules, len(hands)), *faults)
         self.state = self.model.start(model_deal(self.deck, solution, hands))
         self._seats = range(len(hands))
         self._seen: dict[int, list[Event]] = {viewer: [] for viewer in (*self._seats, OUTSIDE)}

@@ -42,6 +42,24 @@ def progress() -> Iterator[Callable[[str], None]]:
         show("")
 
 
+def check_writable(path: str, *, starts_with: str) -> None:
+    """Refuse, before any long work, a place that cannot be written or that holds another kind of
+    file. An earlier report of the same kind may be replaced."""
+    target = Path(path)
+    try:
+        if target.is_dir() or not target.parent.is_dir():
+            raise BadInput(f"{path}: cannot write the file: it is a folder, or has no folder")
+        if target.is_file():
+            with target.open("rb") as file:
+                start = file.read(len(starts_with))
+            if start not in (b"", starts_with.encode()):
+                raise BadInput(
+                    f"{path}: the file exists and is not one of ours; choose another name"
+                )
+    except OSError as error:
+        raise BadInput(f"{path}: cannot write the file: {error.strerror}") from None
+
+
 def write_file(path: str | Path, text: str, *, overwrite: bool) -> None:
     """Write all of ``text`` or leave the file as it was."""
     target = Path(path)

@@ -119,10 +119,28 @@ class _NoBluffing(Model):
         return super().breaks(state, action) | {"ASK-2": and_(action.asks, own)}
 
 
-@_fault("TURN-3", "the turn stays with a player who is out", "turn-sticks")
+@_fault("TURN-1", "the turn goes to a player who is out, and sticks there", "turn-sticks")
 class _Sticks(Model):
     def jumps_the_queue(self, state: State, seat: Int) -> Bool:
         return and_(not_(self.options.turns), not_(self.none_before(state, seat, lambda _: True)))
+
+    def to_act(self, state: State, seat: Int) -> Bool:
+        return super().to_act(replace(state, out=lambda _: False), seat)
+
+
+def _turn_after_the_shower(description: str, name: str, offset: int) -> None:
+    @_fault("TURN-3", description, name)
+    class FollowsShower(Model):
+        def jumps_the_queue(self, state: State, seat: Int) -> Bool:
+            start = state.asker
+            for other in range(self.table.seats):
+                showed = and_(state.begun, self.owes(replace(state, unsettled=True), other))
+                start = ite(showed, (other + offset) % self.table.seats, start)
+            return super().jumps_the_queue(replace(state, asker=start), seat)
+
+
+_turn_after_the_shower("the next asker is counted from the shower", "after-shower", 0)
+_turn_after_the_shower("the player who showed a card asks next", "shower-asks", -1)
 
 
 @_fault("TURN-4", "turns go in order, whatever the option says")

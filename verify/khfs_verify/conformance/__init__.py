@@ -1,0 +1,1 @@
+"""Testing another implementation of the rules over the protocol."""

@@ -1,0 +1,47 @@
+"""The fixed cases, read from ``spec/cases``."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+
+from khfs_ref.rulebook import SPEC
+from khfs_ref.wire import action_from_json
+from khfs_verify.conformance.scripts import Json, Look, Script
+
+
+@dataclass(frozen=True)
+class Case:
+    """``replies`` has what is expected for the deal, and then for each step."""
+
+    id: str
+    about: str
+    covers: tuple[str, ...]
+    script: Script
+    replies: tuple[Json, ...]
+
+
+@cache
+def fixed_cases() -> tuple[Case, ...]:
+    """Every case, the shortest games first, so that the first failure is a simple one."""
+    cases = [
+        _case(data)
+        for path in sorted((SPEC / "cases").glob("*.json"))
+        for data in json.loads(path.read_text(encoding="utf-8"))["cases"]
+    ]
+    return tuple(sorted(cases, key=lambda case: (len(case.script.actions), len(case.script.rules))))
+
+
+def _case(data: Json) -> Case:
+    steps = data["steps"]
+    script = Script(
+        data["rules"],
+        tuple(data["solution"]),
+        tuple(map(tuple, data["hands"])),
+        tuple(Look(s["viewer"]) if "view" in s else action_from_json(s["action"]) for s in steps),
+    )
+    replies = tuple(step.get("view") or _verdict(step) for step in (data, *steps))
+    return Case(data["id"], data["about"], tuple(data["covers"]), script, replies)
+
+
+def _verdict(step: Json) -> Json:
+    return {"ok": True} if step["ok"] else {"ok": False, "rule": step["breaks"]}

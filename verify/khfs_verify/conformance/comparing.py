@@ -1,0 +1,81 @@
+"""The first difference between an expected reply and an actual one."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from khfs_ref.errors import quote
+from khfs_verify.conformance.connection import Breakdown
+from khfs_verify.conformance.scripts import Json
+
+# Causes come before their effects: a missed pass explains a wrong seat to act.
+_VIEW_KEYS = ("hand", "hand_sizes", "events", "out", "phase", "winner", "to_act")
+_EVENT_KEYS = ("correct", "card", "cards", "solution")
+_SETS = ("hand", "out", "cards", "solution")
+
+
+class Mismatch(NamedTuple):
+    """``path`` leads into the reply. A missing or a surplus event is None on the other side."""
+
+    path: tuple[str | int, ...]
+    expected: Any
+    actual: Any
+
+
+def compare(expected: Json, actual: Json) -> Mismatch | None:
+    """Raises :class:`Breakdown` if ``actual`` does not even have the right shape."""
+    if "ok" in expected:
+        verdict = _required(actual, "ok", "the reply")
+        if not isinstance(verdict, bool):
+            raise Breakdown("protocol error", f'"ok" must be true or false, not {quote(verdict)}')
+        return None if verdict == expected["ok"] else Mismatch(("ok",), expected["ok"], verdict)
+    for key in _VIEW_KEYS:
+        value = _required(actual, key, "the view")
+        if key == "events" and isinstance(value, list):
+            if mismatch := _compare_events(expected[key], value):
+                return mismatch
+        elif not _same(key, expected[key], value):
+            return Mismatch((key,), expected[key], value)
+    return None
+
+
+def _compare_events(expected: list[Json], actual: list[Any]) -> Mismatch | None:
+    for index in range(max(len(expected), len(actual))):
+        ours = expected[index] if index < len(expected) else None
+        theirs = actual[index] if index < len(actual) else None
+        if ours is None or not isinstance(theirs, dict):
+            return Mismatch(("events", index), ours, theirs)
+        # Python's == takes true for 1, so the two fields where that can matter are looked at too.
+        is_typed = type(theirs.get("player")) is int and theirs.get("correct") is ours.get(
+            "correct"
+        )
+        if ours == theirs and is_typed:
+            continue
+        for key in ("type", "player"):
+            if not _same(key, ours[key], _required(theirs, key, f"event {index}")):
+                return Mismatch(("events", index), ours, theirs)
+        for key in _EVENT_KEYS:
+            if key in ours and not _same(key, ours[key], _required(theirs, key, f"event {index}")):
+                return Mismatch(("events", index, key), ours, theirs)
+    return None
+
+
+def _required(data: Json, key: str, where: str) -> Any:
+    if key not in data:
+        said = f", only the error {quote(data['error'])}" if "error" in data else ""
+        hint = "; what is not seen is null" if key in _EVENT_KEYS else ""
+        raise Breakdown("protocol error", f'{where} has no "{key}"{said}{hint}')
+    return data[key]
+
+
+def _same(key: str, expected: Any, actual: Any) -> bool:
+    if not (isinstance(expected, list) and isinstance(actual, list)):
+        return _exact(expected) == _exact(actual)
+    collect = Counter if key in _SETS else list
+    return bool(collect(map(_exact, expected)) == collect(map(_exact, actual)))
+
+
+def _exact(value: Any) -> tuple[str, Any]:
+    """A form in which true is not 1, though 1.0 is, for JSON has one kind of number."""
+    if isinstance(value, list | dict):
+        return type(value).__name__, None
+    return "boolean" if isinstance(value, bool) else "scalar", value

@@ -1,0 +1,47 @@
+"""Talking to an implementation, and the ways in which that can break down."""
+
+import json
+import traceback
+from collections.abc import Callable
+from typing import Any, Literal, Protocol
+
+from khfs_verify.conformance.scripts import Json
+
+Outcome = Literal["pass", "fail", "crash", "timeout", "protocol error", "unsupported", "not run"]
+
+
+class Breakdown(Exception):
+    """The implementation gave no usable reply. That is never a refusal."""
+
+    def __init__(self, outcome: Outcome, diagnosis: str, log: str = "") -> None:
+        super().__init__(diagnosis)
+        self.outcome: Outcome = outcome
+        self.diagnosis = diagnosis
+        self.log = log
+
+
+class Connection(Protocol):
+    def send(self, request: Json, seconds: float) -> object:
+        """The reply as parsed JSON. Raises :class:`Breakdown`."""
+
+    def close(self) -> None: ...
+
+
+class InProcess:
+    """A Python function from request to reply. Both pass through JSON, as they would on a pipe."""
+
+    def __init__(self, handler: Callable[[Any], object]) -> None:
+        self._handler = handler
+
+    def send(self, request: Json, seconds: float) -> object:
+        try:
+            reply = self._handler(json.loads(json.dumps(request)))
+        except (Exception, SystemExit) as error:
+            raise Breakdown("crash", f"it raised {error!r}", traceback.format_exc(-3)) from None
+        try:
+            return json.loads(json.dumps(reply))
+        except (TypeError, ValueError) as error:
+            raise Breakdown("protocol error", f"the reply is not JSON: {error}") from None
+
+    def close(self) -> None:
+        """There is nothing to release."""

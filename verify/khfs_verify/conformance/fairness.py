@@ -1,0 +1,129 @@
+"""Whether a list of deals could have come from a fair shuffle (DEAL-5).
+
+Each count is a binomial whose tail is bounded exactly (Chernoff). The two tables of cards by seat
+use a bound on the chi-squared tail (Laurent and Massart), which is a large-sample approximation
+with about a hundredfold margin. All the tests of a run share one false-alarm rate (Bonferroni).
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
+from math import comb, factorial, log, prod, sqrt
+from typing import NamedTuple
+
+from khfs_ref import Deck
+
+FALSE_ALARM_RATE = 1e-6
+_SAMPLES_PER_RUN = 8  # four tables at most, each looked at twice
+
+
+class Dealt(NamedTuple):
+    solution: tuple[str, ...]
+    hands: tuple[frozenset[str], ...]
+
+
+class _Count(NamedTuple):
+    what: str
+    seen: int
+    trials: int
+    chance: float
+
+
+def bias(deck: Deck, deals: Sequence[Dealt]) -> str | None:
+    """The clearest sign of bias, in words, or None."""
+    # Any seats may get the larger hands, so seats are compared in the order of their sizes.
+    deals = [Dealt(deal.solution, tuple(sorted(deal.hands, key=len))) for deal in deals]
+    counts = list(_counts(deck, deals))
+    limit = log(_SAMPLES_PER_RUN * (2 * len(counts) + 3) / FALSE_ALARM_RATE)
+    worst = max(counts, key=_surprise)
+    if _surprise(worst) > limit:
+        return (
+            f"{worst.what} in {worst.seen:,} of {worst.trials:,} deals; "
+            f"a fair shuffle gives about {worst.trials * worst.chance:,.0f}"
+        )
+    return _repeats(deck, deals, limit) or _skew(deck, deals, limit)
+
+
+def _surprise(count: _Count) -> float:
+    """Minus the logarithm of a bound on the chance of a count this far out on its side."""
+    share = count.seen / count.trials
+    sides = (share, count.chance), (1 - share, 1 - count.chance)
+    return count.trials * sum(a * log(a / max(b, 1e-300)) for a, b in sides if a)
+
+
+def _counts(deck: Deck, deals: Sequence[Dealt]) -> Iterator[_Count]:
+    trials, sizes = len(deals), [len(hand) for hand in deals[0].hands]
+    dealt = sum(sizes)
+    hidden = {card: 1 / len(kind) for kind in deck.kinds for card in kind}
+    kind_of = {card: kind for kind in deck.kinds for card in kind}
+
+    in_centre = Counter(card for deal in deals for card in deal.solution)
+    for card in deck.cards:
+        yield _Count(f"{card} is in the centre", in_centre[card], trials, hidden[card])
+    solutions = Counter(deal.solution for deal in deals)
+    for cards in deck.combinations:
+        chance = 1 / len(deck.combinations)
+        yield _Count(f"the solution is {' '.join(cards)}", solutions[cards], trials, chance)
+    kept = sum(one.solution == other.solution for one, other in pairwise(deals))
+    yield _Count("the solution is that of the deal before", kept, trials - 1, chance)
+
+    for name, kind in zip(deck.kind_names, deck.kinds, strict=True):
+        spare = len(kind) - 1
+        for seat, size in enumerate(sizes):
+            held = Counter(len(deal.hands[seat].intersection(kind)) for deal in deals)
+            for n in range(size + 1):
+                chance = comb(spare, n) * comb(dealt - spare, size - n) / comb(dealt, size)
+                yield _Count(f"one hand has {n} of the kind {name}", held[n], trials, chance)
+
+    together = Counter(p for d in deals for hand in d.hands for p in combinations(sorted(hand), 2))
+    share_a_hand = sum(comb(size, 2) for size in sizes) / comb(dealt, 2)
+    for one, other in combinations(sorted(deck.cards), 2):
+        both_dealt = (1 - hidden[one]) * (1 - hidden[other])
+        if kind_of[one] is kind_of[other]:
+            both_dealt = 1 - 2 * hidden[one]
+        what = f"{one} and {other} are in one hand"
+        yield _Count(what, together[one, other], trials, both_dealt * share_a_hand)
+
+
+def _repeats(deck: Deck, deals: Sequence[Dealt], limit: float) -> str | None:
+    sizes = [len(hand) for hand in deals[0].hands]
+    possible = len(deck.combinations) * factorial(sum(sizes)) // prod(map(factorial, sizes))
+    repeats = len(deals) - len(set(deals))
+    # Each deal repeats an earlier one with a chance below len(deals) / possible.
+    count = _Count("", repeats, len(deals), min(1, len(deals) / possible))
+    if repeats > count.trials * count.chance and _surprise(count) > limit:
+        return (
+            f"{repeats:,} of {len(deals):,} deals repeat an earlier one, of {possible:,} possible"
+        )
+    return None
+
+
+def _skew(deck: Deck, deals: Sequence[Dealt], limit: float) -> str | None:
+    """Small leanings of many cards, which no single count would show.
+
+    A shuffle works on places in the pack, and taking out the solution shifts the cards, so the
+    table is drawn up both by card and by place.
+    """
+    sizes = [len(hand) for hand in deals[0].hands]
+    dealt = sum(sizes)
+    by_card: dict[str, list[int]] = {card: [0] * len(sizes) for card in deck.cards}
+    by_place = [[0] * len(sizes) for _ in range(dealt)]
+    for deal in deals:
+        seat_of = {card: seat for seat, hand in enumerate(deal.hands) for card in hand}
+        for place, card in enumerate(filter(seat_of.__contains__, deck.cards)):
+            by_card[card][seat_of[card]] += 1
+            by_place[place][seat_of[card]] += 1
+    for rows in (list(by_card.values()), by_place):
+        statistic = sum(
+            (seen - expected) ** 2 / expected
+            for row in rows
+            for seen, size in zip(row, sizes, strict=True)
+            if (expected := sum(row) * size / dealt)
+        ) * (1 - 1 / dealt)
+        freedom = len(rows) * (len(sizes) - 1)
+        if statistic > freedom + 2 * sqrt(freedom * limit) + 2 * limit:
+            return (
+                f"over {len(deals):,} deals, some cards favour some seats "
+                f"(chi-squared {statistic:,.0f}; a fair shuffle gives about {freedom})"
+            )
+    return None

@@ -1,0 +1,163 @@
+"""An implementation in a process of its own, which may do anything at all."""
+
+import json
+import os
+import secrets
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+import psutil
+
+from khfs_ref import BadInput
+from khfs_ref.errors import quote
+from khfs_verify.conformance.connection import Breakdown, Outcome
+from khfs_verify.conformance.scripts import Json
+
+MAX_REPLY_BYTES = 4_000_000
+LOG_BYTES = 2_000
+_GRACE_SECONDS = 0.3
+_POLL_SECONDS = 0.05
+_CHUNK = 1 << 16
+# Every descendant inherits this variable, so even one that leaves the process group is found.
+_MARK = "KHFS_CONFORM_RUN"
+
+
+class Process:
+    def __init__(self, command: Sequence[str]) -> None:
+        self._token, self._born = secrets.token_hex(8), psutil.Process().create_time()
+        pipe = subprocess.PIPE
+        try:
+            self._process = subprocess.Popen(
+                command,
+                bufsize=0,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=True,
+                env={**os.environ, _MARK: self._token},
+            )
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", error)
+            raise BadInput(f"cannot run {quote(command[0])}: {cause}") from None
+        stdin, stdout, stderr = self._process.stdin, self._process.stdout, self._process.stderr
+        assert stdin and stdout and stderr
+        self._stdin, self._stdout, self._stderr = stdin, stdout, stderr
+        os.set_blocking(stdin.fileno(), False)
+        self._output, self._log = bytearray(), bytearray()
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(stdout, selectors.EVENT_READ, self._output)
+        self._selector.register(stderr, selectors.EVENT_READ, self._log)
+
+    def send(self, request: Json, seconds: float) -> object:
+        deadline = time.monotonic() + seconds
+        if self._output:
+            extra = quote(self._output[:200].decode(errors="replace"))
+            raise self._broken("protocol error", f"it sent more than one reply: {extra}")
+        self._write(json.dumps(request, separators=(",", ":")).encode() + b"\n", deadline)
+        searched = 0
+        while (end := self._output.find(b"\n", searched)) < 0:
+            searched = len(self._output)
+            if searched > MAX_REPLY_BYTES:
+                raise self._broken("protocol error", f"a line runs past {MAX_REPLY_BYTES:,} bytes")
+            if time.monotonic() > deadline:
+                raise self._timed_out(seconds)
+            self._read()
+            if len(self._output) == searched and self._has_ended():
+                raise self._crashed()
+        line = bytes(self._output[:end])
+        del self._output[: end + 1]
+        return self._parsed(line)
+
+    def _write(self, data: bytes, deadline: float) -> None:
+        while data and time.monotonic() < deadline:
+            try:
+                data = data[os.write(self._stdin.fileno(), data) :]
+            except BlockingIOError:
+                self._read()
+            except BrokenPipeError:
+                return  # reading finds out why, and any last words
+
+    def _read(self, seconds: float = _POLL_SECONDS) -> None:
+        for key, _ in self._selector.select(seconds):
+            if chunk := os.read(key.fd, _CHUNK):
+                key.data.extend(chunk)
+            else:
+                self._selector.unregister(key.fileobj)
+        del self._log[:-LOG_BYTES]
+
+    def _has_ended(self) -> bool:
+        if self._stdout not in self._selector.get_map():
+            return True
+        if self._process.poll() is None:
+            return False
+        # A child may hold the pipe open after the implementation itself has died.
+        before = len(self._output)
+        self._read()
+        return len(self._output) == before
+
+    def _linger(self) -> None:
+        """Give the process a moment to say its last words and exit."""
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while time.monotonic() < deadline and len(self._output) <= MAX_REPLY_BYTES:
+            if self._process.poll() is not None and not self._selector.select(0):
+                return
+            self._read(0.002)
+
+    def _crashed(self) -> Breakdown:
+        self._linger()
+        status = self._process.poll()
+        if status is None:
+            return self._broken("crash", "it closed its standard output")
+        if status < 0:
+            return self._broken("crash", f"it was killed by a signal: {signal.strsignal(-status)}")
+        return self._broken("crash", f"it exited with status {status} instead of replying")
+
+    def _timed_out(self, seconds: float) -> Breakdown:
+        hint = "it may hang, or not flush its output; if it is only slow, raise --timeout"
+        if self._output:
+            hint = f"it sent {quote(self._output[:200].decode(errors='replace'))} with no line end"
+        else:
+            self._stdin.close()
+            self._linger()
+            if self._output:
+                hint = "the reply came once its input was closed, so it does not flush each reply"
+        return self._broken("timeout", f"no reply within {seconds:g} s: {hint}")
+
+    def _parsed(self, line: bytes) -> object:
+        try:
+            return json.loads(line.decode("utf-8-sig"))
+        except (ValueError, RecursionError):
+            shown = quote(line[:200].decode(errors="replace").rstrip("\r"))
+            raise self._broken(
+                "protocol error",
+                f"it printed a line that is not JSON: {shown}; each reply takes one line, "
+                "and banners and logs belong on standard error",
+            ) from None
+
+    def _broken(self, outcome: Outcome, diagnosis: str) -> Breakdown:
+        return Breakdown(outcome, diagnosis, self._log.decode(errors="replace"))
+
+    def close(self) -> None:
+        try:
+            self._stdin.close()
+            self._linger()
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+            self._kill_strays()
+            for resource in (self._selector, self._stdout, self._stderr):
+                resource.close()
+
+    def _kill_strays(self) -> None:
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if (
+                    process.create_time() >= self._born
+                    and process.environ().get(_MARK) == self._token
+                ):
+                    process.kill()

@@ -1,0 +1,82 @@
+"""Testing an implementation's own ``deal``: legal deals, refusals, and a fair shuffle."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from khfs_ref import BadInput, Refused, Rules, new_game
+from khfs_ref.dealing import usual_hand_sizes
+from khfs_ref.jsontext import field, strings
+from khfs_verify.conformance.connection import Breakdown
+from khfs_verify.conformance.fairness import Dealt, bias
+from khfs_verify.conformance.scripts import Json
+from khfs_verify.conformance.subject import Subject
+from khfs_verify.conformance.support import Support
+
+_FIRST_LOOK = 300  # deals, after which a gross bias is reported without waiting for the rest
+
+
+class BadDeal(Exception):
+    def __init__(self, rule: str, problem: str) -> None:
+        super().__init__(problem)
+        self.rule = rule
+
+
+class Order(NamedTuple):
+    rules: Json
+    players: int
+
+    def __str__(self) -> str:
+        return f"for {self.players} players and the rules {json.dumps(self.rules)}"
+
+
+def orders(support: Support) -> Iterator[Order]:
+    """Every supported deck and table, with or without a deal, and some that are illegal."""
+    custom = {"a": ["a0", "a1", "a2", "a3"], "b": ["b0", "b1", "b2"], "c": [*"cdefghij"]}
+    for deck in support.values["deck"]:
+        for leftovers in support.values["leftovers"]:
+            rules = Rules(custom if deck == "custom" else deck, leftovers).to_json()
+            yield from (Order(rules, players) for players in support.players)
+    yield from (Order({}, players) for players in (1, 3, 20))
+    yield Order({"turns": "random"}, 4)
+
+
+def check_legal(subject: Subject, support: Support) -> None:
+    for order in orders(support):
+        for _ in range(5):
+            _dealt(subject, order)
+
+
+def check_fair(subject: Subject, order: Order, deals: int) -> None:
+    deck, seen = Rules.from_json(order.rules).deck, list[Dealt]()
+    for wanted in (_FIRST_LOOK, deals):
+        while len(seen) < wanted and (dealt := _dealt(subject, order)):
+            seen.append(dealt)
+        if sign := bias(deck, seen):
+            raise BadDeal("DEAL-5", f"the shuffle is not fair {order}: {sign}")
+
+
+def _dealt(subject: Subject, order: Order) -> Dealt | None:
+    reply = subject.send({"op": "deal", **order._asdict()})
+    is_refused = reply.get("ok") is False
+    try:
+        rules = Rules.from_json(order.rules)
+        usual_hand_sizes(rules, order.players)
+    except Refused as refusal:
+        if is_refused:
+            return None
+        raise BadDeal(refusal.rule, f"deal is not refused {order}: {refusal.reason}") from None
+    if is_refused:
+        rule = "DEAL-4" if "leftovers" in order.rules else "TABLE-1"
+        raise BadDeal(rule, f"deal is refused {order}, though there is a deal")
+    try:
+        solution = strings(field(reply, "solution", list), '"solution"')
+        hands = [strings(hand, "a hand") for hand in field(reply, "hands", list)]
+        if len(hands) != order.players:
+            raise Refused("TABLE-1", f"it has {len(hands)} hands")
+        return Dealt(new_game(solution, hands, rules).solution, tuple(map(frozenset, hands)))
+    except BadInput as error:
+        raise Breakdown("protocol error", f"in the reply to deal, {error}") from None
+    except Refused as refusal:
+        problem = f"its deal {order} is illegal: {refusal.reason}: {json.dumps(reply)[:400]}"
+        raise BadDeal(refusal.rule, problem) from None

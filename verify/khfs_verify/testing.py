@@ -1,0 +1,46 @@
+"""The conformance suite as pytest tests. Importing this module needs pytest."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
+
+import pytest
+
+from khfs_verify.conformance.checks import select
+from khfs_verify.conformance.rendering import failure_text
+from khfs_verify.conformance.report import ConformanceReport
+from khfs_verify.conformance.runner import Implementation, conform
+
+__all__ = ["conformance_tests"]
+
+
+def conformance_tests(
+    implementation: Implementation,
+    *,
+    cases: Sequence[str] = (),
+    rules: Sequence[str] = (),
+    known_failures: Collection[str] = (),
+) -> Callable[[str], None]:
+    """A test with one parameter for each case. Bind it to a name that starts with ``test_``.
+
+    The arguments are those of :func:`khfs_verify.conform`. The suite runs once, so that state
+    left over from one game shows in the next.
+    """
+
+    @cache
+    def report() -> ConformanceReport:
+        return conform(implementation, cases=cases, rules=rules, known_failures=known_failures)
+
+    @pytest.mark.parametrize("case", [check.id for check in select(cases, rules)])
+    def test(case: str) -> None:
+        found, outcome = report(), report().outcomes[case]
+        for failure in found.failures:
+            if case in failure.cases or outcome == "not run":
+                pytest.fail(failure_text(failure), pytrace=False)
+        if case in found.unexpected_passes:
+            pytest.fail("this case is a known failure, but passes", pytrace=False)
+        if case in found.known_failures:
+            pytest.xfail("a known failure")
+        if outcome == "unsupported":
+            pytest.skip("the implementation does not support this")
+
+    return test

@@ -3,10 +3,15 @@
 import json
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
+from khfs_ref.jsontext import check_format
 from khfs_ref.rulebook import SPEC
 from khfs_ref.wire import action_from_json
 from khfs_verify.conformance.scripts import Json, Look, Script
+
+FORMAT, VERSION = "khfs-cases", 1
+CASES = SPEC / "cases"
 
 
 @dataclass(frozen=True)
@@ -22,13 +27,20 @@ class Case:
 
 @cache
 def fixed_cases() -> tuple[Case, ...]:
-    """Every case, the shortest games first, so that the first failure is a simple one."""
-    cases = [
-        _case(data)
-        for path in sorted((SPEC / "cases").glob("*.json"))
-        for data in json.loads(path.read_text(encoding="utf-8"))["cases"]
-    ]
-    return tuple(sorted(cases, key=lambda case: (len(case.script.actions), len(case.script.rules))))
+    """Every case, the plainest games first, so that the first failure is a simple one."""
+    cases = [case for path in sorted(CASES.glob("*.json")) for case in read_cases(path)]
+    return tuple(sorted(cases, key=_plainness))
+
+
+def read_cases(path: Path) -> list[Case]:
+    data = json.loads(path.read_text(encoding="utf-8"))
+    check_format(data, FORMAT, VERSION)
+    return [_case(case) for case in data["cases"]]
+
+
+def _plainness(case: Case) -> tuple[bool, int, bool]:
+    script = case.script
+    return bool(script.rules), len(script.actions), len(script.hands) != 4
 
 
 def _case(data: Json) -> Case:

@@ -4,7 +4,6 @@ import argparse
 import signal
 
 from khfs_ref import BadInput
-from khfs_ref.files import read_text
 from khfs_verify.cli.arguments import add_json, seconds, whole_number
 from khfs_verify.cli.terminal import (
     FAILS,
@@ -15,10 +14,10 @@ from khfs_verify.cli.terminal import (
     progress,
     write_file,
 )
-from khfs_verify.conformance.checks import select
 from khfs_verify.conformance.rendering import failure_text, junit_xml, summary_text
 from khfs_verify.conformance.report import Failure
 from khfs_verify.conformance.runner import DEFAULT_SEED, DEFAULT_TIMEOUT, Run
+from khfs_verify.conformance.selection import read_known_failures, select
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise BadInput("say what to test, as in: khfs conform -- node engine.js")
     if arguments.junit:
         check_writable(arguments.junit, starts_with="<")
-    known = _known_failures(arguments.known_failures) if arguments.known_failures else []
+    known = read_known_failures(arguments.known_failures) if arguments.known_failures else []
     suite = Run(arguments.command, checks, known, arguments.seed, arguments.timeout)
     status = _complete(suite, is_quiet=arguments.json)
     if arguments.json:
@@ -75,12 +74,3 @@ def _complete(suite: Run, *, is_quiet: bool) -> int:
             suite.report.stopped = "interrupted"
             return INTERRUPTED
     return HOLDS if suite.report.ok else FAILS
-
-
-def _known_failures(path: str) -> list[str]:
-    try:
-        lines = read_text(path).splitlines()
-    except BadInput as error:
-        raise BadInput(f"{path}: {error}") from None
-    words = (word for line in lines for word in line.partition("#")[0].replace(",", " ").split())
-    return [word.lower() for word in words]

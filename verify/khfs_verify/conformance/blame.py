@@ -5,7 +5,7 @@ The game has been shrunk, so whatever is still odd in it is needed to show the f
 
 from typing import Any
 
-from khfs_ref import Accusation, Accuse, Action, Ask, Game, Rules, Show
+from khfs_ref import Accusation, Accuse, Action, Ask, Game, Show
 from khfs_verify.conformance.comparing import Mismatch
 from khfs_verify.conformance.scripts import Look, Script
 from khfs_verify.conformance.subject import Difference
@@ -24,14 +24,14 @@ RULE_OF_OPTION = {
 def blame(difference: Difference) -> tuple[str, ...]:
     script, refusal = difference.script, difference.expected.get("rule")
     if not script.steps:
-        return (refusal or _deal_refused(script),)
+        return (refusal,) if refusal else _deal_refused(script)
     games, last = script.games(), script.steps[-1]
     earlier = zip(script.steps[:-1], games, games[1:], strict=False)
     slipped = any(not isinstance(step, Look) and old is new for step, old, new in earlier)
     if refusal:
         rules = [refusal]
     elif not isinstance(last, Look):
-        rules = _action_refused(games[-2], last)
+        rules = _action_refused(games[-2], last, difference.cards_matter)
     elif difference.mismatch:
         rules = _view_differs(games[-1], difference.mismatch, difference.replies[-1])
     else:
@@ -39,18 +39,20 @@ def blame(difference: Difference) -> tuple[str, ...]:
     return tuple(dict.fromkeys(["PLAY-3"] * slipped + rules))
 
 
-def _deal_refused(script: Script) -> str:
-    rules = Rules.from_json(script.rules)
-    if chosen := rules.to_json():
-        return RULE_OF_OPTION[next(iter(chosen))]
-    if script.rules:
-        return "OPTION-1"
-    if script.solution != rules.deck.sorted(script.solution):
-        return "DEAL-1"
-    return "DEAL-2" if len(script.hands) == 4 else "TABLE-1"
+def _deal_refused(script: Script) -> tuple[str, ...]:
+    game = script.start()
+    odd = {
+        **{RULE_OF_OPTION[option]: True for option in game.rules.to_json()},
+        "OPTION-1": script.rules != game.rules.to_json(),
+        "DEAL-1": script.solution != game.solution,
+        "DEAL-2": script.hands != game.hands,
+        "TABLE-1": game.players != 4 and not script.rules,
+        "DECK-1": game.rules.deck.name == "khfs",  # with nothing odd, the cards are to blame
+    }
+    return tuple(rule for rule, applies in odd.items() if applies)
 
 
-def _action_refused(game: Game, action: Action) -> list[str]:
+def _action_refused(game: Game, action: Action, cards_matter: bool) -> list[str]:
     deck, is_out = game.rules.deck, action.player in game.out
     if isinstance(action, Show):
         has_choice = len(game.legal_actions()) > 1
@@ -59,11 +61,12 @@ def _action_refused(game: Game, action: Action) -> list[str]:
     is_own = not set(action.cards).isdisjoint(game.hands[action.player])
     of_deck = ["DECK-2"] * (deck.name != "khfs")
     if isinstance(action, Accuse):
-        return ["ACCUSE-1"] * (is_reordered or is_own) + of_deck + ["ACCUSE-5"]
+        return ["ACCUSE-1"] * (is_reordered or is_own or cards_matter) + of_deck + ["ACCUSE-5"]
     asked = {card for event in game.events if isinstance(event, Ask) for card in event.cards}
     is_repeated = not asked.isdisjoint(action.cards)
     turn = "TURN-4" if game.rules.turns == "free" else "TURN-3" if game.events else "TURN-2"
-    odd = {"ASK-1": is_reordered, "TURN-1": is_out, "ASK-2": is_own or is_repeated}
+    is_banned = is_own or is_repeated or cards_matter
+    odd = {"ASK-1": is_reordered, "TURN-1": is_out and not cards_matter, "ASK-2": is_banned}
     return [rule for rule, applies in odd.items() if applies] + of_deck + [turn]
 
 
@@ -74,7 +77,7 @@ def _view_differs(game: Game, mismatch: Mismatch, view: dict[str, Any]) -> list[
         case ("events", _, "card"):
             return ["VIEW-3"]
         case ("events", _, "correct"):
-            return ["ACCUSE-6", "ACCUSE-7"]
+            return ["ACCUSE-6", "ACCUSE-7"][:: 1 if mismatch.expected["correct"] else -1]
         case ("events", _, key) if mismatch.expected["type"] == "accuse":
             return ["VIEW-6" if mismatch.expected["correct"] else _OF_WRONG_GUESS[key]]
         case ("events", int(index)) if _is_an_answer(game, index):
@@ -82,7 +85,7 @@ def _view_differs(game: Game, mismatch: Mismatch, view: dict[str, Any]) -> list[
         case ("events", *_):
             return ["VIEW-2"]
         case ("out",):
-            return ["ACCUSE-7"]
+            return ["ACCUSE-7" if isinstance(mismatch.actual, list) else "VIEW-2"]
         case ("to_act",) if game.phase == "ask":
             return _turn_differs(game, mismatch.actual)
     return _status_differs(game, mismatch)
@@ -113,7 +116,8 @@ def _answers_differ(game: Game, mismatch: Mismatch, view: dict[str, Any]) -> lis
     if due in game.out:
         return ["ANSWER-3"]
     if actual:
-        return ["ANSWER-2", "ANSWER-1"] if actual.get("player") == due else ["ANSWER-1"]
+        holder = [] if mismatch.expected or due is None else [due, (due + 1) % game.players]
+        return ["ANSWER-2"] * (actual.get("player") in holder) + ["ANSWER-1"]
     if (view.get("phase"), view.get("to_act")) == (game.phase, game.to_act):
         return ["ANSWER-4", "VIEW-2"] if lapsed and len(game.events) > 1 else ["VIEW-2", "ANSWER-1"]
     return ["ANSWER-1", "ANSWER-2"]

@@ -9,6 +9,7 @@ from khfs_ref.jsontext import check_format
 from khfs_ref.rulebook import SPEC
 from khfs_ref.wire import action_from_json
 from khfs_verify.conformance.scripts import Json, Look, Script
+from khfs_verify.conformance.support import Support
 
 FORMAT, VERSION = "khfs-cases", 1
 CASES = SPEC / "cases"
@@ -24,6 +25,11 @@ class Case:
     script: Script
     replies: tuple[Json, ...]
 
+    def suits(self, support: Support) -> bool:
+        """An illegal deal must be refused at any table, supported or not."""
+        has_table = len(self.script.hands) in support.players or not self.replies[0]["ok"]
+        return has_table and support.has_options(self.script.rules)
+
 
 @cache
 def fixed_cases() -> tuple[Case, ...]:
@@ -38,9 +44,10 @@ def read_cases(path: Path) -> list[Case]:
     return [_case(case) for case in data["cases"]]
 
 
-def _plainness(case: Case) -> tuple[bool, int, bool]:
+def _plainness(case: Case) -> tuple[bool, int, bool, bool]:
     script = case.script
-    return bool(script.rules), len(script.actions), len(script.hands) != 4
+    has_refusal = any("rule" in reply for reply in case.replies)
+    return bool(script.rules), len(script.actions), has_refusal, len(script.hands) != 4
 
 
 def _case(data: Json) -> Case:

@@ -1,14 +1,12 @@
-"""All that a run can test, each under a permanent ID, and choosing among them."""
+"""All that a run can test, each under a permanent ID."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import partial
 from random import Random
 
-from khfs_ref import BadInput, Game, Rules, rule_book
-from khfs_ref.errors import quote, suggestion
-from khfs_verify.conformance import random_games, shuffles
+from khfs_ref import Game, Rules
+from khfs_verify.conformance import manners, random_games, shuffles, thorough_games
 from khfs_verify.conformance.cases import Case, fixed_cases
 from khfs_verify.conformance.leaks import Leak, find_leak
 from khfs_verify.conformance.scripts import Json
@@ -17,7 +15,8 @@ from khfs_verify.conformance.support import Support
 from khfs_verify.conformance.twins import random_twins
 
 RANDOM_GAMES = 120
-TWIN_GAMES = 30
+TWIN_GAMES = 50
+SPOILT_DEALS = 200
 LONG_GAMES = (600, 300)  # questions
 
 
@@ -30,6 +29,7 @@ class Context:
     subject: Subject
     support: Support
     random: Random
+    leaking_keys: set[str]
 
 
 @dataclass(frozen=True)
@@ -55,28 +55,26 @@ def _generated() -> Iterator[Check]:
         yield Check(
             f"sweep.{name}", ("DECK-2" if rules else "DECK-1",), partial(_sweep, rules, players)
         )
+    yield Check("random.deals", ("DEAL-1", "DEAL-2", "DEAL-3", "DEAL-4"), _spoilt_deals)
     for number in range(RANDOM_GAMES):
         yield Check(f"random.{number:03}", (), partial(_random, number))
     for number, questions in enumerate(LONG_GAMES):
         yield Check(f"long.{number}", (), partial(_long, number, questions))
+    yield Check("protocol.unknown-keys", (), _unknown_keys)
     yield Check("deal.legal", ("DEAL-1", "DEAL-2", "DEAL-3", "DEAL-4"), _legal_deals)
-    for name, rules, players, deals in (
-        ("4", {}, 4, 10_000),
-        ("5", {}, 5, 2_000),
-        ("uneven.3", {"leftovers": "dealt"}, 3, 1_000),
-        ("cluedo.6", {"deck": "cluedo"}, 6, 1_000),
+    yield Check("deal.keeps-the-game", (), _deal_in_a_game)
+    for name, rules, tables, deals in (
+        ("standard", {}, (4, 5, 2, 10), 10_000),
+        ("second-table", {}, (5, 10, 2), 2_000),
+        ("uneven", {"leftovers": "dealt"}, (3, 6, 7, 8, 9), 1_000),
+        ("cluedo", {"deck": "cluedo"}, (6, 3, 2, 9), 1_000),
     ):
-        yield Check(f"deal.fair.{name}", ("DEAL-5",), partial(_fair_deals, rules, players, deals))
-
-
-def _require(support: Support, rules: Json, players: int | None) -> None:
-    if not support.has_options(rules) or players not in (None, *support.players):
-        raise Unsupported
+        yield Check(f"deal.fair.{name}", ("DEAL-5",), partial(_fair_deals, rules, tables, deals))
 
 
 def _fixed(case: Case, context: Context) -> Difference | None:
-    is_legal = case.replies[0]["ok"]
-    _require(context.support, case.script.rules, len(case.script.hands) if is_legal else None)
+    if not case.suits(context.support):
+        raise Unsupported
     return context.subject.play(case.script, case.replies)
 
 
@@ -91,12 +89,16 @@ def _leak(number: int, context: Context) -> Leak | Difference | None:
     game = _start(context, plain=number % 3 != 2)
     viewer = None if number % 5 == 4 else number // 2 % game.players
     twins = random_twins(game, viewer, context.random, same_centre=number % 2 == 1)
-    return find_leak(context.subject, twins)
+    found = find_leak(context.subject, twins, context.leaking_keys)
+    if isinstance(found, Leak):
+        context.leaking_keys.add(found.key)
+    return found
 
 
 def _sweep(rules: Json, players: int, context: Context) -> Difference | None:
-    _require(context.support, rules, players)
-    scripts = random_games.sweep(Rules.from_json(rules), players)
+    if not (context.support.has_options(rules) and players in context.support.players):
+        raise Unsupported
+    scripts = thorough_games.sweep(Rules.from_json(rules), players)
     return next(filter(None, map(context.subject.play, scripts)), None)
 
 
@@ -105,9 +107,19 @@ def _random(number: int, context: Context) -> Difference | None:
     return context.subject.play(random_games.random_game(game, context.random))
 
 
+def _spoilt_deals(context: Context) -> Difference | None:
+    games = (_start(context, plain=count % 2 == 0) for count in range(SPOILT_DEALS))
+    scripts = (random_games.spoilt_deal(game, context.random) for game in games)
+    return next(filter(None, map(context.subject.play, scripts)), None)
+
+
+def _unknown_keys(context: Context) -> Difference | None:
+    return manners.check_unknown_keys(context.subject, _start(context, plain=True))
+
+
 def _long(number: int, questions: int, context: Context) -> Difference | None:
     game = _start(context, plain=number == 0)
-    return context.subject.play(random_games.long_game(game, context.random, questions))
+    return context.subject.play(thorough_games.long_game(game, context.random, questions))
 
 
 def _legal_deals(context: Context) -> None:
@@ -116,29 +128,15 @@ def _legal_deals(context: Context) -> None:
     shuffles.check_legal(context.subject, context.support)
 
 
-def _fair_deals(rules: Json, players: int, deals: int, context: Context) -> None:
+def _deal_in_a_game(context: Context) -> Difference | None:
     if not context.support.deals:
         raise Unsupported
-    _require(context.support, rules, players)
+    return manners.check_deal_keeps_game(context.subject, _start(context, plain=True))
+
+
+def _fair_deals(rules: Json, tables: Sequence[int], deals: int, context: Context) -> None:
+    """At the first of the tables that the implementation supports."""
+    players = next((n for n in tables if n in context.support.players), None)
+    if not (context.support.deals and context.support.has_options(rules) and players):
+        raise Unsupported
     shuffles.check_fair(context.subject, shuffles.Order(rules, players), deals)
-
-
-def select(patterns: Sequence[str], rules: Sequence[str]) -> list[Check]:
-    """The checks that match any pattern and cover any of the rules. None at all is an error."""
-    checks = all_checks()
-    for pattern in patterns:
-        if not any(fnmatchcase(check.id, pattern.lower()) for check in checks):
-            hint = suggestion(pattern, [check.id for check in checks])
-            raise BadInput(f"no case matches {quote(pattern)}{hint}")
-    for rule in rules:
-        if rule.upper() not in rule_book():
-            raise BadInput(f"there is no rule {quote(rule)}{suggestion(rule, rule_book())}")
-    chosen = [
-        check
-        for check in checks
-        if (not patterns or any(fnmatchcase(check.id, pattern.lower()) for pattern in patterns))
-        and (not rules or any(rule.upper() in check.covers for rule in rules))
-    ]
-    if not chosen:
-        raise BadInput("no case is selected: none matches both --case and --rule")
-    return chosen

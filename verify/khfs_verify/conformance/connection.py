@@ -3,6 +3,7 @@
 import json
 import traceback
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Literal, Protocol
 
 from khfs_verify.conformance.scripts import Json
@@ -30,17 +31,17 @@ class Connection(Protocol):
 class InProcess:
     """A Python function from request to reply. Both pass through JSON, as they would on a pipe."""
 
-    def __init__(self, handler: Callable[[Any], object]) -> None:
-        self._handler = handler
+    def __init__(self, make_handler: Callable[[], Callable[[Any], object]]) -> None:
+        self._handler = cache(make_handler)  # made on first use, so that an error is a crash
 
     def send(self, request: Json, seconds: float) -> object:
         try:
-            reply = self._handler(json.loads(json.dumps(request)))
+            reply = self._handler()(json.loads(json.dumps(request)))
         except (Exception, SystemExit) as error:
             raise Breakdown("crash", f"it raised {error!r}", traceback.format_exc(-3)) from None
         try:
             return json.loads(json.dumps(reply))
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, RecursionError) as error:
             raise Breakdown("protocol error", f"the reply is not JSON: {error}") from None
 
     def close(self) -> None:

@@ -10,7 +10,6 @@ from khfs_ref.wire import event_to_json
 from khfs_verify.conformance.blame import blame
 from khfs_verify.conformance.connection import Outcome
 from khfs_verify.conformance.leaks import Leak
-from khfs_verify.conformance.misreadings import misreadings
 from khfs_verify.conformance.report import Failure
 from khfs_verify.conformance.scripts import Json, Look, Script
 from khfs_verify.conformance.subject import Difference
@@ -18,7 +17,7 @@ from khfs_verify.conformance.subject import Difference
 _LONGEST_VALUE = 2_000  # characters of someone else's JSON
 
 
-def difference_failure(case: str, found: Difference, earlier: Sequence[Script] = ()) -> Failure:
+def difference_failure(case: str, found: Difference, earlier: Sequence[Script]) -> Failure:
     script, mismatch, rules = found.script, found.mismatch, blame(found)
     last = script.steps[-1] if script.steps else None
     subject = "the deal" if last is None else "the last action"
@@ -35,12 +34,11 @@ def difference_failure(case: str, found: Difference, earlier: Sequence[Script] =
     elif mismatch:
         where = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in mismatch.path)
         failure.summary = f"{subject} differs at {where[1:]}"
+        if mismatch.path[0] == "events" and None in (mismatch.expected, mismatch.actual):
+            lack = "an event is missing" if mismatch.expected else "there is an event too many"
+            failure.summary += f": {lack}" if mismatch.path[1:] else ""
         failure.expected, failure.actual = mismatch.expected, _bounded(mismatch.actual)
-    failure.hints = misreadings(found, rules)
     if earlier:
-        failure.hints = [
-            "the game passes in a new process, so state is left over from an earlier one"
-        ]
         shown = f"# after {len(earlier)} earlier games in the same process\n"
         if len(earlier) == 1:
             shown = f"{script_to_text(earlier[0])}\n# then, in the same process:\n"

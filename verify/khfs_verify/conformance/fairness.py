@@ -14,10 +14,13 @@ from typing import NamedTuple
 from khfs_ref import Deck
 
 FALSE_ALARM_RATE = 1e-6
-_SAMPLES_PER_RUN = 8  # four tables at most, each looked at twice
+_SAMPLES_PER_RUN = 12  # four tables at most, each looked at three times at most
+_SUSPICIOUS = 2.2  # standard deviations, which a fair shuffle passes about once in a hundred
 
 
 class Dealt(NamedTuple):
+    """Any seats may get the larger hands, so ``hands`` are in the order of their sizes."""
+
     solution: tuple[str, ...]
     hands: tuple[frozenset[str], ...]
 
@@ -29,12 +32,10 @@ class _Count(NamedTuple):
     chance: float
 
 
-def bias(deck: Deck, deals: Sequence[Dealt]) -> str | None:
+def bias(deck: Deck, deals: Sequence[Dealt], rate: float = FALSE_ALARM_RATE) -> str | None:
     """The clearest sign of bias, in words, or None."""
-    # Any seats may get the larger hands, so seats are compared in the order of their sizes.
-    deals = [Dealt(deal.solution, tuple(sorted(deal.hands, key=len))) for deal in deals]
     counts = list(_counts(deck, deals))
-    limit = log(_SAMPLES_PER_RUN * (2 * len(counts) + 3) / FALSE_ALARM_RATE)
+    limit = log(_SAMPLES_PER_RUN * (2 * len(counts) + 3) / rate)
     worst = max(counts, key=_surprise)
     if _surprise(worst) > limit:
         return (
@@ -42,6 +43,14 @@ def bias(deck: Deck, deals: Sequence[Dealt]) -> str | None:
             f"a fair shuffle gives about {worst.trials * worst.chance:,.0f}"
         )
     return _repeats(deck, deals, limit) or _skew(deck, deals, limit)
+
+
+def is_suspicious(deck: Deck, deals: Sequence[Dealt]) -> bool:
+    """Whether the deals lean enough, though they prove nothing, to be worth many more."""
+    return any(
+        statistic > freedom + _SUSPICIOUS * sqrt(2 * freedom)
+        for statistic, freedom in _leanings(deck, deals)
+    )
 
 
 def _surprise(count: _Count) -> float:
@@ -99,7 +108,17 @@ def _repeats(deck: Deck, deals: Sequence[Dealt], limit: float) -> str | None:
 
 
 def _skew(deck: Deck, deals: Sequence[Dealt], limit: float) -> str | None:
-    """Small leanings of many cards, which no single count would show.
+    for statistic, freedom in _leanings(deck, deals):
+        if statistic > freedom + 2 * sqrt(freedom * limit) + 2 * limit:
+            return (
+                f"over {len(deals):,} deals, some cards favour some seats "
+                f"(chi-squared {statistic:,.0f}; a fair shuffle gives about {freedom})"
+            )
+    return None
+
+
+def _leanings(deck: Deck, deals: Sequence[Dealt]) -> Iterator[tuple[float, int]]:
+    """Chi-squared and its degrees of freedom, for small leanings that no single count would show.
 
     A shuffle works on places in the pack, and taking out the solution shifts the cards, so the
     table is drawn up both by card and by place.
@@ -120,10 +139,4 @@ def _skew(deck: Deck, deals: Sequence[Dealt], limit: float) -> str | None:
             for seen, size in zip(row, sizes, strict=True)
             if (expected := sum(row) * size / dealt)
         ) * (1 - 1 / dealt)
-        freedom = len(rows) * (len(sizes) - 1)
-        if statistic > freedom + 2 * sqrt(freedom * limit) + 2 * limit:
-            return (
-                f"over {len(deals):,} deals, some cards favour some seats "
-                f"(chi-squared {statistic:,.0f}; a fair shuffle gives about {freedom})"
-            )
-    return None
+        yield statistic, len(rows) * (len(sizes) - 1)

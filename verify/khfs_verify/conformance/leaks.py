@@ -4,13 +4,15 @@ A part of a reply is a leak only if it is the same on every run of one game, the
 of the other, and differs between them. So a clock or an ID is ignored, and nothing else is.
 """
 
-import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any
 
+from khfs_ref import Ask
+from khfs_ref.errors import quote
 from khfs_verify.conformance.scripts import Json
 from khfs_verify.conformance.shrinking import without_chunks
 from khfs_verify.conformance.subject import Difference, Subject
@@ -32,8 +34,13 @@ class Leak:
     replies: tuple[Any, Any]
 
 
-def find_leak(subject: Subject, twins: Twins) -> Leak | Difference | None:
-    """A game that is simply played wrongly comes back as a :class:`Difference`."""
+def find_leak(
+    subject: Subject, twins: Twins, proven: Collection[str] = ()
+) -> Leak | Difference | None:
+    """A game that is simply played wrongly comes back as a :class:`Difference`.
+
+    The keys in ``proven`` have leaked before, and so need little confirming.
+    """
     scripts = twins.one, twins.other
     first: list[Sequence[Json]] = []
     for script in scripts:
@@ -43,20 +50,22 @@ def find_leak(subject: Subject, twins: Twins) -> Leak | Difference | None:
         first.append(replies)
     parts = [_parts(twins, replies) for replies in first]
     suspects = [p for p in {**parts[0], **parts[1]} if parts[0].get(p) != parts[1].get(p)]
-    for which in _CONFIRMING_ORDER:
-        if not suspects:
-            return None
+    for reruns, which in enumerate(_CONFIRMING_ORDER):
+        if not suspects or (reruns == 2 and _leak(twins, suspects, first).key in proven):
+            break
         difference, replies = subject.play_and_listen(scripts[which])
         if difference:
             return difference
         again = _parts(twins, replies)
         suspects = [place for place in suspects if again.get(place) == parts[which].get(place)]
-    if not suspects:
-        return None
+    return _leak(twins, suspects, first) if suspects else None
+
+
+def _leak(twins: Twins, suspects: list[Place], first: list[Sequence[Json]]) -> Leak:
     step = min(place[0] for place in suspects)
     key = next((place[1] for place in suspects if place[0] == step and place[1] is not None), None)
     shown = [replies[step + 1] if key is None else replies[step + 1].get(key) for replies in first]
-    name = "the order of the keys" if key is None else json.dumps(key)
+    name = "the order of the keys" if key is None else f"the key {quote(key)}"
     return Leak(twins.keeping(list(range(step + 1))), name, (shown[0], shown[1]))
 
 
@@ -64,47 +73,48 @@ def shrink_leak(subject: Subject, leak: Leak, deadline: float) -> Leak:
     while True:
         last = len(leak.twins.one.steps) - 1
         for kept in without_chunks(range(last)):
-            twins = leak.twins.keeping([*kept, last])
             if monotonic() > deadline:
                 return leak
-            if twins.look_alike() and isinstance(found := find_leak(subject, twins), Leak):
-                leak = found
+            twins = leak.twins.keeping([*kept, last])
+            askers = (step.player for step in twins.one.steps if isinstance(step, Ask))
+            tries = (twins.turned(first) for first in {0, next(askers, 0)})
+            found = (find_leak(subject, each) for each in tries if each.look_alike())
+            if shorter := next((each for each in found if isinstance(each, Leak)), None):
+                leak = shorter
                 break
         else:
             return leak
 
 
 def _parts(twins: Twins, replies: Sequence[Json]) -> dict[Place, object]:
-    return {
-        place: value
-        for index, reply in enumerate(replies[1:])
-        if twins.reaches_viewer(index)
-        for place, value in _leaves(reply, (index,))
-    }
+    parts: dict[Place, object] = {}
+    for step, reply in enumerate(replies[1:]):
+        if twins.reaches_viewer(step):
+            # A list in a random order is noise at each position, but not in what it holds.
+            bags: dict[Place, list[object]] = {}
+            for place, bag, value in _leaves(reply, (step,), (step,)):
+                parts[place] = value
+                if bag != place:
+                    bags.setdefault(bag, []).append(value)
+            parts |= {bag: Counter(values) for bag, values in bags.items()}
+    return parts
 
 
-def _leaves(value: Any, place: Place) -> Iterator[tuple[Place, object]]:
-    """Small parts, so that noise in one does not hide a leak in its neighbour."""
+def _leaves(value: Any, place: Place, bag: Place) -> Iterator[tuple[Place, Place, object]]:
+    """Small parts, so that noise in one does not hide a leak in its neighbour. ``bag`` is the
+    place without its positions in lists."""
     if len(place) > _DEEPEST:
         return
     if isinstance(value, dict):
-        yield (*place, None), list(value)
+        yield (*place, None), (*bag, None), tuple(value)
         for key, item in value.items():
-            yield from _leaves(item, (*place, key))
+            yield from _leaves(item, (*place, key), (*bag, key))
     elif isinstance(value, list):
-        if not any(isinstance(item, dict) for item in value):
-            yield (*place, "in any order"), _unordered(value, 0)
-        yield (*place, "length"), len(value)
+        yield (*place, None), (*bag, None), len(value)
         for index, item in enumerate(value):
-            yield from _leaves(item, (*place, index))
+            yield from _leaves(item, (*place, index), (*bag, ...))
     elif isinstance(value, str) and not value.isalnum():
         for index, word in enumerate(re.findall(r"\w+|\W+", value)):
-            yield (*place, index), word
+            yield (*place, index), (*bag, ...), word
     else:
-        yield place, repr(value)
-
-
-def _unordered(value: Any, depth: int) -> str:
-    if isinstance(value, list) and depth < _DEEPEST:
-        return repr(sorted(_unordered(item, depth + 1) for item in value))
-    return repr(value) if isinstance(value, str | int | float) else ""
+        yield place, bag, repr(value)

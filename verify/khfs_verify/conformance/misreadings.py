@@ -1,64 +1,107 @@
-"""Recognising a wrong reply as another value of an option, or as a known misreading."""
+"""Recognising a wrong reply as another value of an option, or as a known misreading.
+
+One short game fits many explanations. So each is tried on the fixed cases of the same chapters
+too, and is dropped if the implementation gets right what it would then get wrong.
+"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
-from khfs_ref import Rules
+from khfs_ref import Refused
 from khfs_ref.rules import OPTIONS
 from khfs_verify.bridge import ModelGame
+from khfs_verify.conformance.cases import fixed_cases
 from khfs_verify.conformance.comparing import compare
 from khfs_verify.conformance.connection import Breakdown
 from khfs_verify.conformance.scripts import Json, Look, Script
-from khfs_verify.conformance.subject import Difference
+from khfs_verify.conformance.subject import Difference, Subject
 from khfs_verify.model.faults import FAULTS
 
 _LONGEST = 60  # steps; past this the model would be slow, and no misreading needs so many
+_NONSENSE = {"PLAY-1", "ASK-1", "ACCUSE-1"}  # the model cannot play on after such an action
 
 
-def misreadings(difference: Difference, rules_blamed: Sequence[str]) -> list[str]:
-    """Descriptions of the other games in which every reply that was heard would be right."""
-    script, heard = difference.script, difference.replies
-    if difference.breakdown or len(script.steps) > _LONGEST:
-        return []
-    found = [
-        f"it plays as if {option} were {json.dumps(value)}"
-        for option, values in OPTIONS.items()
-        for value in values
-        if _option_explains(script, heard, option, value)
-    ]
-    if script.steps and not found:
-        rules = Rules.from_json(script.rules)
-        candidates = [f for rule in rules_blamed for f in FAULTS.values() if f.rule == rule]
-        found = [f.description for f in candidates if _fault_explains(script, heard, rules, f.id)]
-    return found[:2]
+class Misreading(NamedTuple):
+    """Another value of an option has no ``rule`` of its own to add to those that are blamed."""
+
+    description: str
+    replies: Callable[[Script], Iterator[Json]]
+    rule: str | None = None
+
+    def parts_from(self, script: Script, heard: Sequence[Json]) -> int | None:
+        """The number of the first reply that would be another one, if any would."""
+        pairs = zip(self.replies(script), heard, strict=False)
+        return next((index for index, pair in enumerate(pairs) if _differ(*pair)), None)
 
 
-def _option_explains(script: Script, heard: Sequence[Json], option: str, value: Any) -> bool:
-    if script.rules.get(option, value) not in OPTIONS[option]:
-        return False
-    other = replace(script, rules={**script.rules, option: value})
-    return _agree(list(other.reference_replies()), heard)
+def misreading_behind(
+    found: Difference, rules_blamed: Sequence[str], subject: Subject
+) -> Misreading | None:
+    """The other game in which the implementation would be right, if a known one fits."""
+    if found.breakdown or len(found.script.steps) > _LONGEST:
+        return None
+
+    def is_borne_out(misreading: Misreading) -> bool:
+        chapters = {rule.partition("-")[0] for rule in (*rules_blamed, misreading.rule) if rule}
+        for case in fixed_cases():
+            if case.covers[0].partition("-")[0] in chapters and case.suits(support):
+                step = misreading.parts_from(case.script, case.replies)
+                steps = case.script.steps[:step]
+                if step is not None and not subject.play(case.script.with_steps(steps)):
+                    return False
+        return True
+
+    support = subject.support or subject.start()
+    known = sorted(_known(), key=lambda each: each.rule not in (None, *rules_blamed))
+    fitting = (each for each in known if each.parts_from(found.script, found.replies) is None)
+    return next(filter(is_borne_out, fitting), None)
 
 
-def _fault_explains(script: Script, heard: Sequence[Json], rules: Rules, fault: str) -> bool:
-    game = ModelGame(rules, script.solution, script.hands, fault)
-    replies: list[Json] = [{"ok": True}]
-    for count, step in enumerate(script.steps, start=1):
-        if isinstance(step, Look):
-            replies.append(game.view(step.viewer).to_json())
-            continue
-        replies.append({"ok": not game.broken_rules(step)})
-        if replies[-1]["ok"] and count < len(script.steps):
-            game.play(step)
-    return _agree(replies, heard)
+def carries_options_over(earlier: Script, found: Difference) -> bool:
+    kept = Misreading("", partial(_with_options, earlier.rules))
+    return not found.breakdown and kept.parts_from(found.script, found.replies) is None
 
 
-def _agree(replies: Sequence[Json], heard: Sequence[Json]) -> bool:
-    if any("error" in reply for reply in replies):
-        return False
+def _differ(ours: Json, theirs: Json) -> bool:
     try:
-        return not any(map(compare, replies, heard))
+        return "error" in ours or compare(ours, theirs) is not None
     except Breakdown:
-        return False
+        return True
+
+
+def _known() -> Iterator[Misreading]:
+    for option, values in OPTIONS.items():
+        for value in values:
+            description = f"it plays as if {option} were {json.dumps(value)}"
+            yield Misreading(description, partial(_with_options, {option: value}))
+    for fault in FAULTS.values():
+        yield Misreading(fault.description, partial(_with_fault, fault.id), fault.rule)
+
+
+def _with_options(options: Json, script: Script) -> Iterator[Json]:
+    if next(script.reference_replies()).get("rule") == "OPTION-1":
+        return script.reference_replies()  # a value that is unknown is not another value
+    return replace(script, rules=script.rules | options).reference_replies()
+
+
+def _with_fault(fault: str, script: Script) -> Iterator[Json]:
+    try:
+        deal = script.start().rules, script.solution, script.hands
+    except Refused:
+        yield {"ok": False}
+        return
+    game, sound = ModelGame(*deal, fault), ModelGame(*deal)
+    yield {"ok": True}
+    for step in script.steps:
+        if isinstance(step, Look):
+            yield game.view(step.viewer).to_json()
+            continue
+        is_legal = not game.broken_rules(step)
+        yield {"ok": is_legal}
+        if is_legal and _NONSENSE.intersection(sound.broken_rules(step)):
+            return
+        if is_legal:
+            game.play(step)

@@ -43,8 +43,9 @@ class Process:
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
             raise BadInput(f"cannot run {quote(command[0])}: {cause}") from None
-        stdin, stdout, stderr = self._process.stdin, self._process.stdout, self._process.stderr
-        assert stdin and stdout and stderr
+        stdin, stdout, stderr = filter(
+            None, (self._process.stdin, self._process.stdout, self._process.stderr)
+        )
         self._stdin, self._stdout, self._stderr = stdin, stdout, stderr
         os.set_blocking(stdin.fileno(), False)
         self._output, self._log = bytearray(), bytearray()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from time import monotonic
 
 from khfs_verify.conformance.scripts import Script
-from khfs_verify.conformance.shrinking import shrink, without_chunks
+from khfs_verify.conformance.shrinking import contrasted, shrink, without_chunks
 from khfs_verify.conformance.subject import Difference, Subject
 
 SHRINK_SECONDS = 5.0
@@ -39,11 +39,14 @@ def reproduce(original: Subject, found: Difference, history: Sequence[Played]) -
         if alone := afresh(found.script):
             # One process for all the tries is far quicker, but only a new one is conclusive.
             small = afresh(shrink(alone, subject.play, deadline).script)
-            return Reproduction(_as_first_seen(small or shrink(alone, afresh, deadline), found), ())
+            small = small or shrink(alone, afresh, deadline)
+            if small.outcome != "timeout":
+                small = contrasted(small, subject.play)
+            return Reproduction(_as_first_seen(small, found), ())
 
         recent = (history[-size:] for size in (1, 8, len(history)))
-        earlier = next((games for games in recent if afresh(found.script, games)), None)
-        if earlier is None:
+        earlier = next((games for games in recent if afresh(found.script, games)), ())
+        if not earlier:
             return Reproduction(found, None)
         while len(earlier) > 1 and monotonic() < deadline:
             for fewer in without_chunks(earlier):

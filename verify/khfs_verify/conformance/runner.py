@@ -1,4 +1,4 @@
-"""Running the checks, and grouping their failures by cause."""
+"""Running the checks against one implementation."""
 
 import shlex
 from collections.abc import Callable, Collection, Sequence
@@ -8,23 +8,20 @@ from time import monotonic
 from typing import Any
 
 from khfs_ref import BadInput
-from khfs_ref.errors import quote, suggestion
-from khfs_verify.conformance.blame import blame
-from khfs_verify.conformance.checks import Check, Context, Unsupported, all_checks, select
+from khfs_verify.conformance.causes import Causes, Finding
+from khfs_verify.conformance.checks import Check, Context, Unsupported
 from khfs_verify.conformance.connection import Breakdown, Connection, InProcess, Outcome
-from khfs_verify.conformance.leaks import Leak, shrink_leak
 from khfs_verify.conformance.process import Process
 from khfs_verify.conformance.report import ConformanceReport, Failure
-from khfs_verify.conformance.reproducing import SHRINK_SECONDS, Played, reproduce
-from khfs_verify.conformance.shuffles import BadDeal
-from khfs_verify.conformance.subject import Difference, Subject
+from khfs_verify.conformance.selection import check_known, select
+from khfs_verify.conformance.subject import Complaint, Difference, Subject
 from khfs_verify.conformance.support import Support
 
 Implementation = Sequence[str] | Callable[[], Callable[[Any], object]]
 DEFAULT_SEED = 1
 DEFAULT_TIMEOUT = 2.0
 MAX_TIMEOUTS = 2
-MAX_SECONDS_LOST = 20.0  # to restarts and shrinking, after which the rest is not run
+MAX_SECONDS_LOST = 15.0  # to restarts and shrinking, after which the rest is not run
 
 
 def conform(
@@ -57,16 +54,13 @@ class Run:
         seed: int,
         timeout: float,
     ) -> None:
-        ids = [check.id for check in all_checks()]
-        for case in known_failures:
-            if case not in ids:
-                raise BadInput(f"known failure {quote(case)} is no case{suggestion(case, ids)}")
+        check_known(known_failures)
         self.report = ConformanceReport(outcomes={check.id: "not run" for check in checks})
         self._checks, self._known, self._seed = checks, known_failures, seed
         self._command = [] if callable(implementation) else list(implementation)
         self._subject = Subject(partial(_connect, implementation), timeout)
-        self._by_symptom: dict[object, Failure] = {}
-        self._by_cause: dict[object, Failure] = {}
+        self._causes = Causes(self._subject)
+        self._leaking_keys: set[str] = set()
         self._seconds_lost = 0.0
 
     def complete(
@@ -78,10 +72,10 @@ class Run:
         self._on_failure = on_failure
         try:
             with self._subject:
-                support = self._greet()
-                for count, check in enumerate(self._checks if support else [], start=1):
+                if not (support := self._greet()):
+                    return
+                for count, check in enumerate(self._checks, start=1):
                     progress(f"[{count}/{len(self._checks)}] {check.id}")
-                    assert support
                     report.outcomes[check.id] = self._run(check, support)
                     if count < len(self._checks) and (reason := self._reason_to_stop()):
                         report.stopped = reason
@@ -95,10 +89,9 @@ class Run:
         try:
             support = self._subject.start()
         except Breakdown as error:
-            failure = Failure("hello", error.outcome, (), f"on hello, {error}", stderr=error.log)
             self.report.outcomes = {"hello": error.outcome, **self.report.outcomes}
             self.report.stopped = "the implementation did not answer hello"
-            self._add("hello", failure, []).cases.append("hello")
+            self._note("hello", error)
             return None
         self.report.name = support.name
         return support
@@ -114,12 +107,13 @@ class Run:
     def _run(self, check: Check, support: Support) -> Outcome:
         began, subject = monotonic(), self._subject
         subject.label = check.id
-        found: Difference | Leak | Breakdown | BadDeal | None
+        found: Finding | None
         try:
-            found = check.run(Context(subject, support, Random(f"{self._seed} {check.id}")))
+            random = Random(f"{self._seed} {check.id}")
+            found = check.run(Context(subject, support, random, self._leaking_keys))
         except Unsupported:
             return "unsupported"
-        except (Breakdown, BadDeal) as error:
+        except (Breakdown, Complaint) as error:
             found = error
         if found is None:
             if check.id in self._known:
@@ -128,61 +122,33 @@ class Run:
         if check.id in self._known:
             self.report.known_failures.append(check.id)
         else:
-            self._cause_of(check, found).cases.append(check.id)
+            self._note(check.id, found)
             self._seconds_lost += monotonic() - began
         return found.outcome if isinstance(found, Difference | Breakdown) else "fail"
 
-    def _cause_of(self, check: Check, found: Difference | Leak | Breakdown | BadDeal) -> Failure:
-        if isinstance(found, BadDeal):
-            failure = Failure(check.id, "fail", (found.rule,), str(found))
-            return self._add(("deal", found.rule), failure, [check.id])
-        if isinstance(found, Breakdown):
-            summary = f"on deal, {found}"
-            failure = Failure(check.id, found.outcome, check.covers[:1], summary, stderr=found.log)
-            return self._add(("deal", found.outcome), failure, [check.id])
-        symptom = found.key if isinstance(found, Leak) else (found.symptom, blame(found)[0])
-        if symptom not in self._by_symptom:
-            self._by_symptom[symptom] = self._investigate(check.id, found)
-        return self._by_symptom[symptom]
-
-    def _investigate(self, case: str, found: Difference | Leak) -> Failure:
-        # Describing needs the model, and so Z3, which a run with no failure never loads.
-        from khfs_verify.conformance.describing import difference_failure, leak_failure
-
-        if isinstance(found, Leak):
-            with self._subject.another() as subject:
-                leak = shrink_leak(subject, found, monotonic() + SHRINK_SECONDS)
-            return self._add(("leak", leak.key), leak_failure(case, leak), [case])
-        history: list[Played] = self._subject.history[:-1]
-        again = reproduce(self._subject, found, history)
-        earlier = again.earlier or ()
-        failure = difference_failure(case, again.difference, [game for _, game in earlier])
-        if again.earlier is None:
-            failure.hints = ["it did not happen again, so it depends on chance or on time"]
-        cause: object = (failure.outcome, failure.rules[0], again.difference.aspect)
-        if again.earlier != ():
-            cause = "left over" if earlier else "by chance"
-        needed = [*dict.fromkeys([*(name for name, _ in earlier), case])]
-        return self._add(cause, failure, needed if len(needed) <= 8 else [])
-
-    def _add(self, cause: object, failure: Failure, rerun_cases: list[str]) -> Failure:
-        if cause not in self._by_cause:
-            words = [word for case in rerun_cases for word in ("--case", case)]
-            if self._seed != DEFAULT_SEED:
-                words += ["--seed", str(self._seed)]
-            if self._subject.seconds != DEFAULT_TIMEOUT:
-                words += ["--timeout", f"{self._subject.seconds:g}"]
-            if self._command:
-                failure.rerun = shlex.join(["khfs", "conform", *words, "--", *self._command])
-            self._by_cause[cause] = failure
+    def _note(self, case: str, found: Finding) -> None:
+        failure, needed = self._causes.explain(case, found)
+        failure.cases.append(case)
+        if failure.cases == [case]:
+            failure.rerun = self._rerun(needed)
             self.report.failures.append(failure)
             self._on_failure(failure)
-        return self._by_cause[cause]
+
+    def _rerun(self, cases: Sequence[str]) -> str:
+        settings = {"seed": self._seed, "timeout": self._subject.seconds}
+        defaults = {"seed": DEFAULT_SEED, "timeout": DEFAULT_TIMEOUT}
+        changed = {name: value for name, value in settings.items() if value != defaults[name]}
+        if not self._command:
+            arguments = "".join(f", {name}={value}" for name, value in changed.items())
+            return f"conform(implementation, cases={list(cases)}{arguments})"
+        options = [*(("case", case) for case in cases), *changed.items()]
+        words = [word for name, value in options for word in (f"--{name}", str(value))]
+        return shlex.join(["khfs", "conform", *words, "--", *self._command])
 
 
 def _connect(implementation: Implementation) -> Connection:
     if callable(implementation):
-        return InProcess(implementation())
+        return InProcess(implementation)
     if isinstance(implementation, str) or not implementation:
         raise BadInput("give the command as a list of words, such as ['node', 'engine.js']")
     return Process(implementation)

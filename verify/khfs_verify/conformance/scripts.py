@@ -35,6 +35,19 @@ class Script:
     def with_steps(self, steps: Iterable[ScriptStep]) -> "Script":
         return replace(self, steps=tuple(steps))
 
+    def turned(self, first: int) -> "Script":
+        """The same game, with the seats renumbered so that seat ``first`` is seat 0."""
+        seats = len(self.hands)
+
+        def moved(step: ScriptStep) -> ScriptStep:
+            if isinstance(step, Look):
+                return step if step.viewer is None else Look((step.viewer - first) % seats)
+            is_seated = 0 <= step.player < seats
+            return replace(step, player=(step.player - first) % seats) if is_seated else step
+
+        hands = self.hands[first:] + self.hands[:first]
+        return replace(self, hands=hands, steps=tuple(map(moved, self.steps)))
+
     @property
     def actions(self) -> list[Action]:
         return [step for step in self.steps if not isinstance(step, Look)]

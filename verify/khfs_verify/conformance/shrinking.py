@@ -30,6 +30,16 @@ def shrink(difference: Difference, trial: Trial, deadline: float) -> Difference:
         difference = earlier
 
 
+def contrasted(difference: Difference, trial: Trial) -> Difference:
+    """Find out whether a legal action that went wrong goes right with other cards."""
+    script = difference.script
+    if script.steps and difference.expected.get("ok"):
+        others = _plainer(script.games()[-2], script.steps[-1])
+        if any(trial(script.with_steps([*script.steps[:-1], other])) is None for other in others):
+            return replace(difference, cards_matter=True)
+    return difference
+
+
 def _moment(difference: Difference) -> tuple[int, bool]:
     steps = difference.script.steps
     return len(difference.script.actions), bool(steps) and isinstance(steps[-1], Look)
@@ -61,9 +71,11 @@ def _is_lighter(candidate: Script, weight: tuple[int, ...]) -> bool:
 
 
 def _weight(script: Script) -> tuple[int, ...]:
+    plain, asked = _in_order(script), set[str]()
+    oddities = (script.solution != plain.solution) + (script.hands != plain.hands)
     if not script.steps:
-        return 0, 0, len(script.rules), list(script.solution) != _by_kind(script)
-    game, asked, oddities = script.start(), set[str](), 0
+        return 0, 0, len(script.rules), oddities
+    game = script.start()
     for action in script.actions:
         if not isinstance(action, Show) and 0 <= action.player < game.players:
             oddities += action.cards != game.rules.deck.sorted(action.cards)
@@ -71,15 +83,14 @@ def _weight(script: Script) -> tuple[int, ...]:
             if isinstance(action, Ask):
                 oddities += len(asked.intersection(action.cards))
                 asked.update(action.cards)
-    oddities += script.solution != game.solution
     return len(script.actions), len(script.steps), len(script.rules), oddities
 
 
-def _by_kind(script: Script) -> list[str]:
+def _in_order(script: Script) -> Script:
     try:
-        return list(script.start().solution)
+        return Script.of(script.start())
     except Refused:
-        return list(script.solution)
+        return script
 
 
 def without_chunks(items: Sequence[T]) -> Iterator[list[T]]:
@@ -108,7 +119,8 @@ def _candidates(script: Script) -> Iterator[Script]:
                     )
     for option in script.rules:
         yield replace(script, rules={k: v for k, v in script.rules.items() if k != option})
-    yield replace(script, solution=tuple(_by_kind(script)))
+    yield replace(script, solution=_in_order(script).solution)
+    yield replace(script, hands=_in_order(script).hands)
 
 
 def _plainer(game: Game, step: ScriptStep) -> Iterator[Action]:
@@ -132,19 +144,11 @@ def _mended(script: Script, marked: list[tuple[ScriptStep, bool]]) -> Iterator[S
     was legal given to a seat that may now take it."""
     steps = [step for step, _ in marked]
     yield script.with_steps(steps)
-    seats = len(script.hands)
     first = next((step.player for step, legal in marked if legal and isinstance(step, Ask)), 0)
     if first:
-        turned = replace(script, hands=script.hands[first:] + script.hands[:first])
-        moved = [(_turned(step, first, seats), legal) for step, legal in marked]
-        yield _reseated(turned, moved)
+        turned = script.with_steps(steps).turned(first)
+        yield _reseated(turned, [(s, m[1]) for s, m in zip(turned.steps, marked, strict=True)])
     yield _reseated(script, marked)
-
-
-def _turned(step: ScriptStep, by: int, seats: int) -> ScriptStep:
-    if isinstance(step, Look):
-        return step if step.viewer is None else Look((step.viewer - by) % seats)
-    return replace(step, player=(step.player - by) % seats) if 0 <= step.player < seats else step
 
 
 def _reseated(script: Script, marked: list[tuple[ScriptStep, bool]]) -> Script:

@@ -4,22 +4,17 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from khfs_ref import BadInput, Refused, Rules, new_game
+from khfs_ref import BadInput, Deck, Refused, Rules, new_game
 from khfs_ref.dealing import usual_hand_sizes
 from khfs_ref.jsontext import field, strings
 from khfs_verify.conformance.connection import Breakdown
-from khfs_verify.conformance.fairness import Dealt, bias
+from khfs_verify.conformance.fairness import Dealt, bias, is_suspicious
 from khfs_verify.conformance.scripts import Json
-from khfs_verify.conformance.subject import Subject
+from khfs_verify.conformance.subject import Complaint, Subject
 from khfs_verify.conformance.support import Support
 
 _FIRST_LOOK = 300  # deals, after which a gross bias is reported without waiting for the rest
-
-
-class BadDeal(Exception):
-    def __init__(self, rule: str, problem: str) -> None:
-        super().__init__(problem)
-        self.rule = rule
+_CLOSER_LOOK = 4  # times as many deals, if the usual number is suspicious
 
 
 class Order(NamedTuple):
@@ -35,10 +30,12 @@ def orders(support: Support) -> Iterator[Order]:
     custom = {"a": ["a0", "a1", "a2", "a3"], "b": ["b0", "b1", "b2"], "c": [*"cdefghij"]}
     for deck in support.values["deck"]:
         for leftovers in support.values["leftovers"]:
-            rules = Rules(custom if deck == "custom" else deck, leftovers).to_json()
+            rules = Rules(Deck.custom(custom) if deck == "custom" else deck, leftovers).to_json()
             yield from (Order(rules, players) for players in support.players)
-    yield from (Order({}, players) for players in (1, 3, 20))
+    yield from (Order({}, players) for players in (0, 1, 3, 20))
     yield Order({"turns": "random"}, 4)
+    if "custom" in support.values["deck"]:
+        yield Order({"deck": {"a": [*"abc"], "b": [*"dea"]}}, 4)
 
 
 def check_legal(subject: Subject, support: Support) -> None:
@@ -49,11 +46,13 @@ def check_legal(subject: Subject, support: Support) -> None:
 
 def check_fair(subject: Subject, order: Order, deals: int) -> None:
     deck, seen = Rules.from_json(order.rules).deck, list[Dealt]()
-    for wanted in (_FIRST_LOOK, deals):
+    for wanted in (_FIRST_LOOK, deals, deals * _CLOSER_LOOK):
+        if wanted > deals and not is_suspicious(deck, seen):
+            return
         while len(seen) < wanted and (dealt := _dealt(subject, order)):
             seen.append(dealt)
         if sign := bias(deck, seen):
-            raise BadDeal("DEAL-5", f"the shuffle is not fair {order}: {sign}")
+            raise Complaint("DEAL-5", f"the shuffle is not fair {order}: {sign}")
 
 
 def _dealt(subject: Subject, order: Order) -> Dealt | None:
@@ -65,18 +64,19 @@ def _dealt(subject: Subject, order: Order) -> Dealt | None:
     except Refused as refusal:
         if is_refused:
             return None
-        raise BadDeal(refusal.rule, f"deal is not refused {order}: {refusal.reason}") from None
+        raise Complaint(refusal.rule, f"deal is not refused {order}: {refusal.reason}") from None
     if is_refused:
         rule = "DEAL-4" if "leftovers" in order.rules else "TABLE-1"
-        raise BadDeal(rule, f"deal is refused {order}, though there is a deal")
+        raise Complaint(rule, f"deal is refused {order}, though there is a deal")
     try:
         solution = strings(field(reply, "solution", list), '"solution"')
         hands = [strings(hand, "a hand") for hand in field(reply, "hands", list)]
         if len(hands) != order.players:
             raise Refused("TABLE-1", f"it has {len(hands)} hands")
-        return Dealt(new_game(solution, hands, rules).solution, tuple(map(frozenset, hands)))
+        by_size = sorted(hands, key=len)
+        return Dealt(new_game(solution, hands, rules).solution, tuple(map(frozenset, by_size)))
     except BadInput as error:
         raise Breakdown("protocol error", f"in the reply to deal, {error}") from None
     except Refused as refusal:
         problem = f"its deal {order} is illegal: {refusal.reason}: {json.dumps(reply)[:400]}"
-        raise BadDeal(refusal.rule, problem) from None
+        raise Complaint(refusal.rule, problem) from None

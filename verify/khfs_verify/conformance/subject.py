@@ -15,13 +15,17 @@ START_SECONDS = 3.0  # on top of the time allowed for any reply
 
 @dataclass(frozen=True)
 class Difference:
-    """Where an implementation first went wrong. ``script`` stops at that very request."""
+    """Where an implementation first went wrong. ``script`` stops at that very request.
+
+    ``cards_matter`` is set once the same action with other cards has been seen to work.
+    """
 
     script: Script
     expected: Json
     replies: tuple[Json, ...]
     mismatch: Mismatch | None = None
     breakdown: Breakdown | None = None
+    cards_matter: bool = False
 
     @property
     def outcome(self) -> Outcome:
@@ -41,23 +45,37 @@ class Difference:
         return self.outcome, bool(self.script.steps), self.expected.get("rule"), *keys
 
 
+class Complaint(Exception):
+    """A fault that is not one wrong reply in a game. With no rule, it is against the protocol."""
+
+    def __init__(self, rule: str | None, problem: str) -> None:
+        super().__init__(problem)
+        self.rules = (rule,) if rule else ()
+
+
 class Subject:
     def __init__(self, connect: Callable[[], Connection], seconds: float) -> None:
         self._connect = connect
         self._connection: Connection | None = None
         self._start_seconds = seconds + START_SECONDS
         self.seconds = seconds
+        self.support: Support | None = None
         self.label = ""
+        self.last_request: Json = {}
         self.history: list[tuple[str, Script]] = []  # the games since the last start, by label
 
     def another(self) -> "Subject":
-        return Subject(self._connect, self.seconds)
+        """The same implementation in a process of its own."""
+        other = Subject(self._connect, self.seconds)
+        other.support = self.support
+        return other
 
     def start(self) -> Support:
         self.stop()
         self._connection = self._connect()
         self.history = self.history[-1:]  # the game that is about to be played
-        return Support.from_hello(self._exchange(HELLO, self._start_seconds))
+        self.support = Support.from_hello(self._exchange(HELLO, self._start_seconds))
+        return self.support
 
     def send(self, request: Json) -> Json:
         if self._connection is None:
@@ -66,6 +84,7 @@ class Subject:
 
     def _exchange(self, request: Json, seconds: float) -> Json:
         assert self._connection
+        self.last_request = request
         try:
             reply = self._connection.send(request, seconds)
             if not isinstance(reply, dict):

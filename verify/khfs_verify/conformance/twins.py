@@ -8,6 +8,8 @@ from khfs_ref import Accuse, Action, Ask, Game, Show, new_game
 from khfs_verify.conformance.random_games import guess, legal_action, slip
 from khfs_verify.conformance.scripts import Look, Script, ScriptStep, attempt
 
+_BOLDNESS = [0.25] * 8 + [0.9] * 5  # for each action; the last ones make for the game's end
+
 
 @dataclass(frozen=True)
 class Twins:
@@ -24,6 +26,10 @@ class Twins:
         one, other = (s.with_steps(s.steps[i] for i in indices) for s in (self.one, self.other))
         return replace(self, one=one, other=other)
 
+    def turned(self, first: int) -> "Twins":
+        viewer = None if self.viewer is None else (self.viewer - first) % len(self.one.hands)
+        return Twins(viewer, self.one.turned(first), self.other.turned(first))
+
     def look_alike(self) -> bool:
         pairs = zip(self.one.games(), self.other.games(), strict=True)
         return all(one.view(self.viewer) == other.view(self.viewer) for one, other in pairs)
@@ -34,10 +40,11 @@ def random_twins(start: Game, viewer: int | None, random: Random, *, same_centre
     games = start, _redealt(start, viewer, random, same_centre)
     first = games
     pairs: list[tuple[ScriptStep, ScriptStep]] = [(Look(viewer), Look(viewer))]
-    for _ in range(10):
+    for boldness in _BOLDNESS:
         if viewer is not None:
             pairs += [(probe, probe) for probe in _probes(games, viewer, random)]
-        pair = None if games[0].phase == "over" else _next_pair(games, viewer, random)
+        pairs += _others_slip(games, viewer, random)
+        pair = None if games[0].phase == "over" else _next_pair(games, viewer, random, boldness)
         if pair is None:
             break
         games = games[0].apply(pair[0]), games[1].apply(pair[1])
@@ -62,11 +69,11 @@ def _redealt(game: Game, viewer: int | None, random: Random, same_centre: bool) 
 
 
 def _next_pair(
-    games: tuple[Game, Game], viewer: int | None, random: Random
+    games: tuple[Game, Game], viewer: int | None, random: Random, boldness: float
 ) -> tuple[Action, Action] | None:
     one, other = games
     for _ in range(40):
-        action = legal_action(one, random, boldness=0.3)
+        action = legal_action(one, random, boldness)
         if isinstance(action, Ask) and random.random() < 0.5:
             action = _telling_question(games, action, random)
         choices = [action]
@@ -83,10 +90,20 @@ def _next_pair(
 
 
 def _telling_question(games: tuple[Game, Game], ask: Ask, random: Random) -> Ask:
-    """Ask for what one seat holds, so that it has a choice in one game and perhaps not the other."""
+    """Ask for what one seat holds, so that it may have a choice in only one of the games."""
     hand = random.choice(random.choice(games).hands)
     pools = [[card for card in kind if card in hand] or kind for kind in games[0].rules.deck.kinds]
     return replace(ask, cards=tuple(random.choice(pool) for pool in pools))
+
+
+def _others_slip(
+    games: tuple[Game, Game], viewer: int | None, random: Random
+) -> list[tuple[Action, Action]]:
+    """Another seat tries to show a card of its own, which only that seat may hear about."""
+    seat = random.choice([seat for seat in range(games[0].players) if seat != viewer])
+    one, other = (Show(seat, random.choice(game.hands[seat])) for game in games)
+    is_refused = attempt(games[0], one) is games[0] and attempt(games[1], other) is games[1]
+    return [(one, other)] if is_refused else []
 
 
 def _probes(games: tuple[Game, Game], viewer: int, random: Random) -> Iterator[Action]:

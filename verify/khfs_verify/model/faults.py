@@ -19,6 +19,7 @@ from khfs_verify.model.logic import (
     iff,
     implies,
     ite,
+    lt,
     ne,
     not_,
     or_,
@@ -157,6 +158,24 @@ class _GoesRight(Model):
             return and_(between, self.can_answer(state, other))
 
         return and_(ne(seat, state.asker), not_(self.table.some_seat(is_in_the_way)))
+
+
+@_fault("ANSWER-1", "the seats answer from seat 0 up, not from the asker's left", "lowest-first")
+class _LowestFirst(Model):
+    def reaches(self, state: State, seat: Int) -> Bool:
+        def is_in_the_way(other: Int) -> Bool:
+            return and_(lt(other, seat), ne(other, state.asker), self.can_answer(state, other))
+
+        return and_(ne(seat, state.asker), not_(self.table.some_seat(is_in_the_way)))
+
+
+@_fault("ANSWER-1", "the question lapses at the last seat instead of going on to seat 0", "no-wrap")
+class _NoWrap(Model):
+    def reaches(self, state: State, seat: Int) -> Bool:
+        return and_(lt(state.asker, seat), super().reaches(state, seat))
+
+    def can_answer(self, state: State, seat: Int) -> Bool:
+        return and_(lt(state.asker, seat), super().can_answer(state, seat))
 
 
 @_fault("ANSWER-2", "a player shows only if it holds all the named cards")

@@ -1,0 +1,1 @@
+"""A recorded game as one self-contained web page."""

@@ -1,0 +1,174 @@
+"""All that a page of the viewer holds, as data for its script.
+
+A seat's part is made from ``seen_by`` alone, so a page for one seat has nothing else to leak.
+"""
+
+import json
+from dataclasses import dataclass, replace
+from heapq import nlargest
+from typing import Any, Literal
+
+from khfs_ref import Accusation, BadInput, Record, Refused, rule_book
+from khfs_ref.deck import KHFS
+from khfs_ref.errors import printable
+from khfs_ref.excerpts import seen_by
+from khfs_ref.referee import Transcript, transcribe
+from khfs_verify.checking import Verdict, check
+from khfs_verify.knowledge.odds import Odds
+from khfs_verify.viewer.counting import odds_by_step
+from khfs_verify.viewer.narration import Narrator, card_label
+from khfs_verify.viewer.steps import steps_of
+from khfs_verify.workers import Progress
+
+Seat = int | Literal["spectator"] | None
+Json = dict[str, Any]
+
+_LIKELIEST = 3  # solutions that are listed
+
+
+@dataclass(frozen=True)
+class Story:
+    """``verdict`` is on the whole record. ``has_all_odds`` is false if some were past counting."""
+
+    data: Json
+    verdict: Verdict
+    has_all_odds: bool
+
+
+def tell(record: Record, seat: Seat = None, progress: Progress | None = None) -> Story:
+    """The game up to its first fault. Raises :class:`Refused` if the fault is in the deal."""
+    viewers = _viewers(record, seat)
+    verdict = check(record)
+    if verdict.rule and verdict.event is None:
+        raise Refused(verdict.rule, verdict.reason or "")
+    transcript = _before(transcribe(_with_every_look(record)), verdict.event)
+    teller = _Teller(record, progress)
+    views = [teller.dealer(transcript)] if record.is_full and seat is None else []
+    views += [
+        teller.view(seen_by(transcript, viewer) if record.is_full else transcript)
+        for viewer in viewers
+    ]
+    deck, options = record.rules.deck, record.rules.to_json()
+    if deck.name == "custom":
+        options["deck"] = deck.name
+    data = {
+        "names": teller.narrator.names,
+        "handSizes": transcript.hand_sizes,
+        "options": [f"{option}={str(value).lower()}" for option, value in options.items()],
+        "kinds": [
+            {"name": printable(name), "cards": [card_label(deck, card) for card in cards]}
+            for name, cards in zip(deck.kind_names, deck.kinds, strict=True)
+        ],
+        "isPack": deck == KHFS,
+        "views": views,
+        "scenes": teller.scenes.items,
+        "odds": teller.odds.items,
+        "fault": _fault(record, verdict, is_secret=record.is_full and seat is not None),
+    }
+    return Story(data, verdict, all(None not in view.get("odds", ()) for view in views))
+
+
+def _viewers(record: Record, seat: Seat) -> list[int | None]:
+    viewer = None if seat == "spectator" else seat
+    assert not isinstance(viewer, str)
+    if record.is_full:
+        return list(range(record.players)) if seat is None else [viewer]
+    if seat is not None and viewer != record.owner:
+        owner = "a spectator" if record.owner is None else record.name_of(record.owner)
+        raise BadInput(f"the record tells only what {owner} saw; another view needs a full record")
+    return [record.owner]
+
+
+def _with_every_look(record: Record) -> Record:
+    """A full record may leave out what an accuser saw in the centre, since that is known."""
+    events = tuple(
+        replace(event, solution=event.solution or record.solution)
+        if isinstance(event, Accusation)
+        else event
+        for event in record.events
+    )
+    return replace(record, events=events)
+
+
+def _before(transcript: Transcript, fault: int | None) -> Transcript:
+    if fault is None:
+        return transcript
+    entries = tuple(entry for entry in transcript.entries if entry.position < fault)
+    return replace(transcript, entries=entries, owing=None, breach=None)
+
+
+def _fault(record: Record, verdict: Verdict, *, is_secret: bool) -> str | None:
+    if verdict.rule is None or verdict.event is None:
+        return None
+    if is_secret:  # the reason, and even the rule, may tell of another seat's hand
+        return "The replay stops here: what comes next in the record breaks a rule."
+    rule = rule_book()[verdict.rule]
+    return printable(
+        f"The replay stops here: {record.place_of(verdict.event)} breaks {rule.id}, because "
+        f"{verdict.reason}. The rule: {rule.statement.replace('`', '')}"
+    )
+
+
+class _Shelf:
+    """Values that are stored once and named by their number, which keeps a long game small."""
+
+    def __init__(self) -> None:
+        self.items: list[Json] = []
+        self._numbers: dict[str, int] = {}
+
+    def number(self, item: Json) -> int:
+        number = self._numbers.setdefault(json.dumps(item), len(self.items))
+        if number == len(self.items):
+            self.items.append(item)
+        return number
+
+
+class _Teller:
+    def __init__(self, record: Record, progress: Progress | None) -> None:
+        self.narrator, self.scenes, self.odds = Narrator(record), _Shelf(), _Shelf()
+        self._cards, self._progress = record.rules.deck.cards, progress
+
+    def dealer(self, transcript: Transcript) -> Json:
+        record = transcript.record
+        return {
+            "name": "Dealer",
+            "seat": None,
+            "places": self._places([*record.hands, record.solution]),
+            "scenes": [self.scenes.number(self.narrator.scene(s)) for s in steps_of(transcript)],
+        }
+
+    def view(self, seen: Transcript) -> Json:
+        seat, steps = seen.record.owner, steps_of(seen)
+        name = "Spectator" if seat is None else self.narrator.names[seat]
+        numbers: list[int | None] = []
+        last = None
+        for odds in odds_by_step(seen, steps):
+            if numbers and odds is last:
+                numbers.append(numbers[-1])
+                continue
+            numbers.append(self.odds.number(_odds_to_json(odds)) if odds else None)
+            last = odds
+            if self._progress:
+                self._progress(f"counting deals: {name}, step {len(numbers)} of {len(steps)}")
+        return {
+            "name": name,
+            "seat": seat,
+            "places": self._places([*seen.record.hands, None]),
+            "scenes": [self.scenes.number(self.narrator.scene(step)) for step in steps],
+            "odds": numbers,
+        }
+
+    def _places(self, places: list[tuple[str, ...] | None]) -> list[list[int]]:
+        """The cards that are seen from the start: for each seat, and then for the centre."""
+        return [sorted(map(self._cards.index, cards or ())) for cards in places]
+
+
+def _odds_to_json(odds: Odds) -> Json:
+    """Counts are strings, because JavaScript's numbers lose digits past 2**53."""
+    likeliest = nlargest(_LIKELIEST, sorted(odds.solutions.items()), key=lambda item: item[1])
+    return {
+        "deals": str(odds.deals),
+        "counts": [list(map(str, places)) for places in odds.counts],
+        "solutions": len(odds.solutions),
+        "likeliest": [{"cards": cards, "deals": str(deals)} for cards, deals in likeliest],
+    }

@@ -1,0 +1,96 @@
+"""The rule book with its links, and the rulings, both from ``spec/rules.md``."""
+
+import re
+from collections.abc import Iterator
+
+from khfs_ref import rule_book, rulebook
+from khfs_ref.rules import OPTIONS
+from khfs_site.catalogue import about_rule, anchor, families
+from khfs_site.coverage import EXEMPTION, RULE_SECTION, exemptions
+from khfs_site.listings import engine_lines
+from khfs_site.markup import badge, folded
+from khfs_site.proof_run import proof_run
+from khfs_verify.model.faults import FAULTS
+
+_SOURCE = re.compile(r"^\*(Tradition|Ruling)\.\* ", re.MULTILINE)
+_UNFOLDED = 3  # links that are shown without a click
+
+
+def rule_book_page() -> str:
+    return RULE_SECTION.sub(_rule, _book()).replace("```text\n", "```record\n")
+
+
+def rulings() -> str:
+    """Each ruling under its chapter of the rule book: what we chose, why, and how to differ."""
+    parts = []
+    for chapter in re.split(r"^## ", _book(), flags=re.MULTILINE)[1:]:
+        rules = (rule_book()[found["id"]] for found in RULE_SECTION.finditer(chapter))
+        chosen = [rule for rule in rules if rule.source == "ruling"]
+        if chosen:
+            parts.append(f"## {chapter.splitlines()[0]}")
+        for rule in chosen:
+            facts = {"We chose": f"{rule.statement} ({rule.id})", "Why": rule.reason}
+            facts |= {"Option": ", ".join(_options_in(rule.statement))}
+            facts |= {"Otherwise": _without(rule.id)}
+            parts += [f"### {rule.title}", _facts(facts, "ruling-facts")]
+    return "\n\n".join(parts)
+
+
+def _book() -> str:
+    return (rulebook.SPEC / "rules.md").read_text(encoding="utf-8")
+
+
+def _rule(section: re.Match[str]) -> str:
+    rule, excused = section["id"], exemptions(section["body"])
+    body = EXEMPTION.sub("", section["body"]).strip()
+    body = _SOURCE.sub(lambda found: f"{{.source}}\n{badge(found[1], found[1].lower())} ", body)
+    links = {
+        "Theorems": _links("theorem", about_rule("theorem", rule)),
+        "Without it": _without(rule),
+        "Cases": _cases(rule),
+        "Engine": " · ".join(engine_lines(rule)),
+    }
+    links |= {f"{role.title()}s": f"None can apply. {why}" for role, why in excused.items()}
+    return (
+        f"({anchor('rule', rule)})=\n### `{rule}` {section['title']}\n\n"
+        f"{{.statement}}\n{body}\n\n{_facts(links, 'rule-links')}\n\n"
+    )
+
+
+def _cases(rule: str) -> str:
+    grouped = families(about_rule("case", rule))
+    links = " · ".join(f"{{case}}`{family} <{cases[0]}>`" for family, cases in grouped.items())
+    if len(grouped) <= _UNFOLDED:
+        return links
+    return folded(f"{sum(map(len, grouped.values()))} cases", links)
+
+
+def _without(rule: str) -> str:
+    """The theorems that are false in the game that lacks ``rule``."""
+    broken = [
+        need.theorem for need in proof_run().needs if need.rule == rule and need.counterexample
+    ]
+    if not broken:
+        return ""
+    fail = "a theorem fails" if len(broken) == 1 else f"{len(broken)} theorems fail"
+    summary, links = f"If {FAULTS[rule].description}, {fail}", _links("theorem", broken)
+    return f"{summary}: {links}" if len(broken) <= _UNFOLDED else folded(summary, links)
+
+
+def _options_in(statement: str) -> Iterator[str]:
+    for option, (standard, other) in OPTIONS.items():
+        if f"`{option}=" in statement:
+            yield f"`{option}` is `{standard}` unless set to `{other}`.".lower()
+
+
+def _links(role: str, names: list[str]) -> str:
+    return " · ".join(f"{{{role}}}`{name}`" for name in names)
+
+
+def _facts(facts: dict[str, str], style: str) -> str:
+    entries = (
+        f"{term}\n:   " + text.strip().replace("\n", "\n    ")
+        for term, text in facts.items()
+        if text
+    )
+    return f"{{.facts .{style}}}\n" + "\n\n".join(entries)

@@ -8,18 +8,75 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from khfs_verify.checking import Verdict, check
+    from khfs_verify.bots.simulation import Estimate, Simulation, simulate
+    from khfs_verify.checking import IllegalRecord, Verdict, check
+    from khfs_verify.claims.comparing import Comparison, compare
+    from khfs_verify.claims.deciding import ClaimResult, prove_claim
+    from khfs_verify.conformance.report import ConformanceReport, Failure
+    from khfs_verify.conformance.runner import conform
+    from khfs_verify.epistemic.querying import Answer, query
     from khfs_verify.errors import Undecided
+    from khfs_verify.knowledge.advice import Advice
+    from khfs_verify.knowledge.deduction import Contradiction, Notepad, deduce
+    from khfs_verify.knowledge.reasons import Reason
+    from khfs_verify.knowledge.review import Discovery, Guess, Review, review
+    from khfs_verify.proofs.results import TheoremResult, prove
+    from khfs_verify.proofs.search import Exhibit
+    from khfs_verify.verification import CheckResult, Verification, verify
+    from khfs_verify.viewer.page import replay_page
 
 __all__ = [
+    "Advice",
+    "Answer",
+    "CheckResult",
+    "ClaimResult",
+    "Comparison",
+    "ConformanceReport",
+    "Contradiction",
+    "Discovery",
+    "Estimate",
+    "Exhibit",
+    "Failure",
+    "Guess",
+    "IllegalRecord",
+    "Notepad",
+    "Reason",
+    "Review",
+    "Simulation",
+    "TheoremResult",
     "Undecided",
     "Verdict",
+    "Verification",
     "check",
+    "compare",
+    "conform",
+    "deduce",
+    "prove",
+    "prove_claim",
+    "query",
+    "replay_page",
+    "review",
+    "simulate",
+    "verify",
 ]
 
 _HOMES = {
-    "checking": ("Verdict", "check"),
+    "bots.simulation": ("Estimate", "Simulation", "simulate"),
+    "checking": ("IllegalRecord", "Verdict", "check"),
+    "claims.comparing": ("Comparison", "compare"),
+    "claims.deciding": ("ClaimResult", "prove_claim"),
+    "conformance.report": ("ConformanceReport", "Failure"),
+    "conformance.runner": ("conform",),
+    "epistemic.querying": ("Answer", "query"),
     "errors": ("Undecided",),
+    "knowledge.advice": ("Advice",),
+    "knowledge.deduction": ("Contradiction", "Notepad", "deduce"),
+    "knowledge.reasons": ("Reason",),
+    "knowledge.review": ("Discovery", "Guess", "Review", "review"),
+    "proofs.results": ("TheoremResult", "prove"),
+    "proofs.search": ("Exhibit",),
+    "verification": ("CheckResult", "Verification", "verify"),
+    "viewer.page": ("replay_page",),
 }
 
 

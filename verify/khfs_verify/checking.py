@@ -27,10 +27,22 @@ class Verdict:
         return {"ok": True} if self.ok else {**vars(self), "conflicts": list(self.conflicts)}
 
 
+class IllegalRecord(Exception):
+    """A record that had to be legal is not. ``verdict`` says where and why."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        place = "the deal" if verdict.event is None else f"event {verdict.event}"
+        super().__init__(f"{place} breaks {verdict.rule}: {verdict.reason}")
+        self.verdict = verdict
+
+
 def check(record: Record) -> Verdict:
     """Judge a record of any kind. Raises :class:`Undecided` if the solver gives up."""
-    transcript = transcribe(record)
-    breach = transcript.breach
+    return judge(transcribe(record))
+
+
+def judge(transcript: Transcript) -> Verdict:
+    record, breach = transcript.record, transcript.breach
     if not record.is_full and transcript.entries and (verdict := _impossible(transcript)):
         return verdict
     if breach is None:

@@ -17,8 +17,12 @@ class Solver:
         self, *formulas: Bool, seconds: float = TIMEOUT_SECONDS, simplify: bool = False
     ) -> None:
         self.z3 = z3.Solver() if simplify else z3.SimpleSolver()
-        self.z3.set("timeout", max(1, int(seconds * 1000)))
+        self.allow(seconds)
         self.add(*formulas)
+
+    def allow(self, seconds: float) -> None:
+        """The time for each question from now on."""
+        self.z3.set("timeout", max(1, int(seconds * 1000)))
 
     def add(self, *formulas: Bool) -> None:
         for formula in formulas:

@@ -19,9 +19,13 @@ def cores() -> int:
 
 
 class Workers:
-    """Start jobs, then call what ``start`` returned to wait for each. One job means no process."""
+    """Start jobs, then call what ``start`` returned to wait for each.
 
-    def __init__(self, jobs: int = 1, progress: Progress | None = None) -> None:
+    One job means no process, and None means one for each core.
+    """
+
+    def __init__(self, jobs: int | None = 1, progress: Progress | None = None) -> None:
+        jobs = jobs or cores()
         # A forked child would inherit Z3's timer threads in an unknown state.
         context = multiprocessing.get_context("spawn")
         self._pool = ProcessPoolExecutor(jobs, context, _ignore_interrupts) if jobs > 1 else None

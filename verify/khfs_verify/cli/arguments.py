@@ -4,6 +4,8 @@ import argparse
 import re
 from collections.abc import Callable
 
+RULES_HELP = "a rules file, a preset (standard, cluedo), or options such as turns=free"
+
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
@@ -19,11 +21,42 @@ def add_after(parser: argparse.ArgumentParser) -> None:
 
 
 def add_rules(parser: argparse.ArgumentParser, default: str | None = "standard") -> None:
+    parser.add_argument("--rules", default=default, metavar="R", help=RULES_HELP)
+
+
+def add_players(parser: argparse.ArgumentParser, default: int | None) -> None:
+    usual = default or "each of 3 to 6 that has a deal"
     parser.add_argument(
-        "--rules",
+        "--players",
+        type=whole_number(2, 10),
         default=default,
-        metavar="R",
-        help="a rules file, a preset (standard, cluedo), or options such as turns=free",
+        metavar="N",
+        help=f"the number of seats (default: {usual})",
+    )
+
+
+def add_bots(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--bots",
+        type=lambda text: text.replace(",", " ").split(),
+        metavar="KINDS",
+        help="deducing (the default) or random; or one for each bot, with commas",
+    )
+
+
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs", type=whole_number(1, 256), metavar="N", help="processes (default: one per core)"
+    )
+
+
+def add_timeout(parser: argparse.ArgumentParser, default: float) -> None:
+    parser.add_argument(
+        "--timeout",
+        type=seconds,
+        default=default,
+        metavar="SECONDS",
+        help=f"give up after this long (default {default:g})",
     )
 
 

@@ -35,6 +35,15 @@ def _check_file(path: str, as_json: bool) -> int:
     return HOLDS if verdict.ok else FAILS
 
 
+def report_illegal(verdict: Verdict, record: Record, arguments: argparse.Namespace) -> int:
+    """For the commands that need a legal record."""
+    if arguments.json:
+        print_json(verdict.to_json())
+    else:
+        print(f"{printable(arguments.record)}: {describe(verdict, record)}")
+    return FAILS
+
+
 def describe(verdict: Verdict, record: Record) -> str:
     if verdict.rule is None:
         return "legal" if record.is_full else "legal; at least one deal fits"

@@ -5,13 +5,21 @@ import os
 import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
+from unicodedata import combining, east_asian_width
 
 from khfs_ref.errors import BadInput, printable
 
 HOLDS, FAILS, BAD_INPUT, UNDECIDED, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+def exit_status(statuses: Collection[str]) -> int:
+    if "refuted" in statuses or "failed" in statuses:
+        return FAILS
+    return UNDECIDED if "unknown" in statuses else HOLDS
 
 
 def complain(message: str) -> None:
@@ -22,9 +30,31 @@ def print_json(value: object) -> None:
     print(json.dumps(value))
 
 
-def wrapped(text: str, indent: str = "") -> str:
-    width = min(100, shutil.get_terminal_size().columns)
-    return textwrap.fill(text, width, initial_indent=indent, subsequent_indent=indent)
+def print_lines(lines: Iterable[str]) -> None:
+    print("\n".join(lines), flush=True)
+
+
+def wrapped(text: str, indent: str = "", hanging: str | None = None) -> str:
+    width = min(100, shutil.get_terminal_size((100, 24)).columns)
+    return textwrap.fill(text, width, initial_indent=indent, subsequent_indent=hanging or indent)
+
+
+def seats_in_words(tables: Sequence[int]) -> str:
+    *first, last = map(str, tables)
+    return f"{', '.join(first)} and {last} seats" if first else f"{last} seats"
+
+
+def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Rows as lines, with the first column flush left and the others flush right."""
+    widths = [max(map(_width, column)) for column in zip_longest(*rows, fillvalue="")]
+    for row in rows:
+        pads = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=False)]
+        cells = [pad + cell for cell, pad in zip(row, pads, strict=True)]
+        yield "  ".join([row[0] + pads[0], *cells[1:]]).rstrip() if row else ""
+
+
+def _width(text: str) -> int:
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """Theorems and their games as text."""
 
+import json
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from khfs_ref import record_to_text
+from khfs_ref import Rules, record_to_text
+from khfs_ref.errors import printable
 from khfs_verify.cli.terminal import wrapped
 from khfs_verify.model.faults import FAULTS
 from khfs_verify.proofs.results import TheoremResult
@@ -11,12 +13,21 @@ from khfs_verify.proofs.search import Exhibit
 from khfs_verify.theorems import THEOREMS
 
 
+def scope_text(rules: Rules | None, without: Sequence[str] = ()) -> str:
+    scope = "on the standard deck, for every combination of options"
+    if rules is not None:
+        scope = f"for the rules {printable(json.dumps(rules.to_json()))[:200]}"
+    dropped = f", without {', '.join(rule.upper() for rule in without)}" if without else ""
+    tables = "" if rules else ' "Any table" is any number of seats and any deck of 2 or 3 kinds.'
+    return wrapped(f"Theorems for games of any length, {scope}{dropped}.{tables}")
+
+
 def theorem_lines(result: TheoremResult, *, in_full: bool = False) -> Iterator[str]:
     status = result.status if result.status == "proved" else result.status.upper()
     yield f"{status:8} {result.id:40} {result.scope:21} {result.seconds:5.2f} s"
     if in_full or result.status != "proved":
         yield wrapped(result.claim, "    ")
-    if result.note and (in_full or result.status != "proved" or result.id in THEOREMS):
+    if result.note and (result.status != "proved" or result.id in THEOREMS):
         yield wrapped(f"({result.note})", "    ")
     if result.counterexample:
         yield from _exhibit_lines("It fails in or just after this game:", result.counterexample)

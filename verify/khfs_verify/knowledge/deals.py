@@ -65,6 +65,11 @@ class DealSolver:
     def is_possible(self, positions: Iterable[int], *also: Bool) -> bool:
         return self.solver.is_possible(*map(self.switch, positions), *also)
 
+    def example(self, positions: Iterable[int], *also: Bool) -> list[int] | None:
+        """The place of each card in one such deal."""
+        value = self.solver.example(*map(self.switch, positions), *also)
+        return [list(map(value, places)).index(True) for places in self.at] if value else None
+
     def minimal(self, positions: Sequence[int], *also: Bool) -> list[int]:
         """Of events that are impossible together with ``also``, some of which none can be left out.
 

@@ -13,11 +13,15 @@ from khfs_verify.model.notepad import HoldsOneOf, Jottings, Lacks, Note
 
 
 class Clue(NamedTuple):
-    """A note, the entry that gave it, and the rule by which that entry means what it does."""
+    """A note, the entry that gave it, and the rule by which that entry means what it does.
+
+    ``question`` is the entry of the question that a pass or a show answers.
+    """
 
     note: Note
     entry: Entry
     rule: str
+    question: Entry | None = None
 
 
 @dataclass(frozen=True)
@@ -53,18 +57,19 @@ def _clues(transcript: Transcript) -> Iterator[Clue]:
     def numbered(cards: tuple[str, ...] | None) -> tuple[int, ...]:
         return unseen if cards is None else tuple(sorted(card_numbers(deck, cards)))
 
-    question = unseen
+    question, asked = unseen, None
     for entry in transcript.entries:
         match entry.event:
             case Ask(cards=cards):
-                question = numbered(cards)
+                question, asked = numbered(cards), entry
             case Pass(seat):
-                yield from _taken(notepad.on_pass(seat, question), entry, "ANSWER-2")
+                yield from _taken(notepad.on_pass(seat, question), entry, "ANSWER-2", asked)
             case Show(seat, None):
-                yield from _taken(notepad.on_owing(seat, question), entry, "SHOW-3")
+                yield from _taken(notepad.on_owing(seat, question), entry, "SHOW-3", asked)
             case Show(seat, card):
                 # The card is one of those named, so this note implies the one for owing.
-                yield from _taken(notepad.on_show(seat, card_number(deck, card)), entry, "SHOW-3")
+                jottings = notepad.on_show(seat, card_number(deck, card))
+                yield from _taken(jottings, entry, "SHOW-3", asked)
             case Accusation(_, guess, correct, centre):
                 jottings = notepad.on_accusation(numbered(guess), correct, numbered(centre))
                 yield from _taken(jottings, entry, "ACCUSE-7" if correct else "ACCUSE-6")
@@ -73,8 +78,10 @@ def _clues(transcript: Transcript) -> Iterator[Clue]:
                 yield Clue(note, entry, "DEAL-2")
     if transcript.owing is not None:
         owed = Entry(transcript.entries[-1].position, Show(transcript.owing, None), implied=True)
-        yield from _taken(notepad.on_owing(transcript.owing, question), owed, "ANSWER-2")
+        yield from _taken(notepad.on_owing(transcript.owing, question), owed, "ANSWER-2", asked)
 
 
-def _taken(jottings: Jottings, entry: Entry, rule: str) -> Iterator[Clue]:
-    return (Clue(note, entry, rule) for is_taken, note in jottings if is_taken)
+def _taken(
+    jottings: Jottings, entry: Entry, rule: str, asked: Entry | None = None
+) -> Iterator[Clue]:
+    return (Clue(note, entry, rule, asked) for is_taken, note in jottings if is_taken)

@@ -15,13 +15,13 @@ from khfs_verify.knowledge.puzzle import Puzzle, puzzle_of
 from khfs_verify.knowledge.tally import Tally
 
 MAX_CARDS = 40
-MAX_WORK = 300_000_000  # cells of the trellis: a few seconds, and under a gigabyte
+MAX_WORK = 2_000_000_000  # cells of the trellis, which is some ten seconds
 _ALWAYS_SIEVED = 13  # open cards, up to which the sieve is the quicker
 
 
 @dataclass(frozen=True)
 class Odds:
-    """``counts[card][place]``, with the centre last. Only solutions that some deal has are listed."""
+    """``counts[card][place]``, with the centre last. Only possible solutions are listed."""
 
     deals: int
     counts: tuple[tuple[int, ...], ...]
@@ -30,7 +30,7 @@ class Odds:
 
 def check_deck_size(deck: Deck) -> None:
     if len(deck.cards) > MAX_CARDS:
-        raise BadInput(f"deduction takes a deck of at most {MAX_CARDS} cards, not {len(deck.cards)}")
+        raise BadInput(f"deduction takes at most {MAX_CARDS} cards; the deck has {len(deck.cards)}")
 
 
 def count_deals(evidence: Evidence) -> Odds:

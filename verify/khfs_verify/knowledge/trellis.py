@@ -17,10 +17,12 @@ from khfs_verify.errors import Undecided
 from khfs_verify.knowledge.puzzle import Puzzle
 from khfs_verify.knowledge.tally import Tally
 
+_MOST_AT_ONCE = 100_000_000  # cells, which keeps memory under a gigabyte
+
 
 @dataclass(frozen=True)
 class Layer:
-    """``onward[i, node]`` is the next node if the card is at ``places[i]``, or -1 for a dead end."""
+    """``onward[i, node]`` is the next node with the card at ``places[i]``; -1 is a dead end."""
 
     card: int
     places: list[int]
@@ -29,7 +31,7 @@ class Layer:
 
     def backward(self, index: int, values: NDArray[Any]) -> NDArray[Any]:
         """Carry a row for each next node back over the edges of one place."""
-        moved = values[self.onward[index]]
+        moved: NDArray[Any] = values[self.onward[index]]
         moved[self.onward[index] < 0] = 0
         return moved
 
@@ -49,7 +51,7 @@ class Budget:
 
     def spend(self, cells: float) -> None:
         self._left -= cells
-        if self._left < 0:
+        if self._left < 0 or cells > _MOST_AT_ONCE:
             raise Undecided("too many deals are open to work this out exactly within the budget")
 
 
@@ -67,7 +69,7 @@ def build(puzzle: Puzzle, order: Sequence[int], budget: Budget) -> list[Layer]:
     return list(_without_dead_ends(layers, nodes == 0))[::-1]
 
 
-def _without_dead_ends(layers: list[Layer], alive: NDArray[np.bool_]) -> Iterator[Layer]:
+def _without_dead_ends(layers: list[Layer], alive: Any) -> Iterator[Layer]:
     for layer in reversed(layers):
         kept = np.flatnonzero(alive)
         renumbered = np.full(len(alive) + 1, -1)
@@ -128,13 +130,13 @@ class _Coding:
 def tally(puzzle: Puzzle, layers: list[Layer], budget: Budget, dtype: type) -> Tally:
     """``dtype`` must hold the number of all deals."""
     counts = np.zeros((len(puzzle.places), puzzle.centre + 1), object)
-    behind = [np.ones(1, dtype)]  # the paths from each node to the end; a dead end has none
+    behind: list[NDArray[Any]] = [np.ones(1, dtype)]  # the paths from each node to the end; a dead end has none
     for layer in reversed(layers):
         behind.append(np.append(behind[-1], 0)[layer.onward].sum(axis=0))
-    ahead = np.ones(1, dtype)
+    ahead: NDArray[Any] = np.ones(1, dtype)
     for layer, paths in zip(layers, reversed(behind[:-1]), strict=True):
         counts[layer.card, layer.places] = (np.append(paths, 0)[layer.onward] @ ahead).tolist()
-        reached = np.zeros(layer.next_width + 1, dtype)
+        reached: NDArray[Any] = np.zeros(layer.next_width + 1, dtype)
         np.add.at(reached, layer.onward.ravel(), np.tile(ahead, len(layer.places)))
         ahead = reached[:-1]
     return Tally(counts, _by_solution(puzzle, layers, budget, dtype))
@@ -148,7 +150,7 @@ def _by_solution(
     A node tells whether that card is still to come. If not, the first index stands for "none".
     """
     axes: list[list[int]] = [cards if len(cards) == 1 else [] for cards in puzzle.candidates]
-    paths = np.ones((1,) * (len(axes) + 1), dtype)
+    paths: Any = np.ones((1,) * (len(axes) + 1), dtype)
     for layer in reversed(layers):
         budget.spend(layer.onward.size * paths[0].size * (10 if dtype is object else 1))
         padded = np.concatenate([paths, np.zeros_like(paths[:1])])

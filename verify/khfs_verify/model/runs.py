@@ -94,13 +94,18 @@ class Step:
 
 
 class Run:
-    """A legal game on a table of known size that grows by one unknown action at a time."""
+    """A legal game on a table of known size that grows by one unknown action at a time.
 
-    def __init__(self, model: Model, deal: Deal, name: str = "game") -> None:
+    It goes on from ``start``, if that is given.
+    """
+
+    def __init__(
+        self, model: Model, deal: Deal, name: str = "game", start: State | None = None
+    ) -> None:
         self.model = model
         self.deal = deal
         self.name = name
-        self.states = [model.start(deal)]
+        self.states = [start or model.start(deal)]
         self.steps: list[Step] = []
 
     def next_step(self) -> Step:

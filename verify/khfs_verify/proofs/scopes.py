@@ -17,7 +17,7 @@ USUAL_TABLES = (4, 5, 3, 6)
 
 @dataclass(frozen=True)
 class Scope:
-    """No ``rules`` means every option. No ``players`` means any table, and any deck of ``kinds``."""
+    """No ``rules`` means every option; no ``players``, any table and any deck of ``kinds``."""
 
     rules: Rules | None
     players: int | None

@@ -1,8 +1,11 @@
 """Rechecking exported obligations with cvc5, which shares no code with Z3."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 
 from khfs_ref import BadInput
+from khfs_verify.proofs.results import TheoremResult
+from khfs_verify.workers import Workers
 
 TIMEOUT_SECONDS = 120
 
@@ -10,6 +13,19 @@ TIMEOUT_SECONDS = 120
 def require_cvc5() -> None:
     if find_spec("cvc5") is None:
         raise BadInput('cvc5 is not installed; in the project\'s folder, run pip install ".[cvc5]"')
+
+
+def rechecked(workers: Workers, results: list[TheoremResult]) -> list[TheoremResult]:
+    """The results, with no theorem left as proved unless cvc5 agrees on all its obligations."""
+    jobs = [workers.start(f"cvc5, {each.id}", cvc5_answers, each.scripts) for each in results]
+    checked = []
+    for result, job in zip(results, jobs, strict=True):
+        doubts = [f"{answer} on {name}" for name, answer in job().items() if answer != "unsat"]
+        if result.status == "proved" and (doubts or not result.scripts):
+            note = f"cvc5 answers {', '.join(doubts) or 'nothing'}"
+            result = replace(result, status="unknown", note=note)
+        checked.append(result)
+    return checked
 
 
 def cvc5_answers(scripts: dict[str, str]) -> dict[str, str]:

@@ -2,8 +2,23 @@
 
 from dataclasses import replace
 
-from khfs_verify.model.logic import Bool, all_of, and_, any_of, eq, iff, ne, not_, same
+from khfs_verify.model.game import State
+from khfs_verify.model.logic import (
+    Bool,
+    Int,
+    all_of,
+    and_,
+    any_of,
+    eq,
+    iff,
+    implies,
+    ne,
+    not_,
+    or_,
+    same,
+)
 from khfs_verify.model.runs import Step
+from khfs_verify.model.sight import Model
 from khfs_verify.theorems.statement import About, Implication, Scene, theorem
 
 
@@ -24,6 +39,12 @@ def _twin_fits_the_notes(s: Scene) -> Bool:
 
 def _same_solution(s: Scene) -> Bool:
     return same(s.after.deal.solution, s.twin.after.deal.solution)
+
+
+def saw_the_centre(model: Model, state: State, viewer: Int) -> Bool:
+    table = model.table
+    guessed = table.some_seat(lambda i: and_(state.won(i), not_(model.wins_as_last(state.out, i))))
+    return or_(guessed, and_(table.is_seat(viewer), state.out(viewer)))
 
 
 @theorem(About.ACTION, "ANSWER-2 SHOW-3 ACCUSE-6", fault="SHOW-3")
@@ -71,6 +92,15 @@ def a_right_guess_tells_everyone(s: Scene) -> Implication:
     """After a right guess, every seat and every spectator knows the solution."""
     wins = and_(s.action.accuses, s.after.won(s.action.player))
     return and_(wins, s.looks_the_same(s.twin)), _same_solution(s)
+
+
+@theorem(About.OTHER_ACTION, "VIEW-5 VIEW-6 DEAL-6", fault="VIEW-5")
+def a_look_at_the_centre_is_never_forgotten(s: Scene) -> Implication:
+    """A seat that is out knows the solution, and so does everyone once a guess was right."""
+    so_far = same(s.state.deal.solution, s.twin.before.deal.solution)
+    knew = implies(saw_the_centre(s.model, s.state, s.viewer), so_far)  # none has, at the start
+    looked = saw_the_centre(s.model, s.after, s.viewer)
+    return and_(knew, s.looks_the_same(s.twin), looked), _same_solution(s)
 
 
 @theorem(About.OTHER_DEAL, "VIEW-4 VIEW-5", fault="VIEW-4")

@@ -200,6 +200,19 @@ def a_wrong_guess_ends_only_the_guesser(s: Scene) -> Implication:
     return errs, and_(after.out(action.player), iff(s.model.over(after), ends))
 
 
+@theorem(About.INVARIANT, "END-2 PLAY-2", fault="PLAY-2")
+def the_last_player_wins_at_once(s: Scene) -> Implication:
+    """With that option, somebody is always in, and a seat that is the only one in has won."""
+    state, table = s.state, s.model.table
+
+    def has_company(seat: Int) -> Bool:
+        return table.some_seat(lambda other: and_(ne(other, seat), not_(state.out(other))))
+
+    return s.model.options.last_player, table.every_seat(
+        lambda i: or_(has_company(i), state.won(i))
+    )
+
+
 @theorem(About.ACTION, "PLAY-2", fault="PLAY-2")
 def nothing_moves_after_the_end(s: Scene) -> Implication:
     """Once the game is over, no action is legal."""

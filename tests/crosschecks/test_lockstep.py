@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from khfs_ref import Game
-from khfs_verify.lockstep import run_lockstep
+from khfs_verify.crosschecks.lockstep import run_lockstep
 
 
 def test_engine_and_model_stay_in_step():

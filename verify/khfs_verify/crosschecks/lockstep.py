@@ -31,12 +31,7 @@ from khfs_ref.wire import event_to_json
 from khfs_verify import strategies
 from khfs_verify.bridge import ModelGame
 from khfs_verify.checking import check
-
-
-def _expect(actual: object, expected: object, what: str) -> None:
-    # Not an assert statement, which python -O would remove.
-    if actual != expected:
-        raise AssertionError(f"{what}: expected {expected!r}, got {actual!r}")
+from khfs_verify.crosschecks.samples import expect
 
 
 class Lockstep(RuleBasedStateMachine):
@@ -47,7 +42,7 @@ class Lockstep(RuleBasedStateMachine):
         self.game, self.server = game, Server()
         self.model = ModelGame(game.rules, game.solution, game.hands)
         deal = {"solution": game.solution, "hands": game.hands}
-        _expect(self._send(op="new", rules=game.rules.to_json(), **deal), {"ok": True}, "new")
+        expect(self._send(op="new", rules=game.rules.to_json(), **deal), {"ok": True}, "new")
 
     @precondition(lambda self: self.game.phase != "over")
     @rule(data=st.data())
@@ -62,25 +57,25 @@ class Lockstep(RuleBasedStateMachine):
     def views_agree(self) -> None:
         for seat in (None, *range(self.game.players)):
             expected = self.model.view(seat).to_json()
-            _expect(self._send(op="view", player=seat), expected, f"the view of {seat}")
+            expect(self._send(op="view", player=seat), expected, f"the view of {seat}")
 
     def teardown(self) -> None:
         if not hasattr(self, "game"):
             return
-        _expect(replay(self.game.record()), self.game, "the replayed record")
+        expect(replay(self.game.record()), self.game, "the replayed record")
         for record in (self.game.record(), self.game.record_for(0), self.game.record_for(None)):
-            _expect(parse_record(record_to_text(record)), record, "the record, through text")
-            _expect(parse_record(json.dumps(record_to_json(record))), record, "through JSON")
-            _expect(check(record).ok, True, "the verdict on a legal record")
+            expect(parse_record(record_to_text(record)), record, "the record, through text")
+            expect(parse_record(json.dumps(record_to_json(record))), record, "through JSON")
+            expect(check(record).ok, True, "the verdict on a legal record")
 
     def _act(self, action: Action) -> None:
         broken = self.model.broken_rules(action)
         reply = self._send(op="act", action=event_to_json(action))
-        _expect((reply["ok"], reply.get("rule")), (not broken, next(iter(broken), None)), "verdict")
+        expect((reply["ok"], reply.get("rule")), (not broken, next(iter(broken), None)), "verdict")
         listed = action
         if not isinstance(action, Show) and not broken:
             listed = type(action)(action.player, self.game.rules.deck.sorted(action.cards))
-        _expect(listed in self.game.legal_actions(), not broken, "being listed as legal")
+        expect(listed in self.game.legal_actions(), not broken, "being listed as legal")
         if not broken:
             self.game = self.game.apply(action)
             self.model.play(action)
@@ -89,7 +84,7 @@ class Lockstep(RuleBasedStateMachine):
         return json.loads(json.dumps(self.server.reply(json.loads(json.dumps(request)))))
 
 
-def run_lockstep(games: int, actions: int = 25) -> None:
+def run_lockstep(games: int = 40, actions: int = 25) -> str:
     """Raises AssertionError at the first difference. The games are the same on every run."""
     run_state_machine_as_test(
         Lockstep,
@@ -103,3 +98,4 @@ def run_lockstep(games: int, actions: int = 25) -> None:
             suppress_health_check=list(HealthCheck),
         ),
     )
+    return f"{games} games of up to {actions} actions, 2 to 10 seats"

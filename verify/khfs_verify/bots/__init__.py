@@ -1,0 +1,1 @@
+"""Players that see only their own view, and games between them."""

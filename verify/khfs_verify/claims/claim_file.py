@@ -1,0 +1,58 @@
+"""A file of named claims: ``name: formula`` on each line, and ``#`` for comments."""
+
+import re
+from typing import NamedTuple
+
+from khfs_ref import BadInput
+from khfs_ref.errors import printable, quote
+from khfs_ref.files import StrPath, read_text
+
+MAX_CLAIMS = 1_000
+_CODE = re.compile(r'(?:"(?:[^"\\]|\\.)*+"?|[^#"])*+')
+_NAMED = re.compile(r"\s*(?!(?:forall|exists)\s)([^:()]+):", re.IGNORECASE)
+
+
+class NamedClaim(NamedTuple):
+    """``formula`` keeps its columns: it has blanks where its name stood."""
+
+    name: str
+    formula: str
+    line: int
+
+
+def load_claims(path: StrPath) -> list[NamedClaim]:
+    try:
+        return _claims(read_text(path))
+    except BadInput as error:
+        raise BadInput(f"{printable(str(path))}: {error}") from None
+
+
+def _claims(text: str) -> list[NamedClaim]:
+    claims: list[NamedClaim] = []
+    for line, written in enumerate(text.split("\n"), start=1):
+        code = _CODE.findall(written)[0].rstrip()
+        named = _NAMED.match(code)
+        if not code:
+            continue
+        if claims and code[0].isspace() and not (named and _is_name(named[1])):
+            claims[-1] = claims[-1]._replace(formula=f"{claims[-1].formula} {code.strip()}")
+        elif not named:
+            raise BadInput(
+                f'line {line}: expected "name: formula"; a title or a comment starts with #'
+            )
+        elif any(claim.name == named[1].strip() for claim in claims):
+            raise BadInput(f"line {line}: two claims are called {quote(named[1].strip())}")
+        elif len(claims) == MAX_CLAIMS:
+            raise BadInput(f"a file has at most {MAX_CLAIMS:,} claims")
+        else:
+            claims.append(
+                NamedClaim(named[1].strip(), " " * named.end() + code[named.end() :], line)
+            )
+    if not claims:
+        raise BadInput("the file has no claim")
+    return claims
+
+
+def _is_name(text: str) -> bool:
+    """On an indented line, a colon may also end a quantifier, as in "and forall s in seats:"."""
+    return not re.search(r"\b(forall|exists)\s+\w+\s+in\b", text, re.IGNORECASE)

@@ -1,0 +1,118 @@
+"""Show what a seat or a spectator knows: exact odds, reasons, advice, or a review of the game."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from khfs_ref import BadInput, Record, load_record
+from khfs_ref.notation_writer import event_to_text
+from khfs_verify.checking import IllegalRecord
+from khfs_verify.cli.arguments import add_after, add_json
+from khfs_verify.cli.check import report_illegal
+from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines, share, spaced
+from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, print_lines, progress, wrapped
+from khfs_verify.knowledge.advice import ASSUMPTION
+from khfs_verify.knowledge.deduction import Contradiction, Viewer, deduce
+from khfs_verify.knowledge.review import Review, review
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("record", metavar="RECORD", help="a record, as JSON or text")
+    add("--seat", metavar="N", help="for a full record: a seat's number or name, or spectator")
+    add_after(parser)
+    add("--why", metavar="CARD", help="explain what is known of this card")
+    add("--advice", action="store_true", help="rank the questions that the seat could ask next")
+    add("--review", action="store_true", help="for a full record: who could have known, and when")
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    record = load_record(arguments.record)
+    try:
+        (_review if arguments.review else _notepad)(record, arguments)
+    except Contradiction as found:
+        if arguments.json:
+            counts = {card: [0] * (record.players + 1) for card in record.rules.deck.cards}
+            details = {key: value for key, value in vars(found).items() if key != "verdict"}
+            print_json({**found.verdict.to_json(), "deals": 0, "counts": counts, **details})
+        else:
+            print_lines(_contradiction_lines(found, record))
+        return FAILS
+    except IllegalRecord as illegal:
+        return report_illegal(illegal.verdict, record, arguments)
+    return HOLDS
+
+
+def _notepad(record: Record, arguments: argparse.Namespace) -> None:
+    if record.is_full and arguments.seat is None:
+        raise BadInput("a full record needs --seat N, --seat spectator or --review")
+    with progress() as show:
+        show("working out the odds")
+        notepad = deduce(record, _seat(record, arguments.seat), after=arguments.after)
+        reason = None if arguments.why is None else notepad.why(arguments.why)
+        advice = notepad.advice() if arguments.advice else []
+    if arguments.json:
+        data = {"ok": True, **notepad.to_json()}
+        if reason:
+            data["why"] = reason.to_json()
+        if advice:
+            data |= {"advice": list(map(asdict, advice)), "assumption": ASSUMPTION}
+        print_json(data)
+        return
+    print_lines(reason_lines(reason, record) if reason else notepad_lines(notepad, record))
+    if advice:
+        print_lines(["", *advice_lines(advice, record.rules.deck)])
+
+
+def _seat(record: Record, word: str | None) -> Viewer:
+    if word is None:
+        return None
+    return "spectator" if word.casefold() == "spectator" else record.seat_of(word)
+
+
+def _review(record: Record, arguments: argparse.Namespace) -> None:
+    if arguments.why is not None or arguments.advice or arguments.seat is not None:
+        raise BadInput("--review covers every seat; leave out --seat, --why and --advice")
+    found = review(record, after=arguments.after)
+    if arguments.json:
+        print_json({"ok": True, **found.to_json()})
+    else:
+        print_lines(_review_lines(found, record))
+
+
+def _review_lines(found: Review, record: Record) -> Iterator[str]:
+    yield "When each seat could first have known the solution:"
+    for each in found.discoveries:
+        when = "never" if each.by is None else "from its hand alone"
+        if each.event is not None:
+            how = {"guess": "only by guessing, ", "win": "only when the game was won, "}
+            when = f"{how.get(each.by or '', '')}after question {each.questions}"
+            when += f", at {record.place_of(each.event)}"
+        yield f"  {record.name_of(each.seat)}: {when}"
+    yield "Accusations:" if found.guesses else "Nobody accused."
+    for guess in found.guesses:
+        knowing = "knowing the solution" if guess.knew else "without knowing"
+        chance = "" if guess.knew else f": a {share(guess.right_in, guess.deals)} chance"
+        yield (
+            f"  {record.name_of(guess.seat)} guessed {spaced(guess.cards)} at "
+            f"{record.place_of(guess.event)}, {'rightly' if guess.correct else 'wrongly'}, "
+            f"{knowing}{chance}"
+        )
+
+
+def _contradiction_lines(found: Contradiction, record: Record) -> Iterator[str]:
+    yield "No deal fits this record:"
+    yield from (wrapped(f"- {said}", "  ", "    ") for said in found.sentences)
+    if not found.is_smallest:
+        yield "None of these can be left out, but a shorter conflict may exist."
+    for heading, positions in (
+        ("Any one of these events, if wrong, would explain it:", found.suspects),
+        ("One of these questions, if misheard, would explain it:", found.misheard),
+    ):
+        if positions:
+            yield heading
+        for position in positions:
+            yield f"  {record.place_of(position)}: {event_to_text(record.events[position], record)}"
+    if not found.suspects + found.misheard:
+        yield "No single event explains it. Check the hand and its size, or look for two mistakes."

@@ -1,0 +1,72 @@
+"""A notepad, its reasons and its advice as text."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from khfs_ref import Deck, Record, sentence
+from khfs_ref.errors import printable
+from khfs_verify.cli.terminal import columns, wrapped
+from khfs_verify.knowledge.advice import ASSUMPTION, Advice
+from khfs_verify.knowledge.deduction import Notepad
+from khfs_verify.knowledge.reasons import Reason
+
+LISTED = 5
+
+
+def share(part: float, whole: float = 1) -> str:
+    """A percentage that is never rounded to certainty."""
+    percent = 100 * part / whole
+    if 0 < part < whole and not 0.1 <= percent <= 99.9:
+        return "<0.1%" if percent < 0.1 else ">99.9%"
+    return f"{percent:.1f}%"
+
+
+def spaced(cards: Sequence[str]) -> str:
+    return printable(" ".join(cards))
+
+
+def notepad_lines(notepad: Notepad, record: Record) -> Iterator[str]:
+    who = "a spectator" if notepad.seat is None else record.name_of(notepad.seat)
+    fit = "1 deal fits" if notepad.deals == 1 else f"{notepad.deals:,} deals fit"
+    yield f"The notepad of {who}: {fit}. The odds count each deal once.\n"
+
+    def cell(count: int) -> str:
+        return "yes" if count == notepad.deals else share(count, notepad.deals) if count else "-"
+
+    width = 12 if record.players <= 5 else 8
+    rows = [["", *(record.name_of(seat)[:width] for seat in range(record.players)), "centre"]]
+    for kind in record.rules.deck.kinds:
+        rows += [[printable(card), *map(cell, notepad.counts[card])] for card in kind]
+        rows.append([])
+    yield from columns(rows)
+    if notepad.solution:
+        yield f"The solution is {spaced(notepad.solution)}."
+        return
+    yield f"{len(notepad.solutions):,} solutions are possible. The likeliest:"
+    likeliest = islice(notepad.solutions.items(), LISTED)
+    yield from columns([[f"  {spaced(cards)}", cell(count)] for cards, count in likeliest])
+
+
+def reason_lines(reason: Reason, record: Record) -> Iterator[str]:
+    yield f"Conclusion: {reason.conclusion}."
+    yield from (wrapped(f"- {said}", "  ", "    ") for said in reason.sentences)
+    if reason.deals:
+        yield f"\nThese two deals both fit, and disagree on {printable(reason.card)}:"
+    for deal in reason.deals:
+        yield f"\n  centre: {spaced(deal.solution or ())}"
+        for seat, hand in enumerate(deal.hands):
+            yield f"  {record.name_of(seat)}: {spaced(hand or ())}"
+
+
+def advice_lines(advice: Sequence[Advice], deck: Deck, listed: int = LISTED) -> Iterator[str]:
+    if not advice[0].bits:
+        yield "No question can tell any more about the solution."
+        return
+    yield "The most telling questions, by expected information about the solution:"
+    rows = [
+        [f"  {spaced(each.cards)}", f"{each.bits:.3f} bits", f"solves it: {share(each.solves)}"]
+        for each in advice[:listed]
+    ]
+    yield from columns(rows)
+    yield f'Ask: "{sentence(advice[0].cards, deck)}."'
+    yield wrapped(f"This assumes that {ASSUMPTION}.")

@@ -1,0 +1,1 @@
+"""Independent ways to the same answer, compared on seeded games."""

@@ -1,0 +1,1 @@
+"""Nested and common knowledge, exact on the full deck, with binary decision diagrams."""

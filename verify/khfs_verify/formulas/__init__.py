@@ -1,0 +1,1 @@
+"""The formula language of ``spec/formulas.md``: its syntax and its parser."""

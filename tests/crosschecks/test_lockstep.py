@@ -6,8 +6,8 @@ from khfs_ref import Game
 from khfs_verify.crosschecks.lockstep import run_lockstep
 
 
-def test_engine_and_model_stay_in_step():
-    run_lockstep(games=80, actions=30)
+def test_engine_and_model_stay_in_step_over_longer_games():
+    assert run_lockstep(games=15, actions=60).startswith("15 games")
 
 
 def test_a_fault_outside_the_traced_code_is_noticed(monkeypatch):

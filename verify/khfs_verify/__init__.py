@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from khfs_verify.claims.deciding import ClaimResult, prove_claim
     from khfs_verify.conformance.report import ConformanceReport, Failure
     from khfs_verify.conformance.runner import conform
+    from khfs_verify.deduction.advice import Advice
+    from khfs_verify.deduction.notepads import Contradiction, Notepad, deduce
+    from khfs_verify.deduction.reasons import Reason
+    from khfs_verify.deduction.review import Discovery, Guess, Review, review
     from khfs_verify.epistemic.querying import Answer, query
     from khfs_verify.errors import Undecided
-    from khfs_verify.knowledge.advice import Advice
-    from khfs_verify.knowledge.deduction import Contradiction, Notepad, deduce
-    from khfs_verify.knowledge.reasons import Reason
-    from khfs_verify.knowledge.review import Discovery, Guess, Review, review
     from khfs_verify.proofs.results import TheoremResult, prove
     from khfs_verify.proofs.search import Exhibit
     from khfs_verify.verification import CheckResult, Verification, verify
@@ -69,10 +69,10 @@ _HOMES = {
     "conformance.runner": ("conform",),
     "epistemic.querying": ("Answer", "query"),
     "errors": ("Undecided",),
-    "knowledge.advice": ("Advice",),
-    "knowledge.deduction": ("Contradiction", "Notepad", "deduce"),
-    "knowledge.reasons": ("Reason",),
-    "knowledge.review": ("Discovery", "Guess", "Review", "review"),
+    "deduction.advice": ("Advice",),
+    "deduction.notepads": ("Contradiction", "Notepad", "deduce"),
+    "deduction.reasons": ("Reason",),
+    "deduction.review": ("Discovery", "Guess", "Review", "review"),
     "proofs.results": ("TheoremResult", "prove"),
     "proofs.search": ("Exhibit",),
     "verification": ("CheckResult", "Verification", "verify"),

@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 
 from khfs_ref import Deck
-from khfs_verify.knowledge.advice import Array, answers, x_log_x
+from khfs_verify.deduction.advice import Array, answers, x_log_x
 from khfs_verify.knowledge.odds import Odds
 
 

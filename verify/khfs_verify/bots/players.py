@@ -5,9 +5,11 @@ from typing import Protocol
 
 from khfs_ref import Accuse, Ask, Record, Rules, Show, View
 from khfs_ref.referee import Entry, Transcript
+from khfs_verify.bots.doubt import is_plainly_open
 from khfs_verify.bots.estimates import telling_question
 from khfs_verify.knowledge.evidence import gather
-from khfs_verify.knowledge.odds import Odds, check_deck_size, count_deals
+from khfs_verify.knowledge.odds import check_deck_size, solve
+from khfs_verify.knowledge.puzzle import Puzzle, puzzle_of
 
 
 class Player(Protocol):
@@ -56,11 +58,11 @@ class DeducingBot(RandomBot):
     def __init__(self, rules: Rules, seat: int, random: Random) -> None:
         super().__init__(rules, seat, random)
         check_deck_size(rules.deck)
-        self._latest: tuple[View, Odds] | None = None
+        self._latest: tuple[View, Puzzle] | None = None
 
     def question(self, view: View) -> Ask:
-        deck = self._rules.deck
-        return Ask(self._seat, telling_question(self._odds(view), deck, self._seat, self._random))
+        odds, deck = solve(self._puzzle(view)), self._rules.deck
+        return Ask(self._seat, telling_question(odds, deck, self._seat, self._random))
 
     def answer(self, view: View) -> Show:
         asker, asking, shown = last_question(view).player, None, set()
@@ -73,14 +75,16 @@ class DeducingBot(RandomBot):
         return Show(self._seat, self._random.choice([c for c in cards if c in shown] or cards))
 
     def accusation(self, view: View) -> Accuse | None:
-        solutions = self._odds(view).solutions
-        if len(solutions) > 1:
+        puzzle = self._puzzle(view)
+        if is_plainly_open(puzzle, self._random) or len(solutions := solve(puzzle).solutions) > 1:
             return None
         return Accuse(self._seat, tuple(self._rules.deck.cards[card] for card in min(solutions)))
 
-    def _odds(self, view: View) -> Odds:
+    def _puzzle(self, view: View) -> Puzzle:
         if self._latest is None or self._latest[0] is not view:
-            self._latest = view, count_deals(gather(self._transcript(view)))
+            puzzle = puzzle_of(gather(self._transcript(view)))
+            assert puzzle, "the real deal fits a real view"
+            self._latest = view, puzzle
         return self._latest[1]
 
     def _transcript(self, view: View) -> Transcript:

@@ -11,9 +11,9 @@ from khfs_verify.cli.arguments import add_after, add_json
 from khfs_verify.cli.check import report_illegal
 from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines, share, spaced
 from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, print_lines, progress, wrapped
-from khfs_verify.knowledge.advice import ASSUMPTION
-from khfs_verify.knowledge.deduction import Contradiction, Viewer, deduce
-from khfs_verify.knowledge.review import Review, review
+from khfs_verify.deduction.advice import ASSUMPTION
+from khfs_verify.deduction.notepads import Contradiction, Viewer, deduce
+from khfs_verify.deduction.review import Review, review
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

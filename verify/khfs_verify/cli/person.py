@@ -11,13 +11,22 @@ from khfs_verify.bots.players import last_question, showable
 from khfs_verify.cli.narration import narrate
 from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines, spaced
 from khfs_verify.cli.terminal import print_lines
+from khfs_verify.deduction.notepads import deduce
 from khfs_verify.errors import Undecided
-from khfs_verify.knowledge.deduction import deduce
 
 _VERBS = {
     **{verb: verb for verb in ("ask", "show", "accuse", "notepad", "hint", "why", "hand", "log")},
-    "guess": "accuse", "notes": "notepad", "history": "log", "help": "help", "?": "help",
-    "quit": "quit", "exit": "quit", "pass": "", "no": "", "go": "", "ok": "",
+    "guess": "accuse",
+    "notes": "notepad",
+    "history": "log",
+    "help": "help",
+    "?": "help",
+    "quit": "quit",
+    "exit": "quit",
+    "pass": "",
+    "no": "",
+    "go": "",
+    "ok": "",
 }
 _LETTERS = {"n": "notepad", "h": "hint", "q": "quit"}
 
@@ -42,12 +51,12 @@ class Person:
 
     def answer(self, view: View) -> Show:
         cards = showable(view)
-        chosen: tuple[str, ...] = (cards[0],) if len(cards) == 1 else ()
-        while len(chosen) != 1 or chosen[0] not in cards:
-            _, chosen = self._read(
-                f"Show which card, {' or '.join(map(printable, cards))}> ", "show"
-            )
-        return Show(self._seat, chosen[0])
+        while len(cards) > 1:
+            choice = " or ".join(map(printable, cards))
+            verb, chosen = self._read(f"Show which card, {choice}> ", "show")
+            if verb == "show" and len(chosen) == 1 and chosen[0] in cards:
+                return Show(self._seat, chosen[0])
+        return Show(self._seat, cards[0])
 
     def accusation(self, view: View) -> Accuse | None:
         if self._seen()[1] and last_question(view).player != self._seat:

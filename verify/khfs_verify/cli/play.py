@@ -101,7 +101,7 @@ class _Sitting:
         self._saved.save()
         game, told = self._saved.game, 0
         print(f"{'Resuming the' if game.events else 'A new'} game, kept in {self.file}.")
-        print(f"At the table, going left: {', '.join(self._saved.names)}.")
+        print(f"At the table, going left: {', '.join(self._saved.names)}. You are the guest.")
         print(f"Your hand: {spaced(game.hands[self._seat])}\n{self._person.help()}")
         while True:
             if lines := narrate(self._seen()[0], told):
@@ -113,5 +113,6 @@ class _Sitting:
             self._saved = replace(self._saved, game=game)
             self._saved.save()
         winner = "Nobody" if game.winner is None else self._saved.names[game.winner]
+        winner = "You" if game.winner == self._seat else winner
         print(f"\n{winner} won. The solution was {spaced(game.solution)}.")
         print(f"To see who knew what, and when: khfs deduce {self.file} --review")

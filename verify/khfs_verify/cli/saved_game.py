@@ -11,7 +11,7 @@ from khfs_ref.record_json import record_to_json_text
 from khfs_verify.cli.terminal import write_file
 
 PERSON = "person"
-_NAMES = {PERSON: "You", "deducing": "Sleuth", "random": "Dicer"}
+_NAMES = {PERSON: "Guest", "deducing": "Sleuth", "random": "Dicer"}
 _WARNING = "# Kept by khfs play. It shows every hand, so do not read on before the game is over.\n"
 
 

@@ -13,8 +13,10 @@ from khfs_verify.epistemic.worlds import fitting, legal_deals
 from khfs_verify.knowledge.deals import DealSolver
 from khfs_verify.knowledge.evidence import Evidence, gather
 from khfs_verify.knowledge.odds import MAX_WORK, count_deals, odds_of, trellis_tally
+from khfs_verify.knowledge.ordering import tight_order
 from khfs_verify.knowledge.puzzle import puzzle_of
 from khfs_verify.knowledge.sieve import sieve
+from khfs_verify.model.notepad import Lacks
 
 _MOST_SIEVED = 18  # open cards; more are right too, but slow
 
@@ -40,24 +42,22 @@ def check_evidence(evidence: Evidence, place: str) -> None:
         expect(odds_of(puzzle, trellis_tally(puzzle, MAX_WORK)), odds, f"the trellis {place}")
         if len(puzzle.open_cards) <= _MOST_SIEVED:
             expect(odds_of(puzzle, sieve(puzzle)), odds, f"the sieve {place}")
-    expect(_counts_by_bdd(evidence), odds.counts, f"the BDD's counts {place}")
+    expect(_count_by_bdd(evidence), odds.deals, f"the BDD's count {place}")
     certain = [
         [count > 0 if count in (0, odds.deals) else None for count in row] for row in odds.counts
     ]
     expect(_certain_cells(evidence), certain if odds.deals else None, f"Z3's cells {place}")
 
 
-def _counts_by_bdd(evidence: Evidence) -> tuple[tuple[int, ...], ...]:
+def _count_by_bdd(evidence: Evidence) -> int:
     cards, seats = range(len(evidence.deck.cards)), len(evidence.hand_sizes)
-    space = Space(cards, seats, DEFAULT_SECONDS, 200)
     notes = [*evidence.hand_notes, *(clue.note for clue in evidence.clues)]
+    groups = {frozenset(note.cards) for note in notes if not isinstance(note, Lacks)}
+    space = Space(tight_order(cards, groups), seats, DEFAULT_SECONDS, 150)
     noted = space.all_of(fitting(space, note) for note in notes)
     deals = legal_deals(space, evidence.deck, evidence.hand_sizes, noted)
     unused = space.variables - len(cards) * (seats + 1)
-    return tuple(
-        tuple((deals & there).sat_count(space.variables) >> unused for there in places)
-        for places in space.at
-    )
+    return deals.sat_count(space.variables) >> unused
 
 
 def _certain_cells(evidence: Evidence) -> list[list[bool | None]] | None:

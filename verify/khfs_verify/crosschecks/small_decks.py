@@ -6,9 +6,9 @@ from random import Random
 from khfs_ref import Game, record_to_text, replay
 from khfs_verify.crosschecks.brute_force import Kripke, all_deals, follow
 from khfs_verify.crosschecks.samples import expect, random_play, small_games
+from khfs_verify.deduction.notepads import deduce
 from khfs_verify.epistemic.querying import query
 from khfs_verify.formulas.reading import read_formula
-from khfs_verify.knowledge.deduction import deduce
 
 _MOST_WORLDS = 600
 _FORMULAS_PER_GAME = 4

@@ -1,1 +1,1 @@
-"""What each seat knows in a given game."""
+"""The notes that a viewer takes in a given game, and the deals that fit them."""

@@ -39,6 +39,10 @@ def count_deals(evidence: Evidence) -> Odds:
     puzzle = puzzle_of(evidence)
     if puzzle is None:
         return Odds(0, ((0,) * (len(evidence.hand_sizes) + 1),) * len(evidence.deck.cards), {})
+    return solve(puzzle)
+
+
+def solve(puzzle: Puzzle) -> Odds:
     return odds_of(puzzle, _quickest_tally(puzzle))
 
 

@@ -130,7 +130,9 @@ class _Coding:
 def tally(puzzle: Puzzle, layers: list[Layer], budget: Budget, dtype: type) -> Tally:
     """``dtype`` must hold the number of all deals."""
     counts = np.zeros((len(puzzle.places), puzzle.centre + 1), object)
-    behind: list[NDArray[Any]] = [np.ones(1, dtype)]  # the paths from each node to the end; a dead end has none
+    behind: list[NDArray[Any]] = [
+        np.ones(1, dtype)
+    ]  # the paths from each node to the end; a dead end has none
     for layer in reversed(layers):
         behind.append(np.append(behind[-1], 0)[layer.onward].sum(axis=0))
     ahead: NDArray[Any] = np.ones(1, dtype)

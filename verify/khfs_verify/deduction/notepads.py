@@ -9,15 +9,15 @@ from khfs_ref.errors import quote
 from khfs_ref.excerpts import after_question, seen_by
 from khfs_ref.referee import Transcript, transcribe
 from khfs_verify.checking import IllegalRecord, judge
-from khfs_verify.knowledge.advice import Advice, ranked_questions
-from khfs_verify.knowledge.argument import refute
-from khfs_verify.knowledge.conflicts import single_mistakes, smallest_core
+from khfs_verify.deduction.advice import Advice, ranked_questions
+from khfs_verify.deduction.argument import refute
+from khfs_verify.deduction.conflicts import single_mistakes, smallest_core
+from khfs_verify.deduction.reasons import Reason, reason
+from khfs_verify.deduction.wording import Wording
 from khfs_verify.knowledge.deals import DealSolver
 from khfs_verify.knowledge.evidence import Evidence, gather
 from khfs_verify.knowledge.odds import check_deck_size, count_deals
 from khfs_verify.knowledge.puzzle import puzzle_of
-from khfs_verify.knowledge.reasons import Reason, reason
-from khfs_verify.knowledge.wording import Wording
 
 Viewer = int | Literal["spectator"] | None
 

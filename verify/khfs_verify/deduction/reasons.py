@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from khfs_ref import Record
-from khfs_verify.knowledge.argument import argue
-from khfs_verify.knowledge.conflicts import smallest_core
+from khfs_verify.deduction.argument import argue
+from khfs_verify.deduction.conflicts import smallest_core
+from khfs_verify.deduction.wording import Wording
 from khfs_verify.knowledge.deals import DealSolver
 from khfs_verify.knowledge.evidence import Evidence
-from khfs_verify.knowledge.wording import Wording
 from khfs_verify.model.logic import not_
 
 _ROUNDS = 40  # a reason has to be minimal; making it the very shortest is worth only a moment

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from khfs_verify.deduction.wording import Wording
 from khfs_verify.knowledge.evidence import Clue, Evidence
-from khfs_verify.knowledge.wording import Wording
 from khfs_verify.model.notepad import HoldsOneOf, Lacks, SolutionIs, SolutionIsNot
 
 Cell = tuple[int, int]  # card, place

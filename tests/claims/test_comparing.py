@@ -1,0 +1,50 @@
+import pytest
+
+from khfs_ref import PRESETS, Pass, Refused, Rules
+from khfs_verify import check, compare
+
+DECK = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1", "b2"]}
+
+
+@pytest.mark.parametrize(
+    ("other", "actions", "said"),
+    [
+        (Rules(leftovers="dealt"), 0, "DEAL-3"),
+        (PRESETS["cluedo"], 0, "DEAL-1"),
+        (Rules(turns="free"), 1, "TURN-2"),
+        (Rules(accusers="asker"), 2, "ACCUSE-5"),
+        (Rules(wrong_guess="announced"), 2, "accuses: wrong"),
+        (Rules(out_players_ask=True), 3, "TURN-"),
+        (Rules(last_player="wins"), 4, "has won"),
+    ],
+    ids=repr,
+)
+def test_each_option_shows_in_a_shortest_game_from_either_side(other, actions, said):
+    for found in (compare(Rules(), other), compare(other, Rules())):
+        assert not found.same
+        assert check(found.game).ok
+        assert sum(not isinstance(event, Pass) for event in found.game.events) == actions
+        assert said in " ".join(found.outcomes) or "DEAL-1" in said
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "players"),
+    [
+        (Rules(), Rules(), None),
+        (Rules(), Rules(leftovers="dealt"), 4),
+        (Rules(last_player="wins"), Rules(last_player="wins", out_players_ask=True), 2),
+        (Rules(DECK), Rules({"y": DECK["b"][::-1], "x": DECK["a"]}), 2),
+    ],
+)
+def test_rules_that_only_look_different_are_proved_the_same(one, other, players):
+    assert compare(one, other, players).same
+
+
+def test_a_card_of_another_kind_shows_in_the_deal():
+    moved = {"a": ["a0", "a1"], "b": ["a2", "b0", "b1", "b2"]}
+    assert "a2" in compare(Rules(DECK), Rules(moved), 2).game.solution
+
+
+def test_a_table_with_no_deal_under_either_is_refused():
+    with pytest.raises(Refused, match="DEAL-3"):
+        compare(Rules(), Rules(turns="free"), 3)

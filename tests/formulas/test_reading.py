@@ -1,0 +1,95 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from khfs_ref import BadInput, parse_record
+from khfs_ref.rulebook import SPEC
+from khfs_verify.formulas.reading import read_formula
+
+TABLE = parse_record('players: North, East, "South (guest)", West')
+
+
+def read(text):
+    return read_formula(text, TABLE).formula
+
+
+@pytest.mark.parametrize(
+    ("text", "same"),
+    [
+        ("not out(0) and out(1) or out(2)", "((not out(0)) and out(1)) or out(2)"),
+        ("out(0) or out(1) and out(2) -> out(3)", "(out(0) or (out(1) and out(2))) -> out(3)"),
+        ("out(0)->out(1)->out(2)", "not out(0) or (out(1) -> out(2))"),
+        ("NOT k(north, Holds(EAST, Queen of Spades))", "not K(0, holds(1, QS))"),
+        ('holds("South (guest)", q♠)', "holds(2, QS)"),
+        ("exists c in seats: out(c)", "out(0) or out(1) or out(2) or out(3)"),
+        (
+            "true and forall k in seats: out(k) or true",
+            "true and (forall s in seats: (out(s) or true))",
+        ),
+        ("forall c in pictures: C(hidden(c))", "forall x in picture: c(hidden(x))"),
+        ("same(1, East) and same(QS, KS)", "true and false"),
+    ],
+)
+def test_two_spellings_give_one_formula(text, same):
+    assert read(text) == read(same)
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "cause"),
+    [
+        ("", 1, "expected a formula"),
+        ("hidden(QS) and", 15, "the formula ends"),
+        ("hidden(QS) & true", 12, "found '&'"),
+        ("K(0, true", 10, 'expected ")"'),
+        ("K(0, hiden(QS))", 6, "did you mean 'hidden'"),
+        ("hidden(QX)", 8, "did you mean 'QS'"),
+        ("out(Nort)", 5, "did you mean 'North'"),
+        ("out(4)", 5, "no seat"),
+        ("holds(QS)", 1, "holds(seat, card)"),
+        ("phase(done)", 7, "ask, show or over"),
+        ("asked(-1)", 7, "number of questions"),
+        ("forall s in seats: hidden(s)", 27, "is a seat"),
+        ("forall s in hands: true", 13, "seats, cards, picture, number"),
+        ('hidden("\\q")', 8, "bad escape"),
+        ("(" * 51 + "true" + ")" * 51, 51, "at most 50 deep"),
+        ("not " * 2000 + "true", 205, "at most 50 deep"),
+        ("true -> " * 1000 + "true", 401, "at most 50 deep"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_mistake_is_pointed_at(text, column, cause):
+    with pytest.raises(BadInput) as caught:
+        read(text)
+    assert str(caught.value).startswith(f"column {column}: ")
+    assert cause in str(caught.value)
+
+
+def test_a_formula_that_is_too_large_is_refused():
+    with pytest.raises(BadInput, match="10,000 characters"):
+        read("true and " * 2000 + "true")
+    with pytest.raises(BadInput, match="20,000 parts"):
+        read("forall c in cards: " * 10 + "true")
+
+
+def test_only_cards_that_are_named_break_the_symmetry():
+    assert read_formula("forall c in cards: hidden(c) -> hidden(JD)", TABLE).named_cards == {1}
+
+
+def test_every_example_of_the_spec_is_read():
+    text = (SPEC / "formulas.md").read_text(encoding="utf-8")
+    examples = re.search(r"```text\n(.*?)```", text, re.DOTALL)[1].splitlines()
+    assert len(set(map(read, examples))) == 3
+
+
+WORDS = 'K C ( ) , : " -> not and forall s in seats holds 0 QS true \x1b'
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join) | st.text())
+def test_any_text_is_read_or_refused_in_printable_words(text):
+    try:
+        said = repr(read(text))
+    except BadInput as error:
+        said = str(error)
+    assert said.replace("\n", "").isprintable()

@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
-from khfs_ref import BadInput, Record, Refused, load_record
+from khfs_ref import BadInput, Record, load_record
 from khfs_ref.errors import printable
+from khfs_verify.checking import IllegalRecord
 from khfs_verify.cli.check import describe
 from khfs_verify.cli.terminal import FAILS, HOLDS, check_writable, complain, progress, write_file
 from khfs_verify.knowledge.odds import MAX_CARDS
@@ -27,9 +28,10 @@ def run(arguments: argparse.Namespace) -> int:
     _check_output(arguments.output, arguments.record, overwrite=arguments.force)
     try:
         with progress() as show:
+            show("checking the record")
             story = tell(record, seat, show)
-    except Refused as refusal:
-        complain(f"{arguments.record}: no page is written, for the deal is illegal: {refusal}")
+    except IllegalRecord as error:
+        complain(f"{arguments.record}: {describe(error.verdict, record)}\nNo page is written.")
         return FAILS
     write_file(arguments.output, page_of(story, arguments.title), overwrite=arguments.force)
     if not story.has_all_odds:

@@ -29,7 +29,7 @@ def replay_page(
     A full record is shown as the dealer and as every seat, unless ``seat`` is a number or
     ``"spectator"``: then the page holds only what that viewer saw. Any other record is shown as
     its owner saw it. An illegal game is shown up to its fault, and the page says so. An illegal
-    deal raises :class:`~khfs_ref.Refused`.
+    deal raises :class:`IllegalRecord`.
     """
     return page_of(tell(record, seat, progress), title)
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from heapq import nlargest
 from typing import Any, Literal
 
-from khfs_ref import Accusation, BadInput, Record, Refused, rule_book
+from khfs_ref import Accusation, BadInput, Record, rule_book
 from khfs_ref.deck import KHFS
-from khfs_ref.errors import printable
+from khfs_ref.errors import printable, quote
 from khfs_ref.excerpts import seen_by
 from khfs_ref.referee import Transcript, transcribe
-from khfs_verify.checking import Verdict, check
+from khfs_verify.checking import IllegalRecord, Verdict, judge
 from khfs_verify.knowledge.odds import Odds
 from khfs_verify.viewer.counting import odds_by_step
 from khfs_verify.viewer.narration import Narrator, card_label
@@ -36,12 +36,13 @@ class Story:
 
 
 def tell(record: Record, seat: Seat = None, progress: Progress | None = None) -> Story:
-    """The game up to its first fault. Raises :class:`Refused` if the fault is in the deal."""
+    """The game up to its first fault. Raises :class:`IllegalRecord` if that is the deal."""
     viewers = _viewers(record, seat)
-    verdict = check(record)
-    if verdict.rule and verdict.event is None:
-        raise Refused(verdict.rule, verdict.reason or "")
-    transcript = _before(transcribe(_with_every_look(record)), verdict.event)
+    transcript = transcribe(_with_every_look(record))
+    verdict = judge(transcript)
+    if not verdict.ok and verdict.event is None:
+        raise IllegalRecord(verdict)
+    transcript = _before(transcript, verdict.event)
     teller = _Teller(record, progress)
     views = [teller.dealer(transcript)] if record.is_full and seat is None else []
     views += [
@@ -69,8 +70,9 @@ def tell(record: Record, seat: Seat = None, progress: Progress | None = None) ->
 
 
 def _viewers(record: Record, seat: Seat) -> list[int | None]:
-    viewer = None if seat == "spectator" else seat
-    assert not isinstance(viewer, str)
+    if isinstance(seat, str) and seat != "spectator":
+        raise BadInput(f'a seat is a number or "spectator", not {quote(seat)}')
+    viewer = seat if isinstance(seat, int) else None
     if record.is_full:
         return list(range(record.players)) if seat is None else [viewer]
     if seat is not None and viewer != record.owner:

@@ -9,7 +9,7 @@ function drawNotepad(view, step, isExact) {
   byId("notepad-title").textContent = view.odds ? `${view.name}’s notepad` : "Who suspects what";
   byId("deals").textContent = isCounted ? summary(odds) : "There are too many deals to count here.";
   byId("notepad").replaceChildren(...(isCounted ? grid(columns, view, scene, isExact) : []));
-  fitHeadings();
+  fitHeadings(isExact);
   byId("likeliest").replaceChildren(...(odds ? likeliest(odds) : []));
   const unit = isExact ? "Numbers of deals" : "Per cent of deals";
   const truth = view.odds ? "" : " The cards that are really there are framed.";
@@ -17,10 +17,11 @@ function drawNotepad(view, step, isExact) {
 }
 
 // Names stand upright only where they do not fit side by side.
-function fitHeadings() {
+function fitHeadings(isExact) {
   const notepad = byId("notepad");
   notepad.classList.remove("crowded");
-  notepad.classList.toggle("crowded", notepad.offsetWidth > notepad.parentElement.clientWidth);
+  const overflows = notepad.offsetWidth > notepad.parentElement.clientWidth;
+  notepad.classList.toggle("crowded", overflows && !isExact);
 }
 
 function summary(odds) {

@@ -77,6 +77,8 @@ function start() {
   byId("rules").textContent = `${game.names.length} players · ${rules}${ending}`;
   byId("fault").textContent = game.fault;
   byId("slider").max = lastStep;
+  byId("log").style.setProperty("--digits", String(questionSteps.length).length);
+  byId("plot-panel").hidden = game.odds.length === 0;
   byId("view-keys").hidden = game.views.length === 1;
   byId("views").append(element("span", { class: "quiet" }, "Seen by"), ...game.views.map(viewButton));
 

@@ -1,6 +1,6 @@
 // How many deals each viewer holds possible, step by step, on a log scale.
 
-const PLOT = { height: 180, left: 38, right: 10, top: 10, bottom: 34 };
+const PLOT = { height: 180, left: 38, right: 14, top: 10, bottom: 34 };
 
 // Each line as the steps at which it changes, with the power of ten, or null if not counted.
 const series = reckoners.map((view) => ({
@@ -12,6 +12,9 @@ const series = reckoners.map((view) => ({
   }),
 }));
 const topPower = Math.max(1, ...series.flatMap((line) => line.changes.map((at) => at.power ?? 0)));
+// A long game may teach nothing for most of its length, so the plot ends soon after the last change.
+const lastChange = Math.max(...series.map((line) => line.changes.at(-1).step));
+const plotEnd = Math.min(lastStep, lastChange + 20);
 const questionSteps = game.views[0].scenes.flatMap((number, step) =>
   game.scenes[number].isQuestion ? [step] : [],
 );
@@ -26,13 +29,13 @@ function plotWidth() {
 
 function stepUnder(pointer) {
   const offset = pointer.clientX - byId("plot").getBoundingClientRect().left - PLOT.left;
-  return Math.round((offset / plotWidth()) * lastStep);
+  return Math.round((offset / plotWidth()) * plotEnd);
 }
 
 function drawPlot(view, step) {
   const width = plotWidth();
   const floor = PLOT.height - PLOT.bottom;
-  const x = (at) => PLOT.left + (width * at) / Math.max(1, lastStep);
+  const x = (at) => PLOT.left + (width * Math.min(at, plotEnd)) / Math.max(1, plotEnd);
   const y = (power) => floor - ((floor - PLOT.top) * power) / topPower;
   const lines = series.flatMap((line) => {
     const style = `color: ${seatColour(line.view.seat)}`;
@@ -74,13 +77,19 @@ function powerAxis(x, y, width) {
 }
 
 function questionAxis(x, width) {
-  const room = 14 + 9 * String(questionSteps.length).length;
-  const every = Math.ceil((room * questionSteps.length) / width);
+  const plotted = questionSteps.filter((step) => step <= plotEnd);
+  const room = 14 + 9 * String(plotted.length).length;
+  const every = roundedUp((room * plotted.length) / width);
   const label = (at, y, text) => svg("text", { x: at, y, "text-anchor": "middle" }, text);
-  const numbers = questionSteps.flatMap((step, index) =>
+  const numbers = plotted.flatMap((step, index) =>
     (index + 1) % every === 0 ? [label(x(step), PLOT.height - 19, String(index + 1))] : [],
   );
   return [...numbers, label(PLOT.left + width / 2, PLOT.height - 3, "question")];
+}
+
+function roundedUp(least) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, least)));
+  return power * [1, 2, 5, 10].find((multiple) => power * multiple >= least);
 }
 
 function legendRow(view, step) {

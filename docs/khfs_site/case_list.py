@@ -11,7 +11,7 @@ from khfs_verify.conformance.describing import script_to_text
 
 def cases() -> str:
     fixed = {case.id: case for case in fixed_cases()}
-    parts = ["## The fixed cases", f"There are {len(fixed)}. Open one to see its game."]
+    parts = ["## Every fixed case", f"There are {len(fixed)}. Open one to see its game."]
     for rule in rule_book().values():
         own = families([name for name, case in fixed.items() if case.covers[0] == rule.id])
         if own:

@@ -3,23 +3,35 @@ which is a key of ``PARTS`` or a file such as ``spec/protocol.md``."""
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
-from khfs_ref import rulebook
+from khfs_ref import rule_book, rulebook
 from khfs_ref.errors import suggestion
 from khfs_site import case_list, command_list, rule_pages, theorem_list
 
 logger = logging.getLogger(__name__)
 
+
+def _schemas() -> str:
+    names = sorted(path.name for path in (rulebook.SPEC / "schemas").iterdir())
+    return "\n".join(f"- [`{name}`](../spec/schemas/{name})" for name in names)
+
+
 PARTS: dict[str, Callable[[], str]] = {
     "rule book": rule_pages.rule_book_page,
-    "rulings": rule_pages.rulings,
     "theorems": theorem_list.theorems,
     "cases": case_list.cases,
+    "schemas": _schemas,
     "commands": command_list.commands,
+    **{
+        f"ruling {rule.id}": partial(rule_pages.ruling, rule)
+        for rule in rule_book().values()
+        if rule.source == "ruling"
+    },
 }
 _MARKER = re.compile(r"^<!-- generated: (.+) -->$", re.MULTILINE)
 _SPEC_PAGE_LINK = re.compile(r"\]\(\.\./spec/(\w+\.md)")

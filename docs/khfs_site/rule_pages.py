@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from khfs_ref import rule_book, rulebook
+from khfs_ref import Rule, rulebook
 from khfs_ref.rules import OPTIONS
 from khfs_site.catalogue import about_rule, anchor, families
 from khfs_site.coverage import EXEMPTION, RULE_SECTION, exemptions
@@ -17,27 +17,19 @@ _UNFOLDED = 3  # links that are shown without a click
 
 
 def rule_book_page() -> str:
-    return RULE_SECTION.sub(_rule, _book()).replace("```text\n", "```record\n")
+    book = (rulebook.SPEC / "rules.md").read_text(encoding="utf-8")
+    return RULE_SECTION.sub(_rule, book).replace("```text\n", "```record\n")
 
 
-def rulings() -> str:
-    """Each ruling under its chapter of the rule book: what we chose, why, and how to differ."""
-    parts = []
-    for chapter in re.split(r"^## ", _book(), flags=re.MULTILINE)[1:]:
-        rules = (rule_book()[found["id"]] for found in RULE_SECTION.finditer(chapter))
-        chosen = [rule for rule in rules if rule.source == "ruling"]
-        if chosen:
-            parts.append(f"## {chapter.splitlines()[0]}")
-        for rule in chosen:
-            facts = {"We chose": f"{rule.statement} ({rule.id})", "Why": rule.reason}
-            facts |= {"Option": ", ".join(_options_in(rule.statement))}
-            facts |= {"Otherwise": _without(rule.id)}
-            parts += [f"### {rule.title}", _facts(facts, "ruling-facts")]
-    return "\n\n".join(parts)
-
-
-def _book() -> str:
-    return (rulebook.SPEC / "rules.md").read_text(encoding="utf-8")
+def ruling(rule: Rule) -> str:
+    """What we chose, why, how to choose otherwise, and what would break."""
+    facts = {
+        "We chose": f"{rule.statement} ({rule.id})",
+        "Why": rule.reason,
+        "Option": " ".join(_options_in(rule.statement)),
+        "Without it": _without(rule.id),
+    }
+    return _facts(facts, "roomy")
 
 
 def _rule(section: re.Match[str]) -> str:

@@ -1,0 +1,3 @@
+from viewer.browsing import browser, page
+
+__all__ = ["browser", "page"]

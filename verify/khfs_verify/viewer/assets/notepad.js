@@ -76,5 +76,5 @@ function likeliest(odds) {
     " ",
     element("span", {}, named(solution), ` ${percent(solution.deals, odds.deals)}%`),
   ]);
-  return ["No solution is likelier than:", ...listed];
+  return ["Among the likeliest:", ...listed];
 }

@@ -44,7 +44,7 @@ def certify_action(start: Game, played: tuple[Action, ...], action: Action, rule
 
 
 def certify_deal(script: Script, rule: str) -> None:
-    """The model's deals cannot repeat a card in a hand or name a stray one, so this counts cards."""
+    """The model's deals cannot repeat a card in a hand or name a stray one, so this counts."""
     unknowns, kinds, hands = _Unknowns(), kinds_of(script.rules), script.hands
     deck = {card for kind in kinds for card in kind}
     held = [card for hand in hands for card in hand]

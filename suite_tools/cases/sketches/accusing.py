@@ -88,7 +88,7 @@ SKETCHES: list[Sketch] = [
         accuse(by(1), right).breaking("ACCUSE-4"),
         rules={"out_players_ask": True},
     ),
-    *case("accuse-5.bystander", "A seat that had no part in the question guesses.", accuse(by(2))),
+    *case("accuse-5.bystander", "A seat that had no part in the question guesses.", accuse(by(3))),
     *case("accuse-5.shower", "The seat that showed guesses.", show(by(2)), accuse(by(2), right)),
     *case(
         "accuse-5.several-in-any-order",

@@ -16,6 +16,7 @@ from suite_tools.cases.conditions import (
     the_named,
     while_in,
     while_out,
+    while_owed_by,
     with_other_cards,
 )
 from suite_tools.cases.sketch import Sketch, ask, case, show
@@ -99,6 +100,17 @@ SKETCHES: list[Sketch] = [
         show(the_named(PICTURE)),
         show(the_named(NUMBER)).breaking("SHOW-1"),
         show(the_named(PICTURE)).breaking("SHOW-1"),
+    ),
+    *case(
+        "show-1.seat-0-shows-once",
+        "Seat 0 owes nothing once it has shown.",
+        show(by(0)),
+        show(by(0), the_named(PICTURE)).breaking("SHOW-1"),
+    ),
+    *case(
+        "show-1.out-seat",
+        "A seat that is out has no more right to show than any other.",
+        show(by(3), while_out(3), while_owed_by(2)).breaking("SHOW-1"),
     ),
     *case("show-1.no-question", "Nobody shows unasked.", show(at_the_start).breaking("SHOW-1")),
     *case(

@@ -9,7 +9,6 @@ from suite_tools.cases.conditions import (
     as_last_asked,
     by,
     held_by,
-    hidden,
     lapsing,
     while_owed_by,
 )
@@ -53,7 +52,6 @@ SKETCHES: list[Sketch] = [
         ask(by(0), held_by(0, PICTURE), held_by(2, NUMBER)),
     ),
     *case("ask-2.only-own-cards", "The asker may hold both.", ask(held_by(0, PICTURE, NUMBER))),
-    *case("ask-2.one-hidden-card", "A hidden card may be named.", ask(hidden(NUMBER))),
     *case(
         "ask-2.same-question",
         "The next seat may repeat a question whose card was shown.",

@@ -49,7 +49,7 @@ SKETCHES: list[Sketch] = [
         ask().with_player(-1).breaking("PLAY-1"),
         rules={"turns": "free"},
     ),
-    *case("play-2.not-over-yet", "A wrong guess is not the end.", accuse(by(0), wrong), ask(by(1))),
+    *case("play-2.not-over-yet", "A wrong guess is not the end.", accuse(by(3), wrong), ask(by(1))),
     *case(
         "play-2.question-after-a-win",
         "Nobody asks after a right guess.",

@@ -69,7 +69,9 @@ SKETCHES: list[Sketch] = [
     *case(
         "turn-3.wraps-round",
         "After the last seat, seat 0 asks again.",
-        ask(by(0), after_question_of(-1)),
+        ask(by(-1), lapsing),
+        Look(None),
+        ask(by(0)),
     ),
     *case(
         "turn-3.guess-does-not-move-the-turn",
@@ -98,17 +100,23 @@ SKETCHES: list[Sketch] = [
     *case(
         "turn-3.skips-several-out-seats",
         "Two seats in a row are out, and both are skipped.",
-        ask(by(3), after_question_of(0), while_out(1, 2)),
+        accuse(by(2), while_out(1), wrong),
+        Look(None),
+        ask(by(3)),
     ),
     *case(
         "turn-3.skips-round-the-corner",
         "The last seat and seat 0 are out, and the turn wraps round past both.",
-        ask(by(1), after_question_of(-2), while_out(-1, 0)),
+        accuse(by(0), after_question_of(-2), while_out(-1), wrong),
+        Look(None),
+        ask(by(1)),
     ),
     *case(
         "turn-3.comes-back-to-the-asker",
         "All the others are out, so the asker asks again.",
-        ask(by(0), after_question_of(0), while_in(0)),
+        accuse(by(-1), after_question_of(0), while_in(0, -1), wrong),
+        Look(None),
+        ask(by(0)),
     ),
     *case(
         "turn-4.any-seat-begins",
@@ -121,6 +129,8 @@ SKETCHES: list[Sketch] = [
         "turn-4.twice-running",
         "With free turns a seat may ask twice running, and then any other.",
         ask(by(0), answered_by(1)),
+        show(),
+        Look(None),
         ask(by(0), lapsing),
         Look(None),
         ask(by(2), after_question_of(0)),

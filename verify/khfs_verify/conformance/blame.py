@@ -73,7 +73,8 @@ def _action_refused(game: Game, action: Action, cards_matter: bool) -> list[str]
 def _view_differs(game: Game, mismatch: Mismatch, view: dict[str, Any]) -> list[str]:
     match mismatch.path:
         case ("hand" | "hand_sizes",):
-            return ["DEAL-6", "VIEW-1"] if game.events else ["VIEW-1"]
+            is_withheld = not mismatch.actual and view.get("hand_sizes") == list(game.hand_sizes)
+            return ["DEAL-6"] * (bool(game.events) and not is_withheld) + ["VIEW-1"]
         case ("events", _, "card"):
             return ["VIEW-3"]
         case ("events", _, "correct"):
@@ -85,7 +86,9 @@ def _view_differs(game: Game, mismatch: Mismatch, view: dict[str, Any]) -> list[
         case ("events", *_):
             return ["VIEW-2"]
         case ("out",):
-            return ["ACCUSE-7" if isinstance(mismatch.actual, list) else "VIEW-2"]
+            if not isinstance(mismatch.actual, list):
+                return ["VIEW-2"]
+            return ["ACCUSE-6"] * (game.winner in mismatch.actual) + ["ACCUSE-7"]
         case ("to_act",) if game.phase == "ask":
             return _turn_differs(game, mismatch.actual)
     return _status_differs(game, mismatch)
@@ -128,7 +131,7 @@ def _turn_differs(game: Game, actual: object) -> list[str]:
         return ["TURN-4"]
     if not game.events:
         return ["TURN-2"]
-    return ["TURN-1"] * (actual in game.out or game.to_act in game.out) + ["TURN-3"]
+    return ["TURN-3"] + ["TURN-1"] * (actual in game.out or game.to_act in game.out)
 
 
 def _status_differs(game: Game, mismatch: Mismatch) -> list[str]:

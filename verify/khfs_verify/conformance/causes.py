@@ -86,8 +86,8 @@ class Causes:
             misreading = misreading_behind(again.difference, failure.rules, subject)
         if misreading:
             failure.hints = [misreading.description]
-            if misreading.rule and misreading.rule not in failure.rules:
-                failure.rules = (misreading.rule, *failure.rules)
+            if again.difference.expected.get("ok") is not False:  # else the broken rule is certain
+                failure.rules = tuple(dict.fromkeys((misreading.rule, *failure.rules)))
 
 
 def _is_same_cause(old: Failure, new: Failure, *, is_same_aspect: bool) -> bool:

@@ -12,12 +12,13 @@ from khfs_verify.conformance.leaks import Leak, find_leak
 from khfs_verify.conformance.scripts import Json
 from khfs_verify.conformance.subject import Difference, Subject
 from khfs_verify.conformance.support import Support
-from khfs_verify.conformance.twins import random_twins
+from khfs_verify.conformance.twins import Twins, long_twins, random_twins
 
 RANDOM_GAMES = 120
-TWIN_GAMES = 50
+TWIN_GAMES = 60
 SPOILT_DEALS = 200
 LONG_GAMES = (600, 300)  # questions
+_USUAL_VIEWERS = [(seats, viewer) for seats in (4, 5) for viewer in (*range(seats), None)]
 
 
 class Unsupported(Exception):
@@ -48,6 +49,8 @@ def all_checks() -> list[Check]:
 def _generated() -> Iterator[Check]:
     for number in range(TWIN_GAMES):
         yield Check(f"leak.{number:02}", ("VIEW-7",), partial(_leak, number))
+    for name, viewer in (("seat", 1), ("spectator", None)):
+        yield Check(f"leak.long.{name}", ("VIEW-7",), partial(_late_leak, viewer))
     for name, rules, players in (
         *((f"{seats}", {}, seats) for seats in (4, 5, 2, 10)),
         ("cluedo.6", {"deck": "cluedo"}, 6),
@@ -78,17 +81,30 @@ def _fixed(case: Case, context: Context) -> Difference | None:
     return context.subject.play(case.script, case.replies)
 
 
-def _start(context: Context, *, plain: bool) -> Game:
-    game = random_games.random_start(context.support, context.random, plain=plain)
+def _start(context: Context, *, plain: bool, seats: int = 0) -> Game:
+    game = random_games.random_start(context.support, context.random, plain=plain, seats=seats)
     if game is None:
         raise Unsupported
     return game
 
 
 def _leak(number: int, context: Context) -> Leak | Difference | None:
-    game = _start(context, plain=number % 3 != 2)
-    viewer = None if number % 5 == 4 else number // 2 % game.players
-    twins = random_twins(game, viewer, context.random, same_centre=number % 2 == 1)
+    """Each usual viewer has four games under the standard rules. The rest have any rules."""
+    is_usual = number < 4 * len(_USUAL_VIEWERS)
+    seats, viewer = _USUAL_VIEWERS[number // 2 % len(_USUAL_VIEWERS)]
+    game = _start(context, plain=is_usual, seats=seats * is_usual)
+    if viewer is not None and game.players != seats:
+        viewer = context.random.randrange(game.players)
+    swaps = 30 if number < 2 * len(_USUAL_VIEWERS) else context.random.choice((1, 3, 10))
+    twins = random_twins(game, viewer, context.random, same_centre=number % 2 == 1, swaps=swaps)
+    return _told_apart(twins, context)
+
+
+def _late_leak(viewer: int | None, context: Context) -> Leak | Difference | None:
+    return _told_apart(long_twins(_start(context, plain=True), viewer, context.random), context)
+
+
+def _told_apart(twins: Twins, context: Context) -> Leak | Difference | None:
     found = find_leak(context.subject, twins, context.leaking_keys)
     if isinstance(found, Leak):
         context.leaking_keys.add(found.key)

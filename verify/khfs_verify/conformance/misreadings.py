@@ -13,6 +13,7 @@ from typing import NamedTuple
 from khfs_ref import Refused
 from khfs_ref.rules import OPTIONS
 from khfs_verify.bridge import ModelGame
+from khfs_verify.conformance.blame import RULE_OF_OPTION
 from khfs_verify.conformance.cases import fixed_cases
 from khfs_verify.conformance.comparing import compare
 from khfs_verify.conformance.connection import Breakdown
@@ -25,11 +26,9 @@ _NONSENSE = {"PLAY-1", "ASK-1", "ACCUSE-1"}  # the model cannot play on after su
 
 
 class Misreading(NamedTuple):
-    """Another value of an option has no ``rule`` of its own to add to those that are blamed."""
-
     description: str
     replies: Callable[[Script], Iterator[Json]]
-    rule: str | None = None
+    rule: str
 
     def parts_from(self, script: Script, heard: Sequence[Json]) -> int | None:
         """The number of the first reply that would be another one, if any would."""
@@ -45,23 +44,25 @@ def misreading_behind(
         return None
 
     def is_borne_out(misreading: Misreading) -> bool:
-        chapters = {rule.partition("-")[0] for rule in (*rules_blamed, misreading.rule) if rule}
+        chapters = {rule.partition("-")[0] for rule in (*rules_blamed, misreading.rule)}
         for case in fixed_cases():
             if case.covers[0].partition("-")[0] in chapters and case.suits(support):
                 step = misreading.parts_from(case.script, case.replies)
-                steps = case.script.steps[:step]
-                if step is not None and not subject.play(case.script.with_steps(steps)):
+                if step is None:
+                    continue
+                difference = subject.play(case.script.with_steps(case.script.steps[:step]))
+                if difference is None or difference.breakdown:
                     return False
         return True
 
     support = subject.support or subject.start()
-    known = sorted(_known(), key=lambda each: each.rule not in (None, *rules_blamed))
+    known = sorted(_known(), key=lambda each: each.rule not in rules_blamed)
     fitting = (each for each in known if each.parts_from(found.script, found.replies) is None)
     return next(filter(is_borne_out, fitting), None)
 
 
 def carries_options_over(earlier: Script, found: Difference) -> bool:
-    kept = Misreading("", partial(_with_options, earlier.rules))
+    kept = Misreading("", partial(_with_options, earlier.rules), "OPTION-1")
     return not found.breakdown and kept.parts_from(found.script, found.replies) is None
 
 
@@ -76,7 +77,8 @@ def _known() -> Iterator[Misreading]:
     for option, values in OPTIONS.items():
         for value in values:
             description = f"it plays as if {option} were {json.dumps(value)}"
-            yield Misreading(description, partial(_with_options, {option: value}))
+            replies = partial(_with_options, {option: value})
+            yield Misreading(description, replies, RULE_OF_OPTION[option])
     for fault in FAULTS.values():
         yield Misreading(fault.description, partial(_with_fault, fault.id), fault.rule)
 

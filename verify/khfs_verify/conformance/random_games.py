@@ -11,8 +11,11 @@ from khfs_verify.conformance.support import Support
 _NOT_CARDS = ("joker", "11H", "1H", "AS", "")
 
 
-def random_start(support: Support, random: Random, *, plain: bool = False) -> Game | None:
-    """A fair deal under random supported rules, or as near to the standard ones as has a table."""
+def random_start(support: Support, random: Random, *, plain: bool, seats: int = 0) -> Game | None:
+    """A fair deal under random supported rules, or as near to the standard ones as has a table.
+
+    It is for this many ``seats``, if that is possible.
+    """
     for tries in range(200):
         chosen: dict[str, Any] = {
             option: random.choice(values)
@@ -25,7 +28,7 @@ def random_start(support: Support, random: Random, *, plain: bool = False) -> Ga
             chosen["deck"] = Deck.custom({k: [f"{k}{i}" for i in range(sizes[k])] for k in kinds})
         rules = Rules(**chosen)
         if tables := support.tables(rules):
-            game = deal(random.choice(tables), rules, seed=random)
+            game = deal(seats if seats in tables else random.choice(tables), rules, seed=random)
             return new_game(game.solution, random.sample(game.hands, game.players), rules)
     return None
 

@@ -58,7 +58,7 @@ class Run:
         self.report = ConformanceReport(outcomes={check.id: "not run" for check in checks})
         self._checks, self._known, self._seed = checks, known_failures, seed
         self._command = [] if callable(implementation) else list(implementation)
-        self._subject = Subject(partial(_connect, implementation), timeout)
+        self._subject = Subject(partial(connect, implementation), timeout)
         self._causes = Causes(self._subject)
         self._leaking_keys: set[str] = set()
         self._seconds_lost = 0.0
@@ -146,7 +146,7 @@ class Run:
         return shlex.join(["khfs", "conform", *words, "--", *self._command])
 
 
-def _connect(implementation: Implementation) -> Connection:
+def connect(implementation: Implementation) -> Connection:
     if callable(implementation):
         return InProcess(implementation)
     if isinstance(implementation, str) or not implementation:

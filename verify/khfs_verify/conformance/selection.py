@@ -50,8 +50,8 @@ def read_known_failures(path: str) -> list[str]:
     except BadInput as error:
         raise BadInput(f"{printable(path)}: {error}") from None
     rows = {number: words for number, line in enumerate(lines, 1) if (words := _words(line))}
-    looks_like_id = re.compile(r"[a-z][\w-]*\.\w").match
-    first = next((number for number, words in rows.items() if any(map(looks_like_id, words))), 0)
+    starts = tuple({check.id.partition(".")[0] + "." for check in all_checks()})
+    first = next((n for n, words in rows.items() if any(w.startswith(starts) for w in words)), 0)
     known = {number: words for number, words in rows.items() if number >= first}
     for number, words in known.items():
         check_known(words, f"{printable(path)}: line {number}")

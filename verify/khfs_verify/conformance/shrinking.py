@@ -12,7 +12,7 @@ from khfs_verify.conformance.subject import Difference
 
 T = TypeVar("T")
 Trial = Callable[[Script], Difference | None]
-_SHORT = 24  # steps, up to which it is cheap to look at every view after every action
+_SHORT = 24  # steps, up to which it is cheap to try every cut and to look at every view
 
 
 def shrink(difference: Difference, trial: Trial, deadline: float) -> Difference:
@@ -20,13 +20,16 @@ def shrink(difference: Difference, trial: Trial, deadline: float) -> Difference:
     while True:
         difference = _cut_down(difference, trial, deadline)
         script = difference.script
-        if not script.steps or len(script.steps) > _SHORT or monotonic() > deadline:
+        if not script.steps:
             return difference
-        looks = script.all_looks
-        watched = [*looks, *(step for action in script.actions for step in (action, *looks))]
+        looks, actions = script.all_looks, script.actions
+        early, late = actions[:-_SHORT], actions[-_SHORT:]
+        watched = [*early, *looks, *(step for action in late for step in (action, *looks))]
         earlier = trial(script.with_steps(watched))
         if earlier is None or _moment(earlier) >= _moment(difference):
             return difference
+        if monotonic() > deadline:
+            return earlier
         difference = earlier
 
 

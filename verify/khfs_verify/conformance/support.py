@@ -33,14 +33,24 @@ class Support:
             offered = optional_field(reply, "options", dict) or {}
             players = optional_field(reply, "players", list)
             seats = {4, 5} if players is None else {typed(n, int, "a table") for n in players}
-            return cls(
+            support = cls(
                 field(reply, "name", str),
                 {option: _values(option, offered) for option in _VALUES},
                 tuple(sorted(n for n in seats if MIN_PLAYERS <= n <= MAX_PLAYERS)),
                 optional_field(reply, "deals", bool) or False,
             )
+            if not support._has_a_game():  # or it would pass by refusing everything
+                raise BadInput('no number of "players" has a deal under the options offered')
         except BadInput as error:
             raise Breakdown("protocol error", f"in the reply to hello, {error}") from None
+        return support
+
+    def _has_a_game(self) -> bool:
+        leftovers = self.values["leftovers"][-1]
+        return any(
+            self.players if deck == "custom" else self.tables(Rules(deck, leftovers))
+            for deck in self.values["deck"]
+        )
 
     def has_options(self, rules: Json) -> bool:
         """Unknown options and values count as supported, for everyone must refuse them."""

@@ -94,7 +94,9 @@ def sentence(cards: Sequence[str], deck: Deck = KHFS) -> str:
         sons = "son" if count == "one" else "sons"
         return f"The {RANKS[picture[0]]} of {SUITS[picture[1]]} has {count} {sons}"
     if deck == CLUEDO:
-        return f"It was {ordered[0].title()} with the {ordered[1]} in the {ordered[2]}"
+        suspect, weapon, room = ordered
+        room = _CLUEDO_NAMES.get(room, (room,))[0]
+        return f"It was {suspect.title()} with the {weapon} in the {room}"
     return printable(", ".join(ordered))
 
 

@@ -1,9 +1,11 @@
 import pytest
 
-from khfs_ref import PRESETS
+from khfs_ref import PRESETS, Rules
 from khfs_verify.equivalence.proof import Disagreement, Engine, Equivalence, engine_sources
 from khfs_verify.equivalence.symbols import Untraceable
 from khfs_verify.proofs.scopes import Scope
+
+FIVE_KINDS = Rules({kind: [f"{kind}0", f"{kind}1"] for kind in "abcde"})
 
 # What is wrong: the text to find, and the text to put in its place.
 ENGINE_FAULTS = {
@@ -85,9 +87,11 @@ def test_an_operation_that_stand_ins_cannot_follow_fails_the_proof(condition):
 
 
 @pytest.mark.parametrize(
-    "scope", [Scope(None, 2), Scope(PRESETS["cluedo"], 4)], ids=["2", "cluedo"]
+    "scope",
+    [Scope(None, 2), Scope(PRESETS["cluedo"], 4), Scope(FIVE_KINDS, 5)],
+    ids=["2", "cluedo", "five kinds"],
 )
 def test_the_proof_holds_beyond_the_usual_tables(scope):
     proof = Equivalence(scope.model(), scope.deck)
     proof.prove()
-    assert proof.paths > 100
+    assert 100 < proof.paths < 600  # not one for every order of the cards of a guess

@@ -185,3 +185,9 @@ def test_files_of_version_1_still_open_whole():
     assert record == load_record(folder / "record.txt")
     assert record_to_json(record) == json.loads((folder / "record.json").read_text())
     assert load_rules(folder / "rules.json") == record.rules
+
+
+def test_a_cluedo_room_is_spoken_in_full_and_read_back():
+    cards, deck = ("plum", "rope", "dining"), PRESETS["cluedo"].deck
+    assert sentence(cards, deck) == "It was Plum with the rope in the dining room"
+    assert parse_cards(sentence(cards, deck), deck) == cards

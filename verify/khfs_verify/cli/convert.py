@@ -1,6 +1,7 @@
 """Turn a record from the text notation into JSON, or back. It need not be legal."""
 
 import argparse
+import sys
 
 from khfs_ref import load_record, record_to_text
 from khfs_ref.record_json import record_to_json_text
@@ -19,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
     as_json = arguments.json or (arguments.output or "").casefold().endswith(".json")
     text = record_to_json_text(record) if as_json else record_to_text(record)
     if arguments.output is None:
-        print(text, end="")
+        sys.stdout.buffer.write(text.encode())  # a record is UTF-8, whatever the locale
     else:
         write_file(arguments.output, text, overwrite=arguments.force)
     return HOLDS

@@ -1,12 +1,14 @@
 """The fewest events that cannot all be true, and the single events that may be the mistake."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
 import z3
 
 from khfs_ref import Show
+from khfs_verify.errors import Undecided
 from khfs_verify.knowledge.deals import DealSolver
 from khfs_verify.knowledge.evidence import Clue
 from khfs_verify.model.logic import Bool, any_of
@@ -14,6 +16,7 @@ from khfs_verify.model.notepad import fits
 from khfs_verify.solving import Solver
 
 MAX_ROUNDS = 300
+_STEPS_PER_ROUND = 5_000  # of Z3's own, which unlike seconds are the same on every run
 
 
 @dataclass(frozen=True)
@@ -37,19 +40,21 @@ def smallest_core(deals: DealSolver, *also: Bool, rounds: int = MAX_ROUNDS) -> C
     events = list({deals.switch(p).get_id(): p for p in reversed(deals.clues_at)}.values())[::-1]
     best, random = deals.minimal(events, *also), Random(0)
     chosen, sets = {position: z3.Bool(f"chosen_{position}") for position in events}, Solver()
+    sets.z3.set("rlimit", rounds * _STEPS_PER_ROUND)
     is_smallest, bound = False, None
-    for _ in range(rounds):
-        if bound != len(best):
-            bound = len(best)
-            sets.add(bound > 0 and z3.AtMost(*chosen.values(), bound - 1))
-        if not (value := sets.example()):
-            is_smallest = True
-            break
-        tried = [position for position in events if value(chosen[position])]
-        if broken := _few_broken(deals, tried, random.sample(events, len(events)), also):
-            sets.add(any_of(chosen[position] for position in broken))
-        else:
-            best = deals.minimal(tried, *also)
+    with suppress(Undecided):  # the best so far is minimal all the same
+        for _ in range(rounds):
+            if bound != len(best):
+                bound = len(best)
+                sets.add(bound > 0 and z3.AtMost(*chosen.values(), bound - 1))
+            if not (value := sets.example()):
+                is_smallest = True
+                break
+            tried = [position for position in events if value(chosen[position])]
+            if broken := _few_broken(deals, tried, random.sample(events, len(events)), also):
+                sets.add(any_of(chosen[position] for position in broken))
+            else:
+                best = deals.minimal(tried, *also)
     return Core(tuple(sorted(best)), _clues_that_matter(deals, best, also), is_smallest)
 
 

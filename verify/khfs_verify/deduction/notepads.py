@@ -84,6 +84,7 @@ class Notepad:
             "seat": self.seat,
             "deals": self.deals,
             "counts": {card: list(counts) for card, counts in self.counts.items()},
+            "solution": self.solution and list(self.solution),
             "solutions": [{"cards": list(c), "deals": n} for c, n in self.solutions.items()],
         }
 

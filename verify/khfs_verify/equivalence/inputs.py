@@ -57,7 +57,9 @@ class Unknowns:
         hands = symbols.Hands(branch, table.seats, state.deal.holds)
         phase = symbols.Choice(branch, {name: eq(self.phase, i) for i, name in enumerate(PHASES)})
         rules, out = symbols.Fields(branch, **fields), symbols.SeatSet(branch, self.out)
-        return self._inputs(rules, hands, phase, out, card, number)
+        return self._inputs(
+            rules, hands, phase, out, lambda cards: symbols.Cards(map(card, cards)), number
+        )
 
     def real(self, deck: Deck, value: Example) -> Inputs:
         """Real values for one example. Hands hold only the cards that the inputs name."""
@@ -71,19 +73,26 @@ class Unknowns:
         )
         out = frozenset(seat for seat, is_out in enumerate(self.out) if value(is_out))
         phase = PHASES[value(self.phase)]
-        return self._inputs(rules, hands, phase, out, lambda c: card_text(deck, value(c)), value)
+        return self._inputs(
+            rules,
+            hands,
+            phase,
+            out,
+            lambda cards: tuple(card_text(deck, value(c)) for c in cards),
+            value,
+        )
 
-    def _inputs(self, rules: Any, hands: Any, phase: Any, out: Any, card: Any, num: Any) -> Inputs:
+    def _inputs(self, rules: Any, hands: Any, phase: Any, out: Any, named: Any, num: Any) -> Inputs:
         state, action = self.state, self.action
-        question = tuple(map(card, state.question)) if self.begun else ()
-        player, cards = num(action.player), tuple(map(card, action.cards))
+        question = named(state.question if self.begun else ())
+        player, cards = num(action.player), named(action.cards)
         actions = {
             game.ASK: Ask(player, cards),
-            game.SHOW: Show(player, card(action.card)),
+            game.SHOW: Show(player, named([action.card])[0]),
             game.ACCUSE: Accuse(player, cards),
         }
         return Inputs(
-            (rules, tuple(map(card, state.deal.solution)), hands),
+            (rules, named(state.deal.solution), hands),
             (phase, num(state.asker), question, num(self.shower), out, num(self.winner)),
             actions[action.type],
             num(self.viewer),

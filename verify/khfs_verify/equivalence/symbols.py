@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from khfs_verify.model.logic import (
     Bool,
     Int,
+    among,
     and_,
     any_of,
     count,
@@ -85,6 +86,14 @@ class Card(Symbol):
         return self._branch(eq(self.number, card_term(other)))
 
     __hash__ = Symbol.__hash__
+
+
+class Cards(tuple[Card, ...]):
+    """A tuple whose ``in`` forks once. Card by card, a guess would have a path for every order."""
+
+    def __contains__(self, card: object) -> bool:
+        is_among = among(card_term(card), map(card_term, self))
+        return bool(self) and self[0]._branch(is_among)
 
 
 class Number(Symbol):

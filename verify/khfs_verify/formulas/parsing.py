@@ -29,7 +29,7 @@ _EXPECTED = {
 @cache
 def _parser() -> Lark:
     text = (SPEC / "formulas.md").read_text(encoding="utf-8")
-    grammar = text.partition("```ebnf\n")[2].partition("```")[0]
+    grammar = text.partition("## Grammar")[2].split("```")[1].removeprefix("text")
     return Lark(grammar, start="formula", parser="lalr", propagate_positions=True)
 
 

@@ -7,8 +7,9 @@ from functools import cache
 
 import z3
 
+from khfs_verify.bridge import card_numbers
 from khfs_verify.knowledge.evidence import Clue, Evidence
-from khfs_verify.model.logic import Bool, all_of, implies
+from khfs_verify.model.logic import Bool, all_of, implies, ite
 from khfs_verify.model.notepad import Note, fits
 from khfs_verify.solving import Solver
 
@@ -27,17 +28,34 @@ class DealSolver:
             [z3.Bool(f"at_{card}_{place}") for place in range(self.centre + 1)]
             for card in range(len(deck.cards))
         ]
-        self.solver = Solver(*(_exactly(1, places) for places in self.at))
-        for seat, size in enumerate(sizes):
-            self.solver.add(_exactly(size, [places[seat] for places in self.at]))
-        for kind in deck.kinds:
-            self.solver.add(_exactly(1, [self.at[deck.cards.index(c)][self.centre] for c in kind]))
+        self.solver = Solver()
+        cells = [
+            [(card, place) for place in range(self.centre + 1)] for card in range(len(self.at))
+        ]
+        quotas = [(1, places) for places in cells]
+        quotas += [(size, [places[seat] for places in cells]) for seat, size in enumerate(sizes)]
+        quotas += [(1, [cells[c][-1] for c in card_numbers(deck, kind)]) for kind in deck.kinds]
+        self._add_quotas(quotas)
         self.formula = cache(self._formula)
         self.solver.add(*map(self.formula, evidence.hand_notes))
         self._switches: dict[frozenset[Note], Bool] = {}
         self.clues_at: dict[int, list[Clue]] = {}
         for clue in evidence.clues:
             self.clues_at.setdefault(clue.entry.position, []).append(clue)
+
+    def _add_quotas(self, quotas: list[tuple[int, list[tuple[int, int]]]]) -> None:
+        """Exactly so many of these cells are true: said as a count, and again as a linear sum.
+
+        With counts alone, Z3 takes minutes to see that thirteen cards do not fit in twelve places.
+        """
+        share = {}
+        for card, places in enumerate(self.at):
+            for place, is_there in enumerate(places):
+                part = share[card, place] = z3.Real(f"share_{card}_{place}")
+                self.solver.add(part >= 0, ite(is_there, part >= 1, part <= 0))
+        for number, cells in quotas:
+            self.solver.add(z3.PbEq([(self.at[card][place], 1) for card, place in cells], number))
+            self.solver.add(z3.Sum([share[cell] for cell in cells]) == number)
 
     def _formula(self, note: Note) -> Bool:
         return fits(note, lambda seat, c: self.at[c][seat], lambda c: self.at[c][self.centre])
@@ -82,10 +100,6 @@ class DealSolver:
                 core = {switch.get_id() for switch in self.solver.z3.unsat_core()}
                 kept = [other for other in rest if self.switch(other).get_id() in core]
         return kept
-
-
-def _exactly(number: int, formulas: Sequence[Bool]) -> Bool:
-    return z3.PbEq([(formula, 1) for formula in formulas], number)
 
 
 @dataclass(frozen=True)

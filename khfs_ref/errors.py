@@ -33,6 +33,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def listed(words: Iterable[str], conjunction: str = "and") -> str:
+    *first, last = words
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
 def suggestion(word: object, choices: Iterable[str]) -> str:
     """The tail of a message that offers the nearest choice, or nothing if none is near."""
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -1,6 +1,7 @@
 """Parts of a legal transcript: up to a question, as one seat saw it, or as a game to play on."""
 
 from dataclasses import replace
+from typing import Literal
 
 from khfs_ref.engine import NOBODY
 from khfs_ref.errors import BadInput, Refused, quote
@@ -9,6 +10,8 @@ from khfs_ref.game import Game, new_game
 from khfs_ref.record import Record
 from khfs_ref.referee import Transcript, transcribe
 from khfs_ref.sight import SPECTATOR, event_seen
+
+Viewer = int | Literal["spectator"] | None
 
 
 def after_question(transcript: Transcript, questions: int) -> Transcript:
@@ -23,6 +26,17 @@ def after_question(transcript: Transcript, questions: int) -> Transcript:
     return transcript
 
 
+def viewer_of(record: Record, seat: Viewer) -> int | None:
+    """The seat that is meant, or None for a spectator. A partial record has just its owner."""
+    viewer = None if seat == "spectator" else seat
+    if isinstance(viewer, str):
+        raise BadInput(f'a seat is a number or "spectator", not {quote(seat)}')
+    if not record.is_full and seat is not None and viewer != record.owner:
+        owner = "a spectator" if record.owner is None else record.name_of(record.owner)
+        raise BadInput(f"the record tells only what {owner} saw; another view needs a full record")
+    return viewer if record.is_full else record.owner
+
+
 def seen_by(transcript: Transcript, seat: int | None) -> Transcript:
     """A full record's transcript with only what ``seat`` (None: a spectator) saw.
 
@@ -35,6 +49,8 @@ def seen_by(transcript: Transcript, seat: int | None) -> Transcript:
     events: list[RecordEvent] = []
     for event in record.events:
         asker = event.player if isinstance(event, Ask) else asker
+        if isinstance(event, Accusation):  # a full record need not repeat its solution
+            event = replace(event, solution=record.solution)
         events.append(
             event if isinstance(event, Fact) else event_seen(record.rules, asker, event, viewer)
         )

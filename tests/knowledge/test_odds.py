@@ -82,7 +82,7 @@ def test_a_wrong_accuser_knows_the_solution_but_not_before_its_guess():
         (FULL_HEADER, None, None, "choose a seat"),
         (FULL_HEADER, 4, None, "no seat 4"),
         (FULL_HEADER, 0, 1, "the record has 0"),
-        (SEAT_0_HEADER, 1, None, "kept by seat 0"),
+        (SEAT_0_HEADER, 1, None, "only what seat 0 saw"),
     ],
 )
 def test_a_notepad_that_the_record_does_not_have_is_refused(header, seat, after, message):

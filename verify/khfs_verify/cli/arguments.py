@@ -4,6 +4,9 @@ import argparse
 import re
 from collections.abc import Callable
 
+from khfs_ref import Record
+from khfs_ref.excerpts import Viewer
+
 RULES_HELP = "a rules file, a preset (standard, cluedo), or options such as turns=free"
 
 
@@ -58,6 +61,12 @@ def add_timeout(parser: argparse.ArgumentParser, default: float) -> None:
         metavar="SECONDS",
         help=f"give up after this long (default {default:g})",
     )
+
+
+def viewer_named(word: str | None, record: Record) -> Viewer:
+    if word is None:
+        return None
+    return "spectator" if word.casefold() == "spectator" else record.seat_of(word)
 
 
 def whole_number(least: int, most: int = 10**9) -> Callable[[str], int]:

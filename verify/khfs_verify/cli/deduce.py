@@ -7,12 +7,12 @@ from dataclasses import asdict
 from khfs_ref import BadInput, Record, load_record
 from khfs_ref.notation_writer import event_to_text
 from khfs_verify.checking import IllegalRecord
-from khfs_verify.cli.arguments import add_after, add_json
+from khfs_verify.cli.arguments import add_after, add_json, viewer_named
 from khfs_verify.cli.check import report_illegal
 from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines, share, spaced
 from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, print_lines, progress, wrapped
 from khfs_verify.deduction.advice import ASSUMPTION
-from khfs_verify.deduction.notepads import Contradiction, Viewer, deduce
+from khfs_verify.deduction.notepads import Contradiction, deduce
 from khfs_verify.deduction.review import Review, review
 
 
@@ -49,7 +49,7 @@ def _notepad(record: Record, arguments: argparse.Namespace) -> None:
         raise BadInput("a full record needs --seat N, --seat spectator or --review")
     with progress() as show:
         show("working out the odds")
-        notepad = deduce(record, _seat(record, arguments.seat), after=arguments.after)
+        notepad = deduce(record, viewer_named(arguments.seat, record), after=arguments.after)
         reason = None if arguments.why is None else notepad.why(arguments.why)
         advice = notepad.advice() if arguments.advice else []
     if arguments.json:
@@ -63,12 +63,6 @@ def _notepad(record: Record, arguments: argparse.Namespace) -> None:
     print_lines(reason_lines(reason, record) if reason else notepad_lines(notepad, record))
     if advice:
         print_lines(["", *advice_lines(advice, record.rules.deck)])
-
-
-def _seat(record: Record, word: str | None) -> Viewer:
-    if word is None:
-        return None
-    return "spectator" if word.casefold() == "spectator" else record.seat_of(word)
 
 
 def _review(record: Record, arguments: argparse.Namespace) -> None:

@@ -3,14 +3,15 @@
 import argparse
 from pathlib import Path
 
-from khfs_ref import BadInput, Record, load_record
+from khfs_ref import BadInput, load_record
 from khfs_ref.errors import printable
 from khfs_verify.checking import IllegalRecord
+from khfs_verify.cli.arguments import viewer_named
 from khfs_verify.cli.check import describe
 from khfs_verify.cli.terminal import FAILS, HOLDS, check_writable, complain, progress, write_file
 from khfs_verify.knowledge.odds import MAX_CARDS
 from khfs_verify.viewer.page import DEFAULT_TITLE, page_of
-from khfs_verify.viewer.story import Seat, tell
+from khfs_verify.viewer.story import tell
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     record = load_record(arguments.record)
-    seat = _seat(arguments.seat, record)
+    seat = viewer_named(arguments.seat, record)
     _check_output(arguments.output, arguments.record, overwrite=arguments.force)
     try:
         with progress() as show:
@@ -45,12 +46,6 @@ def run(arguments: argparse.Namespace) -> int:
     if Path(arguments.output).is_file():  # otherwise the page itself may be on standard output
         print(f"wrote {printable(arguments.output)}")
     return HOLDS
-
-
-def _seat(word: str | None, record: Record) -> Seat:
-    if word is None:
-        return None
-    return "spectator" if word.casefold() == "spectator" else record.seat_of(word)
 
 
 def _check_output(output: str, record: str, *, overwrite: bool) -> None:

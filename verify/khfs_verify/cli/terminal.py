@@ -11,7 +11,7 @@ from itertools import zip_longest
 from pathlib import Path
 from unicodedata import combining, east_asian_width
 
-from khfs_ref.errors import BadInput, printable
+from khfs_ref.errors import BadInput, listed, printable
 
 HOLDS, FAILS, BAD_INPUT, UNDECIDED, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -40,8 +40,7 @@ def wrapped(text: str, indent: str = "", hanging: str | None = None) -> str:
 
 
 def seats_in_words(tables: Sequence[int]) -> str:
-    *first, last = map(str, tables)
-    return f"{', '.join(first)} and {last} seats" if first else f"{last} seats"
+    return f"{listed(map(str, tables))} seats"
 
 
 def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from khfs_ref import BadInput, Record, parse_cards
 from khfs_ref.errors import quote
-from khfs_ref.excerpts import after_question, seen_by
+from khfs_ref.excerpts import Viewer, after_question, seen_by, viewer_of
 from khfs_ref.referee import Transcript, transcribe
 from khfs_verify.checking import IllegalRecord, judge
 from khfs_verify.deduction.advice import Advice, ranked_questions
@@ -18,8 +18,6 @@ from khfs_verify.knowledge.deals import DealSolver
 from khfs_verify.knowledge.evidence import Evidence, gather
 from khfs_verify.knowledge.odds import check_deck_size, count_deals
 from khfs_verify.knowledge.puzzle import puzzle_of
-
-Viewer = int | Literal["spectator"] | None
 
 
 class Contradiction(IllegalRecord):
@@ -96,7 +94,9 @@ def deduce(record: Record, seat: Viewer = None, *, after: int | None = None) -> 
     Raises :class:`IllegalRecord`, or :class:`Contradiction` if no deal fits.
     """
     check_deck_size(record.rules.deck)
-    viewer = _viewer(record, seat)
+    if record.is_full and seat is None:
+        raise BadInput('a full record has a notepad for each seat; choose a seat or "spectator"')
+    viewer = viewer_of(record, seat)
     transcript = transcribe(record)
     if after is not None:
         transcript = after_question(transcript, after)
@@ -114,15 +114,3 @@ def deduce(record: Record, seat: Viewer = None, *, after: int | None = None) -> 
     solutions = {tuple(map(cards.__getitem__, numbers)): count for numbers, count in likeliest}
     counts = dict(zip(cards, odds.counts, strict=True))
     return Notepad(viewer, odds.deals, counts, solutions, transcript.record, evidence)
-
-
-def _viewer(record: Record, seat: Viewer) -> int | None:
-    viewer = None if seat == "spectator" else seat
-    if record.is_full and seat is None:
-        raise BadInput('a full record has a notepad for each seat; choose a seat or "spectator"')
-    if isinstance(viewer, str):
-        raise BadInput(f'a seat is a number or "spectator", not {quote(seat)}')
-    if not record.is_full and seat is not None and viewer != record.owner:
-        owner = "a spectator" if record.owner is None else record.name_of(record.owner)
-        raise BadInput(f"this record was kept by {owner}, and has no other notepad")
-    return viewer if record.is_full else record.owner

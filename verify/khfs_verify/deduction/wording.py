@@ -3,14 +3,9 @@
 from collections.abc import Iterable
 
 from khfs_ref import Accusation, Ask, Fact, Pass, Record, Show
-from khfs_ref.errors import printable
+from khfs_ref.errors import listed, printable
 from khfs_verify.knowledge.evidence import Clue
 from khfs_verify.model.notepad import SolutionIs
-
-
-def listed(words: Iterable[str], conjunction: str = "and") -> str:
-    *first, last = words
-    return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
 class Wording:

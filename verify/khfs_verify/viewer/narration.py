@@ -7,7 +7,7 @@ from khfs_ref import Accusation, Ask, Deck, Fact, Pass, Record, Show, sentence
 from khfs_ref.card_names import SYMBOLS
 from khfs_ref.deck import KHFS
 from khfs_ref.engine import NOBODY
-from khfs_ref.errors import printable
+from khfs_ref.errors import listed, printable
 from khfs_verify.viewer.steps import Step
 
 
@@ -65,7 +65,7 @@ class Narrator:
     def _answers(self, step: Step) -> Iterator[str]:
         passing = [self.names[event.player] for event in step.events if isinstance(event, Pass)]
         if passing:
-            yield f"{_listed(passing)} {'passes' if len(passing) == 1 else 'pass'}."
+            yield f"{listed(passing)} {'passes' if len(passing) == 1 else 'pass'}."
         if step.state.shower != NOBODY:
             yield f"{self.names[step.state.shower]} owes a card."
         elif len(step.passed) == len(self.names) - 1:
@@ -85,7 +85,7 @@ class Narrator:
             yield "Everyone is out, and nobody wins."
 
     def _cards(self, cards: Sequence[str]) -> str:
-        return _listed([card_label(self._deck, card) for card in self._deck.sorted(cards)])
+        return listed([card_label(self._deck, card) for card in self._deck.sorted(cards)])
 
 
 def _role(step: Step, seat: int) -> str:
@@ -101,7 +101,3 @@ def _role(step: Step, seat: int) -> str:
     }
     role = [word for word, applies in roles.items() if applies][:1]
     return ", ".join(["out"] * (seat in state.out) + role)
-
-
-def _listed(words: Sequence[str]) -> str:
-    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} and {words[-1]}"

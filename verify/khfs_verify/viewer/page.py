@@ -9,7 +9,8 @@ from string import Template
 
 from khfs_ref import Record
 from khfs_ref.errors import printable
-from khfs_verify.viewer.story import Seat, Story, tell
+from khfs_ref.excerpts import Viewer
+from khfs_verify.viewer.story import Story, tell
 from khfs_verify.workers import Progress
 
 DEFAULT_TITLE = "Replay"
@@ -20,7 +21,7 @@ _SCRIPTS = ("common.js", "table.js", "notepad.js", "plot.js", "player.js")
 def replay_page(
     record: Record,
     *,
-    seat: Seat = None,
+    seat: Viewer = None,
     title: str = DEFAULT_TITLE,
     progress: Progress | None = None,
 ) -> str:

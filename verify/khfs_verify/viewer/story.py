@@ -6,12 +6,12 @@ A seat's part is made from ``seen_by`` alone, so a page for one seat has nothing
 import json
 from dataclasses import dataclass, replace
 from heapq import nlargest
-from typing import Any, Literal
+from typing import Any
 
-from khfs_ref import Accusation, BadInput, Record, rule_book
+from khfs_ref import Record, rule_book
 from khfs_ref.deck import KHFS
-from khfs_ref.errors import printable, quote
-from khfs_ref.excerpts import seen_by
+from khfs_ref.errors import printable
+from khfs_ref.excerpts import Viewer, seen_by, viewer_of
 from khfs_ref.referee import Transcript, transcribe
 from khfs_verify.checking import IllegalRecord, Verdict, judge
 from khfs_verify.knowledge.odds import Odds
@@ -20,7 +20,6 @@ from khfs_verify.viewer.narration import Narrator, card_label
 from khfs_verify.viewer.steps import steps_of
 from khfs_verify.workers import Progress
 
-Seat = int | Literal["spectator"] | None
 Json = dict[str, Any]
 
 _LIKELIEST = 3  # solutions that are listed
@@ -35,16 +34,17 @@ class Story:
     has_all_odds: bool
 
 
-def tell(record: Record, seat: Seat = None, progress: Progress | None = None) -> Story:
+def tell(record: Record, seat: Viewer = None, progress: Progress | None = None) -> Story:
     """The game up to its first fault. Raises :class:`IllegalRecord` if that is the deal."""
-    viewers = _viewers(record, seat)
-    transcript = transcribe(_with_every_look(record))
+    is_open = record.is_full and seat is None
+    viewers = range(record.players) if is_open else [viewer_of(record, seat)]
+    transcript = transcribe(record)
     verdict = judge(transcript)
     if not verdict.ok and verdict.event is None:
         raise IllegalRecord(verdict)
     transcript = _before(transcript, verdict.event)
     teller = _Teller(record, progress)
-    views = [teller.dealer(transcript)] if record.is_full and seat is None else []
+    views = [teller.dealer(transcript)] if is_open else []
     views += [
         teller.view(seen_by(transcript, viewer) if record.is_full else transcript)
         for viewer in viewers
@@ -67,29 +67,6 @@ def tell(record: Record, seat: Seat = None, progress: Progress | None = None) ->
         "fault": _fault(record, verdict, is_secret=record.is_full and seat is not None),
     }
     return Story(data, verdict, all(None not in view.get("odds", ()) for view in views))
-
-
-def _viewers(record: Record, seat: Seat) -> list[int | None]:
-    if isinstance(seat, str) and seat != "spectator":
-        raise BadInput(f'a seat is a number or "spectator", not {quote(seat)}')
-    viewer = seat if isinstance(seat, int) else None
-    if record.is_full:
-        return list(range(record.players)) if seat is None else [viewer]
-    if seat is not None and viewer != record.owner:
-        owner = "a spectator" if record.owner is None else record.name_of(record.owner)
-        raise BadInput(f"the record tells only what {owner} saw; another view needs a full record")
-    return [record.owner]
-
-
-def _with_every_look(record: Record) -> Record:
-    """A full record may leave out what an accuser saw in the centre, since that is known."""
-    events = tuple(
-        replace(event, solution=event.solution or record.solution)
-        if isinstance(event, Accusation)
-        else event
-        for event in record.events
-    )
-    return replace(record, events=events)
 
 
 def _before(transcript: Transcript, fault: int | None) -> Transcript:

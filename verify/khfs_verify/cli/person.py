@@ -10,7 +10,7 @@ from khfs_ref.errors import printable
 from khfs_verify.bots.players import last_question, showable
 from khfs_verify.cli.narration import narrate
 from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines, spaced
-from khfs_verify.cli.terminal import print_lines
+from khfs_verify.cli.terminal import print_lines, wrapped
 from khfs_verify.deduction.notepads import deduce
 from khfs_verify.errors import Undecided
 
@@ -73,8 +73,8 @@ class Person:
     def help(self) -> str:
         deck = self._seen()[0].rules.deck
         cards = tuple(kind[len(kind) * 2 // 3] for kind in deck.kinds)
-        return (
-            f'To ask, type the cards, as in "{spaced(cards)}" or "{sentence(cards, deck)}".\n'
+        return wrapped(
+            f'To ask, type the cards, as in "{spaced(cards)}" or "{sentence(cards, deck)}". '
             "You can also type: accuse CARDS, notepad, hint, why CARD, hand, log, help, quit."
         )
 

@@ -17,7 +17,7 @@ from khfs_verify.cli.narration import narrate
 from khfs_verify.cli.notepad_report import spaced
 from khfs_verify.cli.person import Person
 from khfs_verify.cli.saved_game import PERSON, SavedGame, usual_paths
-from khfs_verify.cli.terminal import HOLDS, INTERRUPTED, print_lines
+from khfs_verify.cli.terminal import HOLDS, INTERRUPTED, print_lines, wrapped
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -101,7 +101,7 @@ class _Sitting:
         self._saved.save()
         game, told = self._saved.game, 0
         print(f"{'Resuming the' if game.events else 'A new'} game, kept in {self.file}.")
-        print(f"At the table, going left: {', '.join(self._saved.names)}. You are the guest.")
+        print(wrapped(f"Going left: {', '.join(self._saved.names)}. You are the guest."))
         print(f"Your hand: {spaced(game.hands[self._seat])}\n{self._person.help()}")
         while True:
             if lines := narrate(self._seen()[0], told):

@@ -83,7 +83,7 @@ def _prove_theorems(arguments: argparse.Namespace, rules: Rules | None) -> list[
     if arguments.json:
         print_json({"ok": proved == len(results), "theorems": [r.to_json() for r in results]})
         return results
-    print(scope_text(rules, without))
+    print(scope_text(results, rules, without))
     for result in results:
         print_lines(theorem_lines(result, in_full=bool(only)))
     also = f"; cvc5 was given {len(scripts)} obligations" if arguments.cvc5 else ""

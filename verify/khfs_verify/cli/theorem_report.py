@@ -13,12 +13,16 @@ from khfs_verify.proofs.search import Exhibit
 from khfs_verify.theorems import THEOREMS
 
 
-def scope_text(rules: Rules | None, without: Sequence[str] = ()) -> str:
+def scope_text(
+    results: Sequence[TheoremResult], rules: Rules | None = None, without: Sequence[str] = ()
+) -> str:
     scope = "on the standard deck, for every combination of options"
     if rules is not None:
         scope = f"for the rules {printable(json.dumps(rules.to_json()))[:200]}"
     dropped = f", without {', '.join(rule.upper() for rule in without)}" if without else ""
-    tables = "" if rules else ' "Any table" is any number of seats and any deck of 2 or 3 kinds.'
+    tables = ""
+    if any("any table" in result.scope for result in results):
+        tables = ' "Any table" is any number of seats and any deck of 2 or 3 kinds.'
     return wrapped(f"Theorems for games of any length, {scope}{dropped}.{tables}")
 
 

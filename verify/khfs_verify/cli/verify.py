@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print_json(found.to_json())
         return exit_status(found.statuses)
-    print(scope_text(None))
+    print(scope_text(found.theorems))
     for result in found.theorems:
         print_lines(theorem_lines(result))
     print("\nSeeded tests:")

@@ -16,7 +16,7 @@ PAGE = ROOT / "docs" / "kill-matrix.md"
 _HEAD = """\
 # How well the suite finds faults
 
-`python -m suite_tools measure` writes this page. It takes a few minutes and needs Node.js.
+`python -m suite_tools measure` writes this page. It takes about six minutes and needs Node.js.
 """
 _ZOO = """\
 ## The zoo
@@ -91,7 +91,7 @@ def _figures(
         ),
         "Right rule named first": _share(named, len(trials)),
         "Correct implementations with an alarm": f"{sum(alarms.values())} of {len(alarms)}",
-        "Mutants": f"{total}",
+        "Mutants made": f"{total}",
         "Equivalent mutants": f"{alike}",
         "Mutants that differ only on requests that no case can hold": f"{outside}",
         "Other mutants killed by the fixed cases": _share(killed, total - alike - outside),

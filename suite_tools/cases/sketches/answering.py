@@ -5,7 +5,6 @@ from suite_tools.cases.conditions import (
     NUMBER,
     PICTURE,
     answered_by,
-    as_last_asked,
     at_the_start,
     by,
     held_by,
@@ -64,6 +63,11 @@ SKETCHES: list[Sketch] = [
         "The last player left is still answered.",
         ask(while_in(0), answered_by(-1)),
         show(),
+    ),
+    *case(
+        "answer-3.second-seat-out",
+        "Of two seats that are out, the first passes and the second owes a card.",
+        ask(while_out(2, 3), answered_by(3)),
     ),
     *case("answer-4.hidden-cards", "Both cards are hidden, and all pass.", ask(hidden(*_BOTH))),
     *case(
@@ -160,10 +164,10 @@ SKETCHES: list[Sketch] = [
     ),
     *case(
         "show-4.chooses-anew",
-        "A seat that showed one card may show the other when it is asked again.",
-        ask(held_by(2, *_BOTH)),
+        "A seat that showed one card may show the other when the same asker asks again.",
+        ask(held_by(-1, *_BOTH)),
         show(the_named(PICTURE)),
-        ask(as_last_asked),
+        ask(by(0), held_by(-1, *_BOTH)),
         show(the_named(NUMBER)),
     ),
 ]

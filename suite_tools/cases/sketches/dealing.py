@@ -5,7 +5,16 @@ from dataclasses import replace
 
 from khfs_ref.deck import KHFS
 from khfs_verify.conformance.scripts import Look, Script
-from suite_tools.cases.conditions import answered_by, as_last_asked, by, held_by, right, wrong
+from suite_tools.cases.conditions import (
+    NUMBER,
+    PICTURE,
+    answered_by,
+    by,
+    held_by,
+    hidden,
+    right,
+    wrong,
+)
 from suite_tools.cases.sketch import Cards, Redeal, Sketch, accuse, ask, case, show
 
 _DEALT = {"leftovers": "dealt"}
@@ -144,10 +153,11 @@ SKETCHES: list[Sketch] = [
     *case("deal-6.after-a-show", "A shown card stays where it was.", show(), Look(0), Look(1)),
     *case(
         "deal-6.shown-again",
-        "A card that was shown is still held, and is shown again.",
-        ask(held_by(2, 0, 1)),
-        ask(as_last_asked),
-        show(by(2)),
+        "A card that was shown is still held, and is owed to the same asker a round later.",
+        ask(held_by(-1, PICTURE), hidden(NUMBER)),
+        ask(by(0), held_by(-1, PICTURE), hidden(NUMBER)),
+        Look(None),
+        show(),
     ),
     *case(
         "deal-6.after-a-wrong-guess",

@@ -48,6 +48,8 @@ def find_leak(
         if difference:
             return difference
         first.append(replies)
+    if _is_same_text(twins, *first):
+        return None
     parts = [_parts(twins, replies) for replies in first]
     suspects = [p for p in {**parts[0], **parts[1]} if parts[0].get(p) != parts[1].get(p)]
     for reruns, which in enumerate(_CONFIRMING_ORDER):
@@ -84,6 +86,12 @@ def shrink_leak(subject: Subject, leak: Leak, deadline: float) -> Leak:
                 break
         else:
             return leak
+
+
+def _is_same_text(twins: Twins, one: Sequence[Json], other: Sequence[Json]) -> bool:
+    """The usual case, which is far quicker to see than by taking the replies apart."""
+    pairs = enumerate(zip(one[1:], other[1:], strict=True))
+    return all(repr(a) == repr(b) for step, (a, b) in pairs if twins.reaches_viewer(step))
 
 
 def _parts(twins: Twins, replies: Sequence[Json]) -> dict[Place, object]:

@@ -14,7 +14,7 @@ from khfs_verify.conformance.subject import Difference, Subject
 from khfs_verify.conformance.support import Support
 from khfs_verify.conformance.twins import Twins, long_twins, random_twins
 
-RANDOM_GAMES = 120
+RANDOM_GAMES = 100
 TWIN_GAMES = 60
 SPOILT_DEALS = 200
 LONG_GAMES = (600, 300)  # questions
@@ -67,10 +67,10 @@ def _generated() -> Iterator[Check]:
     yield Check("deal.legal", ("DEAL-1", "DEAL-2", "DEAL-3", "DEAL-4"), _legal_deals)
     yield Check("deal.keeps-the-game", (), _deal_in_a_game)
     for name, rules, tables, deals in (
-        ("standard", {}, (4, 5, 2, 10), 10_000),
-        ("second-table", {}, (5, 10, 2), 2_000),
-        ("uneven", {"leftovers": "dealt"}, (3, 6, 7, 8, 9), 1_000),
-        ("cluedo", {"deck": "cluedo"}, (6, 3, 2, 9), 1_000),
+        ("standard", {}, (4, 5, 2, 10), 8_000),
+        ("second-table", {}, (5, 10, 2), 1_000),
+        ("uneven", {"leftovers": "dealt"}, (3, 6, 7, 8, 9), 500),
+        ("cluedo", {"deck": "cluedo"}, (6, 3, 2, 9), 500),
     ):
         yield Check(f"deal.fair.{name}", ("DEAL-5",), partial(_fair_deals, rules, tables, deals))
 

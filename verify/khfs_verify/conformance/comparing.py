@@ -1,6 +1,5 @@
 """The first difference between an expected reply and an actual one."""
 
-from collections import Counter
 from typing import Any, NamedTuple
 
 from khfs_ref.errors import quote
@@ -68,14 +67,10 @@ def _required(data: Json, key: str, where: str) -> Any:
 
 
 def _same(key: str, expected: Any, actual: Any) -> bool:
-    if not (isinstance(expected, list) and isinstance(actual, list)):
-        return _exact(expected) == _exact(actual)
-    collect = Counter if key in _SETS else list
-    return bool(collect(map(_exact, expected)) == collect(map(_exact, actual)))
-
-
-def _exact(value: Any) -> tuple[str, Any]:
-    """A form in which true is not 1, though 1.0 is, for JSON has one kind of number."""
-    if isinstance(value, list | dict):
-        return type(value).__name__, None
-    return "boolean" if isinstance(value, bool) else "scalar", value
+    """True is not 1, though 1.0 is, for JSON has one kind of number."""
+    if not (type(expected) is list and type(actual) is list):
+        return bool(expected == actual) and (type(expected) is bool) == (type(actual) is bool)
+    if len(expected) != len(actual) or bool in map(type, actual):
+        return False
+    # An expected set has no repeats, so a list as long that has all its items has no others.
+    return expected == actual or (key in _SETS and all(map(actual.__contains__, expected)))

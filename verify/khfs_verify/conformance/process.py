@@ -22,6 +22,7 @@ LOG_BYTES = 2_000
 _GRACE_SECONDS = 0.3
 _POLL_SECONDS = 0.05
 _CHUNK = 1 << 16
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
 # Every descendant inherits this variable, so even one that leaves the process group is found.
 _MARK = "KHFS_CONFORM_RUN"
 
@@ -58,7 +59,7 @@ class Process:
         if self._output:
             extra = quote(self._output[:200].decode(errors="replace"))
             raise self._broken("protocol error", f"it sent more than one reply: {extra}")
-        self._write(json.dumps(request, separators=(",", ":")).encode() + b"\n", deadline)
+        self._write(_ENCODER.encode(request).encode() + b"\n", deadline)
         searched = 0
         while (end := self._output.find(b"\n", searched)) < 0:
             searched = len(self._output)
@@ -130,7 +131,7 @@ class Process:
 
     def _parsed(self, line: bytes) -> object:
         try:
-            return json.loads(line.decode("utf-8-sig"))
+            return json.loads(line.decode().removeprefix("\ufeff"))
         except (ValueError, RecursionError):
             shown = quote(line[:200].decode(errors="replace").rstrip("\r"))
             raise self._broken(

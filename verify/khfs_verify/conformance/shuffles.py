@@ -14,7 +14,7 @@ from khfs_verify.conformance.subject import Complaint, Subject
 from khfs_verify.conformance.support import Support
 
 _FIRST_LOOK = 300  # deals, after which a gross bias is reported without waiting for the rest
-_CLOSER_LOOK = 4  # times as many deals, if the usual number is suspicious
+_CLOSER_LOOK = 5  # times as many deals, if the usual number is suspicious
 
 
 class Order(NamedTuple):

@@ -48,6 +48,8 @@ def test_a_true_claim_is_proved(claim):
         ("not (K(0, holds(1, QS)) and K(2, holds(1, QS)) and K(3, holds(1, QS)))", {}, 3),
         ("asked(5) -> solved(0)", {}, 5),
         ("exists s in seats: not out(s)", {}, 5),
+        ("not asked(12)", {}, 12),
+        ("not (hidden(JC) and holds(3, AH) and asked(2))", {}, 2),
         ("exists s in seats: not out(s)", {"accusers": "asker"}, 8),
         ("winner(0) -> solved(0)", {"last_player": "wins"}, 4),
     ],

@@ -80,7 +80,7 @@ def test_fair_deals_stay_within_the_false_alarm_rate(rules, players):
 
     def sample(size):
         games = (deal(players, rules, seed=random) for _ in range(size))
-        return [Dealt(g.solution, tuple(sorted(map(frozenset, g.hands), key=len))) for g in games]
+        return list(map(Dealt.of, games))
 
     alarms = [bias(rules.deck, sample(size), rate=1.0) for size in [300] * 23 + [5000]]
     assert sum(alarm is not None for alarm in alarms) <= 2

@@ -28,7 +28,7 @@ from khfs_verify.model.logic import ite, le, not_, plus
 from khfs_verify.model.runs import Run, unknown_state
 from khfs_verify.proofs.attempts import Status
 from khfs_verify.proofs.induction import Induction
-from khfs_verify.proofs.scopes import tables_for
+from khfs_verify.proofs.scopes import Scope, tables_for
 from khfs_verify.solving import Solver
 from khfs_verify.theorems.knowledge import a_look_at_the_centre_is_never_forgotten
 from khfs_verify.theorems.play import cards_never_move
@@ -36,7 +36,7 @@ from khfs_verify.theorems.secrecy import the_same_view_means_the_same_status
 
 DEFAULT_SECONDS = 30.0
 DEFAULT_DEPTH = 60
-_SHARE_FOR_INDUCTION = 0.4  # of the time; the rest is kept for the search
+_SHARE_FOR_INDUCTION = 0.3  # of the time; the rest is kept for the search
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,8 @@ def prove_claim(
     With no ``players`` it is about each table of 3 to 6 that has a deal and the seats it names.
     """
     readings = readings_of(claim, rules, players)
-    tables = [_Table(reading, rules, seats, seconds) for seats, reading in readings.items()]
+    deadline, for_induction = monotonic() + seconds, seconds * _SHARE_FOR_INDUCTION / len(readings)
+    tables = [_Table(read, rules, n, deadline, for_induction) for n, read in readings.items()]
     scope = tuple(sorted(readings))
     for actions in count():
         progress(f"games of {actions} actions")
@@ -122,13 +123,17 @@ class _Path:
 
 
 class _Table:
-    def __init__(self, reading: Reading, rules: Rules, seats: int, seconds: float) -> None:
+    def __init__(
+        self, reading: Reading, rules: Rules, seats: int, deadline: float, for_induction: float
+    ) -> None:
         self._reading, self._rules, self._seats = reading, rules, seats
-        self._deadline, self._for_induction = monotonic() + seconds, seconds * _SHARE_FOR_INDUCTION
+        self._deadline, self._for_induction = deadline, for_induction
         model, self._is_exact = model_for(rules, seats), not is_epistemic(reading.formula)
         self._deals, induction = Deals(model), Induction(model)
         deal, is_legal = self._deals.deal(0), self._deals.is_legal(0)
-        self._games = _Path(Run(model, deal), 0, Solver(is_legal))
+        self._games = [_Path(Run(model, deal), 0, Solver(is_legal))]
+        if self._is_exact:  # a long game is found far sooner if one deal will do
+            self._games.insert(0, _Path(Run(model, Scope(rules, seats).sample_deal()), 0, Solver()))
         state, more = unknown_state(model.table, "any", deal), z3.Int("questions")
         known = Solver(is_legal, induction.reachable(state), le(1, more))
         self._anywhere = _Path(Run(model, deal, "later", state), ite(state.begun, more, 0), known)
@@ -156,14 +161,16 @@ class _Table:
         return not self._open
 
     def counterexample(self, actions: int) -> Record | None:
-        path = self._games
-        if actions:
-            path.extend()
-        examples = (self._failing(path, part, self._deadline) for part in self._open)
-        if not (value := next(filter(None, examples), None)):
-            return None
-        game = found_record(self._rules.deck, path.run, path.run.steps, value)
-        return game if self._is_exact else self._histories.counterexample(actions, replay(game))
+        for path in self._games:
+            if actions:
+                path.extend()
+            examples = (self._failing(path, part, self._deadline) for part in self._open)
+            if value := next(filter(None, examples), None):
+                game = found_record(self._rules.deck, path.run, path.run.steps, value)
+                if self._is_exact:
+                    return game
+                return self._histories.counterexample(actions, replay(game))
+        return None
 
     def _failing(self, path: _Path, part: Formula, deadline: float) -> Any:
         if monotonic() > deadline:

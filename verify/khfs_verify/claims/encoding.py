@@ -13,7 +13,7 @@ import z3
 
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.syntax import Epistemic, Formula, Public
-from khfs_verify.model.game import Deal, State
+from khfs_verify.model.game import State
 from khfs_verify.model.logic import (
     Bool,
     Int,
@@ -87,7 +87,7 @@ class _Tableau:
                 joined = all_of if isinstance(formula, syntax.And) == value else any_of
                 return joined([self.has_value(part, world, value) for part in parts])
             case syntax.At(card, seat):
-                deal: Deal = self._deals.deal(world)
+                deal = self._deals.deal(world) if world else self._moment.state.deal
                 return iff(deal.hidden(card) if seat is None else deal.holds(seat, card), value)
             case Public():
                 return iff(self._public(formula), value)

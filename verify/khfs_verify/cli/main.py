@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -83,6 +84,7 @@ def _run(arguments: argparse.Namespace) -> int:
         complain(f"undecided: {error}")
         return UNDECIDED
     except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second one would land in the clean-up
         complain("interrupted")
         return INTERRUPTED
     except BrokenPipeError:

@@ -11,7 +11,7 @@ from itertools import combinations, pairwise
 from math import comb, factorial, log, prod, sqrt
 from typing import NamedTuple
 
-from khfs_ref import Deck
+from khfs_ref import Deck, Game
 
 FALSE_ALARM_RATE = 1e-6
 _SAMPLES_PER_RUN = 12  # four tables at most, each looked at three times at most
@@ -22,7 +22,12 @@ class Dealt(NamedTuple):
     """Any seats may get the larger hands, so ``hands`` are in the order of their sizes."""
 
     solution: tuple[str, ...]
-    hands: tuple[frozenset[str], ...]
+    hands: tuple[tuple[str, ...], ...]
+
+    @classmethod
+    def of(cls, game: Game) -> "Dealt":
+        """Tuples of the deck's own strings, which take a tenth of the memory of parsed sets."""
+        return cls(game.solution, tuple(sorted(game.hands, key=len)))
 
 
 class _Count(NamedTuple):
@@ -77,16 +82,16 @@ def _counts(deck: Deck, deals: Sequence[Dealt]) -> Iterator[_Count]:
     yield _Count("the solution is that of the deal before", kept, trials - 1, chance)
 
     for name, kind in zip(deck.kind_names, deck.kinds, strict=True):
-        spare = len(kind) - 1
+        spare, of_kind = len(kind) - 1, frozenset(kind)
         for seat, size in enumerate(sizes):
-            held = Counter(len(deal.hands[seat].intersection(kind)) for deal in deals)
+            held = Counter(len(of_kind.intersection(deal.hands[seat])) for deal in deals)
             for n in range(size + 1):
                 chance = comb(spare, n) * comb(dealt - spare, size - n) / comb(dealt, size)
                 yield _Count(f"one hand has {n} of the kind {name}", held[n], trials, chance)
 
-    together = Counter(p for d in deals for hand in d.hands for p in combinations(sorted(hand), 2))
+    together = Counter(p for d in deals for hand in d.hands for p in combinations(hand, 2))
     share_a_hand = sum(comb(size, 2) for size in sizes) / comb(dealt, 2)
-    for one, other in combinations(sorted(deck.cards), 2):
+    for one, other in combinations(deck.cards, 2):
         both_dealt = (1 - hidden[one]) * (1 - hidden[other])
         if kind_of[one] is kind_of[other]:
             both_dealt = 1 - 2 * hidden[one]

@@ -73,8 +73,7 @@ def _dealt(subject: Subject, order: Order) -> Dealt | None:
         hands = [strings(hand, "a hand") for hand in field(reply, "hands", list)]
         if len(hands) != order.players:
             raise Refused("TABLE-1", f"it has {len(hands)} hands")
-        by_size = sorted(hands, key=len)
-        return Dealt(new_game(solution, hands, rules).solution, tuple(map(frozenset, by_size)))
+        return Dealt.of(new_game(solution, hands, rules))
     except BadInput as error:
         raise Breakdown("protocol error", f"in the reply to deal, {error}") from None
     except Refused as refusal:

@@ -4,10 +4,12 @@ That is the protocol's JSON, the history, the list of legal actions, records, an
 """
 
 import json
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from hypothesis import HealthCheck, Verbosity, settings
 from hypothesis import strategies as st
+from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
@@ -86,16 +88,19 @@ class Lockstep(RuleBasedStateMachine):
 
 def run_lockstep(games: int = 40, actions: int = 25) -> str:
     """Raises AssertionError at the first difference. The games are the same on every run."""
-    run_state_machine_as_test(
-        Lockstep,
-        settings=settings(
-            max_examples=games,
-            stateful_step_count=actions,
-            derandomize=True,
-            database=None,
-            deadline=None,
-            verbosity=Verbosity.normal,
-            suppress_health_check=list(HealthCheck),
-        ),
+    seeded = settings(
+        max_examples=games,
+        stateful_step_count=actions,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        verbosity=Verbosity.normal,
+        suppress_health_check=list(HealthCheck),
     )
+    with TemporaryDirectory() as scratch:  # or Hypothesis leaves a cache in the user's folder
+        set_hypothesis_home_dir(scratch)
+        try:
+            run_state_machine_as_test(Lockstep, settings=seeded)
+        finally:
+            set_hypothesis_home_dir(None)
     return f"{games} games of up to {actions} actions, 2 to 10 seats"

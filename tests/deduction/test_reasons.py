@@ -73,6 +73,23 @@ def test_a_hand_can_be_filled_by_shows_that_nobody_saw():
     )
 
 
+def test_two_seats_that_show_for_the_same_pair_are_argued_by_supposing_otherwise():
+    events = "0 asks QS 3H; 1 shows; 1 asks QS 3H; 2 shows"
+    assert deduce(parse_record(SEAT_0_HEADER + events)).why("QS").sentences[2:] == (
+        "Suppose that QS is in the centre.",
+        "Of QS and 3H, all but one are ruled out for seat 1, so seat 1 holds 3H.",
+        "Then seat 2 had no card to show of QS and 3H.",
+        "The supposition was wrong: QS is not in the centre.",
+    )
+
+
+def test_an_argument_that_needs_several_cases_says_only_that():
+    shows = "".join(f"{seat} asks plum rope hall; {seat + 1} shows\n" for seat in range(3))
+    reason = deduce(parse_record("rules: cluedo\nplayers: 6\n" + shows)).why("plum")
+    assert reason.events == (1, 3, 5)
+    assert reason.sentences[3].startswith("In every way to fill the hands")
+
+
 def contradiction(record):
     with pytest.raises(Contradiction) as caught:
         deduce(record)

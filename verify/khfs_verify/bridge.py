@@ -3,7 +3,22 @@
 from collections.abc import Sequence
 from typing import Any
 
-from khfs_ref import Accusation, Accuse, Action, Ask, Deck, Event, Pass, Record, Rules, Show, View
+from khfs_ref import (
+    Accusation,
+    Accuse,
+    Action,
+    Ask,
+    BadInput,
+    Deck,
+    Event,
+    Pass,
+    Record,
+    Rules,
+    Show,
+    View,
+    parse_cards,
+)
+from khfs_ref.errors import quote
 from khfs_ref.rules import OPTIONS
 from khfs_verify.model import game
 from khfs_verify.model.faults import with_faults
@@ -38,6 +53,23 @@ def card_name(deck: Deck, number: int) -> str:
 
 def card_numbers(deck: Deck, cards: Sequence[str]) -> tuple[int, ...]:
     return tuple(card_number(deck, card) for card in cards)
+
+
+def typed_card(deck: Deck, text: str) -> int:
+    """The number of the one card that a person means. Raises :class:`BadInput`."""
+    cards = parse_cards(text, deck)
+    if len(cards) != 1:
+        raise BadInput(f"name one card, not {quote(text)}")
+    return card_number(deck, cards[0])
+
+
+def deal_record(table: Record, places: Sequence[int]) -> Record:
+    """A full record with no events, from the place of each card: a seat or, last, the centre."""
+    placed = list(zip(table.rules.deck.cards, places, strict=True))
+    *hands, centre = (
+        tuple(card for card, at in placed if at == place) for place in range(table.players + 1)
+    )
+    return Record(table.rules, table.players, centre, tuple(hands), names=table.names)
 
 
 def model_action(deck: Deck, action: Action) -> game.Action:

@@ -10,6 +10,7 @@ from random import Random
 import numpy as np
 
 from khfs_ref import Deck
+from khfs_verify.bridge import card_numbers
 from khfs_verify.deduction.advice import Array, answers, x_log_x
 from khfs_verify.knowledge.odds import Odds
 
@@ -19,7 +20,7 @@ def telling_question(odds: Odds, deck: Deck, seat: int, random: Random) -> tuple
     mixture, factors = _answers(len(deck.kinds), chances.shape[1] - 1, seat)
     # A card known to be in another hand could be shown for ever, and tell nothing.
     elsewhere = np.delete(chances[:, :-1], seat, axis=1).max(axis=1) == 1
-    kinds = [[c for c in map(deck.cards.index, kind) if not elsewhere[c]] for kind in deck.kinds]
+    kinds = [[c for c in card_numbers(deck, kind) if not elsewhere[c]] for kind in deck.kinds]
     axes = np.ix_(*kinds)
     anywhere = [(factors[:, k] @ chances.T)[:, axis] for k, axis in enumerate(axes)]
 

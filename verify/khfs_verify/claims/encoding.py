@@ -142,8 +142,8 @@ class _Tableau:
     def _ties(self) -> list[Bool]:
         model, state, deals, ties = self._model, self._moment.state, self._deals, []
         seats = {key[0].seat for key in self._names if not isinstance(key[0], syntax.Common)}
+        is_public = all_of(saw_the_centre(model, state, s) for s in range(model.table.seats))
         for world in range(1, self._worlds):
-            is_public = all_of(saw_the_centre(model, state, s) for s in range(model.table.seats))
             ties += [
                 deals.is_legal(world),
                 model.same_status(state, replace(state, deal=deals.deal(world))),

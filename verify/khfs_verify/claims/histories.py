@@ -56,12 +56,9 @@ class Histories:
         return self._space.within_memory(search)
 
     def _judge(self, history: _History) -> Record | None:
-        state, nobody = history.state, engine.NOBODY
-        to_act = engine.to_act(self._stand_in(), state)
-        seats = (None if seat == nobody else seat for seat in (to_act, state.winner))
-        status = Status(
-            state.phase, next(seats), tuple(sorted(state.out)), next(seats), history.asked
-        )
+        state = history.state
+        now = Game(self._stand_in(), state)
+        status = Status(now.phase, now.to_act, now.out, now.winner, history.asked)
         if _settled(self._claim, status.says):
             return None
         hands, owed = (None,) * self._players, state.phase == "show"

@@ -51,7 +51,7 @@ def check_evidence(evidence: Evidence, place: str) -> None:
 
 def _count_by_bdd(evidence: Evidence) -> int:
     cards, seats = range(len(evidence.deck.cards)), len(evidence.hand_sizes)
-    notes = [*evidence.hand_notes, *(clue.note for clue in evidence.clues)]
+    notes = evidence.notes
     groups = {frozenset(note.cards) for note in notes if not isinstance(note, Lacks)}
     space = Space(tight_order(cards, groups), seats, DEFAULT_SECONDS, 150)
     noted = space.all_of(fitting(space, note) for note in notes)

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from khfs_verify.knowledge import trellis
 from khfs_verify.knowledge.odds import MAX_WORK
-from khfs_verify.knowledge.ordering import tight_order
 from khfs_verify.knowledge.puzzle import Puzzle
 
 ASSUMPTION = (
@@ -84,8 +83,7 @@ def answers(kinds: int, seats: int, asker: int) -> Iterator[list[Term]]:
 class _Sweeps:
     def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle, self._budget = puzzle, trellis.Budget(4 * MAX_WORK)
-        groups = [*(cards for _, cards in puzzle.clauses), *puzzle.not_hidden]
-        order = tight_order(puzzle.open_cards, groups)
+        order = puzzle.card_order
         by_kind = [[card for card in order if card in kind] for kind in puzzle.kinds]
         # The sweep from the end crosses all kinds but one, so that one had best be the largest.
         self._kinds = sorted(range(len(by_kind)), key=lambda kind: -len(by_kind[kind]))

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from khfs_ref import BadInput, Record, parse_cards
-from khfs_ref.errors import quote
+from khfs_ref import BadInput, Record
 from khfs_ref.excerpts import Viewer, after_question, seen_by, viewer_of
 from khfs_ref.referee import Transcript, transcribe
+from khfs_verify.bridge import typed_card
 from khfs_verify.checking import IllegalRecord, judge
 from khfs_verify.deduction.advice import Advice, ranked_questions
 from khfs_verify.deduction.argument import refute
@@ -60,11 +60,8 @@ class Notepad:
     def why(self, card: str) -> Reason:
         """The reason for what is known of ``card``, which may be spelt as in a record."""
         deck = self._evidence.deck
-        cards = parse_cards(card, deck)
-        if len(cards) != 1:
-            raise BadInput(f"name one card, not {quote(card)}")
-        number = deck.cards.index(cards[0])
-        return reason(self._record, self._evidence, number, self.counts[cards[0]])
+        number = typed_card(deck, card)
+        return reason(self._record, self._evidence, number, self.counts[deck.cards[number]])
 
     def advice(self) -> list[Advice]:
         """Every question that this seat could ask, the most telling first.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from khfs_ref import Record
+from khfs_verify.bridge import deal_record
 from khfs_verify.deduction.argument import argue
 from khfs_verify.deduction.conflicts import smallest_core
 from khfs_verify.deduction.wording import Wording
@@ -40,7 +41,7 @@ def reason(record: Record, evidence: Evidence, card: int, counts: Sequence[int])
     places = [place for place, count in enumerate(counts) if count]
     is_placed, name = len(places) == 1, evidence.deck.cards[card]
     examples = tuple(
-        _as_record(record, deals.example(deals.news(), deals.at[card][place]) or [])
+        deal_record(record, deals.example(deals.news(), deals.at[card][place]) or [])
         for place in ([] if is_placed else [places[0], places[-1]])
     )
     if not is_placed and deals.centre in places:
@@ -51,11 +52,3 @@ def reason(record: Record, evidence: Evidence, card: int, counts: Sequence[int])
     sentences = argue(evidence, core.clues, words, cell, is_placed)
     conclusion = words.is_at(*cell) if is_placed else words.is_not_at(*cell)
     return Reason(name, conclusion, core.events, tuple(sentences), examples)
-
-
-def _as_record(record: Record, places: list[int]) -> Record:
-    cards = list(zip(record.rules.deck.cards, places, strict=True))
-    *hands, centre = (
-        tuple(card for card, at in cards if at == place) for place in range(record.players + 1)
-    )
-    return Record(record.rules, record.players, centre, tuple(hands), names=record.names)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from khfs_ref import Accusation, Ask, Record, Show
 from khfs_ref.events import RecordEvent
 from khfs_ref.referee import transcribe
+from khfs_verify.bridge import deal_record
 from khfs_verify.epistemic.space import Set
 from khfs_verify.epistemic.worlds import Pair, Worlds, answered
 
@@ -72,11 +73,8 @@ def _one_each(cards: Collection[int], shows: Sequence[frozenset[int]]) -> list[i
 
 def played(world: World, game: Record) -> Record:
     """The full record of the same public events in this world, with any guesses that still fit."""
-    deck = game.rules.deck
-    *hands, solution = (
-        tuple(card for card, at in zip(deck.cards, world.places, strict=True) if at == place)
-        for place in range(game.players + 1)
-    )
+    deck, dealt = game.rules.deck, deal_record(game, world.places)
+    solution = dealt.solution or ()
     shown = {pair: iter(cards) for pair, cards in world.shown.items()}
     events: list[RecordEvent] = []
     asker = 0
@@ -91,12 +89,4 @@ def played(world: World, game: Record) -> Record:
                 guess = next(cards for cards in deck.combinations if cards != solution)
             event = Accusation(event.player, guess, event.correct, solution)
         events.append(event)
-    return replace(
-        game,
-        solution=solution,
-        hands=tuple(hands),
-        events=tuple(events),
-        hand_sizes=None,
-        card_owed=False,
-        lines=(),
-    )
+    return replace(dealt, events=tuple(events))

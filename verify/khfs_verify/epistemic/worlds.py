@@ -27,7 +27,7 @@ class PublicHistory:
 
     def __init__(self, spectators: Transcript) -> None:
         self.evidence = gather(spectators)
-        self.notes = list(dict.fromkeys(clue.note for clue in self.evidence.clues))
+        self.notes = self.evidence.notes
         self.puzzle = puzzle_of(self.evidence)
         self.shows: dict[Pair, list[frozenset[int]]] = {}
         for asked, shown in answered(spectators):

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from lark import Token, Tree
 
-from khfs_ref import BadInput, Record, parse_cards
+from khfs_ref import BadInput, Record
 from khfs_ref.errors import quote, suggestion
+from khfs_verify.bridge import card_numbers, typed_card
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.parsing import MAX_DEPTH, parse_tree, refuse, refuse_depth
 from khfs_verify.formulas.syntax import FALSE, TRUE, And, At, Formula, Not, Or, Public
@@ -45,7 +46,7 @@ class _Reader:
     def __init__(self, text: str, table: Record) -> None:
         self._text, self._table, self._deck = text, table, table.rules.deck
         self._parts = 0
-        self._cards_in = cache(lambda name: parse_cards(name, self._deck))
+        self._card = cache(lambda name: typed_card(self._deck, name))
         self.named_cards: set[int] = set()
 
     def formula(self, tree: Any, bound: Bindings, depth: int) -> Formula:
@@ -122,10 +123,8 @@ class _Reader:
             is_seat = is_number or name.casefold() in map(str.casefold, self._table.names or ())
             if sort == "seat" or (sort != "card" and is_seat):
                 return "seat", self._table.seat_of(name)
-            if len(cards := self._cards_in(name)) != 1:
-                raise BadInput(f"name one card, not {quote(name)}")
-            self.named_cards.add(self._deck.cards.index(cards[0]))
-            return "card", self._deck.cards.index(cards[0])
+            self.named_cards.add(card := self._card(name))
+            return "card", card
 
     def _domain(self, tree: Tree[Token]) -> list[tuple[str, int]]:
         deck = self._deck
@@ -138,7 +137,7 @@ class _Reader:
                 known = ", ".join(["seats", *domains])
                 raise BadInput(f"expected one of {known}, not {quote(name)}")
             cards = domains.get(name) or domains[spelt[0]]
-            return [("card", deck.cards.index(card)) for card in cards]
+            return [("card", card) for card in card_numbers(deck, cards)]
 
     @contextmanager
     def _name(self, tree: Any) -> Iterator[str]:

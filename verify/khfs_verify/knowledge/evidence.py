@@ -39,6 +39,11 @@ class Evidence:
         """The owner's hand, as notes. With the hand sizes, it is known before any event."""
         return [HoldsOneOf(self.owner, (card,)) for card in self.hand]
 
+    @property
+    def notes(self) -> list[Note]:
+        """Every note, the hand's first, and each once."""
+        return list(dict.fromkeys([*self.hand_notes, *(clue.note for clue in self.clues)]))
+
 
 def gather(transcript: Transcript) -> Evidence:
     """The evidence in a transcript that is not a full record's. See ``seen_by`` for those."""

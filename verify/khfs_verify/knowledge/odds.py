@@ -10,7 +10,6 @@ from khfs_ref import BadInput, Deck
 from khfs_verify.errors import Undecided
 from khfs_verify.knowledge import sieve, trellis
 from khfs_verify.knowledge.evidence import Evidence
-from khfs_verify.knowledge.ordering import tight_order
 from khfs_verify.knowledge.puzzle import Puzzle, puzzle_of
 from khfs_verify.knowledge.tally import Tally
 
@@ -67,9 +66,8 @@ def _quickest_tally(puzzle: Puzzle) -> Tally:
 
 
 def trellis_tally(puzzle: Puzzle, work: int) -> Tally:
-    cards, budget = puzzle.open_cards, trellis.Budget(work)
-    groups = [*(group for _, group in puzzle.clauses), *puzzle.not_hidden]
-    layers = trellis.build(puzzle, tight_order(cards, groups), budget)
+    budget = trellis.Budget(work)
+    layers = trellis.build(puzzle, puzzle.card_order, budget)
     if layers and not layers[0].onward.size:
         return Tally(np.zeros((len(puzzle.places), puzzle.centre + 1), object), {})
     hands = factorial(sum(puzzle.room)) // prod(map(factorial, puzzle.room))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 
+from khfs_verify.bridge import table_for
 from khfs_verify.knowledge.evidence import Evidence
+from khfs_verify.knowledge.ordering import tight_order
 from khfs_verify.model.notepad import HoldsOneOf, Lacks, Note, SolutionIs
 
 Clause = tuple[int, frozenset[int]]  # a seat, and cards of which it holds at least one
@@ -33,6 +34,12 @@ class Puzzle:
         return [card for card, places in enumerate(self.places) if len(places) > 1]
 
     @property
+    def card_order(self) -> list[int]:
+        """The open cards, with those of each note close together."""
+        groups = [*(cards for _, cards in self.clauses), *self.not_hidden]
+        return tight_order(self.open_cards, groups)
+
+    @property
     def candidates(self) -> list[list[int]]:
         """For each kind, the cards that may be in the centre."""
         return [[card for card in kind if self.centre in self.places[card]] for kind in self.kinds]
@@ -40,10 +47,8 @@ class Puzzle:
 
 def puzzle_of(evidence: Evidence) -> Puzzle | None:
     """None if the notes plainly contradict each other. Otherwise they still may."""
-    ends = [0, *accumulate(map(len, evidence.deck.kinds))]
-    kinds = tuple(range(*pair) for pair in pairwise(ends))
-    notes = dict.fromkeys([*evidence.hand_notes, *(clue.note for clue in evidence.clues)])
-    return _Pencil(kinds, evidence.hand_sizes, notes).worked_out()
+    kinds = tuple(table_for(evidence.deck, len(evidence.hand_sizes)).kinds)
+    return _Pencil(kinds, evidence.hand_sizes, evidence.notes).worked_out()
 
 
 class _Pencil:

@@ -143,3 +143,9 @@ def test_a_bad_claims_file_is_refused(tmp_path, text, message):
     (tmp_path / "claims").write_text(text)
     with pytest.raises(BadInput, match=message):
         load_claims(tmp_path / "claims")
+
+
+def test_blanks_before_a_line_are_never_part_of_a_name(tmp_path):
+    (tmp_path / "claims").write_text(" " * 1_000_000 + "forall s in seats: true")
+    with pytest.raises(BadInput, match='line 1: expected "name: formula"'):
+        load_claims(tmp_path / "claims")

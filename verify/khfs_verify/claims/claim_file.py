@@ -9,7 +9,7 @@ from khfs_ref.files import StrPath, read_text
 
 MAX_CLAIMS = 1_000
 _CODE = re.compile(r'(?:"(?:[^"\\]|\\.)*+"?|[^#"])*+')
-_NAMED = re.compile(r"\s*(?!(?:forall|exists)\s)([^:()]+):", re.IGNORECASE)
+_NAMED = re.compile(r"\s*+(?!(?:forall|exists)\s)([^:()]+):", re.IGNORECASE)
 
 
 class NamedClaim(NamedTuple):

@@ -1,12 +1,23 @@
-import khfs_ref
-import khfs_verify
-from khfs_verify import strategies, testing
-from khfs_verify.theorems import THEOREMS
+"""What a release made public stays, and what it wrote still opens."""
+
+import json
+
+import pytest
+
+from khfs_ref import load_record, record_to_json, record_to_text
 from support import ROOT
+from surface import surface
+
+RELEASED = ROOT / "tests" / "version_1"
 
 
-def test_no_released_name_rule_or_theorem_is_gone():
-    modules = khfs_ref, khfs_verify, strategies, testing
-    names = {f"{module.__name__}.{name}" for module in modules for name in module.__all__}
-    released = (ROOT / "tests" / "version_1" / "public-names.txt").read_text().split()
-    assert set(released) - {*names, *khfs_ref.rule_book(), *THEOREMS} == set()
+def test_no_released_name_parameter_flag_key_rule_or_theorem_is_gone():
+    assert set((RELEASED / "surface.txt").read_text("utf-8").splitlines()) - surface() == set()
+
+
+@pytest.mark.parametrize("text", sorted(RELEASED.glob("written/*.txt")), ids=lambda path: path.stem)
+def test_a_record_that_the_release_wrote_opens_whole_in_both_formats(text):
+    as_json = text.with_suffix(".json")
+    assert load_record(text) == load_record(as_json)
+    assert record_to_json(load_record(text)) == json.loads(as_json.read_text("utf-8"))
+    assert record_to_text(load_record(as_json)) == text.read_text("utf-8")

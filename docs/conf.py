@@ -4,12 +4,11 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent))
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
 project = "khfs"
 release = metadata.version("khfs")
-extensions = ["myst_parser", "sphinx.ext.autodoc", "khfs_site"]
-exclude_patterns = ["khfs_site"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "tools.site"]
 
 myst_enable_extensions = ["attrs_block", "attrs_inline", "colon_fence", "deflist"]
 myst_heading_anchors = 3

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from random import Random, SystemRandom
 from typing import Any, Literal
 
-from khfs_ref import dealing, engine, moves
-from khfs_ref.engine import NOBODY, Deal, State
+from khfs_ref.core import dealing, engine, moves
+from khfs_ref.core.engine import NOBODY, Deal, State
+from khfs_ref.core.events import Accuse, Action, Ask, Event, Show
+from khfs_ref.core.rules import STANDARD, Rules
+from khfs_ref.core.sight import SPECTATOR, event_seen, hand_seen
 from khfs_ref.errors import BadInput, quote
-from khfs_ref.events import Accuse, Action, Ask, Event, Show
-from khfs_ref.record import Record
-from khfs_ref.rules import STANDARD, Rules
-from khfs_ref.sight import SPECTATOR, event_seen, hand_seen
-from khfs_ref.wire import event_to_json
+from khfs_ref.records.record import Record
+from khfs_ref.records.wire import event_to_json
 
 START = State()
 

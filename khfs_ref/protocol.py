@@ -4,12 +4,12 @@ import json
 from random import Random
 from typing import Any, BinaryIO
 
-from khfs_ref.dealing import MAX_PLAYERS, MIN_PLAYERS
+from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
+from khfs_ref.core.rules import OPTIONS, Rules
 from khfs_ref.errors import BadInput, Refused, quote
 from khfs_ref.game import Game, deal, new_game
-from khfs_ref.jsontext import field, parse_json, strings, typed
-from khfs_ref.rules import OPTIONS, Rules
-from khfs_ref.wire import action_from_json
+from khfs_ref.records.jsontext import field, parse_json, strings, typed
+from khfs_ref.records.wire import action_from_json
 
 PROTOCOL = 1
 MAX_LINE_BYTES = 1_000_000

@@ -9,7 +9,7 @@ from support import ROOT
 def test_the_engine_needs_only_the_standard_library():
     imported = {
         name.partition(".")[0]
-        for path in (ROOT / "khfs_ref").glob("*.py")
+        for path in (ROOT / "khfs_ref").rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.Import | ast.ImportFrom)
         for name in (

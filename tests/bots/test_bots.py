@@ -4,16 +4,16 @@ import pytest
 from hypothesis import given, settings
 
 from khfs_ref import PRESETS, Accusation, BadInput, Rules, deal, new_game
-from khfs_ref.referee import transcribe
+from khfs_ref.records.referee import transcribe
 from khfs_verify import deduce, review, simulate, strategies
 from khfs_verify.bots.doubt import is_plainly_open
 from khfs_verify.bots.estimates import telling_question
 from khfs_verify.bots.simulation import _share, play_out
 from khfs_verify.bots.table import next_action, seat_bots
-from khfs_verify.crosschecks.samples import random_play
+from khfs_verify.knowledge.counting.odds import solve
+from khfs_verify.knowledge.counting.puzzle import puzzle_of
 from khfs_verify.knowledge.evidence import gather
-from khfs_verify.knowledge.odds import solve
-from khfs_verify.knowledge.puzzle import puzzle_of
+from khfs_verify.selfcheck.samples import random_play
 from support import HANDS, example_game
 
 

@@ -8,11 +8,11 @@ from khfs_verify import check, prove_claim, query
 from khfs_verify.bridge import model_for
 from khfs_verify.claims.claim_file import load_claims
 from khfs_verify.claims.encoding import Deals
-from khfs_verify.crosschecks.brute_force import Kripke, all_deals
-from khfs_verify.crosschecks.small_decks import random_formula
 from khfs_verify.formulas.reading import read_formula
 from khfs_verify.model.logic import and_, iff, not_
 from khfs_verify.model.runs import deal_is_legal
+from khfs_verify.selfcheck.brute_force import Kripke, all_deals
+from khfs_verify.selfcheck.small_decks import random_formula
 from khfs_verify.solving import Solver
 
 TINY = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1"]}

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from suite_tools.zoo import CORRECT, WRONG
-from suite_tools.zoo.specimen import Specimen
+from tools.suite.zoo import CORRECT, WRONG
+from tools.suite.zoo.specimen import Specimen
 
 
 @pytest.fixture

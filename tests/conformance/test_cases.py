@@ -8,29 +8,29 @@ import pytest
 from jsonschema import ValidationError
 
 from khfs_ref import BadInput, Show, rule_book
+from khfs_ref.core.rules import OPTIONS
 from khfs_ref.rulebook import SPEC
-from khfs_ref.rules import OPTIONS
 from khfs_verify.bridge import ModelGame
 from khfs_verify.conformance.cases import CASES, fixed_cases, read_cases
 from khfs_verify.conformance.checks import all_checks
 from khfs_verify.conformance.scripts import Look
-from suite_tools.cases.conditions import at_the_start, by, right
-from suite_tools.cases.search import BadSketch
-from suite_tools.cases.sketch import accuse, ask, case
-from suite_tools.cases.writing import case_files, filled_in
 from support import ROOT, validate
+from tools.suite.cases.conditions import at_the_start, by, right
+from tools.suite.cases.search import BadSketch
+from tools.suite.cases.sketch import accuse, ask, case
+from tools.suite.cases.writing import case_files, filled_in
 
 RELEASED = ROOT / "tests" / "version_1"
 REFUSING = {
     rule
     for name in ("engine", "dealing", "deck", "rules")
-    for rule in re.findall(r'Refused\(\s*"(.*?)"', (ROOT / f"khfs_ref/{name}.py").read_text())
+    for rule in re.findall(r'Refused\(\s*"(.*?)"', (ROOT / f"khfs_ref/core/{name}.py").read_text())
 }
 
 
 def test_the_files_are_what_the_generator_writes():
     on_disk = {path.name: path.read_text(encoding="utf-8") for path in CASES.iterdir()}
-    assert on_disk == case_files(), "stale: run python -m suite_tools cases"
+    assert on_disk == case_files(), "stale: run python -m tools.suite cases"
 
 
 def test_the_engine_gives_every_reply():

@@ -7,8 +7,8 @@ import pytest
 
 from khfs_ref import BadInput
 from khfs_verify.conformance.selection import read_known_failures
-from suite_tools.zoo.specimen import unchecked
 from support import khfs
+from tools.suite.zoo.specimen import unchecked
 
 FOUR, FIVE = "show-3.hidden-card.4", "show-3.hidden-card.5"
 PASSING = "show-1.settles.4"

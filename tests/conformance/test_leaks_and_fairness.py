@@ -10,8 +10,8 @@ from khfs_verify.conformance.fairness import Dealt, bias
 from khfs_verify.conformance.runner import conform
 from khfs_verify.conformance.thorough_games import sweep
 from khfs_verify.conformance.twins import long_twins, random_twins
-from suite_tools.zoo import unusual
-from suite_tools.zoo.specimen import in_view
+from tools.suite.zoo import unusual
+from tools.suite.zoo.specimen import in_view
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -8,16 +8,16 @@ import pytest
 from khfs_ref import rule_book
 from khfs_verify.conformance import reproducing
 from khfs_verify.conformance.cases import fixed_cases
-from suite_tools.kill_matrix import PAGE, row
-from suite_tools.mutation.equivalent import excused
-from suite_tools.mutation.killing import survives
-from suite_tools.mutation.mutants import SCOPE, Mutant, mutants
-from suite_tools.zoo import CORRECT, WRONG
-from suite_tools.zoo.specimen import PLAIN
-from suite_tools.zoo.trials import try_wrong
 from support import ROOT
+from tools.suite.kill_matrix import PAGE, row
+from tools.suite.mutation.equivalent import excused
+from tools.suite.mutation.killing import survives
+from tools.suite.mutation.mutants import SCOPE, Mutant, mutants
+from tools.suite.zoo import CORRECT, WRONG
+from tools.suite.zoo.specimen import PLAIN
+from tools.suite.zoo.trials import try_wrong
 
-STALE = "stale: run python -m suite_tools measure"
+STALE = "stale: run python -m tools.suite measure"
 TEXT = PAGE.read_text(encoding="utf-8")
 ROWS = {line.split(" | ")[0][2:]: line for line in TEXT.splitlines() if line.startswith("| ")}
 # Faults of public Cluedo programs. A notepad's fault appears as the nearest one of a referee.

@@ -12,8 +12,8 @@ from khfs_verify.conformance.comparing import compare
 from khfs_verify.conformance.connection import Breakdown
 from khfs_verify.conformance.rendering import failure_text
 from khfs_verify.conformance.runner import conform
-from suite_tools.zoo.specimen import unchecked
 from support import example_game, khfs
+from tools.suite.zoo.specimen import unchecked
 
 SKIPS = "players who are out are skipped"
 ONLY_STANDARD = "only the standard rules"

@@ -12,8 +12,8 @@ import pytest
 
 from khfs_verify.conformance import subject
 from khfs_verify.conformance.runner import conform
-from suite_tools.zoo.specimen import before
 from support import khfs
+from tools.suite.zoo.specimen import before
 
 PRINT = "print(json.dumps(session.reply(json.loads(line))), flush=True)"
 START = "session = Session()"

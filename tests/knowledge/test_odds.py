@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from khfs_ref import BadInput, Fact, Rules, deal, load_record, parse_record
-from khfs_ref.referee import transcribe
+from khfs_ref.records.referee import transcribe
 from khfs_verify import IllegalRecord, Undecided, deduce, strategies
-from khfs_verify.crosschecks.full_decks import check_evidence
-from khfs_verify.knowledge import odds
+from khfs_verify.knowledge.counting import odds
 from khfs_verify.knowledge.evidence import gather
+from khfs_verify.selfcheck.full_decks import check_evidence
 from support import FULL_HEADER, SEAT_0_HEADER, outside_data
 
 

@@ -26,8 +26,8 @@ from khfs_ref import (
     replay,
     sentence,
 )
-from khfs_ref.notation_words import RESERVED
-from khfs_ref.record_json import record_to_json_text
+from khfs_ref.records.notation.words import RESERVED
+from khfs_ref.records.record_json import record_to_json_text
 from khfs_verify import strategies
 from support import FULL_HEADER, ROOT, SEAT_0_HEADER
 

@@ -1,9 +1,7 @@
 """The extension on a site of one page: what must fail the build does."""
 
-import sys
 from dataclasses import replace
 from html import unescape
-from importlib import import_module
 from re import sub
 
 import pytest
@@ -12,10 +10,8 @@ from sphinx.cmd.build import build_main
 from khfs_ref import rulebook
 from khfs_verify.proofs.results import TheoremResult
 from khfs_verify.theorems import THEOREMS
-from support import FULL_HEADER, ROOT
-
-sys.path.append(str(ROOT / "docs"))
-formulas, proof_run = (import_module(f"khfs_site.{name}") for name in ("formulas", "proof_run"))
+from support import FULL_HEADER
+from tools.site import formulas, proof_run
 
 pytestmark = pytest.mark.filterwarnings("ignore:::myst_parser")  # its own deprecations
 
@@ -33,7 +29,7 @@ def build(tmp_path, capsys, monkeypatch):
         (rulebook.SPEC / "rules.md").write_text(book, encoding="utf-8")
         (tmp_path / "index.md").write_text(f"# A page\n\n{text}\n", encoding="utf-8")
         (tmp_path / "conf.py").write_text(
-            'extensions = ["myst_parser", "khfs_site"]\ninclude_patterns = ["index.md"]\n'
+            'extensions = ["myst_parser", "tools.site"]\ninclude_patterns = ["index.md"]\n'
         )
         status = build_main(["-qW", str(tmp_path), str(tmp_path / "html")])
         return status, capsys.readouterr().err
@@ -101,7 +97,7 @@ def test_only_a_proof_passes_and_is_kept(build, tmp_path, monkeypatch, outcome, 
 
     monkeypatch.setattr(proof_run, "_prove", prove)
     monkeypatch.setattr(proof_run, "CACHE", tmp_path / "cache")
-    monkeypatch.setattr("khfs_site.theorem_list.proof_run", proof_run.proof_run.__wrapped__)
+    monkeypatch.setattr("tools.site.theorem_list.proof_run", proof_run.proof_run.__wrapped__)
     for _ in range(2):
         _, warnings = build("<!-- generated: theorems -->")
         assert ("cards-never-move is unknown" in warnings) == status
@@ -116,7 +112,7 @@ def test_the_kept_run_depends_on_the_engine_and_the_theorems_but_not_the_viewer(
         return proof_run.fingerprint(tmp_path)
 
     play = "verify/khfs_verify/theorems/play.py"
-    prints = [after_adding(path) for path in ("khfs_ref/engine.py", play, play)]
+    prints = [after_adding(path) for path in ("khfs_ref/core/engine.py", play, play)]
     assert len(set(prints)) == 3
     assert after_adding("verify/khfs_verify/viewer/page.py") == prints[-1]
 

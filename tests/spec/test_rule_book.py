@@ -6,9 +6,9 @@ from math import factorial, prod
 import pytest
 
 from khfs_ref import BadInput, parse_cards, parse_record, replay, rule_book
-from khfs_ref.notation_writer import event_to_text
+from khfs_ref.core.rules import OPTIONS, PRESETS, Rules
+from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.rulebook import SPEC
-from khfs_ref.rules import OPTIONS, PRESETS, Rules
 from khfs_verify import check
 from khfs_verify.bridge import model_for
 from khfs_verify.model.runs import unknown_action, unknown_state
@@ -86,5 +86,5 @@ def test_refusals_are_ranked_in_the_order_of_the_book():
 
 
 def test_the_engine_cites_every_rule_and_no_other():
-    source = "".join(path.read_text() for path in (SPEC.parent / "khfs_ref").glob("*.py"))
+    source = "".join(path.read_text() for path in (SPEC.parent / "khfs_ref").rglob("*.py"))
     assert set(re.findall(r"\b[A-Z]{3,}-\d\b", source)) - {"UTF-8"} == set(rule_book())

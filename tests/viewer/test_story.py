@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from khfs_ref import Accusation, Accuse, Ask, BadInput, Pass, Rules, new_game, parse_record
-from khfs_ref.referee import transcribe
+from khfs_ref.records.referee import transcribe
 from khfs_verify import IllegalRecord, Undecided, replay_page
+from khfs_verify.knowledge.counting.odds import count_deals
 from khfs_verify.knowledge.evidence import gather
-from khfs_verify.knowledge.odds import count_deals
 from khfs_verify.strategies import games
 from khfs_verify.viewer import counting
 from khfs_verify.viewer.story import tell

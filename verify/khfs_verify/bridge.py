@@ -18,9 +18,9 @@ from khfs_ref import (
     View,
     parse_cards,
 )
+from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import quote
-from khfs_ref.rules import OPTIONS
-from khfs_verify.model import game
+from khfs_verify.model import play
 from khfs_verify.model.faults import with_faults
 from khfs_verify.model.runs import Run, Step, evaluated, known_deal
 from khfs_verify.model.sight import OUTSIDE, Model, Observation
@@ -72,23 +72,25 @@ def deal_record(table: Record, places: Sequence[int]) -> Record:
     return Record(table.rules, table.players, centre, tuple(hands), names=table.names)
 
 
-def model_action(deck: Deck, action: Action) -> game.Action:
+def model_action(deck: Deck, action: Action) -> play.ModelAction:
     if isinstance(action, Show):
-        return game.Action(game.SHOW, action.player, card=card_number(deck, action.card))
-    kind = game.ASK if isinstance(action, Ask) else game.ACCUSE
-    return game.Action(kind, action.player, card_numbers(deck, action.cards))
+        return play.ModelAction(play.SHOW, action.player, card=card_number(deck, action.card))
+    kind = play.ASK if isinstance(action, Ask) else play.ACCUSE
+    return play.ModelAction(kind, action.player, card_numbers(deck, action.cards))
 
 
-def model_deal(deck: Deck, solution: Sequence[str], hands: Sequence[Sequence[str]]) -> game.Deal:
+def model_deal(
+    deck: Deck, solution: Sequence[str], hands: Sequence[Sequence[str]]
+) -> play.ModelDeal:
     return known_deal(sorted(card_numbers(deck, solution)), [card_numbers(deck, h) for h in hands])
 
 
-def found_action(deck: Deck, action: game.Action, value: Example) -> Action:
+def found_action(deck: Deck, action: play.ModelAction, value: Example) -> Action:
     kind, player = value(action.type), value(action.player)
-    if kind == game.SHOW:
+    if kind == play.SHOW:
         return Show(player, card_name(deck, value(action.card)))
     cards = tuple(card_name(deck, value(card)) for card in action.cards)
-    return Ask(player, cards) if kind == game.ASK else Accuse(player, cards)
+    return Ask(player, cards) if kind == play.ASK else Accuse(player, cards)
 
 
 def found_rules(deck: Deck, options: Options, value: Example) -> Rules:
@@ -163,15 +165,15 @@ class ModelGame:
         )
 
     def _events(self, seen: Observation) -> list[Event]:
-        if seen.type == game.SHOW:
+        if seen.type == play.SHOW:
             card = self._names((seen.card,))
             return [Show(seen.player, card[0] if card else None)]
         cards = self._names(seen.cards)
-        if seen.type == game.ACCUSE:
+        if seen.type == play.ACCUSE:
             return [Accusation(seen.player, cards, seen.correct, self._names(seen.solution))]
         passed = list(filter(seen.passes, self._seats))
         asked = Ask(seen.player, cards or ())
         return [asked, *_passes_in_order(self.model.table, seen.player, passed)]
 
     def _names(self, cards: tuple[int, ...]) -> tuple[str, ...] | None:
-        return None if game.NOTHING in cards else tuple(self.deck.cards[card] for card in cards)
+        return None if play.NOTHING in cards else tuple(self.deck.cards[card] for card in cards)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from hypothesis import strategies as st
 
 from khfs_ref import Accuse, Action, Ask, Deck, Game, Rules, Show, new_game
-from khfs_ref.dealing import MAX_PLAYERS, MIN_PLAYERS
-from khfs_ref.deck import DECKS
-from khfs_ref.rules import OPTIONS
+from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
+from khfs_ref.core.deck import DECKS
+from khfs_ref.core.rules import OPTIONS
 
 __all__ = ["any_actions", "decks", "games", "legal_actions", "new_games", "rule_sets"]
 

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from khfs_verify.knowledge.puzzle import Puzzle
+from khfs_verify.knowledge.counting.puzzle import Puzzle
 
 _TRIES = 12
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from khfs_ref import Deck
 from khfs_verify.bridge import card_numbers
-from khfs_verify.deduction.advice import Array, answers, x_log_x
-from khfs_verify.knowledge.odds import Odds
+from khfs_verify.knowledge.counting.advice import Array, answers, x_log_x
+from khfs_verify.knowledge.counting.odds import Odds
 
 
 def telling_question(odds: Odds, deck: Deck, seat: int, random: Random) -> tuple[str, ...]:

@@ -4,12 +4,12 @@ from random import Random
 from typing import Protocol
 
 from khfs_ref import Accuse, Ask, Record, Rules, Show, View
-from khfs_ref.referee import Entry, Transcript
+from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bots.doubt import is_plainly_open
 from khfs_verify.bots.estimates import telling_question
+from khfs_verify.knowledge.counting.odds import check_deck_size, solve
+from khfs_verify.knowledge.counting.puzzle import Puzzle, puzzle_of
 from khfs_verify.knowledge.evidence import gather
-from khfs_verify.knowledge.odds import check_deck_size, solve
-from khfs_verify.knowledge.puzzle import Puzzle, puzzle_of
 
 
 class Player(Protocol):

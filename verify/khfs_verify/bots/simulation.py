@@ -8,7 +8,7 @@ from statistics import NormalDist, fmean, stdev
 from typing import Any, NamedTuple
 
 from khfs_ref import Ask, BadInput, Game, Rules, deal
-from khfs_ref.rules import STANDARD
+from khfs_ref.core.rules import STANDARD
 from khfs_verify.bots.table import bot_kinds, next_action, seat_bots
 from khfs_verify.workers import Progress, Workers
 

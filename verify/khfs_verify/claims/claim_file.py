@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from khfs_ref import BadInput
 from khfs_ref.errors import printable, quote
-from khfs_ref.files import StrPath, read_text
+from khfs_ref.records.files import StrPath, read_text
 
 MAX_CLAIMS = 1_000
 _CODE = re.compile(r'(?:"(?:[^"\\]|\\.)*+"?|[^#"])*+')

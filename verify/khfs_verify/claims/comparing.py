@@ -8,8 +8,8 @@ from typing import Any
 import z3
 
 from khfs_ref import Record, Refused, Rules, deal, record_to_json, replay
-from khfs_ref.dealing import checked_deal
-from khfs_ref.notation_writer import event_to_text
+from khfs_ref.core.dealing import checked_deal
+from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.bridge import found_record, model_for
 from khfs_verify.claims.encoding import Deals
 from khfs_verify.errors import Undecided

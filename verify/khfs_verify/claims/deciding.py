@@ -15,18 +15,18 @@ from typing import Any
 import z3
 
 from khfs_ref import BadInput, Record, Rules, record_to_json, replay
-from khfs_ref.dealing import usual_hand_sizes
-from khfs_ref.rules import STANDARD
+from khfs_ref.core.dealing import usual_hand_sizes
+from khfs_ref.core.rules import STANDARD
 from khfs_verify.bridge import found_record, model_for
 from khfs_verify.claims.encoding import Deals, Moment, failure
 from khfs_verify.claims.histories import Histories
 from khfs_verify.errors import Undecided
 from khfs_verify.formulas.reading import Reading, read_formula
 from khfs_verify.formulas.syntax import And, Formula, is_epistemic
-from khfs_verify.knowledge.odds import check_deck_size
+from khfs_verify.knowledge.counting.odds import check_deck_size
 from khfs_verify.model.logic import ite, le, not_, plus
 from khfs_verify.model.runs import Run, unknown_state
-from khfs_verify.proofs.attempts import Status
+from khfs_verify.proofs.attempts import ProofStatus
 from khfs_verify.proofs.induction import Induction
 from khfs_verify.proofs.scopes import Scope, tables_for
 from khfs_verify.solving import Solver
@@ -49,7 +49,7 @@ class ClaimResult:
     """
 
     claim: str
-    status: Status
+    status: ProofStatus
     players: tuple[int, ...]
     depth: int
     counterexample: Record | None = None

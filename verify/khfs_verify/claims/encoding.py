@@ -13,7 +13,6 @@ import z3
 
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.syntax import Epistemic, Formula, Public
-from khfs_verify.model.game import State
 from khfs_verify.model.logic import (
     Bool,
     Int,
@@ -27,6 +26,7 @@ from khfs_verify.model.logic import (
     not_,
     same,
 )
+from khfs_verify.model.play import ModelState
 from khfs_verify.model.runs import unknown_deal
 from khfs_verify.model.sight import Model
 from khfs_verify.theorems.knowledge import saw_the_centre
@@ -36,7 +36,7 @@ MAX_WORLDS = 26
 
 @dataclass(frozen=True)
 class Moment:
-    state: State
+    state: ModelState
     asked: Int
 
 

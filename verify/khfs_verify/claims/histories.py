@@ -10,18 +10,19 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import combinations, product
 
-from khfs_ref import Accuse, Action, Ask, Event, Game, Record, Refused, Rules, Show, engine
-from khfs_ref.dealing import usual_hand_sizes
-from khfs_ref.referee import transcribe
-from khfs_ref.sight import SPECTATOR, event_seen
+from khfs_ref import Accuse, Action, Ask, Event, Game, Record, Refused, Rules, Show
+from khfs_ref.core import engine
+from khfs_ref.core.dealing import usual_hand_sizes
+from khfs_ref.core.sight import SPECTATOR, event_seen
+from khfs_ref.records.referee import transcribe
 from khfs_verify.bridge import card_numbers
-from khfs_verify.epistemic.evaluation import Evaluation
-from khfs_verify.epistemic.realising import pick, played
-from khfs_verify.epistemic.space import DEFAULT_MEGABYTES, Space
-from khfs_verify.epistemic.worlds import PublicHistory, Worlds, legal_deals
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.reading import Reading
-from khfs_verify.formulas.syntax import Formula, Public, Status
+from khfs_verify.formulas.syntax import Formula, Public, PublicStatus
+from khfs_verify.knowledge.nested.evaluation import Evaluation
+from khfs_verify.knowledge.nested.example_games import pick, played
+from khfs_verify.knowledge.nested.space import DEFAULT_MEGABYTES, Space
+from khfs_verify.knowledge.nested.worlds import PublicHistory, Worlds, legal_deals
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Histories:
         """A game of so many actions at whose end the claim is false. ``hint`` is tried first."""
 
         def search() -> Record | None:
-            found = self._refutation(hint.record_for(None), Status.of(hint))
+            found = self._refutation(hint.record_for(None), PublicStatus.of(hint))
             return found or next(filter(None, map(self._judge, self._of_length(actions, 0))), None)
 
         return self._space.within_memory(search)
@@ -58,7 +59,7 @@ class Histories:
     def _judge(self, history: _History) -> Record | None:
         state = history.state
         now = Game(self._stand_in(), state)
-        status = Status(now.phase, now.to_act, now.out, now.winner, history.asked)
+        status = PublicStatus(now.phase, now.to_act, now.out, now.winner, history.asked)
         if _settled(self._claim, status.says):
             return None
         hands, owed = (None,) * self._players, state.phase == "show"
@@ -67,7 +68,7 @@ class Histories:
         )
         return self._refutation(record, status)
 
-    def _refutation(self, spectators: Record, status: Status) -> Record | None:
+    def _refutation(self, spectators: Record, status: PublicStatus) -> Record | None:
         public = PublicHistory(transcribe(spectators))
         shows = Counter((pair, cards) for pair, each in public.shows.items() for cards in each)
         sizes = public.evidence.hand_sizes

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from khfs_ref import Record
-from khfs_ref.excerpts import Viewer
+from khfs_ref.records.excerpts import Viewer
 
 RULES_HELP = "a rules file, a preset (standard, cluedo), or options such as turns=free"
 

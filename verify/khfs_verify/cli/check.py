@@ -4,10 +4,10 @@ import argparse
 
 from khfs_ref import BadInput, Record, load_record, rule_book
 from khfs_ref.errors import printable
-from khfs_ref.notation_writer import event_to_text
-from khfs_verify.checking import Verdict, check
+from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.cli.arguments import add_json
 from khfs_verify.cli.terminal import BAD_INPUT, FAILS, HOLDS, complain, print_json, wrapped
+from khfs_verify.knowledge.checking import Verdict, check
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from khfs_ref import load_record, record_to_text
-from khfs_ref.record_json import record_to_json_text
+from khfs_ref.records.record_json import record_to_json_text
 from khfs_verify.cli.terminal import HOLDS, write_file
 
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from khfs_ref import BadInput, Record, load_record
-from khfs_ref.notation_writer import event_to_text
-from khfs_verify.checking import IllegalRecord
+from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.cli.arguments import add_after, add_json, viewer_named
 from khfs_verify.cli.check import report_illegal
 from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines, share, spaced
 from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, print_lines, progress, wrapped
-from khfs_verify.deduction.advice import ASSUMPTION
-from khfs_verify.deduction.notepads import Contradiction, deduce
-from khfs_verify.deduction.review import Review, review
+from khfs_verify.knowledge.checking import IllegalRecord
+from khfs_verify.knowledge.counting.advice import ASSUMPTION
+from khfs_verify.knowledge.notepads import Contradiction, deduce
+from khfs_verify.knowledge.review import Review, review
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,7 +1,7 @@
 """A seat's record told as it would be heard at the table."""
 
 from khfs_ref import Accusation, Ask, Pass, Record, Show, sentence
-from khfs_ref.deck import KHFS
+from khfs_ref.core.deck import KHFS
 from khfs_verify.cli.notepad_report import spaced
 from khfs_verify.cli.terminal import wrapped
 

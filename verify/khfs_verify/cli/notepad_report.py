@@ -6,9 +6,9 @@ from itertools import islice
 from khfs_ref import Deck, Record, sentence
 from khfs_ref.errors import printable
 from khfs_verify.cli.terminal import columns, wrapped
-from khfs_verify.deduction.advice import ASSUMPTION, Advice
-from khfs_verify.deduction.notepads import Notepad
-from khfs_verify.deduction.reasons import Reason
+from khfs_verify.knowledge.counting.advice import ASSUMPTION, Advice
+from khfs_verify.knowledge.explaining.reasons import Reason
+from khfs_verify.knowledge.notepads import Notepad
 
 LISTED = 5
 

@@ -5,14 +5,14 @@ from contextlib import suppress
 from difflib import get_close_matches
 
 from khfs_ref import Accuse, Ask, BadInput, Record, Show, View, parse_cards, sentence
-from khfs_ref.engine import one_of_each_kind
+from khfs_ref.core.engine import one_of_each_kind
 from khfs_ref.errors import printable
 from khfs_verify.bots.players import last_question, showable
 from khfs_verify.cli.narration import narrate
 from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines, spaced
 from khfs_verify.cli.terminal import print_lines, wrapped
-from khfs_verify.deduction.notepads import deduce
 from khfs_verify.errors import Undecided
+from khfs_verify.knowledge.notepads import deduce
 
 _VERBS = {
     **{verb: verb for verb in ("ask", "show", "accuse", "notepad", "hint", "why", "hand", "log")},

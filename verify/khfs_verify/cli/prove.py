@@ -21,7 +21,7 @@ from khfs_verify.cli.terminal import (
     write_file,
 )
 from khfs_verify.cli.theorem_report import scope_text, theorem_lines
-from khfs_verify.equivalence.results import start_equivalence
+from khfs_verify.proofs.equivalence.results import start_equivalence
 from khfs_verify.proofs.results import TheoremResult, start_proofs
 from khfs_verify.proofs.second_solver import rechecked, require_cvc5
 from khfs_verify.workers import Workers

@@ -3,12 +3,12 @@
 import argparse
 
 from khfs_ref import load_record, record_to_text
-from khfs_verify.checking import IllegalRecord
 from khfs_verify.cli.arguments import add_after, add_json, add_timeout, whole_number
 from khfs_verify.cli.check import report_illegal
 from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, progress, wrapped
-from khfs_verify.epistemic.querying import query
-from khfs_verify.epistemic.space import DEFAULT_MEGABYTES, DEFAULT_SECONDS
+from khfs_verify.knowledge.checking import IllegalRecord
+from khfs_verify.knowledge.nested.querying import query
+from khfs_verify.knowledge.nested.space import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

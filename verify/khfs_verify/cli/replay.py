@@ -5,11 +5,11 @@ from pathlib import Path
 
 from khfs_ref import BadInput, load_record
 from khfs_ref.errors import printable
-from khfs_verify.checking import IllegalRecord
 from khfs_verify.cli.arguments import viewer_named
 from khfs_verify.cli.check import describe
 from khfs_verify.cli.terminal import FAILS, HOLDS, check_writable, complain, progress, write_file
-from khfs_verify.knowledge.odds import MAX_CARDS
+from khfs_verify.knowledge.checking import IllegalRecord
+from khfs_verify.knowledge.counting.odds import MAX_CARDS
 from khfs_verify.viewer.page import DEFAULT_TITLE, page_of
 from khfs_verify.viewer.story import tell
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from khfs_ref import BadInput, Game, Refused, load_record, record_to_text, replay
-from khfs_ref.record_json import record_to_json_text
+from khfs_ref.records.record_json import record_to_json_text
 from khfs_verify.cli.terminal import write_file
 
 PERSON = "person"

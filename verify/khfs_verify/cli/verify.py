@@ -6,7 +6,7 @@ from time import perf_counter
 from khfs_verify.cli.arguments import add_jobs, add_json
 from khfs_verify.cli.terminal import exit_status, print_json, print_lines, progress
 from khfs_verify.cli.theorem_report import scope_text, theorem_lines
-from khfs_verify.verification import verify
+from khfs_verify.selfcheck.main_job import verify
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from khfs_ref.jsontext import check_format
+from khfs_ref.records.jsontext import check_format
+from khfs_ref.records.wire import action_from_json
 from khfs_ref.rulebook import SPEC
-from khfs_ref.wire import action_from_json
 from khfs_verify.conformance.scripts import Json, Look, Script
 from khfs_verify.conformance.support import Support
 

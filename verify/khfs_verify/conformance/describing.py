@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from khfs_ref import Record, Refused, Rules, record_to_text
 from khfs_ref.errors import BadInput
-from khfs_ref.notation_writer import event_to_text
-from khfs_ref.wire import event_to_json
+from khfs_ref.records.notation.writer import event_to_text
+from khfs_ref.records.wire import event_to_json
 from khfs_verify.conformance.blame import blame
 from khfs_verify.conformance.connection import Outcome
 from khfs_verify.conformance.leaks import Leak

@@ -11,7 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from khfs_ref import Refused
-from khfs_ref.rules import OPTIONS
+from khfs_ref.core.rules import OPTIONS
 from khfs_verify.bridge import ModelGame
 from khfs_verify.conformance.blame import RULE_OF_OPTION
 from khfs_verify.conformance.cases import fixed_cases

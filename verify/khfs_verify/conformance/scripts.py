@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from khfs_ref import Action, Game, Refused, Rules, Server, new_game
-from khfs_ref.wire import event_to_json
+from khfs_ref.records.wire import event_to_json
 
 Json = dict[str, Any]
 

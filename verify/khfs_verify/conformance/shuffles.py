@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from khfs_ref import BadInput, Deck, Refused, Rules, new_game
-from khfs_ref.dealing import usual_hand_sizes
-from khfs_ref.jsontext import field, strings
+from khfs_ref.core.dealing import usual_hand_sizes
+from khfs_ref.records.jsontext import field, strings
 from khfs_verify.conformance.connection import Breakdown
 from khfs_verify.conformance.fairness import Dealt, bias, is_suspicious
 from khfs_verify.conformance.scripts import Json

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from khfs_ref import BadInput, Rules
-from khfs_ref.dealing import MAX_PLAYERS, MIN_PLAYERS
+from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
+from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import quote, suggestion
-from khfs_ref.jsontext import field, optional_field, typed
 from khfs_ref.protocol import PROTOCOL
-from khfs_ref.rules import OPTIONS
+from khfs_ref.records.jsontext import field, optional_field, typed
 from khfs_verify.conformance.connection import Breakdown
 from khfs_verify.conformance.scripts import Json
 

@@ -59,7 +59,7 @@ Formula: TypeAlias = At | Public | Not | And | Or | Epistemic
 TRUE, FALSE = And(()), Or(())
 
 
-class Status(NamedTuple):
+class PublicStatus(NamedTuple):
     """The public side of one moment."""
 
     phase: str
@@ -69,7 +69,7 @@ class Status(NamedTuple):
     asked: int
 
     @classmethod
-    def of(cls, game: Game) -> "Status":
+    def of(cls, game: Game) -> "PublicStatus":
         asked = sum(isinstance(event, Ask) for event in game.events)
         return cls(game.phase, game.to_act, game.out, game.winner, asked)
 

@@ -1,1 +1,1 @@
-"""The notes that a viewer takes in a given game, and the deals that fit them."""
+"""Who knows what in a given game: the notes, the deals that fit them, and the reasons."""

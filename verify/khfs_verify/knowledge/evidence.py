@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from khfs_ref import Accusation, Ask, Deck, Fact, Pass, Show
-from khfs_ref.referee import Entry, Transcript
+from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_number, card_numbers
 from khfs_verify.model import notepad
-from khfs_verify.model.game import NOTHING
 from khfs_verify.model.notepad import HoldsOneOf, Jottings, Lacks, Note
+from khfs_verify.model.play import NOTHING
 
 
 class Clue(NamedTuple):

@@ -7,7 +7,6 @@ recognise a known misreading in someone's implementation.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from khfs_verify.model.game import ACCUSE, Action, Deal, State
 from khfs_verify.model.logic import (
     Bool,
     Int,
@@ -25,6 +24,7 @@ from khfs_verify.model.logic import (
     or_,
     same,
 )
+from khfs_verify.model.play import ACCUSE, ModelAction, ModelDeal, ModelState
 from khfs_verify.model.sight import Model, Observation
 from khfs_verify.model.table import Property
 
@@ -62,13 +62,13 @@ def _unenforced(rule: str, description: str) -> None:
 
     @_fault(rule, description)
     class Lenient(Model):
-        def breaks(self, state: State, action: Action) -> dict[str, Bool]:
+        def breaks(self, state: ModelState, action: ModelAction) -> dict[str, Bool]:
             return excused(super().breaks(state, action))
 
-        def placement_breaks(self, deal: Deal, cards: Iterable[Int]) -> dict[str, Bool]:
+        def placement_breaks(self, deal: ModelDeal, cards: Iterable[Int]) -> dict[str, Bool]:
             return excused(super().placement_breaks(deal, cards))
 
-        def size_breaks(self, deal: Deal) -> dict[str, Bool]:
+        def size_breaks(self, deal: ModelDeal) -> dict[str, Bool]:
             return excused(super().size_breaks(deal))
 
 
@@ -95,44 +95,44 @@ _unenforced("ACCUSE-5", "anyone may accuse, whatever the option says")
 
 @_fault("DEAL-6", "a shown card is handed to the asker")
 class _HandsOver(Model):
-    def deal_after(self, state: State, action: Action) -> Deal:
+    def deal_after(self, state: ModelState, action: ModelAction) -> ModelDeal:
         def holds(seat: Int, card: Int) -> Bool:
             moves = and_(action.shows, eq(card, action.card))
             return ite(moves, eq(seat, state.asker), state.deal.holds(seat, card))
 
-        return Deal(holds, state.deal.solution)
+        return ModelDeal(holds, state.deal.solution)
 
 
 @_fault("DEAL-6", "the asker gets a copy of the shown card", "shown-card-copied")
 class _Copies(Model):
-    def deal_after(self, state: State, action: Action) -> Deal:
+    def deal_after(self, state: ModelState, action: ModelAction) -> ModelDeal:
         def holds(seat: Int, card: Int) -> Bool:
             copied = and_(action.shows, eq(card, action.card), eq(seat, state.asker))
             return or_(copied, state.deal.holds(seat, card))
 
-        return Deal(holds, state.deal.solution)
+        return ModelDeal(holds, state.deal.solution)
 
 
 @_fault("ASK-2", "a player may not ask about its own cards")
 class _NoBluffing(Model):
-    def breaks(self, state: State, action: Action) -> dict[str, Bool]:
+    def breaks(self, state: ModelState, action: ModelAction) -> dict[str, Bool]:
         own = any_of(state.deal.holds(action.player, card) for card in action.cards)
         return super().breaks(state, action) | {"ASK-2": and_(action.asks, own)}
 
 
 @_fault("TURN-1", "the turn goes to a player who is out, and sticks there", "turn-sticks")
 class _Sticks(Model):
-    def jumps_the_queue(self, state: State, seat: Int) -> Bool:
+    def jumps_the_queue(self, state: ModelState, seat: Int) -> Bool:
         return and_(not_(self.options.turns), not_(self.none_before(state, seat, lambda _: True)))
 
-    def to_act(self, state: State, seat: Int) -> Bool:
+    def to_act(self, state: ModelState, seat: Int) -> Bool:
         return super().to_act(replace(state, out=lambda _: False), seat)
 
 
 def _turn_after_the_shower(description: str, name: str, offset: int) -> None:
     @_fault("TURN-3", description, name)
     class FollowsShower(Model):
-        def jumps_the_queue(self, state: State, seat: Int) -> Bool:
+        def jumps_the_queue(self, state: ModelState, seat: Int) -> Bool:
             start = state.asker
             for other in range(self.table.seats):
                 showed = and_(state.begun, self.owes(replace(state, unsettled=True), other))
@@ -146,13 +146,13 @@ _turn_after_the_shower("the player who showed a card asks next", "shower-asks", 
 
 @_fault("TURN-4", "turns go in order, whatever the option says")
 class _NeverFree(Model):
-    def jumps_the_queue(self, state: State, seat: Int) -> Bool:
+    def jumps_the_queue(self, state: ModelState, seat: Int) -> Bool:
         return not_(self.none_before(state, seat, lambda other: self.may_ask(state, other)))
 
 
 @_fault("ANSWER-1", "the question goes to the right")
 class _GoesRight(Model):
-    def reaches(self, state: State, seat: Int) -> Bool:
+    def reaches(self, state: ModelState, seat: Int) -> Bool:
         def is_in_the_way(other: Int) -> Bool:
             between = self.table.is_between(seat, other, state.asker)
             return and_(between, self.can_answer(state, other))
@@ -162,7 +162,7 @@ class _GoesRight(Model):
 
 @_fault("ANSWER-1", "the seats answer from seat 0 up, not from the asker's left", "lowest-first")
 class _LowestFirst(Model):
-    def reaches(self, state: State, seat: Int) -> Bool:
+    def reaches(self, state: ModelState, seat: Int) -> Bool:
         def is_in_the_way(other: Int) -> Bool:
             return and_(lt(other, seat), ne(other, state.asker), self.can_answer(state, other))
 
@@ -171,49 +171,49 @@ class _LowestFirst(Model):
 
 @_fault("ANSWER-1", "the question lapses at the last seat instead of going on to seat 0", "no-wrap")
 class _NoWrap(Model):
-    def reaches(self, state: State, seat: Int) -> Bool:
+    def reaches(self, state: ModelState, seat: Int) -> Bool:
         return and_(lt(state.asker, seat), super().reaches(state, seat))
 
-    def can_answer(self, state: State, seat: Int) -> Bool:
+    def can_answer(self, state: ModelState, seat: Int) -> Bool:
         return and_(lt(state.asker, seat), super().can_answer(state, seat))
 
 
 @_fault("ANSWER-2", "a player shows only if it holds all the named cards")
 class _NeedsAll(Model):
-    def can_answer(self, state: State, seat: Int) -> Bool:
+    def can_answer(self, state: ModelState, seat: Int) -> Bool:
         return all_of(state.deal.holds(seat, card) for card in state.question)
 
 
 @_fault("ANSWER-3", "players who are out pass even when they hold a named card")
 class _OutPasses(Model):
-    def can_answer(self, state: State, seat: Int) -> Bool:
+    def can_answer(self, state: ModelState, seat: Int) -> Bool:
         return and_(not_(state.out(seat)), super().can_answer(state, seat))
 
 
 @_fault("ANSWER-3", "players who are out are skipped when answering", "out-skipped")
 class _OutSkipped(_OutPasses):
-    def passes(self, state: State, seat: Int) -> Bool:
+    def passes(self, state: ModelState, seat: Int) -> Bool:
         return and_(not_(state.out(seat)), super().passes(state, seat))
 
 
 @_fault("ANSWER-4", "a question never lapses")
 class _NeverLapses(Model):
-    def lapses(self, state: State) -> Bool:
+    def lapses(self, state: ModelState) -> Bool:
         return False
 
 
 @_fault("ANSWER-4", "the question comes back to the asker, who answers it too", "asker-answers")
 class _AskerAnswers(Model):
-    def reaches(self, state: State, seat: Int) -> Bool:
+    def reaches(self, state: ModelState, seat: Int) -> Bool:
         return self.none_before(state, seat, lambda other: self.can_answer(state, other))
 
-    def lapses(self, state: State) -> Bool:
+    def lapses(self, state: ModelState) -> Bool:
         return not_(self.table.some_seat(lambda seat: self.can_answer(state, seat)))
 
 
 @_fault("SHOW-4", "a player who holds several named cards must show the first")
 class _NoChoice(Model):
-    def breaks(self, state: State, action: Action) -> dict[str, Bool]:
+    def breaks(self, state: ModelState, action: ModelAction) -> dict[str, Bool]:
         first = state.question[0]
         skips = and_(action.shows, state.deal.holds(action.player, first), ne(action.card, first))
         return super().breaks(state, action) | {"SHOW-4": skips}
@@ -221,32 +221,32 @@ class _NoChoice(Model):
 
 @_fault("ACCUSE-6", "a guess with one right card wins")
 class _HalfRight(Model):
-    def is_right(self, state: State, guess: Sequence[Int]) -> Bool:
+    def is_right(self, state: ModelState, guess: Sequence[Int]) -> Bool:
         return any_of(among(card, guess) for card in state.deal.solution)
 
 
 @_fault("ACCUSE-6", "a guess is right only with its cards in the deck's order", "guess-order")
 class _OrderMatters(Model):
-    def is_right(self, state: State, guess: Sequence[Int]) -> Bool:
+    def is_right(self, state: ModelState, guess: Sequence[Int]) -> Bool:
         return same(state.deal.solution, guess)
 
 
 @_fault("ACCUSE-7", "a wrong guess costs nothing")
 class _NoPenalty(Model):
-    def out_after(self, state: State, action: Action, errs: Bool) -> Property:
+    def out_after(self, state: ModelState, action: ModelAction, errs: Bool) -> Property:
         return state.out
 
 
 @_fault("ACCUSE-7", "a player is out only until the next question", "out-for-a-turn")
 class _BackIn(Model):
-    def out_after(self, state: State, action: Action, errs: Bool) -> Property:
+    def out_after(self, state: ModelState, action: ModelAction, errs: Bool) -> Property:
         out = super().out_after(state, action, errs)
         return lambda seat: and_(not_(action.asks), out(seat))
 
 
 @_fault("END-1", "the game goes on when everyone is out")
 class _Endless(Model):
-    def over(self, state: State) -> Bool:
+    def over(self, state: ModelState) -> Bool:
         return self.table.some_seat(state.won)
 
 
@@ -258,13 +258,15 @@ class _LastAlwaysWins(Model):
 
 @_fault("VIEW-1", "everyone sees the hand of seat 0")
 class _OpenHand(Model):
-    def sees_held(self, state: State, viewer: Int, card: Int) -> Bool:
+    def sees_held(self, state: ModelState, viewer: Int, card: Int) -> Bool:
         return or_(super().sees_held(state, viewer, card), state.deal.holds(0, card))
 
 
 @_fault("VIEW-2", "only the asker sees the passes and who owes a card")
 class _QuietAnswers(Model):
-    def observe(self, state: State, action: Action, after: State, viewer: Int) -> Observation:
+    def observe(
+        self, state: ModelState, action: ModelAction, after: ModelState, viewer: Int
+    ) -> Observation:
         seen, asks = super().observe(state, action, after, viewer), eq(viewer, action.player)
         return replace(
             seen,
@@ -275,59 +277,59 @@ class _QuietAnswers(Model):
 
 @_fault("VIEW-3", "everyone sees a shown card")
 class _ShowsAll(Model):
-    def sees_card(self, state: State, action: Action, viewer: Int) -> Bool:
+    def sees_card(self, state: ModelState, action: ModelAction, viewer: Int) -> Bool:
         return True
 
 
 @_fault("VIEW-3", "a shown card is hidden from the player who showed it", "shower-blind")
 class _ShowerBlind(Model):
-    def sees_card(self, state: State, action: Action, viewer: Int) -> Bool:
+    def sees_card(self, state: ModelState, action: ModelAction, viewer: Int) -> Bool:
         return eq(viewer, state.asker)
 
 
 @_fault("VIEW-3", "a shown card is hidden from the asker", "asker-blind")
 class _AskerBlind(Model):
-    def sees_card(self, state: State, action: Action, viewer: Int) -> Bool:
+    def sees_card(self, state: ModelState, action: ModelAction, viewer: Int) -> Bool:
         return eq(viewer, action.player)
 
 
 @_fault("VIEW-4", "everyone hears a wrong guess, whatever the option says")
 class _AlwaysHeard(Model):
-    def sees_guess(self, action: Action, right: Bool, viewer: Int) -> Bool:
+    def sees_guess(self, action: ModelAction, right: Bool, viewer: Int) -> Bool:
         return True
 
 
 @_fault("VIEW-5", "a wrong accuser does not see the solution")
 class _NoLook(Model):
-    def sees_centre(self, action: Action, right: Bool, viewer: Int) -> Bool:
+    def sees_centre(self, action: ModelAction, right: Bool, viewer: Int) -> Bool:
         return right
 
 
 @_fault("VIEW-5", "everyone sees the solution at a wrong guess", "centre-turned-up")
 class _AllLook(Model):
-    def sees_centre(self, action: Action, right: Bool, viewer: Int) -> Bool:
+    def sees_centre(self, action: ModelAction, right: Bool, viewer: Int) -> Bool:
         return True
 
 
 @_fault("VIEW-6", "a right guess is as secret as a wrong one")
 class _QuietWin(Model):
-    def sees_guess(self, action: Action, right: Bool, viewer: Int) -> Bool:
+    def sees_guess(self, action: ModelAction, right: Bool, viewer: Int) -> Bool:
         return super().sees_guess(action, False, viewer)
 
-    def sees_centre(self, action: Action, right: Bool, viewer: Int) -> Bool:
+    def sees_centre(self, action: ModelAction, right: Bool, viewer: Int) -> Bool:
         return super().sees_centre(action, False, viewer)
 
 
 @_fault("VIEW-7", "a question about a hidden card is refused")
 class _Telltale(Model):
-    def breaks(self, state: State, action: Action) -> dict[str, Bool]:
+    def breaks(self, state: ModelState, action: ModelAction) -> dict[str, Bool]:
         hidden = any_of(map(state.deal.hidden, action.cards))
         return super().breaks(state, action) | {"VIEW-7": and_(action.asks, hidden)}
 
 
 @_fault("VIEW-4", "the notepad rules out each card of a wrong guess", "notes-overreach")
 class _Overreaches(Model):
-    def fits_notes(self, deal: Deal, seen: Observation) -> Bool:
+    def fits_notes(self, deal: ModelDeal, seen: Observation) -> Bool:
         is_wrong = and_(eq(seen.type, ACCUSE), not_(seen.correct))
         each = implies(is_wrong, not_(any_of(map(deal.hidden, seen.cards))))
         return and_(super().fits_notes(deal, seen), each)
@@ -335,5 +337,5 @@ class _Overreaches(Model):
 
 @_fault("ANSWER-2", "the notepad ignores who owes a card", "notes-forget")
 class _Forgets(Model):
-    def fits_notes(self, deal: Deal, seen: Observation) -> Bool:
+    def fits_notes(self, deal: ModelDeal, seen: Observation) -> Bool:
         return super().fits_notes(deal, replace(seen, owes=lambda _: False))

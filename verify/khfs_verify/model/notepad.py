@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from khfs_verify.model.game import NOTHING, Deal
 from khfs_verify.model.logic import Bool, Int, all_of, and_, any_of, implies, ne, not_
+from khfs_verify.model.play import NOTHING, ModelDeal
 
 
 @dataclass(frozen=True)
@@ -74,5 +74,5 @@ def fits(note: Note, holds: Callable[[Int, Int], Bool], hidden: Callable[[Int], 
     return is_solution if isinstance(note, SolutionIs) else not_(is_solution)
 
 
-def fits_all(deal: Deal, jottings: Jottings) -> Bool:
+def fits_all(deal: ModelDeal, jottings: Jottings) -> Bool:
     return all_of(implies(taken, fits(note, deal.holds, deal.hidden)) for taken, note in jottings)

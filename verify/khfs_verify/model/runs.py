@@ -6,7 +6,6 @@ from functools import cached_property
 
 import z3
 
-from khfs_verify.model.game import ACCUSE, ASK, Action, Deal, State
 from khfs_verify.model.logic import (
     Bool,
     Int,
@@ -20,16 +19,17 @@ from khfs_verify.model.logic import (
     predicate,
     same,
 )
+from khfs_verify.model.play import ACCUSE, ASK, ModelAction, ModelDeal, ModelState
 from khfs_verify.model.sight import Model, Observation
 from khfs_verify.model.table import Table
 
 
-def unknown_deal(table: Table, name: str) -> Deal:
-    return Deal(predicate(f"{name}_holds", 2), _unknown_cards(table, f"{name}_centre"))
+def unknown_deal(table: Table, name: str) -> ModelDeal:
+    return ModelDeal(predicate(f"{name}_holds", 2), _unknown_cards(table, f"{name}_centre"))
 
 
-def unknown_state(table: Table, name: str, deal: Deal | None = None) -> State:
-    return State(
+def unknown_state(table: Table, name: str, deal: ModelDeal | None = None) -> ModelState:
+    return ModelState(
         deal or unknown_deal(table, name),
         z3.Int(f"{name}_asker"),
         _unknown_cards(table, f"{name}_question"),
@@ -39,20 +39,20 @@ def unknown_state(table: Table, name: str, deal: Deal | None = None) -> State:
     )
 
 
-def unknown_action(table: Table, name: str) -> Action:
+def unknown_action(table: Table, name: str) -> ModelAction:
     kind, player, card = z3.Ints(f"{name}_type {name}_player {name}_card")
-    return Action(kind, player, _unknown_cards(table, f"{name}_cards"), card)
+    return ModelAction(kind, player, _unknown_cards(table, f"{name}_cards"), card)
 
 
 def _unknown_cards(table: Table, name: str) -> tuple[Int, ...]:
     return tuple(z3.Int(f"{name}_{kind}") for kind in range(len(table.kinds)))
 
 
-def is_action(action: Action) -> Bool:
+def is_action(action: ModelAction) -> Bool:
     return and_(le(ASK, action.type), le(action.type, ACCUSE))
 
 
-def known_deal(solution: Sequence[int], hands: Sequence[Sequence[int]]) -> Deal:
+def known_deal(solution: Sequence[int], hands: Sequence[Sequence[int]]) -> ModelDeal:
     """A deal of plain numbers, which can still be asked about an unknown seat or card."""
     held = {(seat, card) for seat, hand in enumerate(hands) for card in hand}
 
@@ -65,10 +65,10 @@ def known_deal(solution: Sequence[int], hands: Sequence[Sequence[int]]) -> Deal:
             if (is_seat := eq(seat, other)) is not False
         )
 
-    return Deal(holds, tuple(solution))
+    return ModelDeal(holds, tuple(solution))
 
 
-def deal_is_legal(model: Model, deal: Deal) -> Bool:
+def deal_is_legal(model: Model, deal: ModelDeal) -> Bool:
     broken = model.placement_breaks(deal, model.table.cards) | model.size_breaks(deal)
     return not_(any_of(broken.values()))
 
@@ -78,15 +78,15 @@ class Step:
     """An action in a state, and what follows if it is legal."""
 
     model: Model
-    before: State
-    action: Action
+    before: ModelState
+    action: ModelAction
 
     @cached_property
     def legal(self) -> Bool:
         return and_(is_action(self.action), self.model.legal(self.before, self.action))
 
     @cached_property
-    def after(self) -> State:
+    def after(self) -> ModelState:
         return self.model.after(self.before, self.action)
 
     def seen_by(self, viewer: Int) -> Observation:
@@ -100,7 +100,7 @@ class Run:
     """
 
     def __init__(
-        self, model: Model, deal: Deal, name: str = "game", start: State | None = None
+        self, model: Model, deal: ModelDeal, name: str = "game", start: ModelState | None = None
     ) -> None:
         self.model = model
         self.deal = deal
@@ -132,7 +132,7 @@ class Run:
         )
 
 
-def evaluated(table: Table, state: State) -> State:
+def evaluated(table: Table, state: ModelState) -> ModelState:
     """A state of plain values with its relations worked out, so that they stop nesting."""
     out = {seat for seat in range(table.seats) if state.out(seat)}
     won = {seat for seat in range(table.seats) if state.won(seat)}

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from khfs_verify.model import notepad
-from khfs_verify.model.game import ACCUSE, NOTHING, Action, Deal, Game, State
 from khfs_verify.model.logic import Bool, Int, and_, eq, iff, implies, ite, or_, same
+from khfs_verify.model.play import ACCUSE, NOTHING, ModelAction, ModelDeal, ModelState, PlayModel
 from khfs_verify.model.table import Property
 
 OUTSIDE = -2  # the viewer who is a spectator
@@ -24,29 +24,31 @@ class Observation:
     solution: tuple[Int, ...]
 
 
-class Model(Game):
+class Model(PlayModel):
     """The game, and what can be seen of it."""
 
     def is_viewer(self, viewer: Int) -> Bool:
         return or_(self.table.is_seat(viewer), eq(viewer, OUTSIDE))
 
-    def sees_held(self, state: State, viewer: Int, card: Int) -> Bool:
+    def sees_held(self, state: ModelState, viewer: Int, card: Int) -> Bool:
         """VIEW-1."""
         return and_(self.table.is_seat(viewer), state.deal.holds(viewer, card))
 
-    def sees_card(self, state: State, action: Action, viewer: Int) -> Bool:
+    def sees_card(self, state: ModelState, action: ModelAction, viewer: Int) -> Bool:
         """VIEW-3."""
         return or_(eq(viewer, state.asker), eq(viewer, action.player))
 
-    def sees_guess(self, action: Action, right: Bool, viewer: Int) -> Bool:
+    def sees_guess(self, action: ModelAction, right: Bool, viewer: Int) -> Bool:
         """VIEW-4, VIEW-6."""
         return or_(right, self.options.wrong_guess, eq(viewer, action.player))
 
-    def sees_centre(self, action: Action, right: Bool, viewer: Int) -> Bool:
+    def sees_centre(self, action: ModelAction, right: Bool, viewer: Int) -> Bool:
         """VIEW-5, VIEW-6."""
         return or_(right, eq(viewer, action.player))
 
-    def observe(self, state: State, action: Action, after: State, viewer: Int) -> Observation:
+    def observe(
+        self, state: ModelState, action: ModelAction, after: ModelState, viewer: Int
+    ) -> Observation:
         """VIEW-2, VIEW-7."""
         right = and_(action.accuses, self.is_right(state, action.cards))
         named = or_(action.asks, and_(action.accuses, self.sees_guess(action, right, viewer)))
@@ -63,7 +65,7 @@ class Model(Game):
             solution=tuple(ite(looks, card, NOTHING) for card in state.deal.solution),
         )
 
-    def fits_notes(self, deal: Deal, seen: Observation) -> Bool:
+    def fits_notes(self, deal: ModelDeal, seen: Observation) -> Bool:
         """Whether ``deal`` fits the notes that a viewer takes of one observation."""
 
         def of_answer(seat: Int) -> Bool:
@@ -92,7 +94,7 @@ class Model(Game):
             ),
         )
 
-    def same_status(self, one: State, other: State) -> Bool:
+    def same_status(self, one: ModelState, other: ModelState) -> Bool:
         """All that is public now: the last question, the phase, whose turn, who is out or won."""
         return and_(
             same((one.asker, *one.question), (other.asker, *other.question)),

@@ -13,7 +13,7 @@ from khfs_verify.proofs.search import Exhibit, GameSearch
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import Theorem
 
-Status = Literal["proved", "refuted", "unknown"]
+ProofStatus = Literal["proved", "refuted", "unknown"]
 SEARCH_DEPTH = 5  # actions before the one that a theorem speaks of
 SEARCH_SECONDS = 20.0
 
@@ -23,7 +23,7 @@ class Attempt:
     """One theorem in one scope. ``scripts`` are its obligations in SMT-LIB, by name."""
 
     scope: Scope
-    status: Status
+    status: ProofStatus
     seconds: float
     vacuous: bool
     counterexample: Exhibit | None
@@ -38,7 +38,7 @@ def attempt_all(scope: Scope, ids: list[str], export: bool) -> dict[str, Attempt
 
 def _attempt(theorem: Theorem, scope: Scope, induction: Induction, export: bool) -> Attempt:
     began, vacuous, counterexample = perf_counter(), False, None
-    status: Status = "unknown"
+    status: ProofStatus = "unknown"
     with suppress(Undecided):
         if induction.proves(theorem):
             vacuous = scope.players is not None and induction.is_vacuous(theorem)

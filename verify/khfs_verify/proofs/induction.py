@@ -6,8 +6,8 @@ from functools import cached_property
 import z3
 
 from khfs_verify.errors import Undecided
-from khfs_verify.model.game import State
 from khfs_verify.model.logic import Bool, Int, all_of, and_, any_of, iff, implies, not_, term
+from khfs_verify.model.play import ModelState
 from khfs_verify.model.runs import Step, is_action, unknown_action, unknown_state
 from khfs_verify.model.sight import Model
 from khfs_verify.proofs.obligation import Obligation
@@ -74,7 +74,7 @@ class Induction:
                 return kept
             kept = survivors
 
-    def reachable(self, state: State, cards: Iterable[Int] = ()) -> Bool:
+    def reachable(self, state: ModelState, cards: Iterable[Int] = ()) -> Bool:
         """What the lemmas say of every reachable state, with these cards in mind."""
         return self._invariants(self.lemmas, state, [*cards, self.model.table.sample(0, 0)])
 
@@ -99,7 +99,7 @@ class Induction:
             Obligation(f"{theorem.id}.step", (self._given, before, scene.step.legal, not_(after))),
         ]
 
-    def _invariants(self, theorems: list[Theorem], state: State, cards: Iterable[Int]) -> Bool:
+    def _invariants(self, theorems: list[Theorem], state: ModelState, cards: Iterable[Int]) -> Bool:
         """An invariant holds for every card, so it may be assumed of any that a proof names."""
         scene = Scene(Step(self.model, state, self.scene.action), self.scene.twin)
         stated = term(all_of(implies(*theorem.formula(scene)) for theorem in theorems))

@@ -8,7 +8,7 @@ from khfs_ref import BadInput, Rules, record_to_json
 from khfs_ref.errors import quote, suggestion
 from khfs_verify.model.faults import FAULTS
 from khfs_verify.proofs import attempts
-from khfs_verify.proofs.attempts import Attempt, Status
+from khfs_verify.proofs.attempts import Attempt, ProofStatus
 from khfs_verify.proofs.scopes import scopes_for
 from khfs_verify.proofs.search import Exhibit
 from khfs_verify.theorems import THEOREMS
@@ -25,7 +25,7 @@ class TheoremResult:
 
     id: str
     claim: str
-    status: Status
+    status: ProofStatus
     scope: str
     seconds: float
     note: str = ""
@@ -122,7 +122,7 @@ def _result(
         note = f"no witness within {attempts.SEARCH_DEPTH + 1} actions"
     elif is_ours and fault_game is None:
         note = "its seeded fault does not refute it"
-    status: Status = "proved"
+    status: ProofStatus = "proved"
     if counterexample:
         status = "refuted"
     elif undecided or (is_ours and note):

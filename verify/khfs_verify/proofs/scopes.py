@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from khfs_ref import Deck, Refused, Rules, deal
-from khfs_ref.dealing import MAX_PLAYERS, MIN_PLAYERS, usual_hand_sizes
-from khfs_ref.deck import KHFS
+from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS, usual_hand_sizes
+from khfs_ref.core.deck import KHFS
 from khfs_verify.bridge import model_deal, options_for, table_for
 from khfs_verify.model.faults import with_faults
-from khfs_verify.model.game import Deal
+from khfs_verify.model.play import ModelDeal
 from khfs_verify.model.sight import Model
 from khfs_verify.model.table import AnyTable, Options
 
@@ -37,7 +37,7 @@ class Scope:
         options = options_for(self.rules) if self.rules else Options.unknown()
         return with_faults(Model(table, options), *self.faults, *more_faults)
 
-    def sample_deal(self) -> Deal:
+    def sample_deal(self) -> ModelDeal:
         """One legal deal. Searching its games is much quicker than searching those of all."""
         rules = replace(self.rules or Rules(), leftovers="dealt")
         game = deal(self.players or 4, rules, seed=5)

@@ -7,8 +7,8 @@ import z3
 
 from khfs_ref import Deck, Record
 from khfs_verify.bridge import found_record
-from khfs_verify.model.game import Action, Deal
 from khfs_verify.model.logic import Bool, all_of, and_, eq, iff, implies, le, not_
+from khfs_verify.model.play import ModelAction, ModelDeal
 from khfs_verify.model.runs import Run, deal_is_legal, is_action, unknown_deal
 from khfs_verify.model.sight import Model
 from khfs_verify.solving import TIMEOUT_SECONDS, Example, Solver
@@ -34,7 +34,7 @@ class GameSearch:
         deck: Deck,
         *,
         twins: bool,
-        deal: Deal | None = None,
+        deal: ModelDeal | None = None,
         seconds: float = TIMEOUT_SECONDS,
     ) -> None:
         self._model, self._deck, self._twins = model, deck, twins
@@ -105,11 +105,11 @@ class GameSearch:
 
         return and_(self._is_dealt(other), model.table.every_seat(is_alike))
 
-    def _is_dealt(self, deal: Deal) -> Bool:
+    def _is_dealt(self, deal: ModelDeal) -> Bool:
         in_deck = all_of(map(self._model.table.is_card, deal.solution))
         return and_(in_deck, deal_is_legal(self._model, deal))
 
-    def _can_be_written(self, action: Action) -> Bool:
+    def _can_be_written(self, action: ModelAction) -> Bool:
         """Even with a rule dropped, a game speaks of real cards and of nearly real seats."""
         table = self._model.table
         cards = all_of(map(table.is_card, (*action.cards, action.card)))

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from khfs_verify.model.game import State
 from khfs_verify.model.logic import (
     Bool,
     Int,
@@ -17,6 +16,7 @@ from khfs_verify.model.logic import (
     or_,
     same,
 )
+from khfs_verify.model.play import ModelState
 from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import Model
 from khfs_verify.theorems.statement import About, Implication, Scene, theorem
@@ -41,7 +41,7 @@ def _same_solution(s: Scene) -> Bool:
     return same(s.after.deal.solution, s.twin.after.deal.solution)
 
 
-def saw_the_centre(model: Model, state: State, viewer: Int) -> Bool:
+def saw_the_centre(model: Model, state: ModelState, viewer: Int) -> Bool:
     table = model.table
     guessed = table.some_seat(lambda i: and_(state.won(i), not_(model.wins_as_last(state.out, i))))
     return or_(guessed, and_(table.is_seat(viewer), state.out(viewer)))

@@ -1,6 +1,5 @@
 """Theorems about the cards, the questions, the turns and the end."""
 
-from khfs_verify.model.game import ACCUSE, ASK, SHOW, Action, State
 from khfs_verify.model.logic import (
     Bool,
     Int,
@@ -20,16 +19,17 @@ from khfs_verify.model.logic import (
     or_,
     same,
 )
+from khfs_verify.model.play import ACCUSE, ASK, SHOW, ModelAction, ModelState
 from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import Model
 from khfs_verify.theorems.statement import About, Implication, Scene, theorem
 
 
-def holds_named(state: State, seat: Int) -> Bool:
+def holds_named(state: ModelState, seat: Int) -> Bool:
     return any_of(state.deal.holds(seat, card) for card in state.question)
 
 
-def is_first_holder(model: Model, state: State, seat: Int) -> Bool:
+def is_first_holder(model: Model, state: ModelState, seat: Int) -> Bool:
     """Put in terms of the seating order, where the model speaks of distances."""
     table = model.table
     nearer = table.some_seat(
@@ -245,14 +245,14 @@ def _direct_steps(s: Scene) -> list[Step]:
         Step(s.model, s.state, action)
         for seat in range(s.model.table.seats)
         for action in (
-            Action(ASK, seat, solution),
-            Action(ACCUSE, seat, solution),
-            *(Action(SHOW, seat, card=card) for card in s.state.question),
+            ModelAction(ASK, seat, solution),
+            ModelAction(ACCUSE, seat, solution),
+            *(ModelAction(SHOW, seat, card=card) for card in s.state.question),
         )
     ]
 
 
-def _actions_needed(model: Model, state: State) -> Int:
+def _actions_needed(model: Model, state: ModelState) -> Int:
     """Two for each question until one that lets a seat accuse, and one for a card that is owed."""
     table = model.table
     questions: Int = table.seats + 1

@@ -6,8 +6,8 @@ from enum import Enum, auto
 
 import z3
 
-from khfs_verify.model.game import Action, State
 from khfs_verify.model.logic import Bool, Int, and_
+from khfs_verify.model.play import ModelAction, ModelState
 from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import Model
 
@@ -32,15 +32,15 @@ class Scene:
         return self.step.model
 
     @property
-    def state(self) -> State:
+    def state(self) -> ModelState:
         return self.step.before
 
     @property
-    def action(self) -> Action:
+    def action(self) -> ModelAction:
         return self.step.action
 
     @property
-    def after(self) -> State:
+    def after(self) -> ModelState:
         return self.step.after
 
     @property
@@ -69,7 +69,7 @@ class Scene:
 
 
 Implication = tuple[Bool, Bool]  # premise, conclusion
-Formula = Callable[[Scene], Implication]
+Statement = Callable[[Scene], Implication]
 
 
 @dataclass(frozen=True)
@@ -79,21 +79,21 @@ class Theorem:
     about: About
     rules: tuple[str, ...]
     fault: str
-    formula: Formula
+    formula: Statement
     any_table: bool
     without: tuple[str, ...]
 
 
 def theorem(
     about: About, rules: str, *, fault: str, any_table: bool = True, without: str = ""
-) -> Callable[[Formula], Theorem]:
-    """State a theorem. Its function's name is its ID, and the docstring is its claim in words.
+) -> Callable[[Statement], Theorem]:
+    """ModelState a theorem. Its function's name is its ID, and the docstring is its claim in words.
 
     ``any_table`` is false where the proof needs to know the number of seats or of cards.
     ``without`` makes it a theorem of the game that lacks those rules.
     """
 
-    def stated(formula: Formula) -> Theorem:
+    def stated(formula: Statement) -> Theorem:
         name, claim = formula.__name__.replace("_", "-"), " ".join((formula.__doc__ or "").split())
         ids, dropped = tuple(rules.split()), tuple(without.split())
         return Theorem(name, claim, about, ids, fault, formula, any_table, dropped)

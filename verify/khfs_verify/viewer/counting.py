@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from khfs_ref import Fact, Show
-from khfs_ref.engine import NOBODY
-from khfs_ref.referee import Entry, Transcript
+from khfs_ref.core.engine import NOBODY
+from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.errors import Undecided
+from khfs_verify.knowledge.counting.odds import MAX_CARDS, Odds, count_deals
 from khfs_verify.knowledge.evidence import Clue, gather
-from khfs_verify.knowledge.odds import MAX_CARDS, Odds, count_deals
 from khfs_verify.model.notepad import HoldsOneOf, Lacks, Note
 from khfs_verify.viewer.steps import Step
 

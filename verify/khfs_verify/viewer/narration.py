@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from khfs_ref import Accusation, Ask, Deck, Fact, Pass, Record, Show, sentence
-from khfs_ref.card_names import SYMBOLS
-from khfs_ref.deck import KHFS
-from khfs_ref.engine import NOBODY
+from khfs_ref.core.deck import KHFS
+from khfs_ref.core.engine import NOBODY
 from khfs_ref.errors import listed, printable
+from khfs_ref.records.card_names import SYMBOLS
 from khfs_verify.viewer.steps import Step
 
 

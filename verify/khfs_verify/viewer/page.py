@@ -9,7 +9,7 @@ from string import Template
 
 from khfs_ref import Record
 from khfs_ref.errors import printable
-from khfs_ref.excerpts import Viewer
+from khfs_ref.records.excerpts import Viewer
 from khfs_verify.viewer.story import Story, tell
 from khfs_verify.workers import Progress
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from khfs_ref import Accusation, Accuse, Ask, Fact, Pass, Show, engine
-from khfs_ref.engine import NOBODY, Deal, State
-from khfs_ref.events import RecordEvent
-from khfs_ref.referee import Transcript
+from khfs_ref import Accusation, Accuse, Ask, Fact, Pass, Show
+from khfs_ref.core import engine
+from khfs_ref.core.engine import NOBODY, Deal, State
+from khfs_ref.core.events import RecordEvent
+from khfs_ref.records.referee import Transcript
 
 
 @dataclass(frozen=True)

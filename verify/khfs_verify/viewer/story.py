@@ -9,12 +9,12 @@ from heapq import nlargest
 from typing import Any
 
 from khfs_ref import Record, rule_book
-from khfs_ref.deck import KHFS
+from khfs_ref.core.deck import KHFS
 from khfs_ref.errors import printable
-from khfs_ref.excerpts import Viewer, seen_by, viewer_of
-from khfs_ref.referee import Transcript, transcribe
-from khfs_verify.checking import IllegalRecord, Verdict, judge
-from khfs_verify.knowledge.odds import Odds
+from khfs_ref.records.excerpts import Viewer, seen_by, viewer_of
+from khfs_ref.records.referee import Transcript, transcribe
+from khfs_verify.knowledge.checking import IllegalRecord, Verdict, judge
+from khfs_verify.knowledge.counting.odds import Odds
 from khfs_verify.viewer.counting import odds_by_step
 from khfs_verify.viewer.narration import Narrator, card_label
 from khfs_verify.viewer.steps import steps_of

@@ -1,0 +1,77 @@
+"""Setting up: which tables and deals are legal, and a fair deal."""
+
+from collections.abc import Sequence
+from random import Random
+
+from khfs_ref.core.engine import Deal, one_of_each_kind
+from khfs_ref.core.rules import Rules
+from khfs_ref.errors import Refused, quote
+
+MIN_PLAYERS = 2
+MAX_PLAYERS = 10
+
+
+def usual_hand_sizes(rules: Rules, players: int) -> tuple[int, ...]:
+    """The hand sizes of a deal that starts at seat 0. Refused if the table has no deal."""
+    check_players(players)
+    dealt = len(rules.deck.cards) - len(rules.deck.kinds)
+    each, extra = divmod(dealt, players)
+    if extra and rules.leftovers == "none":
+        raise Refused(
+            "DEAL-3",
+            f"{dealt} cards do not divide among {players} players; "
+            "the option leftovers=dealt allows uneven hands",
+        )
+    return (each + 1,) * extra + (each,) * (players - extra)
+
+
+def check_players(players: int) -> None:
+    if not MIN_PLAYERS <= players <= MAX_PLAYERS:
+        raise Refused(
+            "TABLE-1", f"a game has {MIN_PLAYERS} to {MAX_PLAYERS} players, not {quote(players)}"
+        )
+
+
+def check_hand_sizes(rules: Rules, sizes: Sequence[int]) -> None:
+    dealt = len(rules.deck.cards) - len(rules.deck.kinds)
+    if sum(sizes) != dealt:
+        raise Refused("DEAL-2", f"the hands have {quote(sum(sizes))} cards in all, not {dealt}")
+    spread = max(sizes) - min(sizes)
+    if spread > 0 and rules.leftovers == "none":
+        raise Refused("DEAL-3", f"hands of {quote(list(sizes))} cards are not even")
+    if spread > 1:
+        raise Refused("DEAL-4", f"hands of {quote(list(sizes))} cards differ by more than one")
+
+
+def check_cards(rules: Rules, cards: Sequence[str]) -> None:
+    """Refuse cards that are not in the deck, or that are in two places."""
+    for position, card in enumerate(cards):
+        if card not in rules.deck.cards:
+            raise Refused("DEAL-2", f"the deck has no card {quote(card)}")
+        if card in cards[:position]:
+            raise Refused("DEAL-2", f"{quote(card)} is dealt twice")
+
+
+def checked_deal(rules: Rules, solution: Sequence[str], hands: Sequence[Sequence[str]]) -> Deal:
+    check_players(len(hands))
+    if not one_of_each_kind(rules, tuple(solution)):  # of the deck in force (DECK-1)
+        raise Refused("DEAL-1", "the centre does not have one card of each kind")
+    placed = [*solution, *(card for hand in hands for card in hand)]
+    check_cards(rules, placed)
+    for card in rules.deck.cards:
+        if card not in placed:
+            raise Refused("DEAL-2", f"{quote(card)} is neither in a hand nor in the centre")
+    check_hand_sizes(rules, [len(hand) for hand in hands])
+    return Deal(rules, rules.deck.sorted(solution), tuple(map(frozenset, hands)))
+
+
+def fair_deal(rules: Rules, sizes: Sequence[int], random: Random) -> Deal:
+    """Every deal with these hand sizes is equally likely (DEAL-5)."""
+    solution = random.choice(rules.deck.combinations)
+    pack = [card for card in rules.deck.cards if card not in solution]
+    random.shuffle(pack)
+    hands = []
+    for size in sizes:
+        hands.append(frozenset(pack[:size]))
+        del pack[:size]
+    return Deal(rules, solution, tuple(hands))

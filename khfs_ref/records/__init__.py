@@ -1,0 +1,1 @@
+"""Games written down: reading, writing and refereeing them."""

@@ -1,0 +1,107 @@
+"""A written-down game, which may be legal or not, and may tell all or only what one seat saw."""
+
+from dataclasses import dataclass, field
+
+from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS, usual_hand_sizes
+from khfs_ref.core.events import Accusation, Fact, RecordEvent, Show
+from khfs_ref.core.rules import Rules
+from khfs_ref.errors import BadInput, printable, quote, suggestion
+
+MAX_EVENTS = 100_000
+MAX_PLAYER_NAME_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Record:
+    """A game as written. The hands given say whose record it is: all, one seat's, or none.
+
+    ``card_owed`` is the file's ``"phase": "show"``. ``lines`` gives the line of each event in
+    the file that the record came from, if it came from one.
+    """
+
+    rules: Rules
+    players: int
+    solution: tuple[str, ...] | None
+    hands: tuple[tuple[str, ...] | None, ...]
+    events: tuple[RecordEvent, ...] = ()
+    names: tuple[str, ...] | None = None
+    hand_sizes: tuple[int, ...] | None = None
+    card_owed: bool = False
+    lines: tuple[int, ...] = field(default=(), compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        check_event_count(len(self.events))
+        per_seat = {"hands": self.hands, "names": self.names, "hand sizes": self.hand_sizes}
+        for what, values in per_seat.items():
+            if values is not None and len(values) != self.players:
+                raise BadInput(f"there are {quote(self.players)} players but {len(values)} {what}")
+        if any(len(name) > MAX_PLAYER_NAME_LENGTH for name in self.names or ()):
+            raise BadInput(f"a player's name has at most {MAX_PLAYER_NAME_LENGTH} characters")
+        given = sum(hand is not None for hand in self.hands)
+        if 1 < given < self.players:
+            raise BadInput(
+                f"{given} of {self.players} hands are given; give all, one or none, "
+                "and write other known cards as facts"
+            )
+        if self.is_full:
+            self._check_full()
+        elif self.solution is not None:
+            raise BadInput(
+                "only a full record has a solution; give every hand, or leave the solution out"
+            )
+        elif self.hand_sizes is None and self.rules.leftovers == "dealt":
+            self._check_even()
+
+    def _check_even(self) -> None:
+        is_table = MIN_PLAYERS <= self.players <= MAX_PLAYERS
+        if is_table and len(set(usual := usual_hand_sizes(self.rules, self.players))) > 1:
+            raise BadInput(
+                "the hands are uneven, so the record must give each seat's number of cards: "
+                f'"hand_sizes" in JSON, or a line such as "hand sizes: {" ".join(map(str, usual))}"'
+            )
+
+    def _check_full(self) -> None:
+        if self.solution is None:
+            raise BadInput("every hand is given, so this is a full record and needs its solution")
+        for index, event in enumerate(self.events):
+            match event:
+                case Fact():
+                    raise BadInput(f"{self.place_of(index)}: a full record has no facts")
+                case Show(card=None) | Accusation(cards=None):
+                    raise BadInput(f"{self.place_of(index)}: a full record gives every card")
+
+    @property
+    def is_full(self) -> bool:
+        """Whether every hand is given."""
+        return bool(self.hands) and None not in self.hands
+
+    @property
+    def owner(self) -> int | None:
+        """The seat whose record this is; None for a full record or a spectator's."""
+        given = [seat for seat, hand in enumerate(self.hands) if hand is not None]
+        return given[0] if given and not self.is_full else None
+
+    def name_of(self, seat: int) -> str:
+        """What to call ``seat`` in a sentence, safe to print."""
+        named = self.names is not None and 0 <= seat < self.players and self.names[seat].strip()
+        return printable(named) if named else f"seat {seat}"
+
+    def seat_of(self, word: str) -> int:
+        """The seat with this number or name."""
+        folded = [name.casefold() for name in self.names or ()]
+        if word.isascii() and word.isdigit() and len(word) <= 2 and int(word) < self.players:
+            return int(word)
+        if folded.count(word.casefold()) == 1:
+            return folded.index(word.casefold())
+        hint = suggestion(word, self.names or ()) or f"; the seats are 0 to {self.players - 1}"
+        raise BadInput(f"there is no seat {quote(word)}{hint}")
+
+    def place_of(self, index: int) -> str:
+        """Where event ``index`` stands, such as ``event 4 (line 9)``."""
+        line = f" (line {self.lines[index]})" if index < len(self.lines) else ""
+        return f"event {index}{line}"
+
+
+def check_event_count(count: int) -> None:
+    if count > MAX_EVENTS:
+        raise BadInput(f"a record has at most {MAX_EVENTS:,} events")

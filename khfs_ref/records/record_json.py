@@ -1,0 +1,103 @@
+"""Records as JSON."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from khfs_ref.core.events import Accusation, Ask, Fact, RecordEvent, Show
+from khfs_ref.core.rules import Rules
+from khfs_ref.errors import BadInput, Refused, quote
+from khfs_ref.records.card_names import CardNames
+from khfs_ref.records.jsontext import check_format, field, optional_field, strings, typed
+from khfs_ref.records.record import Record, check_event_count
+from khfs_ref.records.wire import event_from_json, event_to_json
+
+FORMAT = "khfs-record"
+VERSION = 1
+
+
+def record_from_json(value: object, lines: tuple[int, ...] = ()) -> Record:
+    """The record that a JSON object describes. Raises :class:`BadInput` if it describes none."""
+    data = typed(value, dict, "a record")
+    check_format(data, FORMAT, VERSION)
+    rules = rules_from_json(optional_field(data, "rules", dict) or {})
+    names = CardNames(rules.deck)
+    solution = None
+    if data.get("solution") is not None:
+        solution = names.tidy_all(strings(data["solution"], '"solution"'))
+    hands = tuple(
+        None if hand is None else names.tidy_all(strings(hand, f"the hand of seat {seat}"))
+        for seat, hand in enumerate(field(data, "hands", list))
+    )
+    written = field(data, "events", list)
+    check_event_count(len(written))
+    events = []
+    for index, item in enumerate(written):
+        try:
+            events.append(_tidied(event_from_json(item), names, solution))
+        except BadInput as error:
+            line = f" (line {lines[index]})" if len(lines) == len(written) else ""
+            raise BadInput(f"event {index}{line}: {error}") from None
+    sizes = optional_field(data, "hand_sizes", list)
+    phase = optional_field(data, "phase", str)
+    if phase not in (None, "ask", "show", "over"):
+        raise BadInput(f'"phase" is "ask", "show" or "over", not {quote(phase)}')
+    return Record(
+        rules,
+        field(data, "players", int),
+        solution,
+        hands,
+        tuple(events),
+        names=None if data.get("names") is None else strings(data["names"], '"names"'),
+        hand_sizes=None if sizes is None else tuple(typed(n, int, "a hand size") for n in sizes),
+        card_owed=phase == "show",
+        lines=lines,
+    )
+
+
+def rules_from_json(options: dict[str, Any]) -> Rules:
+    """In a file, an unknown option is a mistake in the file rather than a move in a game."""
+    try:
+        return Rules.from_json(options)
+    except Refused as refusal:
+        raise BadInput(f"rules: {refusal}") from None
+
+
+def _tidied(event: RecordEvent, names: CardNames, centre: tuple[str, ...] | None) -> RecordEvent:
+    match event:
+        case Ask(player, cards):
+            return Ask(player, names.tidy_all(cards))
+        case Show(card=str(card)) | Fact(card=card):
+            return replace(event, card=names.tidy(card))
+        case Accusation(player, guess, correct, seen):
+            guess = None if guess is None else names.tidy_all(guess)
+            seen = centre if seen is None else names.tidy_all(seen)
+            return Accusation(player, guess, correct, seen)
+    return event
+
+
+def record_to_json(record: Record) -> dict[str, Any]:
+    """``record`` as a JSON object."""
+    optional = {
+        "names": None if record.names is None else list(record.names),
+        "hand_sizes": None if record.hand_sizes is None else list(record.hand_sizes),
+        "phase": "show" if record.card_owed else None,
+    }
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "rules": record.rules.to_json(),
+        "players": record.players,
+        **{key: value for key, value in optional.items() if value is not None},
+        "solution": None if record.solution is None else list(record.solution),
+        "hands": [None if hand is None else list(hand) for hand in record.hands],
+        "events": [event_to_json(event) for event in record.events],
+    }
+
+
+def record_to_json_text(record: Record) -> str:
+    """``record`` as the text of a JSON file, with one event on each line."""
+    data = record_to_json(record)
+    events = ",".join(f"\n    {json.dumps(event)}" for event in data.pop("events"))
+    head = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in data.items())
+    return f'{{\n{head}  "events": [{events}\n  ]\n}}\n'

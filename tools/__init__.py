@@ -1,0 +1,1 @@
+"""What makes and measures khfs. None of it ships in the wheel."""

@@ -1,0 +1,109 @@
+"""The roles ``rule``, ``theorem`` and ``case``, and links from rule IDs in running text."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.builders import Builder
+from sphinx.domains import Domain, ObjType
+from sphinx.environment import BuildEnvironment
+from sphinx.transforms import SphinxTransform
+from sphinx.util import logging
+from sphinx.util.docutils import ReferenceRole
+from sphinx.util.nodes import make_refnode
+
+from khfs_ref.errors import suggestion
+from tools.site.catalogue import PAGES, anchor, catalogue
+
+logger = logging.getLogger(__name__)
+
+RULE_ID = re.compile(r"\b([A-Z]+-\d+)\b")
+_NOT_RUNNING_TEXT = (
+    nodes.FixedTextElement,
+    nodes.literal,
+    nodes.reference,
+    nodes.title,
+    nodes.raw,
+    addnodes.pending_xref,
+)
+
+
+class GameDomain(Domain):
+    """Resolves the roles, and lets the site's search find each target by its ID."""
+
+    name = "khfs"
+    label = "khfs"
+    object_types = {role: ObjType(role, role) for role in PAGES}  # noqa: RUF012
+
+    def get_objects(self) -> Iterator[tuple[str, str, str, str, str, int]]:
+        for role, targets in catalogue().items():
+            if PAGES[role] in self.env.all_docs:
+                # There are hundreds of cases, which would bury every other result.
+                priority = 2 if role == "case" else 1
+                for name in targets:
+                    yield name, name, role, PAGES[role], anchor(role, name), priority
+
+    def resolve_xref(
+        self,
+        env: BuildEnvironment,
+        fromdocname: str,
+        builder: Builder,
+        typ: str,
+        target: str,
+        node: addnodes.pending_xref,
+        contnode: nodes.Element,
+    ) -> nodes.reference:
+        summary = catalogue()[typ][target].summary
+        return make_refnode(
+            builder, fromdocname, PAGES[typ], anchor(typ, target), contnode, summary
+        )
+
+    def resolve_any_xref(self, *_: Any) -> list[tuple[str, nodes.reference]]:
+        return []
+
+
+class TargetRole(ReferenceRole):
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        known = catalogue()[self.name]
+        if self.target not in known:
+            problem = f"there is no {self.name} {self.target!r}{suggestion(self.target, known)}"
+            logger.warning(problem, location=self.get_location(), type="khfs", subtype="target")
+            return [nodes.Text(self.title)], []
+        return [_link(self.name, self.target, self.title)], []
+
+
+class LinkRuleIds(SphinxTransform):
+    """The specification is plain Markdown with no roles, so its bare IDs become links here."""
+
+    default_priority = 700
+
+    def apply(self, **_: Any) -> None:
+        for text in list(self.document.findall(nodes.Text)):
+            parts = RULE_ID.split(text)
+            if any(part in catalogue()["rule"] for part in parts) and _is_running_text(text):
+                linked = [
+                    _link("rule", part, part) if part in catalogue()["rule"] else nodes.Text(part)
+                    for part in parts
+                ]
+                text.parent.replace(text, linked)
+
+
+def register(app: Sphinx) -> None:
+    app.add_domain(GameDomain)
+    app.add_transform(LinkRuleIds)
+    for role in PAGES:
+        app.add_role(role, TargetRole())
+
+
+def _link(role: str, target: str, title: str) -> nodes.Node:
+    text = nodes.inline(title, title, classes=[f"{role}-link"])
+    return addnodes.pending_xref("", text, refdomain="khfs", reftype=role, reftarget=target)
+
+
+def _is_running_text(node: nodes.Node) -> bool:
+    return not isinstance(node, _NOT_RUNNING_TEXT) and (
+        node.parent is None or _is_running_text(node.parent)
+    )

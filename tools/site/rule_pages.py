@@ -1,0 +1,88 @@
+"""The rule book with its links, and the rulings, both from ``spec/rules.md``."""
+
+import re
+from collections.abc import Iterator
+
+from khfs_ref import Rule, rulebook
+from khfs_ref.core.rules import OPTIONS
+from khfs_verify.model.faults import FAULTS
+from tools.site.catalogue import about_rule, anchor, families
+from tools.site.coverage import EXEMPTION, RULE_SECTION, exemptions
+from tools.site.listings import engine_lines
+from tools.site.markup import badge, folded
+from tools.site.proof_run import proof_run
+
+_SOURCE = re.compile(r"^\*(Tradition|Ruling)\.\* ", re.MULTILINE)
+_UNFOLDED = 3  # links that are shown without a click
+
+
+def rule_book_page() -> str:
+    book = (rulebook.SPEC / "rules.md").read_text(encoding="utf-8")
+    return RULE_SECTION.sub(_rule, book).replace("```text\n", "```record\n")
+
+
+def ruling(rule: Rule) -> str:
+    """What we chose, why, how to choose otherwise, and what would break."""
+    facts = {
+        "We chose": f"{rule.statement} ({rule.id})",
+        "Why": rule.reason,
+        "Option": " ".join(_options_in(rule.statement)),
+        "Without it": _without(rule.id),
+    }
+    return _facts(facts, "roomy")
+
+
+def _rule(section: re.Match[str]) -> str:
+    rule, excused = section["id"], exemptions(section["body"])
+    body = EXEMPTION.sub("", section["body"]).strip()
+    body = _SOURCE.sub(lambda found: f"{{.source}}\n{badge(found[1], found[1].lower())} ", body)
+    links = {
+        "Theorems": _links("theorem", about_rule("theorem", rule)),
+        "Without it": _without(rule),
+        "Cases": _cases(rule),
+        "Engine": " · ".join(engine_lines(rule)),
+    }
+    links |= {f"{role.title()}s": f"None can apply. {why}" for role, why in excused.items()}
+    return (
+        f"({anchor('rule', rule)})=\n### `{rule}` {section['title']}\n\n"
+        f"{{.statement}}\n{body}\n\n{_facts(links, 'rule-links')}\n\n"
+    )
+
+
+def _cases(rule: str) -> str:
+    grouped = families(about_rule("case", rule))
+    links = " · ".join(f"{{case}}`{family} <{cases[0]}>`" for family, cases in grouped.items())
+    if len(grouped) <= _UNFOLDED:
+        return links
+    return folded(f"{sum(map(len, grouped.values()))} cases", links)
+
+
+def _without(rule: str) -> str:
+    """The theorems that are false in the game that lacks ``rule``."""
+    broken = [
+        need.theorem for need in proof_run().needs if need.rule == rule and need.counterexample
+    ]
+    if not broken:
+        return ""
+    fail = "a theorem fails" if len(broken) == 1 else f"{len(broken)} theorems fail"
+    summary, links = f"If {FAULTS[rule].description}, {fail}", _links("theorem", broken)
+    return f"{summary}: {links}" if len(broken) <= _UNFOLDED else folded(summary, links)
+
+
+def _options_in(statement: str) -> Iterator[str]:
+    for option, (standard, other) in OPTIONS.items():
+        if f"`{option}=" in statement:
+            yield f"`{option}` is `{standard}` unless set to `{other}`.".lower()
+
+
+def _links(role: str, names: list[str]) -> str:
+    return " · ".join(f"{{{role}}}`{name}`" for name in names)
+
+
+def _facts(facts: dict[str, str], style: str) -> str:
+    entries = (
+        f"{term}\n:   " + text.strip().replace("\n", "\n    ")
+        for term, text in facts.items()
+        if text
+    )
+    return f"{{.facts .{style}}}\n" + "\n\n".join(entries)

@@ -1,1 +1,0 @@
-"""Independent ways to the same answer, compared on seeded games."""

@@ -1,1 +1,0 @@
-"""A notepad for people: its odds, reasons and advice, and the review of a game."""

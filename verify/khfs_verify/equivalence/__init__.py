@@ -1,1 +1,0 @@
-"""The proof that the engine, as written, equals the model."""

@@ -1,0 +1,128 @@
+"""A viewer's notes boiled down to what is still open. Every way of counting starts from here."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from khfs_verify.bridge import table_for
+from khfs_verify.knowledge.counting.ordering import tight_order
+from khfs_verify.knowledge.evidence import Evidence
+from khfs_verify.model.notepad import HoldsOneOf, Lacks, Note, SolutionIs
+
+Clause = tuple[int, frozenset[int]]  # a seat, and cards of which it holds at least one
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    """A place is a seat or, after the last seat, the centre. Only open cards have several.
+
+    ``room`` is how many open cards each seat holds. ``clauses`` and ``not_hidden`` (sets of cards
+    that are not all in the centre) speak of open cards only.
+    """
+
+    kinds: tuple[range, ...]
+    places: tuple[frozenset[int], ...]
+    room: tuple[int, ...]
+    clauses: tuple[Clause, ...]
+    not_hidden: tuple[frozenset[int], ...]
+
+    @property
+    def centre(self) -> int:
+        return len(self.room)
+
+    @property
+    def open_cards(self) -> list[int]:
+        return [card for card, places in enumerate(self.places) if len(places) > 1]
+
+    @property
+    def card_order(self) -> list[int]:
+        """The open cards, with those of each note close together."""
+        groups = [*(cards for _, cards in self.clauses), *self.not_hidden]
+        return tight_order(self.open_cards, groups)
+
+    @property
+    def candidates(self) -> list[list[int]]:
+        """For each kind, the cards that may be in the centre."""
+        return [[card for card in kind if self.centre in self.places[card]] for kind in self.kinds]
+
+
+def puzzle_of(evidence: Evidence) -> Puzzle | None:
+    """None if the notes plainly contradict each other. Otherwise they still may."""
+    kinds = tuple(table_for(evidence.deck, len(evidence.hand_sizes)).kinds)
+    return _Pencil(kinds, evidence.hand_sizes, evidence.notes).worked_out()
+
+
+class _Pencil:
+    """The plain deductions that a player makes by hand, repeated until nothing more follows."""
+
+    def __init__(self, kinds: tuple[range, ...], sizes: Sequence[int], notes: Iterable[Note]):
+        self.kinds, self.centre = kinds, len(sizes)
+        cards = range(kinds[-1].stop)
+        self.places = [set(range(self.centre + 1)) for _ in cards]
+        # A quota is a place, some cards, and how many of them are there.
+        self.quotas = [(seat, cards, size) for seat, size in enumerate(sizes)]
+        self.quotas += [(self.centre, kind, 1) for kind in kinds]
+        self.clauses: list[Clause] = []
+        self.not_hidden: list[frozenset[int]] = []
+        for note in notes:
+            if isinstance(note, Lacks):
+                for card in note.cards:
+                    self.places[card].discard(note.seat)
+            elif isinstance(note, HoldsOneOf):
+                self.clauses.append((note.seat, frozenset(note.cards)))
+            elif isinstance(note, SolutionIs):
+                for card in note.cards:
+                    self.places[card] &= {self.centre}
+            else:
+                self.not_hidden.append(frozenset(note.cards))
+
+    def worked_out(self) -> Puzzle | None:
+        before = None
+        while before != (now := sum(map(len, self.places))):
+            before = now
+            if not (self._use_clauses() and self._use_guesses() and self._use_quotas()):
+                return None
+        room = [size - self.places.count({seat}) for seat, _, size in self.quotas[: self.centre]]
+        clauses = dict.fromkeys(self.clauses)
+        strongest = [
+            (seat, cards)
+            for seat, cards in clauses
+            if not any(seat == other and fewer < cards for other, fewer in clauses)
+        ]
+        places = tuple(map(frozenset, self.places))
+        return Puzzle(self.kinds, places, tuple(room), tuple(strongest), tuple(self.not_hidden))
+
+    def _use_clauses(self) -> bool:
+        waiting, self.clauses = self.clauses, []
+        for seat, cards in waiting:
+            possible = [card for card in cards if seat in self.places[card]]
+            if len(possible) == 1:
+                self.places[possible[0]] = {seat}
+            elif not possible:
+                return False
+            elif all(len(self.places[card]) > 1 for card in possible):
+                self.clauses.append((seat, frozenset(possible)))
+        return True
+
+    def _use_guesses(self) -> bool:
+        waiting, self.not_hidden = self.not_hidden, []
+        for guess in waiting:
+            if all(self.centre in self.places[card] for card in guess):
+                doubtful = [card for card in guess if len(self.places[card]) > 1]
+                if len(doubtful) == 1:
+                    self.places[doubtful[0]].remove(self.centre)
+                elif not doubtful:
+                    return False
+                else:
+                    self.not_hidden.append(frozenset(doubtful))
+        return True
+
+    def _use_quotas(self) -> bool:
+        for place, cards, size in self.quotas:
+            possible = [self.places[card] for card in cards if place in self.places[card]]
+            doubtful = [places for places in possible if len(places) > 1]
+            room = size - (len(possible) - len(doubtful))
+            if not 0 <= room <= len(doubtful):
+                return False
+            for places in doubtful if room in (0, len(doubtful)) else ():
+                places -= places - {place} if room else {place}
+        return all(self.places)

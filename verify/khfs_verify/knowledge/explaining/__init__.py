@@ -1,0 +1,1 @@
+"""Why a notepad says what it does, in a player's words."""

@@ -1,0 +1,1 @@
+"""The proof that the engine's own source equals the model."""

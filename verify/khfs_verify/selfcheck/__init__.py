@@ -1,0 +1,1 @@
+"""The main job, and the independent ways to the same answer that it compares."""

@@ -1,0 +1,111 @@
+"""The main job: every proof and every check, in one run."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from time import perf_counter
+from typing import Any
+
+from khfs_ref import Server
+from khfs_verify.errors import Undecided
+from khfs_verify.proofs.equivalence.results import start_equivalence
+from khfs_verify.proofs.results import TheoremResult, start_proofs
+from khfs_verify.proofs.second_solver import rechecked, require_cvc5
+from khfs_verify.workers import Progress, Workers
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """One seeded test. ``status`` is ``"passed"``, ``"failed"`` or ``"unknown"``."""
+
+    id: str
+    status: str
+    detail: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Verification:
+    """The ``theorems``, with the proofs that the engine equals the model, and the ``checks``."""
+
+    theorems: list[TheoremResult]
+    checks: list[CheckResult]
+
+    @property
+    def ok(self) -> bool:
+        """Whether everything is proved or has passed."""
+        return self.statuses <= {"proved", "passed"}
+
+    @property
+    def statuses(self) -> set[str]:
+        """Every status that occurs."""
+        return {result.status for result in self.theorems} | {check.status for check in self.checks}
+
+    def to_json(self) -> dict[str, Any]:
+        """The results as ``khfs verify --json`` prints them."""
+        theorems = [result.to_json() for result in self.theorems]
+        return {"ok": self.ok, "theorems": theorems, "checks": list(map(asdict, self.checks))}
+
+
+def verify(
+    *, cvc5: bool = False, jobs: int | None = 1, progress: Progress | None = None
+) -> Verification:
+    """Run everything, in ``jobs`` processes (None: one for each core).
+
+    With ``cvc5``, a theorem counts as proved only if that solver agrees.
+    """
+    if cvc5:
+        require_cvc5()
+    with Workers(jobs, progress) as workers:
+        checks = [workers.start(name, _run_check, name) for name in _CHECKS]
+        proofs = start_proofs(workers, export=cvc5), start_equivalence(workers, export=cvc5)
+        checked, theorems = [job() for job in checks], [each for job in proofs for each in job()]
+        return Verification(rechecked(workers, theorems) if cvc5 else theorems, checked)
+
+
+# Each imports what it needs when it runs, so that the process which only waits stays small.
+def _lockstep() -> str:
+    from khfs_verify.selfcheck.lockstep import run_lockstep
+
+    return run_lockstep()
+
+
+def _small_decks() -> str:
+    from khfs_verify.selfcheck.small_decks import check_small_decks
+
+    return check_small_decks()
+
+
+def _full_decks() -> str:
+    from khfs_verify.selfcheck.full_decks import check_full_decks
+
+    return check_full_decks()
+
+
+def _suite() -> str:
+    from khfs_verify.conformance.rendering import failure_text, summary_text
+    from khfs_verify.conformance.runner import conform
+
+    report = conform(lambda: Server().reply)
+    if not report.ok or set(report.counts) != {"pass"}:
+        raise AssertionError("".join(map(failure_text, report.failures)) + summary_text(report))
+    return f"{report.counts['pass']} cases"
+
+
+_CHECKS: dict[str, Callable[[], str]] = {
+    "engine-and-model-in-lockstep": _lockstep,
+    "knowledge-equals-brute-force": _small_decks,
+    "counts-equal-z3-and-bdd": _full_decks,
+    "conformance-of-the-reference": _suite,
+}
+
+
+def _run_check(name: str) -> CheckResult:
+    began = perf_counter()
+    try:
+        status, detail = "passed", _CHECKS[name]()
+    except Undecided as error:
+        status, detail = "unknown", str(error)
+    except Exception as error:  # a check that crashes has failed, and the others still count
+        status = "failed"
+        detail = "\n".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())])
+    return CheckResult(name, status, detail, round(perf_counter() - began, 3))

@@ -30,7 +30,7 @@ class RecordDirective(SphinxDirective):
         return record
 
 
-class Replay(RecordDirective):
+class FramedReplay(RecordDirective):
     option_spec = {"title": directives.unchanged_required}  # noqa: RUF012
 
     def run(self) -> list[nodes.Node]:
@@ -49,7 +49,7 @@ def pages(env: object) -> dict[str, str]:
 
 
 def register(app: Sphinx) -> None:
-    app.add_directive("replay", Replay)
+    app.add_directive("replay", FramedReplay)
     app.connect("env-before-read-docs", lambda _, env, __: pages(env).clear())
     app.connect("build-finished", _write_pages)
 

@@ -11,10 +11,10 @@ from khfs_verify.errors import Undecided
 from khfs_verify.knowledge.counting.odds import MAX_CARDS, Odds, count_deals
 from khfs_verify.knowledge.evidence import Clue, gather
 from khfs_verify.model.notepad import HoldsOneOf, Lacks, Note
-from khfs_verify.viewer.steps import Step
+from khfs_verify.viewer.frames import Frame
 
 
-def odds_by_step(seen: Transcript, steps: Sequence[Step]) -> Iterator[Odds | None]:
+def odds_by_step(seen: Transcript, steps: Sequence[Frame]) -> Iterator[Odds | None]:
     """None where the deals are too many to count."""
     evidence = gather(replace(seen, entries=tuple(_entries(steps)), owing=None))
     clues_of_step = defaultdict(list)
@@ -42,7 +42,7 @@ def odds_by_step(seen: Transcript, steps: Sequence[Step]) -> Iterator[Odds | Non
         yield odds
 
 
-def _entries(steps: Sequence[Step]) -> Iterator[Entry]:
+def _entries(steps: Sequence[Frame]) -> Iterator[Entry]:
     """The events by step number. A card that is owed counts as a show of an unseen card."""
     for number, step in enumerate(steps):
         yield from (Entry(number, event) for event in step.events)

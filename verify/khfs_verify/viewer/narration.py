@@ -8,7 +8,7 @@ from khfs_ref.core.deck import KHFS
 from khfs_ref.core.engine import NOBODY
 from khfs_ref.errors import listed, printable
 from khfs_ref.records.card_names import SYMBOLS
-from khfs_verify.viewer.steps import Step
+from khfs_verify.viewer.frames import Frame
 
 
 def card_label(deck: Deck, card: str) -> str:
@@ -27,7 +27,7 @@ class Narrator:
             for seat, name in enumerate(names)
         ]
 
-    def scene(self, step: Step) -> dict[str, Any]:
+    def scene(self, step: Frame) -> dict[str, Any]:
         """``roles`` has a word for each seat, and ``named`` the cards that the step is about."""
         first = step.events[0] if step.events else None
         named: Sequence[str] = step.state.question
@@ -42,7 +42,7 @@ class Narrator:
             "named": sorted(map(self._deck.cards.index, named)),
         }
 
-    def _sentences(self, step: Step) -> Iterator[str]:
+    def _sentences(self, step: Frame) -> Iterator[str]:
         match step.events[0] if step.events else None:
             case None:
                 begins = step.next_asker != NOBODY
@@ -62,7 +62,7 @@ class Narrator:
             case Accusation() as accusation:
                 yield from self._accusation(accusation, step)
 
-    def _answers(self, step: Step) -> Iterator[str]:
+    def _answers(self, step: Frame) -> Iterator[str]:
         passing = [self.names[event.player] for event in step.events if isinstance(event, Pass)]
         if passing:
             yield f"{listed(passing)} {'passes' if len(passing) == 1 else 'pass'}."
@@ -71,7 +71,7 @@ class Narrator:
         elif len(step.passed) == len(self.names) - 1:
             yield "The question lapses."
 
-    def _accusation(self, event: Accusation, step: Step) -> Iterator[str]:
+    def _accusation(self, event: Accusation, step: Frame) -> Iterator[str]:
         name = self.names[event.player]
         guess = "writes a guess" if event.cards is None else f"guesses {self._cards(event.cards)}"
         yield f"{name} {guess}: {'right' if event.correct else 'wrong'}."
@@ -88,7 +88,7 @@ class Narrator:
         return listed([card_label(self._deck, card) for card in self._deck.sorted(cards)])
 
 
-def _role(step: Step, seat: int) -> str:
+def _role(step: Frame, seat: int) -> str:
     state, first = step.state, step.events[0] if step.events else None
     is_answering = isinstance(first, Ask | Pass | Show)
     roles = {

@@ -16,11 +16,9 @@ from khfs_ref.records.referee import Transcript, transcribe
 from khfs_verify.knowledge.checking import IllegalRecord, Verdict, judge
 from khfs_verify.knowledge.counting.odds import Odds
 from khfs_verify.viewer.counting import odds_by_step
+from khfs_verify.viewer.frames import frames_of
 from khfs_verify.viewer.narration import Narrator, card_label
-from khfs_verify.viewer.steps import steps_of
 from khfs_verify.workers import Progress
-
-Json = dict[str, Any]
 
 _LIKELIEST = 3  # solutions that are listed
 
@@ -29,7 +27,7 @@ _LIKELIEST = 3  # solutions that are listed
 class Story:
     """``verdict`` is on the whole record. ``has_all_odds`` is false if some were past counting."""
 
-    data: Json
+    data: dict[str, Any]
     verdict: Verdict
     has_all_odds: bool
 
@@ -92,10 +90,10 @@ class _Shelf:
     """Values that are stored once and named by their number, which keeps a long game small."""
 
     def __init__(self) -> None:
-        self.items: list[Json] = []
+        self.items: list[dict[str, Any]] = []
         self._numbers: dict[str, int] = {}
 
-    def number(self, item: Json) -> int:
+    def number(self, item: dict[str, Any]) -> int:
         number = self._numbers.setdefault(json.dumps(item), len(self.items))
         if number == len(self.items):
             self.items.append(item)
@@ -107,17 +105,17 @@ class _Teller:
         self.narrator, self.scenes, self.odds = Narrator(record), _Shelf(), _Shelf()
         self._cards, self._progress = record.rules.deck.cards, progress
 
-    def dealer(self, transcript: Transcript) -> Json:
+    def dealer(self, transcript: Transcript) -> dict[str, Any]:
         record = transcript.record
         return {
             "name": "Dealer",
             "seat": None,
             "places": self._places([*record.hands, record.solution]),
-            "scenes": [self.scenes.number(self.narrator.scene(s)) for s in steps_of(transcript)],
+            "scenes": [self.scenes.number(self.narrator.scene(s)) for s in frames_of(transcript)],
         }
 
-    def view(self, seen: Transcript) -> Json:
-        seat, steps = seen.record.owner, steps_of(seen)
+    def view(self, seen: Transcript) -> dict[str, Any]:
+        seat, steps = seen.record.owner, frames_of(seen)
         name = "Spectator" if seat is None else self.narrator.names[seat]
         numbers: list[int | None] = []
         last = None
@@ -142,7 +140,7 @@ class _Teller:
         return [sorted(map(self._cards.index, cards or ())) for cards in places]
 
 
-def _odds_to_json(odds: Odds) -> Json:
+def _odds_to_json(odds: Odds) -> dict[str, Any]:
     """Counts are strings, because JavaScript's numbers lose digits past 2**53."""
     likeliest = nlargest(_LIKELIEST, sorted(odds.solutions.items()), key=lambda item: item[1])
     return {

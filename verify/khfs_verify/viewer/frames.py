@@ -11,7 +11,7 @@ from khfs_ref.records.referee import Transcript
 
 
 @dataclass(frozen=True)
-class Step:
+class Frame:
     """A question with its passes, a show, an accusation or a fact. The deal has no ``events``.
 
     ``passed`` are the seats that have passed on the last question. ``state.shower`` is known
@@ -24,13 +24,13 @@ class Step:
     next_asker: int
 
 
-def steps_of(transcript: Transcript) -> list[Step]:
+def frames_of(transcript: Transcript) -> list[Frame]:
     """The steps of a transcript in which every entry is legal."""
     record = transcript.record
     # Turns and endings do not depend on the hands, so the engine can tell them from empty ones.
     deal = Deal(record.rules, (), (frozenset(),) * record.players)
     state, passed, is_open = State(), tuple[int, ...](), False
-    steps = [Step((), state, passed, engine.to_act(deal, state))]
+    steps = [Frame((), state, passed, engine.to_act(deal, state))]
     owing = NOBODY
     for events, then_owes in _groups(transcript):
         if isinstance(first := events[0], Ask):
@@ -41,7 +41,7 @@ def steps_of(transcript: Transcript) -> list[Step]:
         is_open = is_open and not isinstance(first, Show) and len(passed) < record.players - 1
         owing = owing if isinstance(first, Fact) else then_owes
         next_asker = NOBODY if is_open else engine.to_act(deal, state)
-        steps.append(Step(events, state._replace(shower=owing), passed, next_asker))
+        steps.append(Frame(events, state._replace(shower=owing), passed, next_asker))
     return steps
 
 

@@ -2,13 +2,14 @@
 
 import re
 from functools import cache
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from khfs_ref import BadInput
 from khfs_ref.errors import printable, quote
 from khfs_ref.rulebook import SPEC
+from khfs_verify.formulas.vocabulary import ATOMS, forms_of, unknown_word
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 50
@@ -17,11 +18,15 @@ _EXPECTED = {
     "_NOT": "a formula",
     "_ARROW": "and, or, ->",
     "_IN": '"in"',
-    "IDENTIFIER": "a variable",
+    "VARIABLE": "a variable",
+    "COMPARISON": "<, <=, =, >=, >",
+    "NUMBER": "a number, count(...), questions",
     "STRING": "a name",
     "COMMA": '","',
     "COLON": '":"',
     "RPAR": '")"',
+    "RBRACE": '"}"',
+    "LBRACE": "a group such as {0, 1}",
     "LPAR": '"("',
 }
 
@@ -41,18 +46,39 @@ def parse_tree(text: str) -> Tree[Token]:
         depth += (bracket[0] == "(") - (bracket[0] == ")")
         if depth > MAX_DEPTH:
             refuse_depth(text, bracket.start())
+    parser: Any = _parser().parse_interactive(text)
+    opened = [""]  # the word before each bracket that is open
+    word = ""
     try:
-        return _parser().parse(text)
+        for token in parser.iter_parse():
+            if token.type == "ATOM" and "ATOM" in parser.choices():
+                _check_word(text, token, opened[-1])  # at once, for what follows may not parse
+            if token.type in ("LPAR", "RPAR") and token.type in parser.choices():
+                opened = [*opened, word] if token.type == "LPAR" else opened[:-1] or [""]
+            word = token.casefold()
+        tree: Tree[Token] = parser.feed_eof()
     except UnexpectedCharacters as error:
         refuse(text, error.pos_in_stream, f"did not expect {quote(error.char)}")
     except UnexpectedToken as error:
-        accepted = error.accepts or error.expected
-        hidden = {"IDENTIFIER", "LPAR"} if {"_NOT", "_ARROW"} & set(accepted) else set()
-        words = [word for name, word in _EXPECTED.items() if name in set(accepted) - hidden]
-        at_end = error.token.type == "$END"
-        found = "the formula ends" if at_end else f"found {quote(str(error.token))}"
-        position = len(text.rstrip()) if at_end else error.token.start_pos
-        refuse(text, position, f"expected {' or '.join(words)}, but {found}")
+        _refuse_token(text, error.token, parser.accepts(), opened[-1])
+    return tree
+
+
+def _check_word(text: str, word: Token, inside: str) -> None:
+    if word.casefold() not in ATOMS:
+        is_member = inside in ("e", "d", "c") and text[word.end_pos :].lstrip().startswith(",")
+        cause = f"the form is {forms_of(inside)}" if is_member else unknown_word(str(word))
+        refuse(text, word.start_pos, cause)
+
+
+def _refuse_token(text: str, token: Token, accepted: set[str], inside: str) -> NoReturn:
+    hidden = {"NUMBER", "LPAR"} if {"_NOT", "_ARROW"} & accepted else set()
+    words = [word for name, word in _EXPECTED.items() if name in accepted - hidden]
+    at_end = token.type == "$END"
+    found = "the formula ends" if at_end else f"found {quote(str(token))}"
+    form = f"; the form is {forms_of(inside)}" if forms_of(inside) else ""
+    position = len(text.rstrip()) if at_end else token.start_pos
+    refuse(text, position, f"expected {' or '.join(words)}, but {found}{form}")
 
 
 def refuse_depth(text: str, position: int | None) -> NoReturn:

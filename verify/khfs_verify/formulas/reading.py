@@ -1,32 +1,31 @@
 """From a parse tree to a formula about one table: names resolved, quantifiers written out."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from lark import Token, Tree
+from lark import Token
 
-from khfs_ref import BadInput, Record
-from khfs_ref.errors import quote, suggestion
-from khfs_verify.bridge import card_numbers, typed_card
+from khfs_ref import BadInput, Record, Rules
+from khfs_ref.core.dealing import usual_hand_sizes
 from khfs_verify.formulas import syntax
+from khfs_verify.formulas.comparisons import Quantity, compared
+from khfs_verify.formulas.names import Bindings, Names, Value
 from khfs_verify.formulas.parsing import MAX_DEPTH, parse_tree, refuse, refuse_depth
-from khfs_verify.formulas.syntax import FALSE, TRUE, And, At, Formula, Not, Or, Public
+from khfs_verify.formulas.syntax import TRUE, And, Formula, Knows, Not, Or, Public, Since
+from khfs_verify.formulas.vocabulary import ATOMS, forms_of
 
 MAX_PARTS = 20_000
-_ARGUMENTS = {
-    "holds": ("seat", "card"),
-    "hidden": ("card",),
-    **dict.fromkeys(("out", "winner", "to_act", "solved"), ("seat",)),
-    "phase": ("phase",),
-    "asked": ("number",),
-    "same": ("seat or card", "seat or card"),
-    "true": (),
-    "false": (),
-}
-Bindings = dict[str, tuple[str, int]]  # a variable's sort and value
+
+
+class Phrase(NamedTuple):
+    """A part of a formula as it was written: its ``operator`` in lower case, the parse ``tree``,
+    and what its variables stand for. A quantifier or a count has a part for each value."""
+
+    operator: str
+    formula: Formula
+    parts: tuple["Phrase", ...]
+    tree: Any
+    bound: Bindings
 
 
 class Reading(NamedTuple):
@@ -34,22 +33,36 @@ class Reading(NamedTuple):
 
     formula: Formula
     named_cards: frozenset[int]
+    phrase: Phrase
 
 
-def read_formula(text: str, table: Record) -> Reading:
-    """``table`` gives the deck, the seats and their names. Raises :class:`BadInput`."""
-    reader = _Reader(text, table)
-    return Reading(reader.formula(parse_tree(text), {}, 0), frozenset(reader.named_cards))
+def read_formula(text: str, table: Record, *, without_knowledge: str = "") -> Reading:
+    """``table`` gives the deck, the seats and their names. Raises :class:`BadInput`.
+
+    ``without_knowledge`` says what the formula is, such as "a house rule", if it may use none.
+    """
+    reader = _Reader(text, table, without_knowledge)
+    phrase = reader.phrase(parse_tree(text), {}, 0)
+    return Reading(phrase.formula, frozenset(reader.names.named_cards), phrase)
+
+
+def table_of(rules: Rules, players: int, names: tuple[str, ...] | None = None) -> Record:
+    """A record in which nothing has happened, to read formulas against."""
+    sizes = usual_hand_sizes(rules, players)
+    return Record(rules, players, None, (None,) * players, names=names, hand_sizes=sizes)
+
+
+_Meaning = tuple[str, Formula, Sequence[Phrase]]
 
 
 class _Reader:
-    def __init__(self, text: str, table: Record) -> None:
-        self._text, self._table, self._deck = text, table, table.rules.deck
+    def __init__(self, text: str, table: Record, without_knowledge: str) -> None:
+        self._text, self._without_knowledge = text, without_knowledge
+        self._seats = tuple(range(table.players))
         self._parts = 0
-        self._card = cache(lambda name: typed_card(self._deck, name))
-        self.named_cards: set[int] = set()
+        self.names = Names(text, table)
 
-    def formula(self, tree: Any, bound: Bindings, depth: int) -> Formula:
+    def phrase(self, tree: Any, bound: Bindings, depth: int) -> Phrase:
         if depth > MAX_DEPTH:
             refuse_depth(self._text, tree.meta.start_pos)
         self._parts += 1
@@ -57,95 +70,115 @@ class _Reader:
             raise BadInput(
                 f"with its quantifiers written out, a formula has at most {MAX_PARTS:,} parts"
             )
+        operator, formula, parts = self._meaning(tree, bound, depth + 1)
+        return Phrase(operator, formula, tuple(parts), tree, bound)
 
-        def part(child: Tree[Token], bindings: Bindings = bound) -> Formula:
-            return self.formula(child, bindings, depth + 1)
-
+    def _meaning(self, tree: Any, bound: Bindings, depth: int) -> _Meaning:
         match tree.data, tree.children:
-            case "implication", [premise, conclusion]:
-                return Or((Not(part(premise)), part(conclusion)))
-            case "disjunction", parts:
-                return Or(tuple(map(part, parts)))
-            case "conjunction", parts:
-                return And(tuple(map(part, parts)))
-            case "negation", [body]:
-                return Not(part(body))
-            case "common", [body]:
-                return syntax.Common(part(body))
-            case "knows", [seat, body]:
-                return syntax.Knows(self._value(seat, "seat", bound)[1], part(body))
-            case "quantified", [quantifier, variable, domain, body]:
-                each = ({**bound, variable.casefold(): value} for value in self._domain(domain))
-                joined = And if quantifier.casefold() == "forall" else Or
-                return joined(tuple(part(body, bindings) for bindings in each))
-        return self._atom(tree.children[0], tree.children[1:], bound)
+            case "atom", [word, *names]:
+                return word.casefold(), self._atom(word, names, bound), ()
+            case "quantified", [word, variable, domain, body]:
+                cases = self._cases(variable, domain, body, bound, depth)
+                joined = And if word.casefold() == "forall" else Or
+                return word.casefold(), joined(tuple(case.formula for case in cases)), cases
+            case "comparison", [left, sign, right]:
+                one, ones = self._quantity(left, bound, depth)
+                other, others = self._quantity(right, bound, depth)
+                return "comparison", compared(one, sign, other), [*ones, *others]
+            case "knows" | "among", [word, who, body]:
+                self._allow_knowledge(word)
+                seats, part = self._knowers(who, bound), self.phrase(body, bound, depth)
+                return word.casefold(), _knowledge(word.casefold(), seats, part.formula), [part]
+            case "past", [word, body]:
+                operator, bodies = word.casefold(), [body]
+            case _:
+                operator, bodies = str(tree.data), tree.children
+        parts = [self.phrase(body, bound, depth) for body in bodies]
+        return operator, _connected(operator, tuple(part.formula for part in parts)), parts
 
-    def _atom(self, word: Token, names: list[Tree[Token]], bound: Bindings) -> Formula:
+    def _cases(
+        self, variable: Token, domain: Any, body: Any, bound: Bindings, depth: int
+    ) -> list[Phrase]:
+        each = ({**bound, variable.casefold(): value} for value in self.names.domain(domain))
+        return [self.phrase(body, bindings, depth) for bindings in each]
+
+    def _quantity(self, tree: Any, bound: Bindings, depth: int) -> tuple[Quantity, list[Phrase]]:
+        match tree.data, tree.children:
+            case "count", [variable, domain, body]:
+                cases = self._cases(variable, domain, body, bound, depth)
+                return Quantity(counted=tuple(case.formula for case in cases)), cases
+            case "number", _:
+                return Quantity(self.names.value(tree, "number", {}).value), []
+        return Quantity(is_questions=True), []
+
+    def _knowers(self, who: Any, bound: Bindings) -> tuple[int, ...]:
+        if who is None:
+            return self._seats
+        if who.data == "group":
+            return tuple(sorted({self.names.value(m, "seat", bound).value for m in who.children}))
+        return _viewer(self.names.value(who, "seat or spectator", bound))
+
+    def _allow_knowledge(self, word: Token) -> None:
+        if self._without_knowledge:
+            cause = f"{self._without_knowledge} cannot speak of knowledge, as {word} does"
+            refuse(self._text, word.start_pos, cause)
+
+    def _atom(self, word: Token, names: list[Any], bound: Bindings) -> Formula:
         name = word.casefold()
-        if name not in _ARGUMENTS:
-            hint = suggestion(word, [*_ARGUMENTS, "forall", "exists", "not"])
-            refuse(self._text, word.start_pos, f"{quote(str(word))} is no formula{hint}")
-        sorts = _ARGUMENTS[name]
-        if len(names) != len(sorts):
-            shape = f"{name}({', '.join(sorts)})" if sorts else name
-            refuse(self._text, word.start_pos, f"the form is {shape}")
-        values = [self._value(each, sort, bound) for each, sort in zip(names, sorts, strict=True)]
-        match name, [value for _, value in values]:
+        sorts = next((form for form in ATOMS[name] if len(form) == len(names)), None)
+        if sorts is None:
+            refuse(self._text, word.start_pos, f"the form is {forms_of(name)}")
+        values = [self.names.value(*each, bound) for each in zip(names, sorts, strict=True)]
+        match name, [each.value for each in values]:
             case "holds", [seat, card]:
-                return At(card, seat)
+                return syntax.At(card, seat)
             case "hidden", [card]:
-                return At(card, None)
-            case "solved", [seat]:
-                return syntax.Solved(seat)
+                return syntax.At(card, None)
+            case "shows", [seat, card]:
+                return And((Public("shows", seat), syntax.Secret("shown", card)))
+            case "guessed", [card]:
+                return syntax.Secret("guessed", card)
+            case "solved", _:
+                self._allow_knowledge(word)
+                return syntax.Solved(_viewer(values[0]))
             case "same", [one, other]:
-                if values[0][0] != values[1][0]:
+                if values[0].sort != values[1].sort:
                     refuse(self._text, word.start_pos, "this compares a seat with a card")
-                return TRUE if one == other else FALSE
-            case _, [value]:
-                return Public(name, value)
-        return TRUE if name == "true" else FALSE
+                return syntax.constant(one == other)
+            case "true" | "false", _:
+                return syntax.constant(name == "true")
+        return Public(name, values[0].value if values else 0)
 
-    def _value(self, tree: Tree[Token], sort: str, bound: Bindings) -> tuple[str, Any]:
-        with self._name(tree) as name:
-            if variable := bound.get(name.casefold()):
-                if variable[0] not in sort:
-                    raise BadInput(f"{quote(name)} is a {variable[0]}, where a {sort} belongs")
-                return variable
-            if sort == "phase":
-                if name.casefold() not in ("ask", "show", "over"):
-                    raise BadInput(f"a phase is ask, show or over, not {quote(name)}")
-                return sort, name.casefold()
-            is_number = name.isascii() and name.isdigit()
-            if sort == "number":
-                if not is_number or len(name) > 9:
-                    raise BadInput(f"expected a number of questions, not {quote(name)}")
-                return sort, int(name)
-            is_seat = is_number or name.casefold() in map(str.casefold, self._table.names or ())
-            if sort == "seat" or (sort != "card" and is_seat):
-                return "seat", self._table.seat_of(name)
-            self.named_cards.add(card := self._card(name))
-            return "card", card
 
-    def _domain(self, tree: Tree[Token]) -> list[tuple[str, int]]:
-        deck = self._deck
-        domains = {"cards": deck.cards, **dict(zip(deck.kind_names, deck.kinds, strict=True))}
-        with self._name(tree) as name:
-            if name.casefold() in ("seats", "players") and name not in domains:
-                return [("seat", seat) for seat in range(self._table.players)]
-            spelt = [d for d in domains if name.casefold() in (d.casefold(), d.casefold() + "s")]
-            if not spelt:
-                known = ", ".join(["seats", *domains])
-                raise BadInput(f"expected one of {known}, not {quote(name)}")
-            cards = domains.get(name) or domains[spelt[0]]
-            return [("card", card) for card in card_numbers(deck, cards)]
+def _viewer(name: Value) -> tuple[int, ...]:
+    return () if name.sort == "spectator" else (name.value,)
 
-    @contextmanager
-    def _name(self, tree: Any) -> Iterator[str]:
-        """The text of a name. A complaint about it gets its column."""
-        first = tree.children[0]
-        try:
-            yield json.loads(first) if first.type == "STRING" else " ".join(tree.children)
-        except json.JSONDecodeError:
-            refuse(self._text, first.start_pos, "a quoted name has a bad escape")
-        except BadInput as error:
-            refuse(self._text, first.start_pos, str(error))
+
+def _connected(operator: str, parts: tuple[Formula, ...]) -> Formula:
+    match operator:
+        case "implication":
+            return Or((Not(parts[0]), parts[1]))
+        case "disjunction":
+            return Or(parts)
+        case "conjunction":
+            return And(parts)
+        case "negation":
+            return Not(*parts)
+        case "previously":
+            return syntax.Previously(*parts)
+        case "once":
+            return Since(TRUE, parts[0])
+        case "so_far":
+            return Not(Since(TRUE, Not(*parts)))
+    return Since(*parts)
+
+
+def _knowledge(operator: str, seats: tuple[int, ...], part: Formula) -> Formula:
+    match operator:
+        case "kw":
+            return Or((Knows(seats, part), Knows(seats, Not(part))))
+        case "e":
+            return And(tuple(Knows((seat,), part) for seat in seats))
+        case "c":
+            return syntax.Common(seats, part)
+    return Knows(seats, part)

@@ -6,10 +6,10 @@ import pytest
 
 from khfs_ref import Accusation, Ask, Pass, Rules, Show, deal, parse_record
 from khfs_verify import check
-from khfs_verify.conformance.fairness import Dealt, bias
+from khfs_verify.conformance.checks.fairness import Dealt, bias
+from khfs_verify.conformance.games.thorough_games import sweep
+from khfs_verify.conformance.games.twins import long_twins, random_twins
 from khfs_verify.conformance.runner import conform
-from khfs_verify.conformance.thorough_games import sweep
-from khfs_verify.conformance.twins import long_twins, random_twins
 from tools.suite.zoo import unusual
 from tools.suite.zoo.specimen import in_view
 

@@ -8,10 +8,10 @@ import pytest
 
 from khfs_ref import BadInput, Server, parse_record, rule_book
 from khfs_verify import check
-from khfs_verify.conformance.comparing import compare
-from khfs_verify.conformance.connection import Breakdown
-from khfs_verify.conformance.rendering import failure_text
+from khfs_verify.conformance.reports.text import failure_text
 from khfs_verify.conformance.runner import conform
+from khfs_verify.conformance.transport.comparing import compare
+from khfs_verify.conformance.transport.connection import Breakdown
 from support import example_game, khfs
 from tools.suite.zoo.specimen import unchecked
 

@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
-from khfs_verify.conformance import subject
 from khfs_verify.conformance.runner import conform
+from khfs_verify.conformance.transport import program as program_module
 from support import khfs
 from tools.suite.zoo.specimen import before
 
@@ -81,7 +81,7 @@ def test_a_bad_start_is_diagnosed(program, edits, outcome, diagnosis):
 )
 def test_a_reply_that_never_arrives_is_diagnosed(program, monkeypatch, edits, diagnosis):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
-    monkeypatch.setattr(subject, "START_SECONDS", 0.5)
+    monkeypatch.setattr(program_module, "START_SECONDS", 0.5)
     (failure,) = conform(program(edits), cases=CASES, timeout=1).failures
     assert failure.outcome == "timeout"
     assert diagnosis in failure.summary

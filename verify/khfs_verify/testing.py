@@ -5,8 +5,8 @@ from functools import cache
 
 import pytest
 
-from khfs_verify.conformance.rendering import failure_text
 from khfs_verify.conformance.report import ConformanceReport
+from khfs_verify.conformance.reports.text import failure_text
 from khfs_verify.conformance.runner import Implementation, conform
 from khfs_verify.conformance.selection import select
 

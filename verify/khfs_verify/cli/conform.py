@@ -14,9 +14,10 @@ from khfs_verify.cli.terminal import (
     progress,
     write_file,
 )
-from khfs_verify.conformance.rendering import failure_text, junit_xml, summary_text
 from khfs_verify.conformance.report import Failure
-from khfs_verify.conformance.runner import DEFAULT_SEED, DEFAULT_TIMEOUT, Run
+from khfs_verify.conformance.reports.junit import junit_xml
+from khfs_verify.conformance.reports.text import failure_text, summary_text
+from khfs_verify.conformance.runner import DEFAULT_SEED, DEFAULT_TIMEOUT, SuiteRun
 from khfs_verify.conformance.selection import read_known_failures, select
 
 
@@ -46,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.junit:
         check_writable(arguments.junit, starts_with="<")
     known = read_known_failures(arguments.known_failures) if arguments.known_failures else []
-    suite = Run(arguments.command, checks, known, arguments.seed, arguments.timeout)
+    suite = SuiteRun(arguments.command, checks, known, arguments.seed, arguments.timeout)
     status = _complete(suite, is_quiet=arguments.json)
     if arguments.json:
         print_json(suite.report.to_json())
@@ -57,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     return status
 
 
-def _complete(suite: Run, *, is_quiet: bool) -> int:
+def _complete(suite: SuiteRun, *, is_quiet: bool) -> int:
     # Being told to stop must still end the implementation's processes and keep the results.
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)

@@ -8,8 +8,8 @@ from pathlib import Path
 from khfs_ref.records.jsontext import check_format
 from khfs_ref.records.wire import action_from_json
 from khfs_ref.rulebook import SPEC
-from khfs_verify.conformance.scripts import Json, Look, Script
-from khfs_verify.conformance.support import Support
+from khfs_verify.conformance.scripts import JsonObject, Look, Script
+from khfs_verify.conformance.transport.offer import Offer
 
 FORMAT, VERSION = "khfs-cases", 1
 CASES = SPEC / "cases"
@@ -23,12 +23,12 @@ class Case:
     about: str
     covers: tuple[str, ...]
     script: Script
-    replies: tuple[Json, ...]
+    replies: tuple[JsonObject, ...]
 
-    def suits(self, support: Support) -> bool:
+    def suits(self, offer: Offer) -> bool:
         """An illegal deal must be refused at any table, supported or not."""
-        has_table = len(self.script.hands) in support.players or not self.replies[0]["ok"]
-        return has_table and support.has_options(self.script.rules)
+        has_table = len(self.script.hands) in offer.players or not self.replies[0]["ok"]
+        return has_table and offer.has_options(self.script.rules)
 
 
 @cache
@@ -50,7 +50,7 @@ def _plainness(case: Case) -> tuple[bool, int, bool, bool]:
     return bool(script.rules), len(script.actions), has_refusal, len(script.hands) != 4
 
 
-def _case(data: Json) -> Case:
+def _case(data: JsonObject) -> Case:
     steps = data["steps"]
     script = Script(
         data["rules"],
@@ -62,5 +62,5 @@ def _case(data: Json) -> Case:
     return Case(data["id"], data["about"], tuple(data["covers"]), script, replies)
 
 
-def _verdict(step: Json) -> Json:
+def _verdict(step: JsonObject) -> JsonObject:
     return {"ok": True} if step["ok"] else {"ok": False, "rule": step["breaks"]}

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from khfs_verify.conformance.connection import Outcome
+from khfs_verify.conformance.transport.connection import CaseOutcome
 
-FAILING: tuple[Outcome, ...] = ("fail", "crash", "timeout", "protocol error")
+FAILING: tuple[CaseOutcome, ...] = ("fail", "crash", "timeout", "protocol error")
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Failure:
     """
 
     case: str
-    outcome: Outcome
+    outcome: CaseOutcome
     rules: tuple[str, ...]
     summary: str
     actions: list[dict[str, Any]] = field(default_factory=list)
@@ -37,7 +37,7 @@ class ConformanceReport:
     """``outcomes`` has every selected case. ``stopped`` says why a run ended early, if it did."""
 
     name: str = ""
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    outcomes: dict[str, CaseOutcome] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
     known_failures: list[str] = field(default_factory=list)
     unexpected_passes: list[str] = field(default_factory=list)
@@ -51,7 +51,7 @@ class ConformanceReport:
         return is_tested and not (self.failures or self.unexpected_passes or self.stopped)
 
     @property
-    def counts(self) -> dict[Outcome, int]:
+    def counts(self) -> dict[CaseOutcome, int]:
         """How many cases had each outcome."""
         return dict(Counter(self.outcomes.values()))
 

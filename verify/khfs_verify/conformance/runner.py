@@ -8,14 +8,19 @@ from time import monotonic
 from typing import Any
 
 from khfs_ref import BadInput
-from khfs_verify.conformance.causes import Causes, Finding
-from khfs_verify.conformance.checks import Check, Context, Unsupported
-from khfs_verify.conformance.connection import Breakdown, Connection, InProcess, Outcome
-from khfs_verify.conformance.process import Process
+from khfs_verify.conformance.checks.catalogue import Check, CheckContext, Unsupported
+from khfs_verify.conformance.diagnosis.causes import Causes, Finding
 from khfs_verify.conformance.report import ConformanceReport, Failure
 from khfs_verify.conformance.selection import check_known, select
-from khfs_verify.conformance.subject import Complaint, Difference, Subject
-from khfs_verify.conformance.support import Support
+from khfs_verify.conformance.transport.connection import (
+    Breakdown,
+    CaseOutcome,
+    Connection,
+    InProcess,
+)
+from khfs_verify.conformance.transport.offer import Offer
+from khfs_verify.conformance.transport.process import Process
+from khfs_verify.conformance.transport.program import Complaint, Difference, Program
 
 Implementation = Sequence[str] | Callable[[], Callable[[Any], object]]
 DEFAULT_SEED = 1
@@ -38,12 +43,12 @@ def conform(
     ``implementation`` is a command as a list of words, or a function that makes a new handler
     from request to reply. ``cases`` are IDs or patterns such as ``"turn-3.*"``.
     """
-    run = Run(implementation, select(cases, rules), known_failures, seed, timeout)
+    run = SuiteRun(implementation, select(cases, rules), known_failures, seed, timeout)
     run.complete()
     return run.report
 
 
-class Run:
+class SuiteRun:
     """``report`` holds the results so far, also if the run is interrupted."""
 
     def __init__(
@@ -58,8 +63,8 @@ class Run:
         self.report = ConformanceReport(outcomes={check.id: "not run" for check in checks})
         self._checks, self._known, self._seed = checks, known_failures, seed
         self._command = [] if callable(implementation) else list(implementation)
-        self._subject = Subject(partial(connect, implementation), timeout)
-        self._causes = Causes(self._subject)
+        self._program = Program(partial(connect, implementation), timeout)
+        self._causes = Causes(self._program)
         self._leaking_keys: set[str] = set()
         self._seconds_lost = 0.0
 
@@ -71,12 +76,12 @@ class Run:
         report, began = self.report, monotonic()
         self._on_failure = on_failure
         try:
-            with self._subject:
-                if not (support := self._greet()):
+            with self._program:
+                if not (offer := self._greet()):
                     return
                 for count, check in enumerate(self._checks, start=1):
                     progress(f"[{count}/{len(self._checks)}] {check.id}")
-                    report.outcomes[check.id] = self._run(check, support)
+                    report.outcomes[check.id] = self._run(check, offer)
                     if count < len(self._checks) and (reason := self._reason_to_stop()):
                         report.stopped = reason
                         break
@@ -85,16 +90,16 @@ class Run:
         if set(report.outcomes.values()) == {"unsupported"}:
             raise BadInput("nothing was tested: the implementation supports no selected case")
 
-    def _greet(self) -> Support | None:
+    def _greet(self) -> Offer | None:
         try:
-            support = self._subject.start()
+            offer = self._program.start()
         except Breakdown as error:
             self.report.outcomes = {"hello": error.outcome, **self.report.outcomes}
             self.report.stopped = "the implementation did not answer hello"
             self._note("hello", error)
             return None
-        self.report.name = support.name
-        return support
+        self.report.name = offer.name
+        return offer
 
     def _reason_to_stop(self) -> str:
         hangs = [case for case, outcome in self.report.outcomes.items() if outcome == "timeout"]
@@ -104,13 +109,13 @@ class Run:
             return "there are too many failures to follow up; mend these first"
         return ""
 
-    def _run(self, check: Check, support: Support) -> Outcome:
-        began, subject = monotonic(), self._subject
-        subject.label = check.id
+    def _run(self, check: Check, offer: Offer) -> CaseOutcome:
+        began, program = monotonic(), self._program
+        program.label = check.id
         found: Finding | None
         try:
             random = Random(f"{self._seed} {check.id}")
-            found = check.run(Context(subject, support, random, self._leaking_keys))
+            found = check.run(CheckContext(program, offer, random, self._leaking_keys))
         except Unsupported:
             return "unsupported"
         except (Breakdown, Complaint) as error:
@@ -135,7 +140,7 @@ class Run:
             self._on_failure(failure)
 
     def _rerun(self, cases: Sequence[str]) -> str:
-        settings = {"seed": self._seed, "timeout": self._subject.seconds}
+        settings = {"seed": self._seed, "timeout": self._program.seconds}
         defaults = {"seed": DEFAULT_SEED, "timeout": DEFAULT_TIMEOUT}
         changed = {name: value for name, value in settings.items() if value != defaults[name]}
         if not self._command:
@@ -152,3 +157,6 @@ def connect(implementation: Implementation) -> Connection:
     if isinstance(implementation, str) or not implementation:
         raise BadInput("give the command as a list of words, such as ['node', 'engine.js']")
     return Process(implementation)
+
+
+Run = SuiteRun  # the former name

@@ -8,7 +8,7 @@ from typing import Any
 from khfs_ref import Action, Game, Refused, Rules, Server, new_game
 from khfs_ref.records.wire import event_to_json
 
-Json = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ ScriptStep = Action | Look
 class Script:
     """``rules`` stays as it is sent, for it may be illegal or spell out a standard value."""
 
-    rules: Json
+    rules: JsonObject
     solution: tuple[str, ...]
     hands: tuple[tuple[str, ...], ...]
     steps: tuple[ScriptStep, ...] = ()
@@ -56,7 +56,7 @@ class Script:
     def all_looks(self) -> list[Look]:
         return [Look(viewer) for viewer in (*range(len(self.hands)), None)]
 
-    def requests(self) -> Iterator[Json]:
+    def requests(self) -> Iterator[JsonObject]:
         hands = [list(hand) for hand in self.hands]
         yield {"op": "new", "rules": self.rules, "solution": list(self.solution), "hands": hands}
         for step in self.steps:
@@ -65,7 +65,7 @@ class Script:
             else:
                 yield {"op": "act", "action": event_to_json(step)}
 
-    def reference_replies(self) -> Iterator[Json]:
+    def reference_replies(self) -> Iterator[JsonObject]:
         return map(Server().reply, self.requests())
 
     def start(self) -> Game:
@@ -85,3 +85,6 @@ def attempt(game: Game, action: Action) -> Game:
     with suppress(Refused):
         return game.apply(action)
     return game
+
+
+Json = JsonObject  # the former name

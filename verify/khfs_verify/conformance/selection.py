@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from khfs_ref import BadInput, rule_book
 from khfs_ref.errors import printable, quote, suggestion
 from khfs_ref.records.files import read_text
-from khfs_verify.conformance.checks import Check, all_checks
+from khfs_verify.conformance.checks.catalogue import Check, all_checks
 
 _BETWEEN_IDS = re.compile(r"""[\s,;|"'`‘’“”\u200b\ufeff]+""")
 _LIST_MARK = re.compile(r"[-*•]|\d+[.)]")

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from time import monotonic
 
+from khfs_verify.conformance.diagnosis.shrinking import contrasted, shrink, without_chunks
 from khfs_verify.conformance.scripts import Script
-from khfs_verify.conformance.shrinking import contrasted, shrink, without_chunks
-from khfs_verify.conformance.subject import Difference, Subject
+from khfs_verify.conformance.transport.program import Difference, Program
 
 SHRINK_SECONDS = 5.0
 _HANG_SECONDS = 0.3  # while shrinking a hang, waiting the full time again and again would be slow
@@ -22,26 +22,26 @@ class Reproduction:
     earlier: Sequence[Played] | None
 
 
-def reproduce(original: Subject, found: Difference, history: Sequence[Played]) -> Reproduction:
-    with original.another() as subject:
+def reproduce(original: Program, found: Difference, history: Sequence[Played]) -> Reproduction:
+    with original.another() as program:
         if found.outcome == "timeout":
-            subject.seconds = min(subject.seconds, _HANG_SECONDS)
+            program.seconds = min(program.seconds, _HANG_SECONDS)
         deadline = monotonic() + (
             SHRINK_SECONDS / 2 if found.outcome == "timeout" else SHRINK_SECONDS
         )
 
         def afresh(script: Script, earlier: Sequence[Played] = ()) -> Difference | None:
-            subject.stop()
+            program.stop()
             for _, game in earlier:
-                subject.play(game)
-            return subject.play(script)
+                program.play(game)
+            return program.play(script)
 
         if alone := afresh(found.script):
             # One process for all the tries is far quicker, but only a new one is conclusive.
-            small = afresh(shrink(alone, subject.play, deadline).script)
+            small = afresh(shrink(alone, program.play, deadline).script)
             small = small or shrink(alone, afresh, deadline)
             if small.outcome != "timeout":
-                small = contrasted(small, subject.play)
+                small = contrasted(small, program.play)
             return Reproduction(_as_first_seen(small, found), ())
 
         recent = (history[-size:] for size in (1, 8, len(history)))

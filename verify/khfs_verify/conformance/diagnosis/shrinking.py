@@ -8,24 +8,24 @@ from typing import TypeVar
 
 from khfs_ref import Accuse, Action, Ask, Game, Refused, Show
 from khfs_verify.conformance.scripts import Look, Script, ScriptStep, attempt
-from khfs_verify.conformance.subject import Difference
+from khfs_verify.conformance.transport.program import Difference
 
 T = TypeVar("T")
-Trial = Callable[[Script], Difference | None]
+Replay = Callable[[Script], Difference | None]
 _SHORT = 24  # steps, up to which it is cheap to try every cut and to look at every view
 
 
-def shrink(difference: Difference, trial: Trial, deadline: float) -> Difference:
+def shrink(difference: Difference, replay: Replay, deadline: float) -> Difference:
     """Alternate between cutting the game down and looking for an earlier sign of the fault."""
     while True:
-        difference = _cut_down(difference, trial, deadline)
+        difference = _cut_down(difference, replay, deadline)
         script = difference.script
         if not script.steps:
             return difference
         looks, actions = script.all_looks, script.actions
         early, late = actions[:-_SHORT], actions[-_SHORT:]
         watched = [*early, *looks, *(step for action in late for step in (action, *looks))]
-        earlier = trial(script.with_steps(watched))
+        earlier = replay(script.with_steps(watched))
         if earlier is None or _moment(earlier) >= _moment(difference):
             return difference
         if monotonic() > deadline:
@@ -33,12 +33,12 @@ def shrink(difference: Difference, trial: Trial, deadline: float) -> Difference:
         difference = earlier
 
 
-def contrasted(difference: Difference, trial: Trial) -> Difference:
+def contrasted(difference: Difference, replay: Replay) -> Difference:
     """Find out whether a legal action that went wrong goes right with other cards."""
     script = difference.script
     if script.steps and difference.expected.get("ok"):
         others = _plainer(script.games()[-2], script.steps[-1])
-        if any(trial(script.with_steps([*script.steps[:-1], other])) is None for other in others):
+        if any(replay(script.with_steps([*script.steps[:-1], other])) is None for other in others):
             return replace(difference, cards_matter=True)
     return difference
 
@@ -48,7 +48,7 @@ def _moment(difference: Difference) -> tuple[int, bool]:
     return len(difference.script.actions), bool(steps) and isinstance(steps[-1], Look)
 
 
-def _cut_down(best: Difference, trial: Trial, deadline: float) -> Difference:
+def _cut_down(best: Difference, replay: Replay, deadline: float) -> Difference:
     tried: set[str] = set()
     while True:
         weight = _weight(best.script)
@@ -58,7 +58,7 @@ def _cut_down(best: Difference, trial: Trial, deadline: float) -> Difference:
             if repr(candidate) in tried or not _is_lighter(candidate, weight):
                 continue
             tried.add(repr(candidate))
-            found = trial(candidate)
+            found = replay(candidate)
             if found and found.symptom == best.symptom:
                 best = found
                 break

@@ -13,12 +13,12 @@ from typing import Any
 
 from khfs_ref import Ask
 from khfs_ref.errors import quote
-from khfs_verify.conformance.scripts import Json
-from khfs_verify.conformance.shrinking import without_chunks
-from khfs_verify.conformance.subject import Difference, Subject
-from khfs_verify.conformance.twins import Twins
+from khfs_verify.conformance.diagnosis.shrinking import without_chunks
+from khfs_verify.conformance.games.twins import Twins
+from khfs_verify.conformance.scripts import JsonObject
+from khfs_verify.conformance.transport.program import Difference, Program
 
-Place = tuple[Any, ...]
+ReplyPart = tuple[Any, ...]
 # The Thue-Morse order has no period, so no counter keeps step with it. A part that is a coin toss
 # on every run passes for a leak once in 2**32 times.
 _CONFIRMING_ORDER = [index.bit_count() % 2 for index in range(32)]
@@ -35,16 +35,16 @@ class Leak:
 
 
 def find_leak(
-    subject: Subject, twins: Twins, proven: Collection[str] = ()
+    program: Program, twins: Twins, proven: Collection[str] = ()
 ) -> Leak | Difference | None:
     """A game that is simply played wrongly comes back as a :class:`Difference`.
 
     The keys in ``proven`` have leaked before, and so need little confirming.
     """
     scripts = twins.one, twins.other
-    first: list[Sequence[Json]] = []
+    first: list[Sequence[JsonObject]] = []
     for script in scripts:
-        difference, replies = subject.play_and_listen(script)
+        difference, replies = program.play_and_listen(script)
         if difference:
             return difference
         first.append(replies)
@@ -55,7 +55,7 @@ def find_leak(
     for reruns, which in enumerate(_CONFIRMING_ORDER):
         if not suspects or (reruns == 2 and _leak(twins, suspects, first).key in proven):
             break
-        difference, replies = subject.play_and_listen(scripts[which])
+        difference, replies = program.play_and_listen(scripts[which])
         if difference:
             return difference
         again = _parts(twins, replies)
@@ -63,7 +63,7 @@ def find_leak(
     return _leak(twins, suspects, first) if suspects else None
 
 
-def _leak(twins: Twins, suspects: list[Place], first: list[Sequence[Json]]) -> Leak:
+def _leak(twins: Twins, suspects: list[ReplyPart], first: list[Sequence[JsonObject]]) -> Leak:
     step = min(place[0] for place in suspects)
     key = next((place[1] for place in suspects if place[0] == step and place[1] is not None), None)
     shown = [replies[step + 1] if key is None else replies[step + 1].get(key) for replies in first]
@@ -71,7 +71,7 @@ def _leak(twins: Twins, suspects: list[Place], first: list[Sequence[Json]]) -> L
     return Leak(twins.keeping(list(range(step + 1))), name, (shown[0], shown[1]))
 
 
-def shrink_leak(subject: Subject, leak: Leak, deadline: float) -> Leak:
+def shrink_leak(program: Program, leak: Leak, deadline: float) -> Leak:
     while True:
         last = len(leak.twins.one.steps) - 1
         for kept in without_chunks(range(last)):
@@ -80,7 +80,7 @@ def shrink_leak(subject: Subject, leak: Leak, deadline: float) -> Leak:
             twins = leak.twins.keeping([*kept, last])
             askers = (step.player for step in twins.one.steps if isinstance(step, Ask))
             tries = (twins.turned(first) for first in {0, next(askers, 0)})
-            found = (find_leak(subject, each) for each in tries if each.look_alike())
+            found = (find_leak(program, each) for each in tries if each.look_alike())
             if shorter := next((each for each in found if isinstance(each, Leak)), None):
                 leak = shorter
                 break
@@ -88,18 +88,18 @@ def shrink_leak(subject: Subject, leak: Leak, deadline: float) -> Leak:
             return leak
 
 
-def _is_same_text(twins: Twins, one: Sequence[Json], other: Sequence[Json]) -> bool:
+def _is_same_text(twins: Twins, one: Sequence[JsonObject], other: Sequence[JsonObject]) -> bool:
     """The usual case, which is far quicker to see than by taking the replies apart."""
     pairs = enumerate(zip(one[1:], other[1:], strict=True))
     return all(repr(a) == repr(b) for step, (a, b) in pairs if twins.reaches_viewer(step))
 
 
-def _parts(twins: Twins, replies: Sequence[Json]) -> dict[Place, object]:
-    parts: dict[Place, object] = {}
+def _parts(twins: Twins, replies: Sequence[JsonObject]) -> dict[ReplyPart, object]:
+    parts: dict[ReplyPart, object] = {}
     for step, reply in enumerate(replies[1:]):
         if twins.reaches_viewer(step):
             # A list in a random order is noise at each position, but not in what it holds.
-            bags: dict[Place, list[object]] = {}
+            bags: dict[ReplyPart, list[object]] = {}
             for place, bag, value in _leaves(reply, (step,), (step,)):
                 parts[place] = value
                 if bag != place:
@@ -108,7 +108,9 @@ def _parts(twins: Twins, replies: Sequence[Json]) -> dict[Place, object]:
     return parts
 
 
-def _leaves(value: Any, place: Place, bag: Place) -> Iterator[tuple[Place, Place, object]]:
+def _leaves(
+    value: Any, place: ReplyPart, bag: ReplyPart
+) -> Iterator[tuple[ReplyPart, ReplyPart, object]]:
     """Small parts, so that noise in one does not hide a leak in its neighbour. ``bag`` is the
     place without its positions in lists."""
     if len(place) > _DEEPEST:

@@ -6,9 +6,9 @@ The game has been shrunk, so whatever is still odd in it is needed to show the f
 from typing import Any
 
 from khfs_ref import Accusation, Accuse, Action, Ask, Game, Show
-from khfs_verify.conformance.comparing import Mismatch
 from khfs_verify.conformance.scripts import Look, Script
-from khfs_verify.conformance.subject import Difference
+from khfs_verify.conformance.transport.comparing import Mismatch
+from khfs_verify.conformance.transport.program import Difference
 
 RULE_OF_OPTION = {
     "deck": "DECK-2",

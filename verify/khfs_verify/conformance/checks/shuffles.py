@@ -7,56 +7,56 @@ from typing import NamedTuple
 from khfs_ref import BadInput, Deck, Refused, Rules, new_game
 from khfs_ref.core.dealing import usual_hand_sizes
 from khfs_ref.records.jsontext import field, strings
-from khfs_verify.conformance.connection import Breakdown
-from khfs_verify.conformance.fairness import Dealt, bias, is_suspicious
-from khfs_verify.conformance.scripts import Json
-from khfs_verify.conformance.subject import Complaint, Subject
-from khfs_verify.conformance.support import Support
+from khfs_verify.conformance.checks.fairness import Dealt, bias, is_suspicious
+from khfs_verify.conformance.scripts import JsonObject
+from khfs_verify.conformance.transport.connection import Breakdown
+from khfs_verify.conformance.transport.offer import Offer
+from khfs_verify.conformance.transport.program import Complaint, Program
 
 _FIRST_LOOK = 300  # deals, after which a gross bias is reported without waiting for the rest
 _CLOSER_LOOK = 5  # times as many deals, if the usual number is suspicious
 
 
-class Order(NamedTuple):
-    rules: Json
+class DealRequest(NamedTuple):
+    rules: JsonObject
     players: int
 
     def __str__(self) -> str:
         return f"for {self.players} players and the rules {json.dumps(self.rules)}"
 
 
-def orders(support: Support) -> Iterator[Order]:
+def orders(offer: Offer) -> Iterator[DealRequest]:
     """Every supported deck and table, with or without a deal, and some that are illegal."""
     custom = {"a": ["a0", "a1", "a2", "a3"], "b": ["b0", "b1", "b2"], "c": [*"cdefghij"]}
-    for deck in support.values["deck"]:
-        for leftovers in support.values["leftovers"]:
+    for deck in offer.values["deck"]:
+        for leftovers in offer.values["leftovers"]:
             rules = Rules(Deck.custom(custom) if deck == "custom" else deck, leftovers).to_json()
-            yield from (Order(rules, players) for players in support.players)
-    yield from (Order({}, players) for players in (0, 1, 3, 20))
-    yield Order({"turns": "random"}, 4)
-    if "custom" in support.values["deck"]:
-        yield Order({"deck": {"a": [*"abc"], "b": [*"dea"]}}, 4)
+            yield from (DealRequest(rules, players) for players in offer.players)
+    yield from (DealRequest({}, players) for players in (0, 1, 3, 20))
+    yield DealRequest({"turns": "random"}, 4)
+    if "custom" in offer.values["deck"]:
+        yield DealRequest({"deck": {"a": [*"abc"], "b": [*"dea"]}}, 4)
 
 
-def check_legal(subject: Subject, support: Support) -> None:
-    for order in orders(support):
+def check_legal(program: Program, offer: Offer) -> None:
+    for order in orders(offer):
         for _ in range(5):
-            _dealt(subject, order)
+            _dealt(program, order)
 
 
-def check_fair(subject: Subject, order: Order, deals: int) -> None:
+def check_fair(program: Program, order: DealRequest, deals: int) -> None:
     deck, seen = Rules.from_json(order.rules).deck, list[Dealt]()
     for wanted in (_FIRST_LOOK, deals, deals * _CLOSER_LOOK):
         if wanted > deals and not is_suspicious(deck, seen):
             return
-        while len(seen) < wanted and (dealt := _dealt(subject, order)):
+        while len(seen) < wanted and (dealt := _dealt(program, order)):
             seen.append(dealt)
         if sign := bias(deck, seen):
             raise Complaint("DEAL-5", f"the shuffle is not fair {order}: {sign}")
 
 
-def _dealt(subject: Subject, order: Order) -> Dealt | None:
-    reply = subject.send({"op": "deal", **order._asdict()})
+def _dealt(program: Program, order: DealRequest) -> Dealt | None:
+    reply = program.send({"op": "deal", **order._asdict()})
     is_refused = reply.get("ok") is False
     try:
         rules = Rules.from_json(order.rules)

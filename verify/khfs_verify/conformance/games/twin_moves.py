@@ -5,7 +5,7 @@ from dataclasses import replace
 from random import Random
 
 from khfs_ref import Accuse, Action, Ask, Game, Show
-from khfs_verify.conformance.random_games import guess, legal_action, slip
+from khfs_verify.conformance.games.random_games import guess, legal_action, slip
 from khfs_verify.conformance.scripts import attempt
 
 

@@ -5,7 +5,7 @@ from itertools import cycle
 from random import Random
 
 from khfs_ref import Accuse, Action, Ask, Game, Rules, new_game
-from khfs_verify.conformance.random_games import guess
+from khfs_verify.conformance.games.random_games import guess
 from khfs_verify.conformance.scripts import Script, ScriptStep
 
 

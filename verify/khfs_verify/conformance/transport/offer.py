@@ -9,15 +9,15 @@ from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import quote, suggestion
 from khfs_ref.protocol import PROTOCOL
 from khfs_ref.records.jsontext import field, optional_field, typed
-from khfs_verify.conformance.connection import Breakdown
-from khfs_verify.conformance.scripts import Json
+from khfs_verify.conformance.scripts import JsonObject
+from khfs_verify.conformance.transport.connection import Breakdown
 
 HELLO = {"op": "hello", "protocol": PROTOCOL}
 _VALUES: dict[str, tuple[Any, ...]] = {"deck": ("khfs", "cluedo", "custom"), **OPTIONS}
 
 
 @dataclass(frozen=True)
-class Support:
+class Offer:
     """``values`` lists every supported value of each option, the standard one first."""
 
     name: str
@@ -26,24 +26,24 @@ class Support:
     deals: bool
 
     @classmethod
-    def from_hello(cls, reply: Json) -> "Support":
+    def from_hello(cls, reply: JsonObject) -> "Offer":
         try:
             if field(reply, "protocol", int) != PROTOCOL:
                 raise BadInput(f'"protocol" must be {PROTOCOL}')
             offered = optional_field(reply, "options", dict) or {}
             players = optional_field(reply, "players", list)
             seats = {4, 5} if players is None else {typed(n, int, "a table") for n in players}
-            support = cls(
+            offer = cls(
                 field(reply, "name", str),
                 {option: _values(option, offered) for option in _VALUES},
                 tuple(sorted(n for n in seats if MIN_PLAYERS <= n <= MAX_PLAYERS)),
                 optional_field(reply, "deals", bool) or False,
             )
-            if not support._has_a_game():  # or it would pass by refusing everything
+            if not offer._has_a_game():  # or it would pass by refusing everything
                 raise BadInput('no number of "players" has a deal under the options offered')
         except BadInput as error:
             raise Breakdown("protocol error", f"in the reply to hello, {error}") from None
-        return support
+        return offer
 
     def _has_a_game(self) -> bool:
         leftovers = self.values["leftovers"][-1]
@@ -52,7 +52,7 @@ class Support:
             for deck in self.values["deck"]
         )
 
-    def has_options(self, rules: Json) -> bool:
+    def has_options(self, rules: JsonObject) -> bool:
         """Unknown options and values count as supported, for everyone must refuse them."""
         chosen = rules | ({"deck": "custom"} if isinstance(rules.get("deck"), dict) else {})
         return all(
@@ -68,7 +68,7 @@ class Support:
         return [n for n in self.players if n <= dealt and (may_be_uneven or dealt % n == 0)]
 
 
-def _values(option: str, offered: Json) -> tuple[Any, ...]:
+def _values(option: str, offered: JsonObject) -> tuple[Any, ...]:
     known = _VALUES[option]
     listed = optional_field(offered, option, list) or []
     for value in listed:

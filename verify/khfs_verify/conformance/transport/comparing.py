@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from khfs_ref.errors import quote
-from khfs_verify.conformance.connection import Breakdown
-from khfs_verify.conformance.scripts import Json
+from khfs_verify.conformance.scripts import JsonObject
+from khfs_verify.conformance.transport.connection import Breakdown
 
 # Causes come before their effects: a missed pass explains a wrong seat to act.
 _VIEW_KEYS = ("hand", "hand_sizes", "events", "out", "phase", "winner", "to_act")
@@ -20,7 +20,7 @@ class Mismatch(NamedTuple):
     actual: Any
 
 
-def compare(expected: Json, actual: Json) -> Mismatch | None:
+def compare(expected: JsonObject, actual: JsonObject) -> Mismatch | None:
     """Raises :class:`Breakdown` if ``actual`` does not even have the right shape."""
     if "ok" in expected:
         verdict = _required(actual, "ok", "the reply")
@@ -37,7 +37,7 @@ def compare(expected: Json, actual: Json) -> Mismatch | None:
     return None
 
 
-def _compare_events(expected: list[Json], actual: list[Any]) -> Mismatch | None:
+def _compare_events(expected: list[JsonObject], actual: list[Any]) -> Mismatch | None:
     for index in range(max(len(expected), len(actual))):
         ours = expected[index] if index < len(expected) else None
         theirs = actual[index] if index < len(actual) else None
@@ -58,7 +58,7 @@ def _compare_events(expected: list[Json], actual: list[Any]) -> Mismatch | None:
     return None
 
 
-def _required(data: Json, key: str, where: str) -> Any:
+def _required(data: JsonObject, key: str, where: str) -> Any:
     if key not in data:
         said = f", only the error {quote(data['error'])}" if "error" in data else ""
         hint = "; what is not seen is null" if key in _EVENT_KEYS else ""

@@ -6,12 +6,12 @@ from typing import Any
 
 from khfs_ref import Accuse, Action, Ask, Deck, Game, Rules, Show, deal, new_game
 from khfs_verify.conformance.scripts import Script, ScriptStep, attempt
-from khfs_verify.conformance.support import Support
+from khfs_verify.conformance.transport.offer import Offer
 
 _NOT_CARDS = ("joker", "11H", "1H", "AS", "")
 
 
-def random_start(support: Support, random: Random, *, plain: bool, seats: int = 0) -> Game | None:
+def random_start(offer: Offer, random: Random, *, plain: bool, seats: int = 0) -> Game | None:
     """A fair deal under random supported rules, or as near to the standard ones as has a table.
 
     It is for this many ``seats``, if that is possible.
@@ -19,7 +19,7 @@ def random_start(support: Support, random: Random, *, plain: bool, seats: int = 
     for tries in range(200):
         chosen: dict[str, Any] = {
             option: random.choice(values)
-            for option, values in support.values.items()
+            for option, values in offer.values.items()
             if not plain or (tries and option in ("deck", "leftovers"))
         }
         if chosen.get("deck") == "custom":
@@ -27,7 +27,7 @@ def random_start(support: Support, random: Random, *, plain: bool, seats: int = 
             sizes = {kind: random.randint(2, 7) for kind in kinds}
             chosen["deck"] = Deck.custom({k: [f"{k}{i}" for i in range(sizes[k])] for k in kinds})
         rules = Rules(**chosen)
-        if tables := support.tables(rules):
+        if tables := offer.tables(rules):
             game = deal(seats if seats in tables else random.choice(tables), rules, seed=random)
             return new_game(game.solution, random.sample(game.hands, game.players), rules)
     return None

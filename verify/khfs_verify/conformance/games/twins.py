@@ -5,8 +5,8 @@ from itertools import pairwise
 from random import Random
 
 from khfs_ref import Ask, Game, new_game
+from khfs_verify.conformance.games.twin_moves import illegal_probes, next_pair, others_slip
 from khfs_verify.conformance.scripts import Look, Script, ScriptStep
-from khfs_verify.conformance.twin_moves import illegal_probes, next_pair, others_slip
 
 _BOLDNESS = [0.25] * 8 + [0.9] * 5  # for each action; the last ones make for the game's end
 _LONG = 250  # questions

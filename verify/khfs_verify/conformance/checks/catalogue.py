@@ -6,13 +6,14 @@ from functools import partial
 from random import Random
 
 from khfs_ref import Game, Rules
-from khfs_verify.conformance import manners, random_games, shuffles, thorough_games
 from khfs_verify.conformance.cases import Case, fixed_cases
-from khfs_verify.conformance.leaks import Leak, find_leak
-from khfs_verify.conformance.scripts import Json
-from khfs_verify.conformance.subject import Difference, Subject
-from khfs_verify.conformance.support import Support
-from khfs_verify.conformance.twins import Twins, long_twins, random_twins
+from khfs_verify.conformance.checks import disturbances, shuffles
+from khfs_verify.conformance.checks.leaks import Leak, find_leak
+from khfs_verify.conformance.games import random_games, thorough_games
+from khfs_verify.conformance.games.twins import Twins, long_twins, random_twins
+from khfs_verify.conformance.scripts import JsonObject
+from khfs_verify.conformance.transport.offer import Offer
+from khfs_verify.conformance.transport.program import Difference, Program
 
 RANDOM_GAMES = 100
 TWIN_GAMES = 60
@@ -26,9 +27,9 @@ class Unsupported(Exception):
 
 
 @dataclass(frozen=True)
-class Context:
-    subject: Subject
-    support: Support
+class CheckContext:
+    program: Program
+    offer: Offer
     random: Random
     leaking_keys: set[str]
 
@@ -37,7 +38,7 @@ class Context:
 class Check:
     id: str
     covers: tuple[str, ...]
-    run: Callable[[Context], Difference | Leak | None]
+    run: Callable[[CheckContext], Difference | Leak | None]
 
 
 def all_checks() -> list[Check]:
@@ -75,20 +76,20 @@ def _generated() -> Iterator[Check]:
         yield Check(f"deal.fair.{name}", ("DEAL-5",), partial(_fair_deals, rules, tables, deals))
 
 
-def _fixed(case: Case, context: Context) -> Difference | None:
-    if not case.suits(context.support):
+def _fixed(case: Case, context: CheckContext) -> Difference | None:
+    if not case.suits(context.offer):
         raise Unsupported
-    return context.subject.play(case.script, case.replies)
+    return context.program.play(case.script, case.replies)
 
 
-def _start(context: Context, *, plain: bool, seats: int = 0) -> Game:
-    game = random_games.random_start(context.support, context.random, plain=plain, seats=seats)
+def _start(context: CheckContext, *, plain: bool, seats: int = 0) -> Game:
+    game = random_games.random_start(context.offer, context.random, plain=plain, seats=seats)
     if game is None:
         raise Unsupported
     return game
 
 
-def _leak(number: int, context: Context) -> Leak | Difference | None:
+def _leak(number: int, context: CheckContext) -> Leak | Difference | None:
     """Each usual viewer has four games under the standard rules. The rest have any rules."""
     is_usual = number < 4 * len(_USUAL_VIEWERS)
     seats, viewer = _USUAL_VIEWERS[number // 2 % len(_USUAL_VIEWERS)]
@@ -100,59 +101,61 @@ def _leak(number: int, context: Context) -> Leak | Difference | None:
     return _told_apart(twins, context)
 
 
-def _late_leak(viewer: int | None, context: Context) -> Leak | Difference | None:
+def _late_leak(viewer: int | None, context: CheckContext) -> Leak | Difference | None:
     return _told_apart(long_twins(_start(context, plain=True), viewer, context.random), context)
 
 
-def _told_apart(twins: Twins, context: Context) -> Leak | Difference | None:
-    found = find_leak(context.subject, twins, context.leaking_keys)
+def _told_apart(twins: Twins, context: CheckContext) -> Leak | Difference | None:
+    found = find_leak(context.program, twins, context.leaking_keys)
     if isinstance(found, Leak):
         context.leaking_keys.add(found.key)
     return found
 
 
-def _sweep(rules: Json, players: int, context: Context) -> Difference | None:
-    if not (context.support.has_options(rules) and players in context.support.players):
+def _sweep(rules: JsonObject, players: int, context: CheckContext) -> Difference | None:
+    if not (context.offer.has_options(rules) and players in context.offer.players):
         raise Unsupported
     scripts = thorough_games.sweep(Rules.from_json(rules), players)
-    return next(filter(None, map(context.subject.play, scripts)), None)
+    return next(filter(None, map(context.program.play, scripts)), None)
 
 
-def _random(number: int, context: Context) -> Difference | None:
+def _random(number: int, context: CheckContext) -> Difference | None:
     game = _start(context, plain=number % 4 == 0)
-    return context.subject.play(random_games.random_game(game, context.random))
+    return context.program.play(random_games.random_game(game, context.random))
 
 
-def _spoilt_deals(context: Context) -> Difference | None:
+def _spoilt_deals(context: CheckContext) -> Difference | None:
     games = (_start(context, plain=count % 2 == 0) for count in range(SPOILT_DEALS))
     scripts = (random_games.spoilt_deal(game, context.random) for game in games)
-    return next(filter(None, map(context.subject.play, scripts)), None)
+    return next(filter(None, map(context.program.play, scripts)), None)
 
 
-def _unknown_keys(context: Context) -> Difference | None:
-    return manners.check_unknown_keys(context.subject, _start(context, plain=True))
+def _unknown_keys(context: CheckContext) -> Difference | None:
+    return disturbances.check_unknown_keys(context.program, _start(context, plain=True))
 
 
-def _long(number: int, questions: int, context: Context) -> Difference | None:
+def _long(number: int, questions: int, context: CheckContext) -> Difference | None:
     game = _start(context, plain=number == 0)
-    return context.subject.play(thorough_games.long_game(game, context.random, questions))
+    return context.program.play(thorough_games.long_game(game, context.random, questions))
 
 
-def _legal_deals(context: Context) -> None:
-    if not context.support.deals:
+def _legal_deals(context: CheckContext) -> None:
+    if not context.offer.deals:
         raise Unsupported
-    shuffles.check_legal(context.subject, context.support)
+    shuffles.check_legal(context.program, context.offer)
 
 
-def _deal_in_a_game(context: Context) -> Difference | None:
-    if not context.support.deals:
+def _deal_in_a_game(context: CheckContext) -> Difference | None:
+    if not context.offer.deals:
         raise Unsupported
-    return manners.check_deal_keeps_game(context.subject, _start(context, plain=True))
+    return disturbances.check_deal_keeps_game(context.program, _start(context, plain=True))
 
 
-def _fair_deals(rules: Json, tables: Sequence[int], deals: int, context: Context) -> None:
+def _fair_deals(
+    rules: JsonObject, tables: Sequence[int], deals: int, context: CheckContext
+) -> None:
     """At the first of the tables that the implementation supports."""
-    players = next((n for n in tables if n in context.support.players), None)
-    if not (context.support.deals and context.support.has_options(rules) and players):
+    players = next((n for n in tables if n in context.offer.players), None)
+    if not (context.offer.deals and context.offer.has_options(rules) and players):
         raise Unsupported
-    shuffles.check_fair(context.subject, shuffles.Order(rules, players), deals)
+    shuffles.check_fair(context.program, shuffles.DealRequest(rules, players), deals)

@@ -14,8 +14,8 @@ import psutil
 
 from khfs_ref import BadInput
 from khfs_ref.errors import quote
-from khfs_verify.conformance.connection import Breakdown, Outcome
-from khfs_verify.conformance.scripts import Json
+from khfs_verify.conformance.scripts import JsonObject
+from khfs_verify.conformance.transport.connection import Breakdown, CaseOutcome
 
 MAX_REPLY_BYTES = 4_000_000
 LOG_BYTES = 2_000
@@ -54,7 +54,7 @@ class Process:
         self._selector.register(stdout, selectors.EVENT_READ, self._output)
         self._selector.register(stderr, selectors.EVENT_READ, self._log)
 
-    def send(self, request: Json, seconds: float) -> object:
+    def send(self, request: JsonObject, seconds: float) -> object:
         deadline = time.monotonic() + seconds
         if self._output:
             extra = quote(self._output[:200].decode(errors="replace"))
@@ -140,7 +140,7 @@ class Process:
                 "and banners and logs belong on standard error",
             ) from None
 
-    def _broken(self, outcome: Outcome, diagnosis: str) -> Breakdown:
+    def _broken(self, outcome: CaseOutcome, diagnosis: str) -> Breakdown:
         return Breakdown(outcome, diagnosis, self._log.decode(errors="replace"))
 
     def close(self) -> None:

@@ -1,0 +1,1 @@
+"""The games that are sent: random, thorough, twinned, or re-cast for another rule set."""

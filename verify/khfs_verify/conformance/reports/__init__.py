@@ -1,0 +1,1 @@
+"""What a run found, and the cases themselves, written out for others."""

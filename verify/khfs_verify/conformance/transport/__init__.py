@@ -1,0 +1,1 @@
+"""Talking to the program under test, and judging each reply."""

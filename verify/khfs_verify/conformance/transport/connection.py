@@ -1,0 +1,50 @@
+"""Talking to an implementation, and the ways in which that can break down."""
+
+import json
+import traceback
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Literal, Protocol
+
+from khfs_verify.conformance.scripts import JsonObject
+
+CaseOutcome = Literal[
+    "pass", "fail", "crash", "timeout", "protocol error", "unsupported", "not run"
+]
+
+
+class Breakdown(Exception):
+    """The implementation gave no usable reply. That is never a refusal."""
+
+    def __init__(self, outcome: CaseOutcome, diagnosis: str, log: str = "") -> None:
+        super().__init__(diagnosis)
+        self.outcome: CaseOutcome = outcome
+        self.diagnosis = diagnosis
+        self.log = log
+
+
+class Connection(Protocol):
+    def send(self, request: JsonObject, seconds: float) -> object:
+        """The reply as parsed JSON. Raises :class:`Breakdown`."""
+
+    def close(self) -> None: ...
+
+
+class InProcess:
+    """A Python function from request to reply. Both pass through JSON, as they would on a pipe."""
+
+    def __init__(self, make_handler: Callable[[], Callable[[Any], object]]) -> None:
+        self._handler = cache(make_handler)  # made on first use, so that an error is a crash
+
+    def send(self, request: JsonObject, seconds: float) -> object:
+        try:
+            reply = self._handler()(json.loads(json.dumps(request)))
+        except (Exception, SystemExit) as error:
+            raise Breakdown("crash", f"it raised {error!r}", traceback.format_exc(-3)) from None
+        try:
+            return json.loads(json.dumps(reply))
+        except (TypeError, ValueError, RecursionError) as error:
+            raise Breakdown("protocol error", f"the reply is not JSON: {error}") from None
+
+    def close(self) -> None:
+        """There is nothing to release."""

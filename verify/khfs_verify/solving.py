@@ -8,21 +8,29 @@ from khfs_verify.errors import Undecided
 from khfs_verify.model.logic import Bool, term
 
 TIMEOUT_SECONDS = 60.0
+_NO_TIMEOUT = 2**32 - 1  # in milliseconds, the most that Z3 takes
 
 
 class Solver:
-    """A Z3 solver that takes plain truth values too, and raises when it cannot decide."""
+    """A Z3 solver that takes plain truth values too, and raises when it cannot decide.
+
+    ``logic`` names an SMT-LIB logic, such as ``"QF_FD"``, for Z3's solver made for it.
+    """
 
     def __init__(
-        self, *formulas: Bool, seconds: float = TIMEOUT_SECONDS, simplify: bool = False
+        self,
+        *formulas: Bool,
+        seconds: float = TIMEOUT_SECONDS,
+        simplify: bool = False,
+        logic: str | None = None,
     ) -> None:
-        self.z3 = z3.Solver() if simplify else z3.SimpleSolver()
+        self.z3 = z3.SolverFor(logic) if logic else z3.Solver() if simplify else z3.SimpleSolver()
         self.allow(seconds)
         self.add(*formulas)
 
     def allow(self, seconds: float) -> None:
         """The time for each question from now on."""
-        self.z3.set("timeout", max(1, int(seconds * 1000)))
+        self.z3.set("timeout", int(max(1, min(seconds * 1000, _NO_TIMEOUT))))
 
     def add(self, *formulas: Bool) -> None:
         for formula in formulas:

@@ -3,11 +3,22 @@
 import argparse
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
-from khfs_ref import Record
+from khfs_ref import PRESETS, Record, Rules, load_record, load_rules
+from khfs_ref.core.deck import DECKS
+from khfs_ref.core.rules import OPTIONS
+from khfs_ref.records import files
 from khfs_ref.records.excerpts import Viewer
 
-RULES_HELP = "a rules file, a preset (standard, cluedo), or options such as turns=free"
+_CHOICES = ", ".join(
+    f"{option}={'|'.join(str(value).lower() for value in values)}"
+    for option, values in {"deck": DECKS, **OPTIONS}.items()
+)
+RULES_HELP = (
+    f"a rules file, or a preset ({', '.join(PRESETS)}) and options, with commas between. "
+    f"The standard value comes first: {_CHOICES}"
+)
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +36,34 @@ def add_after(parser: argparse.ArgumentParser) -> None:
 
 def add_rules(parser: argparse.ArgumentParser, default: str | None = "standard") -> None:
     parser.add_argument("--rules", default=default, metavar="R", help=RULES_HELP)
+    add_house(parser)
+
+
+def add_house(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--house",
+        action="append",
+        default=[],
+        metavar="NAME=FORMULA",
+        help="add a house rule, which every action must keep true; may be repeated",
+    )
+
+
+def rules_given(arguments: argparse.Namespace) -> Rules | None:
+    """What ``--rules`` and ``--house`` say together; None if neither says anything."""
+    if arguments.rules is None and not arguments.house:
+        return None
+    source = "standard" if arguments.rules is None else arguments.rules
+    rules = load_rules(source)
+    return files.with_house_rules(rules, arguments.house) if arguments.house else rules
+
+
+def record_given(arguments: argparse.Namespace, path: str | None = None) -> Record:
+    """The record at ``path``, or else at the argument ``record``, with the rules of ``--house``."""
+    record = load_record(arguments.record if path is None else path)
+    if not arguments.house:
+        return record
+    return replace(record, rules=files.with_house_rules(record.rules, arguments.house))
 
 
 def add_players(parser: argparse.ArgumentParser, default: int | None) -> None:

@@ -3,14 +3,25 @@
 import argparse
 import io
 import os
-import signal
 import sys
+import traceback
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 from khfs_ref.errors import BadInput, Refused, suggestion
-from khfs_verify.cli.terminal import BAD_INPUT, INTERRUPTED, UNDECIDED, complain, print_json
+from khfs_verify.cli.terminal import (
+    BAD_INPUT,
+    HOLDS,
+    INTERRUPTED,
+    UNDECIDED,
+    complain,
+    print_json,
+    silence,
+)
 from khfs_verify.errors import Undecided
+from khfs_verify.stopping import Killed, supervised
 
 # Each is a module here with configure(parser) and run(arguments). Only the one named is imported.
 COMMANDS = {
@@ -28,11 +39,18 @@ COMMANDS = {
     "simulate": "play many seeded games between bots",
 }
 _EXIT_STATUS = "exit status: 0 holds, 1 does not hold, 2 bad input or usage, 3 undecided"
+_OUR_FAULT, _READER_GONE = 70, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def print_help(self, file: Any = None) -> None:
+        # argparse would hide a failure to write.
+        print(self.format_help(), end="", file=file, flush=True)
 
 
 def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     """The parser, complete for those of ``commands`` that exist."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="khfs",
         description="Rules, proofs and deduction for The King of Hearts Has Five Sons.",
         epilog=_EXIT_STATUS,
@@ -51,44 +69,75 @@ def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    """Run the process's own command line; or else ``argv``, with signals left to the caller."""
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115  (it was closed)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    try:
+        return supervised(lambda: _status(sys.argv[1:])) if argv is None else _status(list(argv))
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return INTERRUPTED
+    except Killed as cause:
+        complain(f"undecided: the system ended the command ({cause}), perhaps for lack of memory")
+        return UNDECIDED
+    except Exception:  # Python's own status for this is 1, which would read as a verdict
+        if argv is not None:
+            raise
+        complain(f"this is a fault in khfs:\n{traceback.format_exc().rstrip()}")
+        return _OUR_FAULT
+
+
+def _status(words: list[str]) -> int:
+    if sys.stdout is None:
+        complain("cannot write the output: standard output is closed")
+        return BAD_INPUT
+    try:
+        status = _run(_parsed(words))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        silence(sys.stdout)
+        return _READER_GONE
+    except OSError as error:
+        silence(sys.stdout)
+        complain(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+        return BAD_INPUT
+    return status
+
+
+def _parsed(words: list[str]) -> argparse.Namespace:
     parser = build_parser(words[:1])
     if words and words[0] not in COMMANDS and not words[0].startswith("-"):
         hint = suggestion(words[0], COMMANDS) or "; see khfs --help"
         parser.error(f"there is no command {words[0]!r}{hint}")
     arguments = parser.parse_args(words)
     if arguments.version:
-        from importlib.metadata import version
+        arguments.run = _print_version
+    elif arguments.subcommand is None:
+        parser.exit(BAD_INPUT, parser.format_help())
+    return arguments
 
-        print(f"khfs {version('khfs')}")
-        return 0
-    if arguments.subcommand is None:
-        parser.print_help(sys.stderr)
-        return BAD_INPUT
-    return _run(arguments)
+
+def _print_version(_: argparse.Namespace) -> int:
+    from importlib.metadata import version
+
+    print(f"khfs {version('khfs')}")
+    return HOLDS
 
 
 def _run(arguments: argparse.Namespace) -> int:
     try:
-        status: int = arguments.run(arguments)
-        sys.stdout.flush()
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
+            status: int = arguments.run(arguments)
     except (BadInput, Refused) as error:
         complain(str(error))
         return BAD_INPUT
-    except Undecided as error:
+    except (Undecided, MemoryError) as error:
+        reason = str(error) or "out of memory"
         if getattr(arguments, "json", False):
-            print_json({"status": "unknown", "reason": str(error)})
-        complain(f"undecided: {error}")
+            print_json({"status": "unknown", "reason": reason})
+        complain(f"undecided: {reason}")
         return UNDECIDED
-    except KeyboardInterrupt:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second one would land in the clean-up
-        complain("interrupted")
-        return INTERRUPTED
-    except BrokenPipeError:
-        # The reader has gone; without this, Python complains again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
     return status

@@ -13,6 +13,7 @@ from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_l
 from khfs_verify.cli.terminal import print_lines, wrapped
 from khfs_verify.errors import Undecided
 from khfs_verify.knowledge.notepads import deduce
+from khfs_verify.stopping import winding_up
 
 _VERBS = {
     **{verb: verb for verb in ("ask", "show", "accuse", "notepad", "hint", "why", "hand", "log")},
@@ -95,7 +96,9 @@ class Person:
         """A move, or "" for none. Requests for information are answered on the way."""
         while True:
             try:
-                verb, rest = self._split(input(prompt).strip()[:1000], usual)
+                with winding_up():  # so that the terminal is put back as it was
+                    line = input(prompt)
+                verb, rest = self._split(line.strip()[:1000], usual)
                 if verb == "quit":
                     raise EOFError
                 if verb in ("ask", "show", "accuse", ""):

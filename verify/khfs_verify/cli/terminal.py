@@ -9,9 +9,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
+from typing import TextIO
 from unicodedata import combining, east_asian_width
 
 from khfs_ref.errors import BadInput, listed, printable
+from khfs_verify.stopping import winding_up
 
 HOLDS, FAILS, BAD_INPUT, UNDECIDED, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -23,7 +25,19 @@ def exit_status(statuses: Collection[str]) -> int:
 
 
 def complain(message: str) -> None:
-    print("khfs:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    try:
+        _show_status("")
+        print("khfs:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+    except OSError:  # nobody can be told, but the exit status must still be right
+        silence(sys.stderr)
+
+
+def silence(stream: TextIO) -> None:
+    """Give up on a stream that cannot be written. Otherwise Python tries again as it exits."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_json(value: object) -> None:
@@ -59,16 +73,16 @@ def _width(text: str) -> int:
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """A status line that rewrites itself on a terminal, and is silent elsewhere."""
-
-    def show(status: str) -> None:
-        if sys.stderr.isatty():
-            width = shutil.get_terminal_size().columns - 1
-            print(f"\r\x1b[K{printable(status)[:width]}", end="", file=sys.stderr, flush=True)
-
     try:
-        yield show
+        yield _show_status
     finally:
-        show("")
+        _show_status("")
+
+
+def _show_status(status: str) -> None:
+    if sys.stderr.isatty():
+        width = shutil.get_terminal_size().columns - 1
+        print(f"\r\x1b[K{printable(status)[:width]}", end="", file=sys.stderr, flush=True)
 
 
 def check_writable(path: str, *, starts_with: str) -> None:
@@ -99,10 +113,11 @@ def write_file(path: str | Path, text: str, *, overwrite: bool) -> None:
             return
         if target.exists() and not overwrite:
             raise BadInput(f"{path}: the file exists; choose another name, or add --force")
-        try:
-            draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with winding_up():
+            try:
+                draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
     except OSError as error:
         raise BadInput(f"{path}: cannot write the file: {error.strerror}") from None

@@ -1,1 +1,11 @@
-"""Who knows what in a given game: the notes, the deals that fit them, and the reasons."""
+"""Who knows what in a given game. Each line imports only from those below it.
+
+``notepads``, ``review``, ``nested/``
+    What a user asks for: a notepad, a look back over a game, a formula's truth.
+``checking``, ``explaining/``
+    The verdict on a record; the reasons for a cell or a contradiction.
+``counting/``, ``deal_solver``
+    How many deals fit the notes; whether one does, and which notes are to blame.
+``evidence``
+    From a transcript to one viewer's notes.
+"""

@@ -1,10 +1,13 @@
 """Is a record legal? The engine replays it; the model says whether any deal fits a partial one."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from khfs_ref import Pass, Record
 from khfs_ref.records.referee import Transcript, transcribe
+
+if TYPE_CHECKING:
+    from khfs_verify.knowledge.deal_solver import DealSolver
 
 
 @dataclass(frozen=True)
@@ -41,21 +44,22 @@ def check(record: Record) -> Verdict:
     return judge(transcribe(record))
 
 
-def judge(transcript: Transcript) -> Verdict:
+def judge(transcript: Transcript, deals: "DealSolver | None" = None) -> Verdict:
+    """``deals`` may give the solver of this transcript's evidence, if it is at hand."""
     record, breach = transcript.record, transcript.breach
-    if not record.is_full and transcript.entries and (verdict := _impossible(transcript)):
+    if not record.is_full and transcript.entries and (verdict := _impossible(transcript, deals)):
         return verdict
     if breach is None:
         return Verdict(ok=True)
     return Verdict(False, breach.event, _line(record, breach.event), breach.rule, breach.reason)
 
 
-def _impossible(transcript: Transcript) -> Verdict | None:
+def _impossible(transcript: Transcript, deals: "DealSolver | None") -> Verdict | None:
     # Z3 is slow to load, and a full record never needs it.
-    from khfs_verify.knowledge.deal_solver import first_conflict
+    from khfs_verify.knowledge.deal_solver import DealSolver, first_conflict
     from khfs_verify.knowledge.evidence import gather
 
-    conflict = first_conflict(gather(transcript))
+    conflict = first_conflict(deals or DealSolver(gather(transcript)))
     if conflict is None:
         return None
     record, entry = transcript.record, conflict.clue.entry

@@ -7,7 +7,6 @@ from functools import cache
 
 import z3
 
-from khfs_verify.bridge import card_numbers
 from khfs_verify.knowledge.evidence import Clue, Evidence
 from khfs_verify.model.logic import Bool, all_of, implies, ite
 from khfs_verify.model.notepad import Note, fits
@@ -21,20 +20,17 @@ class DealSolver:
     """
 
     def __init__(self, evidence: Evidence) -> None:
-        self.evidence = evidence
-        deck, sizes = evidence.deck, evidence.hand_sizes
-        self.centre = len(sizes)
+        self.evidence, self.centre = evidence, evidence.centre
         self.at = [
             [z3.Bool(f"at_{card}_{place}") for place in range(self.centre + 1)]
-            for card in range(len(deck.cards))
+            for card in range(len(evidence.deck.cards))
         ]
         self.solver = Solver()
         cells = [
             [(card, place) for place in range(self.centre + 1)] for card in range(len(self.at))
         ]
         quotas = [(1, places) for places in cells]
-        quotas += [(size, [places[seat] for places in cells]) for seat, size in enumerate(sizes)]
-        quotas += [(1, [cells[c][-1] for c in card_numbers(deck, kind)]) for kind in deck.kinds]
+        quotas += [(n, [(card, place) for card in cards]) for place, cards, n in evidence.quotas]
         self._add_quotas(quotas)
         self.formula = cache(self._formula)
         self.solver.add(*map(self.formula, evidence.hand_notes))
@@ -110,8 +106,7 @@ class Conflict:
     earlier: tuple[int, ...]
 
 
-def first_conflict(evidence: Evidence) -> Conflict | None:
-    deals = DealSolver(evidence)
+def first_conflict(deals: DealSolver) -> Conflict | None:
     news = deals.news()
     if deals.is_possible(news):
         return None

@@ -1,12 +1,12 @@
 """From a seat's or a spectator's transcript to the notes of the proved notepad."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from khfs_ref import Accusation, Ask, Deck, Fact, Pass, Show
 from khfs_ref.records.referee import Entry, Transcript
-from khfs_verify.bridge import card_number, card_numbers
+from khfs_verify.bridge import card_number, card_numbers, table_for
 from khfs_verify.model import notepad
 from khfs_verify.model.notepad import HoldsOneOf, Jottings, Lacks, Note
 from khfs_verify.model.play import NOTHING
@@ -24,15 +24,41 @@ class Clue(NamedTuple):
     question: Entry | None = None
 
 
+class Quota(NamedTuple):
+    """So many of these cards are in this place."""
+
+    place: int
+    cards: Sequence[int]
+    number: int
+
+
 @dataclass(frozen=True)
 class Evidence:
-    """All that one viewer knows of the deal. Cards are numbers, in the deck's order."""
+    """All that one viewer knows of the deal.
+
+    Cards are numbers, in the deck's order. A place is a seat or, after the last seat, the centre.
+    """
 
     deck: Deck
     hand_sizes: tuple[int, ...]
     owner: int | None
     hand: tuple[int, ...]
     clues: tuple[Clue, ...]
+
+    @property
+    def centre(self) -> int:
+        return len(self.hand_sizes)
+
+    @property
+    def kinds(self) -> tuple[range, ...]:
+        return tuple(table_for(self.deck, self.centre).kinds)
+
+    @property
+    def quotas(self) -> list[Quota]:
+        """What makes a deal, once every card has one place: each hand, and then each kind."""
+        cards = range(len(self.deck.cards))
+        hands = [Quota(seat, cards, size) for seat, size in enumerate(self.hand_sizes)]
+        return hands + [Quota(self.centre, kind, 1) for kind in self.kinds]
 
     @property
     def hand_notes(self) -> list[Note]:

@@ -29,8 +29,8 @@ class Contradiction(IllegalRecord):
     """
 
     def __init__(self, transcript: Transcript) -> None:
-        super().__init__(judge(transcript))
         deals = DealSolver(gather(transcript))
+        super().__init__(judge(transcript, deals))
         core = smallest_core(deals)
         self.conflict, self.is_smallest = core.events, core.is_smallest
         self.sentences = tuple(refute(deals.evidence, core.clues, Wording(transcript.record)))

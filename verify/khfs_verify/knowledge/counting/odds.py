@@ -9,8 +9,7 @@ import numpy as np
 from khfs_ref import BadInput, Deck
 from khfs_verify.errors import Undecided
 from khfs_verify.knowledge.counting import sieve, trellis
-from khfs_verify.knowledge.counting.puzzle import Puzzle, puzzle_of
-from khfs_verify.knowledge.counting.tally import Tally
+from khfs_verify.knowledge.counting.puzzle import Puzzle, Tally, puzzle_of
 from khfs_verify.knowledge.evidence import Evidence
 
 MAX_CARDS = 40
@@ -37,7 +36,7 @@ def count_deals(evidence: Evidence) -> Odds:
     check_deck_size(evidence.deck)
     puzzle = puzzle_of(evidence)
     if puzzle is None:
-        return Odds(0, ((0,) * (len(evidence.hand_sizes) + 1),) * len(evidence.deck.cards), {})
+        return Odds(0, ((0,) * (evidence.centre + 1),) * len(evidence.deck.cards), {})
     return solve(puzzle)
 
 

@@ -1,12 +1,13 @@
 """A viewer's notes boiled down to what is still open. Every way of counting starts from here."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from khfs_verify.bridge import table_for
+from numpy.typing import NDArray
+
 from khfs_verify.knowledge.counting.ordering import tight_order
 from khfs_verify.knowledge.evidence import Evidence
-from khfs_verify.model.notepad import HoldsOneOf, Lacks, Note, SolutionIs
+from khfs_verify.model.notepad import HoldsOneOf, Lacks, SolutionIs
 
 Clause = tuple[int, frozenset[int]]  # a seat, and cards of which it holds at least one
 
@@ -45,25 +46,27 @@ class Puzzle:
         return [[card for card in kind if self.centre in self.places[card]] for kind in self.kinds]
 
 
+class Tally(NamedTuple):
+    """What a way of counting gives: deals by open card and place, and by solution."""
+
+    counts: NDArray[Any]
+    solutions: dict[tuple[int, ...], int]
+
+
 def puzzle_of(evidence: Evidence) -> Puzzle | None:
     """None if the notes plainly contradict each other. Otherwise they still may."""
-    kinds = tuple(table_for(evidence.deck, len(evidence.hand_sizes)).kinds)
-    return _Pencil(kinds, evidence.hand_sizes, evidence.notes).worked_out()
+    return _Pencil(evidence).worked_out()
 
 
 class _Pencil:
     """The plain deductions that a player makes by hand, repeated until nothing more follows."""
 
-    def __init__(self, kinds: tuple[range, ...], sizes: Sequence[int], notes: Iterable[Note]):
-        self.kinds, self.centre = kinds, len(sizes)
-        cards = range(kinds[-1].stop)
-        self.places = [set(range(self.centre + 1)) for _ in cards]
-        # A quota is a place, some cards, and how many of them are there.
-        self.quotas = [(seat, cards, size) for seat, size in enumerate(sizes)]
-        self.quotas += [(self.centre, kind, 1) for kind in kinds]
+    def __init__(self, evidence: Evidence) -> None:
+        self.kinds, self.centre, self.quotas = evidence.kinds, evidence.centre, evidence.quotas
+        self.places = [set(range(self.centre + 1)) for _ in evidence.deck.cards]
         self.clauses: list[Clause] = []
         self.not_hidden: list[frozenset[int]] = []
-        for note in notes:
+        for note in evidence.notes:
             if isinstance(note, Lacks):
                 for card in note.cards:
                     self.places[card].discard(note.seat)

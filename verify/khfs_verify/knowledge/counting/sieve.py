@@ -10,8 +10,7 @@ from itertools import combinations, product
 import numpy as np
 from numpy.typing import NDArray
 
-from khfs_verify.knowledge.counting.puzzle import Puzzle
-from khfs_verify.knowledge.counting.tally import Tally
+from khfs_verify.knowledge.counting.puzzle import Puzzle, Tally
 
 MAX_OPEN_CARDS = 22  # no count can then reach 2**64, so sums may wrap on the way
 

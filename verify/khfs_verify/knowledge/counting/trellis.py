@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from khfs_verify.errors import Undecided
-from khfs_verify.knowledge.counting.puzzle import Puzzle
-from khfs_verify.knowledge.counting.tally import Tally
+from khfs_verify.knowledge.counting.puzzle import Puzzle, Tally
 
 _MOST_AT_ONCE = 100_000_000  # cells, which keeps memory under a gigabyte
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from khfs_verify.bridge import card_numbers
 from khfs_verify.knowledge.evidence import Clue, Evidence
 from khfs_verify.knowledge.explaining.wording import Wording
 from khfs_verify.model.notepad import HoldsOneOf, Lacks, SolutionIs, SolutionIsNot
@@ -53,7 +52,7 @@ class _Sheet:
         self._words, self._centre = words, words.centre
         self._notes = [clue.note for clue in clues]
         self._sizes, self._cards = evidence.hand_sizes, range(len(evidence.deck.cards))
-        self._kinds = [card_numbers(evidence.deck, kind) for kind in evidence.deck.kinds]
+        self._kinds = evidence.kinds
         self._ticks: dict[Cell, _Step] = {}
         self._crosses: dict[Cell, _Step] = {}
         self._steps: list[_Step] = []

@@ -10,7 +10,7 @@ from khfs_ref.core.engine import NOBODY, Deal, State
 from khfs_ref.core.events import Accuse, Action, Ask, Event, Show
 from khfs_ref.core.rules import STANDARD, Rules
 from khfs_ref.core.sight import SPECTATOR, event_seen, hand_seen
-from khfs_ref.errors import BadInput, quote
+from khfs_ref.errors import BadInput, Refused, quote
 from khfs_ref.records.record import Record
 from khfs_ref.records.wire import event_to_json
 
@@ -19,7 +19,10 @@ START = State()
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """All that one seat, or a spectator, has seen of a game."""
+    """All that one seat, or a spectator, has seen of a game.
+
+    ``face_up`` is None unless the rules lay leftovers face up.
+    """
 
     hand: tuple[str, ...]
     hand_sizes: tuple[int, ...]
@@ -28,12 +31,14 @@ class View:
     out: tuple[int, ...]
     winner: int | None
     events: tuple[Event, ...]
+    face_up: tuple[str, ...] | None = None
 
     def to_json(self) -> dict[str, Any]:
         """The reply to the protocol's ``view`` request."""
         return {
             "hand": list(self.hand),
             "hand_sizes": list(self.hand_sizes),
+            **({} if self.face_up is None else {"face_up": list(self.face_up)}),
             "phase": self.phase,
             "to_act": self.to_act,
             "out": list(self.out),
@@ -67,9 +72,9 @@ class Game:
         state, events = engine.step(self._deal, self._state, action)
         return Game(self._deal, state, self, events)
 
-    def ask(self, player: int, *cards: str) -> "Game":
-        """Short for ``apply(Ask(player, cards))``."""
-        return self.apply(Ask(player, cards))
+    def ask(self, player: int, *cards: str, to: int | None = None) -> "Game":
+        """Short for ``apply(Ask(player, cards, to))``."""
+        return self.apply(Ask(player, cards, to))
 
     def show(self, player: int, card: str) -> "Game":
         """Short for ``apply(Show(player, card))``."""
@@ -100,11 +105,14 @@ class Game:
                 for moment in self._history()
                 for event in moment._latest
             ),
+            face_up=self.face_up if self.rules.leftovers == "face_up" else None,  # VIEW-10
         )
 
     def record(self) -> Record:
         """The full record of the game so far."""
-        return Record(self.rules, self.players, self.solution, self.hands, self.events)
+        return Record(
+            self.rules, self.players, self.solution, self.hands, self.events, face_up=self.face_up
+        )
 
     def record_for(self, seat: int | None) -> Record:
         """The record that ``seat`` (None: a spectator) could have kept."""
@@ -141,6 +149,11 @@ class Game:
         return tuple(self.rules.deck.sorted(hand) for hand in self._deal.hands)
 
     @property
+    def face_up(self) -> tuple[str, ...]:
+        """The cards left over that lie face up."""
+        return self._deal.face_up
+
+    @property
     def hand_sizes(self) -> tuple[int, ...]:
         """How many cards each seat holds."""
         return tuple(map(len, self._deal.hands))
@@ -156,6 +169,16 @@ class Game:
         return _seat_or_none(engine.to_act(self._deal, self._state))
 
     @property
+    def askers(self) -> tuple[int, ...]:
+        """The seats that may ask now."""
+        return moves.askers(self._deal, self._state)
+
+    @property
+    def accusers(self) -> tuple[int, ...]:
+        """The seats that may accuse now."""
+        return moves.accusers(self._deal, self._state)
+
+    @property
     def out(self) -> tuple[int, ...]:
         """The seats that have guessed wrong."""
         return tuple(sorted(self._state.out))
@@ -169,6 +192,11 @@ class Game:
     def events(self) -> tuple[Event, ...]:
         """All that has happened, with nothing hidden."""
         return tuple(event for moment in self._history() for event in moment._latest)
+
+    @property
+    def latest(self) -> tuple[Event, ...]:
+        """The events of the last action: its own, and the passes that it caused."""
+        return self._latest
 
     def _history(self) -> Iterator["Game"]:
         moments = []
@@ -204,11 +232,21 @@ def _seat_or_none(seat: int) -> int | None:
     return None if seat == NOBODY else seat
 
 
+def _refuse_house_rules(rules: Rules) -> None:
+    if rules.house:
+        name = quote(rules.house[0][0])
+        raise Refused("OPTION-1", f"the engine cannot enforce the house rule {name} (HOUSE-1)")
+
+
 def new_game(
-    solution: Sequence[str], hands: Sequence[Sequence[str]], rules: Rules = STANDARD
+    solution: Sequence[str],
+    hands: Sequence[Sequence[str]],
+    rules: Rules = STANDARD,
+    face_up: Sequence[str] = (),
 ) -> Game:
     """A game with this deal. Raises :class:`Refused` if the deal is not legal."""
-    return Game(dealing.checked_deal(rules, solution, hands))
+    _refuse_house_rules(rules)
+    return Game(dealing.checked_deal(rules, solution, hands, face_up))
 
 
 def deal(players: int = 4, rules: Rules = STANDARD, *, seed: int | Random | None = None) -> Game:
@@ -216,6 +254,7 @@ def deal(players: int = 4, rules: Rules = STANDARD, *, seed: int | Random | None
 
     If the cards do not divide and the rules allow it, the first seats get the extra cards.
     """
+    _refuse_house_rules(rules)
     if not isinstance(seed, Random):
         seed = SystemRandom() if seed is None else Random(seed)
     return Game(dealing.fair_deal(rules, dealing.usual_hand_sizes(rules, players), seed))

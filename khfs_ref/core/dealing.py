@@ -1,6 +1,7 @@
 """Setting up: which tables and deals are legal, and a fair deal."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from random import Random
 
 from khfs_ref.core.engine import Deal, one_of_each_kind
@@ -14,15 +15,32 @@ MAX_PLAYERS = 10
 def usual_hand_sizes(rules: Rules, players: int) -> tuple[int, ...]:
     """The hand sizes of a deal that starts at seat 0. Refused if the table has no deal."""
     check_players(players)
-    dealt = len(rules.deck.cards) - len(rules.deck.kinds)
+    dealt = _cards_to_deal(rules) - face_up_count(rules, players)
     each, extra = divmod(dealt, players)
     if extra and rules.leftovers == "none":
         raise Refused(
             "DEAL-3",
             f"{dealt} cards do not divide among {players} players; "
-            "the option leftovers=dealt allows uneven hands",
+            "leftovers=dealt allows uneven hands, and leftovers=face_up lays the rest face up",
         )
     return (each + 1,) * extra + (each,) * (players - extra)
+
+
+def possible_hand_sizes(rules: Rules, players: int) -> list[tuple[int, ...]]:
+    """Every way to place the larger hands (DEAL-4), the usual one first."""
+    usual, seats = usual_hand_sizes(rules, players), range(players)
+    return [
+        tuple(usual[-1] + (seat in larger) for seat in seats)
+        for larger in combinations(seats, usual.count(usual[-1] + 1))
+    ]
+
+
+def face_up_count(rules: Rules, players: int) -> int:
+    return _cards_to_deal(rules) % players if rules.leftovers == "face_up" else 0
+
+
+def _cards_to_deal(rules: Rules) -> int:
+    return len(rules.deck.cards) - len(rules.deck.kinds)
 
 
 def check_players(players: int) -> None:
@@ -33,14 +51,25 @@ def check_players(players: int) -> None:
 
 
 def check_hand_sizes(rules: Rules, sizes: Sequence[int]) -> None:
-    dealt = len(rules.deck.cards) - len(rules.deck.kinds)
+    dealt = _cards_to_deal(rules) - face_up_count(rules, len(sizes))
     if sum(sizes) != dealt:
         raise Refused("DEAL-2", f"the hands have {quote(sum(sizes))} cards in all, not {dealt}")
+    _check_level(rules, sizes)
+
+
+def _check_level(rules: Rules, sizes: Sequence[int]) -> None:
     spread = max(sizes) - min(sizes)
-    if spread > 0 and rules.leftovers == "none":
+    if spread > 0 and rules.leftovers != "dealt":
         raise Refused("DEAL-3", f"hands of {quote(list(sizes))} cards are not even")
     if spread > 1:
         raise Refused("DEAL-4", f"hands of {quote(list(sizes))} cards differ by more than one")
+
+
+def check_face_up(rules: Rules, players: int, cards: Sequence[str]) -> None:
+    if len(cards) != (count := face_up_count(rules, players)):
+        raise Refused(
+            "DEAL-7", f"the number of cards that lie face up is {count}, not {len(cards)}"
+        )
 
 
 def check_cards(rules: Rules, cards: Sequence[str]) -> None:
@@ -52,17 +81,26 @@ def check_cards(rules: Rules, cards: Sequence[str]) -> None:
             raise Refused("DEAL-2", f"{quote(card)} is dealt twice")
 
 
-def checked_deal(rules: Rules, solution: Sequence[str], hands: Sequence[Sequence[str]]) -> Deal:
+def checked_deal(
+    rules: Rules,
+    solution: Sequence[str],
+    hands: Sequence[Sequence[str]],
+    face_up: Sequence[str] = (),
+) -> Deal:
     check_players(len(hands))
     if not one_of_each_kind(rules, tuple(solution)):  # of the deck in force (DECK-1)
         raise Refused("DEAL-1", "the centre does not have one card of each kind")
-    placed = [*solution, *(card for hand in hands for card in hand)]
+    placed = [*solution, *(card for hand in hands for card in hand), *face_up]
     check_cards(rules, placed)
     for card in rules.deck.cards:
         if card not in placed:
-            raise Refused("DEAL-2", f"{quote(card)} is neither in a hand nor in the centre")
-    check_hand_sizes(rules, [len(hand) for hand in hands])
-    return Deal(rules, rules.deck.sorted(solution), tuple(map(frozenset, hands)))
+            elsewhere = ", nor face up" if rules.leftovers == "face_up" else ""
+            where = f"neither in a hand nor in the centre{elsewhere}"
+            raise Refused("DEAL-2", f"{quote(card)} is {where}")
+    _check_level(rules, [len(hand) for hand in hands])
+    check_face_up(rules, len(hands), face_up)
+    deck = rules.deck
+    return Deal(rules, deck.sorted(solution), tuple(map(frozenset, hands)), deck.sorted(face_up))
 
 
 def fair_deal(rules: Rules, sizes: Sequence[int], random: Random) -> Deal:
@@ -74,4 +112,4 @@ def fair_deal(rules: Rules, sizes: Sequence[int], random: Random) -> Deal:
     for size in sizes:
         hands.append(frozenset(pack[:size]))
         del pack[:size]
-    return Deal(rules, solution, tuple(hands))
+    return Deal(rules, solution, tuple(hands), rules.deck.sorted(pack) if pack else ())

@@ -72,24 +72,27 @@ class Deck:
         return f"Deck({self.to_json()!r})"
 
 
-KHFS = Deck(
-    "khfs",
-    ("picture", "number"),
-    (
-        ("JC", "JD", "JH", "JS", "QC", "QD", "QH", "QS", "KC", "KD", "KH", "KS"),
-        ("AH", "2H", "3H", "4H", "5H", "6H", "7H", "8H", "9H", "10H"),
-    ),
+def _named_deck(name: str, **kinds: str) -> Deck:
+    return Deck(name, tuple(kinds), tuple(tuple(cards.split()) for cards in kinds.values()))
+
+
+_WEAPONS = "knife candlestick revolver rope pipe wrench"
+_ROOMS = "hall lounge dining kitchen ballroom conservatory billiard library study"
+
+KHFS = _named_deck(
+    "khfs", picture="JC JD JH JS QC QD QH QS KC KD KH KS", number="AH 2H 3H 4H 5H 6H 7H 8H 9H 10H"
 )
-CLUEDO = Deck(
-    "cluedo",
-    ("suspect", "weapon", "room"),
-    (
-        ("scarlet", "mustard", "white", "green", "peacock", "plum"),
-        ("knife", "candlestick", "revolver", "rope", "pipe", "wrench"),
-        (
-            *("hall", "lounge", "dining", "kitchen", "ballroom"),
-            *("conservatory", "billiard", "library", "study"),
-        ),
-    ),
+CLUEDO = _named_deck(
+    "cluedo", suspect="scarlet mustard white green peacock plum", weapon=_WEAPONS, room=_ROOMS
 )
-DECKS = {"khfs": KHFS, "cluedo": CLUEDO}
+ORCHID = _named_deck(
+    "orchid", suspect="scarlet mustard orchid green peacock plum", weapon=_WEAPONS, room=_ROOMS
+)
+MASTER = _named_deck(
+    "master",
+    suspect="scarlet mustard white green peacock plum rose gray brunette peach",
+    weapon=f"{_WEAPONS} poison horseshoe",
+    room="dining kitchen conservatory billiard library studio "
+    "courtyard gazebo drawing carriage trophy fountain",
+)
+DECKS = {deck.name: deck for deck in (KHFS, CLUEDO, ORCHID, MASTER)}

@@ -1,7 +1,7 @@
 """The rules of play, as pure functions. Guards stand in the order of the rule book.
 
 This very code is run on symbolic values and proved equal to the model, so it keeps to a small
-part of Python: no ``is``, no ``try``, no hashing of seats or cards.
+part of Python: no ``try``, no hashing of seats or cards, and ``is`` only with None.
 """
 
 from typing import Literal, NamedTuple
@@ -11,6 +11,7 @@ from khfs_ref.core.rules import Rules
 from khfs_ref.errors import Refused
 
 NOBODY = -1
+Phase = Literal["ask", "show", "over"]
 
 
 class Deal(NamedTuple):
@@ -19,17 +20,20 @@ class Deal(NamedTuple):
     rules: Rules
     solution: tuple[str, ...]
     hands: tuple[frozenset[str], ...]
+    face_up: tuple[str, ...] = ()
 
 
 class State(NamedTuple):
     """What changes. The history is not part of it, so a step never gets slower."""
 
-    phase: Literal["ask", "show", "over"] = "ask"
+    phase: Phase = "ask"
     asker: int = NOBODY  # of the last question
     question: tuple[str, ...] = ()
     shower: int = NOBODY  # the seat that owes a card
     out: frozenset[int] = frozenset()
     winner: int = NOBODY
+    showed: int = NOBODY  # the seat that last showed a card for that question
+    accused: bool = False  # whether anyone has, since that question
 
 
 Outcome = tuple[State, tuple[Event, ...]]
@@ -42,73 +46,83 @@ def step(deal: Deal, state: State, action: Action) -> Outcome:
     if state.phase == "over":
         raise Refused("PLAY-2", "the game is over")
     match action:
+        case Accuse():
+            return accuse(deal, state, action)
         case Ask():
             return ask(deal, state, action)
         case Show():
             return show(deal, state, action)
-        case Accuse():
-            return accuse(deal, state, action)
     raise TypeError(f"{action} is not an action")
 
 
 def ask(deal: Deal, state: State, action: Ask) -> Outcome:
-    player, cards = action.player, action.cards
+    player, cards, to = action.player, action.cards, action.to
     if not one_of_each_kind(deal.rules, cards):  # any such cards will do (ASK-2)
         raise Refused("ASK-1", "the question does not name one card of each kind")
     if state.phase == "show":
         raise Refused("ASK-3", f"seat {state.shower} still owes a card")
+    if deal.rules.answers == "chosen":
+        if to is None or not 0 <= to < len(deal.hands) or to == player:
+            raise Refused("ASK-4", "the question must be put to one other seat")
+    elif to is not None:
+        action = Ask(player, cards)
     if not may_ask(deal.rules, state, player):
         raise Refused("TURN-1", f"seat {player} is out and no longer asks")
-    if deal.rules.turns == "in_order" and player != next_asker(deal, state):  # else TURN-4
+    if not has_the_turn(deal, state, player):
         if state.asker == NOBODY:
-            raise Refused("TURN-2", f"seat 0 asks first, not seat {player}")
+            raise Refused("TURN-2", f"seat {next_asker(deal, state)} asks first, not seat {player}")
         raise Refused("TURN-3", f"seat {next_asker(deal, state)} asks next, not seat {player}")
 
-    events: tuple[Event, ...] = (action,)
-    seats = len(deal.hands)
-    for distance in range(1, seats):  # leftwards (ANSWER-1), out or not (ANSWER-3)
-        seat = (player + distance) % seats
-        if not deal.hands[seat].isdisjoint(cards):  # ANSWER-2; the seat chooses (SHOW-4)
-            return State("show", player, cards, seat, state.out), events
-        events += (Pass(seat),)
-    return State("ask", player, cards, NOBODY, state.out), events  # it lapses (ANSWER-4)
+    shower, passes = first_holder(deal, cards, answerers(deal, player, action.to))
+    if shower == NOBODY:  # it lapses (ANSWER-4)
+        return State("ask", player, cards, NOBODY, state.out), (action, *passes)
+    return State("show", player, cards, shower, state.out), (action, *passes)
 
 
 def show(deal: Deal, state: State, action: Show) -> Outcome:
-    if action.player != state.shower:
-        raise Refused("SHOW-1", f"seat {action.player} owes no card")
-    if action.card not in state.question:
+    player, asker, cards = action.player, state.asker, state.question
+    if player != state.shower:
+        raise Refused("SHOW-1", f"seat {player} owes no card")
+    if action.card not in cards:
         raise Refused("SHOW-2", "the question does not name that card")
-    if action.card not in deal.hands[action.player]:
-        raise Refused("SHOW-3", f"seat {action.player} does not hold that card")
-    return State("ask", state.asker, state.question, NOBODY, state.out), (action,)
+    if action.card not in deal.hands[player]:  # of those it holds, it chooses (SHOW-4)
+        raise Refused("SHOW-3", f"seat {player} does not hold that card")
+
+    still_to_answer = between(deal, player, asker) if deal.rules.answers == "all" else ()
+    shower, passes = first_holder(deal, cards, still_to_answer)  # ANSWER-5
+    if shower == NOBODY:
+        return State("ask", asker, cards, NOBODY, state.out, NOBODY, player), (action, *passes)
+    return State("show", asker, cards, shower, state.out, NOBODY, player), (action, *passes)
 
 
 def accuse(deal: Deal, state: State, action: Accuse) -> Outcome:
-    player, cards = action.player, action.cards
-    if not one_of_each_kind(deal.rules, cards):
+    rules, player, cards = deal.rules, action.player, action.cards
+    if not one_of_each_kind(rules, cards):
         raise Refused("ACCUSE-1", "the guess does not name one card of each kind")
-    if state.asker == NOBODY:
+    if state.asker == NOBODY and rules.accusers != "turn":
         raise Refused("ACCUSE-2", "no question has been asked yet")
     if state.phase == "show":
         raise Refused("ACCUSE-3", f"seat {state.shower} still owes a card")
     if player in state.out:
         raise Refused("ACCUSE-4", f"seat {player} is out")
-    if deal.rules.accusers == "asker" and player != state.asker:
+    if rules.accusers == "asker" and player != state.asker:
         raise Refused("ACCUSE-5", f"only seat {state.asker}, who asked last, may accuse")
+    if rules.accusers == "turn":  # ACCUSE-8
+        has_just_asked = player == state.asker and not state.accused
+        if not has_just_asked and not has_the_turn(deal, state, player):
+            raise Refused("ACCUSE-5", f"it is not the turn of seat {player}")
 
     correct = all(card in deal.solution for card in cards)
-    events = (Accusation(player, cards, correct, deal.solution),)
     if correct:  # ACCUSE-6
-        return State("over", state.asker, state.question, NOBODY, state.out, player), events
-    out = state.out.union((player,))  # ACCUSE-7
-    remaining = len(deal.hands) - len(out)
-    if remaining == 0:  # END-1
-        return State("over", state.asker, state.question, NOBODY, out), events
-    if remaining == 1 and deal.rules.last_player == "wins":  # END-2
-        last = next(seat for seat in range(len(deal.hands)) if seat not in out)
-        return State("over", state.asker, state.question, NOBODY, out, last), events
-    return State("ask", state.asker, state.question, NOBODY, out), events
+        out, winner, hand = state.out, player, None
+    else:  # ACCUSE-7
+        out = state.out.union((player,))
+        winner = only_seat_in(deal, out) if rules.last_player == "wins" else NOBODY  # END-2
+        hand = rules.deck.sorted(deal.hands[player]) if rules.out_hand == "revealed" else None
+    is_over = winner != NOBODY or len(out) == len(deal.hands)  # END-1
+    phase: Phase = "over" if is_over else "ask"
+    after = State(phase, state.asker, state.question, NOBODY, out, winner, state.showed, True)
+    return after, (Accusation(player, cards, correct, deal.solution, hand),)
 
 
 def one_of_each_kind(rules: Rules, cards: tuple[str, ...]) -> bool:
@@ -118,15 +132,57 @@ def one_of_each_kind(rules: Rules, cards: tuple[str, ...]) -> bool:
     return len(cards) == len(rules.deck.kind_sets)
 
 
+def answerers(deal: Deal, asker: int, to: int | None) -> tuple[int, ...]:
+    """The seats that a question may reach, in order, out or not (ANSWER-3)."""
+    if to is not None and deal.rules.answers == "chosen":  # ANSWER-6
+        return (to,)
+    return between(deal, asker, asker)  # ANSWER-1
+
+
+def between(deal: Deal, start: int, end: int) -> tuple[int, ...]:
+    """The seats that one meets going left from ``start`` to ``end``, not counting either."""
+    met: tuple[int, ...] = ()
+    for distance in range(1, len(deal.hands)):
+        seat = (start + distance) % len(deal.hands)
+        if seat == end:
+            break
+        met += (seat,)
+    return met
+
+
+def first_holder(
+    deal: Deal, cards: tuple[str, ...], seats: tuple[int, ...]
+) -> tuple[int, tuple[Pass, ...]]:
+    """The first of ``seats`` that holds a named card (ANSWER-2), and the passes before it."""
+    passes: tuple[Pass, ...] = ()
+    for seat in seats:
+        if not deal.hands[seat].isdisjoint(cards):
+            return seat, passes
+        passes += (Pass(seat),)
+    return NOBODY, passes
+
+
+def only_seat_in(deal: Deal, out: frozenset[int]) -> int:
+    if len(deal.hands) - len(out) != 1:
+        return NOBODY
+    return next(seat for seat in range(len(deal.hands)) if seat not in out)
+
+
 def may_ask(rules: Rules, state: State, seat: int) -> bool:
-    return rules.out_players_ask or seat not in state.out
+    return seat not in state.out or rules.out_players_ask
+
+
+def has_the_turn(deal: Deal, state: State, seat: int) -> bool:
+    return deal.rules.turns == "free" or seat == next_asker(deal, state)  # TURN-4
 
 
 def next_asker(deal: Deal, state: State) -> int:
     """Whose turn it is when turns go in order. Seat 0 is on the left of NOBODY (TURN-2)."""
-    seats = len(deal.hands)
-    for distance in range(1, seats + 1):
-        seat = (state.asker + distance) % seats
+    start = state.asker
+    if deal.rules.turns == "after_shower" and state.showed != NOBODY:  # TURN-5
+        start = state.showed
+    for distance in range(1, len(deal.hands) + 1):
+        seat = (start + distance) % len(deal.hands)
         if may_ask(deal.rules, state, seat):
             return seat
     return NOBODY
@@ -134,6 +190,6 @@ def next_asker(deal: Deal, state: State) -> int:
 
 def to_act(deal: Deal, state: State) -> int:
     """The one seat that play waits for, if there is one."""
-    if state.phase == "ask" and deal.rules.turns == "in_order":
+    if state.phase == "ask" and deal.rules.turns != "free":
         return next_asker(deal, state)
     return state.shower

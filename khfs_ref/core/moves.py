@@ -1,42 +1,96 @@
-"""Listing the legal actions of a state."""
+"""Who may do what in a state, found by trying it on the engine."""
 
+from collections.abc import Collection, Iterable
 from functools import lru_cache
+from typing import Any
 
 from khfs_ref.core.deck import Deck
-from khfs_ref.core.engine import NOBODY, Deal, State, may_ask, next_asker
+from khfs_ref.core.engine import Deal, State, answerers, step
 from khfs_ref.core.events import Accuse, Action, Ask, Show
 from khfs_ref.core.rules import Rules
+from khfs_ref.errors import Refused
+
+
+def stand_in(
+    rules: Rules,
+    players: int,
+    holders: Collection[int] = (),
+    cards: Iterable[str] = (),
+    solution: tuple[str, ...] = (),
+) -> Deal:
+    """A blank deal in which only ``holders`` have ``cards``, to ask the engine what is public."""
+    held = frozenset(cards)
+    hands = (held if seat in holders else frozenset() for seat in range(players))
+    return Deal(rules, solution, tuple(hands))
 
 
 def legal_actions(deal: Deal, state: State) -> tuple[Action, ...]:
     if state.phase == "ask":
-        return _between_questions(deal.rules, len(deal.hands), state.asker, state.out)
-    if state.phase == "show":
-        hand = deal.hands[state.shower]
-        return tuple([Show(state.shower, card) for card in state.question if card in hand])
-    return ()
+        return _between_questions(deal.rules, len(deal.hands), _without_cards(state))
+    shows = [Show(state.shower, card) for card in state.question if state.phase == "show"]
+    return tuple([show for show in shows if show.card in deal.hands[show.player]])
 
 
-# Hundreds of actions are legal between questions, and the cards dealt have no bearing on which.
+def askers(deal: Deal, state: State) -> tuple[int, ...]:
+    """The seats that may ask now."""
+    return _who_may(deal.rules, len(deal.hands), _without_cards(state))[0]
+
+
+def accusers(deal: Deal, state: State) -> tuple[int, ...]:
+    """The seats that may accuse now."""
+    return _who_may(deal.rules, len(deal.hands), _without_cards(state))[1]
+
+
 @lru_cache(maxsize=256)
-def _between_questions(
-    rules: Rules, players: int, asker: int, out: frozenset[int]
-) -> tuple[Action, ...]:
-    deal, state = Deal(rules, (), (frozenset(),) * players), State(asker=asker, out=out)
+def addressees(rules: Rules, players: int, asker: int) -> tuple[int | None, ...]:
+    """Each value that a question's ``to`` can have: the other seats, or just None."""
+    deal, others = stand_in(rules, players), [seat for seat in range(players) if seat != asker]
+    has_no_say = answerers(deal, asker, asker) == answerers(deal, asker, None)
+    return (None,) if has_no_say else tuple(others)
+
+
+def _without_cards(state: State) -> tuple[Any, ...]:
+    """Neither the cards dealt nor those last named bear on who may ask or accuse."""
+    return (*state[:2], (), *state[3:])
+
+
+@lru_cache(maxsize=4096)
+def _who_may(
+    rules: Rules, players: int, state: tuple[Any, ...]
+) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    deal, seats = stand_in(rules, players), range(players)
+    cards = tuple(kind[0] for kind in rules.deck.kinds)
+
+    def is_legal(action: Action) -> bool:
+        try:
+            step(deal, State(*state), action)
+        except Refused:
+            return False
+        return True
+
+    return (
+        tuple(s for s in seats if is_legal(Ask(s, cards, addressees(rules, players, s)[0]))),
+        tuple(s for s in seats if is_legal(Accuse(s, cards))),
+    )
+
+
+@lru_cache(maxsize=512)
+def _between_questions(rules: Rules, players: int, state: tuple[Any, ...]) -> tuple[Action, ...]:
+    may_ask, may_accuse = _who_may(rules, players, state)
     actions: tuple[Action, ...] = ()
-    for seat in range(players):
-        if (
-            may_ask(rules, state, seat)
-            if rules.turns == "free"
-            else seat == next_asker(deal, state)
-        ):
-            actions += _every_combination(Ask, seat, rules.deck)
-    for seat in range(players):
-        if asker != NOBODY and seat not in out and (rules.accusers == "anyone" or seat == asker):
-            actions += _every_combination(Accuse, seat, rules.deck)
+    for seat in may_ask:
+        for to in addressees(rules, players, seat):
+            actions += _every_question(seat, to, rules.deck)
+    for seat in may_accuse:
+        actions += _every_guess(seat, rules.deck)
     return actions
 
 
 @lru_cache(maxsize=32)
-def _every_combination(kind: type[Ask] | type[Accuse], seat: int, deck: Deck) -> tuple[Action, ...]:
-    return tuple(kind(seat, cards) for cards in deck.combinations)
+def _every_question(seat: int, to: int | None, deck: Deck) -> tuple[Action, ...]:
+    return tuple(Ask(seat, cards, to) for cards in deck.combinations)
+
+
+@lru_cache(maxsize=16)
+def _every_guess(seat: int, deck: Deck) -> tuple[Action, ...]:
+    return tuple(Accuse(seat, cards) for cards in deck.combinations)

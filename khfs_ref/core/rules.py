@@ -1,51 +1,53 @@
-"""The options of a game, and the presets."""
+"""The options of a game, and the presets.
+
+A field of :class:`Rules` is the one declaration of an option. Parsing, help, the protocol's
+``hello``, the schema and the sampled combinations all follow from ``OPTIONS``.
+"""
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, get_args, get_origin
 
 from khfs_ref.core.deck import DECKS, KHFS, Deck
-from khfs_ref.errors import Refused, quote, suggestion
-
-# The first value of each option is the standard one.
-OPTIONS: Mapping[str, tuple[str, str] | tuple[bool, bool]] = {
-    "leftovers": ("none", "dealt"),
-    "turns": ("in_order", "free"),
-    "out_players_ask": (False, True),
-    "accusers": ("anyone", "asker"),
-    "wrong_guess": ("secret", "announced"),
-    "last_player": ("plays_on", "wins"),
-}
+from khfs_ref.errors import Refused, listed, quote, suggestion
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Rules:
-    """The rules in force. ``Rules()`` is the standard game."""
+    """The rules in force. ``Rules()`` is the standard game.
+
+    ``house`` is given as ``{"name": "formula"}`` and kept as pairs, in that order.
+    """
 
     deck: Deck = field(default=KHFS, hash=False)  # a deck is slow to hash
-    leftovers: Literal["none", "dealt"] = "none"
-    turns: Literal["in_order", "free"] = "in_order"
+    leftovers: Literal["none", "dealt", "face_up"] = "none"
+    turns: Literal["in_order", "free", "after_shower"] = "in_order"
     out_players_ask: bool = False
-    accusers: Literal["anyone", "asker"] = "anyone"
+    accusers: Literal["anyone", "asker", "turn"] = "anyone"
     wrong_guess: Literal["secret", "announced"] = "secret"
     last_player: Literal["plays_on", "wins"] = "plays_on"
+    answers: Literal["first", "all", "chosen"] = "first"
+    shown_to: Literal["asker", "everyone"] = "asker"
+    out_hand: Literal["kept", "revealed"] = "kept"
+    house: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.deck, Deck):
             object.__setattr__(self, "deck", _deck_from_json(self.deck))
+        object.__setattr__(self, "house", _house_from_json(self.house))
         for option, values in OPTIONS.items():
             value = getattr(self, option)
             # The type matters: 1 == True, but 1 is no value of out_players_ask.
             if type(value) is not type(values[0]) or value not in values:
-                allowed = " or ".join(map(json.dumps, values))
+                allowed = listed(map(json.dumps, values), "or")
                 hint = suggestion(value, [v for v in values if isinstance(v, str)])
                 raise Refused("OPTION-1", f"{option} is {allowed}, not {quote(value)}{hint}")
 
     @classmethod
     def from_json(cls, options: Mapping[str, Any]) -> "Rules":
         """Rules from the ``rules`` object of a record or request."""
-        known = ["deck", *OPTIONS]
+        known = [each.name for each in fields(cls)]
         for option in options:
             if option not in known:
                 hint = suggestion(option, known) or f"; the options are {', '.join(known)}"
@@ -56,10 +58,23 @@ class Rules:
         """The options that differ from the standard game."""
         deck = {} if self.deck == KHFS else {"deck": self.deck.to_json()}
         chosen = {option: getattr(self, option) for option in OPTIONS}
-        return deck | {name: value for name, value in chosen.items() if value != OPTIONS[name][0]}
+        others = {name: value for name, value in chosen.items() if value != OPTIONS[name][0]}
+        return deck | others | ({"house": dict(self.house)} if self.house else {})
+
+    def without_house(self) -> "Rules":
+        """The deck and the options alone, which is all that the engine can enforce."""
+        return replace(self, house=()) if self.house else self
 
     def __repr__(self) -> str:
         return f"Rules({', '.join(f'{key}={value!r}' for key, value in self.to_json().items())})"
+
+
+# The values of each option. The first is the standard one.
+OPTIONS: Mapping[str, tuple[Any, ...]] = {
+    each.name: get_args(each.type) or (False, True)
+    for each in fields(Rules)
+    if each.type is bool or get_origin(each.type) is Literal
+}
 
 
 def _deck_from_json(value: object) -> Deck:
@@ -67,21 +82,27 @@ def _deck_from_json(value: object) -> Deck:
         return Deck.custom(value)
     if isinstance(value, str) and value in DECKS:
         return DECKS[value]
-    raise Refused(
-        "OPTION-1",
-        f'deck is "khfs", "cluedo" or an object of kinds, not {quote(value)}'
-        + suggestion(value, DECKS),
-    )
+    allowed = listed([*map(json.dumps, DECKS), "an object of kinds"], "or")
+    raise Refused("OPTION-1", f"deck is {allowed}, not {quote(value)}{suggestion(value, DECKS)}")
+
+
+def _house_from_json(value: object) -> tuple[tuple[str, str], ...]:
+    pairs = tuple(value.items()) if isinstance(value, Mapping) else value
+    if not isinstance(pairs, tuple) or not all(map(_is_house_rule, pairs)):
+        raise Refused("OPTION-1", f"house is an object of names and formulas, not {quote(value)}")
+    return pairs
+
+
+def _is_house_rule(pair: object) -> bool:
+    return isinstance(pair, tuple) and [type(text) for text in pair] == [str, str] and all(pair)
 
 
 STANDARD = Rules()
+_CLUEDO = Rules(DECKS["cluedo"], "dealt", "free", accusers="asker", wrong_guess="announced")
+_BOXED = replace(_CLUEDO, accusers="turn")
 PRESETS: Mapping[str, Rules] = {
     "standard": STANDARD,
-    "cluedo": Rules(
-        deck=DECKS["cluedo"],
-        leftovers="dealt",
-        turns="free",
-        accusers="asker",
-        wrong_guess="announced",
-    ),
+    "cluedo": _CLUEDO,
+    "cluedo-box": _BOXED,
+    "master-detective": replace(_BOXED, deck=DECKS["master"], answers="all"),
 }

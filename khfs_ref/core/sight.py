@@ -16,10 +16,10 @@ def event_seen(rules: Rules, asker: int, event: Event, viewer: int) -> Event:
     """``event`` with None for all that ``viewer`` does not see (VIEW-7)."""
     match event:
         case Show():
-            if viewer not in (asker, event.player):  # VIEW-3
+            if rules.shown_to == "asker" and viewer not in (asker, event.player):  # VIEW-3, VIEW-8
                 return Show(event.player, None)
         case Accusation():
             if not event.correct and viewer != event.player:  # else VIEW-5, VIEW-6
                 heard = event.cards if rules.wrong_guess == "announced" else None  # VIEW-4
-                return Accusation(event.player, heard, event.correct, None)
+                return Accusation(event.player, heard, event.correct, None, event.hand)  # VIEW-9
     return event  # VIEW-2

@@ -5,11 +5,12 @@ from math import factorial, prod
 
 import pytest
 
-from khfs_ref import BadInput, parse_cards, parse_record, replay, rule_book
+from khfs_ref import BadInput, load_rules, parse_cards, parse_record, replay, rule_book
+from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS, PRESETS, Rules
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.rulebook import SPEC
-from khfs_verify import check
+from khfs_verify import check, deduce
 from khfs_verify.bridge import model_for
 from khfs_verify.model.runs import unknown_action, unknown_state
 from support import FULL_HEADER
@@ -31,6 +32,12 @@ def check_comment(comment, text):
         hands = factorial(20) // factorial(20 // record.players) ** record.players
         assert said == f"{hands * prod(map(len, record.rules.deck.kinds)):,}"
         return
+    if " places " in topic:
+        _, seat, _, card = topic.split()
+        counts = deduce(record, int(seat)).counts[card]
+        places = [*map(str, range(record.players)), "centre"]
+        assert [place for place, n in zip(places, counts, strict=True) if n] == said.split()
+        return
     game = replay(record)
     if topic == "now":
         for name, value in (pair.split("=") for pair in said.split()):
@@ -39,6 +46,10 @@ def check_comment(comment, text):
     seat = None if topic.startswith("spectator") else int(topic.split()[1])
     if topic.endswith("holds"):
         assert set(game.view(seat).hand) == set(parse_cards(said.replace("nothing", "")))
+    elif topic.endswith("face up"):
+        assert game.view(seat).face_up == parse_cards(said)
+    elif topic.endswith("the hand"):
+        assert game.view(seat).events[-1].hand == parse_cards(said)
     else:
         assert event_to_text(game.view(seat).events[-1], game.record_for(seat)) == said
 
@@ -76,7 +87,11 @@ def test_the_book_gives_the_example_deal_and_every_option_and_preset():
     assert FULL_HEADER in TEXT
     for option, values in OPTIONS.items():
         assert f"| `{option}` | " + ", ".join(f"`{str(v).lower()}`" for v in values) in TEXT
-    assert all(f"`{key}={value}`" in TEXT for key, value in PRESETS["cluedo"].to_json().items())
+    for name, rules in PRESETS.items():
+        (said,) = re.findall(rf"^\| `{name}` \|.*\|(.*)\|$", TEXT.split("| Preset |")[1], re.M)[:1]
+        assert load_rules(",".join(re.findall("`(.*?)`", said)) or "standard") == rules
+    for deck in DECKS.values():
+        assert all(f"`{' '.join(kind)}`" in TEXT for kind in deck.kinds)
 
 
 def test_refusals_are_ranked_in_the_order_of_the_book():
@@ -86,5 +101,6 @@ def test_refusals_are_ranked_in_the_order_of_the_book():
 
 
 def test_the_engine_cites_every_rule_and_no_other():
+    of_play = {rule for rule in rule_book() if not rule.startswith("NOTE")}
     source = "".join(path.read_text() for path in (SPEC.parent / "khfs_ref").rglob("*.py"))
-    assert set(re.findall(r"\b[A-Z]{3,}-\d\b", source)) - {"UTF-8"} == set(rule_book())
+    assert set(re.findall(r"\b[A-Z]{3,}-\d+\b", source)) - {"UTF-8", "UTF-16"} == of_play

@@ -110,9 +110,7 @@ class Game:
 
     def record(self) -> Record:
         """The full record of the game so far."""
-        return Record(
-            self.rules, self.players, self.solution, self.hands, self.events, face_up=self.face_up
-        )
+        return Record(self.rules, self.players, self.solution, self.hands, self.events)
 
     def record_for(self, seat: int | None) -> Record:
         """The record that ``seat`` (None: a spectator) could have kept."""

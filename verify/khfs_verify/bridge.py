@@ -1,7 +1,11 @@
 """Translating between the engine's data (names) and the model's (numbers). No game logic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
+
+import z3
 
 from khfs_ref import (
     Accusation,
@@ -22,20 +26,44 @@ from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import quote
 from khfs_verify.model import play
 from khfs_verify.model.faults import with_faults
+from khfs_verify.model.logic import Bool, Int, and_, not_
 from khfs_verify.model.runs import Run, Step, evaluated, known_deal
 from khfs_verify.model.sight import OUTSIDE, Model, Observation
-from khfs_verify.model.table import Options, Table
+from khfs_verify.model.table import Options, Property, Table
 from khfs_verify.solving import Example
 
 UNKNOWN_CARD = "joker"
+Valuation = Callable[[Any], Any]  # from a term to its Python value
 
 
 def table_for(deck: Deck, players: int) -> Table:
     return Table(players, [len(kind) for kind in deck.kinds])
 
 
+def setting(option: str, value: object) -> str:
+    """An option with a value as the rule book and the model write it, such as ``turns=free``."""
+    return f"{option}={str(value).lower()}"
+
+
 def options_for(rules: Rules) -> Options:
-    return Options(**{name: getattr(rules, name) == values[1] for name, values in OPTIONS.items()})
+    return {
+        setting(option, value): getattr(rules, option) == value
+        for option, values in OPTIONS.items()
+        for value in values
+    }
+
+
+def unknown_options() -> Options:
+    """Every combination at once. The first value whose switch is on is in force, or the standard."""
+    options = {}
+    for option, (standard, *others) in OPTIONS.items():
+        none_yet: Bool = True
+        for value in others:
+            switch = z3.Bool(f"option_{option}_{value}")
+            options[setting(option, value)] = and_(none_yet, switch)
+            none_yet = and_(none_yet, not_(switch))
+        options[setting(option, standard)] = none_yet
+    return options
 
 
 def model_for(rules: Rules, players: int) -> Model:
@@ -64,78 +92,118 @@ def typed_card(deck: Deck, text: str) -> int:
 
 
 def deal_record(table: Record, places: Sequence[int]) -> Record:
-    """A full record with no events, from the place of each card: a seat or, last, the centre."""
-    placed = list(zip(table.rules.deck.cards, places, strict=True))
+    """A full record with no events, from the place of each card: a seat or, after the last seat,
+    the centre. The cards that lie face up at ``table`` stay there, whatever their places."""
+    cards = zip(table.rules.deck.cards, places, strict=True)
+    placed = [(card, at) for card, at in cards if card not in table.face_up]
     *hands, centre = (
         tuple(card for card, at in placed if at == place) for place in range(table.players + 1)
     )
-    return Record(table.rules, table.players, centre, tuple(hands), names=table.names)
+    return Record(
+        table.rules, table.players, centre, tuple(hands), names=table.names, face_up=table.face_up
+    )
 
 
 def model_action(deck: Deck, action: Action) -> play.ModelAction:
     if isinstance(action, Show):
         return play.ModelAction(play.SHOW, action.player, card=card_number(deck, action.card))
-    kind = play.ASK if isinstance(action, Ask) else play.ACCUSE
-    return play.ModelAction(kind, action.player, card_numbers(deck, action.cards))
+    cards = card_numbers(deck, action.cards)
+    if isinstance(action, Accuse):
+        return play.ModelAction(play.ACCUSE, action.player, cards)
+    to = play.NOTHING if action.to is None else action.to
+    return play.ModelAction(play.ASK, action.player, cards, to=to)
 
 
 def model_deal(
-    deck: Deck, solution: Sequence[str], hands: Sequence[Sequence[str]]
+    deck: Deck, solution: Sequence[str], hands: Sequence[Sequence[str]], face_up: Sequence[str] = ()
 ) -> play.ModelDeal:
-    return known_deal(sorted(card_numbers(deck, solution)), [card_numbers(deck, h) for h in hands])
+    held = [card_numbers(deck, hand) for hand in hands]
+    return known_deal(sorted(card_numbers(deck, solution)), held, card_numbers(deck, face_up))
 
 
-def found_action(deck: Deck, action: play.ModelAction, value: Example) -> Action:
+def found_action(deck: Deck, step: Step, value: Example) -> Action:
+    """The action of a step, legal or not, with the values that the solver found."""
+    action = step.action
     kind, player = value(action.type), value(action.player)
     if kind == play.SHOW:
         return Show(player, card_name(deck, value(action.card)))
     cards = tuple(card_name(deck, value(card)) for card in action.cards)
-    return Ask(player, cards) if kind == play.ASK else Accuse(player, cards)
+    if kind == play.ACCUSE:
+        return Accuse(player, cards)
+    return Ask(player, cards, _seat(value(step.after.addressee)))
 
 
 def found_rules(deck: Deck, options: Options, value: Example) -> Rules:
     chosen: dict[str, Any] = {
-        name: values[value(getattr(options, name))] for name, values in OPTIONS.items()
+        option: next(each for each in values if value(options[setting(option, each)]))
+        for option, values in OPTIONS.items()
     }
     return Rules(deck, **chosen)
 
 
 def found_record(deck: Deck, run: Run, steps: Sequence[Step], value: Example) -> Record:
     """The full record of the game that the solver found for these steps of a run."""
-    seats = range(run.model.table.seats)
-    solution = tuple(card_name(deck, value(card)) for card in run.deal.solution)
-    hands = tuple(
-        tuple(card for number, card in enumerate(deck.cards) if value(run.deal.holds(seat, number)))
-        for seat in seats
-    )
+    deal, seats = run.deal, range(run.model.table.seats)
+    hands = tuple(_cards_where(deck, partial(deal.holds, seat), value) for seat in seats)
+    solution = tuple(card_name(deck, value(card)) for card in deal.solution)
     events: list[Event] = []
     for step in steps:
-        action = found_action(deck, step.action, value)
-        if isinstance(action, Accuse):
-            correct = value(step.model.is_right(step.before, step.action.cards))
-            events.append(Accusation(action.player, action.cards, correct, solution))
-        else:
-            events.append(action)
-        if isinstance(action, Ask):
-            passed = [seat for seat in seats if value(step.model.passes(step.after, seat))]
-            events += _passes_in_order(run.model.table, action.player, passed)
-    rules = found_rules(deck, run.model.options, value)
-    return Record(rules, len(seats), solution, hands, tuple(events))
+        action, seen = found_action(deck, step, value), step.seen_by(step.action.player)
+        first, *passes = _events(deck, step, seen, value)
+        # The record is of what happened, even where a fault hides some of it from the actor.
+        if isinstance(first, Accusation) and isinstance(action, Accuse):
+            first = replace(first, cards=action.cards, solution=solution)
+        events += [first if isinstance(action, Accuse) else action, *passes]
+    rules, face_up = (
+        found_rules(deck, run.model.options, value),
+        _cards_where(deck, deal.face_up, value),
+    )
+    return Record(rules, len(seats), solution, hands, tuple(events), face_up=face_up)
 
 
-def _passes_in_order(table: Table, asker: int, seats: list[int]) -> list[Event]:
-    return [Pass(seat) for seat in sorted(seats, key=lambda seat: table.steps_left(asker, seat))]
+def _events(deck: Deck, step: Step, seen: Observation, value: Valuation) -> list[Event]:
+    def named(*cards: Int) -> tuple[str, ...] | None:
+        numbers = list(map(value, cards))
+        return None if play.NOTHING in numbers else tuple(card_name(deck, n) for n in numbers)
+
+    kind, player, table = value(seen.type), value(seen.player), step.model.table
+    if kind == play.ACCUSE:
+        hand = _cards_where(deck, seen.hand, value) if value(seen.reveals) else None
+        guess, centre = named(*seen.cards), named(*seen.solution)
+        return [Accusation(player, guess, value(seen.correct), centre, hand)]
+    passed = [seat for seat in range(table.seats) if value(seen.passes(seat))]
+    passes = map(Pass, sorted(passed, key=partial(table.steps_left, player)))
+    if kind == play.SHOW:
+        return [Show(player, (named(seen.card) or (None,))[0]), *passes]
+    return [Ask(player, named(*seen.cards) or (), _seat(value(seen.to))), *passes]
+
+
+def _cards_where(deck: Deck, holds: Property, value: Valuation) -> tuple[str, ...]:
+    return tuple(card for number, card in enumerate(deck.cards) if value(holds(number)))
+
+
+def _seat(number: int) -> int | None:
+    return None if number == play.NOTHING else number
+
+
+def _as_it_is(value: Any) -> Any:
+    return value
 
 
 class ModelGame:
     """The model evaluated on a real game, answering in the engine's terms."""
 
     def __init__(
-        self, rules: Rules, solution: Sequence[str], hands: Sequence[Sequence[str]], *faults: str
+        self,
+        rules: Rules,
+        solution: Sequence[str],
+        hands: Sequence[Sequence[str]],
+        *faults: str,
+        face_up: Sequence[str] = (),
     ) -> None:
         self.deck = rules.deck
         self.model = with_faults(model_for(rules, len(hands)), *faults)
-        self.state = self.model.start(model_deal(self.deck, solution, hands))
+        self.state = self.model.start(model_deal(self.deck, solution, hands, face_up))
         self._seats = range(len(hands))
         self._seen: dict[int, list[Event]] = {viewer: [] for viewer in (*self._seats, OUTSIDE)}
 
@@ -148,32 +216,19 @@ class ModelGame:
         """Take a legal action."""
         step = Step(self.model, self.state, model_action(self.deck, action))
         for viewer, events in self._seen.items():
-            events += self._events(step.seen_by(viewer))
+            events += _events(self.deck, step, step.seen_by(viewer), _as_it_is)
         self.state = evaluated(self.model.table, step.after)
 
     def view(self, seat: int | None) -> View:
         model, state, viewer = self.model, self.state, OUTSIDE if seat is None else seat
-        cards = enumerate(self.deck.cards)
+        face_up = _cards_where(self.deck, partial(model.sees_face_up, state), _as_it_is)
         return View(
-            hand=tuple(card for number, card in cards if model.sees_held(state, viewer, number)),
+            hand=_cards_where(self.deck, partial(model.sees_held, state, viewer), _as_it_is),
             hand_sizes=tuple(model.hand_size(state.deal, other) for other in self._seats),
             phase="over" if model.over(state) else "show" if state.unsettled else "ask",
             to_act=next((other for other in self._seats if model.to_act(state, other)), None),
             out=tuple(filter(state.out, self._seats)),
             winner=next(filter(state.won, self._seats), None),
             events=tuple(self._seen[viewer]),
+            face_up=face_up if model.options["leftovers=face_up"] else None,
         )
-
-    def _events(self, seen: Observation) -> list[Event]:
-        if seen.type == play.SHOW:
-            card = self._names((seen.card,))
-            return [Show(seen.player, card[0] if card else None)]
-        cards = self._names(seen.cards)
-        if seen.type == play.ACCUSE:
-            return [Accusation(seen.player, cards, seen.correct, self._names(seen.solution))]
-        passed = list(filter(seen.passes, self._seats))
-        asked = Ask(seen.player, cards or ())
-        return [asked, *_passes_in_order(self.model.table, seen.player, passed)]
-
-    def _names(self, cards: tuple[int, ...]) -> tuple[str, ...] | None:
-        return None if play.NOTHING in cards else tuple(self.deck.cards[card] for card in cards)

@@ -4,7 +4,7 @@ These show that a theorem can fail and which rules it needs, and they let the co
 recognise a known misreading in someone's implementation.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from khfs_verify.model.logic import (
@@ -19,12 +19,13 @@ from khfs_verify.model.logic import (
     implies,
     ite,
     lt,
+    minus,
     ne,
     not_,
     or_,
     same,
 )
-from khfs_verify.model.play import ACCUSE, ModelAction, ModelDeal, ModelState
+from khfs_verify.model.play import ACCUSE, NOTHING, ModelAction, ModelDeal, ModelState
 from khfs_verify.model.sight import Model, Observation
 from khfs_verify.model.table import Property
 
@@ -65,7 +66,7 @@ def _unenforced(rule: str, description: str) -> None:
         def breaks(self, state: ModelState, action: ModelAction) -> dict[str, Bool]:
             return excused(super().breaks(state, action))
 
-        def placement_breaks(self, deal: ModelDeal, cards: Iterable[Int]) -> dict[str, Bool]:
+        def placement_breaks(self, deal: ModelDeal, cards: Sequence[Int]) -> dict[str, Bool]:
             return excused(super().placement_breaks(deal, cards))
 
         def size_breaks(self, deal: ModelDeal) -> dict[str, Bool]:
@@ -76,10 +77,12 @@ _unenforced("DEAL-1", "any cards may lie in the centre")
 _unenforced("DEAL-2", "a card may be in two places, or in none")
 _unenforced("DEAL-3", "hands need not be even")
 _unenforced("DEAL-4", "uneven hands may differ by any number of cards")
+_unenforced("DEAL-7", "any number of cards may lie face up")
 _unenforced("PLAY-1", "a seat that does not exist may act")
 _unenforced("PLAY-2", "play goes on after the end")
 _unenforced("ASK-1", "a question may name any cards")
 _unenforced("ASK-3", "a question may be asked while a card is owed")
+_unenforced("ASK-4", "a question may be put to the asker, or to no seat")
 _unenforced("TURN-1", "a player who is out may still ask")
 _unenforced("TURN-2", "any seat may ask first")
 _unenforced("TURN-3", "seats may ask out of turn")
@@ -100,7 +103,7 @@ class _HandsOver(Model):
             moves = and_(action.shows, eq(card, action.card))
             return ite(moves, eq(seat, state.asker), state.deal.holds(seat, card))
 
-        return ModelDeal(holds, state.deal.solution)
+        return replace(state.deal, holds=holds)
 
 
 @_fault("DEAL-6", "the asker gets a copy of the shown card", "shown-card-copied")
@@ -110,7 +113,7 @@ class _Copies(Model):
             copied = and_(action.shows, eq(card, action.card), eq(seat, state.asker))
             return or_(copied, state.deal.holds(seat, card))
 
-        return ModelDeal(holds, state.deal.solution)
+        return replace(state.deal, holds=holds)
 
 
 @_fault("ASK-2", "a player may not ask about its own cards")
@@ -123,31 +126,38 @@ class _NoBluffing(Model):
 @_fault("TURN-1", "the turn goes to a player who is out, and sticks there", "turn-sticks")
 class _Sticks(Model):
     def jumps_the_queue(self, state: ModelState, seat: Int) -> Bool:
-        return and_(not_(self.options.turns), not_(self.none_before(state, seat, lambda _: True)))
+        return and_(
+            not_(self.options["turns=free"]),
+            not_(self.none_before(self.turn_starts_after(state), seat, lambda _: True)),
+        )
 
     def to_act(self, state: ModelState, seat: Int) -> Bool:
         return super().to_act(replace(state, out=lambda _: False), seat)
 
 
-def _turn_after_the_shower(description: str, name: str, offset: int) -> None:
-    @_fault("TURN-3", description, name)
-    class FollowsShower(Model):
-        def jumps_the_queue(self, state: ModelState, seat: Int) -> Bool:
-            start = state.asker
-            for other in range(self.table.seats):
-                showed = and_(state.begun, self.owes(replace(state, unsettled=True), other))
-                start = ite(showed, (other + offset) % self.table.seats, start)
-            return super().jumps_the_queue(replace(state, asker=start), seat)
+@_fault("TURN-3", "the next asker is counted from the shower", "after-shower")
+class _FollowsShower(Model):
+    def turn_starts_after(self, state: ModelState) -> Int:
+        return ite(eq(state.showed, NOTHING), state.asker, state.showed)
 
 
-_turn_after_the_shower("the next asker is counted from the shower", "after-shower", 0)
-_turn_after_the_shower("the player who showed a card asks next", "shower-asks", -1)
+@_fault("TURN-3", "the player who showed a card asks next", "shower-asks")
+class _ShowerAsks(Model):
+    def turn_starts_after(self, state: ModelState) -> Int:
+        return ite(eq(state.showed, NOTHING), state.asker, minus(state.showed, 1))
+
+
+@_fault("TURN-5", "the turn is counted from the asker, whatever the option says")
+class _NeverFollowsShower(Model):
+    def turn_starts_after(self, state: ModelState) -> Int:
+        return state.asker
 
 
 @_fault("TURN-4", "turns go in order, whatever the option says")
 class _NeverFree(Model):
     def jumps_the_queue(self, state: ModelState, seat: Int) -> Bool:
-        return not_(self.none_before(state, seat, lambda other: self.may_ask(state, other)))
+        start = self.turn_starts_after(state)
+        return not_(self.none_before(start, seat, lambda other: self.may_ask(state, other)))
 
 
 @_fault("ANSWER-1", "the question goes to the right")
@@ -155,27 +165,22 @@ class _GoesRight(Model):
     def reaches(self, state: ModelState, seat: Int) -> Bool:
         def is_in_the_way(other: Int) -> Bool:
             between = self.table.is_between(seat, other, state.asker)
-            return and_(between, self.can_answer(state, other))
+            return and_(between, self.would_show(state, other))
 
-        return and_(ne(seat, state.asker), not_(self.table.some_seat(is_in_the_way)))
+        return and_(self.is_in_line(state, seat), not_(self.table.some_seat(is_in_the_way)))
 
 
 @_fault("ANSWER-1", "the seats answer from seat 0 up, not from the asker's left", "lowest-first")
 class _LowestFirst(Model):
     def reaches(self, state: ModelState, seat: Int) -> Bool:
-        def is_in_the_way(other: Int) -> Bool:
-            return and_(lt(other, seat), ne(other, state.asker), self.can_answer(state, other))
-
-        return and_(ne(seat, state.asker), not_(self.table.some_seat(is_in_the_way)))
+        is_clear = self.none_before(NOTHING, seat, lambda other: self.would_show(state, other))
+        return and_(self.is_in_line(state, seat), is_clear)
 
 
 @_fault("ANSWER-1", "the question lapses at the last seat instead of going on to seat 0", "no-wrap")
 class _NoWrap(Model):
-    def reaches(self, state: ModelState, seat: Int) -> Bool:
-        return and_(lt(state.asker, seat), super().reaches(state, seat))
-
-    def can_answer(self, state: ModelState, seat: Int) -> Bool:
-        return and_(lt(state.asker, seat), super().can_answer(state, seat))
+    def is_in_line(self, state: ModelState, seat: Int) -> Bool:
+        return and_(lt(state.asker, seat), super().is_in_line(state, seat))
 
 
 @_fault("ANSWER-2", "a player shows only if it holds all the named cards")
@@ -198,17 +203,28 @@ class _OutSkipped(_OutPasses):
 
 @_fault("ANSWER-4", "a question never lapses")
 class _NeverLapses(Model):
-    def lapses(self, state: ModelState) -> Bool:
-        return False
+    def finds_a_holder(self, state: ModelState) -> Bool:
+        return or_(eq(state.showed, NOTHING), super().finds_a_holder(state))
 
 
 @_fault("ANSWER-4", "the question comes back to the asker, who answers it too", "asker-answers")
 class _AskerAnswers(Model):
-    def reaches(self, state: ModelState, seat: Int) -> Bool:
-        return self.none_before(state, seat, lambda other: self.can_answer(state, other))
+    def is_in_line(self, state: ModelState, seat: Int) -> Bool:
+        comes_back = and_(eq(seat, state.asker), eq(state.showed, NOTHING))
+        return or_(comes_back, super().is_in_line(state, seat))
 
-    def lapses(self, state: ModelState) -> Bool:
-        return not_(self.table.some_seat(lambda seat: self.can_answer(state, seat)))
+
+@_fault("ANSWER-5", "the first card shown settles a question, whatever the option says")
+class _OneAnswer(Model):
+    def is_in_line(self, state: ModelState, seat: Int) -> Bool:
+        return and_(eq(state.showed, NOTHING), super().is_in_line(state, seat))
+
+
+@_fault("ANSWER-6", "a question goes round the table, whichever seat it is put to")
+class _IgnoresAddressee(Model):
+    def is_in_line(self, state: ModelState, seat: Int) -> Bool:
+        to_anyone = replace(state, addressee=seat)
+        return and_(ne(seat, state.asker), super().is_in_line(to_anyone, seat))
 
 
 @_fault("SHOW-4", "a player who holds several named cards must show the first")
@@ -242,6 +258,12 @@ class _BackIn(Model):
     def out_after(self, state: ModelState, action: ModelAction, errs: Bool) -> Property:
         out = super().out_after(state, action, errs)
         return lambda seat: and_(not_(action.asks), out(seat))
+
+
+@_fault("ACCUSE-8", "the asker may accuse at any time until the next question")
+class _AskerKeepsTheTurn(Model):
+    def accuses_out_of_turn(self, state: ModelState, seat: Int) -> Bool:
+        return super().accuses_out_of_turn(replace(state, accused=False), seat)
 
 
 @_fault("END-1", "the game goes on when everyone is out")
@@ -325,6 +347,24 @@ class _Telltale(Model):
     def breaks(self, state: ModelState, action: ModelAction) -> dict[str, Bool]:
         hidden = any_of(map(state.deal.hidden, action.cards))
         return super().breaks(state, action) | {"VIEW-7": and_(action.asks, hidden)}
+
+
+@_fault("VIEW-8", "a shown card stays private, whatever the option says")
+class _AlwaysPrivate(Model):
+    def sees_card(self, state: ModelState, action: ModelAction, viewer: Int) -> Bool:
+        return among(viewer, (state.asker, action.player))
+
+
+@_fault("VIEW-9", "a wrong guesser's hand stays hidden, whatever the option says")
+class _NeverRevealed(Model):
+    def reveals_hand(self, right: Bool) -> Bool:
+        return False
+
+
+@_fault("VIEW-10", "nobody sees the cards that are left over")
+class _FaceDown(Model):
+    def sees_face_up(self, state: ModelState, card: Int) -> Bool:
+        return False
 
 
 @_fault("VIEW-4", "the notepad rules out each card of a wrong guess", "notes-overreach")

@@ -1,4 +1,4 @@
-"""The notepad: all that a viewer knows of the deal, beyond its own hand and the hand sizes.
+"""The notepad: all that a viewer knows of the deal, beyond what it sees at the start.
 
 This is the one account of knowledge. The theorems prove it sound and complete on unknown
 observations; checking and deduction run the same functions on the events of a record.
@@ -40,7 +40,14 @@ class SolutionIsNot:
     cards: tuple[Int, ...]
 
 
-Note: TypeAlias = Lacks | HoldsOneOf | SolutionIs | SolutionIsNot
+@dataclass(frozen=True)
+class HidesOneOf:
+    """The centre has at least one of these cards. No rule releases this; a record may state it."""
+
+    cards: tuple[Int, ...]
+
+
+Note: TypeAlias = Lacks | HoldsOneOf | SolutionIs | SolutionIsNot | HidesOneOf
 Jottings: TypeAlias = list[tuple[Bool, Note]]  # each note, after the condition for taking it
 
 
@@ -65,11 +72,18 @@ def on_accusation(guess: tuple[Int, ...], correct: Bool, centre: tuple[Int, ...]
     ]
 
 
+def on_hand_seen(seat: Int, card: Int, held: Bool) -> Jottings:
+    """Of a hand that is revealed, for each card of the deck."""
+    return [(held, HoldsOneOf(seat, (card,))), (not_(held), Lacks(seat, (card,)))]
+
+
 def fits(note: Note, holds: Callable[[Int, Int], Bool], hidden: Callable[[Int], Bool]) -> Bool:
     """Whether ``note`` is true of the deal that ``holds(seat, card)`` and ``hidden(card)`` give."""
     if isinstance(note, Lacks | HoldsOneOf):
         holds_one = any_of(holds(note.seat, card) for card in note.cards)
         return holds_one if isinstance(note, HoldsOneOf) else not_(holds_one)
+    if isinstance(note, HidesOneOf):
+        return any_of(map(hidden, note.cards))
     is_solution = all_of(map(hidden, note.cards))
     return is_solution if isinstance(note, SolutionIs) else not_(is_solution)
 

@@ -4,7 +4,7 @@ The state is a handful of relations. Who owes a card, whose turn it is and wheth
 are not stored but described, where the engine stores them or searches for them.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -32,10 +32,15 @@ ASK, SHOW, ACCUSE = range(3)
 NOTHING = -1  # no seat, or no card
 
 
+def never(_: Int) -> Bool:
+    return False
+
+
 @dataclass(frozen=True)
 class ModelDeal:
     holds: Callable[[Int, Int], Bool]  # seat, card
     solution: tuple[Int, ...]  # by kind
+    face_up: Property = never
 
     def hidden(self, card: Int) -> Bool:
         return among(card, self.solution)
@@ -49,20 +54,32 @@ class ModelState:
     unsettled: Bool
     out: Property
     won: Property
+    addressee: Int = NOTHING  # the seat that the question was put to
+    showed: Int = NOTHING  # the seat that last showed a card for it
+    accused: Bool = False  # whether anyone has accused since it was asked
 
     @property
     def begun(self) -> Bool:
         return ne(self.asker, NOTHING)
 
+    @property
+    def numbers(self) -> tuple[Int, ...]:
+        return (self.asker, self.addressee, self.showed, *self.question)
+
+    @property
+    def flags(self) -> tuple[Bool, ...]:
+        return self.unsettled, self.accused
+
 
 @dataclass(frozen=True)
 class ModelAction:
-    """``cards`` belongs to a question or guess, and ``card`` to a show."""
+    """``cards`` belongs to a question or guess, ``card`` to a show, and ``to`` to a question."""
 
     type: Int
     player: Int
     cards: tuple[Int, ...] = ()
     card: Int = NOTHING
+    to: Int = NOTHING
 
     @property
     def asks(self) -> Bool:
@@ -82,12 +99,17 @@ class PlayModel:
         self.table = table
         self.options = options
 
-    def placement_breaks(self, deal: ModelDeal, cards: Iterable[Int]) -> dict[str, Bool]:
+    def placement_breaks(self, deal: ModelDeal, cards: Sequence[Int]) -> dict[str, Bool]:
         """Whether the centre, and the places of these cards, break the rules of dealing."""
         table = self.table
         centre = all_of(table.of_kind(card, kind) for kind, card in enumerate(deal.solution))
         placed = all_of(implies(table.is_card(c), self.has_one_place(deal, c)) for c in cards)
-        return {"DEAL-1": not_(centre), "DEAL-2": not_(placed)}
+        laid_out = any_of(and_(table.is_card(card), deal.face_up(card)) for card in cards)
+        return {
+            "DEAL-1": not_(centre),
+            "DEAL-2": not_(placed),
+            "DEAL-7": and_(laid_out, not_(self.options["leftovers=face_up"])),
+        }
 
     def has_one_place(self, deal: ModelDeal, card: Int) -> Bool:
         def is_alone(holder: Int) -> Bool:
@@ -95,8 +117,10 @@ class PlayModel:
                 lambda other: or_(le(other, holder), not_(deal.holds(other, card)))
             )
 
+        in_no_hand = not_(self.table.some_seat(lambda seat: deal.holds(seat, card)))
         return and_(
-            iff(deal.hidden(card), not_(self.table.some_seat(lambda s: deal.holds(s, card)))),
+            iff(or_(deal.hidden(card), deal.face_up(card)), in_no_hand),
+            implies(deal.face_up(card), not_(deal.hidden(card))),
             self.table.every_seat(lambda seat: implies(deal.holds(seat, card), is_alone(seat))),
         )
 
@@ -104,61 +128,90 @@ class PlayModel:
         return count(deal.holds(seat, card) for card in self.table.cards)
 
     def size_breaks(self, deal: ModelDeal) -> dict[str, Bool]:
-        """Whether the hand sizes break the rules of dealing, on a table of known size."""
+        """Whether the numbers of cards break the rules of dealing, on a table of known size."""
         sizes = [self.hand_size(deal, seat) for seat in range(self.table.seats)]
-        pairs = list(combinations(sizes, 2))
+        pairs, uneven = list(combinations(sizes, 2)), self.options["leftovers=dealt"]
+        too_many = le(self.table.seats, count(map(deal.face_up, self.table.cards)))
         return {
-            "DEAL-3": and_(not_(self.options.leftovers), any_of(ne(a, b) for a, b in pairs)),
-            "DEAL-4": and_(
-                self.options.leftovers, any_of(or_(lt(a + 1, b), lt(b + 1, a)) for a, b in pairs)
-            ),
+            "DEAL-3": and_(not_(uneven), any_of(ne(a, b) for a, b in pairs)),
+            "DEAL-4": and_(uneven, any_of(or_(lt(a + 1, b), lt(b + 1, a)) for a, b in pairs)),
+            "DEAL-7": and_(self.options["leftovers=face_up"], too_many),
         }
 
+    def deal_breaks(self, deal: ModelDeal) -> dict[str, Bool]:
+        """Whether the deal breaks each rule of dealing, in the rule book's order."""
+        placed, sized = self.placement_breaks(deal, self.table.cards), self.size_breaks(deal)
+        rules = sorted(placed | sized)
+        return {rule: or_(placed.get(rule, False), sized.get(rule, False)) for rule in rules}
+
     def start(self, deal: ModelDeal) -> ModelState:
-        no_question = (NOTHING,) * len(self.table.kinds)
-        return ModelState(deal, NOTHING, no_question, False, lambda _: False, lambda _: False)
+        return ModelState(deal, NOTHING, (NOTHING,) * len(self.table.kinds), False, never, never)
 
     def can_answer(self, state: ModelState, seat: Int) -> Bool:
         """ANSWER-3: being out makes no difference."""
         return any_of(state.deal.holds(seat, card) for card in state.question)
 
-    def reaches(self, state: ModelState, seat: Int) -> Bool:
-        """ANSWER-1, ANSWER-4: the question gets to ``seat``, which is never the asker."""
-        return and_(
-            ne(seat, state.asker),
-            self.none_before(state, seat, lambda other: self.can_answer(state, other)),
+    def is_in_line(self, state: ModelState, seat: Int) -> Bool:
+        """The question may yet go to ``seat``: ANSWER-1, ANSWER-6 or, after a show, ANSWER-5."""
+        chosen = self.options["answers=chosen"]
+        at_first = ite(chosen, eq(seat, state.addressee), ne(seat, state.asker))
+        goes_on = and_(
+            self.options["answers=all"], self.table.is_between(state.showed, seat, state.asker)
         )
+        return ite(eq(state.showed, NOTHING), at_first, goes_on)
+
+    def would_show(self, state: ModelState, seat: Int) -> Bool:
+        return and_(self.is_in_line(state, seat), self.can_answer(state, seat))
+
+    def reaches(self, state: ModelState, seat: Int) -> Bool:
+        """The question gets to ``seat`` before anyone else has to show."""
+        is_clear = self.none_before(state.asker, seat, lambda other: self.would_show(state, other))
+        return and_(self.is_in_line(state, seat), is_clear)
 
     def passes(self, state: ModelState, seat: Int) -> Bool:
+        """Just after a question or a show."""
         return and_(self.reaches(state, seat), not_(self.can_answer(state, seat)))
 
     def owes(self, state: ModelState, seat: Int) -> Bool:
         """ANSWER-2."""
         return and_(state.unsettled, self.reaches(state, seat), self.can_answer(state, seat))
 
-    def lapses(self, state: ModelState) -> Bool:
-        """ANSWER-4."""
-        return self.table.every_seat(
-            lambda seat: or_(eq(seat, state.asker), not_(self.can_answer(state, seat)))
-        )
+    def finds_a_holder(self, state: ModelState) -> Bool:
+        """If not, the question is settled: it lapses (ANSWER-4), or every holder has shown."""
+        return self.table.some_seat(lambda seat: self.would_show(state, seat))
 
-    def none_before(self, state: ModelState, seat: Int, holds: Property) -> Bool:
-        """Going left from the asker, ``holds`` is true of no seat that comes before ``seat``."""
-        distance = self.table.steps_left(state.asker, seat)
+    def none_before(self, start: Int, seat: Int, holds: Property) -> Bool:
+        """Going left from ``start``, ``holds`` is true of no seat that comes before ``seat``."""
+        distance = self.table.steps_left(start, seat)
 
         def not_in_the_way(other: Int) -> Bool:
-            nearer = lt(self.table.steps_left(state.asker, other), distance)
+            nearer = lt(self.table.steps_left(start, other), distance)
             return nearer is False or not_(and_(nearer, holds(other)))
 
         return self.table.every_seat(not_in_the_way)
 
     def may_ask(self, state: ModelState, seat: Int) -> Bool:
-        return or_(self.options.out_players_ask, not_(state.out(seat)))
+        return or_(self.options["out_players_ask=true"], not_(state.out(seat)))
+
+    def turn_starts_after(self, state: ModelState) -> Int:
+        """TURN-5. Seat 0 is on the left of NOTHING (TURN-2)."""
+        from_shower = and_(self.options["turns=after_shower"], ne(state.showed, NOTHING))
+        return ite(from_shower, state.showed, state.asker)
 
     def jumps_the_queue(self, state: ModelState, seat: Int) -> Bool:
         """TURN-3, TURN-4."""
-        first = self.none_before(state, seat, lambda other: self.may_ask(state, other))
-        return and_(not_(self.options.turns), not_(first))
+        start = self.turn_starts_after(state)
+        first = self.none_before(start, seat, lambda other: self.may_ask(state, other))
+        return and_(not_(self.options["turns=free"]), not_(first))
+
+    def accuses_out_of_turn(self, state: ModelState, seat: Int) -> Bool:
+        """ACCUSE-5, ACCUSE-8."""
+        has_just_asked = and_(eq(seat, state.asker), not_(state.accused))
+        is_late = and_(not_(has_just_asked), self.jumps_the_queue(state, seat))
+        return or_(
+            and_(self.options["accusers=asker"], state.begun, ne(seat, state.asker)),
+            and_(self.options["accusers=turn"], is_late),
+        )
 
     def over(self, state: ModelState) -> Bool:
         """ACCUSE-6, END-1."""
@@ -166,7 +219,7 @@ class PlayModel:
 
     def to_act(self, state: ModelState, seat: Int) -> Bool:
         is_next = and_(
-            not_(self.options.turns),
+            not_(self.options["turns=free"]),
             self.may_ask(state, seat),
             not_(self.jumps_the_queue(state, seat)),
         )
@@ -180,23 +233,26 @@ class PlayModel:
             and_(seated, is_type) for is_type in (action.asks, action.shows, action.accuses)
         )
         malformed = not_(self.table.one_of_each_kind(action.cards))
+        to_another = and_(self.table.is_seat(action.to), ne(action.to, player))
+        jumps = and_(asks, self.jumps_the_queue(state, player))
         held = and_(self.table.is_card(action.card), state.deal.holds(player, action.card))
         return {
             "PLAY-1": not_(seated),
             "PLAY-2": self.over(state),
             "ASK-1": and_(asks, malformed),
             "ASK-3": and_(asks, state.unsettled),
+            "ASK-4": and_(asks, options["answers=chosen"], not_(to_another)),
             "TURN-1": and_(asks, not_(self.may_ask(state, player))),
-            "TURN-2": and_(asks, not_(options.turns), not_(state.begun), ne(player, 0)),
-            "TURN-3": and_(asks, state.begun, self.jumps_the_queue(state, player)),
+            "TURN-2": and_(jumps, not_(state.begun)),
+            "TURN-3": and_(jumps, state.begun),
             "SHOW-1": and_(shows, not_(self.owes(state, player))),
             "SHOW-2": and_(shows, state.begun, not_(among(action.card, state.question))),
             "SHOW-3": and_(shows, not_(held)),
             "ACCUSE-1": and_(accuses, malformed),
-            "ACCUSE-2": and_(accuses, not_(state.begun)),
+            "ACCUSE-2": and_(accuses, not_(state.begun), not_(options["accusers=turn"])),
             "ACCUSE-3": and_(accuses, state.unsettled),
             "ACCUSE-4": and_(accuses, state.out(player)),
-            "ACCUSE-5": and_(accuses, options.accusers, state.begun, ne(player, state.asker)),
+            "ACCUSE-5": and_(accuses, self.accuses_out_of_turn(state, player)),
         }
 
     def legal(self, state: ModelState, action: ModelAction) -> Bool:
@@ -208,6 +264,7 @@ class PlayModel:
     def after(self, state: ModelState, action: ModelAction) -> ModelState:
         """The state after a legal action."""
         cards = action.cards or state.question
+        to = ite(self.options["answers=chosen"], action.to, NOTHING)
         asked = replace(
             state,
             deal=self.deal_after(state, action),
@@ -215,10 +272,11 @@ class PlayModel:
             question=tuple(
                 ite(action.asks, new, old) for new, old in zip(cards, state.question, strict=True)
             ),
+            addressee=ite(action.asks, to, state.addressee),
+            showed=ite(action.asks, NOTHING, ite(action.shows, action.player, state.showed)),
+            accused=or_(action.accuses, and_(state.accused, not_(action.asks))),
         )
-        unsettled = ite(
-            action.asks, not_(self.lapses(asked)), and_(state.unsettled, not_(action.shows))
-        )
+        unsettled = ite(action.accuses, state.unsettled, self.finds_a_holder(asked))
         right = self.is_right(state, action.cards)
         wins, errs = and_(action.accuses, right), and_(action.accuses, not_(right))
         out = self.out_after(state, action, errs)
@@ -240,4 +298,4 @@ class PlayModel:
     def wins_as_last(self, out: Property, seat: Int) -> Bool:
         """END-2."""
         is_alone = self.table.every_seat(lambda other: iff(out(other), ne(other, seat)))
-        return and_(self.options.last_player, is_alone)
+        return and_(self.options["last_player=wins"], is_alone)

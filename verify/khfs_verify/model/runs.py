@@ -10,6 +10,7 @@ from khfs_verify.model.logic import (
     Bool,
     Int,
     all_of,
+    among,
     and_,
     any_of,
     eq,
@@ -25,7 +26,8 @@ from khfs_verify.model.table import Table
 
 
 def unknown_deal(table: Table, name: str) -> ModelDeal:
-    return ModelDeal(predicate(f"{name}_holds", 2), _unknown_cards(table, f"{name}_centre"))
+    holds, face_up = predicate(f"{name}_holds", 2), predicate(f"{name}_face_up", 1)
+    return ModelDeal(holds, _unknown_cards(table, f"{name}_centre"), face_up)
 
 
 def unknown_state(table: Table, name: str, deal: ModelDeal | None = None) -> ModelState:
@@ -36,12 +38,14 @@ def unknown_state(table: Table, name: str, deal: ModelDeal | None = None) -> Mod
         z3.Bool(f"{name}_unsettled"),
         predicate(f"{name}_out", 1),
         predicate(f"{name}_won", 1),
+        *z3.Ints(f"{name}_addressee {name}_showed"),
+        z3.Bool(f"{name}_accused"),
     )
 
 
 def unknown_action(table: Table, name: str) -> ModelAction:
-    kind, player, card = z3.Ints(f"{name}_type {name}_player {name}_card")
-    return ModelAction(kind, player, _unknown_cards(table, f"{name}_cards"), card)
+    kind, player, card, to = z3.Ints(f"{name}_type {name}_player {name}_card {name}_to")
+    return ModelAction(kind, player, _unknown_cards(table, f"{name}_cards"), card, to)
 
 
 def _unknown_cards(table: Table, name: str) -> tuple[Int, ...]:
@@ -52,7 +56,9 @@ def is_action(action: ModelAction) -> Bool:
     return and_(le(ASK, action.type), le(action.type, ACCUSE))
 
 
-def known_deal(solution: Sequence[int], hands: Sequence[Sequence[int]]) -> ModelDeal:
+def known_deal(
+    solution: Sequence[int], hands: Sequence[Sequence[int]], face_up: Sequence[int] = ()
+) -> ModelDeal:
     """A deal of plain numbers, which can still be asked about an unknown seat or card."""
     held = {(seat, card) for seat, hand in enumerate(hands) for card in hand}
 
@@ -65,12 +71,11 @@ def known_deal(solution: Sequence[int], hands: Sequence[Sequence[int]]) -> Model
             if (is_seat := eq(seat, other)) is not False
         )
 
-    return ModelDeal(holds, tuple(solution))
+    return ModelDeal(holds, tuple(solution), lambda card: among(card, face_up))
 
 
 def deal_is_legal(model: Model, deal: ModelDeal) -> Bool:
-    broken = model.placement_breaks(deal, model.table.cards) | model.size_breaks(deal)
-    return not_(any_of(broken.values()))
+    return not_(any_of(model.deal_breaks(deal).values()))
 
 
 @dataclass(frozen=True)
@@ -123,8 +128,8 @@ class Run:
         self.states.append(named)
         return and_(
             step.legal,
-            same((named.asker, *named.question), (after.asker, *after.question)),
-            iff(named.unsettled, after.unsettled),
+            same(named.numbers, after.numbers),
+            *map(iff, named.flags, after.flags),
             all_of(
                 and_(iff(named.out(seat), after.out(seat)), iff(named.won(seat), after.won(seat)))
                 for seat in range(self.model.table.seats)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from khfs_verify.model import notepad
-from khfs_verify.model.logic import Bool, Int, and_, eq, iff, implies, ite, or_, same
+from khfs_verify.model.logic import Bool, Int, and_, eq, iff, implies, ite, not_, or_, same
 from khfs_verify.model.play import ACCUSE, NOTHING, ModelAction, ModelDeal, ModelState, PlayModel
 from khfs_verify.model.table import Property
 
@@ -12,7 +12,11 @@ OUTSIDE = -2  # the viewer who is a spectator
 
 @dataclass(frozen=True)
 class Observation:
-    """One step as a viewer saw it, with NOTHING for each card that it did not see."""
+    """One step as a viewer saw it, with NOTHING for each card that it did not see.
+
+    The ``cards`` of a show are those of its question. If the step ``reveals`` the player's hand,
+    ``hand`` says which cards are in it.
+    """
 
     type: Int
     player: Int
@@ -22,6 +26,9 @@ class Observation:
     card: Int
     correct: Bool
     solution: tuple[Int, ...]
+    to: Int
+    reveals: Bool
+    hand: Property
 
 
 class Model(PlayModel):
@@ -34,35 +41,48 @@ class Model(PlayModel):
         """VIEW-1."""
         return and_(self.table.is_seat(viewer), state.deal.holds(viewer, card))
 
+    def sees_face_up(self, state: ModelState, card: Int) -> Bool:
+        """VIEW-10."""
+        return state.deal.face_up(card)
+
     def sees_card(self, state: ModelState, action: ModelAction, viewer: Int) -> Bool:
-        """VIEW-3."""
-        return or_(eq(viewer, state.asker), eq(viewer, action.player))
+        """VIEW-3, VIEW-8."""
+        is_party = or_(eq(viewer, state.asker), eq(viewer, action.player))
+        return or_(is_party, self.options["shown_to=everyone"])
 
     def sees_guess(self, action: ModelAction, right: Bool, viewer: Int) -> Bool:
         """VIEW-4, VIEW-6."""
-        return or_(right, self.options.wrong_guess, eq(viewer, action.player))
+        return or_(right, self.options["wrong_guess=announced"], eq(viewer, action.player))
 
     def sees_centre(self, action: ModelAction, right: Bool, viewer: Int) -> Bool:
         """VIEW-5, VIEW-6."""
         return or_(right, eq(viewer, action.player))
+
+    def reveals_hand(self, right: Bool) -> Bool:
+        """VIEW-9."""
+        return and_(not_(right), self.options["out_hand=revealed"])
 
     def observe(
         self, state: ModelState, action: ModelAction, after: ModelState, viewer: Int
     ) -> Observation:
         """VIEW-2, VIEW-7."""
         right = and_(action.accuses, self.is_right(state, action.cards))
-        named = or_(action.asks, and_(action.accuses, self.sees_guess(action, right, viewer)))
+        named = implies(action.accuses, self.sees_guess(action, right, viewer))
+        cards = zip(after.question, action.cards or after.question, strict=True)
         shown = and_(action.shows, self.sees_card(state, action, viewer))
         looks = and_(action.accuses, self.sees_centre(action, right, viewer))
         return Observation(
             type=action.type,
             player=action.player,
-            cards=tuple(ite(named, card, NOTHING) for card in action.cards or state.question),
-            passes=lambda seat: and_(action.asks, self.passes(after, seat)),
-            owes=lambda seat: and_(action.asks, self.owes(after, seat)),
+            cards=tuple(ite(named, ite(action.shows, *either), NOTHING) for either in cards),
+            passes=lambda seat: and_(not_(action.accuses), self.passes(after, seat)),
+            owes=lambda seat: and_(not_(action.accuses), self.owes(after, seat)),
             card=ite(shown, action.card, NOTHING),
             correct=right,
             solution=tuple(ite(looks, card, NOTHING) for card in state.deal.solution),
+            to=ite(action.asks, after.addressee, NOTHING),
+            reveals=and_(action.accuses, self.reveals_hand(right)),
+            hand=lambda card: state.deal.holds(action.player, card),
         )
 
     def fits_notes(self, deal: ModelDeal, seen: Observation) -> Bool:
@@ -73,32 +93,48 @@ class Model(PlayModel):
             owing = notepad.fits_all(deal, notepad.on_owing(seat, seen.cards))
             return and_(implies(seen.passes(seat), passed), implies(seen.owes(seat), owing))
 
+        def of_hand(card: Int) -> Bool:
+            return notepad.fits_all(deal, notepad.on_hand_seen(seen.player, card, seen.hand(card)))
+
         accusation = notepad.on_accusation(seen.cards, seen.correct, seen.solution)
         return and_(
             self.table.every_seat(of_answer),
             notepad.fits_all(deal, notepad.on_show(seen.player, seen.card)),
             implies(eq(seen.type, ACCUSE), notepad.fits_all(deal, accusation)),
+            seen.reveals is False or implies(seen.reveals, self.table.every_card(of_hand)),
+        )
+
+    def same_start(self, one: ModelState, other: ModelState, viewer: Int, card: Int) -> Bool:
+        """The viewer sees the same of ``card`` in two games: in its own hand, or face up."""
+        return and_(
+            iff(self.sees_held(one, viewer, card), self.sees_held(other, viewer, card)),
+            iff(self.sees_face_up(one, card), self.sees_face_up(other, card)),
         )
 
     def same_observation(self, one: Observation, other: Observation) -> Bool:
+        def same_answer(seat: Int) -> Bool:
+            passes = iff(one.passes(seat), other.passes(seat))
+            return and_(passes, iff(one.owes(seat), other.owes(seat)))
+
+        def same_held(card: Int) -> Bool:
+            return iff(one.hand(card), other.hand(card))
+
         return and_(
             same(
-                (one.type, one.player, one.card, *one.cards, *one.solution),
-                (other.type, other.player, other.card, *other.cards, *other.solution),
+                (one.type, one.player, one.to, one.card, *one.cards, *one.solution),
+                (other.type, other.player, other.to, other.card, *other.cards, *other.solution),
             ),
             iff(one.correct, other.correct),
-            self.table.every_seat(
-                lambda seat: and_(
-                    iff(one.passes(seat), other.passes(seat)), iff(one.owes(seat), other.owes(seat))
-                )
-            ),
+            self.table.every_seat(same_answer),
+            iff(one.reveals, other.reveals),
+            one.reveals is False or implies(one.reveals, self.table.every_card(same_held)),
         )
 
     def same_status(self, one: ModelState, other: ModelState) -> Bool:
         """All that is public now: the last question, the phase, whose turn, who is out or won."""
         return and_(
-            same((one.asker, *one.question), (other.asker, *other.question)),
-            iff(one.unsettled, other.unsettled),
+            same(one.numbers, other.numbers),
+            *map(iff, one.flags, other.flags),
             self.table.every_seat(
                 lambda seat: and_(
                     iff(one.out(seat), other.out(seat)),

@@ -1,7 +1,6 @@
 """Seats, cards and options: what a game is played with. Seats and cards are numbers."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, pairwise
 
 import z3
@@ -24,22 +23,8 @@ from khfs_verify.model.logic import (
 )
 
 Property = Callable[[Int], Bool]
-
-
-@dataclass(frozen=True)
-class Options:
-    """Each is true where the option has its other value. An unknown stands for both values."""
-
-    leftovers: Bool = False
-    turns: Bool = False
-    out_players_ask: Bool = False
-    accusers: Bool = False
-    wrong_guess: Bool = False
-    last_player: Bool = False
-
-    @classmethod
-    def unknown(cls) -> "Options":
-        return cls(*(z3.Bool(f"option_{option.name}") for option in fields(cls)))
+# Whether each option has each value, by keys such as "turns=free". An unknown stands for both.
+Options = Mapping[str, Bool]
 
 
 class Table:
@@ -71,6 +56,9 @@ class Table:
 
     def some_seat(self, holds: Property) -> Bool:
         return any_of(map(holds, range(self.seats)))
+
+    def every_card(self, holds: Property) -> Bool:
+        return all_of(map(holds, self.cards))
 
     def steps_left(self, start: Int, seat: Int) -> Int:
         """How far ``seat`` is to the left of ``start``; ``start`` itself is a full round away."""
@@ -117,6 +105,9 @@ class AnyTable(Table):
 
     def some_seat(self, holds: Property) -> Bool:
         return self._quantified(z3.Exists, lambda seat: and_(self.is_seat(seat), holds(seat)))
+
+    def every_card(self, holds: Property) -> Bool:
+        return self._quantified(z3.ForAll, lambda card: implies(self.is_card(card), holds(card)))
 
     def _quantified(self, quantifier: Callable[..., Bool], body: Property) -> Bool:
         bound = z3.Int(f"bound_{self._depth}")

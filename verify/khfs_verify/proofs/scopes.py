@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from khfs_ref import Deck, Refused, Rules, deal
 from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS, usual_hand_sizes
 from khfs_ref.core.deck import KHFS
-from khfs_verify.bridge import model_deal, options_for, table_for
+from khfs_verify.bridge import model_deal, options_for, table_for, unknown_options
 from khfs_verify.model.faults import with_faults
 from khfs_verify.model.play import ModelDeal
 from khfs_verify.model.sight import Model
-from khfs_verify.model.table import AnyTable, Options
+from khfs_verify.model.table import AnyTable
 
 USUAL_TABLES = (4, 5, 3, 6)
 
@@ -34,7 +34,7 @@ class Scope:
 
     def model(self, *more_faults: str) -> Model:
         table = table_for(self.deck, self.players) if self.players else AnyTable(self.kinds)
-        options = options_for(self.rules) if self.rules else Options.unknown()
+        options = options_for(self.rules) if self.rules else unknown_options()
         return with_faults(Model(table, options), *self.faults, *more_faults)
 
     def sample_deal(self) -> ModelDeal:

@@ -108,7 +108,7 @@ def a_secret_wrong_guess_teaches_nothing(s: Scene) -> Implication:
     """After a secret wrong guess, everyone else holds possible every deal that they did before."""
     player = s.action.player
     errs = and_(s.step.legal, s.action.accuses, s.after.out(player), ne(s.viewer, player))
-    return and_(errs, not_(s.model.options.wrong_guess)), _twin_can_match(s)
+    return and_(errs, not_(s.model.options["wrong_guess=announced"])), _twin_can_match(s)
 
 
 @theorem(About.OTHER_DEAL, "ACCUSE-5 ACCUSE-6", fault="guess-order")

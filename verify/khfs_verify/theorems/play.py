@@ -58,7 +58,7 @@ def cards_never_move(s: Scene) -> Implication:
 def hands_stay_level(s: Scene) -> Implication:
     """Hands are always even, or within one card of each other if leftovers are dealt."""
     sizes = [s.model.hand_size(s.state.deal, seat) for seat in range(s.model.table.seats)]
-    slack = ite(s.model.options.leftovers, 1, 0)
+    slack = ite(s.model.options["leftovers=dealt"], 1, 0)
     return True, all_of(le(one, other + slack) for one in sizes for other in sizes)
 
 
@@ -132,9 +132,9 @@ def turns_go_left(s: Scene) -> Implication:
     only seats that may not ask."""
     state, player, options = s.state, s.action.player, s.model.options
     skipped = s.model.table.is_between(state.asker, s.seat, player)
-    barred = and_(state.out(s.seat), not_(options.out_players_ask))
+    barred = and_(state.out(s.seat), not_(options["out_players_ask=true"]))
     in_turn = ite(state.begun, implies(skipped, barred), eq(player, 0))
-    asks = and_(s.step.legal, s.action.asks, not_(options.turns))
+    asks = and_(s.step.legal, s.action.asks, not_(options["turns=free"]))
     return asks, and_(in_turn, not_(state.unsettled))
 
 
@@ -143,7 +143,9 @@ def any_question_may_be_asked(s: Scene) -> Implication:
     """The seat to ask, or with free turns any seat that is not out, may name any cards."""
     model, state, action = s.model, s.state, s.action
     is_open = and_(not_(model.over(state)), not_(state.unsettled))
-    may = or_(model.to_act(state, s.seat), and_(model.options.turns, not_(state.out(s.seat))))
+    may = or_(
+        model.to_act(state, s.seat), and_(model.options["turns=free"], not_(state.out(s.seat)))
+    )
     asks = and_(action.asks, eq(action.player, s.seat), model.table.one_of_each_kind(action.cards))
     return and_(is_open, may, asks), s.step.legal
 
@@ -153,7 +155,7 @@ def accusations_follow_a_settled_question(s: Scene) -> Implication:
     """A guess names one card of each kind and follows a settled question: the accuser's own, if
     only the asker may accuse."""
     state, action = s.state, s.action
-    entitled = implies(s.model.options.accusers, eq(action.player, state.asker))
+    entitled = implies(s.model.options["accusers=asker"], eq(action.player, state.asker))
     proper = and_(s.model.table.one_of_each_kind(action.cards), state.begun, not_(state.unsettled))
     return and_(s.step.legal, action.accuses), and_(proper, entitled)
 
@@ -162,7 +164,7 @@ def accusations_follow_a_settled_question(s: Scene) -> Implication:
 def out_is_for_ever(s: Scene) -> Implication:
     """A seat that is out stays out, never accuses, and asks only if the option lets it."""
     action = s.action
-    allowed = or_(action.shows, and_(action.asks, s.model.options.out_players_ask))
+    allowed = or_(action.shows, and_(action.asks, s.model.options["out_players_ask=true"]))
     quiet = implies(eq(action.player, s.seat), allowed)
     return and_(s.step.legal, s.state.out(s.seat)), and_(s.after.out(s.seat), quiet)
 
@@ -185,7 +187,7 @@ def the_winner_named_the_solution(s: Scene) -> Implication:
     action, after = s.action, s.after
     named = and_(eq(action.player, s.seat), all_of(map(s.state.deal.hidden, action.cards)))
     is_last = s.model.table.every_seat(lambda other: or_(eq(other, s.seat), after.out(other)))
-    earned = or_(named, and_(s.model.options.last_player, is_last))
+    earned = or_(named, and_(s.model.options["last_player=wins"], is_last))
     return and_(s.step.legal, after.won(s.seat)), and_(action.accuses, earned)
 
 
@@ -195,7 +197,7 @@ def a_wrong_guess_ends_only_the_guesser(s: Scene) -> Implication:
     with that option, one seat."""
     action, after = s.action, s.after
     left = count(not_(after.out(seat)) for seat in range(s.model.table.seats))
-    ends = or_(eq(left, 0), and_(s.model.options.last_player, eq(left, 1)))
+    ends = or_(eq(left, 0), and_(s.model.options["last_player=wins"], eq(left, 1)))
     errs = and_(s.step.legal, action.accuses, not_(all_of(map(s.state.deal.hidden, action.cards))))
     return errs, and_(after.out(action.player), iff(s.model.over(after), ends))
 
@@ -208,7 +210,7 @@ def the_last_player_wins_at_once(s: Scene) -> Implication:
     def has_company(seat: Int) -> Bool:
         return table.some_seat(lambda other: and_(ne(other, seat), not_(state.out(other))))
 
-    return s.model.options.last_player, table.every_seat(
+    return s.model.options["last_player=wins"], table.every_seat(
         lambda i: or_(has_company(i), state.won(i))
     )
 
@@ -259,5 +261,7 @@ def _actions_needed(model: Model, state: ModelState) -> Int:
     for seat in range(table.seats):
         distance = table.steps_left(state.asker, seat)
         questions = ite(and_(not_(state.out(seat)), lt(distance, questions)), distance, questions)
-    may_accuse = and_(state.begun, not_(and_(model.options.accusers, state.out(state.asker))))
+    may_accuse = and_(
+        state.begun, not_(and_(model.options["accusers=asker"], state.out(state.asker)))
+    )
     return 2 * ite(may_accuse, 0, questions) + ite(state.unsettled, 1, 0)

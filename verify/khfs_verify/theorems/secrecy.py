@@ -22,7 +22,7 @@ def _same_release(s: Scene) -> Bool:
     looks = or_(is_right(s.step), eq(viewer, action.player))
     same_guess = and_(
         iff(is_right(s.step), is_right(twin)),
-        implies(or_(looks, model.options.wrong_guess), same_cards),
+        implies(or_(looks, model.options["wrong_guess=announced"]), same_cards),
         implies(looks, same(s.state.deal.solution, twin.before.deal.solution)),
     )
     return and_(

@@ -44,7 +44,11 @@ class RandomBot:
         return Show(self._seat, self._random.choice(showable(view)))
 
     def accusation(self, view: View) -> Accuse | None:
-        if last_question(view).player != self._seat or self._random.randrange(20):
+        if (
+            not view.events
+            or last_question(view).player != self._seat
+            or self._random.randrange(20)
+        ):
             return None
         seen = {*view.hand, *(event.card for event in view.events if isinstance(event, Show))}
         unseen = ([card for card in kind if card not in seen] for kind in self._rules.deck.kinds)

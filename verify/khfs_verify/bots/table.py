@@ -26,8 +26,7 @@ def seat_bots(kinds: Sequence[str], rules: Rules, seed: object) -> list[Player]:
 
 def next_asker(game: Game) -> int:
     """Also where turns are free, the table takes them in order."""
-    seats = _leftwards(game, 1)
-    return next(seat for seat in seats if game.rules.out_players_ask or seat not in game.out)
+    return next(seat for seat in _leftwards(game, 1) if seat in game.askers)
 
 
 def next_action(game: Game, players: Sequence[Player]) -> Action:
@@ -35,9 +34,8 @@ def next_action(game: Game, players: Sequence[Player]) -> Action:
     view = cache(game.view)
     if game.phase == "show" and game.to_act is not None:
         return players[game.to_act].answer(view(game.to_act))
-    accusers = _leftwards(game, 0)[: 1 if game.rules.accusers == "asker" else None]
-    for seat in accusers if game.events else ():
-        if seat not in game.out and (accusation := players[seat].accusation(view(seat))):
+    for seat in _leftwards(game, 0):
+        if seat in game.accusers and (accusation := players[seat].accusation(view(seat))):
             return accusation
     seat = next_asker(game)
     return players[seat].question(view(seat))

@@ -33,9 +33,9 @@ _LETTERS = {"n": "notepad", "h": "hint", "q": "quit"}
 
 
 class Person:
-    """``seen`` gives this seat's record of the game so far, and whether it is next to ask."""
+    """``seen`` gives this seat's record of the game so far, and whether it asks next and may accuse."""
 
-    def __init__(self, seat: int, seen: Callable[[], tuple[Record, bool]]) -> None:
+    def __init__(self, seat: int, seen: Callable[[], tuple[Record, bool, bool]]) -> None:
         self._seat, self._seen = seat, seen
 
     def question(self, view: View) -> Ask | Accuse:
@@ -43,7 +43,7 @@ class Person:
             verb, cards = self._read("Your question> ", "ask")
             if verb == "ask" and self._is_whole(cards):
                 return Ask(self._seat, cards)
-            if verb == "accuse" and not self._may_accuse(view):
+            if verb == "accuse" and not self._seen()[2]:
                 print("You may not accuse now; ask a question first.")
             elif verb == "accuse" and self._is_whole(cards):
                 return Accuse(self._seat, cards)
@@ -60,7 +60,7 @@ class Person:
         return Show(self._seat, cards[0])
 
     def accusation(self, view: View) -> Accuse | None:
-        if self._seen()[1] and last_question(view).player != self._seat:
+        if self._seen()[1] and not (view.events and last_question(view).player == self._seat):
             return None  # the prompt for a question comes next, and takes an accusation too
         while True:
             verb, cards = self._read("Enter to go on, or accuse> ", "ask")
@@ -77,13 +77,6 @@ class Person:
         return wrapped(
             f'To ask, type the cards, as in "{spaced(cards)}" or "{sentence(cards, deck)}". '
             "You can also type: accuse CARDS, notepad, hint, why CARD, hand, log, help, quit."
-        )
-
-    def _may_accuse(self, view: View) -> bool:
-        if not view.events or self._seat in view.out:
-            return False
-        return (
-            self._seen()[0].rules.accusers == "anyone" or last_question(view).player == self._seat
         )
 
     def _is_whole(self, cards: tuple[str, ...]) -> bool:

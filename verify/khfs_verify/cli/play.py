@@ -92,10 +92,11 @@ class _Sitting:
         self._person = Person(self._seat, self._seen)
         self._players: list[Player] = [*bots[: self._seat], self._person, *bots[self._seat + 1 :]]
 
-    def _seen(self) -> tuple[Record, bool]:
+    def _seen(self) -> tuple[Record, bool, bool]:
         game = self._saved.game
         is_next = game.phase == "ask" and next_asker(game) == self._seat
-        return replace(game.record_for(self._seat), names=self._saved.names), is_next
+        record = replace(game.record_for(self._seat), names=self._saved.names)
+        return record, is_next, self._seat in game.accusers
 
     def play(self) -> None:
         self._saved.save()

@@ -5,6 +5,12 @@ from difflib import get_close_matches
 
 QUOTE_LIMIT = 60
 
+# Python calls these unprintable, but they steer nothing, and names in many scripts need them:
+# joiners, no-break and other fixed spaces, the Mongolian vowel separator, and the tags of flags.
+_HARMLESS = frozenset(
+    map(chr, (0x200C, 0x200D, 0xA0, 0x202F, 0x3000, *range(0x2000, 0x200B), 0x180E))
+) | frozenset(map(chr, range(0xE0020, 0xE0080)))
+
 
 class Refused(Exception):
     """An action, deal or option that the rules forbid. ``rule`` is an ID in the rule book."""
@@ -22,15 +28,23 @@ class BadInput(ValueError):
     """Input that cannot be read. The message names the place and the cause."""
 
 
+class InputWarning(UserWarning):
+    """Input that was read, but perhaps not as it was meant. The message names the place."""
+
+
 def quote(value: object) -> str:
     """Someone else's value, short and free of control characters, for use in a message."""
     text = repr(value)
+    if isinstance(value, str) and not _HARMLESS.isdisjoint(value):
+        text = f"'{printable(value[:QUOTE_LIMIT])}'"
     return text if len(text) <= QUOTE_LIMIT else text[: QUOTE_LIMIT - 3] + "..."
 
 
 def printable(text: str) -> str:
-    """``text`` with anything that a terminal would act on written as an escape."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    """``text`` with all that would steer a terminal or reorder a line written as an escape."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in _HARMLESS else ascii(c)[1:-1] for c in text)
 
 
 def listed(words: Iterable[str], conjunction: str = "and") -> str:

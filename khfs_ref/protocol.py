@@ -1,26 +1,36 @@
 """The reference engine on the line protocol of ``spec/protocol.md``."""
 
 import json
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any, BinaryIO
 
 from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
+from khfs_ref.core.deck import DECKS, KHFS
 from khfs_ref.core.rules import OPTIONS, Rules
 from khfs_ref.errors import BadInput, Refused, quote
 from khfs_ref.game import Game, deal, new_game
-from khfs_ref.records.jsontext import field, parse_json, strings, typed
-from khfs_ref.records.wire import action_from_json
+from khfs_ref.records.jsontext import field, field_or_null, parse_json, strings, typed
+from khfs_ref.records.record import Record
+from khfs_ref.records.record_json import record_from_json
+from khfs_ref.records.wire import action_from_json, face_up_from_json, has_face_up
 
 PROTOCOL = 1
 MAX_LINE_BYTES = 1_000_000
 
 Json = dict[str, Any]
+Deduce = Callable[[Record], Mapping[str, Sequence[int | None]]]
 
 
 class Server:
-    """One conversation. It holds the current game, which only an accepted request replaces."""
+    """One conversation. It holds the current game, which only an accepted request replaces.
 
-    def __init__(self, seed: int | None = None) -> None:
+    The engine deduces nothing itself. Given ``deduce``, a function from a seat's record to the
+    places of each card, the server answers that request too.
+    """
+
+    def __init__(self, seed: int | None = None, *, deduce: Deduce | None = None) -> None:
+        self._deduce = deduce
         self._game: Game | None = None
         self._random = Random(seed)
 
@@ -36,23 +46,27 @@ class Server:
     def _answer(self, request: Json) -> Json:
         match field(request, "op", str):
             case "hello":
-                return _hello(field(request, "protocol", int))
+                deduces = {"deduces": True} if self._deduce else {}
+                return _hello(field(request, "protocol", int)) | deduces
             case "new":
                 solution = strings(field(request, "solution", list), '"solution"')
                 hands = [strings(hand, "a hand") for hand in field(request, "hands", list)]
-                self._game = new_game(solution, hands, _rules(request))
+                rules = _rules(request)
+                self._game = new_game(solution, hands, rules, face_up_from_json(request, rules))
                 return {"ok": True}
             case "act":
-                action = action_from_json(field(request, "action", dict))
+                action = action_from_json(field(request, "action", dict), self._current().rules)
                 self._game = self._current().apply(action)
                 return {"ok": True}
             case "view":
-                is_spectator = "player" in request and request["player"] is None
-                seat = None if is_spectator else field(request, "player", int)
-                return self._current().view(seat).to_json()
+                return self._current().view(field_or_null(request, "player", int)).to_json()
             case "deal":
                 game = deal(field(request, "players", int), _rules(request), seed=self._random)
-                return {"solution": list(game.solution), "hands": list(map(list, game.hands))}
+                dealt = {"solution": list(game.solution), "hands": list(map(list, game.hands))}
+                return dealt | ({"face_up": list(game.face_up)} if has_face_up(game.rules) else {})
+            case "deduce" if self._deduce:
+                places = self._deduce(record_from_json(field(request, "record", dict)))
+                return {"places": {card: list(seats) for card, seats in places.items()}}
             case unknown:
                 raise BadInput(f"unknown op {quote(unknown)}")
 
@@ -70,18 +84,19 @@ def _hello(protocol: int) -> Json:
     if protocol != PROTOCOL:
         raise BadInput(f"unknown protocol {quote(protocol)}; this server speaks {PROTOCOL}")
     options = {option: list(values[1:]) for option, values in OPTIONS.items()}
+    decks = [name for name in DECKS if name != KHFS.name]
     return {
         "protocol": PROTOCOL,
         "name": "khfs reference",
-        "options": {**options, "deck": ["cluedo", "custom"]},
+        "options": {**options, "deck": [*decks, "custom"]},
         "players": list(range(MIN_PLAYERS, MAX_PLAYERS + 1)),
         "deals": True,
     }
 
 
-def serve(requests: BinaryIO, replies: BinaryIO) -> None:
+def serve(requests: BinaryIO, replies: BinaryIO, deduce: Deduce | None = None) -> None:
     """Answer each line of ``requests`` with one line, until the input ends."""
-    server = Server()
+    server = Server(deduce=deduce)
     while line := requests.readline(MAX_LINE_BYTES + 1):
         try:
             reply = server.reply(_request(line, requests))

@@ -10,6 +10,7 @@ from khfs_ref.errors import BadInput, Refused, quote
 from khfs_ref.game import Game, new_game
 from khfs_ref.records.record import Record
 from khfs_ref.records.referee import Transcript, transcribe
+from khfs_ref.records.wire import reveals_hands
 
 Viewer = int | Literal["spectator"] | None
 
@@ -19,11 +20,25 @@ def after_question(transcript: Transcript, questions: int) -> Transcript:
     asked, entries = 0, transcript.entries
     for count, entry in enumerate(entries):
         if asked == questions and isinstance(entry.event, Ask | Accusation):
-            return replace(transcript, entries=entries[:count], owing=None, breach=None)
+            return replace(
+                transcript, entries=entries[:count], owing=None, breach=None, is_open=False
+            )
         asked += isinstance(entry.event, Ask)
     if asked != questions and transcript.breach is None:
         raise BadInput(f"cannot stop after question {quote(questions)}: the record has {asked}")
     return transcript
+
+
+def viewer_named(word: str | None, record: Record) -> Viewer:
+    """Whom a user means by ``word``, as in ``--seat``. What could mean two is refused."""
+    if word is None:
+        return None
+    is_a_name = word.casefold() in map(str.casefold, record.names or ())
+    if word.casefold() == "spectator" and is_a_name:
+        raise BadInput(f"a player is called {word}; write name:{word}, or seat:none for no player")
+    if word.casefold() in ("spectator", "seat:none") and not is_a_name:
+        return "spectator"
+    return record.seat_of(word)
 
 
 def viewer_of(record: Record, seat: Viewer) -> int | None:
@@ -49,8 +64,8 @@ def seen_by(transcript: Transcript, seat: int | None) -> Transcript:
     events: list[RecordEvent] = []
     for event in record.events:
         asker = event.player if isinstance(event, Ask) else asker
-        if isinstance(event, Accusation):  # a full record need not repeat its solution
-            event = replace(event, solution=record.solution)
+        if isinstance(event, Accusation):
+            event = _with_all_that_was_seen(event, record)
         events.append(
             event if isinstance(event, Fact) else event_seen(record.rules, asker, event, viewer)
         )
@@ -69,6 +84,14 @@ def seen_by(transcript: Transcript, seat: int | None) -> Transcript:
     return replace(transcript, record=seen, entries=entries)
 
 
+def _with_all_that_was_seen(guess: Accusation, record: Record) -> Accusation:
+    """A full record need not repeat its solution or a hand."""
+    is_revealed = reveals_hands(record.rules) and not guess.correct
+    hand = dict(enumerate(record.hands)).get(guess.player) if is_revealed else None
+    revealed = None if hand is None else record.rules.deck.sorted(hand)
+    return replace(guess, solution=record.solution, hand=revealed)
+
+
 def replay(record: Record, *, after: int | None = None) -> Game:
     """The game that a full record describes, or its first ``after`` questions.
 
@@ -82,7 +105,8 @@ def replay(record: Record, *, after: int | None = None) -> Game:
     if breach := transcript.breach:
         place = "the deal" if breach.event is None else record.place_of(breach.event)
         raise Refused(breach.rule, f"{place}: {breach.reason}")
-    game = new_game(record.solution or (), [hand or () for hand in record.hands], record.rules)
+    hands = [hand or () for hand in record.hands]
+    game = new_game(record.solution or (), hands, record.rules, record.face_up)
     for entry in transcript.entries:
         if isinstance(entry.event, Ask | Show):
             game = game.apply(entry.event)

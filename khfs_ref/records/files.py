@@ -2,12 +2,14 @@
 
 import codecs
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from os.path import exists
 from pathlib import Path
 
 from khfs_ref.core.rules import PRESETS, Rules
-from khfs_ref.errors import BadInput, printable, suggestion
+from khfs_ref.errors import BadInput, printable, quote, suggestion
 from khfs_ref.records.jsontext import check_format, field, lines_of_items, parse_json, typed
 from khfs_ref.records.notation.reader import parse_options, record_from_text
 from khfs_ref.records.notation.words import tokens
@@ -83,3 +85,16 @@ def load_rules(source: StrPath) -> Rules:
         return rules_from_json(field(data, "rules", dict))
     except BadInput as error:
         raise BadInput(f"{printable(name)}: {error}") from None
+
+
+def with_house_rules(rules: Rules, written: Iterable[str]) -> Rules:
+    """``rules`` with more house rules, each written as ``name=FORMULA``."""
+    house = dict(rules.house)
+    for text in written:
+        name, _, formula = (part.strip() for part in text.partition("="))
+        # A formula may have "=" in it, and what stands before that is no name.
+        if not name or not formula or re.search(r"\w\(|[<>]$", name):
+            raise BadInput(f'a house rule is written as "name=FORMULA", not {quote(text)}')
+        if house.setdefault(name, formula) != formula:
+            raise BadInput(f"there are two house rules called {quote(name)}")
+    return replace(rules, house=tuple(house.items()))

@@ -70,7 +70,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def typed(value: object, kind: type[T], what: str) -> T:
-    """``value``, if it is exactly a ``kind``: true is not a number."""
+    """``value``, if it is exactly a ``kind``: true is not a number, but 1.0 is a whole one."""
+    if kind is int and type(value) is float and value.is_integer():
+        value = int(value)
     if type(value) is not kind:
         found = json.dumps(value, default=repr)
         found = found if len(found) <= 40 else found[:37] + "..."
@@ -87,6 +89,11 @@ def field(data: dict[str, Any], key: str, kind: type[T]) -> T:
 
 def optional_field(data: dict[str, Any], key: str, kind: type[T]) -> T | None:
     return None if data.get(key) is None else field(data, key, kind)
+
+
+def field_or_null(data: dict[str, Any], key: str, kind: type[T]) -> T | None:
+    """For a key that must be there, because null has a meaning of its own."""
+    return None if key in data and data[key] is None else field(data, key, kind)
 
 
 def strings(value: object, what: str) -> tuple[str, ...]:

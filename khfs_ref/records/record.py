@@ -1,22 +1,30 @@
 """A written-down game, which may be legal or not, and may tell all or only what one seat saw."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS, usual_hand_sizes
 from khfs_ref.core.events import Accusation, Fact, RecordEvent, Show
 from khfs_ref.core.rules import Rules
-from khfs_ref.errors import BadInput, printable, quote, suggestion
+from khfs_ref.errors import BadInput, listed, printable, quote, suggestion
 
 MAX_EVENTS = 100_000
 MAX_PLAYER_NAME_LENGTH = 200
+
+
+class Comment(NamedTuple):
+    """A comment in a record's file, with ``after`` written events before it."""
+
+    after: int
+    text: str
+    own_line: bool
 
 
 @dataclass(frozen=True)
 class Record:
     """A game as written. The hands given say whose record it is: all, one seat's, or none.
 
-    ``card_owed`` is the file's ``"phase": "show"``. ``lines`` gives the line of each event in
-    the file that the record came from, if it came from one.
+    ``card_owed`` is the file's ``"phase": "show"``. Two records are the same whatever came with
+    their files: ``lines`` (one for each event), ``title``, ``comments`` and ``warnings``.
     """
 
     rules: Rules
@@ -28,6 +36,10 @@ class Record:
     hand_sizes: tuple[int, ...] | None = None
     card_owed: bool = False
     lines: tuple[int, ...] = field(default=(), compare=False, repr=False)
+    face_up: tuple[str, ...] = field(default=(), kw_only=True)
+    title: str | None = field(default=None, compare=False, repr=False, kw_only=True)
+    comments: tuple[Comment, ...] = field(default=(), compare=False, repr=False, kw_only=True)
+    warnings: tuple[str, ...] = field(default=(), compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         check_event_count(len(self.events))
@@ -48,16 +60,6 @@ class Record:
         elif self.solution is not None:
             raise BadInput(
                 "only a full record has a solution; give every hand, or leave the solution out"
-            )
-        elif self.hand_sizes is None and self.rules.leftovers == "dealt":
-            self._check_even()
-
-    def _check_even(self) -> None:
-        is_table = MIN_PLAYERS <= self.players <= MAX_PLAYERS
-        if is_table and len(set(usual := usual_hand_sizes(self.rules, self.players))) > 1:
-            raise BadInput(
-                "the hands are uneven, so the record must give each seat's number of cards: "
-                f'"hand_sizes" in JSON, or a line such as "hand sizes: {" ".join(map(str, usual))}"'
             )
 
     def _check_full(self) -> None:
@@ -86,15 +88,37 @@ class Record:
         named = self.names is not None and 0 <= seat < self.players and self.names[seat].strip()
         return printable(named) if named else f"seat {seat}"
 
-    def seat_of(self, word: str) -> int:
-        """The seat with this number or name."""
-        folded = [name.casefold() for name in self.names or ()]
-        if word.isascii() and word.isdigit() and len(word) <= 2 and int(word) < self.players:
-            return int(word)
-        if folded.count(word.casefold()) == 1:
-            return folded.index(word.casefold())
+    def seat_of(self, word: str, *, prefer_number: bool = False) -> int:
+        """The seat with this number or name; ``seat:1`` and ``name:1`` say which is meant.
+
+        One seat's number that is another's name is refused, unless ``prefer_number``.
+        """
+        numbered, named = self._numbered(word), self._named(word)
+        how, _, rest = word.partition(":")
+        if not named and how.casefold() == "seat":
+            numbered = self._numbered(rest.strip())
+        elif not named and how.casefold() == "name":
+            named = self._named(rest.strip())
+        seats = numbered if numbered and prefer_number else sorted({*numbered, *named})
+        if len(seats) == 1:
+            return seats[0]
+        if numbered:
+            raise BadInput(
+                f"{quote(word)} is the number of {quote(self.name_of(numbered[0]))} and the name "
+                f"of another player; write seat:{numbered[0]} or name:{word}"
+            )
+        if named:
+            choices = listed((f"seat:{seat}" for seat in named), "or")
+            raise BadInput(f"{len(named)} players are called {quote(word)}; write {choices}")
         hint = suggestion(word, self.names or ()) or f"; the seats are 0 to {self.players - 1}"
         raise BadInput(f"there is no seat {quote(word)}{hint}")
+
+    def _numbered(self, word: str) -> list[int]:
+        return [seat for seat in range(self.players) if word in (str(seat), f"{seat:02}")]
+
+    def _named(self, word: str) -> list[int]:
+        names = enumerate(self.names or ())
+        return [seat for seat, name in names if name.casefold() == word.casefold()]
 
     def place_of(self, index: int) -> str:
         """Where event ``index`` stands, such as ``event 4 (line 9)``."""

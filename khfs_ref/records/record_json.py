@@ -1,7 +1,6 @@
 """Records as JSON."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
 from khfs_ref.core.events import Accusation, Ask, Fact, RecordEvent, Show
@@ -10,7 +9,13 @@ from khfs_ref.errors import BadInput, Refused, quote
 from khfs_ref.records.card_names import CardNames
 from khfs_ref.records.jsontext import check_format, field, optional_field, strings, typed
 from khfs_ref.records.record import Record, check_event_count
-from khfs_ref.records.wire import event_from_json, event_to_json
+from khfs_ref.records.wire import (
+    event_from_json,
+    event_to_json,
+    face_up_from_json,
+    has_face_up,
+    optional_cards,
+)
 
 FORMAT = "khfs-record"
 VERSION = 1
@@ -22,9 +27,7 @@ def record_from_json(value: object, lines: tuple[int, ...] = ()) -> Record:
     check_format(data, FORMAT, VERSION)
     rules = rules_from_json(optional_field(data, "rules", dict) or {})
     names = CardNames(rules.deck)
-    solution = None
-    if data.get("solution") is not None:
-        solution = names.tidy_all(strings(data["solution"], '"solution"'))
+    solution = _tidied_cards(optional_cards(data, "solution"), names)
     hands = tuple(
         None if hand is None else names.tidy_all(strings(hand, f"the hand of seat {seat}"))
         for seat, hand in enumerate(field(data, "hands", list))
@@ -34,7 +37,7 @@ def record_from_json(value: object, lines: tuple[int, ...] = ()) -> Record:
     events = []
     for index, item in enumerate(written):
         try:
-            events.append(_tidied(event_from_json(item), names, solution))
+            events.append(_tidied(event_from_json(item, rules), names, solution))
         except BadInput as error:
             line = f" (line {lines[index]})" if len(lines) == len(written) else ""
             raise BadInput(f"event {index}{line}: {error}") from None
@@ -52,6 +55,7 @@ def record_from_json(value: object, lines: tuple[int, ...] = ()) -> Record:
         hand_sizes=None if sizes is None else tuple(typed(n, int, "a hand size") for n in sizes),
         card_owed=phase == "show",
         lines=lines,
+        face_up=names.tidy_all(face_up_from_json(data, rules)),
     )
 
 
@@ -65,15 +69,21 @@ def rules_from_json(options: dict[str, Any]) -> Rules:
 
 def _tidied(event: RecordEvent, names: CardNames, centre: tuple[str, ...] | None) -> RecordEvent:
     match event:
-        case Ask(player, cards):
-            return Ask(player, names.tidy_all(cards))
-        case Show(card=str(card)) | Fact(card=card):
-            return replace(event, card=names.tidy(card))
-        case Accusation(player, guess, correct, seen):
-            guess = None if guess is None else names.tidy_all(guess)
+        case Ask(player, cards, to):
+            return Ask(player, names.tidy_all(cards), to)
+        case Show(player, str(card)):
+            return Show(player, names.tidy(card))
+        case Fact(player, card, holds, cards):
+            return Fact(player, card and names.tidy(card), holds, names.tidy_all(cards))
+        case Accusation(player, guess, correct, seen, hand):
+            guess, hand = _tidied_cards(guess, names), _tidied_cards(hand, names)
             seen = centre if seen is None else names.tidy_all(seen)
-            return Accusation(player, guess, correct, seen)
+            return Accusation(player, guess, correct, seen, hand)
     return event
+
+
+def _tidied_cards(cards: tuple[str, ...] | None, names: CardNames) -> tuple[str, ...] | None:
+    return None if cards is None else names.tidy_all(cards)
 
 
 def record_to_json(record: Record) -> dict[str, Any]:
@@ -90,6 +100,7 @@ def record_to_json(record: Record) -> dict[str, Any]:
         "players": record.players,
         **{key: value for key, value in optional.items() if value is not None},
         "solution": None if record.solution is None else list(record.solution),
+        **({"face_up": list(record.face_up)} if has_face_up(record.rules) else {}),
         "hands": [None if hand is None else list(hand) for hand in record.hands],
         "events": [event_to_json(event) for event in record.events],
     }

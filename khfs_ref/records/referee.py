@@ -2,28 +2,44 @@
 
 A full record is judged completely. Any other lacks the deal, so each event is played on a
 stand-in deal that suits it. That judges all that can be seen at the table (turns, order, who is
-out), and leaves open only whether one deal suits every event.
+out), and leaves open only whether one deal suits every event. House rules are not judged here.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+import re
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from khfs_ref.core import dealing, engine
+from khfs_ref.core import dealing, engine, moves
 from khfs_ref.core.engine import NOBODY, Deal, State
 from khfs_ref.core.events import Accusation, Accuse, Ask, Fact, Pass, RecordEvent, Show
+from khfs_ref.core.rules import Rules
 from khfs_ref.errors import Refused
 from khfs_ref.records.card_names import CardNames
+from khfs_ref.records.other_rules import what_would_allow
 from khfs_ref.records.record import Record
+
+# Looking for rules that allow an event replays the record some twenty times.
+_MAX_EVENTS_RETRIED = 500
+_EVENTS_LOOKED_AHEAD = 100
 
 
 class Entry(NamedTuple):
-    """One event. A pass that was left out is ``implied``, at the position of what implies it."""
+    """One event. A pass that was left out is ``implied``, at the position of what implies it.
+
+    If that is not an answer to the same question, ``question`` is the position of the question.
+    ``state`` is the engine's, after the latest action.
+    """
 
     position: int
     event: RecordEvent
     implied: bool = False
+    question: int | None = None
+    state: State = State()
+
+    @property
+    def cited(self) -> int:
+        """The written event in which a reader would look for this one."""
+        return self.position if self.question is None else self.question
 
 
 class Breach(NamedTuple):
@@ -38,149 +54,211 @@ class Breach(NamedTuple):
 class Transcript:
     """A record spelt out: every event up to the first breach, with every pass.
 
-    ``owing`` is the seat that is known to owe a card at the end.
+    ``hand_sizes`` is None if the record leaves them open. ``owing`` is the seat that is known to
+    owe a card at the end; ``is_open`` says that the last question may still get other answers.
     """
 
     record: Record
-    hand_sizes: tuple[int, ...]
+    hand_sizes: tuple[int, ...] | None
     entries: tuple[Entry, ...]
     owing: int | None
     breach: Breach | None
+    is_open: bool = False
+
+    @property
+    def possible_hand_sizes(self) -> tuple[tuple[int, ...], ...]:
+        """Every placement of the larger hands that fits the hand given."""
+        return _fitting_sizes(self.record) if self.hand_sizes is None else (self.hand_sizes,)
 
 
-def transcribe(record: Record) -> Transcript:
+def transcribe(record: Record, *, hints: bool = True) -> Transcript:
+    """With ``hints``, the reason for a breach names the other rules that would allow it."""
+    transcript = _transcribed(record)
+    if (breach := transcript.breach) is None:
+        return transcript
+    reason = re.sub(r"\bseat (\d)\b", lambda seat: record.name_of(int(seat[1])), breach.reason)
+    if unknown := _unknown_card(record, breach.event):
+        reason += f": {unknown}"
+    elif hints and breach.rule != "DEAL-3":  # which names its options itself
+        reason += _rules_that_allow(record, breach)
+    return replace(transcript, breach=breach._replace(reason=reason))
+
+
+def _transcribed(record: Record) -> Transcript:
     try:
-        sizes, deal = _set_up(record)
+        referee = _Referee(record)
     except Refused as refusal:
         return Transcript(record, (), (), None, Breach(None, refusal.rule, refusal.reason))
-    replay, entries = _Replay(record, deal), list[Entry]()
-    position = None
+    sizes = referee.sizes[0] if len(referee.sizes) == 1 else None
+    entries, position = list[Entry](), None
     try:
         for position, event in enumerate(record.events):
-            entries += list(replay.play(position, event))
-        entries += replay.finish()
+            entries += referee.play(position, event)
+        entries += referee.finish()
     except Refused as refusal:
-        reason = refusal.reason + _unknown_card(record, position)
-        breach = Breach(position, refusal.rule, reason)
+        breach = Breach(position, refusal.rule, refusal.reason)
         return Transcript(record, sizes, tuple(entries), None, breach)
-    is_known = replay.state.phase == "show" and (record.is_full or record.card_owed)
-    owing = replay.state.shower if is_known else None
-    return Transcript(record, sizes, tuple(entries), owing, None)
+    owing = None if referee.state.shower == NOBODY else referee.state.shower
+    return Transcript(record, sizes, tuple(entries), owing, None, bool(referee.due))
 
 
-def _set_up(record: Record) -> tuple[tuple[int, ...], Deal]:
-    rules, sizes = record.rules, record.hand_sizes
-    given = {seat: hand for seat, hand in enumerate(record.hands) if hand is not None}
-    if record.is_full:
-        deal = dealing.checked_deal(rules, record.solution or (), list(given.values()))
-        sizes = sizes or tuple(map(len, deal.hands))
+def _fitting_sizes(record: Record) -> tuple[tuple[int, ...], ...]:
+    if record.hand_sizes is None:
+        placements = dealing.possible_hand_sizes(record.rules, record.players)
     else:
-        usual = dealing.usual_hand_sizes(rules, record.players)
-        sizes = sizes or usual
-        dealing.check_cards(rules, [card for hand in given.values() for card in hand])
-        dealing.check_hand_sizes(rules, sizes)
-        deal = Deal(rules, (), (frozenset(),) * record.players)
-    for seat, hand in given.items():
-        if len(hand) != sizes[seat]:
-            raise Refused("DEAL-2", f"seat {seat} has {len(hand)} cards, not {sizes[seat]}")
-    return sizes, deal
+        placements = [record.hand_sizes]
+    for seat, hand in enumerate(record.hands):
+        if hand is not None:
+            placements = _with_hand(placements, seat, hand, "DEAL-2")
+    return tuple(placements)
 
 
-class _Replay:
-    def __init__(self, record: Record, deal: Deal) -> None:
+def _with_hand(
+    placements: list[tuple[int, ...]], seat: int, hand: tuple[str, ...], rule: str
+) -> list[tuple[int, ...]]:
+    fitting = [sizes for sizes in placements if sizes[seat] == len(hand)]
+    if not fitting:
+        allowed = " or ".join(map(str, sorted({sizes[seat] for sizes in placements})))
+        raise Refused(rule, f"seat {seat} has {len(hand)} cards, not {allowed}")
+    return fitting
+
+
+class _Referee:
+    def __init__(self, record: Record) -> None:
         self.record = record
+        self.rules = record.rules.without_house()
         self.is_full = record.is_full
-        self.deal = deal
+        self.deal = self._checked_deal()
+        self.sizes = _fitting_sizes(record)
         self.state = State()
-        self.due: list[int] = []  # seats that pass on the open question and have not yet said so
+        self.question: int | None = None  # the position of the last one
+        self.answerers: tuple[int, ...] = ()  # the seats that it may reach
+        self.due: list[int] = []  # those that pass on it and have not yet said so
 
-    def play(self, position: int, event: RecordEvent) -> Iterator[Entry]:
-        if isinstance(event, Fact | Pass) and not 0 <= event.player < self.record.players:
-            raise Refused("PLAY-1", f"there is no seat {event.player}")
+    def _checked_deal(self) -> Deal:
+        record, rules = self.record, self.rules
+        given = [hand for hand in record.hands if hand is not None]
+        if self.is_full:
+            return dealing.checked_deal(rules, record.solution or (), given, record.face_up)
+        dealing.usual_hand_sizes(rules, record.players)
+        dealing.check_cards(rules, [card for cards in (*given, record.face_up) for card in cards])
+        dealing.check_face_up(rules, record.players, record.face_up)
+        if record.hand_sizes is not None:
+            dealing.check_hand_sizes(rules, record.hand_sizes)
+        return moves.stand_in(rules, record.players)
+
+    def play(self, position: int, event: RecordEvent) -> list[Entry]:
+        """The entries for one event: the passes that it implies, and then itself."""
+        passes = []
         if isinstance(event, Fact):
-            dealing.check_cards(self.record.rules, [event.card])
+            self._check_seat(event.player)
+            dealing.check_cards(self.rules, list(dict.fromkeys(event.named)))
         elif isinstance(event, Pass):
             self._check_pass(event.player)
-            yield from self._implied_passes(position, self.due.index(event.player))
+            passes = self._implied_passes(position, self.due.index(event.player))
             del self.due[0]
+        elif isinstance(event, Show):
+            passes = self._implied_passes(position, len(self.due))
+            card = next(iter(self.state.question), None) if event.card is None else event.card
+            self._step(Show(event.player, card))
         else:
-            yield from self._implied_passes(position, len(self.due))
-            self._act(position, event)
-        yield Entry(position, event)
+            passes = self._implied_passes(position, len(self.due), self.question)
+            if isinstance(event, Ask):
+                self._ask(position, event)
+            else:
+                self._accuse(event)
+        return [*passes, Entry(position, event, False, None, self.state)]
 
     def finish(self) -> list[Entry]:
         if self.record.card_owed and self.state.phase != "show":
             raise Refused("SHOW-1", "the record ends with a card owed, but nobody can owe one")
         last = len(self.record.events) - 1
-        return self._implied_passes(last, len(self.due)) if self.is_full else []
+        return self._implied_passes(last, len(self.due), self.question) if self.is_full else []
 
-    def _implied_passes(self, position: int, count: int) -> list[Entry]:
+    def _step(self, action: Ask | Show | Accuse) -> RecordEvent:
+        self.state, events = engine.step(self.deal, self.state, action)
+        self.due = [passed.player for passed in events[1:]]
+        return events[0]
+
+    def _implied_passes(
+        self, position: int, count: int, question: int | None = None
+    ) -> list[Entry]:
+        if not count:
+            return []
         seats, self.due = self.due[:count], self.due[count:]
-        return [Entry(position, Pass(seat), implied=True) for seat in seats]
+        return [Entry(position, Pass(seat), True, question, self.state) for seat in seats]
+
+    def _check_seat(self, seat: int | None) -> None:
+        if seat is not None and not 0 <= seat < self.record.players:
+            raise Refused("PLAY-1", f"there is no seat {seat}")
 
     def _check_pass(self, seat: int) -> None:
-        state = self.state
+        """The engine makes the passes itself, so here is the rule that any other one breaks."""
         if seat in self.due:
             return
+        self._check_seat(seat)
+        state, answerers = self.state, self.answerers
         if state.phase == "over":
             raise Refused("PLAY-2", "the game is over")
-        if state.phase == "show" and self._distance(seat) >= self._distance(state.shower):
-            rule = "ANSWER-3" if state.shower in state.out else "ANSWER-2"
+        if state.phase == "show" and seat in answerers[answerers.index(state.shower) :]:
+            rule = "ANSWER-2" if state.showed == NOBODY else "ANSWER-5"
+            rule = "ANSWER-3" if state.shower in state.out else rule
             raise Refused(rule, f"seat {state.shower} holds a named card and must show it")
         if seat == state.asker:
             raise Refused("ANSWER-4", f"seat {seat} asked the question and does not answer it")
+        if answerers and seat not in answerers:
+            raise Refused("ANSWER-6", f"the question was not put to seat {seat}")
         raise Refused("ANSWER-1", f"no question is waiting for an answer from seat {seat}")
 
-    def _distance(self, seat: int) -> int:
-        return (seat - self.state.asker) % self.record.players
+    def _ask(self, position: int, ask: Ask) -> None:
+        self.question, self.answerers = position, engine.answerers(self.deal, ask.player, ask.to)
+        if not self.is_full:
+            holders = self._holders(position)
+            self.deal = moves.stand_in(self.rules, self.record.players, holders, ask.cards)
+        self._step(ask)
 
-    def _act(self, position: int, event: Ask | Show | Accusation) -> None:
-        if isinstance(event, Ask):
-            if not self.is_full:
-                self.deal = self._stand_in_for_question(position, event)
-            self.state, events = engine.step(self.deal, self.state, event)
-            self.due = [passed.player for passed in events[1:]]
-        elif isinstance(event, Show):
-            card = next(iter(self.state.question), None) if event.card is None else event.card
-            self.state, _ = engine.step(self.deal, self.state, Show(event.player, card))
-        else:
-            self._accuse(event)
+    def _holders(self, question: int) -> list[int]:
+        """The seats that go on to show a card for this question, or to owe one."""
+        events, waiting, holders = self.record.events, self.answerers, []
+        for later in range(question + 1, len(events)):
+            event = events[later]
+            if isinstance(event, Ask | Accusation):
+                return holders
+            if not isinstance(event, Fact) and event.player in waiting:
+                waiting = waiting[waiting.index(event.player) + 1 :]
+                if isinstance(event, Show):
+                    holders.append(event.player)
+        return [*holders, *waiting[:1]] if self.record.card_owed else holders
 
-    def _accuse(self, event: Accusation) -> None:
-        rules, guess = self.record.rules, event.cards
+    def _accuse(self, written: Accusation) -> None:
+        rules, guess = self.rules, written.cards
         if guess is None:
             guess = tuple(kind[0] for kind in rules.deck.kinds)
         if not self.is_full:
-            self.deal = self.deal._replace(solution=guess if event.correct else ())
-        self.state, _ = engine.step(self.deal, self.state, Accuse(event.player, guess))
-        if event.correct != (set(guess) == set(self.deal.solution)):
-            found, written = ("wrong", "right") if event.correct else ("right", "wrong")
-            rule = "ACCUSE-7" if event.correct else "ACCUSE-6"
-            raise Refused(rule, f"the guess is {found}, but the record calls it {written}")
-        if event.solution is not None and not (
-            engine.one_of_each_kind(rules, event.solution)
-            and (not self.is_full or set(event.solution) == set(self.deal.solution))
+            self.deal = self.deal._replace(solution=guess if written.correct else ())
+        played = self._step(Accuse(written.player, guess))
+        assert isinstance(played, Accusation)
+        if written.correct != played.correct:
+            found, called = ("wrong", "right") if written.correct else ("right", "wrong")
+            rule = "ACCUSE-7" if written.correct else "ACCUSE-6"
+            raise Refused(rule, f"the guess is {found}, but the record calls it {called}")
+        if written.solution is not None and not (
+            engine.one_of_each_kind(rules, written.solution)
+            and (not self.is_full or set(written.solution) == set(self.deal.solution))
         ):
-            rule = "VIEW-6" if event.correct else "VIEW-5"
+            rule = "VIEW-6" if written.correct else "VIEW-5"
             raise Refused(rule, "the cards seen cannot be the ones in the centre")
+        if written.hand is not None:
+            if played.hand is None:
+                raise Refused("VIEW-9", "this guess reveals no hand")
+            self._check_revealed(written.player, written.hand)
 
-    def _stand_in_for_question(self, position: int, ask: Ask) -> Deal:
-        """A deal in which only the seat that goes on to show holds the named cards."""
-        seats, passed, holder = self.record.players, 0, NOBODY
-        for later in range(position + 1, len(self.record.events)):
-            event = self.record.events[later]
-            distance = (event.player - ask.player) % seats
-            if isinstance(event, Pass):
-                passed = max(passed, distance)
-            elif not isinstance(event, Fact):
-                if isinstance(event, Show) and distance > passed:
-                    holder = event.player
-                break
-        else:
-            if self.record.card_owed:
-                holder = (ask.player + passed + 1) % seats
-        hands = (frozenset(ask.cards if seat == holder else ()) for seat in range(seats))
-        return self.deal._replace(hands=tuple(hands))
+    def _check_revealed(self, seat: int, hand: tuple[str, ...]) -> None:
+        _with_hand(list(self.sizes), seat, hand, "VIEW-9")
+        if len(set(hand).intersection(self.record.hands[seat] or self.rules.deck.cards)) < len(
+            hand
+        ):
+            raise Refused("VIEW-9", f"the cards revealed cannot be the hand of seat {seat}")
 
 
 def _unknown_card(record: Record, position: int | None) -> str:
@@ -191,5 +269,20 @@ def _unknown_card(record: Record, position: int | None) -> str:
             named = cards
         case Show(card=str(card)):
             named = (card,)
-    unknown = islice((card for card in named if card not in record.rules.deck.cards), 1)
-    return "".join(f": {CardNames(record.rules.deck).unknown(card)}" for card in unknown)
+    deck = record.rules.deck
+    return next((CardNames(deck).unknown(card) for card in named if card not in deck.cards), "")
+
+
+def _rules_that_allow(record: Record, breach: Breach) -> str:
+    at = -1 if breach.event is None else breach.event
+    if at > _MAX_EVENTS_RETRIED:
+        return ""
+    events = record.events[: at + _EVENTS_LOOKED_AHEAD]
+    start = replace(record, events=events, card_owed=record.card_owed and events == record.events)
+
+    def events_gained(rules: Rules) -> int:
+        later = _transcribed(replace(start, rules=rules)).breach
+        reached = len(events) if later is None else -1 if later.event is None else later.event
+        return reached - at
+
+    return what_would_allow(record.rules, events_gained)

@@ -1,10 +1,14 @@
-"""Actions and events as JSON, the same in the protocol and in records."""
+"""Actions and events as JSON, the same in the protocol and in records.
+
+A key that belongs to an option is read only under it: older files may use it for something else.
+"""
 
 from typing import Any
 
 from khfs_ref.core.events import Accusation, Accuse, Action, Ask, Fact, Pass, RecordEvent, Show
+from khfs_ref.core.rules import STANDARD, Rules
 from khfs_ref.errors import BadInput, quote, suggestion
-from khfs_ref.records.jsontext import field, optional_field, strings, typed
+from khfs_ref.records.jsontext import field, field_or_null, optional_field, strings, typed
 
 _ACTION_TYPES = ("ask", "show", "accuse")
 _EVENT_TYPES = ("ask", "pass", "show", "accuse", "fact")
@@ -13,50 +17,87 @@ _EVENT_TYPES = ("ask", "pass", "show", "accuse", "fact")
 def event_to_json(event: RecordEvent | Action) -> dict[str, Any]:
     """An action or an event as a JSON object."""
     match event:
-        case Ask(player, cards):
-            return {"type": "ask", "player": player, "cards": list(cards)}
+        case Ask(player, cards, to):
+            addressed = {} if to is None else {"to": to}
+            return {"type": "ask", "player": player, "cards": list(cards), **addressed}
         case Pass(player):
             return {"type": "pass", "player": player}
         case Show(player, card):
             return {"type": "show", "player": player, "card": card}
         case Accuse(player, cards):
             return {"type": "accuse", "player": player, "cards": list(cards)}
-        case Accusation(player, guess, correct, solution):
+        case Accusation(player, guess, correct, solution, hand):
             return {
                 "type": "accuse",
                 "player": player,
                 "cards": None if guess is None else list(guess),
                 "correct": correct,
                 "solution": None if solution is None else list(solution),
+                **({} if hand is None else {"hand": list(hand)}),
             }
-        case Fact(player, card, holds):
-            return {"type": "fact", "player": player, "card": card, "holds": holds}
+        case Fact(player, card, holds, cards):
+            named = {"cards": list(cards)} if card is None else {"card": card}
+            return {"type": "fact", "player": player, **named, "holds": holds}
 
 
-def action_from_json(value: object) -> Action:
+def action_from_json(value: object, rules: Rules = STANDARD) -> Action:
     """The action that a JSON object describes. Raises :class:`BadInput` if it describes none."""
     data = typed(value, dict, "an action")
     kind, player = _type_of(data, _ACTION_TYPES), field(data, "player", int)
     if kind == "show":
         return Show(player, field(data, "card", str))
-    return (Ask if kind == "ask" else Accuse)(player, _cards(data, "cards"))
+    return _ask(player, data, rules) if kind == "ask" else Accuse(player, _cards(data, "cards"))
 
 
-def event_from_json(value: object) -> RecordEvent:
+def event_from_json(value: object, rules: Rules = STANDARD) -> RecordEvent:
     data = typed(value, dict, "an event")
-    kind, player = _type_of(data, _EVENT_TYPES), field(data, "player", int)
+    kind = _type_of(data, _EVENT_TYPES)
+    if kind == "fact":
+        return _fact(data)
+    player = field(data, "player", int)
     if kind == "ask":
-        return Ask(player, _cards(data, "cards"))
+        return _ask(player, data, rules)
     if kind == "pass":
         return Pass(player)
     if kind == "show":
         return Show(player, optional_field(data, "card", str))
-    if kind == "fact":
+    guess, solution = optional_cards(data, "cards"), optional_cards(data, "solution")
+    hand = optional_cards(data, "hand") if reveals_hands(rules) else None
+    return Accusation(player, guess, field(data, "correct", bool), solution, hand)
+
+
+def face_up_from_json(data: dict[str, Any], rules: Rules) -> tuple[str, ...]:
+    return (optional_cards(data, "face_up") or ()) if has_face_up(rules) else ()
+
+
+def has_addressees(rules: Rules) -> bool:
+    return rules.answers == "chosen"
+
+
+def has_face_up(rules: Rules) -> bool:
+    return rules.leftovers == "face_up"
+
+
+def reveals_hands(rules: Rules) -> bool:
+    return rules.out_hand == "revealed"
+
+
+def optional_cards(data: dict[str, Any], key: str) -> tuple[str, ...] | None:
+    return None if data.get(key) is None else _cards(data, key)
+
+
+def _ask(player: int, data: dict[str, Any], rules: Rules) -> Ask:
+    to = optional_field(data, "to", int) if has_addressees(rules) else None
+    return Ask(player, _cards(data, "cards"), to)
+
+
+def _fact(data: dict[str, Any]) -> Fact:
+    player = field_or_null(data, "player", int)
+    if data.get("card") is not None or "cards" not in data:
         return Fact(player, field(data, "card", str), field(data, "holds", bool))
-    guess, solution = (
-        None if data.get(key) is None else _cards(data, key) for key in ("cards", "solution")
-    )
-    return Accusation(player, guess, field(data, "correct", bool), solution)
+    if not (cards := _cards(data, "cards")):
+        raise BadInput('the "cards" of a fact name at least one card')
+    return Fact(player, None, field(data, "holds", bool), cards)
 
 
 def _type_of(data: dict[str, Any], known: tuple[str, ...]) -> str:

@@ -136,7 +136,6 @@ def as_json(**changes):
         ("rule: cluedo\n" + GAME, "line 1: .*did you mean 'rules'"),
         ("rules cluedo\n" + GAME, "line 1: expected a colon"),
         ("rules: turns=fre\n" + GAME, "line 1: .*did you mean 'free'"),
-        ("rules: leftovers=dealt\nplayers: 3", "hand sizes: 7 7 6"),
         (GAME + "hand 1: JD", "2 of 4 hands"),
         (GAME + "solution: KH 5H", "only a full record"),
         (FULL_HEADER + "0 asks QS 3H\n1 shows", r"event 1 \(line 8\): a full record gives every"),

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from lark import Token
 
 from khfs_ref import BadInput, Record, Rules
-from khfs_ref.core.dealing import usual_hand_sizes
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.comparisons import Quantity, compared
 from khfs_verify.formulas.names import Bindings, Names, Value
@@ -48,8 +47,7 @@ def read_formula(text: str, table: Record, *, without_knowledge: str = "") -> Re
 
 def table_of(rules: Rules, players: int, names: tuple[str, ...] | None = None) -> Record:
     """A record in which nothing has happened, to read formulas against."""
-    sizes = usual_hand_sizes(rules, players)
-    return Record(rules, players, None, (None,) * players, names=names, hand_sizes=sizes)
+    return Record(rules, players, None, (None,) * players, names=names)
 
 
 _Meaning = tuple[str, Formula, Sequence[Phrase]]

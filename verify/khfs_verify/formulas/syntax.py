@@ -122,9 +122,17 @@ class Solved(_Node):
         return seat
 
 
+@dataclass(frozen=True, eq=False)
+class Dated(_Node):
+    """Knowledge at that moment. No text reads as this either."""
+
+    moment: int
+    part: "Epistemic"
+
+
 Epistemic: TypeAlias = Knows | Common | Solved
 Atom: TypeAlias = At | Public | Secret | Picked
-Formula: TypeAlias = Atom | Not | And | Or | AtLeast | Previously | Since | Epistemic
+Formula: TypeAlias = Atom | Not | And | Or | AtLeast | Previously | Since | Epistemic | Dated
 TRUE, FALSE = And(()), Or(())
 
 
@@ -151,7 +159,7 @@ class PublicStatus(NamedTuple):
 def parts_of(formula: Formula) -> tuple[Formula, ...]:
     if isinstance(formula, And | Or | AtLeast):
         return formula.parts
-    if isinstance(formula, Not | Previously | Knows | Common):
+    if isinstance(formula, Not | Previously | Knows | Common | Dated):
         return (formula.part,)
     return (formula.kept, formula.began) if isinstance(formula, Since) else ()
 

@@ -1,0 +1,179 @@
+"""Formulas along a game, one action at a time. This is the one meaning of the past-time operators.
+
+A formula's *value* at a moment is itself a formula: what is left once all that is known has been
+filled in. Without knowledge and in a real game, that is TRUE or FALSE. An unknown deal leaves
+``At``, an unseen choice ``Picked``, and knowledge ``Dated``. No past-time operator is ever left.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from khfs_ref import Accusation, Game, Record, Show
+from khfs_verify.bridge import card_numbers
+from khfs_verify.formulas import syntax
+from khfs_verify.formulas.moments import Moment
+from khfs_verify.formulas.syntax import (
+    FALSE,
+    TRUE,
+    Formula,
+    Previously,
+    Public,
+    Since,
+    constant,
+    subformulas,
+    substitute,
+)
+
+Formulas = tuple[Formula, ...]
+Places = frozenset[tuple[int, int | None]]  # cards with their seats, or None for the centre
+
+
+def places_in(deal: Game | Record) -> Places:
+    deck, piles = deal.rules.deck, [*enumerate(deal.hands), (None, deal.solution)]
+    return frozenset((card, at) for at, pile in piles for card in card_numbers(deck, pile or ()))
+
+
+class Monitor:
+    """Some formulas at one moment. It never changes, so an action can be tried and dropped.
+
+    ``places`` is the deal, if that is known. ``before`` has the values at the moment before of the
+    parts that are needed again.
+    """
+
+    def __init__(
+        self,
+        formulas: Formulas,
+        moment: Moment,
+        places: Places | None = None,
+        before: Mapping[Formula, Formula] | None = None,
+    ) -> None:
+        self.formulas, self.moment = formulas, moment
+        self._places, self._before = places, before or {}
+
+    @classmethod
+    def start(cls, formulas: Sequence[Formula], game: Game) -> "Monitor":
+        """For a real game, in which nothing has happened yet."""
+        return cls(tuple(formulas), Moment.start(game), places_in(game))
+
+    def after(self, game: Game) -> "Monitor":
+        """``game`` is the real game, one action later."""
+        return self.at(self.moment.then(game))
+
+    def at(self, next_moment: Moment) -> "Monitor":
+        return Monitor(self.formulas, next_moment, self._places, self._remembered)
+
+    @property
+    def values(self) -> Formulas:
+        return self._values(self.formulas)
+
+    @property
+    def truths(self) -> tuple[bool, ...]:
+        """For formulas without knowledge, in a real game."""
+        return tuple(value is TRUE for value in self.values)
+
+    @cached_property
+    def _remembered(self) -> dict[Formula, Formula]:
+        parts = needed_again(self.formulas)
+        return dict(zip(parts, self._values(parts), strict=True)) if parts else {}
+
+    def _values(self, formulas: Formulas) -> Formulas:
+        # Few moments differ in what a formula mentions, so these steps are mostly looked up.
+        for about_cards in (False, True):
+            mentions = _mentions(formulas, about_cards)
+            if mentions.atoms:
+                asked = min(self.moment.asked, mentions.most_asked)
+                formulas = _filled(formulas, about_cards, mentions.atoms & self.moment.true, asked)
+        if self._places is None and _is_timeless(formulas):
+            return formulas
+        return _replaced(formulas, self._value)
+
+    def _value(self, leaf: Formula, value_of: Callable[[Formula], Formula]) -> Formula:
+        moment = self.moment
+        if isinstance(leaf, syntax.At):
+            places = self._places
+            return leaf if places is None else constant((leaf.card, leaf.seat) in places)
+        if isinstance(leaf, Previously):
+            return self._before.get(leaf.part, FALSE)
+        if isinstance(leaf, Public):
+            return constant(_says(leaf, moment.true, moment.asked))
+        if isinstance(leaf, syntax.Secret):
+            return _picked(leaf, moment)
+        assert self._places is None, "knowledge is about other deals too"
+        if isinstance(leaf, syntax.Knows | syntax.Common):
+            part = value_of(leaf.part)
+            is_settled = part is TRUE or part is FALSE  # the same in every world
+            return part if is_settled else syntax.Dated(moment.number, type(leaf)(leaf.seats, part))
+        assert isinstance(leaf, syntax.Solved)
+        return syntax.Dated(moment.number, leaf)
+
+
+@lru_cache(maxsize=256)
+def needed_again(formulas: Formulas) -> Formulas:
+    """The parts whose values must be kept for the next moment. With none, only now matters."""
+    past = (part for part in subformulas(*formulas) if isinstance(part, Previously | Since))
+    return tuple({part.part if isinstance(part, Previously) else part: None for part in past})
+
+
+def _picked(atom: syntax.Secret, moment: Moment) -> Formula:
+    if not isinstance(moment.action, Show if atom.name == "shown" else Accusation):
+        return FALSE
+    if moment.picked is not None:
+        return constant(atom.card in moment.picked)
+    is_possible = atom.name == "guessed" or atom.card in moment.named
+    return syntax.Picked(moment.number, atom.card) if is_possible else FALSE
+
+
+def _says(atom: Public, true: frozenset[Any], asked: int) -> bool:
+    return asked >= int(atom.value) if atom.name == "asked" else (atom.name, atom.value) in true
+
+
+def _replaced(
+    formulas: Formulas, value: Callable[[Formula, Callable[[Formula], Formula]], Formula]
+) -> Formulas:
+    """``value`` is given each leaf, and the means to replace within it."""
+    done: dict[Formula, Formula] = {}
+
+    def whole(formula: Formula) -> Formula:
+        return substitute(formula, leaf, done)
+
+    def leaf(part: Formula) -> Formula:
+        if isinstance(part, Since):
+            return whole(syntax.Or((part.began, syntax.And((part.kept, Previously(part))))))
+        return value(part, whole)
+
+    return tuple(map(whole, formulas))
+
+
+class _Mentions(NamedTuple):
+    atoms: frozenset[tuple[str, int | str]]
+    most_asked: int
+
+
+def _is_filled(part: Formula, about_cards: bool) -> bool:
+    return isinstance(part, Public) and (part.name == "named") == about_cards
+
+
+@lru_cache(maxsize=1 << 14)
+def _mentions(formulas: Formulas, about_cards: bool) -> _Mentions:
+    public = [part for part in subformulas(*formulas) if isinstance(part, Public)]
+    atoms = frozenset((atom.name, atom.value) for atom in public if _is_filled(atom, about_cards))
+    return _Mentions(atoms, max((int(n) for name, n in atoms if name == "asked"), default=0))
+
+
+@lru_cache(maxsize=1 << 14)
+def _filled(formulas: Formulas, about_cards: bool, true: frozenset[Any], asked: int) -> Formulas:
+    """With ``named``, or else with every other public atom, filled in."""
+
+    def value(leaf: Formula, _: object) -> Formula:
+        if isinstance(leaf, Public) and _is_filled(leaf, about_cards):
+            return constant(_says(leaf, true, asked))
+        return leaf
+
+    return _replaced(formulas, value)
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_timeless(formulas: Formulas) -> bool:
+    of_the_deal = syntax.At | syntax.Not | syntax.And | syntax.Or | syntax.AtLeast
+    return all(isinstance(part, of_the_deal) for part in subformulas(*formulas))

@@ -26,12 +26,7 @@ class DealSolver:
             for card in range(len(evidence.deck.cards))
         ]
         self.solver = Solver()
-        cells = [
-            [(card, place) for place in range(self.centre + 1)] for card in range(len(self.at))
-        ]
-        quotas = [(1, places) for places in cells]
-        quotas += [(n, [(card, place) for card in cards]) for place, cards, n in evidence.quotas]
-        self._add_quotas(quotas)
+        self._add_quotas()
         self.formula = cache(self._formula)
         self.solver.add(*map(self.formula, evidence.hand_notes))
         self._switches: dict[frozenset[Note], Bool] = {}
@@ -39,19 +34,30 @@ class DealSolver:
         for clue in evidence.clues:
             self.clues_at.setdefault(clue.entry.position, []).append(clue)
 
-    def _add_quotas(self, quotas: list[tuple[int, list[tuple[int, int]]]]) -> None:
-        """Exactly so many of these cells are true: said as a count, and again as a linear sum.
+    def _add_quotas(self) -> None:
+        """How many of some cells are true is said as a count, and again as a linear sum.
 
         With counts alone, Z3 takes minutes to see that thirteen cards do not fit in twelve places.
         """
         share = {}
+
+        def limit(cells: list[tuple[int, int]], least: int, most: int) -> None:
+            marks = [self.at[card][place] for card, place in cells]
+            total = z3.Sum([share[cell] for cell in cells])
+            if least == most:
+                self.solver.add(z3.PbEq([(mark, 1) for mark in marks], least), total == least)
+            else:
+                self.solver.add(z3.AtLeast(*marks, least), z3.AtMost(*marks, most))
+                self.solver.add(total >= least, total <= most)
+
         for card, places in enumerate(self.at):
             for place, is_there in enumerate(places):
                 part = share[card, place] = z3.Real(f"share_{card}_{place}")
                 self.solver.add(part >= 0, ite(is_there, part >= 1, part <= 0))
-        for number, cells in quotas:
-            self.solver.add(z3.PbEq([(self.at[card][place], 1) for card, place in cells], number))
-            self.solver.add(z3.Sum([share[cell] for cell in cells]) == number)
+            copies = int(card not in self.evidence.face_up)
+            limit([(card, place) for place in range(len(places))], copies, copies)
+        for place, cards, least, most in self.evidence.quotas:
+            limit([(card, place) for card in cards], least, most)
 
     def _formula(self, note: Note) -> Bool:
         return fits(note, lambda seat, c: self.at[c][seat], lambda c: self.at[c][self.centre])

@@ -25,11 +25,12 @@ class Clue(NamedTuple):
 
 
 class Quota(NamedTuple):
-    """So many of these cards are in this place."""
+    """From ``least`` to ``most`` of these cards are in this place."""
 
     place: int
     cards: Sequence[int]
-    number: int
+    least: int
+    most: int
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Evidence:
     """All that one viewer knows of the deal.
 
     Cards are numbers, in the deck's order. A place is a seat or, after the last seat, the centre.
+    If nobody noted who has the larger hands, the seats in ``one_more`` may each hold a card more
+    than ``hand_sizes`` says. That every card is somewhere then settles how many of them do.
     """
 
     deck: Deck
@@ -44,6 +47,8 @@ class Evidence:
     owner: int | None
     hand: tuple[int, ...]
     clues: tuple[Clue, ...]
+    face_up: tuple[int, ...] = ()
+    one_more: frozenset[int] = frozenset()
 
     @property
     def centre(self) -> int:
@@ -55,10 +60,12 @@ class Evidence:
 
     @property
     def quotas(self) -> list[Quota]:
-        """What makes a deal, once every card has one place: each hand, and then each kind."""
+        """What makes a deal, if each card that is not face up has one place: hands, then kinds."""
         cards = range(len(self.deck.cards))
-        hands = [Quota(seat, cards, size) for seat, size in enumerate(self.hand_sizes)]
-        return hands + [Quota(self.centre, kind, 1) for kind in self.kinds]
+        return [
+            Quota(seat, cards, size, size + (seat in self.one_more))
+            for seat, size in enumerate(self.hand_sizes)
+        ] + [Quota(self.centre, kind, 1, 1) for kind in self.kinds]
 
     @property
     def hand_notes(self) -> list[Note]:

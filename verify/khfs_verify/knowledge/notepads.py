@@ -71,7 +71,7 @@ class Notepad:
         puzzle = puzzle_of(self._evidence)
         if self.seat is None or puzzle is None:
             raise BadInput("a spectator asks no questions; advice is for a seat")
-        return ranked_questions(puzzle, self.seat, self._evidence.deck.cards)
+        return ranked_questions(puzzle, self._record.rules, self.seat)
 
     def to_json(self) -> dict[str, Any]:
         """The notepad as ``khfs deduce --json`` prints it."""

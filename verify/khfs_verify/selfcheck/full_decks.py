@@ -7,10 +7,12 @@ import z3
 from khfs_ref import Rules, deal, record_to_text
 from khfs_ref.core.deck import CLUEDO, KHFS
 from khfs_ref.records.referee import transcribe
-from khfs_verify.knowledge.counting.odds import MAX_WORK, count_deals, odds_of, trellis_tally
+from khfs_verify.knowledge.counting.odds import MAX_WORK, count_deals, odds_of
 from khfs_verify.knowledge.counting.ordering import tight_order
+from khfs_verify.knowledge.counting.paths import count_paths
 from khfs_verify.knowledge.counting.puzzle import puzzle_of
 from khfs_verify.knowledge.counting.sieve import sieve
+from khfs_verify.knowledge.counting.trellis import Budget
 from khfs_verify.knowledge.deal_solver import DealSolver
 from khfs_verify.knowledge.evidence import Evidence, gather
 from khfs_verify.knowledge.nested.space import DEFAULT_SECONDS, Space
@@ -39,7 +41,7 @@ def check_full_decks(seed: int = 1) -> str:
 def check_evidence(evidence: Evidence, place: str) -> None:
     odds, puzzle = count_deals(evidence), puzzle_of(evidence)
     if puzzle:
-        expect(odds_of(puzzle, trellis_tally(puzzle, MAX_WORK)), odds, f"the trellis {place}")
+        expect(odds_of(puzzle, count_paths(puzzle, Budget(MAX_WORK))), odds, f"the trellis {place}")
         if len(puzzle.open_cards) <= _MOST_SIEVED:
             expect(odds_of(puzzle, sieve(puzzle)), odds, f"the sieve {place}")
     expect(_count_by_bdd(evidence), odds.deals, f"the BDD's count {place}")

@@ -2,14 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from math import factorial, prod
-
-import numpy as np
 
 from khfs_ref import BadInput, Deck
 from khfs_verify.errors import Undecided
-from khfs_verify.knowledge.counting import sieve, trellis
+from khfs_verify.knowledge.counting import sieve
+from khfs_verify.knowledge.counting.paths import count_paths
 from khfs_verify.knowledge.counting.puzzle import Puzzle, Tally, puzzle_of
+from khfs_verify.knowledge.counting.trellis import Budget
 from khfs_verify.knowledge.evidence import Evidence
 
 MAX_CARDS = 40
@@ -57,18 +56,8 @@ def _quickest_tally(puzzle: Puzzle) -> Tally:
     """The trellis is quick with few notes, and the sieve with few open cards."""
     cards = len(puzzle.open_cards)
     if cards > sieve.MAX_OPEN_CARDS:
-        return trellis_tally(puzzle, MAX_WORK)
+        return count_paths(puzzle, Budget(MAX_WORK))
     if cards > _ALWAYS_SIEVED:
         with suppress(Undecided):
-            return trellis_tally(puzzle, 2**cards * 12)
+            return count_paths(puzzle, Budget(2**cards * 12))
     return sieve.sieve(puzzle)
-
-
-def trellis_tally(puzzle: Puzzle, work: int) -> Tally:
-    budget = trellis.Budget(work)
-    layers = trellis.build(puzzle, puzzle.card_order, budget)
-    if layers and not layers[0].onward.size:
-        return Tally(np.zeros((len(puzzle.places), puzzle.centre + 1), object), {})
-    hands = factorial(sum(puzzle.room)) // prod(map(factorial, puzzle.room))
-    is_small = hands * prod(map(len, puzzle.candidates)) < 2**63
-    return trellis.tally(puzzle, layers, budget, np.int64 if is_small else object)

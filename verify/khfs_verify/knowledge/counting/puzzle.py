@@ -1,6 +1,7 @@
 """A viewer's notes boiled down to what is still open. Every way of counting starts from here."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -9,15 +10,17 @@ from khfs_verify.knowledge.counting.ordering import tight_order
 from khfs_verify.knowledge.evidence import Evidence
 from khfs_verify.model.notepad import HoldsOneOf, Lacks, SolutionIs
 
-Clause = tuple[int, frozenset[int]]  # a seat, and cards of which it holds at least one
+Clause = tuple[int, frozenset[int]]  # a place, and cards of which it holds at least one
 
 
 @dataclass(frozen=True)
 class Puzzle:
-    """A place is a seat or, after the last seat, the centre. Only open cards have several.
+    """A place is a seat or, after the last seat, the centre. An open card has several, and a
+    card that lies face up has none.
 
-    ``room`` is how many open cards each seat holds. ``clauses`` and ``not_hidden`` (sets of cards
-    that are not all in the centre) speak of open cards only.
+    ``room`` is how many open cards each seat holds; those in ``one_more`` may hold another.
+    ``clauses`` and ``not_hidden`` (sets of cards that are not all in the centre) speak of open
+    cards only.
     """
 
     kinds: tuple[range, ...]
@@ -25,22 +28,45 @@ class Puzzle:
     room: tuple[int, ...]
     clauses: tuple[Clause, ...]
     not_hidden: tuple[frozenset[int], ...]
+    one_more: frozenset[int] = frozenset()
 
     @property
     def centre(self) -> int:
         return len(self.room)
 
-    @property
+    @cached_property
     def open_cards(self) -> list[int]:
         return [card for card, places in enumerate(self.places) if len(places) > 1]
+
+    @cached_property
+    def groups(self) -> list[frozenset[int]]:
+        """The cards of each note."""
+        return [*(cards for _, cards in self.clauses), *self.not_hidden]
 
     @property
     def card_order(self) -> list[int]:
         """The open cards, with those of each note close together."""
-        groups = [*(cards for _, cards in self.clauses), *self.not_hidden]
-        return tight_order(self.open_cards, groups)
+        return tight_order(self.open_cards, self.groups)
 
     @property
+    def free_cards(self) -> list[int]:
+        """The open cards that are in no note, and may be in any hand that is not full."""
+        noted = frozenset().union(*self.groups)
+        seats = self.one_more.union(seat for seat, room in enumerate(self.room) if room)
+        return [c for c in self.open_cards if c not in noted and self.places[c] >= seats]
+
+    @property
+    def twins(self) -> list[list[int]]:
+        """Every card, together with those of its kind that nothing known tells it from."""
+        noted = frozenset().union(*self.groups)
+        alike: dict[object, list[int]] = {}
+        for kind in self.kinds:
+            for card in kind:
+                marks = card if card in noted else (kind, self.places[card])
+                alike.setdefault(marks, []).append(card)
+        return list(alike.values())
+
+    @cached_property
     def candidates(self) -> list[list[int]]:
         """For each kind, the cards that may be in the centre."""
         return [[card for card in kind if self.centre in self.places[card]] for kind in self.kinds]
@@ -64,6 +90,9 @@ class _Pencil:
     def __init__(self, evidence: Evidence) -> None:
         self.kinds, self.centre, self.quotas = evidence.kinds, evidence.centre, evidence.quotas
         self.places = [set(range(self.centre + 1)) for _ in evidence.deck.cards]
+        self.face_up = evidence.face_up
+        for card in self.face_up:
+            self.places[card].clear()
         self.clauses: list[Clause] = []
         self.not_hidden: list[frozenset[int]] = []
         for note in evidence.notes:
@@ -84,7 +113,12 @@ class _Pencil:
             before = now
             if not (self._use_clauses() and self._use_guesses() and self._use_quotas()):
                 return None
-        room = [size - self.places.count({seat}) for seat, _, size in self.quotas[: self.centre]]
+        room, one_more = [], set()
+        for seat, _, least, most in self.quotas[: self.centre]:
+            held = self.places.count({seat})
+            room.append(max(0, least - held))
+            if most - held > room[-1]:
+                one_more.add(seat)
         clauses = dict.fromkeys(self.clauses)
         strongest = [
             (seat, cards)
@@ -92,7 +126,8 @@ class _Pencil:
             if not any(seat == other and fewer < cards for other, fewer in clauses)
         ]
         places = tuple(map(frozenset, self.places))
-        return Puzzle(self.kinds, places, tuple(room), tuple(strongest), tuple(self.not_hidden))
+        notes = tuple(strongest), tuple(self.not_hidden)
+        return Puzzle(self.kinds, places, tuple(room), *notes, frozenset(one_more))
 
     def _use_clauses(self) -> bool:
         waiting, self.clauses = self.clauses, []
@@ -120,12 +155,12 @@ class _Pencil:
         return True
 
     def _use_quotas(self) -> bool:
-        for place, cards, size in self.quotas:
+        for place, cards, least, most in self.quotas:
             possible = [self.places[card] for card in cards if place in self.places[card]]
             doubtful = [places for places in possible if len(places) > 1]
-            room = size - (len(possible) - len(doubtful))
-            if not 0 <= room <= len(doubtful):
+            held = len(possible) - len(doubtful)
+            if held > most or len(possible) < least:
                 return False
-            for places in doubtful if room in (0, len(doubtful)) else ():
-                places -= places - {place} if room else {place}
-        return all(self.places)
+            for places in doubtful if held == most or len(possible) == least else ():
+                places -= {place} if held == most else places - {place}
+        return self.places.count(set()) == len(self.face_up)

@@ -1,8 +1,7 @@
-"""The fixed cases are fresh and complete, and agree with the engine and the model."""
+"""The fixed cases are fresh and complete. Writing them has the model certify every reply."""
 
 import json
 import re
-from dataclasses import replace
 
 import pytest
 from jsonschema import ValidationError
@@ -12,13 +11,12 @@ from khfs_ref.core.rules import OPTIONS
 from khfs_ref.rulebook import SPEC
 from khfs_verify.bridge import ModelGame
 from khfs_verify.conformance.cases import CASES, fixed_cases, read_cases
-from khfs_verify.conformance.checks import all_checks
+from khfs_verify.conformance.checks.catalogue import all_checks
 from khfs_verify.conformance.scripts import Look
 from support import ROOT, validate
-from tools.suite.cases.conditions import at_the_start, by, right
-from tools.suite.cases.search import BadSketch
-from tools.suite.cases.sketch import accuse, ask, case
-from tools.suite.cases.writing import case_files, filled_in
+from tools.suite.cases import certifying
+from tools.suite.cases.sketch import BadSketch, read_sketches
+from tools.suite.cases.writing import case_files, case_text
 
 RELEASED = ROOT / "tests" / "version_1"
 REFUSING = {
@@ -40,20 +38,15 @@ def test_the_engine_gives_every_reply():
         assert worded == list(fixed.replies), fixed.id
 
 
-def test_the_model_gives_every_reply_and_finds_one_broken_rule():
-    for fixed in fixed_cases():
-        if not fixed.replies[0]["ok"]:
-            continue
-        start = fixed.script.start()
-        model = ModelGame(start.rules, start.solution, start.hands)
-        for step, reply in zip(fixed.script.steps, fixed.replies[1:], strict=True):
-            if isinstance(step, Look):
-                assert model.view(step.viewer).to_json() == reply, fixed.id
-            elif reply["ok"]:
-                assert model.broken_rules(step) == [], fixed.id
-                model.play(step)
-            else:
-                assert model.broken_rules(step) == [reply["rule"]], fixed.id
+@pytest.mark.parametrize("fault", ["SHOW-3", "VIEW-3"])
+def test_a_case_that_the_model_disputes_is_not_certified(monkeypatch, fault):
+    def faulty(*deal, face_up):
+        return ModelGame(*deal, fault, face_up=face_up)
+
+    monkeypatch.setattr(certifying, "ModelGame", faulty)
+    fixed = next(c for c in fixed_cases() if c.id == "show-3.card-of-another-seat.4")
+    with pytest.raises(BadSketch, match="model"):
+        certifying.certify(fixed.script, list(fixed.replies))
 
 
 @pytest.mark.parametrize("rule", [rule for rule in rule_book() if rule != "DEAL-5"])
@@ -117,21 +110,18 @@ def test_the_example_in_the_spec_is_a_real_case():
     assert shown in json.loads((CASES / "show-3.json").read_text())["cases"]
 
 
-def two_faults(script):
-    return replace(script, solution=("KH", "KH"))
-
-
 @pytest.mark.parametrize(
-    ("beats", "settings", "complaint"),
+    ("statements", "complaint"),
     [
-        ([ask().with_cards(lambda _: ("QS",)).breaking("TURN-2")], {}, r"breaks \['ASK-1'\]"),
-        ([ask().with_player(0).breaking("PLAY-1")], {}, r"breaks \[\]"),
-        ([accuse(right), ask(by(3)).breaking("PLAY-2")], {}, "no game"),
-        ([ask(by(1), at_the_start)], {}, "no game"),
-        ([], {"deal": two_faults, "breaks": "DEAL-1"}, r"breaks \['DEAL-1', 'DEAL-2'\]"),
+        ("ask sent_as QS -> TURN-2", r"not \['ASK-1'\]"),
+        ("ask sent_by 0 -> PLAY-1", r"not \[\]"),
+        ("ask sent_by 1, sent_as QS -> ASK-1", r"breaks \['ASK-1', 'TURN-2'\]"),
+        ("accuse right; ask by 3 -> PLAY-2", "no game"),
+        ("ask by 1, at_the_start", "no game"),
+        ("deal centre QS KH, last_card joker -> DEAL-1", "still refused: not so: is_pack"),
+        ("guess right", "no statement begins with 'guess'"),
     ],
 )
-def test_a_sketch_that_would_pass_for_the_wrong_reason_is_rejected(beats, settings, complaint):
-    (sketch,) = case("ask-1.bad", "", *beats, seats=(4,), **settings)
+def test_a_sketch_that_would_pass_for_the_wrong_reason_is_rejected(statements, complaint):
     with pytest.raises(BadSketch, match=complaint):
-        filled_in(sketch)
+        case_text(next(read_sketches(f"ask-1.bad: A bad sketch.\n  {statements}")), 4)

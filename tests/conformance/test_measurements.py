@@ -1,25 +1,18 @@
-"""The published kill matrix is current, and the suite meets its targets."""
+"""The measurements behind the kill matrix are not stale, and meet their targets."""
 
-import re
-import shutil
+from dataclasses import replace
 
 import pytest
 
 from khfs_ref import rule_book
-from khfs_verify.conformance import reproducing
-from khfs_verify.conformance.cases import fixed_cases
-from support import ROOT
-from tools.suite.kill_matrix import PAGE, row
-from tools.suite.mutation.equivalent import excused
-from tools.suite.mutation.killing import survives
-from tools.suite.mutation.mutants import SCOPE, Mutant, mutants
-from tools.suite.zoo import CORRECT, WRONG
-from tools.suite.zoo.specimen import PLAIN
-from tools.suite.zoo.trials import try_wrong
+from khfs_ref.core import engine, sight
+from tools.suite import miniatures
+from tools.suite.measuring import Measurements, cases_digest, still_holds
+from tools.suite.miniatures import CORRECT, WRONG
+from tools.suite.mutation.mutants import functions_in_use, killer, mutants
 
 STALE = "stale: run python -m tools.suite measure"
-TEXT = PAGE.read_text(encoding="utf-8")
-ROWS = {line.split(" | ")[0][2:]: line for line in TEXT.splitlines() if line.startswith("| ")}
+RECORDED = Measurements.recorded()
 # Faults of public Cluedo programs. A notepad's fault appears as the nearest one of a referee.
 REPORTED = [
     "play sticks after a wrong guess",
@@ -32,52 +25,61 @@ REPORTED = [
     "the solution is never shuffled",
     "cards are dealt kind by kind",
 ]
-# The others in JavaScript take too long to rerun here. These two need the most telling twins.
-SUBTLE = [
-    "a lapse says whether the asker was bluffing",
-    "a refused show says that the card is hidden",
-]
 
 
-@pytest.mark.parametrize(
-    "specimen", [s for s in WRONG if s.base == PLAIN or s.name in SUBTLE], ids=lambda s: s.name
-)
-def test_a_fault_is_caught_as_published(specimen, monkeypatch):
-    if specimen.base != PLAIN and not shutil.which("node"):
-        pytest.skip("Node.js is not installed")
-    generated_case = re.findall("`(.*?)`", ROWS[specimen.name])
-    if any("long" in case for case in generated_case):
-        monkeypatch.setattr(reproducing, "SHRINK_SECONDS", 0.2)  # these faults need a long game
-    trial = try_wrong(specimen, generated_case)
-    assert trial.first
-    assert row(trial) == ROWS[specimen.name], STALE
+def test_no_case_or_miniature_was_added_or_removed():
+    assert RECORDED.cases == cases_digest(), STALE
+    assert (set(RECORDED.faults), set(RECORDED.alarms)) == (set(WRONG), set(CORRECT)), STALE
 
 
-def test_the_page_has_the_whole_zoo_and_meets_the_targets():
-    assert all(specimen.source() for specimen in (*WRONG, *CORRECT))
-    assert len({specimen.name for specimen in (*WRONG, *CORRECT)}) == len(WRONG) + len(CORRECT)
-    named = sum(f"| {s.rule} |" in ROWS[s.name] for s in WRONG)
-    assert named >= 0.95 * len(WRONG)
-    assert f"| {named} of {len(WRONG)} " in ROWS["Right rule named first"], STALE
-    assert f"| {len(WRONG)} of {len(WRONG)} " in ROWS["Wrong implementations caught"], STALE
-    assert all(ROWS[specimen.name].endswith("| passes |") for specimen in CORRECT)
-    assert ROWS["Fixed cases"].endswith(f"| {len(fixed_cases())} |"), STALE
+def test_the_targets_are_met():
+    assert list(RECORDED.missed_targets()) == []
 
 
-def test_the_zoo_has_every_rule_and_every_reported_fault():
-    assert {specimen.rule for specimen in WRONG} == set(rule_book())
-    assert set(REPORTED) <= {specimen.name for specimen in WRONG}
+def test_each_missed_target_is_reported():
+    fault = "hand sizes are ignored"
+    missed = Measurements(
+        faults={fault: {"case": None, "named": None, "killers": ""}},
+        alarms={"as it is": "leak.00"},
+        mutants=RECORDED.mutants | {"engine.ask: pass": None},
+    )
+    assert list(missed.missed_targets()) == [
+        "a mutant survives: engine.ask: pass",
+        f"not caught: {fault}",
+        "a false alarm: as it is, leak.00",
+        "the right rule is named for only 0 of 1",
+    ]
+    assert "excused, but no survivor" in next(replace(RECORDED, mutants={}).missed_targets())
 
 
-def test_the_mutants_are_those_published_and_every_excuse_names_one():
-    names = {mutant.name for module in SCOPE for mutant in mutants(module)}
-    assert excused() <= names
-    assert ROWS["Mutants made"].endswith(f"| {len(names)} |"), STALE
-    assert "(100%)" in ROWS["Other mutants killed by the fixed cases"]
+@pytest.mark.parametrize("rule", dict.fromkeys(WRONG.values()))
+def test_each_recorded_kill_of_a_fault_still_holds(rule):
+    kills = {name: kill for name, kill in RECORDED.faults.items() if WRONG.get(name) == rule}
+    assert [name for name, kill in kills.items() if not still_holds(name, kill)] == [], STALE
 
 
-@pytest.mark.parametrize("module", ["engine", "sight"])
-def test_the_fixed_cases_kill_every_mutant_of_the_rules_of_play(module):
-    assert survives(Mutant(module, "unchanged", (ROOT / f"khfs_ref/{module}.py").read_text()))
-    suspects = [mutant for mutant in mutants(module) if mutant.name not in excused()]
-    assert [mutant.name for mutant in suspects if survives(mutant)] == []
+def test_a_kill_does_not_hold_for_another_rule_or_a_case_that_is_gone():
+    name = "hand sizes are ignored"
+    assert not still_holds(name, RECORDED.faults[name] | {"named": "ASK-1"})
+    assert not still_holds(name, RECORDED.faults[name] | {"case": "deal-3.gone.4"})
+
+
+def test_there_is_a_fault_for_every_rule_and_every_report():
+    assert set(WRONG.values()) == {r for r in rule_book() if not r.startswith(("HOUSE", "NOTE"))}
+    assert set(REPORTED) <= set(WRONG)
+    assert len(miniatures.OVERRIDES) == len(WRONG) + len(CORRECT)
+
+
+def test_the_mutants_are_mostly_those_recorded_and_a_sample_of_kills_still_holds():
+    """A change to the engine renames the mutants of its lines, so a tenth may be new."""
+    known = [name for name in mutants() if name in RECORDED.mutants]
+    assert len(known) >= 0.9 * len(mutants()), STALE
+    for name in [*known[::20], *[name for name in known if not RECORDED.mutants[name]][:2]]:
+        assert killer(name, RECORDED.mutants[name]) == RECORDED.mutants[name], STALE
+
+
+def test_the_fixed_cases_reach_every_function_of_the_rules_of_play():
+    for module in (engine, sight):
+        own = [f for f in vars(module).values() if getattr(f, "__globals__", None) is vars(module)]
+        assert own
+        assert {(module.__name__, function.__name__) for function in own} <= functions_in_use()

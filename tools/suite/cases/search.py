@@ -7,53 +7,60 @@ do not depend on which example a version of Z3 happens to find first.
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
-from khfs_ref import Action, Game
-from khfs_verify.bridge import ModelGame, found_action
-from khfs_verify.model.logic import Bool, Int, all_of, among, and_, eq, iff, implies, le, lt, not_
-from khfs_verify.model.play import SHOW, ModelState
+from khfs_ref import Action, Deck, Game
+from khfs_verify.bridge import found_action
+from khfs_verify.model.logic import Bool, Int, among, eq, iff, implies, le, lt, not_
+from khfs_verify.model.play import ACCUSE, ASK, SHOW
 from khfs_verify.model.runs import Run, Step
-from khfs_verify.model.sight import Model
 from khfs_verify.solving import Example, Solver
-from tools.suite.cases.sketch import Move
+from tools.suite.cases import conditions
+from tools.suite.cases.certifying import in_the_model
+from tools.suite.cases.sketch import BadSketch, Move, Phrase
 
 LONGEST_WAY = 12
-
-
-class BadSketch(Exception):
-    """A sketch asks for a game that does not exist, or that would not test what it says."""
-
-
-def position(start: Game, played: tuple[Action, ...]) -> tuple[Model, ModelState]:
-    """The model's state after these legal actions, in a form that takes unknown seats."""
-    game = ModelGame(start.rules, start.solution, start.hands)
-    for action in played:
-        game.play(action)
-    out, won = ([*filter(has, range(start.players))] for has in (game.state.out, game.state.won))
-    state = replace(game.state, out=lambda s: among(s, out), won=lambda s: among(s, won))
-    return game.model, state
-
-
-def breaks_only(broken: dict[str, Bool], rule: str | None) -> Bool:
-    is_known = rule is None or rule in broken
-    return and_(is_known, all_of(iff(holds, name == rule) for name, holds in broken.items()))
+_TYPES = {"ask": ASK, "show": SHOW, "accuse": ACCUSE}
 
 
 def shortest_way(start: Game, played: tuple[Action, ...], move: Move) -> list[Action]:
     """Legal actions, and then the move itself."""
     for length in range(LONGEST_WAY):
         if actions := _ways(start, played, length).ending_in(move):
-            return actions
+            *way, action = actions
+            for change in move.changes:
+                action = _changed(start.rules.deck, action, change)
+            return [*way, action]
     raise BadSketch(f"no game of up to {LONGEST_WAY} more actions reaches the move")
+
+
+def _changed(deck: Deck, action: Any, change: Phrase) -> Any:
+    """In ``sent_as``, the name of a kind stands for the card of that kind that was found."""
+    match change:
+        case ["sent_by", seat]:
+            return replace(action, player=int(seat))
+        case ["sent_as", *words]:
+            found = dict(zip(deck.kind_names, action.cards, strict=True))
+            return replace(action, cards=tuple(found.get(word, word) for word in words))
+    raise BadSketch(f"there is no change {' '.join(change)!r}")
+
+
+def _holds(deck: Deck, step: Step, condition: Phrase) -> Bool:
+    name, *words = condition
+    numbers = {word: n for names in (deck.cards, deck.kind_names) for n, word in enumerate(names)}
+    return getattr(conditions, name)(step, *(int(numbers.get(word, word)) for word in words))
 
 
 class _Ways:
     """All games that go on by this many legal actions and then one more, legal or not."""
 
     def __init__(self, start: Game, played: tuple[Action, ...], length: int) -> None:
-        model, state = position(start, played)
-        run = Run(model, state.deal)
-        run.states = [state]
+        game = in_the_model(start, played)
+        model, state = game.model, game.state
+        # In this form the state can be asked about an unknown seat.
+        out, won = ([*filter(has, range(start.players))] for has in (state.out, state.won))
+        state = replace(state, out=lambda s: among(s, out), won=lambda s: among(s, won))
+        run = Run(model, state.deal, start=state)
         self._deck = start.rules.deck
         self._solver = Solver(*(run.extend() for _ in range(length)))
         self._steps = [*run.steps, run.next_step()]
@@ -69,14 +76,16 @@ class _Ways:
         last, solver = self._steps[-1], self._solver
         solver.z3.push()
         try:
-            solver.add(eq(last.action.type, move.type), *(holds(last) for holds in move.conditions))
-            solver.add(breaks_only(self._broken, None if move.rewrite else move.breaks))
+            solver.add(eq(last.action.type, _TYPES[move.verb]))
+            solver.add(*(_holds(self._deck, last, condition) for condition in move.conditions))
+            only = None if move.changes else move.breaks
+            solver.add(*(iff(is_broken, rule == only) for rule, is_broken in self._broken.items()))
             example = solver.example()
             if example is None:
                 return []
             for step, wishes in zip(self._steps, self._plain, strict=True):
                 example = self._settle(step, wishes, example)
-            return [found_action(self._deck, step.action, example) for step in self._steps]
+            return [found_action(self._deck, step, example) for step in self._steps]
         finally:
             solver.z3.pop()
 

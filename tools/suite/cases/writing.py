@@ -5,22 +5,23 @@ from collections.abc import Callable, Iterator
 
 from khfs_ref import Action, rule_book
 from khfs_verify.conformance.cases import FORMAT, VERSION
-from khfs_verify.conformance.scripts import Json, Look, Script, ScriptStep
-from tools.suite.cases.certifying import certify_action, certify_deal
-from tools.suite.cases.search import BadSketch, shortest_way
-from tools.suite.cases.sketch import Sketch
-from tools.suite.cases.sketches import all_sketches
+from khfs_verify.conformance.scripts import JsonObject, Look, Script, ScriptStep
+from tools.suite.cases import deals
+from tools.suite.cases.certifying import certify
+from tools.suite.cases.search import shortest_way
+from tools.suite.cases.sketch import BadSketch, Move, Sketch, all_sketches
 
 
 def case_files(progress: Callable[[str], None] = lambda _: None) -> dict[str, str]:
     """The text of each file by its name. A rule's file has the cases that are named after it."""
     cases: dict[str, list[str]] = {rule: [] for rule in rule_book()}
     for sketch in all_sketches():
-        progress(sketch.id)
-        try:
-            cases[sketch.covers[0]].append(_case_text(sketch, filled_in(sketch)))
-        except BadSketch as error:
-            raise BadSketch(f"{sketch.id}: {error}") from None
+        progress(sketch.name)
+        for seats in sketch.tables:
+            try:
+                cases[sketch.covers[0]].append(case_text(sketch, seats))
+            except BadSketch as error:
+                raise BadSketch(f"{sketch.name}.{seats}: {error}") from None
     head = f'{{"format": "{FORMAT}", "version": {VERSION}, "cases": [\n'
     return {
         f"{rule.lower()}.json": head + ",\n\n".join(texts) + "\n]}\n"
@@ -29,31 +30,34 @@ def case_files(progress: Callable[[str], None] = lambda _: None) -> dict[str, st
     }
 
 
-def filled_in(sketch: Sketch) -> Script:
-    if sketch.breaks:
-        certify_deal(sketch.deal, sketch.breaks)
-        return sketch.deal
-    start, steps = sketch.deal.start(), list[ScriptStep]()
+def _filled_in(sketch: Sketch, seats: int) -> tuple[Script, list[str | None]]:
+    """The game, and the rule that the deal and each step are meant to break."""
+    script = deals.usual(sketch.rules, seats)
+    for name, *words in sketch.deal:
+        script = getattr(deals, name)(script, *words)
+    steps, breaks = list[ScriptStep](), [sketch.breaks]
     played: tuple[Action, ...] = ()
     for beat in sketch.beats:
-        if isinstance(beat, Look):
-            steps.append(beat)
-            continue
-        *way, action = shortest_way(start, played, beat)
-        action = beat.rewrite(action) if beat.rewrite else action
-        steps += [*way, action]
-        played += tuple(way)
-        if beat.breaks:
-            certify_action(start, played, action, beat.breaks)
+        if isinstance(beat, Move):
+            *way, action = shortest_way(script.start(), played, beat)
+            steps += [*way, action]
+            breaks += [None] * len(way) + [beat.breaks]
+            played += (*way,) if beat.breaks else (*way, action)
         else:
-            played += (action,)
-    return sketch.deal.with_steps(steps)
+            steps.append(Look(beat.viewer and beat.viewer % seats))
+            breaks.append(None)
+    return script.with_steps(steps), breaks
 
 
-def _case_text(sketch: Sketch, script: Script) -> str:
-    (new, verdict), *steps = zip(script.requests(), script.reference_replies(), strict=True)
+def case_text(sketch: Sketch, seats: int) -> str:
+    script, breaks = _filled_in(sketch, seats)
+    replies = list(script.reference_replies())
+    if (broken := [reply.get("rule") for reply in replies]) != breaks:
+        raise BadSketch(f"it should break {[*filter(None, breaks)]}, not {[*filter(None, broken)]}")
+    certify(script, replies)
+    (new, verdict), *steps = zip(script.requests(), replies, strict=True)
     lines = [
-        _fields(id=sketch.id, covers=sketch.covers),
+        _fields(id=f"{sketch.name}.{seats}", covers=sketch.covers),
         _fields(about=sketch.about),
         _fields(rules=new["rules"], solution=new["solution"]),
         '"hands": ' + _rows(map(_compact, new["hands"]), "    "),
@@ -63,7 +67,7 @@ def _case_text(sketch: Sketch, script: Script) -> str:
     return " {" + ",\n  ".join(lines) + "}"
 
 
-def _step_text(request: Json, reply: Json) -> str:
+def _step_text(request: JsonObject, reply: JsonObject) -> str:
     if request["op"] == "act":
         return f"{{{_fields(action=request['action'])}, {_verdict(reply)}}}"
     events = _rows(map(_compact, reply.pop("events")), " " * 8)
@@ -72,7 +76,7 @@ def _step_text(request: Json, reply: Json) -> str:
     return f'{{{_fields(viewer=request["player"])}, "view": {{{view}}}}}'
 
 
-def _verdict(reply: Json) -> str:
+def _verdict(reply: JsonObject) -> str:
     return _fields(ok=True) if reply["ok"] else _fields(ok=False, breaks=reply["rule"])
 
 

@@ -1,89 +1,136 @@
-"""Every mutant of the engine, and a server that runs one."""
+"""Every mutant of the engine, and the fixed case that kills it."""
 
 import ast
+import signal
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
+from unittest.mock import patch
 
 import khfs_ref
-from tools.suite.mutation.operators import changes
+from tools.suite.fixed_cases import Handler, failing_cases
+from tools.suite.mutation.changes import changes
 
+MODULES = ("core.engine", "core.sight", "core.dealing", "core.rules", "core.deck", "game")
 _PACKAGE = Path(khfs_ref.__file__).parent
-# All that decides the reply to new, act or view. None is the whole module, and "" its constants.
-SCOPE: dict[str, tuple[str, ...] | None] = {
-    "engine": None,
-    "sight": None,
-    "dealing": ("", "check_players", "check_hand_sizes", "check_cards", "checked_deal"),
-    "rules": ("", "__post_init__", "from_json", "_deck_from_json"),
-    "deck": ("", "custom", "cards", "kind_sets", "sorted"),
-    "game": (
-        *("to_json", "__init__", "apply", "view", "hand_sizes", "phase", "to_act", "out"),
-        *("winner", "_history", "_seat_or_none", "new_game"),
-    ),
-}
-# These only feed the wording of a refusal, which is never compared.
-_WORDING = {"allowed", "hint"}
+_CPU_SECONDS = 5.0  # all the cases take a twentieth of this, so a mutant that needs more hangs
 _LONGEST_LINE = 85
+# These only word a refusal, which is never compared, or make the presets, which no request names.
+_UNSEEN = {"allowed", "hint", "elsewhere", "where", "name", "PRESETS", "_CLUEDO", "_BOXED"}
 
 
 @dataclass(frozen=True)
 class Mutant:
-    """``name`` has no line number, so that it outlasts changes elsewhere in the file."""
-
     module: str
-    name: str
-    source: str
+    tree: ast.Module
+    put: Callable[[ast.AST], None]
+    original: ast.AST
+    change: ast.AST
 
-    def server(self) -> Callable[[Any], object]:
-        """Replaces the package in this process, so call it in a process of its own."""
-        package = ModuleType("khfs_ref")
-        package.__path__ = [str(_PACKAGE)]
+    def install(self) -> None:
+        self.put(ast.fix_missing_locations(ast.copy_location(self.change, self.original)))
+        try:
+            code = compile(self.tree, self.module, "exec")
+        finally:
+            self.put(self.original)
+        module = sys.modules[f"khfs_ref.{self.module}"] = ModuleType(f"khfs_ref.{self.module}")
+        exec(code, vars(module))
+
+
+@contextmanager
+def _without_the_engine() -> Iterator[None]:
+    """Meanwhile, each module of ``khfs_ref`` is imported anew."""
+    with patch.dict(sys.modules):
         for name in [name for name in sys.modules if name.startswith("khfs_ref.")]:
             del sys.modules[name]
-        module = ModuleType(f"khfs_ref.{self.module}")
-        sys.modules.update({"khfs_ref": package, module.__name__: module})
-        exec(self.source, vars(module))
-        reply: Callable[[Any], object] = import_module("khfs_ref.protocol").Server().reply
-        return reply
+        package = sys.modules["khfs_ref"] = ModuleType("khfs_ref")
+        package.__path__ = [str(_PACKAGE)]
+        yield
+
+
+def _server(mutant: Mutant | None = None) -> Handler:
+    with _without_the_engine():
+        if mutant:
+            mutant.install()
+        reply: Handler = import_module("khfs_ref.protocol").Server().reply
+    return reply
+
+
+def killer(name: str, suspect: str | None = None) -> str | None:
+    """A fixed case on which the mutant fails, crashes or hangs. ``suspect`` is tried first."""
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError
+
+    start = partial(_server, mutants()[name])
+    signal.signal(signal.SIGVTALRM, give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS)
+    try:
+        return next((case.id for case in failing_cases(start, suspect)), None)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 @cache
-def mutants(module: str) -> list[Mutant]:
-    tree = ast.parse((_PACKAGE / f"{module}.py").read_text(encoding="utf-8"))
+def functions_in_use() -> set[tuple[str, str]]:
+    """The module and name of each function that the engine calls to answer the fixed cases."""
+    called = set()
+
+    def note(frame: FrameType, *_: object) -> None:
+        called.add((frame.f_globals.get("__name__", ""), frame.f_code.co_name))
+
+    sys.setprofile(note)
+    try:
+        if case := next(failing_cases(_server), None):
+            raise RuntimeError(f"the engine itself fails {case.id}")
+    finally:
+        sys.setprofile(None)
+    return called
+
+
+@cache
+def mutants() -> dict[str, Mutant]:
+    """By name. A name has no line number, so that it outlasts changes elsewhere in the file."""
     found: dict[str, Mutant] = {}
-    sources = {ast.unparse(tree)}
-    for owner, statement, put, node in list(_places(tree, "", tree)):
-        if SCOPE[module] is not None and owner not in (SCOPE[module] or ()):
+    for module in MODULES:
+        for name, mutant in _mutants_of(module):
+            while name in found:
+                name += " (again)"
+            found[name] = mutant
+    return found
+
+
+def _mutants_of(module: str) -> Iterator[tuple[str, Mutant]]:
+    tree = ast.parse((_PACKAGE / f"{module.replace('.', '/')}.py").read_text(encoding="utf-8"))
+    made = set()
+    for function, statement, put, node in list(_nodes(tree, "", tree)):
+        if function and (f"khfs_ref.{module}", function) not in functions_in_use():
             continue
         for change in changes(node):
             put(change)
-            source = ast.unparse(tree)
             line = _first_line(change if node is statement else statement)
             put(node)
-            if node is statement or len(line) > _LONGEST_LINE:
-                line = f"{_first_line(node)[:_LONGEST_LINE]} -> {_first_line(change)[:30]}"
-            name = f"{module}.{owner}: {line}".replace(".:", ":")
-            while name in found:
-                name += " (again)"
-            if source not in sources:
-                sources.add(source)
-                found[name] = Mutant(module, name, source)
-    return list(found.values())
+            if (statement, line) not in made:
+                made.add((statement, line))
+                if node is statement or len(line) > _LONGEST_LINE:
+                    line = f"{_first_line(node)[:_LONGEST_LINE]} -> {_first_line(change)[:60]}"
+                place = f"{module.removeprefix('core.')}.{function}".rstrip(".")
+                yield f"{place}: {line}", Mutant(module, tree, put, node, change)
 
 
 def _first_line(node: ast.AST) -> str:
     return ast.unparse(node).partition("\n")[0]
 
 
-Place = tuple[str, ast.AST, Callable[[ast.AST], None], ast.AST]
-
-
-def _places(parent: ast.AST, owner: str, statement: ast.AST) -> Iterator[Place]:
+def _nodes(
+    parent: ast.AST, function: str, statement: ast.AST
+) -> Iterator[tuple[str, ast.AST, Callable[[ast.AST], None], ast.AST]]:
     """Each node with its function, its statement, and a way to put another in its place."""
     for field, value in ast.iter_fields(parent):
         if field in ("annotation", "returns", "decorator_list", "bases"):
@@ -92,18 +139,16 @@ def _places(parent: ast.AST, owner: str, statement: ast.AST) -> Iterator[Place]:
         items: Any = enumerate(value) if isinstance(value, list) else [(field, value)]
         for key, node in items:
             if isinstance(node, ast.AST) and not _is_left_out(node):
-                within = node.name if isinstance(node, ast.FunctionDef | ast.ClassDef) else owner
+                within = node.name if isinstance(node, ast.FunctionDef) else function
                 line = node if isinstance(node, ast.stmt) else statement
                 yield within, line, partial(holder.__setitem__, key), node
-                yield from _places(node, within, line)
+                yield from _nodes(node, within, line)
 
 
 def _is_left_out(node: ast.AST) -> bool:
     match node:
         case ast.Raise() | ast.Expr(value=ast.Constant()):
             return True
-        case ast.Assign(targets=[ast.Name(id=name)]):
-            return name in _WORDING
-        case ast.AnnAssign(target=ast.Name(id="PRESETS")):  # no request names a preset
-            return True
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+            return name in _UNSEEN
     return False

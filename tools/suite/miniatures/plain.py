@@ -1,0 +1,324 @@
+"""A correct implementation of the protocol that shares no code with the engine.
+
+Each decision is a method of its own, so that a miniature can get just that one wrong.
+"""
+
+from collections.abc import Callable
+from copy import copy
+from random import Random
+from typing import Any
+
+Message = dict[str, Any]
+DECKS = {
+    "khfs": ["JC JD JH JS QC QD QH QS KC KD KH KS", "AH 2H 3H 4H 5H 6H 7H 8H 9H 10H"],
+    "cluedo": [
+        "scarlet mustard white green peacock plum",
+        "knife candlestick revolver rope pipe wrench",
+        "hall lounge dining kitchen ballroom conservatory billiard library study",
+    ],
+}
+OPTIONS: dict[str, list[Any]] = {
+    "leftovers": ["none", "dealt"],
+    "turns": ["in_order", "free"],
+    "out_players_ask": [False, True],
+    "accusers": ["anyone", "asker"],
+    "wrong_guess": ["secret", "announced"],
+    "last_player": ["plays_on", "wins"],
+}
+STANDARD = {"deck": "khfs"} | {name: values[0] for name, values in OPTIONS.items()}
+
+
+class FailedCheck(Exception):
+    pass
+
+
+def need(*checks: Callable[[], object]) -> None:
+    for check in checks:
+        if not check():
+            raise FailedCheck(check.__name__)
+
+
+class Plain:
+    def __init__(self, seed: int | None = None) -> None:
+        self.random = Random(seed)
+        self.memory: dict[object, Any] = {}  # for a miniature to keep things from game to game
+
+    def reply(self, request: Message) -> Message:
+        self.request = request
+        try:
+            reply: Message = getattr(self, request["op"])()
+        except FailedCheck as failed:
+            return {"ok": False, "reason": self.refuse(str(failed))}
+        return reply
+
+    def refuse(self, check: str) -> str:
+        return f"not so: {check}"
+
+    def hello(self) -> Message:
+        options = {name: values[1:] for name, values in OPTIONS.items()}
+        options["deck"] = [*list(DECKS)[1:], "custom"]
+        offer = {"options": options, "players": list(range(2, 11)), "deals": True}
+        return {"protocol": 1, "name": "miniature", **offer}
+
+    # Setting up
+
+    def set_table(self, seats: int) -> None:
+        self.rules, self.seats = self.read_rules(), seats
+        need(self.knows_options, self.knows_values, self.is_table)
+        self.kinds = self.read_kinds()
+        need(self.is_deck)
+
+    def read_rules(self) -> Message:
+        return STANDARD | dict(self.request["rules"])
+
+    def knows_options(self) -> bool:
+        return self.rules.keys() == STANDARD.keys()
+
+    def knows_values(self) -> bool:
+        deck = self.rules["deck"]
+        known = all(repr(self.rules[name]) in map(repr, OPTIONS[name]) for name in OPTIONS)
+        return known and (isinstance(deck, dict) or deck in list(DECKS))
+
+    def is_table(self) -> bool:
+        return 2 <= self.seats <= 10
+
+    def read_kinds(self) -> list[list[str]]:
+        deck = self.rules["deck"]
+        if isinstance(deck, dict):
+            return list(deck.values())
+        return [kind.split() for kind in DECKS.get(str(deck), DECKS["khfs"])]
+
+    def is_deck(self) -> bool:
+        cards = [card for kind in self.kinds for card in kind]
+        return (
+            len(self.kinds) >= 2
+            and all(isinstance(kind, list) and len(kind) >= 2 for kind in self.kinds)
+            and all(isinstance(card, str) and cards.count(card) == 1 for card in cards)
+        )
+
+    def pack(self) -> list[str]:
+        return [card for kind in self.kinds for card in kind if card not in self.solution]
+
+    def deal(self) -> Message:
+        dealer = copy(self)  # the game in progress is left alone
+        dealer.set_table(self.request["players"])
+        dealer.solution = dealer.draw()
+        need(dealer.can_deal)
+        return dealer.dealt(dealer.shuffled())
+
+    def draw(self) -> list[str]:
+        return [self.random.choice(kind) for kind in self.kinds]
+
+    def can_deal(self) -> bool:
+        return self.rules["leftovers"] != "none" or len(self.pack()) % self.seats == 0
+
+    def shuffled(self) -> list[str]:
+        pack = self.pack()
+        self.random.shuffle(pack)
+        return pack
+
+    def dealt(self, pack: list[str]) -> Message:
+        hands = [pack[seat :: self.seats] for seat in range(self.seats)]
+        return {"solution": self.solution, "hands": hands}
+
+    def new(self) -> Message:
+        self.solution, self.hands = self.request["solution"], self.request["hands"]
+        self.held = [card for hand in self.hands for card in hand]
+        self.sizes = [len(hand) for hand in self.hands]
+        self.set_table(len(self.hands))
+        need(self.is_centre, self.is_pack, self.sizes_fit)
+        self.start()
+        return {"ok": True}
+
+    def one_of_each(self, cards: list[str]) -> bool:
+        return len(cards) == len(self.kinds) and all(set(k) & set(cards) for k in self.kinds)
+
+    def is_centre(self) -> bool:
+        return self.one_of_each(self.solution)
+
+    def is_pack(self) -> bool:
+        return sorted(self.held) == sorted(self.pack())
+
+    def sizes_fit(self) -> bool:
+        return max(self.sizes) - min(self.sizes) <= int(self.rules["leftovers"] == "dealt")
+
+    def start(self) -> None:
+        self.asker = -1
+        self.named: list[str] = []
+        self.owing: int | None = None
+        self.winner: int | None = None
+        self.out: list[int] = []
+        self.events: list[Message] = []
+
+    # Playing
+
+    def act(self) -> Message:
+        action = self.request["action"]
+        self.type, self.card = action["type"], action.get("card")
+        self.seat, self.cards = self.read_seat(), self.read_cards()
+        need(self.is_seat, self.goes_on)
+        getattr(self, self.type)()
+        return {"ok": True}
+
+    def read_seat(self) -> int:
+        return int(self.request["action"]["player"])
+
+    def read_cards(self) -> list[str]:
+        return list(self.request["action"].get("cards", ()))
+
+    def is_seat(self) -> bool:
+        return 0 <= self.seat < self.seats
+
+    def goes_on(self) -> bool:
+        return self.phase() != "over"
+
+    def phase(self) -> str:
+        if self.winner is not None or len(self.out) == self.seats:
+            return "over"
+        return "ask" if self.owing is None else "show"
+
+    def left_of(self, seat: int) -> list[int]:
+        return [(seat + step) % self.seats for step in range(1, self.seats + 1)]
+
+    def may_ask(self, seat: int) -> bool:
+        return self.rules["out_players_ask"] or seat not in self.out
+
+    def queue(self) -> list[int]:
+        """The seats in the order in which the next question is offered to them."""
+        return self.left_of(self.asker)
+
+    def next_asker(self) -> int | None:
+        is_free = self.rules["turns"] == "free"
+        return None if is_free else next(filter(self.may_ask, self.queue()), None)
+
+    def log(self, kind: str, seat: int, **details: object) -> None:
+        self.events.append({"type": kind, "player": seat, **details})
+
+    def logged(self, kind: str) -> list[Message]:
+        return [event for event in self.events if event["type"] == kind]
+
+    def ask(self) -> None:
+        need(self.is_question, self.is_time_to_ask, self.is_asking_seat, self.is_in_turn)
+        self.asker, self.named = self.seat, self.cards
+        self.log("ask", self.seat, cards=self.cards)
+        self.waiting = self.answerers()
+        self.go_round()
+
+    def is_question(self) -> bool:
+        return self.one_of_each(self.cards)
+
+    def is_time_to_ask(self) -> bool:
+        return self.owing is None
+
+    def is_asking_seat(self) -> bool:
+        return self.may_ask(self.seat)
+
+    def is_in_turn(self) -> bool:
+        return self.next_asker() in (None, self.seat)
+
+    def answerers(self) -> list[int]:
+        return self.left_of(self.asker)[:-1]
+
+    def matches(self, seat: int) -> list[str]:
+        return [card for card in self.named if card in self.hands[seat]]
+
+    def must_show(self, seat: int) -> bool:
+        return bool(self.matches(seat))
+
+    def go_round(self) -> None:
+        while self.waiting:
+            seat = self.waiting.pop(0)
+            if self.must_show(seat):
+                self.owing = seat
+                return
+            self.log("pass", seat)
+
+    def show(self) -> None:
+        need(self.owes, self.is_named, self.is_held)
+        self.log("show", self.seat, card=self.card, asker=self.asker)
+        self.owing = None
+
+    def owes(self) -> bool:
+        return self.seat == self.owing
+
+    def is_named(self) -> bool:
+        return self.card in self.named
+
+    def is_held(self) -> bool:
+        return self.card in self.hands[self.seat]
+
+    def accuse(self) -> None:
+        need(self.is_guess, self.has_begun, self.is_time_to_guess, self.is_in, self.may_accuse)
+        correct = self.is_right()
+        self.log("accuse", self.seat, cards=self.cards, correct=correct, solution=self.solution)
+        (self.win if correct else self.lose)()
+
+    def is_guess(self) -> bool:
+        return self.one_of_each(self.cards)
+
+    def has_begun(self) -> bool:
+        return bool(self.named)
+
+    def is_time_to_guess(self) -> bool:
+        return self.owing is None
+
+    def is_in(self) -> bool:
+        return self.seat not in self.out
+
+    def may_accuse(self) -> bool:
+        return self.rules["accusers"] == "anyone" or self.seat == self.asker
+
+    def is_right(self) -> bool:
+        return set(self.cards) == set(self.solution)
+
+    def win(self) -> None:
+        self.winner = self.seat
+
+    def lose(self) -> None:
+        self.out.append(self.seat)
+        left = [seat for seat in range(self.seats) if seat not in self.out]
+        if len(left) == 1 and self.last_player_wins():
+            self.winner = left[0]
+
+    def last_player_wins(self) -> bool:
+        return bool(self.rules["last_player"] == "wins")
+
+    # Seeing
+
+    def view(self) -> Message:
+        self.viewer = self.request["player"]
+        return {
+            "hand": self.hand(),
+            "hand_sizes": [len(hand) for hand in self.hands],
+            "phase": self.phase(),
+            "to_act": self.next_asker() if self.phase() == "ask" else self.owing,
+            "out": self.out,
+            "winner": self.winner,
+            "events": self.history(),
+        }
+
+    def hand(self) -> list[str]:
+        return [] if self.viewer is None else list(self.hands[self.viewer])
+
+    def history(self) -> list[Message]:
+        return [self.seen(event) for event in self.events]
+
+    def seen(self, event: Message) -> Message:
+        seen = {key: value for key, value in event.items() if key != "asker"}
+        if event["type"] == "show" and not self.sees_card(event):
+            seen["card"] = None
+        if event["type"] == "accuse" and not self.hears_guess(event):
+            seen["cards"] = None
+        if event["type"] == "accuse" and not self.sees_centre(event):
+            seen["solution"] = None
+        return seen
+
+    def sees_card(self, show: Message) -> bool:
+        return self.viewer in (show["asker"], show["player"])
+
+    def hears_guess(self, guess: Message) -> bool:
+        is_spoken = guess["correct"] or self.rules["wrong_guess"] == "announced"
+        return bool(is_spoken or self.viewer == guess["player"])
+
+    def sees_centre(self, guess: Message) -> bool:
+        return bool(guess["correct"] or self.viewer == guess["player"])

@@ -110,7 +110,9 @@ class Game:
 
     def record(self) -> Record:
         """The full record of the game so far."""
-        return Record(self.rules, self.players, self.solution, self.hands, self.events)
+        return Record(
+            self.rules, self.players, self.solution, self.hands, self.events, face_up=self.face_up
+        )
 
     def record_for(self, seat: int | None) -> Record:
         """The record that ``seat`` (None: a spectator) could have kept."""
@@ -124,6 +126,7 @@ class Game:
             view.events,
             hand_sizes=view.hand_sizes if len(set(view.hand_sizes)) > 1 else None,
             card_owed=view.phase == "show",
+            face_up=self.face_up,
         )
 
     @property
@@ -230,7 +233,7 @@ def _seat_or_none(seat: int) -> int | None:
     return None if seat == NOBODY else seat
 
 
-def _refuse_house_rules(rules: Rules) -> None:
+def refuse_house_rules(rules: Rules) -> None:
     if rules.house:
         name = quote(rules.house[0][0])
         raise Refused("OPTION-1", f"the engine cannot enforce the house rule {name} (HOUSE-1)")
@@ -243,7 +246,7 @@ def new_game(
     face_up: Sequence[str] = (),
 ) -> Game:
     """A game with this deal. Raises :class:`Refused` if the deal is not legal."""
-    _refuse_house_rules(rules)
+    refuse_house_rules(rules)
     return Game(dealing.checked_deal(rules, solution, hands, face_up))
 
 
@@ -252,7 +255,7 @@ def deal(players: int = 4, rules: Rules = STANDARD, *, seed: int | Random | None
 
     If the cards do not divide and the rules allow it, the first seats get the extra cards.
     """
-    _refuse_house_rules(rules)
+    refuse_house_rules(rules)
     if not isinstance(seed, Random):
         seed = SystemRandom() if seed is None else Random(seed)
     return Game(dealing.fair_deal(rules, dealing.usual_hand_sizes(rules, players), seed))

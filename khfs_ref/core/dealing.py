@@ -1,6 +1,7 @@
 """Setting up: which tables and deals are legal, and a fair deal."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import combinations
 from random import Random
 
@@ -33,6 +34,15 @@ def possible_hand_sizes(rules: Rules, players: int) -> list[tuple[int, ...]]:
         tuple(usual[-1] + (seat in larger) for seat in seats)
         for larger in combinations(seats, usual.count(usual[-1] + 1))
     ]
+
+
+def tables_with_a_deal(rules: Rules) -> list[int]:
+    tables = []
+    for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
+        with suppress(Refused):
+            usual_hand_sizes(rules, players)
+            tables.append(players)
+    return tables
 
 
 def face_up_count(rules: Rules, players: int) -> int:

@@ -107,17 +107,14 @@ def accuse(deal: Deal, state: State, action: Accuse) -> Outcome:
         raise Refused("ACCUSE-4", f"seat {player} is out")
     if rules.accusers == "asker" and player != state.asker:
         raise Refused("ACCUSE-5", f"only seat {state.asker}, who asked last, may accuse")
-    if rules.accusers == "turn":  # ACCUSE-8
-        has_just_asked = player == state.asker and not state.accused
-        if not has_just_asked and not has_the_turn(deal, state, player):
-            raise Refused("ACCUSE-5", f"it is not the turn of seat {player}")
+    if rules.accusers == "turn" and not may_accuse_in_turn(deal, state, player):
+        raise Refused("ACCUSE-5", f"it is not the turn of seat {player}")
 
-    correct = all(card in deal.solution for card in cards)
-    if correct:  # ACCUSE-6
-        out, winner, hand = state.out, player, None
+    if is_right(deal, cards):  # ACCUSE-6
+        correct, out, winner, hand = True, state.out, player, None
     else:  # ACCUSE-7
-        out = state.out.union((player,))
-        winner = only_seat_in(deal, out) if rules.last_player == "wins" else NOBODY  # END-2
+        correct, out = False, state.out.union((player,))
+        winner = last_seat_to_win(deal, out)
         hand = rules.deck.sorted(deal.hands[player]) if rules.out_hand == "revealed" else None
     is_over = winner != NOBODY or len(out) == len(deal.hands)  # END-1
     phase: Phase = "over" if is_over else "ask"
@@ -162,10 +159,19 @@ def first_holder(
     return NOBODY, passes
 
 
-def only_seat_in(deal: Deal, out: frozenset[int]) -> int:
-    if len(deal.hands) - len(out) != 1:
+def is_right(deal: Deal, guess: tuple[str, ...]) -> bool:
+    return all(card in deal.solution for card in guess)
+
+
+def last_seat_to_win(deal: Deal, out: frozenset[int]) -> int:
+    if deal.rules.last_player != "wins" or len(deal.hands) - len(out) != 1:  # END-2
         return NOBODY
     return next(seat for seat in range(len(deal.hands)) if seat not in out)
+
+
+def may_accuse_in_turn(deal: Deal, state: State, seat: int) -> bool:
+    has_just_asked = seat == state.asker and not state.accused  # ACCUSE-8
+    return has_just_asked or has_the_turn(deal, state, seat)
 
 
 def may_ask(rules: Rules, state: State, seat: int) -> bool:

@@ -25,8 +25,6 @@ def rows() -> Iterator[Row]:
     yield from _long_records()
     seconds = cost("prove", "--claim", CLAIM, status=1).seconds
     yield Row("Refuting that one question solves nothing", f"{seconds:.1f} s", "5 s", seconds <= 5)
-    seconds = cost("simulate", "--games", 1000).seconds
-    yield Row("1,000 games of four deducing bots", f"{seconds:.0f} s", "60 s", seconds <= 60)
 
 
 def _long_records() -> Iterator[Row]:

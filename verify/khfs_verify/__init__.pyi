@@ -1,6 +1,9 @@
+from .bots.loading import BotFault as BotFault
+from .bots.players import deducing_bot as deducing_bot
 from .bots.simulation import Estimate as Estimate
 from .bots.simulation import Simulation as Simulation
 from .bots.simulation import simulate as simulate
+from .bots.turn import Turn as Turn
 from .claims.comparing import Comparison as Comparison
 from .claims.comparing import compare as compare
 from .claims.deciding import ClaimResult as ClaimResult

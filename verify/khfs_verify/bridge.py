@@ -54,7 +54,7 @@ def options_for(rules: Rules) -> Options:
 
 
 def unknown_options() -> Options:
-    """Every combination at once. The first value whose switch is on is in force, or the standard."""
+    """Every combination at once. An option has the first value whose switch is on, if any is."""
     options = {}
     for option, (standard, *others) in OPTIONS.items():
         none_yet: Bool = True
@@ -205,7 +205,8 @@ class ModelGame:
         self.model = with_faults(model_for(rules, len(hands)), *faults)
         self.state = self.model.start(model_deal(self.deck, solution, hands, face_up))
         self._seats = range(len(hands))
-        self._seen: dict[int, list[Event]] = {viewer: [] for viewer in (*self._seats, OUTSIDE)}
+        self._steps: list[Step] = []
+        self._seen: dict[int, list[list[Event]]] = {v: [] for v in (*self._seats, OUTSIDE)}
 
     def broken_rules(self, action: Action) -> list[str]:
         """Every rule that ``action`` would break, in the published order."""
@@ -215,12 +216,14 @@ class ModelGame:
     def play(self, action: Action) -> None:
         """Take a legal action."""
         step = Step(self.model, self.state, model_action(self.deck, action))
-        for viewer, events in self._seen.items():
-            events += _events(self.deck, step, step.seen_by(viewer), _as_it_is)
+        self._steps.append(step)
         self.state = evaluated(self.model.table, step.after)
 
     def view(self, seat: int | None) -> View:
         model, state, viewer = self.model, self.state, OUTSIDE if seat is None else seat
+        seen = self._seen[viewer]  # worked out only for the viewers who look
+        for step in self._steps[len(seen) :]:
+            seen.append(_events(self.deck, step, step.seen_by(viewer), _as_it_is))
         face_up = _cards_where(self.deck, partial(model.sees_face_up, state), _as_it_is)
         return View(
             hand=_cards_where(self.deck, partial(model.sees_held, state, viewer), _as_it_is),
@@ -229,6 +232,6 @@ class ModelGame:
             to_act=next((other for other in self._seats if model.to_act(state, other)), None),
             out=tuple(filter(state.out, self._seats)),
             winner=next(filter(state.won, self._seats), None),
-            events=tuple(self._seen[viewer]),
+            events=tuple(event for events in seen for event in events),
             face_up=face_up if model.options["leftovers=face_up"] else None,
         )

@@ -1,11 +1,13 @@
 """Hypothesis strategies for rules, deals, actions and games, for testing your own code."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 
 from hypothesis import strategies as st
 
 from khfs_ref import Accuse, Action, Ask, Deck, Game, Rules, Show, new_game
-from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
+from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS, possible_hand_sizes, tables_with_a_deal
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS
 
@@ -14,7 +16,7 @@ __all__ = ["any_actions", "decks", "games", "legal_actions", "new_games", "rule_
 
 @st.composite
 def decks(draw: st.DrawFn) -> Deck:
-    """The two named decks, and small custom ones."""
+    """The named decks, and small custom ones."""
     sizes = draw(st.sampled_from(list(DECKS)) | st.lists(st.integers(2, 5), min_size=2, max_size=4))
     if isinstance(sizes, str):
         return DECKS[sizes]
@@ -37,15 +39,16 @@ def new_games(
     """A game before its first question, at one of those tables that has a deal."""
 
     def tables(chosen: Rules) -> list[int]:
-        dealt = len(chosen.deck.cards) - len(chosen.deck.kinds)
-        return [seats for seats in players if chosen.leftovers == "dealt" or dealt % seats == 0]
+        return [seats for seats in tables_with_a_deal(chosen) if seats in players]
 
     chosen = draw((rule_sets() if rules is None else rules).filter(tables))
-    seats = draw(st.sampled_from(tables(chosen)))
+    sizes = draw(
+        st.sampled_from(possible_hand_sizes(chosen, draw(st.sampled_from(tables(chosen)))))
+    )
     solution = [draw(st.sampled_from(kind)) for kind in chosen.deck.kinds]
-    pack = draw(st.permutations([card for card in chosen.deck.cards if card not in solution]))
-    hands = draw(st.permutations([pack[seat::seats] for seat in range(seats)]))
-    return new_game(draw(st.permutations(solution)), hands, chosen)
+    pack = iter(draw(st.permutations([c for c in chosen.deck.cards if c not in solution])))
+    hands = [list(islice(pack, size)) for size in sizes]
+    return new_game(draw(st.permutations(solution)), hands, chosen, list(pack))
 
 
 @st.composite
@@ -59,7 +62,7 @@ def legal_actions(draw: st.DrawFn, game: Game) -> Action:
     action = draw(st.sampled_from(pool or legal))
     if isinstance(action, Show):
         return action
-    return type(action)(action.player, tuple(draw(st.permutations(action.cards))))
+    return replace(action, cards=tuple(draw(st.permutations(action.cards))))
 
 
 def any_actions(game: Game) -> st.SearchStrategy[Action]:
@@ -71,7 +74,7 @@ def any_actions(game: Game) -> st.SearchStrategy[Action]:
     cards = st.sampled_from(deck.combinations) | st.lists(card, max_size=5).map(tuple)
     shown = st.sampled_from(asked[-len(deck.kinds) :] or deck.cards) | card
     return (
-        st.builds(Ask, seats, cards)
+        st.builds(Ask, seats, cards, st.none() | seats)
         | st.builds(Show, seats, shown)
         | st.builds(Accuse, seats, cards)
     )

@@ -46,7 +46,7 @@ class ModelDeal:
         return among(card, self.solution)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ModelState:
     deal: ModelDeal
     asker: Int
@@ -182,10 +182,9 @@ class PlayModel:
 
     def none_before(self, start: Int, seat: Int, holds: Property) -> Bool:
         """Going left from ``start``, ``holds`` is true of no seat that comes before ``seat``."""
-        distance = self.table.steps_left(start, seat)
 
         def not_in_the_way(other: Int) -> Bool:
-            nearer = lt(self.table.steps_left(start, other), distance)
+            nearer = self.table.comes_first(start, other, seat)
             return nearer is False or not_(and_(nearer, holds(other)))
 
         return self.table.every_seat(not_in_the_way)

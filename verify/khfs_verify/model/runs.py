@@ -74,11 +74,19 @@ def known_deal(
     return ModelDeal(holds, tuple(solution), lambda card: among(card, face_up))
 
 
+def same_deal(table: Table, one: ModelDeal, other: ModelDeal) -> Bool:
+    def same_place(card: Int) -> Bool:
+        held = table.every_seat(lambda seat: iff(one.holds(seat, card), other.holds(seat, card)))
+        return and_(held, iff(one.face_up(card), other.face_up(card)))
+
+    return and_(same(one.solution, other.solution), table.every_card(same_place))
+
+
 def deal_is_legal(model: Model, deal: ModelDeal) -> Bool:
     return not_(any_of(model.deal_breaks(deal).values()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
     """An action in a state, and what follows if it is legal."""
 

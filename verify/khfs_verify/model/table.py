@@ -30,8 +30,6 @@ Options = Mapping[str, Bool]
 class Table:
     """A given number of seats and a given deck, whose cards are numbered kind by kind."""
 
-    is_known = True
-
     def __init__(self, seats: Int, kind_sizes: Sequence[int]) -> None:
         self.seats = seats
         self.kinds = [range(*ends) for ends in pairwise([0, *accumulate(kind_sizes)])]
@@ -65,6 +63,11 @@ class Table:
         ahead = minus(seat, start)
         return ite(lt(start, seat), ahead, plus(ahead, self.seats))
 
+    def comes_first(self, start: Int, one: Int, other: Int) -> Bool:
+        """Whether ``one`` is fewer steps to the left of ``start`` than ``other`` is."""
+        is_lower, wraps = lt(one, other), le(other, start)
+        return ite(lt(start, one), or_(is_lower, wraps), and_(is_lower, wraps))
+
     def is_between(self, start: Int, seat: Int, end: Int) -> Bool:
         """Whether one meets ``seat`` going left from ``start`` to ``end``, not counting either."""
         past_start, short_of_end = lt(start, seat), lt(seat, end)
@@ -81,8 +84,6 @@ class Table:
 class AnyTable(Table):
     """Any number of seats from two up, and any deck with this many kinds."""
 
-    is_known = False
-
     def __init__(self, kinds: int) -> None:
         super().__init__(z3.Int("seats"), [0] * kinds)
         self._kind_of = z3.Function("kind_of", z3.IntSort(), z3.IntSort())
@@ -93,6 +94,14 @@ class AnyTable(Table):
             *(lt(*pair) for pair in self._samples),
             *(self.of_kind(c, kind) for kind, pair in enumerate(self._samples) for c in pair),
         )
+
+    def is_small(self) -> Bool:
+        """Three seats and three cards of each kind, where one example of a table will do."""
+        card, kinds = z3.Int("any_card"), len(self.kinds)
+        kind: Int = kinds
+        for number in reversed(range(kinds)):
+            kind = ite(lt(card, 3 * number + 3), number, kind)
+        return and_(eq(self.seats, 3), z3.ForAll([card], eq(self._kind_of(card), kind)))
 
     def of_kind(self, card: Int, kind: int) -> Bool:
         return and_(le(0, card), eq(self._kind_of(card), kind))

@@ -1,6 +1,7 @@
 """A proof obligation: formulas that must be impossible together."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import z3
 
@@ -12,13 +13,13 @@ from khfs_verify.solving import TIMEOUT_SECONDS, Solver
 class Obligation:
     name: str
     formulas: tuple[Bool, ...]
-    simplify: bool = False
 
     def holds(self, seconds: float = TIMEOUT_SECONDS) -> bool:
         """Raises :class:`Undecided` if the solver gives up."""
-        return not Solver(*self.formulas, seconds=seconds, simplify=self.simplify).is_possible()
+        return not Solver(*self.formulas, seconds=seconds).is_possible()
 
-    def to_smtlib(self) -> str:
+    @cached_property
+    def smtlib(self) -> str:
         solver = z3.Solver()
         solver.add(*map(term, self.formulas))
         script: str = solver.to_smt2()

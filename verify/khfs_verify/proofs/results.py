@@ -1,15 +1,17 @@
 """Proving our theorems, and what comes of it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from khfs_ref import BadInput, Rules, record_to_json
 from khfs_ref.errors import quote, suggestion
+from khfs_ref.game import refuse_house_rules
+from khfs_ref.records.wire import event_to_json
 from khfs_verify.model.faults import FAULTS
 from khfs_verify.proofs import attempts
 from khfs_verify.proofs.attempts import Attempt, ProofStatus
-from khfs_verify.proofs.scopes import scopes_for
+from khfs_verify.proofs.scopes import SEATS_WITH_LEFTOVERS, scopes_for
 from khfs_verify.proofs.search import Exhibit
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.workers import Workers
@@ -20,7 +22,8 @@ class TheoremResult:
     """One theorem's outcome. ``status`` is ``"proved"``, ``"refuted"`` or ``"unknown"``.
 
     ``witness`` is a game in which the premise is true, and ``fault_game`` the game that refutes
-    the theorem once its seeded fault is in the model.
+    the theorem once its seeded fault is in the model. A theorem that is true
+    ``by_construction`` follows from how the model is written, and the solver adds nothing to it.
     """
 
     id: str
@@ -33,14 +36,18 @@ class TheoremResult:
     fault_game: Exhibit | None = None
     counterexample: Exhibit | None = None
     scripts: dict[str, str] = field(default_factory=dict, repr=False)
+    by_construction: bool = False
 
     def to_json(self) -> dict[str, Any]:
         """The result as ``khfs prove --json`` lists it."""
         data = {key: getattr(self, key) for key in ("id", "claim", "status", "scope", "note")}
+        data["by_construction"] = self.by_construction
         data["seconds"] = round(self.seconds, 3)
         for key in ("witness", "fault_game", "counterexample"):
             exhibit = getattr(self, key)
             data[key] = exhibit and record_to_json(exhibit.game)
+            if exhibit and exhibit.refused:
+                data[f"{key}_refused"] = event_to_json(exhibit.refused)
             if exhibit and exhibit.twin:
                 data[f"{key}_twin"] = {"viewer": exhibit.viewer, **record_to_json(exhibit.twin)}
         return data
@@ -64,6 +71,8 @@ def start_proofs(
     without: Sequence[str] = (),
     export: bool = False,
 ) -> Callable[[], list[TheoremResult]]:
+    if rules is not None:
+        refuse_house_rules(rules)
     ids = _known(only, THEOREMS, "theorem") or list(THEOREMS)
     scopes = scopes_for(rules, players, tuple(_known(without, FAULTS, "rule that can be dropped")))
     # Our own run must show that no proof is empty. A house rule may well make one so.
@@ -72,11 +81,11 @@ def start_proofs(
         workers.start(f"theorems, {scope.name}", attempts.attempt_all, scope, ids, export)
         for scope in reversed(scopes)
     ]
-    witnessed = workers.start("witnesses", attempts.witnesses, scopes[0], ids)
-    seeded_scope = scopes_for(None, 4, ())[0]
-    seeded = workers.start(
-        "seeded faults", attempts.seeded_refutations, seeded_scope, ids * is_ours
-    )
+    tables = [scope for scope in scopes if scope.players]
+    if rules is None:
+        tables = [tables[0], replace(tables[0], players=SEATS_WITH_LEFTOVERS)]
+    witnessed = workers.start("witnesses", attempts.witnesses, tables, ids)
+    seeded = workers.start("seeded faults", attempts.seeded_refutations, tables, ids * is_ours)
 
     def collect() -> list[TheoremResult]:
         by_scope, witnesses, faults = [job() for job in tried], witnessed(), seeded()
@@ -138,6 +147,7 @@ def _result(
         fault_game,
         counterexample,
         {path: script for attempt in tried for path, script in attempt.scripts.items()},
+        all(attempt.by_construction for attempt in tried),
     )
 
 

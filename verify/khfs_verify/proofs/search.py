@@ -1,28 +1,33 @@
 """Finding the shortest real game that shows a theorem's premise, or that refutes the theorem."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import z3
 
-from khfs_ref import Deck, Record
-from khfs_verify.bridge import found_record
-from khfs_verify.model.logic import Bool, all_of, and_, eq, iff, implies, le, not_
-from khfs_verify.model.play import ModelAction, ModelDeal
+from khfs_ref import Accusation, Accuse, Action, Ask, Deck, Record, Rules, Show
+from khfs_verify.bridge import found_action, found_record, model_action, model_deal, options_for
+from khfs_verify.model.logic import Bool, all_of, and_, eq, implies, le, not_
+from khfs_verify.model.play import NOTHING, ModelAction, ModelDeal
 from khfs_verify.model.runs import Run, deal_is_legal, is_action, unknown_deal
 from khfs_verify.model.sight import Model
 from khfs_verify.solving import TIMEOUT_SECONDS, Example, Solver
-from khfs_verify.theorems.statement import About, Scene, Theorem
+from khfs_verify.theorems.statement import About, Condition, Scene, Theorem
 
 
 @dataclass(frozen=True)
 class Exhibit:
     """A game that the solver found and, for a theorem about views, a twin game and the viewer
-    (None for a spectator) to whom the two have looked the same."""
+    (None for a spectator) to whom the two have looked the same.
+
+    If the theorem speaks of an action that is not legal after the game, that is ``refused``.
+    """
 
     game: Record
     twin: Record | None = None
     viewer: int | None = None
+    refused: Action | None = None
 
 
 class GameSearch:
@@ -35,31 +40,43 @@ class GameSearch:
         *,
         twins: bool,
         deal: ModelDeal | None = None,
+        twin_deal: ModelDeal | None = None,
         seconds: float = TIMEOUT_SECONDS,
     ) -> None:
         self._model, self._deck, self._twins = model, deck, twins
         self._run = Run(model, deal or unknown_deal(model.table, "game"))
-        self._twin = Run(model, unknown_deal(model.table, "twin"), "twin")
+        self._twin = Run(model, twin_deal or unknown_deal(model.table, "twin"), "twin")
         self._scenes: list[Scene] = []
         self._reached: list[Bool] = []  # for each scene, an assumption that the game gets that far
         self._solver = Solver(self._is_dealt(self._run.deal), seconds=seconds)
 
     def witness(self, theorem: Theorem, depth: int) -> Exhibit | None:
         """A game of at least one action, so that it shows more than the deal."""
-        first = 1 if theorem.about in (About.INVARIANT, About.STATE) else 0
-        return self._shortest(theorem, range(first, depth + 1), lambda premise, _: premise)
+
+        def shows_it(scene: Scene) -> Bool:
+            return and_(theorem.formula(scene)[0], theorem.point is None or theorem.point(scene))
+
+        return self._shortest(theorem, range(not theorem.about.has_action, depth + 1), shows_it)
 
     def refutation(self, theorem: Theorem, depth: int) -> Exhibit | None:
-        return self._shortest(theorem, range(depth + 1), lambda p, c: and_(p, not_(c)))
+        return self._shortest(theorem, range(depth + 1), partial(_fails, theorem))
 
-    def _shortest(
-        self, theorem: Theorem, depths: range, goal: Callable[[Bool, Bool], Bool]
-    ) -> Exhibit | None:
+    def follow(self, actions: Sequence[ModelAction]) -> None:
+        """Search only the games that begin with these actions."""
+        for depth, action in enumerate(actions):
+            unknown = self._scene(depth).action
+            pairs = [(unknown.type, action.type), (unknown.player, action.player)]
+            pairs += [*zip(unknown.cards, action.cards, strict=False), (unknown.card, action.card)]
+            pairs += [(unknown.to, action.to)]
+            self._solver.add(*(eq(term, value) for term, value in pairs if value != NOTHING))
+
+    def _shortest(self, theorem: Theorem, depths: range, goal: Condition) -> Exhibit | None:
         for depth in depths:
-            scene = self._scene(depth)
+            if (wanted := goal(self._scene(depth))) is False:
+                continue
             self._solver.z3.push()
             try:
-                self._solver.add(goal(*theorem.formula(scene)))
+                self._solver.add(wanted)
                 if value := self._plainest(self._reached[: depth + 1]):
                     return self._exhibit(theorem, depth, value)
             finally:
@@ -69,11 +86,12 @@ class GameSearch:
     def _plainest(self, assumed: list[Bool]) -> Example | None:
         """An example that departs from the standard options only where it has to."""
         value = self._solver.example(*assumed)
-        for option in vars(self._model.options).values():
-            if value and type(option) is not bool:
-                plain = self._solver.example(*assumed, not_(option)) if value(option) else value
+        for setting, is_standard in options_for(Rules()).items():
+            option = self._model.options[setting]
+            if value and is_standard and type(option) is not bool:
+                plain = value if value(option) else self._solver.example(*assumed, option)
                 if plain:
-                    value, assumed = plain, [*assumed, not_(option)]
+                    value, assumed = plain, [*assumed, option]
         return value
 
     def _scene(self, depth: int) -> Scene:
@@ -93,17 +111,16 @@ class GameSearch:
         taken = self._run.extend(scene.step)
         if not self._twins:
             return taken
-        return and_(taken, self._twin.extend(scene.twin), scene.looks_the_same(scene.twin))
+        return and_(taken, self._twin.extend(scene.twin), scene.looks_the_same)
 
     def _start_alike(self, scene: Scene) -> Bool:
         model, one, other = self._model, self._run.deal, self._twin.deal
 
-        def is_alike(seat: int) -> Bool:
-            hand = all_of(iff(one.holds(seat, c), other.holds(seat, c)) for c in model.table.cards)
-            size = eq(model.hand_size(one, seat), model.hand_size(other, seat))
-            return and_(size, implies(eq(scene.viewer, seat), hand))
+        def same_size(seat: int) -> Bool:
+            return eq(model.hand_size(one, seat), model.hand_size(other, seat))
 
-        return and_(self._is_dealt(other), model.table.every_seat(is_alike))
+        seen = model.table.every_card(scene.starts_the_same)
+        return and_(self._is_dealt(other), model.table.every_seat(same_size), seen)
 
     def _is_dealt(self, deal: ModelDeal) -> Bool:
         in_deck = all_of(map(self._model.table.is_card, deal.solution))
@@ -113,17 +130,41 @@ class GameSearch:
         """Even with a rule dropped, a game speaks of real cards and of nearly real seats."""
         table = self._model.table
         cards = all_of(map(table.is_card, (*action.cards, action.card)))
-        return and_(is_action(action), cards, le(0, action.player), le(action.player, table.seats))
+        seats = all_of(and_(le(0, s), le(s, table.seats)) for s in (action.player, action.to))
+        return and_(is_action(action), cards, seats)
 
     def _exhibit(self, theorem: Theorem, depth: int, value: Example) -> Exhibit:
         scene = self._scenes[depth]
-        acts = theorem.about not in (About.INVARIANT, About.STATE) and value(scene.step.legal)
+        acts = theorem.about.has_action and value(scene.step.legal)
         steps = [earlier.step for earlier in self._scenes[: depth + acts]]
         game = found_record(self._deck, self._run, steps, value)
+        is_refused = theorem.about.has_action and not acts
+        refused = found_action(self._deck, scene.step, value) if is_refused else None
         if not self._twins:
-            return Exhibit(game)
+            return Exhibit(game, refused=refused)
         twin_acts = theorem.about is About.OTHER_ACTION and value(scene.twin.legal)
         steps = [earlier.twin for earlier in self._scenes[: depth + twin_acts]]
         viewer = value(scene.viewer)
         twin = found_record(self._deck, self._twin, steps, value)
-        return Exhibit(game, twin, viewer if viewer >= 0 else None)
+        return Exhibit(game, twin, viewer if viewer >= 0 else None, refused)
+
+
+def _fails(theorem: Theorem, scene: Scene) -> Bool:
+    return not_(implies(*theorem.formula(scene)))
+
+
+def is_refutation(model: Model, theorem: Theorem, exhibit: Exhibit) -> bool:
+    """Whether the theorem fails at the last action of this game, or just after it."""
+    deck, game, twin = exhibit.game.rules.deck, exhibit.game, exhibit.twin or exhibit.game
+    deal, twin_deal = (
+        model_deal(deck, each.solution or (), [hand or () for hand in each.hands], each.face_up)
+        for each in (game, twin)
+    )
+    search = GameSearch(model, deck, twins=theorem.about.has_twin, deal=deal, twin_deal=twin_deal)
+    actions = [
+        Accuse(event.player, event.cards or ()) if isinstance(event, Accusation) else event
+        for event in game.events
+        if isinstance(event, Ask | Show | Accusation)
+    ]
+    search.follow([model_action(deck, action) for action in actions])
+    return search.refutation(theorem, len(actions)) is not None

@@ -17,10 +17,17 @@ def require_cvc5() -> None:
 
 def rechecked(workers: Workers, results: list[TheoremResult]) -> list[TheoremResult]:
     """The results, with no theorem left as proved unless cvc5 agrees on all its obligations."""
-    jobs = [workers.start(f"cvc5, {each.id}", cvc5_answers, each.scripts) for each in results]
+    # Lemmas are shared, so each script goes with the first result that has it.
+    seen: set[str] = set()
+    jobs = []
+    for result in results:
+        new = {name: script for name, script in result.scripts.items() if name not in seen}
+        jobs.append(workers.start(f"cvc5, {result.id}", cvc5_answers, new))
+        seen.update(new)
+    answers = {name: answer for job in jobs for name, answer in job().items()}
     checked = []
-    for result, job in zip(results, jobs, strict=True):
-        doubts = [f"{answer} on {name}" for name, answer in job().items() if answer != "unsat"]
+    for result in results:
+        doubts = [f"{answers[n]} on {n}" for n in result.scripts if answers[n] != "unsat"]
         if result.status == "proved" and (doubts or not result.scripts):
             note = f"cvc5 answers {', '.join(doubts) or 'nothing'}"
             result = replace(result, status="unknown", note=note)

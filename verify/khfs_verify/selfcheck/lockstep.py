@@ -4,23 +4,14 @@ That is the protocol's JSON, the history, the list of legal actions, records, an
 """
 
 import json
-from tempfile import TemporaryDirectory
+from dataclasses import replace
+from random import Random
 from typing import Any
 
-from hypothesis import HealthCheck, Verbosity, settings
-from hypothesis import strategies as st
-from hypothesis.configuration import set_hypothesis_home_dir
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
-    invariant,
-    precondition,
-    rule,
-    run_state_machine_as_test,
-)
-
 from khfs_ref import (
+    Accuse,
     Action,
+    Ask,
     Game,
     Server,
     Show,
@@ -29,78 +20,116 @@ from khfs_ref import (
     record_to_text,
     replay,
 )
+from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
+from khfs_ref.core.deck import DECKS
+from khfs_ref.core.moves import addressees
+from khfs_ref.core.rules import OPTIONS
 from khfs_ref.records.wire import event_to_json
-from khfs_verify import strategies
-from khfs_verify.bridge import ModelGame
+from khfs_verify.bridge import UNKNOWN_CARD, ModelGame
 from khfs_verify.knowledge.checking import check
-from khfs_verify.selfcheck.samples import expect
+from khfs_verify.selfcheck.samples import Coverage, covering, expect, first_deal, numbered_deck
+
+_SLIPS_PER_ACTION = 2
 
 
-class Lockstep(RuleBasedStateMachine):
-    game: Game
+def run_lockstep(seed: int = 1) -> str:
+    """Raises AssertionError at the first difference, and otherwise says what was compared.
 
-    @initialize(game=strategies.new_games())
-    def start(self, game: Game) -> None:
-        self.game, self.server = game, Server()
-        self.model = ModelGame(game.rules, game.solution, game.hands)
-        deal = {"solution": game.solution, "hands": game.hands}
+    Every table meets every value of every option. Each such deal is played until wrong guesses
+    end the game, and once more to a right guess.
+    """
+    random, coverage, games, tried = Random(seed), Coverage(), 0, 0
+    for options in covering({"seats": range(MIN_PLAYERS, MAX_PLAYERS + 1), **OPTIONS}):
+        seats = options.pop("seats")
+        decks = [random.choice(list(DECKS.values())), numbered_deck([2, 3, 2])]
+        decks = [*random.sample(decks, 2), numbered_deck([seats + 1, seats + 1])]
+        start = first_deal(options, [(deck, seats) for deck in decks], random)
+        for ends_in_a_win in (False, True):
+            table = Lockstep(start, random)
+            table.play_to_the_end(ends_in_a_win)
+            games, tried = games + 1, tried + table.tried
+        coverage.add(start.rules, seats)
+    return f"{games} games to their end, {tried:,} actions tried, {coverage}"
+
+
+class Lockstep:
+    def __init__(self, game: Game, random: Random) -> None:
+        self.game, self.tried, self._random, self._server = game, 0, random, Server()
+        self._model = ModelGame(game.rules, game.solution, game.hands, face_up=game.face_up)
+        deal = {"solution": game.solution, "hands": game.hands, "face_up": game.face_up}
         expect(self._send(op="new", rules=game.rules.to_json(), **deal), {"ok": True}, "new")
 
-    @precondition(lambda self: self.game.phase != "over")
-    @rule(data=st.data())
-    def take_a_legal_action(self, data: st.DataObject) -> None:
-        self._act(data.draw(strategies.legal_actions(self.game)))
+    def play_to_the_end(self, ends_in_a_win: bool) -> None:
+        viewers = [None, *range(self.game.players)]
+        while self.game.phase != "over":
+            for _ in range(_SLIPS_PER_ACTION):
+                self._act(self._any_action(), may_take_it=False)
+            self._act(self._legal_action(ends_in_a_win))
+            self._compare_view(self._random.choice(viewers))
+        self._act(self._any_action())
+        for viewer in viewers:
+            self._compare_view(viewer)
+        self._compare_records(self._random.choice(viewers))
 
-    @rule(data=st.data())
-    def try_any_action(self, data: st.DataObject) -> None:
-        self._act(data.draw(strategies.any_actions(self.game)))
+    def _legal_action(self, is_right: bool) -> Action:
+        game, random = self.game, self._random
+        if game.phase == "show":
+            return random.choice(game.legal_actions())
+        if game.accusers and random.random() < 0.6:
+            wrong = [cards for cards in game.rules.deck.combinations if cards != game.solution]
+            guess = game.solution if is_right else random.choice(wrong)
+            return Accuse(random.choice(game.accusers), self._shuffled(guess))
+        seat, cards = random.choice(game.askers), random.choice(game.rules.deck.combinations)
+        to = random.choice(addressees(game.rules, game.players, seat))
+        return Ask(seat, self._shuffled(cards), to)
 
-    @invariant()
-    def views_agree(self) -> None:
-        for seat in (None, *range(self.game.players)):
-            expected = self.model.view(seat).to_json()
-            expect(self._send(op="view", player=seat), expected, f"the view of {seat}")
+    def _any_action(self) -> Action:
+        """Mostly illegal: any seat or none, any cards or unknown ones."""
+        random, deck, seats = self._random, self.game.rules.deck, range(-1, self.game.players + 1)
+        seat, pack = random.choice(seats), [*deck.cards, UNKNOWN_CARD]
+        cards = random.choice(deck.combinations)
+        if random.random() < 0.2:
+            cards = tuple(random.choices(pack, k=random.randrange(len(deck.kinds) + 2)))
+        asked = [event.cards for event in self.game.events if isinstance(event, Ask)]
+        shower = random.choice((seat, self.game.to_act or 0))
+        show = Show(shower, random.choice(random.choice([pack, *asked[-1:]])))
+        return random.choice(
+            (Ask(seat, cards, random.choice([None, *seats])), Accuse(seat, cards), show)
+        )
 
-    def teardown(self) -> None:
-        if not hasattr(self, "game"):
-            return
+    def _shuffled(self, cards: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(self._random.sample(cards, len(cards)))
+
+    def _act(self, action: Action, *, may_take_it: bool = True) -> None:
+        broken, self.tried = self._model.broken_rules(action), self.tried + 1
+        what = f"{action} in {self.game}, under {self.game.rules}"
+        expect(self._is_listed(action), not broken, f"being listed as legal: {what}")
+        if broken or may_take_it:
+            reply = self._send(op="act", action=event_to_json(action))
+            expect(reply.get("rule", reply), broken[0] if broken else {"ok": True}, what)
+        if may_take_it and not broken:
+            self.game = self.game.apply(action)
+            self._model.play(action)
+
+    def _is_listed(self, action: Action) -> bool:
+        game = self.game
+        if isinstance(action, Ask) and None in addressees(game.rules, game.players, action.player):
+            action = replace(action, to=None)
+        if not isinstance(action, Show):
+            in_order = game.rules.deck.sorted(action.cards)
+            action = replace(action, cards=in_order if len(in_order) == len(action.cards) else ())
+        return action in game.legal_actions()
+
+    def _compare_view(self, seat: int | None) -> None:
+        expected, what = self._model.view(seat).to_json(), f"under {self.game.rules}"
+        expect(self._send(op="view", player=seat), expected, f"the view of {seat} {what}")
+
+    def _compare_records(self, viewer: int | None) -> None:
         expect(replay(self.game.record()), self.game, "the replayed record")
-        for record in (self.game.record(), self.game.record_for(0), self.game.record_for(None)):
+        for record in (self.game.record(), self.game.record_for(viewer)):
             expect(parse_record(record_to_text(record)), record, "the record, through text")
             expect(parse_record(json.dumps(record_to_json(record))), record, "through JSON")
-            expect(check(record).ok, True, "the verdict on a legal record")
-
-    def _act(self, action: Action) -> None:
-        broken = self.model.broken_rules(action)
-        reply = self._send(op="act", action=event_to_json(action))
-        expect((reply["ok"], reply.get("rule")), (not broken, next(iter(broken), None)), "verdict")
-        listed = action
-        if not isinstance(action, Show) and not broken:
-            listed = type(action)(action.player, self.game.rules.deck.sorted(action.cards))
-        expect(listed in self.game.legal_actions(), not broken, "being listed as legal")
-        if not broken:
-            self.game = self.game.apply(action)
-            self.model.play(action)
+            expect(check(record).ok, True, f"the verdict on\n{record_to_text(record)}")
 
     def _send(self, **request: object) -> Any:
-        return json.loads(json.dumps(self.server.reply(json.loads(json.dumps(request)))))
-
-
-def run_lockstep(games: int = 40, actions: int = 25) -> str:
-    """Raises AssertionError at the first difference. The games are the same on every run."""
-    seeded = settings(
-        max_examples=games,
-        stateful_step_count=actions,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        verbosity=Verbosity.normal,
-        suppress_health_check=list(HealthCheck),
-    )
-    with TemporaryDirectory() as scratch:  # or Hypothesis leaves a cache in the user's folder
-        set_hypothesis_home_dir(scratch)
-        try:
-            run_state_machine_as_test(Lockstep, settings=seeded)
-        finally:
-            set_hypothesis_home_dir(None)
-    return f"{games} games of up to {actions} actions, 2 to 10 seats"
+        return json.loads(json.dumps(self._server.reply(json.loads(json.dumps(request)))))

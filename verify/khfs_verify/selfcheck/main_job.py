@@ -82,7 +82,7 @@ def _full_decks() -> str:
 
 
 def _suite() -> str:
-    from khfs_verify.conformance.rendering import failure_text, summary_text
+    from khfs_verify.conformance.reports.text import failure_text, summary_text
     from khfs_verify.conformance.runner import conform
 
     report = conform(lambda: Server().reply)

@@ -6,11 +6,11 @@ from khfs_verify.model.logic import (
     Bool,
     Int,
     all_of,
+    among,
     and_,
     any_of,
     eq,
     iff,
-    implies,
     ne,
     not_,
     or_,
@@ -19,6 +19,12 @@ from khfs_verify.model.logic import (
 from khfs_verify.model.play import ModelState
 from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import Model
+from khfs_verify.theorems.cards import (
+    every_card_has_one_place,
+    the_centre_has_one_card_of_each_kind,
+)
+from khfs_verify.theorems.questions import the_last_question_is_well_formed
+from khfs_verify.theorems.secrecy import the_same_view_means_the_same_status
 from khfs_verify.theorems.statement import About, Implication, Scene, theorem
 
 
@@ -30,11 +36,11 @@ def _twin_can_match(s: Scene) -> Bool:
         *(replace(s.action, card=card) for card in s.state.question),
         *(replace(s.action, cards=tuple(table.sample(k, n) for k in kinds)) for n in (0, 1)),
     ]
-    return any_of(s.looks_the_same(Step(s.model, s.twin.before, choice)) for choice in choices)
+    return any_of(s.looks_like(Step(s.model, s.twin.before, choice)) for choice in choices)
 
 
 def _twin_fits_the_notes(s: Scene) -> Bool:
-    return s.model.fits_notes(s.twin.before.deal, s.step.seen_by(s.viewer))
+    return s.model.fits_notes(s.twin.before.deal, s.seen)
 
 
 def _same_solution(s: Scene) -> Bool:
@@ -47,10 +53,15 @@ def saw_the_centre(model: Model, state: ModelState, viewer: Int) -> Bool:
     return or_(guessed, and_(table.is_seat(viewer), state.out(viewer)))
 
 
-@theorem(About.ACTION, "ANSWER-2 SHOW-3 ACCUSE-6", fault="SHOW-3")
+@theorem(
+    About.ACTION,
+    "ANSWER-2 SHOW-3 ACCUSE-6",
+    fault="SHOW-3",
+    uses=[the_centre_has_one_card_of_each_kind],
+)
 def what_is_known_is_true(s: Scene) -> Implication:
     """Every note that a viewer takes is true of the real deal."""
-    return s.step.legal, s.model.fits_notes(s.after.deal, s.step.seen_by(s.viewer))
+    return s.step.legal, s.model.fits_notes(s.after.deal, s.seen)
 
 
 @theorem(About.OTHER_ACTION, "DEAL-6", fault="DEAL-6")
@@ -58,16 +69,31 @@ def knowledge_of_the_deal_is_never_lost(s: Scene) -> Implication:
     """Every deal that a viewer holds possible after an action, it held possible before."""
     old, new = s.twin.before.deal, s.twin.after.deal
     held = iff(old.holds(s.seat, s.card), new.holds(s.seat, s.card))
-    return s.looks_the_same(s.twin), and_(held, same(old.solution, new.solution))
+    return s.looks_the_same, and_(held, same(old.solution, new.solution))
 
 
-@theorem(About.OTHER_ACTION, "VIEW-2 VIEW-3 VIEW-4 VIEW-5 VIEW-6", fault="notes-overreach")
+@theorem(
+    About.OTHER_ACTION,
+    "NOTE-1 VIEW-2 VIEW-3 VIEW-4 VIEW-5 VIEW-6",
+    fault="notes-overreach",
+    uses=[the_centre_has_one_card_of_each_kind],
+)
 def the_notepad_is_sound(s: Scene) -> Implication:
     """The notepad never rules out a deal that could have given the same view."""
-    return s.looks_the_same(s.twin), _twin_fits_the_notes(s)
+    return s.looks_the_same, _twin_fits_the_notes(s)
 
 
-@theorem(About.OTHER_DEAL, "VIEW-2 VIEW-7 SHOW-4", fault="notes-forget", any_table=False)
+@theorem(
+    About.OTHER_DEAL,
+    "NOTE-2 VIEW-2 VIEW-7 SHOW-4",
+    fault="notes-forget",
+    any_table=False,
+    uses=[
+        every_card_has_one_place,
+        the_last_question_is_well_formed,
+        the_same_view_means_the_same_status,
+    ],
+)
 def the_notepad_is_complete(s: Scene) -> Implication:
     """Every deal that fits the notepad could have given the same view."""
     return and_(s.step.legal, _twin_fits_the_notes(s)), _twin_can_match(s)
@@ -76,42 +102,92 @@ def the_notepad_is_complete(s: Scene) -> Implication:
 @theorem(About.OTHER_ACTION, "VIEW-3", fault="asker-blind")
 def the_asker_knows_the_shown_card(s: Scene) -> Implication:
     """After a show, the asker knows that the shower holds the card."""
-    shown = and_(s.action.shows, eq(s.viewer, s.state.asker), s.looks_the_same(s.twin))
+    shown = and_(s.action.shows, eq(s.viewer, s.state.asker), s.looks_the_same)
     return shown, s.twin.after.deal.holds(s.action.player, s.action.card)
+
+
+@theorem(
+    About.OTHER_ACTION,
+    "VIEW-8",
+    fault="VIEW-8",
+    point=lambda s: not_(among(s.viewer, (s.state.asker, s.action.player))),
+)
+def a_card_shown_to_everyone_is_known_to_all(s: Scene) -> Implication:
+    """With that option, every seat and every spectator knows that the shower holds the card."""
+    shown = and_(s.option("shown_to=everyone"), s.action.shows, s.looks_the_same)
+    return shown, s.twin.after.deal.holds(s.action.player, s.action.card)
+
+
+def _same_accusers_hand(s: Scene, card: Int) -> Bool:
+    player = s.action.player
+    return iff(s.state.deal.holds(player, card), s.twin.before.deal.holds(player, card))
+
+
+@theorem(
+    About.OTHER_ACTION, "VIEW-9", fault="VIEW-9", point=lambda s: ne(s.viewer, s.action.player)
+)
+def a_revealed_hand_is_known_to_all(s: Scene) -> Implication:
+    """With that option, every seat and every spectator knows the hand of a wrong guesser."""
+    errs = and_(s.option("out_hand=revealed"), s.action.accuses, s.after.out(s.action.player))
+    return and_(errs, s.looks_the_same), _same_accusers_hand(s, s.card)
 
 
 @theorem(About.OTHER_ACTION, "VIEW-5", fault="VIEW-5")
 def a_wrong_accuser_knows_the_solution(s: Scene) -> Implication:
     """A seat that has just guessed wrong knows the solution."""
     errs = and_(s.action.accuses, eq(s.viewer, s.action.player), s.after.out(s.viewer))
-    return and_(errs, s.looks_the_same(s.twin)), _same_solution(s)
+    return and_(errs, s.looks_the_same), _same_solution(s)
 
 
 @theorem(About.OTHER_ACTION, "VIEW-6", fault="VIEW-6")
 def a_right_guess_tells_everyone(s: Scene) -> Implication:
     """After a right guess, every seat and every spectator knows the solution."""
     wins = and_(s.action.accuses, s.after.won(s.action.player))
-    return and_(wins, s.looks_the_same(s.twin)), _same_solution(s)
+    return and_(wins, s.looks_the_same), _same_solution(s)
 
 
-@theorem(About.OTHER_ACTION, "VIEW-5 VIEW-6 DEAL-6", fault="VIEW-5")
+@theorem(About.TWIN_INVARIANT, "VIEW-5 VIEW-6 DEAL-6", fault="VIEW-5")
 def a_look_at_the_centre_is_never_forgotten(s: Scene) -> Implication:
     """A seat that is out knows the solution, and so does everyone once a guess was right."""
-    so_far = same(s.state.deal.solution, s.twin.before.deal.solution)
-    knew = implies(saw_the_centre(s.model, s.state, s.viewer), so_far)  # none has, at the start
-    looked = saw_the_centre(s.model, s.after, s.viewer)
-    return and_(knew, s.looks_the_same(s.twin), looked), _same_solution(s)
+    knows = same(s.state.deal.solution, s.twin.before.deal.solution)
+    return saw_the_centre(s.model, s.state, s.viewer), knows
 
 
-@theorem(About.OTHER_DEAL, "VIEW-4 VIEW-5", fault="VIEW-4")
+def _another_errs_in_secret(s: Scene) -> Bool:
+    errs = and_(s.step.legal, s.action.accuses, s.after.out(s.action.player))
+    return and_(errs, ne(s.viewer, s.action.player), s.option("wrong_guess=secret"))
+
+
+@theorem(
+    About.OTHER_DEAL, "VIEW-4 VIEW-5", fault="VIEW-4", uses=[the_same_view_means_the_same_status]
+)
 def a_secret_wrong_guess_teaches_nothing(s: Scene) -> Implication:
-    """After a secret wrong guess, everyone else holds possible every deal that they did before."""
-    player = s.action.player
-    errs = and_(s.step.legal, s.action.accuses, s.after.out(player), ne(s.viewer, player))
-    return and_(errs, not_(s.model.options["wrong_guess=announced"])), _twin_can_match(s)
+    """After a secret wrong guess, with the hand kept, everyone else holds possible every deal that
+    they did before."""
+    return and_(_another_errs_in_secret(s), s.option("out_hand=kept")), _twin_can_match(s)
 
 
-@theorem(About.OTHER_DEAL, "ACCUSE-5 ACCUSE-6", fault="guess-order")
+@theorem(
+    About.OTHER_DEAL,
+    "VIEW-4 VIEW-5 VIEW-9",
+    fault="VIEW-4",
+    any_table=False,
+    uses=[the_same_view_means_the_same_status],
+)
+def a_secret_wrong_guess_teaches_only_the_hand(s: Scene) -> Implication:
+    """After a secret wrong guess, with the hand revealed, everyone else holds possible every deal
+    that they did before and that gives the accuser this hand."""
+    same_hand = s.model.table.every_card(lambda card: _same_accusers_hand(s, card))
+    errs = and_(_another_errs_in_secret(s), s.option("out_hand=revealed"))
+    return and_(errs, same_hand), _twin_can_match(s)
+
+
+@theorem(
+    About.OTHER_DEAL,
+    "ACCUSE-5 ACCUSE-6",
+    fault="guess-order",
+    uses=[the_same_view_means_the_same_status],
+)
 def who_knows_the_solution_can_win(s: Scene) -> Implication:
     """If a seat may accuse and knows the solution, naming it wins in every world that the seat
     holds possible."""

@@ -1,67 +1,140 @@
 """Theorems that compare a game with a twin that has so far looked the same to one viewer."""
 
-from khfs_verify.model.logic import Bool, all_of, among, and_, eq, iff, implies, or_, same
-from khfs_verify.model.runs import Step
+from khfs_verify.model.logic import (
+    Bool,
+    all_of,
+    among,
+    and_,
+    eq,
+    iff,
+    implies,
+    ne,
+    not_,
+    or_,
+    same,
+)
 from khfs_verify.model.sight import OUTSIDE
-from khfs_verify.theorems.play import is_first_holder
+from khfs_verify.theorems.cards import every_card_has_one_place
+from khfs_verify.theorems.questions import is_next_holder, the_last_question_is_well_formed
 from khfs_verify.theorems.statement import About, Implication, Scene, theorem
 
 
 def _same_release(s: Scene) -> Bool:
     """The two steps release the same to the viewer. Listed from the rules, not from the view."""
-    model, viewer, action, twin = s.model, s.viewer, s.action, s.twin
-
-    def is_right(step: Step) -> Bool:
-        return all_of(map(step.before.deal.hidden, step.action.cards))
-
-    same_cards = same(action.cards, twin.action.cards)
-    same_holder = model.table.every_seat(
-        lambda i: iff(is_first_holder(model, s.after, i), is_first_holder(model, twin.after, i))
+    action, other = s.action, s.twin.action
+    same_holder = s.model.table.every_seat(
+        lambda i: iff(is_next_holder(s.model, s.after, i), is_next_holder(s.model, s.twin.after, i))
     )
-    party_to_show = among(viewer, (s.state.asker, action.player))
-    looks = or_(is_right(s.step), eq(viewer, action.player))
-    same_guess = and_(
-        iff(is_right(s.step), is_right(twin)),
-        implies(or_(looks, model.options["wrong_guess=announced"]), same_cards),
-        implies(looks, same(s.state.deal.solution, twin.before.deal.solution)),
-    )
+    same_addressee = implies(s.option("answers=chosen"), eq(action.to, other.to))
+    sees_card = or_(among(s.viewer, (s.state.asker, action.player)), s.option("shown_to=everyone"))
     return and_(
         s.step.legal,
-        twin.legal,
-        same((action.type, action.player), (twin.action.type, twin.action.player)),
-        implies(action.asks, and_(same_cards, same_holder)),
-        implies(and_(action.shows, party_to_show), eq(action.card, twin.action.card)),
-        implies(action.accuses, same_guess),
+        s.twin.legal,
+        same((action.type, action.player), (other.type, other.player)),
+        implies(action.asks, and_(same(action.cards, other.cards), same_addressee, same_holder)),
+        implies(action.shows, and_(implies(sees_card, eq(action.card, other.card)), same_holder)),
+        implies(action.accuses, _same_accusation(s)),
+    )
+
+
+def _same_accusation(s: Scene) -> Bool:
+    """Both guesses are right or both wrong; and the guess, the centre and the accuser's hand are
+    the same wherever the viewer gets to see them."""
+    deal, other, player = s.state.deal, s.twin.before.deal, s.action.player
+    right = all_of(map(deal.hidden, s.action.cards))
+    looks = or_(right, eq(s.viewer, player))
+    hears = or_(looks, s.option("wrong_guess=announced"))
+    same_hand = s.model.table.every_card(
+        lambda c: iff(deal.holds(player, c), other.holds(player, c))
+    )
+    return and_(
+        iff(right, all_of(map(other.hidden, s.twin.action.cards))),
+        implies(hears, same(s.action.cards, s.twin.action.cards)),
+        implies(looks, same(deal.solution, other.solution)),
+        implies(and_(not_(right), s.option("out_hand=revealed")), same_hand),
     )
 
 
 def _same_view_after(s: Scene) -> Bool:
-    hands = (s.model.sees_held(state, s.viewer, s.card) for state in (s.after, s.twin.after))
-    return and_(s.looks_the_same(s.twin), s.model.same_status(s.after, s.twin.after), iff(*hands))
+    """The viewer observes the same, and then sees the same status, hand and face-up cards."""
+    model, one, other = s.model, s.after, s.twin.after
+    same_cards = model.same_start(one, other, s.viewer, s.card)
+    return and_(s.looks_the_same, model.same_status(one, other), same_cards)
 
 
-@theorem(About.OTHER_ACTION, "VIEW-1 VIEW-2", fault="VIEW-2")
+def _another_card_is_shown(s: Scene) -> Bool:
+    return and_(s.action.shows, ne(s.action.card, s.twin.action.card))
+
+
+def _another_solution(s: Scene) -> Bool:
+    return not_(same(s.state.deal.solution, s.twin.before.deal.solution))
+
+
+@theorem(About.TWIN_INVARIANT, "VIEW-1 VIEW-2", fault="VIEW-2", point=_another_solution)
 def the_same_view_means_the_same_status(s: Scene) -> Implication:
     """Two games that look the same to a viewer agree on that viewer's hand, the last question,
     the phase, who owes a card, who is out and who has won."""
-    hands = (state.deal.holds(s.viewer, s.card) for state in (s.after, s.twin.after))
-    same_hand = or_(eq(s.viewer, OUTSIDE), iff(*hands))
-    return s.looks_the_same(s.twin), and_(s.model.same_status(s.after, s.twin.after), same_hand)
+    one, other = s.state, s.twin.before
+    holds = iff(one.deal.holds(s.viewer, s.card), other.deal.holds(s.viewer, s.card))
+    return True, and_(s.model.same_status(one, other), or_(eq(s.viewer, OUTSIDE), holds))
 
 
-@theorem(About.OTHER_ACTION, "VIEW-1 VIEW-3 VIEW-4 VIEW-5 VIEW-7", fault="VIEW-3", any_table=False)
+@theorem(About.TWIN_INVARIANT, "VIEW-10", fault="VIEW-10")
+def everyone_knows_the_face_up_cards(s: Scene) -> Implication:
+    """A card that lies face up does so in every game that looks the same to any viewer."""
+    return s.state.deal.face_up(s.card), s.twin.before.deal.face_up(s.card)
+
+
+@theorem(
+    About.OTHER_ACTION,
+    "VIEW-1 VIEW-3 VIEW-4 VIEW-5 VIEW-7",
+    fault="VIEW-3",
+    any_table=False,
+    point=_another_card_is_shown,
+    uses=[
+        every_card_has_one_place,
+        the_last_question_is_well_formed,
+        the_same_view_means_the_same_status,
+        everyone_knows_the_face_up_cards,
+    ],
+)
 def a_seat_sees_only_what_is_released(s: Scene) -> Implication:
     """A seat's view depends on nothing but its hand and what the rules release to it."""
     return and_(s.model.table.is_seat(s.viewer), _same_release(s)), _same_view_after(s)
 
 
-@theorem(About.OTHER_ACTION, "VIEW-1 VIEW-2 VIEW-7", fault="centre-turned-up", any_table=False)
+@theorem(
+    About.OTHER_ACTION,
+    "VIEW-1 VIEW-2 VIEW-7",
+    fault="centre-turned-up",
+    any_table=False,
+    point=_another_card_is_shown,
+    uses=[
+        every_card_has_one_place,
+        the_last_question_is_well_formed,
+        the_same_view_means_the_same_status,
+        everyone_knows_the_face_up_cards,
+    ],
+)
 def a_spectator_sees_only_what_is_released(s: Scene) -> Implication:
     """A spectator's view depends on nothing but what the rules release to everyone."""
     return and_(eq(s.viewer, OUTSIDE), _same_release(s)), _same_view_after(s)
 
 
-@theorem(About.OTHER_DEAL, "VIEW-7", fault="VIEW-7")
+def _a_show_is_refused(s: Scene) -> Bool:
+    """The seat that owes a card offers a named one that it lacks, which is hidden in one game."""
+    card, broken = s.action.card, s.model.breaks(s.state, s.action)
+    differs = and_(s.state.deal.hidden(card), not_(s.twin.before.deal.hidden(card)))
+    return and_(broken["SHOW-3"], not_(broken["SHOW-1"]), not_(broken["SHOW-2"]), differs)
+
+
+@theorem(
+    About.OTHER_DEAL,
+    "VIEW-7",
+    fault="VIEW-7",
+    point=_a_show_is_refused,
+    uses=[the_same_view_means_the_same_status],
+)
 def a_refusal_tells_nothing(s: Scene) -> Implication:
     """Which rules an action breaks depends only on what its actor has seen."""
     here, there = (s.model.breaks(state, s.action) for state in (s.state, s.twin.before))

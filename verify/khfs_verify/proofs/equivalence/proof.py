@@ -1,246 +1,208 @@
-"""Engine equals model: from corresponding states, every action has the same verdict, the same
-next state and the same observations. By induction, so do whole games of any length.
+"""Engine equals model, by induction: the first states correspond, and from corresponding states
+every action has the same verdict, corresponding next states and the same observations.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
-from types import ModuleType
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from inspect import getsource, isfunction
+from types import SimpleNamespace
 from typing import Any
 
 import z3
 
-import khfs_ref.core.engine
-import khfs_ref.core.sight
-from khfs_ref import Accusation, Ask, Deck, Pass, Refused, Show
-from khfs_verify.model import play
-from khfs_verify.model.logic import Bool, all_of, and_, any_of, eq, iff, lt, not_, same
+from khfs_ref import Deck, Refused
+from khfs_ref.core import engine, sight
+from khfs_verify.model.logic import Bool, and_, any_of, not_
+from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelAction
 from khfs_verify.model.runs import Step
-from khfs_verify.model.sight import Model, Observation
-from khfs_verify.proofs.equivalence.inputs import (
-    Correspondence,
-    Inputs,
-    Unknowns,
+from khfs_verify.model.sight import Model
+from khfs_verify.proofs.equivalence.correspondence import (
+    SameEvents,
+    SameState,
     names_seat,
-    realised,
+    same_hand,
 )
-from khfs_verify.proofs.equivalence.symbols import CardSet, Untraceable, card_term, number_term
-from khfs_verify.proofs.equivalence.tracing import paths
+from khfs_verify.proofs.equivalence.inputs import Inputs, Unknowns, is_instance_of
+from khfs_verify.proofs.equivalence.symbols import Untraceable, length
+from khfs_verify.proofs.equivalence.tracing import Tracer, outcome
 from khfs_verify.proofs.equivalence.whitelist import check_source
-from khfs_verify.proofs.induction import Induction
 from khfs_verify.proofs.obligation import Obligation
-from khfs_verify.solving import Solver
+from khfs_verify.proofs.prover import Prover
+from khfs_verify.theorems import INVARIANTS
+
+Call = Callable[[Any, Inputs, Any], Any]  # on the engine's functions, its inputs and an action
 
 
 class Disagreement(Exception):
     """The engine and the model differ, or the engine cannot be traced."""
 
 
-@dataclass(frozen=True)
-class Engine:
-    """The two traced modules. Both are checked against the whitelist."""
-
-    play: Any = khfs_ref.core.engine
-    sight: Any = khfs_ref.core.sight
-
-    @classmethod
-    def from_source(cls, play: str, sight: str) -> "Engine":
-        modules = []
-        for source in (play, sight):
-            check_source(source)
-            modules.append(ModuleType("traced"))
-            exec(source, vars(modules[-1]))
-        return cls(*modules)
+def engine_sources() -> tuple[str, ...]:
+    return getsource(engine), getsource(sight)
 
 
-def engine_sources() -> tuple[str, str]:
-    play, sight = (
-        Path(module.__file__ or "").read_text(encoding="utf-8")
-        for module in (khfs_ref.core.engine, khfs_ref.core.sight)
-    )
-    return play, sight
+def _loaded(sources: tuple[str, ...], tracer: Tracer | None = None) -> Any:
+    """The functions of the sources: as they are, or set up for a tracer."""
+    functions: dict[str, Any] = {}
+    for source in sources:
+        names: dict[str, Any] = {"len": length} if tracer else {}
+        exec(source, names)
+        for name, value in names.items():
+            returns = isfunction(value) and value.__annotations__.get("return")
+            if tracer and returns in (bool, int):
+                names[name] = tracer.merged(value, returns)
+        functions |= names
+    return SimpleNamespace(**functions)
 
 
 class Equivalence:
     """The proof for one table. ``obligations`` and ``paths`` count what has been proved so far."""
 
-    def __init__(self, model: Model, deck: Deck, engine: Engine | None = None) -> None:
-        self._model, self._deck, self._engine = model, deck, engine
-        self._induction = Induction(model)
+    def __init__(self, model: Model, deck: Deck, sources: tuple[str, ...] = ()) -> None:
+        self._model, self._deck, self._sources = model, deck, sources or engine_sources()
+        self._prover = Prover(model)
         self.obligations: list[Obligation] = []
         self.paths = 0
 
     def prove(self) -> None:
         """Raises :class:`Disagreement` with an input on which the two differ."""
         try:
-            if self._engine is None:
-                for source in engine_sources():
-                    check_source(source)
-            engine = self._engine or Engine()
-            start = self._model.start(self._induction.scene.state.deal)
-            if Correspondence(self._model, start).holds(engine.play.State()) is not True:
-                raise Disagreement("the first states differ")
+            for source in self._sources:
+                check_source(source)
+            self._real = _loaded(self._sources)
+            self._prove_start()
             for begun in (True, False):
-                for name, action in self._forms_of_action():
-                    self._prove_step(
-                        engine, f"{name}.{'later' if begun else 'first'}", action, begun
-                    )
-                self._prove_status(engine, begun)
+                self._prove_steps(Unknowns(self._model, self._prover.scene.state, begun))
         except Untraceable as error:
             raise Disagreement(f"cannot trace the engine: {error}") from None
+        for lemma in self._prover.lemmas(INVARIANTS):
+            self.obligations += self._prover.obligations(lemma)
 
-    def _forms_of_action(self) -> Iterator[tuple[str, play.ModelAction]]:
+    def _prove_start(self) -> None:
+        start = SameState(self._model, self._model.start(self._prover.scene.state.deal))
+        same_start = Obligation("engine.start", (not_(start.holds(self._real.State())),))
+        if not same_start.holds():
+            raise Disagreement("the first states differ")
+        self.obligations.append(same_start)
+
+    def _prove_steps(self, unknowns: Unknowns) -> None:
+        model, state, tracer = self._model, unknowns.state, Tracer()
+        inputs = unknowns.symbolic(tracer.branch)
+        assumed = and_(
+            self._prover.reachable(state),
+            model.is_viewer(unknowns.viewer),
+            SameState(model, state).holds(inputs.state),
+        )
+        tracer.solver.add(assumed)
+        compare = partial(
+            self._compare, _Trace(unknowns, inputs, assumed, tracer, _loaded(self._sources, tracer))
+        )
+        for name, action in self._forms_of_action():
+            compare(name, action, _stepped, self._agreement(Step(model, state, action), unknowns))
+
+        acts = [model.to_act(state, seat) for seat in range(model.table.seats)]
+        held, no_action = partial(model.sees_held, state, unknowns.viewer), ModelAction(SHOW, 0)
+        compare("to-act", no_action, _seat_to_act, lambda seat: names_seat(seat, acts))
+        compare("hand", no_action, _hand_seen, lambda hand: same_hand(hand, held))
+
+    def _forms_of_action(self) -> Iterator[tuple[str, ModelAction]]:
         """A show, and questions and guesses of every length up to one card too many."""
-        player, card = z3.Ints("player shown")
-        yield "show", play.ModelAction(play.SHOW, player, card=card)
-        for name, kind in (("ask", play.ASK), ("accuse", play.ACCUSE)):
-            for length in range(len(self._deck.kinds) + 2):
-                cards = tuple(z3.Int(f"named_{i}") for i in range(length))
-                yield f"{name}-{length}-cards", play.ModelAction(kind, player, cards)
+        player, card, to = z3.Ints("player shown to")
+        yield "show", ModelAction(SHOW, player, card=card)
+        for size in range(len(self._deck.kinds) + 2):
+            cards = tuple(z3.Int(f"named_{i}") for i in range(size))
+            yield f"ask-{size}-cards", ModelAction(ASK, player, cards, to=NOTHING)
+            yield f"ask-a-seat-{size}-cards", ModelAction(ASK, player, cards, to=to)
+            yield f"accuse-{size}-cards", ModelAction(ACCUSE, player, cards)
 
-    def _prove_step(self, engine: Engine, name: str, action: play.ModelAction, begun: bool) -> None:
-        model, unknowns = self._model, self._unknowns(action, begun)
-        step = Step(model, unknowns.state, action)
-        broken = model.breaks(unknowns.state, action)
-        first_broken = {
-            rule: and_(broken[rule], *map(not_, list(broken.values())[:position]))
-            for position, rule in enumerate(broken)
-        }
-
-        def run(inputs: Inputs) -> Any:
-            deal, state = engine.play.Deal(*inputs.deal), engine.play.State(*inputs.state)
-            try:
-                after, events = engine.play.step(deal, state, inputs.action)
-            except Refused as refusal:
-                return refusal.rule
-            see = engine.sight.event_seen
-            return after, tuple(see(deal.rules, after.asker, e, inputs.viewer) for e in events)
+    def _agreement(self, step: Step, unknowns: Unknowns) -> Callable[[Any], Bool]:
+        """Whether a result of the engine, a broken rule or an outcome, is the model's."""
+        first_broken, all_kept = {}, True
+        for rule, is_broken in self._model.breaks(step.before, step.action).items():
+            first_broken[rule], all_kept = (
+                and_(all_kept, is_broken),
+                and_(all_kept, not_(is_broken)),
+            )
 
         @cache
-        def expected() -> tuple[Correspondence, Observation]:
+        def expected() -> tuple[SameState, SameEvents]:
             seen = step.seen_by(unknowns.viewer)
-            return Correspondence(model, step.after), replace(seen, passes=cache(seen.passes))
+            return SameState(self._model, step.after), SameEvents(self._model, seen)
 
         def agrees(result: Any) -> Bool:
             if isinstance(result, str):
                 return first_broken.get(result, False)
-            if step.legal is False or len(action.cards) not in (0, len(self._deck.kinds)):
+            if all_kept is False or len(step.action.cards) not in (0, len(self._deck.kinds)):
                 return False
-            after, seen = expected()
-            return and_(step.legal, after.holds(result[0]), self._same_events(result[1], seen))
+            state, events = expected()
+            return and_(all_kept, state.holds(result[0]), events.holds(result[1]))
 
-        self._prove(name, unknowns, run, agrees)
+        return agrees
 
-    def _prove_status(self, engine: Engine, begun: bool) -> None:
-        model, unknowns = self._model, self._unknowns(play.ModelAction(play.SHOW, 0), begun)
-        state, card = unknowns.state, z3.Int("held")
-        acts = [model.to_act(state, seat) for seat in range(model.table.seats)]
-
-        def to_act(inputs: Inputs) -> Any:
-            deal = engine.play.Deal(*inputs.deal)
-            return engine.play.to_act(deal, engine.play.State(*inputs.state))
-
-        def same_hand(hand: Any) -> Bool:
-            has = hand.has(card) if isinstance(hand, CardSet) else None
-            if has is None and hand != frozenset():
-                raise Untraceable("a hand is not one of the deal's")
-            return iff(False if has is None else has, model.sees_held(state, unknowns.viewer, card))
-
-        def hand(inputs: Inputs) -> Any:
-            return engine.sight.hand_seen(engine.play.Deal(*inputs.deal), inputs.viewer)
-
-        def is_to_act(seat: object) -> Bool:
-            return names_seat(seat, acts)
-
-        when = "later" if begun else "first"
-        self._prove(f"to-act.{when}", unknowns, to_act, is_to_act)
-        self._prove(f"hand.{when}", unknowns, hand, same_hand)
-
-    def _unknowns(self, action: play.ModelAction, begun: bool) -> Unknowns:
-        return Unknowns(self._model, self._induction.scene.state, action, begun)
-
-    def _prove(
+    def _compare(
         self,
+        trace: "_Trace",
         name: str,
-        unknowns: Unknowns,
-        run: Callable[[Inputs], Any],
+        action: ModelAction,
+        call: Call,
         agrees: Callable[[Any], Bool],
     ) -> None:
-        state = unknowns.state
-        assumed = and_(
-            self._induction.reachable(state),
-            self._model.is_viewer(unknowns.viewer),
-            Correspondence(self._model, state).holds(unknowns.symbolic(bool).state),
+        name += ".later" if trace.unknowns.begun else ".first"
+        solver, stand_in = trace.tracer.solver, trace.inputs.action_for(action)
+        paths = list(trace.tracer.paths(lambda: call(trace.engine, trace.inputs, stand_in)))
+        if not paths:
+            raise Disagreement(f"{name}: there is no such input, so nothing would be proved")
+
+        def run_for_real(example: Any) -> tuple[Any, str]:
+            inputs = trace.unknowns.real(self._deck, action, example)
+            real = inputs.action_for(action)
+            result = outcome(lambda: call(self._real, inputs, real))
+            given = f"with {inputs.deal}, {inputs.state} and viewer {inputs.viewer}"
+            return result, f"{given}, the engine answers {real}"
+
+        # One obligation says both that the paths cover every input, and that each agrees.
+        agreeing = (
+            and_(p.condition, not isinstance(p.result, Exception) and agrees(p.result))
+            for p in paths
         )
-        traced = list(paths(lambda branch: _outcome(run, unknowns.symbolic(branch)), assumed))
-        differs = any_of(
-            and_(path.condition, isinstance(path.result, Exception) or not_(agrees(path.result)))
-            for path in traced
-        )
-        agreement = Obligation(f"engine.{name}", (assumed, differs))
-        if value := Solver(*agreement.formulas).example():
-            inputs = unknowns.real(self._deck, value)
-            raise Disagreement(_describe(name, inputs, _outcome(run, inputs)))
-        uncovered = not_(any_of(path.condition for path in traced))
-        coverage = Obligation(f"engine.{name}.paths-cover-all", (assumed, uncovered))
-        if not traced or not coverage.holds():
-            raise Disagreement(f"{name}: the paths do not cover every input")
-        for path in traced:
-            inputs = unknowns.real(self._deck, path.example)
-            expected = realised(path.result, self._deck, path.example)
-            if not _same_result(_outcome(run, inputs), expected):
-                raise Disagreement(f"{name}: the traced and the real run differ on {inputs}")
-        self.paths += len(traced)
-        self.obligations += [agreement, coverage]
-
-    def _same_events(self, events: Sequence[Any], seen: Observation) -> Bool:
-        def same_cards(cards: Any, observed: tuple[Any, ...]) -> Bool:
-            if cards is None:
-                return all_of(eq(card, play.NOTHING) for card in observed)
-            return same(list(map(card_term, cards)), observed)
-
-        match events:
-            case (Ask(player, cards), *passes) if all(isinstance(e, Pass) for e in passes):
-                kind, seats = play.ASK, [number_term(event.player) for event in passes]
-                rest = and_(same_cards(cards, seen.cards), self._same_passes(seats, seen))
-            case (Show(player, card),):
-                kind, rest = play.SHOW, same_cards(None if card is None else [card], (seen.card,))
-            case (Accusation(player, cards, bool(correct), centre),):
-                kind = play.ACCUSE
-                named = and_(same_cards(cards, seen.cards), same_cards(centre, seen.solution))
-                rest = and_(named, iff(correct, seen.correct))
-            case _:
-                return False
-        return and_(eq(kind, seen.type), eq(number_term(player), seen.player), rest)
-
-    def _same_passes(self, seats: list[Any], seen: Observation) -> Bool:
-        table = self._model.table
-        distances = [table.steps_left(seen.player, seat) for seat in seats]
-        return and_(
-            *map(table.is_seat, seats),
-            *map(lt, distances, distances[1:]),
-            table.every_seat(lambda i: iff(seen.passes(i), any_of(eq(i, seat) for seat in seats))),
-        )
+        differs = not_(any_of(agreeing))
+        solver.z3.push()
+        solver.add(differs)
+        example = solver.example()
+        solver.z3.pop()
+        if example:
+            result, where = run_for_real(example)
+            raise Disagreement(f"{name}: {where} with {result!r}; the model does not")
+        for path in paths:
+            result, where = run_for_real(path.example)
+            if not is_instance_of(result, path.result, self._deck, path.example):
+                raise Disagreement(f"{name}: {where} otherwise than when it is traced")
+        self.paths += len(paths)
+        self.obligations.append(Obligation(f"engine.{name}", (trace.assumed, differs)))
 
 
-def _outcome(run: Callable[[Inputs], Any], inputs: Inputs) -> Any:
+@dataclass(frozen=True)
+class _Trace:
+    unknowns: Unknowns
+    inputs: Inputs
+    assumed: Bool
+    tracer: Tracer
+    engine: Any
+
+
+def _stepped(engine: Any, inputs: Inputs, action: Any) -> Any:
     try:
-        return run(inputs)
-    except (ArithmeticError, AttributeError, LookupError, StopIteration, TypeError) as crash:
-        return crash
+        after, events = engine.step(inputs.deal, inputs.state, action)
+    except Refused as refusal:
+        return refusal.rule
+    rules, viewer = inputs.deal.rules, inputs.viewer
+    return after, tuple(engine.event_seen(rules, after.asker, event, viewer) for event in events)
 
 
-def _same_result(real: Any, traced: Any) -> bool:
-    # A hand stays a formula, which the obligation covers; all else is compared value for value.
-    return isinstance(traced, CardSet) or bool(real == traced)
+def _seat_to_act(engine: Any, inputs: Inputs, _: Any) -> Any:
+    return engine.to_act(inputs.deal, inputs.state)
 
 
-def _describe(name: str, inputs: Inputs, result: Any) -> str:
-    rules, solution, hands = inputs.deal
-    fields = dict(zip(khfs_ref.core.engine.State._fields, inputs.state, strict=True))
-    return (
-        f"{name}: with {rules}, centre {solution}, hands including {list(map(sorted, hands))}, "
-        f"state {fields} and viewer {inputs.viewer}, the engine answers {inputs.action} "
-        f"with {result!r}; the model does not"
-    )
+def _hand_seen(engine: Any, inputs: Inputs, _: Any) -> Any:
+    return engine.hand_seen(inputs.deal, inputs.viewer)

@@ -39,7 +39,7 @@ def _prove(scope: Scope, export: bool) -> TheoremResult:
     except Undecided as error:
         status, note = "unknown", str(error)
     seconds = perf_counter() - began
-    scripts = {f"{scope.name}/{o.name}.smt2": o.to_smtlib() for o in proof.obligations if export}
+    scripts = {f"{scope.name}/{o.name}.smt2": o.smtlib for o in proof.obligations if export}
     where = f"{scope.players} seats"
     return TheoremResult(
         "engine-equals-model", CLAIM, status, where, seconds, note, scripts=scripts

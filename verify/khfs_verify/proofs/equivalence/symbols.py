@@ -54,10 +54,10 @@ class Symbol:
 class Truth(Symbol):
     def __init__(self, branch: Branch, formula: Bool) -> None:
         super().__init__(branch)
-        self._formula = formula
+        self.value = formula
 
     def __bool__(self) -> bool:
-        return self._branch(self._formula)
+        return self._branch(self.value)
 
 
 class Choice(Symbol):
@@ -88,7 +88,7 @@ class Card(Symbol):
     __hash__ = Symbol.__hash__
 
 
-class Cards(tuple[Card, ...]):
+class CardTuple(tuple[Card, ...]):
     """A tuple whose ``in`` forks once. Card by card, a guess would have a path for every order."""
 
     def __contains__(self, card: object) -> bool:
@@ -126,6 +126,9 @@ class Number(Symbol):
     def __sub__(self, other: object) -> "Number":
         return Number(self._branch, minus(self.value, number_term(other)))
 
+    def __rsub__(self, other: object) -> "Number":
+        return Number(self._branch, minus(number_term(other), self.value))
+
     def __mod__(self, other: object) -> "Number":
         if type(other) is not int or other <= 0:  # only then do Python and SMT agree
             self._refuse()
@@ -151,21 +154,20 @@ class SeatSet(Symbol):
     def __init__(self, branch: Branch, members: Sequence[Bool]) -> None:
         super().__init__(branch)
         self.members = members
+        self._unions: dict[tuple[int, ...], tuple[SeatSet, object]] = {}
 
     def __contains__(self, seat: object) -> bool:
         value = number_term(seat)
         return self._branch(any_of(and_(eq(value, i), has) for i, has in enumerate(self.members)))
 
-    def __len__(self) -> int:
-        size = count(self.members)
-        return next(n for n in range(len(self.members) + 1) if self._branch(eq(size, n)))
-
     def union(self, seats: Iterable[object]) -> "SeatSet":
-        members = self.members
-        for seat in seats:
-            value = _index(self._branch, seat, len(members))
-            members = [or_(has, eq(value, i)) for i, has in enumerate(members)]
-        return SeatSet(self._branch, members)
+        """The same object for the same seats, so that what is traced on it is traced once."""
+        seats, members = tuple(seats), self.members
+        added = [_index(self._branch, seat, len(members)) for seat in seats]
+        if (key := tuple(map(id, seats))) not in self._unions:
+            more = [or_(has, among(seat, added)) for seat, has in enumerate(members)]
+            self._unions[key] = SeatSet(self._branch, more), seats
+        return self._unions[key][0]
 
 
 class Hands(Symbol):
@@ -196,6 +198,25 @@ def _index(branch: Branch, seat: object, seats: int) -> Int:
     value = number_term(seat)
     if not branch(and_(le(0, value), lt(value, seats))):
         raise Untraceable("a number that is no seat is used as one")
+    return value
+
+
+def length(value: Any) -> Any:
+    """Stands for ``len``, which could only give a plain number, and so would fork for each."""
+    return Number(value._branch, count(value.members)) if isinstance(value, SeatSet) else len(value)
+
+
+def as_card_set(value: object) -> Any:
+    if not isinstance(value, CardSet):
+        raise Untraceable(f"a {type(value).__name__} stands where a hand belongs")
+    return value
+
+
+def truth_term(value: object) -> Bool:
+    if isinstance(value, Truth):
+        return value.value
+    if type(value) is not bool:
+        raise Untraceable(f"a {type(value).__name__} stands where a truth value belongs")
     return value
 
 

@@ -1,53 +1,95 @@
 """Running a function once for each path that its symbolic inputs allow."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, field
+from typing import Any
 
-from khfs_verify.model.logic import Bool, all_of, not_
-from khfs_verify.proofs.equivalence.symbols import Branch
+from khfs_verify.model.logic import Bool, all_of, any_of, ite, not_
+from khfs_verify.proofs.equivalence.symbols import Number, Truth, number_term, truth_term
 from khfs_verify.solving import Example, Solver
 
-T = TypeVar("T")
-Fork = tuple[list[bool], Example]
+_CRASHES = (ArithmeticError, AttributeError, LookupError, StopIteration, TypeError)
 
 
 @dataclass(frozen=True)
-class Path(Generic[T]):
-    """The inputs that take one path, one ``example`` of them, and the result."""
+class TracedPath:
+    """The inputs that take one path, one ``example`` of them, and the result or the crash."""
 
     condition: Bool
     example: Example
-    result: T
+    result: Any
 
 
-def paths(function: Callable[[Branch], T], assumed: Bool) -> Iterator[Path[T]]:
-    """Every feasible path. The caller proves that they cover all inputs; that is not trusted."""
-    solver = Solver(assumed)
-    waiting: list[Fork] = [([], example)] if (example := solver.example()) else []
-    while waiting:
-        run = _Run(solver, waiting)
-        result = function(run.branch)
-        yield Path(all_of(run.conditions), run.example, result)
+@dataclass
+class _Attempt:
+    """A run that repeats these decisions, and then follows its example."""
+
+    decisions: list[bool]
+    example: Example
+    waiting: list["_Attempt"]
+    conditions: list[Bool] = field(default_factory=list)
 
 
-class _Run:
-    """Repeats a list of decisions, then follows its example and puts each other way by."""
+def outcome(function: Callable[[], Any]) -> Any:
+    try:
+        return function()
+    except _CRASHES as crash:
+        return crash
 
-    def __init__(self, solver: Solver, waiting: list[Fork]) -> None:
-        self._solver, self._waiting = solver, waiting
-        self._decisions, self.example = waiting.pop()
-        self.conditions: list[Bool] = []
+
+class Tracer:
+    """Stand-ins call ``branch`` wherever Python needs a truth value."""
+
+    def __init__(self) -> None:
+        self.solver = Solver()
+        self._running: list[_Attempt] = []
+
+    def paths(self, function: Callable[[], Any]) -> Iterator[TracedPath]:
+        """Every feasible path. That they cover all inputs is not trusted: the caller proves it."""
+        waiting: list[_Attempt] = []
+        if example := self.solver.example():
+            waiting.append(_Attempt([], example, waiting))
+        while waiting:
+            self._running.append(run := waiting.pop())
+            try:
+                result = outcome(function)
+            finally:
+                self._running.pop()
+            yield TracedPath(all_of(run.conditions), run.example, result)
 
     def branch(self, condition: Bool) -> bool:
         if type(condition) is bool:
             return condition
-        if len(self.conditions) == len(self._decisions):
-            taken = self.example(condition)
+        run = self._running[-1]
+        if len(run.conditions) == len(run.decisions):
+            taken = run.example(condition)
             other_way = not_(condition) if taken else condition
-            if other := self._solver.example(*self.conditions, other_way):
-                self._waiting.append(([*self._decisions, not taken], other))
-            self._decisions.append(taken)
-        decision = self._decisions[len(self.conditions)]
-        self.conditions.append(condition if decision else not_(condition))
+            if other := self.solver.example(*run.conditions, other_way):
+                run.waiting.append(_Attempt([*run.decisions, not taken], other, run.waiting))
+            run.decisions.append(taken)
+        decision = run.decisions[len(run.conditions)]
+        run.conditions.append(condition if decision else not_(condition))
         return decision
+
+    def merged(self, function: Callable[..., Any], returns: type) -> Callable[..., Any]:
+        """``function``, traced once for the same arguments, with its paths as one stand-in.
+
+        So its forks add to those of its caller, and do not multiply them.
+        """
+        known: dict[tuple[int, ...], tuple[Bool, Any, object]] = {}
+        term, stand_in = (truth_term, Truth) if returns is bool else (number_term, Number)
+
+        def call(*arguments: object) -> Any:
+            if (key := tuple(map(id, arguments))) not in known:
+                every = self.paths(lambda: function(*arguments))
+                paths = [path for path in every if not isinstance(path.result, Exception)]
+                value = returns()
+                for path in paths:
+                    value = ite(path.condition, term(path.result), value)
+                covered = any_of(path.condition for path in paths)
+                # The arguments are kept, so that their ids are not used again.
+                known[key] = covered, stand_in(self.branch, value), arguments
+            covered, result, _ = known[key]
+            return result if self.branch(covered) else function(*arguments)
+
+        return call

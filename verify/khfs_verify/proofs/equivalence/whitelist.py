@@ -16,10 +16,22 @@ _SYNTAX = (
     *(ast.GeneratorExp, ast.comprehension, ast.JoinedStr, ast.FormattedValue, ast.Load, ast.Store),
     *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub),
     *(ast.BinOp, ast.Add, ast.Sub, ast.Mod, ast.Compare),
-    *(ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn),
+    *(
+        ast.Eq,
+        ast.NotEq,
+        ast.Lt,
+        ast.LtE,
+        ast.Gt,
+        ast.GtE,
+        ast.In,
+        ast.NotIn,
+        ast.Is,
+        ast.IsNot,
+        ast.Starred,
+    ),
 )
 _BUILTINS = {"all", "any", "frozenset", "len", "next", "range", "tuple", "TypeError"}
-_METHODS = {"isdisjoint", "union"}
+_METHODS = {"isdisjoint", "sorted", "union"}
 _IMPORTS = {
     "typing": {"Literal", "NamedTuple"},
     "khfs_ref.core.engine": {"Deal", "NOBODY", "State"},
@@ -53,6 +65,11 @@ def _bound_in(tree: ast.AST) -> set[str]:
         | {node.arg for node in nodes if isinstance(node, ast.arg)}
         | {node.name for node in nodes if isinstance(node, ast.alias)}
     )
+
+
+def _is_identity(operator: ast.cmpop, other: ast.expr) -> bool:
+    is_none = isinstance(other, ast.Constant) and other.value is None  # no stand-in stands for None
+    return isinstance(operator, ast.Is | ast.IsNot) and not is_none
 
 
 class _Checker(ast.NodeVisitor):
@@ -92,6 +109,8 @@ class _Checker(ast.NodeVisitor):
                 return "changing an object"
             case ast.Call(func=ast.Attribute(attr=name)) if name not in _METHODS:
                 return f"the method {name}"
+            case ast.Compare(ops=ops, comparators=others) if any(map(_is_identity, ops, others)):
+                return "`is` with anything but None"
             case ast.JoinedStr() if not self._in_raise:
                 return "formatting outside a refusal"
             case ast.BinOp(left=ast.Constant(value=str() | bytes())):

@@ -2,87 +2,145 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import dropwhile, islice, takewhile
 
-from khfs_ref.core.deck import CLUEDO, KHFS, Deck
-from khfs_ref.errors import BadInput, printable, quote, suggestion
+from khfs_ref.core.deck import CLUEDO, DECKS, KHFS, Deck
+from khfs_ref.core.rules import PRESETS
+from khfs_ref.errors import BadInput, listed, printable, quote, suggestion
 
 RANKS = {"J": "Jack", "Q": "Queen", "K": "King"}
 SUITS = {"C": "Clubs", "D": "Diamonds", "H": "Hearts", "S": "Spades"}
 SYMBOLS = {"C": "♣♧", "D": "♦♢", "H": "♥♡", "S": "♠♤"}
 COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
-_CLUEDO_NAMES = {
-    "scarlet": ("miss scarlet", "scarlett", "miss scarlett"),
+# A room is spoken by the first of its long names.
+_LONG_NAMES = {
+    "scarlet": ("miss scarlet", "scarlett", "miss scarlett", "ms scarlet", "ms scarlett"),
     "mustard": ("colonel mustard", "col mustard"),
-    "white": ("mrs white",),
-    "green": ("mr green", "reverend green", "rev green"),
-    "peacock": ("mrs peacock",),
+    "white": ("mrs white", "chef white"),
+    "orchid": ("dr orchid", "doctor orchid"),
+    "green": ("mr green", "reverend green", "rev green", "mayor green"),
+    "peacock": ("mrs peacock", "solicitor peacock"),
     "plum": ("professor plum", "prof plum"),
+    "rose": ("madame rose", "madam rose", "mme rose"),
+    "gray": ("sergeant gray", "sgt gray", "grey", "sergeant grey", "sgt grey"),
+    "brunette": ("monsieur brunette", "m brunette"),
+    "peach": ("miss peach",),
     "knife": ("dagger",),
+    "candlestick": ("candle stick",),
+    "revolver": ("pistol", "gun"),
     "pipe": ("lead pipe", "lead piping"),
     "wrench": ("spanner",),
     "dining": ("dining room",),
-    "billiard": ("billiard room",),
+    "billiard": ("billiard room", "billiards room", "billiards"),
+    "drawing": ("drawing room",),
+    "carriage": ("carriage house",),
+    "trophy": ("trophy room",),
 }
-_FILLERS = frozenset({"the", "has", "and", "with", "in", "about", "it", "was"})
+_FILLERS = frozenset({"the", "has", "and", "with", "in", "about", "it", "was", "using"})
 _WORD = re.compile(r"""[^\s,;.:!?"'“”‘’()\[\]/+&|]+""")
 _LONGEST_NAME = 8  # words
+
+Spellings = dict[str, set[str]]
+
+
+class Misfit(BadInput):
+    """Words that are not what was looked for, though they may be something else.
+
+    Most are never shown, so ``explain`` is called only for one that is.
+    """
+
+    def __init__(self, explain: Callable[[], str] | None = None) -> None:
+        self.explain = explain
+
+    def __str__(self) -> str:
+        return self.explain() if self.explain else "these words cannot be read"
 
 
 class CardNames:
     """Every accepted spelling of the cards of one deck."""
 
     def __init__(self, deck: Deck) -> None:
+        self._deck = deck
         self._exact = frozenset(deck.cards)
-        self._spellings: dict[str, set[str]] = {}
-        for card in deck.cards:
-            for spelling in (card, *_other_names(deck, card)):
-                self._spellings.setdefault(_folded(spelling), set()).add(card)
+        self._declared, self._spoken = _spellings(deck)
 
     def find(self, text: str) -> str | None:
         """The card that ``text`` names, if it names one."""
-        if text in self._exact:
-            return text
-        cards = self._spellings.get(_folded(text), ())
-        if len(cards) > 1:
-            raise BadInput(f"{quote(text)} could be {' or '.join(map(quote, sorted(cards)))}")
-        return next(iter(cards), None)
+        return self._among(self._spoken, text)
 
     def tidy(self, text: str) -> str:
         """The deck's spelling. A name that is no card stays, for the rules to refuse."""
-        return self.find(text) or text
+        return self._among(self._declared, text) or text
 
     def tidy_all(self, texts: Sequence[str]) -> tuple[str, ...]:
         return tuple(map(self.tidy, texts))
 
+    def _among(self, spellings: Spellings, text: str) -> str | None:
+        if text in self._exact:
+            return text
+        cards = spellings.get(folded(text), ())
+        if len(cards) > 1:
+            raise BadInput(f"{quote(text)} could be {' or '.join(map(quote, sorted(cards)))}")
+        return next(iter(cards), None)
+
     def read(self, text: str) -> tuple[str, ...]:
-        """The cards in a phrase. At each word the longest name wins."""
-        words, cards, start = _WORD.findall(text), [], 0
+        """The cards in a phrase. Raises :class:`Misfit` at a word that is no part of one."""
+        cards = []
+        for _, card in self.scan(text):
+            if card is None:
+                raise Misfit(lambda: self._first_unknown(text))
+            cards.append(card)
+        return tuple(cards)
+
+    def scan(self, text: str) -> Iterator[tuple[str, str | None]]:
+        """Each name in a phrase with its card, the longest first, and each other word with None."""
+        words, start = _WORD.findall(text), 0
         if self._exact.issuperset(words):
-            return tuple(words)
+            yield from zip(words, words, strict=True)
+            return
         while start < len(words):
             for end in range(min(len(words), start + _LONGEST_NAME), start, -1):
-                if card := self.find(" ".join(words[start:end])):
-                    cards.append(card)
+                if card := self.find(name := " ".join(words[start:end])):
+                    yield name, card
                     start = end
                     break
             else:
                 if words[start].casefold() not in _FILLERS and words[start].strip("-–—"):
-                    raise BadInput(self.unknown(words[start]))
+                    yield words[start], None
                 start += 1
-        return tuple(cards)
 
-    def unknown(self, text: str) -> str:
-        """The message for a name that is no card."""
-        return f"there is no card {quote(text)}{suggestion(text, sorted(self._exact))}"
+    def _first_unknown(self, text: str) -> str:
+        rest = dropwhile(lambda found: found[1], self.scan(text))
+        words = [word for word, _ in islice(takewhile(lambda found: not found[1], rest), 3)]
+        return self.unknown(" ".join(words), within=text)
+
+    def unknown(self, name: str, within: str = "") -> str:
+        """The message for a name that is no card, with the decks that would have it."""
+        decks = []
+        for deck in DECKS.values():
+            with suppress(BadInput):
+                if deck != self._deck and CardNames(deck).read(within or name):
+                    decks.append(deck)
+        hint = suggestion(name, sorted(self._exact))
+        if not decks:
+            return f"there is no card {quote(name)}{hint}"
+        edits = [f"deck={deck.name}" for deck in decks]
+        edits += (f"the preset {preset}" for preset in PRESETS if PRESETS[preset].deck in decks)
+        return f"there is no card {quote(name)}; {listed(edits, 'or')} has it{hint}"
 
 
 def parse_cards(text: str, deck: Deck = KHFS) -> tuple[str, ...]:
     """The cards that ``text`` names, in any accepted spelling. Raises :class:`BadInput`."""
     names = CardNames(deck)
     whole = names.find(text)
-    return (whole,) if whole else names.read(text)
+    try:
+        return (whole,) if whole else names.read(text)
+    except Misfit as misfit:
+        raise BadInput(str(misfit)) from None
 
 
 def sentence(cards: Sequence[str], deck: Deck = KHFS) -> str:
@@ -93,31 +151,51 @@ def sentence(cards: Sequence[str], deck: Deck = KHFS) -> str:
         count = COUNTS[KHFS.kinds[1].index(number)]
         sons = "son" if count == "one" else "sons"
         return f"The {RANKS[picture[0]]} of {SUITS[picture[1]]} has {count} {sons}"
-    if deck == CLUEDO:
+    if deck.name in DECKS and deck.kind_names == CLUEDO.kind_names:
         suspect, weapon, room = ordered
-        room = _CLUEDO_NAMES.get(room, (room,))[0]
+        room = _LONG_NAMES.get(room, (room,))[0]
         return f"It was {suspect.title()} with the {weapon} in the {room}"
     return printable(", ".join(ordered))
 
 
-def _other_names(deck: Deck, card: str) -> Iterator[str]:
-    if deck == CLUEDO:
-        yield from _CLUEDO_NAMES.get(card, ())
-    if deck != KHFS:
+@lru_cache(maxsize=16)
+def _spellings(deck: Deck) -> tuple[Spellings, Spellings]:
+    """Those that the deck declares, and those with the usual names of a custom deck's cards."""
+    declared: Spellings = {}
+    usual: Spellings = {}
+    for card in deck.cards:
+        declared.setdefault(folded(card), set()).add(card)
+        for name in _usual_names(folded(" ".join(_WORD.findall(card)))):
+            usual.setdefault(folded(name), set()).add(card)
+    if deck.name in DECKS:
+        return usual, usual
+    # "Lead Pipe" stays two cards in a deck that has a lead and a pipe.
+    taken = _FILLERS.union(declared)
+    free = {name: cards for name, cards in usual.items() if not taken.issuperset(name.split())}
+    return declared, free | declared
+
+
+def _usual_names(name: str) -> Iterator[str]:
+    yield name
+    for short, long_names in _LONG_NAMES.items():
+        if name == short or name in long_names:
+            yield from (short, *long_names)
+    if not (card := re.fullmatch("([2-9AJQK]|10)([CDHS])", name.upper())):
         return
-    rank, suit = card[:-1], card[-1]
+    rank, suit = card.groups()
     if rank in RANKS:
         ranks = [rank, RANKS[rank], *(["knave"] if rank == "J" else [])]
     else:
-        count = KHFS.kinds[1].index(card) + 1
+        count = 1 if rank == "A" else int(rank)
         ranks = [rank, str(count), COUNTS[count - 1], *{1: ["ace"], 10: ["T"]}.get(count, [])]
-        yield from (f"{name}{tail}" for name in ranks for tail in ("", " son", " sons"))
+        if suit == "H":
+            yield from (f"{name}{tail}" for name in ranks for tail in ("", " son", " sons"))
     for name in ranks:
         yield from (f"{name}{gap}{mark}" for mark in suit + SYMBOLS[suit] for gap in ("", " "))
         yield from (f"{name} {of}{SUITS[suit]}" for of in ("", "of "))
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     # Phones add a variation selector to a suit symbol to draw it as an emoji.
     text = unicodedata.normalize("NFKC", text).replace("\ufe0f", "").replace("\ufe0e", "")
     return " ".join(text.casefold().split())

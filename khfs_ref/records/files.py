@@ -1,22 +1,43 @@
 """Opening records and rules as people really save them."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 from os.path import exists
 from pathlib import Path
+from typing import Any
+from warnings import warn
 
+from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import PRESETS, Rules
-from khfs_ref.errors import BadInput, printable, quote, suggestion
-from khfs_ref.records.jsontext import check_format, field, lines_of_items, parse_json, typed
-from khfs_ref.records.notation.reader import parse_options, record_from_text
+from khfs_ref.errors import BadInput, InputWarning, printable, quote, suggestion
+from khfs_ref.records.jsontext import (
+    check_format,
+    field,
+    line_at,
+    lines_of_items,
+    not_json,
+    parse_json,
+    typed,
+)
+from khfs_ref.records.notation.headers import parse_rules
+from khfs_ref.records.notation.lines import first_reading, numbered
+from khfs_ref.records.notation.reader import RULES_FORM, record_from_lines, rules_from_lines
+from khfs_ref.records.notation.spreadsheet import (
+    has_table,
+    is_surely_sheet,
+    may_be_sheet,
+    sheet_lines,
+)
 from khfs_ref.records.notation.words import tokens
 from khfs_ref.records.record import Record
 from khfs_ref.records.record_json import record_from_json, rules_from_json
 
 MAX_FILE_BYTES = 10_000_000
+DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 StrPath = str | PathLike[str]
 
@@ -49,24 +70,57 @@ def read_text(path: StrPath) -> str:
 
 
 def parse_record(text: str) -> Record:
-    """A record from JSON or from the text notation, whichever ``text`` is."""
-    text = text.lstrip("\ufeff")
-    if not text.strip():
-        raise BadInput("the file is empty")
-    if re.match(r'\s*(\{|\[\s*[\[\]{"\d])', text):
-        return record_from_json(parse_json(text), tuple(lines_of_items(text, "events")))
-    if start := re.search(r'^\{\s*"', text, re.MULTILINE):
-        line = text.count("\n", 0, start.start()) + 1
-        raise BadInput(f"JSON starts on line {line}; remove the text above it")
-    return record_from_text(text)
+    """A record from JSON, the text notation, CSV or TSV, whichever ``text`` is.
+
+    What was read, but perhaps not as it was meant, gives an :class:`InputWarning`.
+    """
+    return _warned(_record_in(text, is_sheet=False), "")
 
 
 def load_record(path: StrPath) -> Record:
-    """The record in a file, JSON or text. Raises :class:`BadInput` with the file and line."""
+    """The record in a file of any format. Raises :class:`BadInput` with the file and line."""
+    place = f"{printable(str(path))}: "
     try:
-        return parse_record(read_text(path))
+        record = _record_in(read_text(path), is_sheet=Path(path).suffix.casefold() in DELIMITERS)
     except BadInput as error:
-        raise BadInput(f"{printable(str(path))}: {error}") from None
+        raise BadInput(f"{place}{error}") from None
+    return _warned(record, place)
+
+
+def _record_in(text: str, *, is_sheet: bool) -> Record:
+    text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+    if not text.strip():
+        raise BadInput('the file is empty; a record starts with a line such as "players: 4"')
+    if _is_json(text):
+        return record_from_json(parse_json(text), tuple(lines_of_items(text, "events")))
+    readings = [
+        lambda: record_from_lines(numbered(text)),
+        lambda: record_from_lines(sheet_lines(text)),
+    ]
+    if has_table(text):
+        return readings[1]()
+    if is_sheet or is_surely_sheet(text):
+        return first_reading(reversed(readings))
+    return first_reading(readings if may_be_sheet(text) else readings[:1])
+
+
+def _is_json(text: str) -> bool:
+    if re.match(r'\s*(\{|\[\s*[\[\]{"\d])', text):
+        return True
+    if start := re.search(r'^[ \t]*\{\s*"', text, re.MULTILINE):
+        line, above = line_at(text, start.start()), text.lstrip()
+        first = line_at(text, len(text) - len(above))
+        raise BadInput(
+            f"line {first}: {not_json(above) or 'JSON has no title'}; "
+            f"the JSON starts on line {line}, so remove all that is not inside its braces"
+        )
+    return False
+
+
+def _warned(record: Record, place: str) -> Record:
+    for warning in record.warnings:
+        warn(place + warning, InputWarning, stacklevel=3)
+    return record
 
 
 def load_rules(source: StrPath) -> Rules:
@@ -75,16 +129,42 @@ def load_rules(source: StrPath) -> Rules:
     try:
         if isinstance(source, str) and name.casefold() in PRESETS:
             return PRESETS[name.casefold()]
-        if isinstance(source, str) and not exists(name):
-            if "=" in name:
-                return rules_from_json(parse_options(list(tokens(name))))
-            hint = suggestion(name, PRESETS) or f" ({', '.join(PRESETS)})"
-            raise BadInput(f"no such file or preset{hint}")
-        data = typed(parse_json(read_text(source)), dict, "a rules file")
-        check_format(data, "khfs-rules", 1)
-        return rules_from_json(field(data, "rules", dict))
+        if not isinstance(source, str) or exists(name):
+            return _rules_in(read_text(source))
+        if "=" in name or name.casefold() in DECKS:
+            return parse_rules(tokens(name))
+        hint = suggestion(name, PRESETS) or f" ({', '.join(PRESETS)})"
+        raise BadInput(f"no such file or preset{hint}")
     except BadInput as error:
         raise BadInput(f"{printable(name)}: {error}") from None
+
+
+def _rules_in(text: str) -> Rules:
+    form = '{"format": "khfs-rules", "version": 1, "rules": {"turns": "free"}}'
+    if not text.strip():
+        raise BadInput(f"the file is empty; {RULES_FORM}, or JSON such as {form}")
+    if not _is_json(text):
+        return rules_from_lines(numbered(text))
+    data = parse_json(text)
+    try:
+        check_format(typed(data, dict, "a rules file"), "khfs-rules", 1)
+        options = field(data, "rules", dict)
+    except BadInput as error:
+        raise BadInput(f"{error}; the form is {form}") from None
+    try:
+        return rules_from_json(options)
+    except BadInput as error:
+        raise BadInput(f"{_line_of_bad_option(options, text)}{error}") from None
+
+
+def _line_of_bad_option(options: dict[str, Any], text: str) -> str:
+    for option, value in options.items():
+        try:
+            rules_from_json({option: value})
+        except BadInput:
+            at = text.find(json.dumps(option), text.find('"rules"'))
+            return f"line {line_at(text, at)}: " if at >= 0 else ""
+    return ""
 
 
 def with_house_rules(rules: Rules, written: Iterable[str]) -> Rules:

@@ -25,18 +25,43 @@ def parse_json(text: str) -> Any:
     """The value of ``text``. Deep nesting and a key given twice are refused."""
     for depth, token in _tokens(text):
         if depth > MAX_DEPTH:
-            line = text.count("\n", 0, token.start()) + 1
+            line = line_at(text, token.start())
             raise BadInput(f"line {line}: JSON is nested more than {MAX_DEPTH} deep")
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        raise BadInput(
-            f"line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}"
-        ) from None
+        place, cause = f"line {error.lineno}, column {error.colno}", _cause(error)
+        raise BadInput(f"{place}: not valid JSON: {cause}") from None
     except BadInput:
         raise
     except ValueError:
         raise BadInput("a number has too many digits") from None
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if foreign := not_json(rest):
+        return f"{foreign}; remove it"
+    if re.match(r",\s*[\]}]", rest) or (before.endswith(",") and rest[:1] in ("]", "}")):
+        return "no comma follows the last item; remove it"
+    if not rest.strip():
+        return "it ends too soon; close every bracket" if before else "it is empty"
+    if rest[0] in "'“”„‘’":
+        return 'text stands in straight double quotes, as in "this"'
+    if word := re.match(r"[^\W\d]\w*", rest):
+        return f"{quote(word[0])} needs double quotes; only true, false and null have none"
+    return error.msg
+
+
+def not_json(text: str) -> str | None:
+    """What is wrong, if ``text`` starts with something that people put in and around JSON."""
+    if text.startswith(("#", "//", "/*")):
+        return "JSON cannot have a comment"
+    return "a code fence is no part of JSON" if text.startswith(("```", "~~~")) else None
+
+
+def line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
 
 
 def lines_of_items(text: str, key: str) -> list[int]:

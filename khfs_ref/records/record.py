@@ -8,6 +8,7 @@ from khfs_ref.core.rules import Rules
 from khfs_ref.errors import BadInput, listed, printable, quote, suggestion
 
 MAX_EVENTS = 100_000
+TOO_MANY_EVENTS = f"a record has at most {MAX_EVENTS:,} events"
 MAX_PLAYER_NAME_LENGTH = 200
 
 
@@ -128,4 +129,4 @@ class Record:
 
 def check_event_count(count: int) -> None:
     if count > MAX_EVENTS:
-        raise BadInput(f"a record has at most {MAX_EVENTS:,} events")
+        raise BadInput(TOO_MANY_EVENTS)

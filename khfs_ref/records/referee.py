@@ -219,7 +219,7 @@ class _Referee:
 
     def _holders(self, question: int) -> list[int]:
         """The seats that go on to show a card for this question, or to owe one."""
-        events, waiting, holders = self.record.events, self.answerers, []
+        events, waiting, holders = self.record.events, self.answerers, list[int]()
         for later in range(question + 1, len(events)):
             event = events[later]
             if isinstance(event, Ask | Accusation):

@@ -1,11 +1,12 @@
-"""The words of the text notation, and how a line falls into tokens."""
+"""The keywords of the text notation, and how a line falls into tokens."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from khfs_ref.errors import BadInput
+from khfs_ref.errors import BadInput, printable
 
 VERBS = {
     **dict.fromkeys(("asks", "ask", "asked", "suggests"), "asks"),
@@ -24,48 +25,74 @@ HEADERS = {
     "sizes": "sizes",
     "hand_sizes": "sizes",
 }
+# Stored records have any other word as a bare name, so this set can never grow. A new keyword goes
+# in the table of phrases, where a declared name beats it.
 RESERVED = frozenset({*VERBS, *VERDICTS, *HEADERS, "sees", "nothing", "seat", "player"})
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|#.*|[:,;=?"]|[^\s:,;=?"#]+')
+QUOTED = r'"(?:[^"\\]++|\\.)*+"'
+_TOKEN = re.compile(rf'{QUOTED}|#.*|[:,;=?"]|[^\s:,;=?"#]+')
+_PLAIN = re.compile(r"\w[\w-]*")
 
 
 class Token(NamedTuple):
+    """``word`` is the token as a keyword. Quoted text is never one."""
+
     text: str
+    word: str
     quoted: bool = False
 
-    @property
-    def word(self) -> str:
-        """The token as a keyword. Quoted text is never one."""
-        return "" if self.quoted else self.text.casefold().rstrip(".!")
+
+Tokens = tuple[Token, ...]
 
 
-def tokens(line: str) -> Iterator[Token]:
-    for text in _TOKEN.findall(line):
-        if text == '"':
-            raise BadInput("a quotation mark is not closed")
-        if text[0] == '"':
-            try:
-                yield Token(json.loads(text, strict=False), quoted=True)
-            except ValueError:
-                raise BadInput("a quoted name has a bad escape; write \\\\ for \\") from None
-        elif text[0] != "#":
-            yield Token(text)
+def tokens_and_comment(line: str) -> tuple[Tokens, str]:
+    """The comment is the end of the line from its ``#``, or empty."""
+    texts = _TOKEN.findall(line)
+    comment = texts.pop() if texts and texts[-1][0] == "#" else ""
+    return tuple(map(_token, texts)), comment
 
 
-def split(line: list[Token], *marks: str) -> list[list[Token]]:
+def tokens(line: str) -> Tokens:
+    return tokens_and_comment(line)[0]
+
+
+@lru_cache(maxsize=1024)
+def _token(text: str) -> Token:
+    if text == '"':
+        raise BadInput("a quotation mark is not closed")
+    if text[0] != '"':
+        return Token(text, text.casefold().rstrip(".!").strip("()").replace("’", "'"))
+    try:
+        return Token(json.loads(text, strict=False), '"', quoted=True)
+    except ValueError:
+        raise BadInput("a quoted name has a bad escape; write \\\\ for \\") from None
+
+
+def split(line: Tokens, *marks: str) -> list[Tokens]:
     """The non-empty runs of tokens between any of ``marks``."""
-    parts: list[list[Token]] = [[]]
-    for token in line:
-        if not token.quoted and token.text in marks:
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    return [part for part in parts if part]
+    cuts = [at for at, token in enumerate(line) if token.word in marks]
+    runs = zip([-1, *cuts], [*cuts, len(line)], strict=True)
+    return [line[before + 1 : end] for before, end in runs if before + 1 < end]
 
 
-def joined(line: list[Token]) -> str:
-    return " ".join(token.text for token in line)
+def trimmed(line: Tokens, *marks: str) -> Tokens:
+    """``line`` without any of ``marks`` at its ends."""
+    kept = [at for at, token in enumerate(line) if token.word not in marks]
+    return line[kept[0] : kept[-1] + 1] if kept else ()
+
+
+def joined(line: Sequence[Token]) -> str:
+    return " ".join([token.text for token in line])
 
 
 def number(text: str) -> int | None:
     return int(text) if re.fullmatch(r"-?[0-9]{1,18}", text) else None
+
+
+def as_word(text: str) -> str:
+    """``text`` as one token that is no keyword."""
+    return text if _PLAIN.fullmatch(text) and text.casefold() not in RESERVED else in_quotes(text)
+
+
+def in_quotes(text: str) -> str:
+    return json.dumps(text, ensure_ascii=printable(text) != text)

@@ -1,97 +1,176 @@
 """Writing a record in the text notation of ``spec/records.md``."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 
 from khfs_ref.core.deck import DECKS
-from khfs_ref.core.events import Accusation, Accuse, Action, Ask, Fact, Pass, RecordEvent, Show
-from khfs_ref.core.rules import PRESETS, Rules
-from khfs_ref.records.notation.words import RESERVED
+from khfs_ref.core.events import Accusation, Action, Ask, Fact, Pass, RecordEvent, Show
+from khfs_ref.core.rules import OPTIONS, PRESETS, STANDARD, Rules
+from khfs_ref.errors import BadInput, printable
+from khfs_ref.records.notation.matching import Matcher
+from khfs_ref.records.notation.meanings import Scribe
+from khfs_ref.records.notation.slots import CENTRE, Slots
+from khfs_ref.records.notation.words import as_word, in_quotes, tokens
 from khfs_ref.records.record import Record
-
-_PLAIN = re.compile(r"\w[\w-]*")
 
 
 def record_to_text(record: Record) -> str:
     """``record`` in the text notation. Reading the text gives the same record back."""
-    head = "\n".join(_header(record))
-    events = "".join(f"{event_to_text(event, record)}\n" for event in record.events)
+    writer = Writer(record, quotes_names=False)
+    head = "\n".join(writer.headers())
+    events = "".join(f"{writer.event(event)}\n" for event in record.events)
     return f"{head}\n\n{events}" if events else f"{head}\n"
 
 
 def event_to_text(event: RecordEvent | Action, record: Record) -> str:
     """One event as a line of the notation, with the names that ``record`` gives its players."""
-    who = _seat(event.player, record)
-    match event:
-        case Ask(cards=cards):
-            return f"{who} asks {_cards(cards, record)}"
-        case Pass():
-            return f"{who} passes"
-        case Show(card=card):
-            return f"{who} shows" if card is None else f"{who} shows {_cards([card], record)}"
-        case Fact(card=card, holds=holds):
-            return f"{who} {'holds' if holds else 'lacks'} {_cards([card], record)}"
-        case Accuse(cards=cards):
-            return f"{who} accuses {_cards(cards, record)}"
-        case Accusation(cards=guess, correct=correct, solution=seen):
-            named = "" if guess is None else f" {_cards(guess, record)}"
-            implied = record.solution if record.is_full else guess if correct else None
-            sees = ""
-            if seen != implied:
-                sees = ", sees ?" if seen is None else f", sees {_cards(seen, record)}"
-            return f"{who} accuses{named}: {'right' if correct else 'wrong'}{sees}"
+    return Writer(record).event(event)
 
 
-def _header(record: Record) -> Iterator[str]:
-    yield from _rules(record.rules)
-    if record.names is None:
-        yield f"players: {record.players}"
-    else:
-        yield f"players: {', '.join(map(_name, record.names))}"
-    if record.hand_sizes is not None:
-        yield f"hand sizes: {' '.join(map(str, record.hand_sizes))}"
-    if record.solution is not None:
-        yield f"solution: {_cards(record.solution, record)}"
-    for seat, hand in enumerate(record.hands):
-        if hand is not None:
-            yield f"hand {_seat(seat, record)}: {_cards(hand, record)}"
-    if record.card_owed:
-        yield "phase: show"
+def rules_to_text(rules: Rules) -> str:
+    """The nearest preset and what differs from it. Any deck of kinds is "custom"."""
+
+    values = {"deck": rules.deck.name} | {option: getattr(rules, option) for option in OPTIONS}
+
+    def differences(preset: Rules) -> str:
+        changed = (key for key in values if getattr(rules, key) != getattr(preset, key))
+        return _options({key: values[key] for key in changed})
+
+    texts = (f"{name}, {differences(preset)}".strip(", ") for name, preset in PRESETS.items())
+    return min((text.removeprefix("standard, ") for text in texts), key=len)
+
+
+def _options(options: dict[str, object]) -> str:
+    return ", ".join(f"{key}={str(value).lower()}" for key, value in options.items())
+
+
+class Writer:
+    """Writes the lines of one record. Without ``quotes_names``, an odd name becomes its seat."""
+
+    def __init__(self, record: Record, *, quotes_names: bool = True) -> None:
+        self._record = record
+        self._quotes_names = quotes_names
+        self._names = [name.casefold() for name in record.names or ()]
+        self._seats: dict[int, str] = {}
+
+    def headers(self) -> Iterator[str]:
+        record = self._record
+        yield from _rules(record.rules.without_house())
+        names = record.players if record.names is None else ", ".join(map(_name, record.names))
+        yield f"players: {names}"
+        for name, formula in record.rules.house:
+            is_plain = not any(other.startswith("house") for other in self._names)
+            yield f"house {_name(name) if is_plain else in_quotes(name)}: {_formula(formula)}"
+        if record.hand_sizes is not None:
+            yield f"hand sizes: {' '.join(map(str, record.hand_sizes))}"
+        if record.solution is not None:
+            yield f"solution: {self.cards(record.solution)}"
+        if record.face_up:
+            mark = " =" if "face up" in self._names else ":"
+            yield f"face up{mark} {self.cards(record.face_up)}"
+        for seat, hand in enumerate(record.hands):
+            if hand is not None:
+                yield f"hand {self.seat(seat)}: {self.cards(hand)}"
+        if record.card_owed:
+            yield "phase: show"
+
+    def event(self, event: RecordEvent | Action) -> str:
+        if isinstance(event, Fact):
+            return self._fact(event)
+        who = self.seat(event.player)
+        match event:
+            case Ask(_, cards, None):
+                return f"{who} asks {self.cards(cards)}"
+            case Ask(_, cards, int(to)):
+                forms = (f"{who} asks {asked} {self.cards(cards)}" for asked in self._ways(to))
+                return self._first_that_reads_back(list(forms), event)
+            case Pass():
+                return f"{who} passes"
+            case Show(card=card):
+                return f"{who} shows" if card is None else f"{who} shows {self.cards([card])}"
+            case Accusation():
+                return f"{who} accuses{self._accusation(event)}"
+        return f"{who} accuses {self.cards(event.cards)}"
+
+    def _ways(self, seat: int) -> list[str]:
+        return [self.seat(seat), f"seat {seat}", f"player {seat}"]
+
+    def _accusation(self, event: Accusation) -> str:
+        record, guess, seen = self._record, event.cards, event.solution
+        text = "" if guess is None else f" {self.cards(guess)}"
+        text += ": right" if event.correct else ": wrong"
+        if event.hand is not None:
+            text += f", reveals {self.cards(event.hand)}"
+        if seen != (record.solution if record.is_full else guess if event.correct else None):
+            text += ", sees ?" if seen is None else f", sees {self.cards(seen)}"
+        return text
+
+    def _fact(self, fact: Fact) -> str:
+        free = (name for name in CENTRE if name not in self._names)
+        who = next(free, CENTRE[0]) if fact.player is None else self.seat(fact.player)
+        cards = self.cards(fact.named)
+        if fact.card is not None:
+            return f"{who} {'holds' if fact.holds else 'lacks'} {cards}"
+        many = "one" if fact.holds else "none"
+        forms = [f"{who} holds {many} of {cards}", f"{who} holds-{many}-of {cards}"]
+        if fact.holds:
+            forms.insert(0, f"{who} holds {' or '.join(self.cards([c]) for c in fact.cards)}")
+        if fact.player is not None:
+            forms.append(f"{fact.player} holds-{many}-of {cards}")
+        return self._first_that_reads_back(forms, fact)
+
+    def _first_that_reads_back(self, forms: list[str], event: RecordEvent) -> str:
+        """A declared name beats a keyword, so the plainest form may mean something else."""
+        for form in forms:
+            scribe = Scribe(self._record)
+            with suppress(BadInput):
+                for meaning, arguments in self._matcher.clauses(tokens(form)):
+                    meaning(scribe, **arguments)
+                if scribe.events == [event]:
+                    return form
+        return forms[0]
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        record = self._record
+        return Matcher(Slots(record.rules, record.players, record.names or ()))
+
+    def seat(self, seat: int) -> str:
+        if seat not in self._seats:
+            self._seats[seat] = self._usable_name(seat) or str(seat)
+        return self._seats[seat]
+
+    def _usable_name(self, seat: int) -> str | None:
+        names = self._record.names or ()
+        if not 0 <= seat < len(names) or self._names.count(self._names[seat]) > 1:
+            return None
+        name = _name(names[seat])
+        return name if name == names[seat] or self._quotes_names else None
+
+    def cards(self, cards: Sequence[str]) -> str:
+        known = self._record.rules.deck.cards
+        words = [as_word(card) if card in known else in_quotes(card) for card in cards]
+        return " ".join(words) or "nothing"
 
 
 def _rules(rules: Rules) -> Iterator[str]:
     options = rules.to_json()
     if rules.deck.name not in DECKS:
         for kind, cards in options.pop("deck").items():
-            yield f"kind {_word(kind)}: {' '.join(map(_word, cards))}"
-    if rules == PRESETS["cluedo"]:
-        yield "rules: cluedo"
+            yield f"kind {as_word(kind)}: {' '.join(map(as_word, cards))}"
+    if rules != STANDARD and rules in PRESETS.values():
+        yield f"rules: {rules_to_text(rules)}"
     elif options:
-        yield "rules: " + ", ".join(f"{key}={str(value).lower()}" for key, value in options.items())
-
-
-def _seat(seat: int, record: Record) -> str:
-    if record.names is None or not 0 <= seat < record.players:
-        return str(seat)
-    name = record.names[seat]
-    is_unique = [other.casefold() for other in record.names].count(name.casefold()) == 1
-    return name if is_unique and _name(name) == name else str(seat)
-
-
-def _cards(cards: Sequence[str], record: Record) -> str:
-    known = record.rules.deck.cards
-    return " ".join(_word(card) if card in known else _quoted(card) for card in cards) or "nothing"
+        yield f"rules: {_options(options)}"
 
 
 def _name(name: str) -> str:
-    is_plain = all(word[:1].isalpha() and _word(word) == word for word in name.split(" "))
-    return name if is_plain else _quoted(name)
+    is_plain = all(word[:1].isalpha() and as_word(word) == word for word in name.split(" "))
+    return name if is_plain else in_quotes(name)
 
 
-def _word(text: str) -> str:
-    return text if _PLAIN.fullmatch(text) and text.casefold() not in RESERVED else _quoted(text)
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=not text.isprintable())
+def _formula(text: str) -> str:
+    is_plain = text == printable(text).strip() and not re.search('["#]', text)
+    return text if is_plain else in_quotes(text)

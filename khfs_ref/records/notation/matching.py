@@ -1,0 +1,212 @@
+"""Finding the phrases that a statement is made of."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from khfs_ref.errors import BadInput, quote, suggestion
+from khfs_ref.records.card_names import Misfit
+from khfs_ref.records.notation.phrases import PHRASES, SYNONYMS
+from khfs_ref.records.notation.slots import Slots
+from khfs_ref.records.notation.words import Tokens, joined, trimmed
+
+_PAUSES = frozenset({"", ",", ":"})
+_LINKS = ("", ",", "and", "then", "but", "so", "-", "–", "—", "->", "→", ">", "|", "/")
+_FORMS = {
+    "asks": "Ann asks CARDS",
+    "passes": "Bo passes",
+    "shows": "Bo shows CARD",
+    "accuses": "Ann accuses CARDS: wrong",
+    "holds": "Bo holds CARD",
+    "lacks": "Bo lacks CARD",
+}
+# These keep the time for a line in proportion to its length.
+_MOST_ENDS_OF_A_BLANK = 8
+_LONGEST_SUBJECT = 40  # tokens, when it follows another event without a semicolon
+
+Span = tuple[int, int]
+
+
+class Clause(NamedTuple):
+    """A phrase with its blanks read."""
+
+    meaning: Callable[..., None]
+    arguments: dict[str, Any]
+
+
+class _Part(NamedTuple):
+    """One of ``words``, or a blank, or both."""
+
+    words: frozenset[str]
+    slot: str
+    argument: str
+
+
+class _Phrase(NamedTuple):
+    parts: tuple[_Part, ...]
+    meaning: Callable[..., None]
+    blanks: tuple[_Part, ...]
+    keywords: tuple[frozenset[str], ...]
+
+
+@cache
+def _phrases() -> list[_Phrase]:
+    phrases = []
+    for pattern, meaning in PHRASES:
+        for variant in _variants(pattern):
+            parts = tuple(map(_part, variant.split()))
+            blanks = tuple(part for part in parts if part.slot)
+            keywords = tuple(part.words for part in parts if part.words)
+            phrases.append(_Phrase(parts, meaning, blanks, keywords))
+    return phrases
+
+
+def _variants(pattern: str) -> list[str]:
+    if optional := re.fullmatch(r"(.*?)\[(.*?)\](.*)", pattern):
+        before, words, after = optional.groups()
+        return _variants(before + after) + _variants(before + words + after)
+    return [pattern]
+
+
+def _part(text: str) -> _Part:
+    if not text.startswith("{"):
+        words = (word for name in text.split("|") for word in SYNONYMS.get(name, name).split())
+        return _Part(frozenset(words), "", "")
+    argument, _, slot = text.strip("{}").partition("=")
+    return _Part(frozenset(SYNONYMS.get(text, "").split()), slot or argument, argument)
+
+
+@cache
+def verbs() -> frozenset[str]:
+    """Every word that can follow the subject of a phrase."""
+    return frozenset().union(*(phrase.keywords[0] for phrase in _phrases())) - {":", "or", "the"}
+
+
+class Matcher:
+    """Reads the statements of one game. A long game repeats them, so each is read once."""
+
+    def __init__(self, slots: Slots) -> None:
+        self._slots = slots
+        self._known: dict[Tokens, list[Clause]] = {}
+
+    def clauses(self, statement: Tokens) -> list[Clause]:
+        """One phrase, or several with a comma or the like between them."""
+        if (clauses := self._known.get(statement)) is None:
+            clauses = self._known[statement] = self._read(statement)
+        return clauses
+
+    def _read(self, statement: Tokens) -> list[Clause]:
+        try:
+            whole = self._clause(statement)
+        except Misfit:
+            if several := self._cut(statement):
+                return several
+            raise
+        if not self._is_whole_question(whole):
+            with suppress(Misfit):
+                return self._cut(statement) or [whole]
+        return [whole]
+
+    def _is_whole_question(self, clause: Clause) -> bool:
+        """False only for a question with too many or too few cards."""
+        is_question = "cards" in clause.arguments and "seat" in clause.arguments
+        return not is_question or self._slots.is_question(clause.arguments["cards"])
+
+    def _clause(self, statement: Tokens) -> Clause:
+        """The first phrase that fits. Failing that, the complaint of the one that came nearest."""
+        words = [token.word for token in statement]
+        present, nearest = set(words), (-1, 0)
+        complaint: Callable[[], str] | None = None
+        for phrase in _phrases():
+            if phrase.keywords[0].isdisjoint(present):
+                continue
+            for spans in _fits(phrase.parts, words, 0):
+                values: list[Any] = []
+                try:
+                    for blank, (start, end) in zip(phrase.blanks, spans, strict=True):
+                        values.append(getattr(self._slots, blank.slot)(statement[start:end]))
+                except Misfit as misfit:
+                    nearness = len(values), sum(":" not in each for each in phrase.keywords)
+                    if misfit.explain and nearness >= nearest:
+                        nearest, complaint = nearness, misfit.explain
+                    continue
+                named = zip((blank.argument for blank in phrase.blanks), values, strict=True)
+                return Clause(phrase.meaning, {name: value for name, value in named if name})
+        raise Misfit(lambda: _with_form(complaint() if complaint else "", statement))
+
+    def _cut(self, statement: Tokens) -> list[Clause]:
+        """The phrases, if another subject and verb follow the first; else none."""
+        clauses, start, last_verb = [], 0, None
+        for at, token in enumerate(statement):
+            if token.word in verbs() and last_verb is not None:
+                first = max(last_verb + 1, at - _LONGEST_SUBJECT)
+                if cuts := [cut for cut in range(first, at) if self._is_subject(statement[cut:at])]:
+                    start, clause = self._up_to_one_of(cuts, statement, start)
+                    clauses.append(clause)
+            if token.word in verbs() or token.word == ":":
+                last_verb = at
+        return [*clauses, self._clause(statement[start:])] if clauses else []
+
+    def _is_subject(self, words: Tokens) -> bool:
+        if words[0].word not in _LINKS:
+            for slot in (self._slots.places, self._slots.nobody, self._slots.everyone):
+                with suppress(Misfit):
+                    slot(words)
+                    return True
+        return False
+
+    def _up_to_one_of(self, cuts: list[int], statement: Tokens, start: int) -> tuple[int, Clause]:
+        """Where a phrase ends, when the next may begin at several places: Plum may be a player."""
+        readable, misfits = [], []
+        for cut in cuts:
+            try:
+                readable.append((cut, self._clause(trimmed(statement[start:cut], *_LINKS))))
+            except Misfit as misfit:
+                misfits.append(misfit)
+        whole = [(cut, clause) for cut, clause in readable if self._is_whole_question(clause)]
+        if len(whole) > 1:
+            doubtful = quote(joined(statement[whole[0][0] : whole[1][0]]))
+            raise BadInput(f"{doubtful} could belong to either event; put a semicolon between them")
+        if not readable:
+            raise misfits[0]
+        return (whole or readable)[0]
+
+
+def _fits(parts: tuple[_Part, ...], words: list[str], at: int) -> Iterator[tuple[Span, ...]]:
+    """Each way to lay ``parts`` over the words from ``at`` on, as the spans of its blanks."""
+    if not parts:
+        if _PAUSES.issuperset(words[at:]):
+            yield ()
+        return
+    part, rest = parts[0], parts[1:]
+    if part.words:
+        while at < len(words) and words[at] in _PAUSES and words[at] not in part.words:
+            at += 1
+        ends = iter([at + 1] if at < len(words) and words[at] in part.words else [])
+    elif not rest:
+        ends = iter([len(words)])
+    elif rest[0].words:
+        ends = (end for end in range(at, len(words)) if words[end] in rest[0].words)
+    else:
+        ends = iter(range(at + 1, len(words)))
+    for end in islice(ends, _MOST_ENDS_OF_A_BLANK):
+        for spans in _fits(rest, words, end):
+            yield ((at, end), *spans) if part.slot else spans
+
+
+def _with_form(complaint: str, statement: Tokens) -> str:
+    """A complaint that offers no remedy of its own gets the usual form of the event."""
+    if ";" in complaint:
+        return complaint
+    words = [token.word for token in statement]
+    for word in words:
+        for verb, form in _FORMS.items():
+            if word in SYNONYMS[verb.upper()].split():
+                cause = complaint or f"cannot read {quote(joined(statement))}"
+                return f'{cause}; the form is "{form}", with a semicolon between two events'
+    hint = next(filter(None, (suggestion(word, _FORMS) for word in words[1:3])), "")
+    example = f', as in "{_FORMS["asks"]}"'
+    return complaint or f"expected a player and then {', '.join(_FORMS)}{hint or example}"

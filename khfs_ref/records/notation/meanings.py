@@ -1,0 +1,152 @@
+"""What each phrase adds to the record. Some depend on the question that is being answered."""
+
+from collections.abc import Iterable
+
+from khfs_ref.core import engine, moves
+from khfs_ref.core.events import Accusation, Ask, Fact, Pass, RecordEvent, Show
+from khfs_ref.core.rules import Rules
+from khfs_ref.core.sight import SPECTATOR, event_seen
+from khfs_ref.errors import BadInput, quote
+from khfs_ref.records.notation.slots import Cards
+from khfs_ref.records.other_rules import what_would_allow
+from khfs_ref.records.record import Record
+from khfs_ref.records.wire import has_addressees, reveals_hands
+
+Places = Iterable[int | None]
+
+
+class Scribe:
+    """Takes down the events of one game. ``setting`` is its record before any event."""
+
+    def __init__(self, setting: Record) -> None:
+        self.events: list[RecordEvent] = []
+        self.warnings: list[str] = []
+        self._setting = setting
+        self._rules = setting.rules
+        self._question: Ask | None = None
+        self._last_answer: Pass | Show | None = None
+
+    def asks(self, seat: int, cards: Cards, asked: int | None = None) -> None:
+        if asked is not None and not has_addressees(self._rules):
+            raise BadInput(
+                f"under these rules a question is not put to {self._setting.name_of(asked)} alone"
+                + what_would_allow(self._rules, has_addressees)
+            )
+        self._question, self._last_answer = Ask(seat, cards, asked), None
+        self.events.append(self._question)
+
+    def passes(self, seat: int) -> None:
+        self._answer(Pass(seat))
+
+    def several_pass(self, seats: Iterable[int]) -> None:
+        for seat in seats:
+            self._answer(Pass(seat))
+
+    def the_rest_pass(self) -> None:
+        question = self._open_question()
+        table = moves.stand_in(self._rules, self._setting.players)
+        waiting = engine.answerers(table, question.player, question.to)
+        if self._last_answer and self._last_answer.player in waiting:
+            waiting = waiting[waiting.index(self._last_answer.player) + 1 :]
+        self.several_pass(waiting)
+
+    def nobody_shows(self, nobody: tuple[int, ...]) -> None:
+        if isinstance(self._last_answer, Show) and nobody:
+            shower = self._setting.name_of(self._last_answer.player)
+            raise BadInput(f'{shower} has shown a card; for the others write "nobody else shows"')
+        if not isinstance(self._last_answer, Show) or _goes_on_after_a_show(self._rules):
+            self.the_rest_pass()
+
+    def shows(self, seat: int, shown: str | None, asker: int | None = None) -> None:
+        if asker is not None and asker != (asked_by := self._open_question().player):
+            real, written = map(self._setting.name_of, (asked_by, asker))
+            raise BadInput(f"a card is shown to the asker, who is {real}, not {written}")
+        self._answer(Show(seat, shown))
+
+    def shows_everyone(self, seat: int, shown: str | None) -> None:
+        if not _shows_are_public(self._rules):
+            raise BadInput(
+                "under these rules a card is shown to the asker alone"
+                + what_would_allow(self._rules, _shows_are_public)
+            )
+        self._answer(Show(seat, shown))
+
+    def several_show(self, seats: Iterable[int]) -> None:
+        for seat in seats:
+            self._answer(Show(seat, None))
+
+    def _answer(self, answer: Pass | Show) -> None:
+        self._last_answer = answer
+        self.events.append(answer)
+
+    def _open_question(self) -> Ask:
+        if self._question is None:
+            raise BadInput("there is no question to answer; write the question first")
+        return self._question
+
+    def accuses(
+        self, seat: int, guess: Cards | None, verdict: bool | None = None, hand: Cards | None = None
+    ) -> None:
+        """With no word of the centre. A right guess shows it, and a full record has it."""
+        solution = self._setting.solution
+        if verdict is None:
+            if solution is None or guess is None:
+                raise BadInput('end the accusation with ": right" or ": wrong"')
+            verdict = set(guess) == set(solution)
+        self.accuses_and_sees(
+            seat, guess, verdict, guess if verdict and solution is None else None, hand
+        )
+
+    def accuses_and_sees(
+        self,
+        seat: int,
+        guess: Cards | None,
+        verdict: bool,
+        seen: Cards | None,
+        hand: Cards | None = None,
+    ) -> None:
+        if hand is not None and not reveals_hands(self._rules):
+            hint = what_would_allow(self._rules, reveals_hands)
+            raise BadInput(f"under these rules no hand is revealed{hint}")
+        centre = self._setting.solution if seen is None else seen
+        self._question = None
+        self.events.append(Accusation(seat, guess, verdict, centre, hand))
+
+    def holds(self, place: int | None, held: Cards) -> None:
+        self.events += (Fact(place, card, True) for card in held)
+
+    def holds_all_or_one(self, place: int | None, slashed: Cards) -> None:
+        self.warnings.append(
+            f"read as holding all of {', '.join(map(quote, slashed))}; "
+            'put "or" between the cards if one of them is meant, or else a space'
+        )
+        self.holds(place, slashed)
+
+    def holds_one_of(self, places: Places, cards: Cards) -> None:
+        self.events += (Fact(place, None, True, cards) for place in places)
+
+    def holds_none_of(self, places: Places, cards: Cards) -> None:
+        self.events += (Fact(place, None, False, cards) for place in places)
+
+    def lacks(self, place: int | None, cards: Cards) -> None:
+        self.events += (Fact(place, card, False) for card in cards)
+
+    def several_lack(self, places: Places, cards: Cards) -> None:
+        for place in places:
+            self.lacks(place, cards)
+
+    def nobody_holds(self, nobody: tuple[int, ...], cards: Cards) -> None:
+        if not nobody:
+            raise BadInput('say who lacks it, as in "Bo and Cy lack ..."')
+        self.several_lack(nobody, cards)
+
+
+def _shows_are_public(rules: Rules) -> bool:
+    return event_seen(rules, 0, Show(1, "card"), SPECTATOR) == Show(1, "card")
+
+
+def _goes_on_after_a_show(rules: Rules) -> bool:
+    cards = rules.deck.combinations[0]
+    table = moves.stand_in(rules, 3, [1], cards)
+    asked, _ = engine.step(table, engine.State(), Ask(0, cards, 1))
+    return len(engine.step(table, asked, Show(1, cards[0]))[1]) > 1

@@ -1,0 +1,121 @@
+"""Writing a record for a spreadsheet: the header lines, and then a question in each row."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from khfs_ref.core import engine, moves
+from khfs_ref.core.events import Ask, Pass, RecordEvent, Show
+from khfs_ref.errors import BadInput
+from khfs_ref.records.notation.reader import record_from_lines
+from khfs_ref.records.notation.spreadsheet import COLUMNS, sheet_lines
+from khfs_ref.records.notation.words import as_word
+from khfs_ref.records.notation.writer import Writer
+from khfs_ref.records.record import Record
+from khfs_ref.records.wire import has_addressees
+
+Cells = dict[str, str]
+
+
+def record_to_sheet(record: Record, delimiter: str = ",") -> str:
+    """``record`` as CSV or TSV. Reading it gives the same record back, and no cell is a formula.
+
+    What a row of the table cannot say stands in the first column, in the notation.
+    """
+    writer = Writer(record)
+    headers = [[line] for line in writer.headers()]
+    text = _csv([*headers, [], *_Table(record, writer).rows()], delimiter)
+    with suppress(BadInput):
+        if record_from_lines(sheet_lines(text)) == record:
+            return text
+    # Some name reads as a heading or a keyword when it has a cell to itself.
+    lines = ([_line(writer, event)] for event in record.events)
+    return _csv([*headers, [], ["asker", "cards", "shower", "card"], *lines], delimiter)
+
+
+class _Table:
+    def __init__(self, record: Record, writer: Writer) -> None:
+        self._record, self._writer = record, writer
+        self._deal = moves.stand_in(record.rules, record.players)
+        self._named = [f"card {count}" for count in range(1, len(record.rules.deck.kinds) + 1)]
+
+    def rows(self) -> Iterator[list[str]]:
+        rows: list[Cells] = []
+        for events in reversed(list(_by_question(self._record.events))):
+            is_followed = bool(rows) and self._named[0] in rows[-1]
+            lines = [{"asker": _line(self._writer, event)} for event in events]
+            rows += reversed(self._question(events, is_followed) or lines)
+        to = ["to"] if has_addressees(self._record.rules) else []
+        passes = ["passes"] if any("passes" in row for row in rows) else []
+        columns = ["asker", *to, *self._named, *passes, "shower", "card"]
+        yield ["asker", *to, *self._headings(), *passes, "shower", "card"]
+        yield from ([row.get(column, "") for column in columns] for row in reversed(rows))
+
+    def _headings(self) -> Sequence[str]:
+        """The kinds, if they are plain words and every question has its cards in their order."""
+        deck, taken = (
+            self._record.rules.deck,
+            {name for names in COLUMNS.values() for name in names},
+        )
+        asked = {event.cards for event in self._record.events if isinstance(event, Ask)}
+        is_plain = all(
+            kind == as_word(kind) and kind.casefold() not in taken for kind in deck.kind_names
+        )
+        is_in_order = all(deck.sorted(cards) == cards for cards in asked)
+        return deck.kind_names if is_plain and is_in_order else self._named
+
+    def _question(self, events: list[RecordEvent], is_followed: bool) -> list[Cells]:
+        """A row for the question and its first show, and one for each further show; or none."""
+        ask, writer, seats = events[0], self._writer, range(self._record.players)
+        if not isinstance(ask, Ask) or len(ask.cards) != len(self._named):
+            return []
+        if any(event.player not in seats for event in events) or ask.to not in (None, *seats):
+            return []
+        rows = [dict(zip(self._named, (self._card(card) for card in ask.cards), strict=True))]
+        rows[0] |= {"asker": writer.seat(ask.player)}
+        rows[0] |= {} if ask.to is None else {"to": writer.seat(ask.to)}
+        everyone = [Pass(seat) for seat in engine.answerers(self._deal, ask.player, ask.to)]
+        if events[1:] == everyone:
+            return [rows[0] | {"shower": "nobody" if is_followed else ""}]
+        if not is_followed and not any(isinstance(event, Show) for event in events):
+            return []  # an empty cell would say that the question lapsed
+        for event in events[1:]:
+            if "shower" in rows[-1]:
+                rows.append({})
+            row, who = rows[-1], writer.seat(event.player or 0)
+            if isinstance(event, Show):
+                row |= {"shower": who, "card": "" if event.card is None else self._card(event.card)}
+            else:
+                row["passes"] = f"{row['passes']}, {who}" if "passes" in row else who
+        return rows
+
+    def _card(self, card: str) -> str:
+        """A spreadsheet would take a card called 007 for the number 7."""
+        word = self._writer.cards([card])
+        return f'"{word}"' if word[0].isdigit() and not word[-1].isalpha() else word
+
+
+def _by_question(events: Sequence[RecordEvent]) -> Iterator[list[RecordEvent]]:
+    """Each question with the answers that follow it, and each other event alone."""
+    group: list[RecordEvent] = []
+    for event in events:
+        if group and not (isinstance(group[0], Ask) and isinstance(event, Pass | Show)):
+            yield group
+            group = []
+        group.append(event)
+    if group:
+        yield group
+
+
+def _line(writer: Writer, event: RecordEvent) -> str:
+    """Odd names are in quotation marks, so only a seat below 0 could start like a formula."""
+    line = writer.event(event)
+    return f"seat {line}" if line.startswith("-") else line
+
+
+def _csv(rows: list[list[str]], delimiter: str) -> str:
+    text, width = io.StringIO(), max(map(len, rows))
+    padded = (row + [""] * (width - len(row)) for row in rows)
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(padded)
+    return text.getvalue()

@@ -1,0 +1,259 @@
+"""What may stand in the blanks of a phrase: players and cards, however they are written.
+
+Each public method of :class:`Slots` reads the blank of its name, or raises :class:`Misfit` so that
+the next phrase is tried. Any other :class:`BadInput` ends the reading.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from itertools import groupby
+
+from khfs_ref.core.engine import one_of_each_kind
+from khfs_ref.core.rules import Rules
+from khfs_ref.errors import BadInput, quote, suggestion
+from khfs_ref.records.card_names import CardNames, Misfit, folded
+from khfs_ref.records.notation.words import VERDICTS, Tokens, joined, number, split, trimmed
+from khfs_ref.records.wire import has_addressees
+
+Cards = tuple[str, ...]
+
+CENTRE = tuple(
+    f"{article}{name}"
+    for article in ("", "the ")
+    for name in ("centre", "center", "solution", "envelope", "middle", "case file")
+)
+_NOBODY = ("nobody", "no one", "no-one", "noone", "none", "no player")
+_EVERYONE = (
+    "everyone",
+    "everybody",
+    "all",
+    "all others",
+    "all the others",
+    "the others",
+    "the rest",
+)
+_UNSEEN = ("", "?", "a card", "card", "one card", "something", "unseen", "unknown", "hidden")
+_NO_CARD = ("nothing", "none", "no card", "no cards", "none of them", "none of these", "neither")
+_ANY_CARD = ("", "a card", "anything", "any", "any card", "any of them", "it", "them")
+_JOINERS = (",", "and", "&")
+_MOST_JOINERS_IN_A_NAME = 4
+_NO_PART_OF_A_NAME = re.compile(r"""[\s"'“”„‘’«»`.,!()*]""")
+
+DOUBT = "a doubt is no fact; write only what is certain, or put # before it to keep it as a comment"
+
+
+class Slots:
+    """Reads the blanks for one table, whose rules and players are known."""
+
+    def __init__(self, rules: Rules, players: int, names: Sequence[str]) -> None:
+        self._rules = rules
+        self._players = players
+        self._names = names
+        self._cards = CardNames(rules.deck)
+        self._by_name: dict[str, list[int]] = {}
+        self._by_letters: dict[str, list[int]] = {}
+        for seat, name in enumerate(names):
+            self._by_name.setdefault(name.casefold(), []).append(seat)
+            self._by_letters.setdefault(_letters(name), []).append(seat)
+        self.owner: int | None = None  # whom "I" and "me" mean, once the hands are read
+
+    def is_declared(self, line: Tokens) -> bool:
+        return joined(line).casefold() in self._by_name
+
+    def seat(self, line: Tokens) -> int:
+        """A number, or a name. Its quotes, apostrophes and full stops may be of any kind."""
+        line = trimmed(line, ",", ":")
+        text = joined(line)
+        if not line:
+            raise Misfit
+        if len(line) == 1 and not line[0].quoted and (seat := number(text)) is not None:
+            return seat
+        seats = self._by_name.get(text.casefold())
+        if not seats and len(line) == 2 and line[0].word in ("seat", "player"):
+            return self.seat(line[1:])
+        seats = seats or self._by_letters.get(_letters(text) or text)
+        if seats and len(seats) > 1:
+            raise BadInput(f"two players are called {quote(text)}; use the seat's number")
+        if seats:
+            return seats[0]
+        if text.casefold() in ("i", "me") and self.owner is not None:
+            return self.owner
+        how = "; use a name from players: or a seat number"
+        raise Misfit(
+            lambda: f"there is no player {quote(text)}{suggestion(text, self._names) or how}"
+        )
+
+    def first_named(self, line: Tokens) -> int:
+        """A player whose name runs straight on into cards."""
+        is_card = len(line) == 1 and (line[0].quoted or line[0].text in self._rules.deck.cards)
+        if is_card and not has_addressees(self._rules):
+            raise Misfit
+        with suppress(Misfit):
+            return self.seat(line)
+        raise Misfit
+
+    def seats(self, line: Tokens) -> tuple[int, ...]:
+        """Players with commas or "and" between them."""
+        cuts = [at for at, token in enumerate(line) if token.word in _JOINERS] + [len(line)]
+        seats, start = [], 0
+        for index, cut in enumerate(cuts):
+            if start <= cut and trimmed(line[start:cut], ":"):
+                seat, cut = self._seat_up_to(line, start, cuts[index:][:_MOST_JOINERS_IN_A_NAME])
+                seats.append(seat)
+            start = max(start, cut + 1)
+        return tuple(seats) or (self.seat(line),)
+
+    def _seat_up_to(self, line: Tokens, start: int, ends: list[int]) -> tuple[int, int]:
+        for end in ends:
+            with suppress(Misfit):
+                return self.seat(line[start:end]), end
+        return self.seat(line[start : ends[0]]), ends[0]
+
+    def place(self, line: Tokens) -> int | None:
+        """A player, or None for the centre."""
+        try:
+            return self.seat(line)
+        except Misfit:
+            if _said(line) in CENTRE:
+                return None
+            raise
+
+    def places(self, line: Tokens) -> tuple[int | None, ...]:
+        with suppress(Misfit):
+            return self.seats(line)
+        if _said(line) in ("everyone", "everybody", "all"):
+            return tuple(range(self._players))
+        if _said(line) in CENTRE:
+            return (None,)
+        return self.seats(trimmed(line, "both"))
+
+    def nobody(self, line: Tokens) -> tuple[int, ...]:
+        """Its value is the seats of which something is denied."""
+        self._expect(_said(line).removesuffix(" else"), _NOBODY)
+        if _said(line).endswith(" else"):
+            return ()
+        return tuple(range(self._players))
+
+    def everyone(self, line: Tokens) -> None:
+        self._expect(_said(line).removesuffix(" else"), _EVERYONE)
+
+    def no_card(self, line: Tokens) -> None:
+        self._expect(_said(line), _NO_CARD)
+
+    def any_card(self, line: Tokens) -> None:
+        self._expect(_said(line), _ANY_CARD)
+
+    def anything(self, line: Tokens) -> None:
+        """For a phrase that is refused, whatever is in it."""
+
+    def _expect(self, said: str, choices: Collection[str]) -> None:
+        if said not in choices or (said and self._cards.find(said)):
+            raise Misfit
+
+    def verdict(self, line: Tokens) -> bool:
+        return VERDICTS[line[0].word]
+
+    def cards(self, line: Tokens) -> Cards:
+        """Any number of cards, which for none is the word "nothing"."""
+        line = tuple(token for token in line if token.word != ":")
+        if _said(line) == "nothing":
+            return ()
+        cards: list[str] = []
+        for quoted, run in groupby(line, key=lambda token: token.quoted):
+            if quoted:
+                cards += (card for token in run for card in self._in_quotes(token.text))
+            else:
+                cards += self._cards.read(joined(list(run)))
+        if not cards:
+            raise Misfit(lambda: "no card is named")
+        return tuple(cards)
+
+    def _in_quotes(self, text: str) -> Cards:
+        """Quotes hold an odd name, the spoken sentence, or a card that does not exist."""
+        if self._cards.find(text) is None:
+            with suppress(BadInput):
+                is_spoken = " has " in text.casefold() or text.casefold().startswith("it was ")
+                if is_spoken and len(spoken := self._cards.read(text)) > 1:
+                    return spoken
+        return (self._cards.tidy(text),)
+
+    def question(self, line: Tokens) -> Cards:
+        """One card of each kind."""
+        if any(token.word == "or" for token in line) and not self._cards.find("or"):
+            line = tuple(token for token in line if token.word != "or")
+        if not self.is_question(cards := self.cards(line)):
+            raise Misfit
+        return cards
+
+    def is_question(self, cards: Cards) -> bool:
+        return one_of_each_kind(self._rules, cards)
+
+    def guess(self, line: Tokens) -> Cards | None:
+        """Cards, or None if they were not seen."""
+        said = _said(line)
+        return None if said in _UNSEEN and not self._cards.find(said) else self.cards(line)
+
+    def seen(self, line: Tokens) -> Cards | None:
+        return None if self.guess(line) is None else self.certain(line)
+
+    def shown(self, line: Tokens) -> str | None:
+        """One card, or None if it was not seen."""
+        if _said(line) == "nothing" and (card := self._cards.find("nothing")):
+            return card
+        if (cards := self.seen(line)) is None:
+            return None
+        if len(cards) != 1:
+            raise Misfit(lambda: f"one card is shown, not {len(cards)}")
+        return cards[0]
+
+    def certain(self, line: Tokens) -> Cards:
+        """Cards with no mark of doubt or denial."""
+        cards = self.cards(line)
+        bare = [token.text for token in line if not token.quoted]
+        if "?" in bare:
+            raise BadInput(DOUBT)
+        if any(re.match(r"!+\w", text) for text in bare):
+            raise BadInput('"!" before a card is not read as "not"; write "lacks" for that')
+        return cards
+
+    def held(self, line: Tokens) -> Cards:
+        """One card or more, for a fact."""
+        if not (cards := self.certain(line)):
+            raise Misfit
+        if any(token.word == "has" for token in line) and not self._cards.find("has"):
+            raise Misfit(lambda: 'expected a player before "has", and a semicolon before that')
+        return cards
+
+    def slashed(self, line: Tokens) -> Cards:
+        """Cards with a mark between them that some mean as "and", and some as "or"."""
+        has_slash = any(re.search("[/|]", token.text) for token in line if not token.quoted)
+        if not has_slash or len(cards := self.held(line)) < 2:
+            raise Misfit
+        return cards
+
+    def choices(self, line: Tokens) -> Cards:
+        """Cards with "or" between them, or before the last."""
+        return self._alternatives(trimmed(line, "either"), "or")
+
+    def _alternatives(self, line: Tokens, *marks: str) -> Cards:
+        if not any(token.word in marks for token in line):
+            raise Misfit
+        parts = split(line, ",", *marks)
+        choices = [self.held(part) for part in parts]
+        if len(choices) < 2 or any(len(choice) > 1 for choice in choices):
+            raise Misfit(lambda: 'put "or" between every two cards of which one is meant')
+        return tuple(card for (card,) in choices)
+
+    def listed(self, line: Tokens) -> Cards:
+        """Cards with or without "or" between them."""
+        has_or = any(token.word in ("or", "nor") for token in line) and not self._cards.find("or")
+        return self._alternatives(line, "or", "nor") if has_or else self.held(line)
+
+
+def _said(line: Tokens) -> str:
+    return " ".join([token.word for token in line if token.word not in ("", ",", ":")])
+
+
+def _letters(name: str) -> str:
+    return _NO_PART_OF_A_NAME.sub("", folded(name))

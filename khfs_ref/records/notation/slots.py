@@ -148,8 +148,12 @@ class Slots:
         """For a phrase that is refused, whatever is in it."""
 
     def _expect(self, said: str, choices: Collection[str]) -> None:
-        if said not in choices or (said and self._cards.find(said)):
+        if not self._is_among(said, choices):
             raise Misfit
+
+    def _is_among(self, said: str, choices: Collection[str]) -> bool:
+        """A card's name beats a keyword. Only a word can be one without quotation marks."""
+        return said in choices and not (said[:1].isalpha() and self._cards.find(said))
 
     def verdict(self, line: Tokens) -> bool:
         return VERDICTS[line[0].word]
@@ -191,8 +195,7 @@ class Slots:
 
     def guess(self, line: Tokens) -> Cards | None:
         """Cards, or None if they were not seen."""
-        said = _said(line)
-        return None if said in _UNSEEN and not self._cards.find(said) else self.cards(line)
+        return None if self._is_among(_said(line), _UNSEEN) else self.cards(line)
 
     def seen(self, line: Tokens) -> Cards | None:
         return None if self.guess(line) is None else self.certain(line)

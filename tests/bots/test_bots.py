@@ -1,84 +1,152 @@
+from dataclasses import replace
 from random import Random
 
+import numpy as np
 import pytest
-from hypothesis import given, settings
 
-from khfs_ref import PRESETS, Accusation, BadInput, Rules, deal, new_game
-from khfs_ref.records.referee import transcribe
-from khfs_verify import deduce, review, simulate, strategies
-from khfs_verify.bots.doubt import is_plainly_open
-from khfs_verify.bots.estimates import telling_question
-from khfs_verify.bots.simulation import _share, play_out
-from khfs_verify.bots.table import next_action, seat_bots
-from khfs_verify.knowledge.counting.odds import solve
-from khfs_verify.knowledge.counting.puzzle import puzzle_of
-from khfs_verify.knowledge.evidence import gather
-from khfs_verify.selfcheck.samples import random_play
-from support import HANDS, example_game
+from khfs_ref import PRESETS, Ask, Fact, Rules, Show, load_rules, new_game
+from khfs_ref.core.rules import OPTIONS
+from khfs_verify import check, deduce, review
+from khfs_verify.bots.chances import fitted_chances
+from khfs_verify.bots.choices import telling_question
+from khfs_verify.bots.deductions import Deductions
+from khfs_verify.bots.players import deducing_bot, random_bot
+from khfs_verify.bots.position import Position, dealt
+from khfs_verify.bots.table import Round, ending_of
+from khfs_verify.formulas.reading import table_of
+from support import HANDS, ROOT, example_game
+
+SMALL = Rules(deck={"picture": list("abcd"), "number": list("vwxyz")}, leftovers="dealt")
+HOUSES = {path.stem: load_rules(path) for path in sorted(ROOT.glob("examples/house/*.json"))}
+VARIANTS = {
+    **PRESETS,
+    **{
+        f"{option}={value}": replace(Rules(leftovers="dealt"), **{option: value})
+        for option, values in OPTIONS.items()
+        for value in values[1:]
+    },
+    "orchid": replace(PRESETS["cluedo-box"], deck="orchid", answers="chosen", leftovers="face_up"),
+    "eight kinds": Rules(
+        deck={k: [f"{k}{n}" for n in range(2)] for k in "abcdefgh"}, leftovers="dealt"
+    ),
+    **HOUSES,
+}
 
 
-@settings(max_examples=25)
-@given(strategies.new_games())
-def test_under_any_rules_deducing_bots_end_the_game_and_never_guess_wrong(start):
-    game = play_out(start.rules, ["deducing"] * start.players, 1)
-    assert game.winner is not None
-    assert game.out == ()
+def moments(rules, bots, seed=1):
+    start = dealt(rules, len(bots), Random(seed))
+    return [start, *Round(start, bots, seed).play()]
+
+
+def at_table(game):
+    return Position.start(table_of(game.rules, game.players), game)
+
+
+def seats_for(rules):
+    return 4 if rules.leftovers == "none" else 3
+
+
+@pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
+def test_under_any_rules_bots_play_a_legal_game_and_deducing_ones_never_guess_wrong(rules):
+    bots = [random_bot, *[deducing_bot] * (seats_for(rules) - 1)]
+    last = moments(rules, bots)[-1]
+    assert check(last.record()).ok
+    assert ending_of(last) == "won"
+    assert set(last.game.out) <= {0}
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_deducing_bot_accuses_the_moment_it_knows(seed):
-    game = play_out(Rules(), ["deducing"] * 4, seed)
-    found = review(game.record())
+    found = review(moments(Rules(), [deducing_bot] * 4, seed)[-1].record())
     assert found.guesses[0].knew
     assert len({discovery.questions for discovery in found.discoveries}) == 1
 
 
+@pytest.mark.parametrize("rules", [r for r in VARIANTS.values() if r.deck == Rules().deck], ids=str)
+def test_the_shortcuts_give_the_solution_exactly_when_the_notepad_does(rules):
+    small = replace(rules, deck=SMALL.deck, leftovers=rules.leftovers.replace("none", "dealt"))
+    compared = 0
+    for seed in range(2):
+        start, *later = moments(small, [random_bot] * 3, seed)
+        deductions = Deductions(start, 1)
+        for position in (each for each in later[:25] if each.game.phase == "ask"):
+            assert deductions.solution(position) == deduce(position.record_for(1)).solution
+            compared += 1
+    assert compared > 4
+
+
 def test_a_bot_acts_alike_in_games_that_look_alike_to_it():
     twin = new_game(("KS", "9H"), (*HANDS[:3], ("JS", "QS", "KH", "5H", "10H")))
-    actions = {
-        next_action(g, seat_bots(["deducing"] * 4, Rules(), 1)) for g in (example_game(), twin)
-    }
-    assert len(actions) == 1
+    firsts = [
+        next(Round(at_table(g), [deducing_bot] * 4, 1).play()) for g in (example_game(), twin)
+    ]
+    assert firsts[0].game.latest[0] == firsts[1].game.latest[0]
 
 
-def test_doubt_is_never_claimed_once_the_solution_is_known_and_estimates_are_near_the_best():
-    random, plain, ratios = Random(1), [], []
-    for seed in range(8):
-        for game in list(random_play(deal(4, seed=seed), 70, random, boldness=0))[::4]:
-            puzzle = puzzle_of(gather(transcribe(game.record_for(0))))
-            odds = solve(puzzle)
-            plain.append((is_plainly_open(puzzle, random), len(odds.solutions) > 1))
-            if len(odds.solutions) > 1:
-                bits = {each.cards: each.bits for each in deduce(game.record(), 0).advice()}
-                chosen = telling_question(odds, game.rules.deck, 0, random)
-                ratios.append(bits[chosen] / max(bits.values()))
-    assert (True, False) not in plain
-    assert {(True, True), (False, False)} <= set(plain)
-    assert sum(ratios) / len(ratios) > 0.95
+def test_the_estimated_chances_and_the_question_chosen_are_near_the_exact_ones():
+    errors, ratios = [], []
+    for seed in range(3):
+        start, *later = moments(Rules(), [deducing_bot] * 4, seed)
+        deductions = Deductions(start, 0)
+        for position in [each for each in later if each.game.phase == "ask"][:-1:2]:
+            notepad, puzzle = deduce(position.record_for(0)), deductions.puzzle(position)
+            exact = np.array(list(notepad.counts.values())) / notepad.deals
+            errors.append(abs(fitted_chances(puzzle) - exact).max())
+            bits = {each.cards: each.bits for each in notepad.advice()}
+            questions = [Ask(0, cards) for cards in bits]
+            chosen = telling_question(questions, puzzle, Rules(), Random(1))
+            ratios.append(bits[chosen.cards] / max(bits.values()))
+    assert np.mean(errors) < 0.05
+    assert np.mean(ratios) > 0.9
 
 
-def test_results_depend_on_the_seed_but_not_on_the_processes():
-    found = simulate(60, bots=["random"], jobs=2)
-    assert found == simulate(60, bots=["random"], jobs=1)
-    assert found != simulate(60, bots=["random"], seed=2)
-    assert sum(share.value for share in (*found.wins, found.no_winner)) == pytest.approx(1)
-    assert found.questions.low < found.questions.value < found.questions.high
+def test_a_deducing_bot_shows_the_asker_the_same_card_again():
+    position = at_table(example_game(turns="free"))
+    for action in (Ask(0, ("JD", "5H")), Show(1, "JD"), Ask(0, ("JD", "3H"))):
+        position = position.after(action)
+    shows = {next(Round(position, [deducing_bot] * 4, n).play()).game.latest for n in range(8)}
+    assert shows == {(Show(1, "JD"),)}
 
 
-def test_deduction_beats_chance():
-    found = simulate(20, 3, PRESETS["cluedo"], bots=["random", "deducing", "random"])
-    assert found.wins[1].low > 0.7
-    assert any(isinstance(e, Accusation) for e in play_out(Rules(), ["random"] * 4, 1).events)
+def test_beliefs_are_used_until_they_contradict_what_was_seen():
+    start = at_table(example_game())
+    true = [Fact(seat, card, True) for seat in (1, 2, 3) for card in HANDS[seat]]
+    assert Deductions(start, 0).solution(start, true) == ("KH", "5H")
+    assert Deductions(start, 0).solution(start, [*true, Fact(1, HANDS[0][0], True)]) is None
 
 
-def test_wilsons_interval_matches_its_textbook_values():
-    assert (_share(5, 10).low, _share(5, 10).high) == pytest.approx((0.2366, 0.7634), abs=1e-4)
-    assert (_share(0, 10).low, _share(0, 10).high) == pytest.approx((0, 0.2775), abs=1e-4)
+def test_a_house_rule_limits_the_actions_and_informs_the_notepad():
+    turns = []
+
+    def spy(turn):
+        turns.append(turn)
+        return deducing_bot(turn)
+
+    moments(HOUSES["no-bluffs"], [spy] * 4)
+    asking = [turn for turn in turns if turn.questions]
+    assert all(set(q.cards).isdisjoint(t.view.hand) for t in asking for q in t.questions)
+    second = asking[1]
+    assert [second.notepad.counts[card][0] for card in second.view.events[0].cards] == [0, 0]
+    places = second._deductions.puzzle(second._position).places
+    assert not any(0 in places[Rules().deck.cards.index(c)] for c in second.view.events[0].cards)
 
 
-@pytest.mark.parametrize(
-    ("bots", "message"), [(["deducer"], "did you mean 'deducing'"), (["random"] * 2, "or 4, not 2")]
-)
-def test_a_wrong_list_of_bots_is_refused(bots, message):
-    with pytest.raises(BadInput, match=message):
-        simulate(2, bots=bots)
+def test_only_deals_that_keep_the_house_rules_are_dealt():
+    rules = Rules(house={"the king is hidden": "hidden(KH)"})
+    assert {dealt(rules, 4, Random(seed)).game.solution[0] for seed in range(5)} == {"KH"}
+
+
+def test_when_no_question_is_left_the_bots_must_guess():
+    last = moments(Rules(house={"short": "questions <= 2"}), [deducing_bot] * 4)[-1]
+    assert (last.questions, last.game.phase) == (2, "over")
+
+
+def test_who_may_accuse_is_the_engines_to_say():
+    offered = []
+
+    def spy(turn):
+        offered.append((turn.seat, turn.may_wait, bool(turn.accusations)))
+        return deducing_bot(turn)
+
+    next(Round(at_table(example_game(accusers="turn")), [spy] * 4, 1).play())
+    assert offered == [(0, True, True), (0, False, True)]

@@ -1,19 +1,46 @@
+import io
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+
 import pytest
 
-from khfs_ref import deal, load_record, replay
+from khfs_ref import PRESETS, Ask, Rules, deal, load_record, replay
 from khfs_verify import check
-from support import FULL_HEADER, khfs
+from khfs_verify.cli.main import main
+from support import FULL_HEADER, ROOT
 
 GAME = deal(4, seed=3)
+NO_BLUFFS = ROOT / "examples" / "house" / "no-bluffs.json"
 
 
-def play(folder, typed, *arguments):
-    return khfs("play", "--seed", 3, *arguments, stdin=typed, cwd=folder)
+class Said(NamedTuple):
+    status: int
+    out: str
+    err: str
 
 
-def test_typing_is_forgiven_and_the_game_speaks_its_sentence(tmp_path):
-    typed = "\nqs\nqx 3\naccuse qs 3\nnotpad\nhint\nthe queen of spades has THREE sons.\nwhy 3h\n"
-    result = play(tmp_path, typed)
+@pytest.fixture
+def khfs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        return Said(main(list(map(str, arguments))), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def play(khfs):
+    return lambda typed, *arguments: khfs("play", "--seed", 3, *arguments, typed=typed)
+
+
+def test_typing_is_forgiven_and_the_game_speaks_its_sentence(play):
+    result = play(
+        "\nqs\nqx 3\naccuse qs 3\nnotpad\nhint\nthe queen of spades has THREE sons.\nwhy 3h\n"
+    )
     for said in (
         "Name one card of each kind",
         "did you mean 'QS'",
@@ -24,38 +51,136 @@ def test_typing_is_forgiven_and_the_game_speaks_its_sentence(tmp_path):
         "Sleuth 1 holds 3H",
         "khfs play khfs-game.txt",
     ):
-        assert said in result.stdout
-    assert result.returncode == 0
+        assert said in result.out
+    assert result.status == 0
 
 
 @pytest.mark.parametrize("name", ["game.txt", "game.json"])
-def test_an_interrupted_game_resumes_where_it_was(tmp_path, name):
-    play(tmp_path, "QS 3H\n", name)
-    saved = load_record(tmp_path / name)
+def test_an_interrupted_game_resumes_where_it_was(khfs, play, name):
+    play("QS 3H\n", name)
+    saved = load_record(name)
     assert (saved.hands, len(saved.events)) == (GAME.hands, 2)
-    result = khfs("play", name, stdin=f"I accuse {' '.join(GAME.solution)}\n", cwd=tmp_path)
-    assert "Resuming" in result.stdout
-    assert "You won" in result.stdout
-    assert replay(load_record(tmp_path / name)).winner == 0
-    assert play(tmp_path, "", name).returncode == 2
+    result = khfs("play", name, typed=f"I accuse {' '.join(GAME.solution)}\n")
+    assert "Resuming" in result.out
+    assert "You won" in result.out
+    assert replay(load_record(name)).winner == 0
+    assert play("", name).status == 2
 
 
-def test_after_a_wrong_guess_the_bots_play_on_and_no_secret_is_told(tmp_path):
+def test_after_a_wrong_guess_the_bots_play_on_and_no_secret_is_told(play):
     answers = "\n".join(GAME.hands[0]) + "\n"
-    result = play(tmp_path, "QS 3H\naccuse QS 3H\n" + answers * 30)
-    record = load_record(tmp_path / "khfs-game.txt")
+    result = play("QS 3H\naccuse QS 3H\n" + answers * 30)
+    record = load_record("khfs-game.txt")
     assert check(record).ok
     assert replay(record).winner in (1, 2, 3)
-    told = [line for line in result.stdout.splitlines() if " shows " in line]
+    told = [line for line in result.out.splitlines() if " shows " in line]
     assert [line for line in told if "a card" not in line] == ["  Sleuth 1 shows 3H."]
 
 
-def test_no_other_file_or_game_is_replaced(tmp_path):
-    (tmp_path / "khfs-game.txt").write_text(FULL_HEADER)
-    assert play(tmp_path, "", "khfs-game.txt").returncode == 2
-    assert "khfs-game-2.txt" in play(tmp_path, "QS 3H\n").stdout
-    before = (tmp_path / "khfs-game-2.txt").read_text()
-    assert play(tmp_path, "", "khfs-game-2.txt", "--players", 5).returncode == 2
-    assert "khfs-game-3.txt" in play(tmp_path, "", "--players", 5).stdout
-    assert (tmp_path / "khfs-game.txt").read_text() == FULL_HEADER
-    assert (tmp_path / "khfs-game-2.txt").read_text() == before
+def test_no_other_file_or_game_is_replaced(play):
+    Path("khfs-game.txt").write_text(FULL_HEADER)
+    assert play("", "khfs-game.txt").status == 2
+    assert "khfs-game-2.txt" in play("QS 3H\n").out
+    before = Path("khfs-game-2.txt").read_text()
+    assert play("", "khfs-game-2.txt", "--players", 5).status == 2
+    assert play("", "khfs-game-2.txt", "--rules", NO_BLUFFS).status == 2
+    assert "khfs-game-3.txt" in play("", "--players", 5).out
+    assert Path("khfs-game.txt").read_text() == FULL_HEADER
+    assert Path("khfs-game-2.txt").read_text() == before
+
+
+@pytest.mark.parametrize(
+    "typed", ["ask sleuth 2 QS 3", "Sleuth2: QS 3", "QS 3 to 2", "seat 2, QS 3H", "QS 3\nme\n2"]
+)
+def test_a_person_chooses_whom_to_ask(play, typed):
+    assert "You, to Sleuth 2:" in play(f"{typed}\n", "--rules", "answers=chosen").out
+    assert load_record("khfs-game.txt").events[0] == Ask(0, ("QS", "3H"), 2)
+
+
+def test_the_boxed_rules_let_a_person_accuse_without_asking(play):
+    solution = deal(4, PRESETS["cluedo-box"], seed=3).solution
+    assert "You won" in play(f"\naccuse {' '.join(solution)}\n", "--rules", "cluedo-box").out
+
+
+@pytest.mark.parametrize("name", ["game.txt", "game.json"])
+def test_face_up_cards_several_shows_and_a_revealed_hand_are_told_and_saved(khfs, play, name):
+    rules = Rules(leftovers="face_up", answers="all", out_hand="revealed")
+    game = deal(3, rules, seed=3)
+    cards = f"{game.hands[1][0]} {game.hands[2][-1]}"
+    options = "--players", 3, "--rules", "leftovers=face_up,answers=all,out_hand=revealed"
+    first = play(f"{cards}\n", name, *options).out
+    assert f"Face up: {' '.join(game.face_up)}" in first
+    assert len(re.findall(r"Sleuth \d shows \w+H?\.", first)) == 2
+    answers = "\n".join(game.hands[0]) + "\n"
+    later = khfs("play", name, typed=f"accuse {cards}\n" + answers * 30).out
+    assert f"You lay open {' '.join(game.hands[0])}." in later
+    assert replay(load_record(name)).winner in (1, 2)
+
+
+def test_a_house_rule_is_told_enforced_by_name_and_kept_in_the_file(khfs, play):
+    bluff = f"{GAME.hands[0][0]} 3H\n"
+    assert "House rule 'no bluffs'" in play("", "--rules", NO_BLUFFS).out
+    assert "'no bluffs' is broken" in khfs("play", typed=bluff).out
+    assert load_record("khfs-game.txt").events == ()
+
+
+def test_a_game_with_no_legal_move_says_who_is_stuck(khfs, play):
+    result = play("QS 3H\n", "game.txt", "--house", "mute=forall s in seats: not shows(s)")
+    assert "Sleuth 1 owes a card, but the house rules allow none" in result.out
+    assert "over" in khfs("play", "game.txt").err
+
+
+def test_a_bot_of_ones_own_is_named_again_to_resume_and_its_fault_loses_nothing(khfs, play):
+    Path("my bot.py").write_text("def act(turn):\n    return turn.shows[0]\n")
+    result = play("QS 3H\n\n", "game.txt", "--bots", "my bot.py")
+    assert result.status == 1
+    assert "seat 1 raised IndexError" in result.err
+    assert "khfs play game.txt --bots 'my bot.py,my bot.py,my bot.py'" in result.err
+    assert len(load_record("game.txt").events) == 2
+    assert "--bots" in khfs("play", "game.txt").err
+    simple = ROOT / "examples" / "bots" / "simple.py"
+    assert "Robot 1:" in khfs("play", "game.txt", "--bots", simple, typed="\n").out
+
+
+@pytest.mark.parametrize("command", [["play"], ["simulate", "--games", 2]])
+def test_a_house_rule_that_rests_on_unseen_cards_is_not_played_in_silence(khfs, command):
+    assert "cannot see" in khfs(*command, "--house", "no lapses=not lapsed").err
+    assert khfs(*command, "--rules", NO_BLUFFS).err == ""
+
+
+def test_simulate_writes_games_that_other_commands_open_and_a_page_of_text(khfs):
+    house = "<b>&=not named(QS)"
+    words = "simulate", "--games", 3, "--watch", "questions < 2", "--versus-house", house
+    result = khfs(*words, "--log", "games.jsonl", "--plot", "plot.html", "--json")
+    assert json.loads(result.out)["versus"]["rules"] == {"house": {"<b>&": "not named(QS)"}}
+    lines = Path("games.jsonl").read_text().splitlines()
+    Path("last.json").write_text(lines[-1])
+    assert (len(lines), khfs("check", "last.json")[::2]) == (6, (0, ""))
+    page = Path("plot.html").read_text()
+    assert ("<b>" in page, "&lt;b&gt;&amp;" in page, "http" in page) == (False, True, False)
+    assert "difference" in khfs(*words, "--log", "games.jsonl", "--plot", "plot.html").out
+
+
+def test_what_a_bot_prints_stays_out_of_the_json_of_its_fault(khfs):
+    Path("bot.py").write_text("def act(turn):\n    print('thinking')\n")
+    result = khfs("simulate", "--bots", "bot.py", "--json", "--jobs", 1, "--log", "log")
+    assert (result.status, json.loads(result.out)["fault"]["game"]) == (1, 0)
+    assert ("thinking" in result.err, Path("log").exists()) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--players", 3], "leftovers=dealt"),
+        (["--watch", "solved(9)"], "solved(9)"),
+        (["--house", "wise=K(0, true)"], "knowledge"),
+        (["--house", "no name"], "FORMULA"),
+        (["--log", "mine.txt"], "not one of ours"),
+        (["--log", "same", "--plot", "./same"], "the same file"),
+    ],
+)
+def test_simulate_refuses_bad_input_before_any_work(khfs, words, message):
+    Path("mine.txt").write_text("precious")
+    result = khfs("simulate", *words)
+    assert (result.status, message in result.err) == (2, True)
+    assert Path("mine.txt").read_text() == "precious"

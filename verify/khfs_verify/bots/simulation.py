@@ -1,49 +1,21 @@
-"""Many seeded games between bots, and what they show."""
+"""Many seeded games between bots."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from math import sqrt
-from random import Random
-from statistics import NormalDist, fmean, stdev
-from typing import Any, NamedTuple
+from collections import deque
+from collections.abc import Callable, Sequence
 
-from khfs_ref import Ask, BadInput, Game, Rules, deal
+from khfs_ref import BadInput, Rules
 from khfs_ref.core.rules import STANDARD
-from khfs_verify.bots.table import bot_kinds, next_action, seat_bots
+from khfs_verify.bots.figures import Simulation, figures, side_by_side
+from khfs_verify.bots.intervals import Estimate
+from khfs_verify.bots.loading import DEFAULT_SECONDS, BotSource, one_for_each
+from khfs_verify.bots.position import warn_of_leaks
+from khfs_verify.bots.series import Played, Series
+from khfs_verify.formulas.reading import table_of
 from khfs_verify.workers import Progress, Workers
 
-MAX_QUESTIONS = 2_000  # after which a game counts as one with no winner
-_GAMES_PER_JOB = 25
-_Z = NormalDist().inv_cdf(0.975)
+__all__ = ["Estimate", "Simulation", "simulate"]
 
-
-@dataclass(frozen=True)
-class Estimate:
-    """A measured ``value`` with its 95% confidence interval."""
-
-    value: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class Simulation:
-    """The mean number of ``questions`` in a game, and the share of ``wins`` of each seat."""
-
-    games: int
-    bots: tuple[str, ...]
-    questions: Estimate
-    wins: tuple[Estimate, ...]
-    no_winner: Estimate
-
-    def to_json(self) -> dict[str, Any]:
-        """The results as ``khfs simulate --json`` prints them."""
-        return asdict(self)
-
-
-class _Ending(NamedTuple):
-    questions: int
-    winner: int | None
+_GAMES_PER_JOB = 20
 
 
 def simulate(
@@ -51,50 +23,71 @@ def simulate(
     players: int = 4,
     rules: Rules = STANDARD,
     *,
-    bots: Sequence[str] = ("deducing",),
+    bots: BotSource | Sequence[BotSource] = ("deducing",),
     seed: int = 1,
     jobs: int | None = 1,
     progress: Progress | None = None,
+    watch: Sequence[str] = (),
+    versus_rules: Rules | None = None,
+    versus_bots: BotSource | Sequence[BotSource] | None = None,
+    rotate: bool = True,
+    seconds: float = DEFAULT_SECONDS,
+    on_game: Callable[[str], object] | None = None,
 ) -> Simulation:
-    """Play seeded games. ``bots`` names ``"deducing"`` or ``"random"``, once or for each seat.
+    """Play seeded games, and measure them and each formula in ``watch``.
+
+    ``bots`` has one for all seats or one for each: ``"deducing"``, ``"random"``, a Python file, or
+    a function that takes a :class:`Turn`. If they differ, each deal is played with them in every
+    rotation. A bot of your own that raises, acts illegally or takes more than ``seconds`` over a
+    decision raises :class:`BotFault`.
+
+    With ``versus_rules`` or ``versus_bots``, the same deals are played again with that change.
+    ``on_game`` is given each game as a line of JSON.
 
     ``jobs`` is the number of processes (None: one for each core). The results do not depend on it.
+    A bot that is given as a function plays in this process.
     """
     if games < 2:
         raise BadInput("a confidence interval needs at least 2 games")
-    deal(players, rules)
-    kinds = bot_kinds([bots] if isinstance(bots, str) else bots, players)
-    seat_bots(kinds, rules, seed)
-    batches = [range(games)[n : n + _GAMES_PER_JOB] for n in range(0, games, _GAMES_PER_JOB)]
-    with Workers(jobs if len(batches) > 1 else 1, progress) as workers:
-        started = [
-            workers.start("playing", _play_all, rules, kinds, seed, each) for each in batches
-        ]
-        endings = [ending for job in started for ending in job()]
-    lengths, winners = zip(*endings, strict=True)
-    mean, margin = fmean(lengths), _Z * stdev(lengths) / sqrt(games)
-    *wins, nobody = (_share(winners.count(seat), games) for seat in (*range(players), None))
-    questions = Estimate(mean, mean - margin, mean + margin)
-    return Simulation(games, tuple(kinds), questions, tuple(wins), nobody)
+    sides = [(rules, _line_up(bots, players))]
+    if versus_rules or versus_bots:
+        sides.append((versus_rules or rules, _line_up(versus_bots or bots, players)))
+    everyone = [bot for _, line_up in sides for bot in line_up]
+    is_mixed = any(line_up.count(line_up[0]) < players for _, line_up in sides)
+    rotations = players if rotate and is_mixed else 1
+    watched = (watch,) if isinstance(watch, str) else tuple(watch)
+    series = [
+        Series(*side, seed, rotations, watched, seconds, index) for index, side in enumerate(sides)
+    ]
+    for each in series:
+        each.play(range(0))  # what cannot be read is refused before any work
+    for each_rules in dict.fromkeys(each.rules for each in series):
+        warn_of_leaks(table_of(each_rules, players))
+    is_alone = games <= _GAMES_PER_JOB or not all(isinstance(bot, str) for bot in everyone)
+    with Workers(1 if is_alone else jobs, progress) as workers:
+        played = _play(series, games, workers, on_game)
+    return side_by_side(series, played) if series[1:] else figures(series[0], played[0])
 
 
-def play_out(rules: Rules, kinds: Sequence[str], seed: object) -> Game:
-    game = deal(len(kinds), rules, seed=Random(f"{seed} deal"))
-    players, questions = seat_bots(kinds, rules, seed), 0
-    while game.phase != "over" and questions < MAX_QUESTIONS:
-        action = next_action(game, players)
-        game, questions = game.apply(action), questions + isinstance(action, Ask)
-    return game
+def _line_up(bots: BotSource | Sequence[BotSource], players: int) -> tuple[BotSource, ...]:
+    return tuple(one_for_each([bots] if isinstance(bots, str) or callable(bots) else bots, players))
 
 
-def _play_all(rules: Rules, kinds: list[str], seed: int, numbers: range) -> list[_Ending]:
-    games = (play_out(rules, kinds, f"{seed} {number}") for number in numbers)
-    return [_Ending(sum(isinstance(e, Ask) for e in game.events), game.winner) for game in games]
-
-
-def _share(hits: int, trials: int) -> Estimate:
-    """Wilson's interval, which stays sound near none and near all."""
-    middle = (hits + _Z**2 / 2) / (trials + _Z**2)
-    margin = _Z * sqrt(hits * (trials - hits) / trials + _Z**2 / 4) / (trials + _Z**2)
-    low, high = middle - margin if hits else 0.0, middle + margin if hits < trials else 1.0
-    return Estimate(hits / trials, low, high)
+def _play(
+    series: list[Series], games: int, workers: Workers, on_game: Callable[[str], object] | None
+) -> list[list[Played]]:
+    batches = (range(games)[n : n + _GAMES_PER_JOB] for n in range(0, games, _GAMES_PER_JOB))
+    started = deque(
+        (each.side, workers.start("playing", each.play, batch, on_game is not None))
+        for batch in batches
+        for each in series
+    )
+    played: list[list[Played]] = [[] for _ in series]
+    while started:
+        side, job = started.popleft()  # and so its lines are soon forgotten
+        results, lines = job()
+        played[side] += results
+        for line in lines:
+            assert on_game
+            on_game(line)
+    return played

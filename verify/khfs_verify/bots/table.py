@@ -1,46 +1,83 @@
 """Who gets to decide next, where the rules leave that open."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from random import Random
+from typing import Literal
 
-from khfs_ref import Action, Ask, BadInput, Game, Rules
-from khfs_ref.errors import quote, suggestion
-from khfs_verify.bots.players import BOTS, Player
+from khfs_ref import Accuse, Action, Ask, Show
+from khfs_verify.bots.deductions import Deductions
+from khfs_verify.bots.position import Position
+from khfs_verify.bots.turn import Bot, Offer, Turn
 
-
-def bot_kinds(names: Sequence[str], seats: int) -> list[str]:
-    """One kind of bot for each seat, from one for all or one each."""
-    for name in names:
-        if name.casefold() not in BOTS:
-            hint = suggestion(name, BOTS) or f"; the bots are {' and '.join(BOTS)}"
-            raise BadInput(f"there is no bot {quote(name)}{hint}")
-    if len(names) not in (1, seats):
-        raise BadInput(f"name one bot for all, or {seats}, not {len(names)}")
-    return [name.casefold() for name in names] * (seats // len(names))
+MAX_QUESTIONS = 2_000  # after which a game is given up
+MAX_QUESTIONS_WITH_HOUSE_RULES = 300  # each question then costs more than the one before
+Ending = Literal["won", "all out", "no legal move", "given up"]
 
 
-def seat_bots(kinds: Sequence[str], rules: Rules, seed: object) -> list[Player]:
-    return [BOTS[kind](rules, seat, Random(f"{seed} {seat}")) for seat, kind in enumerate(kinds)]
+class Round:
+    """The players of one game, each with its own source of chance and its own deductions."""
+
+    def __init__(self, position: Position, players: Sequence[Bot], seed: object) -> None:
+        self._position, self._players, start = position, players, position.start_of_game
+        self._randoms = [Random(f"{seed} {seat}") for seat in range(len(players))]
+        self._deductions = [Deductions(start, seat) for seat in range(len(players))]
+
+    def play(self) -> Iterator[Position]:
+        """The position after each action, until the game is over, stuck or given up."""
+        position = self._position
+        while not _is_too_long(position) and (action := self._next_action(position)):
+            yield (position := position.after(action))
+
+    def _next_action(self, position: Position) -> Action | None:
+        for offer in offers(position):
+            turn = Turn(position, offer, self._randoms[offer.seat], self._deductions[offer.seat])
+            if action := self._players[offer.seat](turn):
+                return action
+        return None
 
 
-def next_asker(game: Game) -> int:
-    """Also where turns are free, the table takes them in order."""
-    return next(seat for seat in _leftwards(game, 1) if seat in game.askers)
+def ending_of(position: Position) -> Ending | None:
+    """None if play goes on."""
+    if position.game.phase == "over":
+        return "all out" if position.game.winner is None else "won"
+    if _is_too_long(position):
+        return "given up"
+    return None if any(offers(position)) else "no legal move"
 
 
-def next_action(game: Game, players: Sequence[Player]) -> Action:
-    """After a question the asker may accuse first, and then each seat to its left."""
-    view = cache(game.view)
+def _is_too_long(position: Position) -> bool:
+    most = MAX_QUESTIONS_WITH_HOUSE_RULES if position.house else MAX_QUESTIONS
+    return position.questions >= most
+
+
+def offers(position: Position) -> Iterator[Offer]:
+    """After a question the asker may accuse first, and then each seat to its left.
+
+    Then the next question is due, in order even where turns are free. If the house rules leave
+    none to ask, an accusation is due.
+    """
+    game = position.game
     if game.phase == "show" and game.to_act is not None:
-        return players[game.to_act].answer(view(game.to_act))
-    for seat in _leftwards(game, 0):
-        if seat in game.accusers and (accusation := players[seat].accusation(view(seat))):
-            return accusation
-    seat = next_asker(game)
-    return players[seat].question(view(seat))
+        yield from (Offer(seat, (Show,)) for seat in _able(position, Show, [game.to_act]))
+        return
+    accusers = list(_able(position, Accuse, game.accusers))
+    yield from (Offer(seat, (Accuse,), may_wait=True) for seat in accusers)
+    if (asker := next_asker(position)) is not None:
+        yield Offer(asker, (Ask, Accuse))
+    elif accusers:
+        yield Offer(accusers[0], (Accuse,))
 
 
-def _leftwards(game: Game, distance: int) -> list[int]:
-    asker = next((e.player for e in reversed(game.events) if isinstance(e, Ask)), -1)
-    return [(asker + distance + step) % game.players for step in range(game.players)]
+def next_asker(position: Position) -> int | None:
+    return next(_able(position, Ask, position.game.askers, distance=1), None)
+
+
+def _able(
+    position: Position, kind: type[Action], seats: Sequence[int], distance: int = 0
+) -> Iterator[int]:
+    """Those of ``seats`` that the house rules leave such an action, going left from the asker."""
+    players = position.game.players
+    first = max(0, position.asker + distance)
+    for seat in ((first + step) % players for step in range(players)):
+        if seat in seats and (not position.house or any(position.legal(seat, kind))):
+            yield seat

@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import argparse
+import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,8 +9,8 @@ from dataclasses import replace
 from khfs_ref import PRESETS, Record, Rules, load_record, load_rules
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS
-from khfs_ref.records import files
-from khfs_ref.records.excerpts import Viewer
+from khfs_ref.records.excerpts import viewer_named as viewer_named
+from khfs_ref.records.files import with_house_rules
 
 _CHOICES = ", ".join(
     f"{option}={'|'.join(str(value).lower() for value in values)}"
@@ -54,8 +55,7 @@ def rules_given(arguments: argparse.Namespace) -> Rules | None:
     if arguments.rules is None and not arguments.house:
         return None
     source = "standard" if arguments.rules is None else arguments.rules
-    rules = load_rules(source)
-    return files.with_house_rules(rules, arguments.house) if arguments.house else rules
+    return with_house_rules(load_rules(source), arguments.house)
 
 
 def record_given(arguments: argparse.Namespace, path: str | None = None) -> Record:
@@ -63,7 +63,7 @@ def record_given(arguments: argparse.Namespace, path: str | None = None) -> Reco
     record = load_record(arguments.record if path is None else path)
     if not arguments.house:
         return record
-    return replace(record, rules=files.with_house_rules(record.rules, arguments.house))
+    return replace(record, rules=with_house_rules(record.rules, arguments.house))
 
 
 def add_players(parser: argparse.ArgumentParser, default: int | None) -> None:
@@ -77,13 +77,31 @@ def add_players(parser: argparse.ArgumentParser, default: int | None) -> None:
     )
 
 
-def add_bots(parser: argparse.ArgumentParser) -> None:
+def add_bots(parser: argparse.ArgumentParser, seconds_each: float) -> None:
     parser.add_argument(
         "--bots",
-        type=lambda text: text.replace(",", " ").split(),
-        metavar="KINDS",
-        help="deducing (the default) or random; or one for each bot, with commas",
+        type=bot_list,
+        metavar="BOTS",
+        help="deducing (the default), random, or your own: FILE.py with a function act(turn), or "
+        "FILE.py:NAME; or one for each bot, with commas",
     )
+    parser.add_argument(
+        "--timeout",
+        type=seconds,
+        default=seconds_each,
+        metavar="SECONDS",
+        help=f"for one decision of a bot of your own (default {seconds_each:g})",
+    )
+
+
+def bot_list(text: str) -> list[str]:
+    """Blanks separate too, except within the name of a file."""
+    parts = (part.strip() for part in text.split(","))
+    return [bot for part in parts for bot in ([part] if _is_bot_file(part) else part.split())]
+
+
+def _is_bot_file(text: str) -> bool:
+    return os.path.isfile(text) or os.path.isfile(text.rpartition(":")[0])
 
 
 def add_jobs(parser: argparse.ArgumentParser) -> None:
@@ -100,12 +118,6 @@ def add_timeout(parser: argparse.ArgumentParser, default: float) -> None:
         metavar="SECONDS",
         help=f"give up after this long (default {default:g})",
     )
-
-
-def viewer_named(word: str | None, record: Record) -> Viewer:
-    if word is None:
-        return None
-    return "spectator" if word.casefold() == "spectator" else record.seat_of(word)
 
 
 def whole_number(least: int, most: int = 10**9) -> Callable[[str], int]:

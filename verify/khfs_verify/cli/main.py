@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from khfs_ref.errors import BadInput, Refused, suggestion
+from khfs_ref.errors import BadInput, InputWarning, Refused, suggestion
 from khfs_verify.cli.terminal import (
     BAD_INPUT,
     HOLDS,
@@ -128,7 +128,7 @@ def _print_version(_: argparse.Namespace) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(action="always", category=InputWarning):
             warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
             status: int = arguments.run(arguments)
     except (BadInput, Refused) as error:

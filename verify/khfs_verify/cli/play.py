@@ -5,19 +5,21 @@ import secrets
 import shlex
 import sys
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
+from random import Random, SystemRandom
 
-from khfs_ref import BadInput, Record, deal, load_rules
+from khfs_ref import BadInput, Rules
 from khfs_ref.errors import printable
-from khfs_verify.bots.players import Player
-from khfs_verify.bots.table import bot_kinds, next_action, next_asker, seat_bots
-from khfs_verify.cli.arguments import add_bots, add_rules, whole_number
-from khfs_verify.cli.narration import narrate
+from khfs_verify.bots.loading import DEFAULT_SECONDS, BotFault, bot_makers, one_for_each
+from khfs_verify.bots.position import Position, dealt, warn_of_leaks
+from khfs_verify.bots.table import Round, ending_of
+from khfs_verify.bots.turn import Bot
+from khfs_verify.cli.arguments import add_bots, add_rules, rules_given, whole_number
+from khfs_verify.cli.narration import introduce, narrate, why_stuck
 from khfs_verify.cli.notepad_report import spaced
-from khfs_verify.cli.person import Person
-from khfs_verify.cli.saved_game import PERSON, SavedGame, usual_paths
-from khfs_verify.cli.terminal import HOLDS, INTERRUPTED, print_lines, wrapped
+from khfs_verify.cli.person import decide, how_to_play
+from khfs_verify.cli.saved_game import OWN_BOT, PERSON, SavedGame, names_for, usual_paths
+from khfs_verify.cli.terminal import FAILS, HOLDS, INTERRUPTED, complain, print_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,20 +28,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--players", type=whole_number(2, 10), metavar="N", help="the number of seats (default 4)")
     add("--seat", type=whole_number(0, 9), metavar="N", help="your seat (default 0)")
     add_rules(parser, default=None)
-    add_bots(parser)
+    add_bots(parser, DEFAULT_SECONDS)
     add("--seed", type=whole_number(0), metavar="N", help="the same seed, the same deal")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if sys.stdin is None:
+        raise BadInput("standard input is closed, so nobody can play")
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (gives input() line editing)
-    sitting = _Sitting(_game_to_play(arguments), arguments.seed)
+    saved = _game_to_play(arguments)
+    seat, bots = saved.kinds.index(PERSON), _bots(arguments, saved, saved.position.game.players)
+    players: list[Bot] = [make() for make in bot_makers(bots, arguments.timeout)]
+    players.insert(seat, decide)
+    warn_of_leaks(saved.position.table)
+    again = [str(saved.path), *(["--bots", ",".join(bots)] if OWN_BOT in saved.kinds else [])]
+    resume = f"The game is saved. To go on: khfs play {printable(shlex.join(again))}"
     try:
-        sitting.play()
+        _play(saved, players, secrets.token_hex() if arguments.seed is None else arguments.seed)
     except (EOFError, KeyboardInterrupt) as stop:
-        print(f"\nThe game is saved. To go on: khfs play {sitting.file}")
+        print(f"\n{resume}")
         return INTERRUPTED if isinstance(stop, KeyboardInterrupt) else HOLDS
+    except BotFault as fault:
+        complain(f"{fault}\n{resume}")
+        return FAILS
     return HOLDS
 
 
@@ -56,64 +69,56 @@ def _game_to_play(arguments: argparse.Namespace) -> SavedGame:
 
 def _game_in(path: Path, arguments: argparse.Namespace) -> SavedGame:
     saved = SavedGame.load(path) if path.exists() else None
-    if saved and saved.game.phase == "over":
+    if saved and ending_of(saved.position):
         raise BadInput(f"{path}: that game is over; choose another name for a new one")
-    players = arguments.players or (saved.game.players if saved else 4)
-    rules = (
-        saved.game.rules
-        if saved and not arguments.rules
-        else load_rules(arguments.rules or "standard")
-    )
+    players = arguments.players or (saved.position.game.players if saved else 4)
+    rules = rules_given(arguments) or (saved.position.table.rules if saved else Rules())
     seat = arguments.seat
     if seat is None:
         seat = saved.kinds.index(PERSON) if saved else 0
     if seat >= players:
         raise BadInput(f"there is no seat {seat}; the seats are 0 to {players - 1}")
-    earlier = [kind for kind in saved.kinds if kind != PERSON] if saved else []
-    kinds = bot_kinds(arguments.bots or earlier or ["deducing"], players - 1)
+    kinds = _bots(arguments, saved, players)
     kinds.insert(seat, PERSON)
-    fresh = SavedGame(path, deal(players, rules, seed=arguments.seed), tuple(kinds))
+    random = SystemRandom() if arguments.seed is None else Random(arguments.seed)
+    fresh = dealt(rules, players, random, names_for(kinds))
     if saved and (
-        (saved.kinds, saved.game.rules) != (fresh.kinds, rules)
-        or (arguments.seed is not None and saved.game.hands != fresh.game.hands)
+        saved.position.table != fresh.table
+        or (arguments.seed is not None and saved.position.game.hands != fresh.game.hands)
     ):
         raise BadInput(
             f"{path} holds another game; resume it with no options, or choose a new name"
         )
-    return saved or fresh
+    return saved or SavedGame(path, fresh)
 
 
-class _Sitting:
-    def __init__(self, saved: SavedGame, seed: int | None) -> None:
-        self._saved, self._seat = saved, saved.kinds.index(PERSON)
-        self.file = printable(shlex.quote(str(saved.path)))
-        kinds = ["random" if kind == PERSON else kind for kind in saved.kinds]
-        bots = seat_bots(kinds, saved.game.rules, secrets.token_hex() if seed is None else seed)
-        self._person = Person(self._seat, self._seen)
-        self._players: list[Player] = [*bots[: self._seat], self._person, *bots[self._seat + 1 :]]
+def _bots(arguments: argparse.Namespace, saved: SavedGame | None, players: int) -> list[str]:
+    earlier = [kind for kind in saved.kinds if kind != PERSON] if saved else []
+    if saved and OWN_BOT in earlier and not arguments.bots:
+        raise BadInput(f"{saved.path}: a bot of your own plays in it; name the bots with --bots")
+    return list(map(str, one_for_each(arguments.bots or earlier or ["deducing"], players - 1)))
 
-    def _seen(self) -> tuple[Record, bool, bool]:
-        game = self._saved.game
-        is_next = game.phase == "ask" and next_asker(game) == self._seat
-        record = replace(game.record_for(self._seat), names=self._saved.names)
-        return record, is_next, self._seat in game.accusers
 
-    def play(self) -> None:
-        self._saved.save()
-        game, told = self._saved.game, 0
-        print(f"{'Resuming the' if game.events else 'A new'} game, kept in {self.file}.")
-        print(wrapped(f"Going left: {', '.join(self._saved.names)}. You are the guest."))
-        print(f"Your hand: {spaced(game.hands[self._seat])}\n{self._person.help()}")
-        while True:
-            if lines := narrate(self._seen()[0], told):
-                print_lines(lines)
-            told = len(game.events)
-            if game.phase == "over":
-                break
-            game = game.apply(next_action(game, self._players))
-            self._saved = replace(self._saved, game=game)
-            self._saved.save()
-        winner = "Nobody" if game.winner is None else self._saved.names[game.winner]
-        winner = "You" if game.winner == self._seat else winner
-        print(f"\n{winner} won. The solution was {spaced(game.solution)}.")
-        print(f"To see who knew what, and when: khfs deduce {self.file} --review")
+def _play(saved: SavedGame, players: list[Bot], seed: object) -> None:
+    position, seat = saved.position, saved.kinds.index(PERSON)
+    file, record = printable(shlex.quote(str(saved.path))), position.record_for(seat)
+    saved.save()
+    print(f"{'Resuming the' if record.events else 'A new'} game, kept in {file}.")
+    print_lines([*introduce(record), how_to_play(record), *narrate(record, 0)])
+    for position in Round(saved.position, players, seed).play():
+        SavedGame(saved.path, position).save()
+        told, record = len(record.events), position.record_for(seat)
+        print_lines(narrate(record, told))
+    print(f"\n{_outcome(position, seat)} The solution was {spaced(position.game.solution)}.")
+    print(f"To see who knew what, and when: khfs deduce {file} --review")
+
+
+def _outcome(last: Position, seat: int) -> str:
+    game, ending = last.game, ending_of(last)
+    if ending == "given up":
+        return f"The game is given up after {last.questions:,} questions."
+    if ending == "no legal move":
+        return f"{why_stuck(last)}."
+    if game.winner is None:
+        return "Nobody won."
+    return f"{'You' if game.winner == seat else last.table.name_of(game.winner)} won."

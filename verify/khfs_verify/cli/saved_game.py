@@ -1,55 +1,59 @@
 """The file in which ``khfs play`` keeps its game: a full record, whose names say who plays."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Self
 
-from khfs_ref import BadInput, Game, Refused, load_record, record_to_text, replay
+from khfs_ref import BadInput, Refused, load_record, record_to_text
 from khfs_ref.records.record_json import record_to_json_text
+from khfs_verify.bots.position import Position, replayed
 from khfs_verify.cli.terminal import write_file
 
-PERSON = "person"
-_NAMES = {PERSON: "Guest", "deducing": "Sleuth", "random": "Dicer"}
+PERSON, OWN_BOT = "person", "own bot"
+_NAMES = {PERSON: "Guest", "deducing": "Sleuth", "random": "Dicer", OWN_BOT: "Robot"}
 _WARNING = "# Kept by khfs play. It shows every hand, so do not read on before the game is over.\n"
 
 
 @dataclass(frozen=True)
 class SavedGame:
-    """``kinds`` has the kind of bot in each seat, and PERSON in one."""
-
     path: Path
-    game: Game
-    kinds: tuple[str, ...]
+    position: Position
 
     @property
-    def names(self) -> tuple[str, ...]:
-        return _names(self.kinds)
+    def kinds(self) -> list[str]:
+        """Who plays in each seat. The file never names a user's bot: opening it runs no code."""
+        return _kinds(self.position.table.names or ())
 
     @classmethod
     def load(cls, path: Path) -> Self:
         record = load_record(path)
-        kind_of = {name: kind for kind, name in _NAMES.items()}
-        kinds = tuple(kind_of.get(name.split(" ")[0], "random") for name in record.names or ())
-        if kinds.count(PERSON) != 1 or _names(kinds) != record.names or not record.is_full:
+        kinds = _kinds(record.names or ())
+        if kinds.count(PERSON) != 1 or names_for(kinds) != record.names or not record.is_full:
             raise BadInput(f"{path}: the file is no game of khfs play; choose another name")
         try:
-            return cls(path, replay(record), kinds)
-        except Refused as refusal:
+            return cls(path, replayed(record))
+        except (Refused, BadInput) as refusal:
             raise BadInput(f"{path}: {refusal}") from None
 
     def save(self) -> None:
-        record = replace(self.game.record(), names=self.names)
+        record = self.position.record()
         is_json = self.path.suffix.casefold() == ".json"
         text = record_to_json_text(record) if is_json else _WARNING + record_to_text(record)
         write_file(self.path, text, overwrite=True)
 
 
-def _names(kinds: tuple[str, ...]) -> tuple[str, ...]:
+def names_for(kinds: Sequence[str]) -> tuple[str, ...]:
     return tuple(
-        _NAMES[kind] + ("" if kind == PERSON else f" {seat}") for seat, kind in enumerate(kinds)
+        _NAMES.get(kind, _NAMES[OWN_BOT]) + ("" if kind == PERSON else f" {seat}")
+        for seat, kind in enumerate(kinds)
     )
+
+
+def _kinds(names: Sequence[str]) -> list[str]:
+    kind_of = {name: kind for kind, name in _NAMES.items()}
+    return [kind_of.get(name.split(" ")[0], OWN_BOT) for name in names]
 
 
 def usual_paths() -> Iterator[Path]:

@@ -1,18 +1,45 @@
-"""Play many seeded games between bots, and report their length and the wins of each seat."""
+"""Play many seeded games between bots. Report their length, who wins and when formulas come true,
+for one set-up or for two side by side on the same deals."""
 
 import argparse
+import sys
+from contextlib import ExitStack, redirect_stdout
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
-from khfs_ref import load_rules
-from khfs_verify.bots.simulation import Estimate, simulate
+from khfs_ref import BadInput, Rules, load_rules, record_to_text
+from khfs_ref.records.files import with_house_rules
+from khfs_verify.bots.figures import Simulation
+from khfs_verify.bots.loading import DEFAULT_SECONDS, BotFault
+from khfs_verify.bots.plot import PAGE_START, simulation_page
+from khfs_verify.bots.position import replayed
+from khfs_verify.bots.series import LINE_START
+from khfs_verify.bots.simulation import simulate
+from khfs_verify.bots.summary import legend, rows, sides_of
 from khfs_verify.cli.arguments import (
     add_bots,
     add_jobs,
     add_json,
     add_players,
     add_rules,
+    bot_list,
+    rules_given,
     whole_number,
 )
-from khfs_verify.cli.terminal import HOLDS, columns, print_json, print_lines, progress
+from khfs_verify.cli.narration import why_stuck
+from khfs_verify.cli.terminal import (
+    FAILS,
+    HOLDS,
+    check_writable,
+    columns,
+    complain,
+    print_json,
+    print_lines,
+    progress,
+    write_file,
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +47,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--games", type=whole_number(2, 10**6), default=1000, metavar="N", help="default 1,000")
     add_players(parser, 4)
     add_rules(parser)
-    add_bots(parser)
+    add_bots(parser, DEFAULT_SECONDS)
+    add("--fixed-seats", action="store_true", help="do not rotate unlike bots over each deal")
+    add(
+        "--watch",
+        action="append",
+        default=[],
+        metavar="FORMULA",
+        help="report how often and how early it comes true; may be repeated",
+    )
+    add("--versus-rules", metavar="R", help="play the same deals again under these rules")
+    add(
+        "--versus-house",
+        action="append",
+        default=[],
+        metavar="NAME=FORMULA",
+        help="play the same deals again with this house rule added",
+    )
+    add("--versus-bots", type=bot_list, metavar="BOTS", help="play the same deals with these bots")
+    add("--log", metavar="FILE", help="write each game as a line of JSON, which is a full record")
+    add("--plot", metavar="FILE", help="write the results as a web page")
     add(
         "--seed", type=whole_number(0), default=1, metavar="N", help="the same seed, the same games"
     )
@@ -29,28 +75,70 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with progress() as show:
-        found = simulate(
+    _check_outputs(arguments)
+    with ExitStack() as stack:
+        # The log is kept aside, so that an earlier one is replaced only by a whole one.
+        log = stack.enter_context(TemporaryFile("w+", encoding="utf-8")) if arguments.log else None
+        try:
+            found = _simulated(arguments, log)
+        except BotFault as fault:
+            return _report_fault(fault, arguments)
+        if log:
+            log.seek(0)
+            write_file(arguments.log, log, overwrite=True)
+    if arguments.plot:
+        write_file(arguments.plot, simulation_page(found), overwrite=True)
+    if arguments.json:
+        print_json(found.to_json())
+        return HOLDS
+    print_lines([*legend(found), *columns(list(rows(found)))])
+    for name, side in sides_of(found).items():
+        if game := side.stuck_game:
+            which = f" of the {name} side" if found.versus else ""
+            print(f"\n# The shortest game{which} with no legal move left.")
+            print(f"# {why_stuck(replayed(game))}.\n{record_to_text(game)}", end="")
+    return HOLDS
+
+
+def _check_outputs(arguments: argparse.Namespace) -> None:
+    outputs = {LINE_START: arguments.log, PAGE_START: arguments.plot}
+    for start, path in outputs.items():
+        if path is not None:
+            check_writable(path, starts_with=start)
+    if all(outputs.values()) and Path(arguments.log).resolve() == Path(arguments.plot).resolve():
+        raise BadInput("--log and --plot name the same file")
+
+
+def _simulated(arguments: argparse.Namespace, log: IO[str] | None) -> Simulation:
+    rules = rules_given(arguments) or Rules()
+    other = None
+    if arguments.versus_rules is not None:
+        other = with_house_rules(load_rules(arguments.versus_rules), arguments.house)
+    if arguments.versus_house:
+        other = with_house_rules(other or rules, arguments.versus_house)
+    with progress() as show, redirect_stdout(sys.stderr):  # what a bot prints is not our output
+        return simulate(
             arguments.games,
             arguments.players,
-            load_rules(arguments.rules),
+            rules,
             bots=arguments.bots or ["deducing"],
             seed=arguments.seed,
             jobs=arguments.jobs,
             progress=show,
+            watch=arguments.watch,
+            versus_rules=other,
+            versus_bots=arguments.versus_bots,
+            rotate=not arguments.fixed_seats,
+            seconds=arguments.timeout,
+            on_game=partial(print, file=log) if log else None,
         )
+
+
+def _report_fault(fault: BotFault, arguments: argparse.Namespace) -> int:
     if arguments.json:
-        print_json(found.to_json())
-        return HOLDS
-    rows = [
-        [f"{found.games:,} games", "", "95% interval"],
-        _row("questions", found.questions, ".1f"),
-    ]
-    for seat, (bot, wins) in enumerate(zip(found.bots, found.wins, strict=True)):
-        rows.append(_row(f"seat {seat} ({bot}) wins", wins, ".1%"))
-    print_lines(columns([*rows, _row("nobody wins", found.no_winner, ".1%")]))
-    return HOLDS
-
-
-def _row(what: str, estimate: Estimate, form: str) -> list[str]:
-    return [what, f"{estimate.value:{form}}", f"{estimate.low:{form}} to {estimate.high:{form}}"]
+        print_json({"fault": fault.to_json()})
+    else:
+        print(f"# The game up to the decision of seat {fault.seat}.")
+        print(record_to_text(fault.record), end="", flush=True)
+    complain(str(fault))
+    return FAILS

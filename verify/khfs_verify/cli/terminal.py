@@ -45,7 +45,7 @@ def print_json(value: object) -> None:
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    print("\n".join(lines), flush=True)
+    print("".join(f"{line}\n" for line in lines), end="", flush=True)
 
 
 def wrapped(text: str, indent: str = "", hanging: str | None = None) -> str:
@@ -103,21 +103,26 @@ def check_writable(path: str, *, starts_with: str) -> None:
         raise BadInput(f"{path}: cannot write the file: {error.strerror}") from None
 
 
-def write_file(path: str | Path, text: str, *, overwrite: bool) -> None:
-    """Write all of ``text`` or leave the file as it was."""
+def write_file(path: str | Path, text: str | Iterable[str], *, overwrite: bool) -> None:
+    """Write all of ``text``, which may come in parts, or leave the file as it was."""
     target = Path(path)
     draft = target.parent / f".{target.name}.{os.getpid()}.part"
     try:
         if target.exists() and not target.is_file():
-            target.write_text(text, encoding="utf-8")  # a device or a pipe is not ours to replace
+            _write(target, text)  # a device or a pipe is not ours to replace
             return
         if target.exists() and not overwrite:
             raise BadInput(f"{path}: the file exists; choose another name, or add --force")
         with winding_up():
             try:
-                draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+                _write(draft, text)
                 draft.replace(target)
             finally:
                 draft.unlink(missing_ok=True)
     except OSError as error:
         raise BadInput(f"{path}: cannot write the file: {error.strerror}") from None
+
+
+def _write(path: Path, text: str | Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+        file.writelines([text] if isinstance(text, str) else text)

@@ -10,7 +10,8 @@ from khfs_verify.bots.turn import Bot, Turn
 def random_bot(turn: Turn) -> Action | None:
     """Asks and shows at random. After one in twenty of its questions it guesses cards it has not
     seen."""
-    if choices := turn.shows or turn.questions:
+    choices: Sequence[Action] = turn.shows or turn.questions
+    if choices:
         return turn.random.choice(choices)
     if turn.may_wait and (turn._position.asker != turn.seat or turn.random.randrange(20)):
         return None

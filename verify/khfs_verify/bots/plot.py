@@ -145,4 +145,4 @@ def _between(start: float, end: float, share: float) -> float:
 
 def _step(most: int) -> int:
     """A round distance between the marks of an axis."""
-    return next(n * 10**e for e in range(9) for n in (1, 2, 5) if 7 * n * 10**e >= most)
+    return next(step for step in (1, 2, 5, 10, 20, 50, 100, 200, 500) if 7 * step >= most)

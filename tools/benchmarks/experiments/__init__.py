@@ -1,0 +1,1 @@
+"""The simulations behind the page on bots, and the tables that they gave."""

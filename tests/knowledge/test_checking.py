@@ -100,6 +100,9 @@ def test_a_record_at_the_limit_of_events_is_judged_to_its_end():
         ("games/follow-on-deduction", None),
         ("games/full-hand", None),
         ("games/announced-wrong-guess", None),
+        ("games/accuse-without-asking", None),
+        ("games/hand-sizes-not-noted", None),
+        ("games/no-bluffs", None),
         ("games/out-player-passes-with-card", 4),
         ("games/turn-follows-shower", 3),
         ("games/card-in-two-hands", 6),
@@ -108,3 +111,49 @@ def test_a_record_at_the_limit_of_events_is_judged_to_its_end():
 def test_outside_games_get_their_verdicts(name, event):
     verdict = check(load_record(outside_data(f"{name}.json")))
     assert (verdict.ok, verdict.event) == (event is None, event)
+
+
+NO_BLUFFS = "house no bluffs: forall s in seats: forall c in cards: asks(s) and named(c) -> not holds(s, c)\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (FULL_HEADER + NO_BLUFFS + "0 asks QS 3H; 1 shows 3H", (None, None, None)),
+        (FULL_HEADER + NO_BLUFFS + "0 asks JC 5H; 2 asks QS 3H", (0, "HOUSE-1", "no bluffs")),
+        (FULL_HEADER + NO_BLUFFS + "1 asks JD 5H", (0, "TURN-2", None)),
+        (
+            FULL_HEADER + "house a: true\nhouse b: not hidden(KH)\nhouse c: false",
+            (None, "HOUSE-1", "b"),
+        ),
+        (SEAT_0_HEADER + NO_BLUFFS + "0 asks JC 5H", (0, "HOUSE-1", "no bluffs")),
+        (
+            SEAT_0_HEADER + "house a: true\nhouse b: hidden(JC)\nhouse c: false",
+            (None, "HOUSE-1", "b"),
+        ),
+        (
+            SPECTATOR + "house short: questions < 2\n0 asks JC 5H; 1 asks JC 5H",
+            (1, "HOUSE-1", "short"),
+        ),
+        (
+            SEAT_0_HEADER + NO_BLUFFS + "0 asks QS 3H; 1 shows QS; 1 asks QS 4H",
+            (2, "HOUSE-1", "no bluffs"),
+        ),
+        (
+            SEAT_0_HEADER + NO_BLUFFS + "0 asks KH 5H; 1 asks QS 4H; 2 shows; 1 holds QS",
+            (3, "DEAL-2", None),
+        ),
+        ("players: 3\n" + NO_BLUFFS, (None, "DEAL-3", None)),
+    ],
+)
+def test_a_house_rule_is_checked_after_every_other_rule_and_named(text, expected):
+    verdict = check(parse_record(text))
+    assert (verdict.event, verdict.rule, verdict.house) == expected
+    assert verdict.to_json().get("house", "none") == (verdict.house or "none")
+
+
+def test_a_revealed_hand_settles_a_size_that_nobody_noted():
+    start = "rules: leftovers=dealt, out_hand=revealed\nplayers: 3\n0 asks KH 5H\n"
+    small = "1 accuses: wrong, reveals JC QC KC JD QD KD\n"
+    assert fault(start + small + "2 accuses: wrong, reveals AH 2H 3H 4H 6H 7H 8H") is None
+    assert fault(start + small + "2 accuses: wrong, reveals AH 2H 3H 4H 6H 7H") == (2, "VIEW-9")

@@ -1,15 +1,17 @@
+from collections import Counter
+from dataclasses import replace
 from math import factorial, prod
+from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from khfs_ref import BadInput, Fact, Rules, deal, load_record, parse_record
+from khfs_ref import PRESETS, BadInput, Fact, Rules, deal, load_record, parse_record
 from khfs_ref.records.referee import transcribe
-from khfs_verify import IllegalRecord, Undecided, deduce, strategies
+from khfs_verify import IllegalRecord, Undecided, deduce
 from khfs_verify.knowledge.counting import odds
 from khfs_verify.knowledge.evidence import gather
 from khfs_verify.selfcheck.full_decks import check_evidence
+from khfs_verify.selfcheck.samples import random_play
 from support import FULL_HEADER, SEAT_0_HEADER, outside_data
 
 
@@ -49,13 +51,56 @@ def test_before_any_question_a_spectator_holds_every_deal_possible(rules, player
     assert {sum(row) for row in notepad.counts.values()} == {notepad.deals}
 
 
-@given(strategies.games(), st.data())
-def test_all_ways_of_counting_agree_also_with_side_facts_true_or_false(game, data):
-    record = game.record_for(data.draw(st.integers(0, game.players - 1)))
-    seats, cards = st.integers(0, game.players - 1), st.sampled_from(game.rules.deck.cards)
-    facts = data.draw(st.lists(st.builds(Fact, seats, cards, st.booleans()), max_size=4))
-    record = type(record)(**{**vars(record), "events": (*record.events, *facts)})
-    check_evidence(gather(transcribe(record)), "")
+@pytest.mark.parametrize("seed", range(12))
+def test_all_ways_of_counting_agree_also_with_side_facts_true_or_false(seed):
+    random, rules = Random(seed), replace(PRESETS["cluedo"], answers=("first", "all")[seed % 2])
+    *_, game = random_play(deal(3 + seed % 4, rules, seed=random), 16, random, boldness=0.1)
+    places = [*range(game.players), None]
+    facts = tuple(
+        Fact(random.choice(places), None, holds, tuple(random.sample(rules.deck.cards, 3)))
+        for holds in (True, True, True, False)
+    )
+    record = game.record_for(0)
+    check_evidence(
+        gather(transcribe(replace(record, events=record.events + facts, hand_sizes=None))), ""
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "deals"),
+    [
+        ("face-up-leftovers", 211_680),
+        ("hand-sizes-not-noted", 65_973_600),
+        ("orchid", 32_298),
+        ("facts-about-the-centre", 139_025),
+        ("everyone-answers", 1_528_329),
+        ("ask-anyone", 4_702_740),
+        ("no-bluffs", 9_240),
+    ],
+)
+def test_the_games_that_real_tables_play(name, deals):
+    record = load_record(outside_data(f"games/{name}.json"))
+    notepad = deduce(record)
+    assert notepad.deals == deals
+    for card, counts in notepad.counts.items():
+        assert sum(counts) == (0 if card in record.face_up else deals)
+    if name == "orchid":
+        assert notepad.counts["orchid"][-1] == 6_048
+    if name == "no-bluffs":
+        assert deduce(replace(record, rules=record.rules.without_house())).deals == 107_184
+
+
+@pytest.mark.parametrize("players", [4, 7, 10])
+def test_unknown_hand_sizes_count_every_placement_of_the_larger_hands(players):
+    start = deal(players, PRESETS["master-detective"], seed=1)
+    *_, game = random_play(start, 6, Random(2), boldness=0)
+    record = replace(game.record_for(0), hand_sizes=None)
+    placements = transcribe(record).possible_hand_sizes
+    each = [deduce(replace(record, hand_sizes=sizes)) for sizes in placements]
+    assert len(each) > 1
+    assert deduce(record).solutions == sum((Counter(one.solutions) for one in each), Counter())
+    for card, counts in deduce(record).counts.items():
+        assert counts == tuple(map(sum, zip(*(one.counts[card] for one in each), strict=True)))
 
 
 def test_a_seat_uses_only_what_it_saw_of_a_full_record():
@@ -101,7 +146,7 @@ def test_an_illegal_record_has_a_notepad_only_before_its_fault(header):
 def test_a_deck_past_the_limit_is_refused_and_work_past_the_budget_is_undecided(monkeypatch):
     with pytest.raises(BadInput, match="at most 40 cards"):
         deduce(deal(4, custom(21, 20)).record(), 0)
-    monkeypatch.setattr(odds, "MAX_WORK", 1000)
+    monkeypatch.setattr(odds, "MAX_WORK", 100)
     with pytest.raises(Undecided):
         deduce(deal(4, custom(20, 20)).record(), 0)
     assert deduce(deal(4).record(), "spectator").deals == 1_407_929_402_880

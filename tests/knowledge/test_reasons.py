@@ -6,16 +6,18 @@ import pytest
 
 from khfs_ref import PRESETS, Ask, Pass, Rules, Show, deal, parse_record, replay
 from khfs_ref.records.referee import transcribe
-from khfs_verify import Contradiction, deduce
-from khfs_verify.knowledge.counting.odds import count_deals
+from khfs_verify import Contradiction, check, deduce
+from khfs_verify.knowledge.counting.odds import count_deals, odds_so_far
 from khfs_verify.knowledge.evidence import gather
+from khfs_verify.knowledge.explaining.reasons import Explainer
+from khfs_verify.knowledge.explaining.wording import Wording
 from khfs_verify.selfcheck.samples import random_play
 from support import SEAT_0_HEADER
 
 
 def odds_from(record, positions):
     evidence = gather(transcribe(record))
-    clues = tuple(clue for clue in evidence.clues if clue.entry.position in positions)
+    clues = tuple(clue for clue in evidence.clues if clue.entry.cited in positions)
     return count_deals(replace(evidence, clues=clues))
 
 
@@ -128,3 +130,87 @@ def test_after_a_forgotten_show_conflict_and_suspects_match_brute_force(seed):
     assert set(found.suspects) == {
         e for e in everything if odds_from(wrong, everything - {e}).deals
     }
+
+
+def test_a_lapse_whose_passes_were_left_out_is_cited_by_its_own_line():
+    record = parse_record(SEAT_0_HEADER + "0 asks KH AH\n1 asks QS 3H\n2 shows")
+    reason = deduce(record).why("KH")
+    assert reason.events == (0,)
+    assert all(said.startswith("At event 0 (line 3), seat") for said in reason.sentences[:3])
+    found = contradiction(parse_record(SEAT_0_HEADER + "0 asks KH AH\n1 asks KH 2H\n2 shows"))
+    assert (found.conflict, found.suspects, found.verdict.conflicts) == ((0, 2), (0, 2), (1,))
+
+
+@pytest.mark.parametrize(
+    ("text", "card", "conclusion", "said"),
+    [
+        (
+            "0 asks QS 3H; 1 shows; centre holds QS",
+            "3H",
+            "seat 1 holds 3H",
+            "QS was found to be in",
+        ),
+        ("centre holds KH or QS; 2 holds QS", "KH", "KH is in the centre", "QS or KH was found"),
+        ("1 holds QS or 3H; 1 lacks QS", "3H", "seat 1 holds 3H", "seat 1 was found to hold QS or"),
+        ("centre lacks KH", "KH", "KH is not in the centre", "KH was found not to be in"),
+        (
+            "rules: out_hand=revealed\n0 asks KH AH; 1 accuses: wrong, reveals JD QD KD 3H 4H",
+            "3H",
+            "seat 1 holds 3H",
+            "revealed a hand of JD, QD, KD, 3H and 4H",
+        ),
+        (
+            "house own: asks(1) -> exists c in cards: named(c) and holds(1, c)\n"
+            "0 asks KH AH; 1 asks JC 3H",
+            "3H",
+            "seat 1 holds 3H",
+            'the house rule "own" was kept, so seat 1 holds JC or 3H',
+        ),
+        ("house up: not hidden(KH)", "KH", "KH is not in the centre", "At the deal, the house"),
+        (
+            "house pair: holds(1, QS) -> holds(1, 3H)\n1 holds QS",
+            "3H",
+            "seat 1 holds 3H",
+            "which only some deals allow",
+        ),
+    ],
+)
+def test_reasons_from_facts_revealed_hands_and_house_rules(text, card, conclusion, said):
+    reason = deduce(parse_record(SEAT_0_HEADER + text)).why(card)
+    assert reason.conclusion == conclusion
+    assert said in " ".join(reason.sentences)
+    assert min(reason.events, default=0) >= 0
+
+
+def test_a_card_that_lies_face_up_is_in_no_place_and_cannot_be_shown():
+    start = "rules: leftovers=face_up\nplayers: 3\nface up: QS 3H\n0 asks QS 4H; 1 shows\n"
+    notepad = deduce(parse_record(start))
+    assert notepad.why("QS").conclusion == "QS lies face up"
+    assert "QS lies face up." in notepad.why("4H").sentences
+    assert all(check(each).ok for each in notepad.why("KH").deals)
+    for events in ("1 asks QS 3H; 2 shows", "centre holds QS", "0 accuses QS 5H: right"):
+        assert "QS lies face up." in contradiction(parse_record(start + events)).sentences
+
+
+@pytest.mark.parametrize(("rules", "players"), [(Rules(), 5), (PRESETS["master-detective"], 4)])
+def test_the_quick_reason_for_any_settled_cell_forces_it(rules, players):
+    record = replace(seen_game(8, rules, players, 24), hand_sizes=None)
+    evidence = gather(transcribe(record))
+    odds, explainer, checked = count_deals(evidence), Explainer(evidence, Wording(record)), {}
+    for card, counts in enumerate(odds.counts):
+        for place, count in enumerate(counts):
+            if count in (0, odds.deals):
+                reason = explainer.cell(card, place, count > 0)
+                if reason.events not in checked:
+                    checked[reason.events] = odds_from(record, reason.events)
+                alone = checked[reason.events]
+                assert alone.counts[card][place] == (alone.deals if count else 0)
+                assert reason.sentences
+    assert len(checked) > 10
+
+
+def test_the_odds_so_far_are_those_of_each_beginning():
+    evidence = gather(transcribe(seen_game(1, Rules(), 4, 20)))
+    cuts = [0, 0, *range(1, len(evidence.clues) + 1, 2)]
+    expected = [count_deals(replace(evidence, clues=evidence.clues[:cut])) for cut in cuts]
+    assert list(odds_so_far(evidence, cuts)) == expected

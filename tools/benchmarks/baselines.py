@@ -17,7 +17,7 @@ _BATCH = 10_000
 def enumeration_seconds(evidence: Evidence, deals: int) -> float:
     """Z3 lists the deals one by one. It only slows as it goes, so this is a lower bound."""
     solver, listed, began = DealSolver(evidence), 0, perf_counter()
-    while perf_counter() - began < SECONDS and (deal := solver.example(solver.news())):
+    while perf_counter() - began < SECONDS and (deal := solver.example()):
         solver.solver.add(any_of(not_(solver.at[card][at]) for card, at in enumerate(deal)))
         listed += 1
     return (perf_counter() - began) * deals / listed

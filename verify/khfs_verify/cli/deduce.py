@@ -2,13 +2,20 @@
 
 import argparse
 from collections.abc import Iterator
-from dataclasses import asdict
 
-from khfs_ref import BadInput, Record, load_record
+from khfs_ref import BadInput, Record
+from khfs_ref.records.excerpts import viewer_named
 from khfs_ref.records.notation.writer import event_to_text
-from khfs_verify.cli.arguments import add_after, add_json, viewer_named
+from khfs_verify.cli.arguments import add_after, add_house, add_json, record_given
 from khfs_verify.cli.check import report_illegal
-from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines, share, spaced
+from khfs_verify.cli.notepad_report import (
+    advice_lines,
+    notepad_lines,
+    reason_lines,
+    share,
+    spaced,
+    viewer_name,
+)
 from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, print_lines, progress, wrapped
 from khfs_verify.knowledge.checking import IllegalRecord
 from khfs_verify.knowledge.counting.advice import ASSUMPTION
@@ -24,11 +31,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--why", metavar="CARD", help="explain what is known of this card")
     add("--advice", action="store_true", help="rank the questions that the seat could ask next")
     add("--review", action="store_true", help="for a full record: who could have known, and when")
+    add_house(parser)
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    record = load_record(arguments.record)
+    record = record_given(arguments)
     try:
         (_review if arguments.review else _notepad)(record, arguments)
     except Contradiction as found:
@@ -57,12 +65,15 @@ def _notepad(record: Record, arguments: argparse.Namespace) -> None:
         if reason:
             data["why"] = reason.to_json()
         if advice:
-            data |= {"advice": list(map(asdict, advice)), "assumption": ASSUMPTION}
+            data |= {"advice": [each.to_json() for each in advice], "assumption": ASSUMPTION}
         print_json(data)
         return
-    print_lines(reason_lines(reason, record) if reason else notepad_lines(notepad, record))
+    if reason:
+        print_lines([f"As {viewer_name(notepad, record)} sees it:", *reason_lines(reason, record)])
+    else:
+        print_lines(notepad_lines(notepad, record))
     if advice:
-        print_lines(["", *advice_lines(advice, record.rules.deck)])
+        print_lines(["", *advice_lines(advice, record)])
 
 
 def _review(record: Record, arguments: argparse.Namespace) -> None:
@@ -109,4 +120,5 @@ def _contradiction_lines(found: Contradiction, record: Record) -> Iterator[str]:
         for position in positions:
             yield f"  {record.place_of(position)}: {event_to_text(record.events[position], record)}"
     if not found.suspects + found.misheard:
-        yield "No single event explains it. Check the hand and its size, or look for two mistakes."
+        given = "the house rules, the hand" if record.rules.house else "the hand"
+        yield f"No single event explains it. Check {given} and its size, or look for two mistakes."

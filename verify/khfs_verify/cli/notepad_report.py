@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from khfs_ref import Deck, Record, sentence
-from khfs_ref.errors import printable
+from khfs_ref import Record, sentence
+from khfs_ref.errors import printable, quote
 from khfs_verify.cli.terminal import columns, wrapped
 from khfs_verify.knowledge.counting.advice import ASSUMPTION, Advice
 from khfs_verify.knowledge.explaining.reasons import Reason
@@ -25,8 +25,16 @@ def spaced(cards: Sequence[str]) -> str:
     return printable(" ".join(cards))
 
 
+def viewer_name(notepad: Notepad, record: Record) -> str:
+    if notepad.seat is None:
+        return "a spectator"
+    name, number = record.name_of(notepad.seat), f"seat {notepad.seat}"
+    # A name that could be taken for a seat's number, or for no seat, needs the number beside it.
+    return f"{name} ({number})" if name.isdigit() or name.casefold() == "spectator" else name
+
+
 def notepad_lines(notepad: Notepad, record: Record) -> Iterator[str]:
-    who = "a spectator" if notepad.seat is None else record.name_of(notepad.seat)
+    who = viewer_name(notepad, record)
     fit = "1 deal fits" if notepad.deals == 1 else f"{notepad.deals:,} deals fit"
     yield f"The notepad of {who}: {fit}. The odds count each deal once.\n"
 
@@ -39,6 +47,13 @@ def notepad_lines(notepad: Notepad, record: Record) -> Iterator[str]:
         rows += [[printable(card), *map(cell, notepad.counts[card])] for card in kind]
         rows.append([])
     yield from columns(rows)
+    if record.face_up:
+        yield f"Face up: {spaced(record.face_up)}."
+    if notepad.sizes_are_open:
+        yield "The hand sizes are not given, so every way to place the larger hands is counted."
+    if record.rules.house:
+        names = ", ".join(quote(name) for name, _ in record.rules.house)
+        yield f"Only deals that keep the house rules are counted: {names}."
     if notepad.solution:
         yield f"The solution is {spaced(notepad.solution)}."
         return
@@ -58,15 +73,23 @@ def reason_lines(reason: Reason, record: Record) -> Iterator[str]:
             yield f"  {record.name_of(seat)}: {spaced(hand or ())}"
 
 
-def advice_lines(advice: Sequence[Advice], deck: Deck, listed: int = LISTED) -> Iterator[str]:
-    if not advice[0].bits:
+def advice_lines(advice: Sequence[Advice], record: Record, listed: int = LISTED) -> Iterator[str]:
+    """Questions that are worth the same, such as those alike by symmetry, share a line."""
+    best = advice[0]
+    if not best.bits:
         yield "No question can tell any more about the solution."
         return
     yield "The most telling questions, by expected information about the solution:"
-    rows = [
-        [f"  {spaced(each.cards)}", f"{each.bits:.3f} bits", f"solves it: {share(each.solves)}"]
-        for each in advice[:listed]
-    ]
+    by_worth: dict[tuple[str, str], list[Advice]] = {}
+    for each in advice:
+        worth = f"{each.bits:.3f} bits", f"solves it: {share(each.solves)}"
+        by_worth.setdefault(worth, []).append(each)
+    rows = []
+    for worth, (first, *others) in islice(by_worth.items(), listed):
+        to = "" if first.to is None else f" to {record.name_of(first.to)}"
+        alike = f"and {len(others):,} as good" if others else ""
+        rows.append([f"  {spaced(first.cards)}{to}", *worth, alike])
     yield from columns(rows)
-    yield f'Ask: "{sentence(advice[0].cards, deck)}."'
+    whom = "" if best.to is None else f" {record.name_of(best.to)}"
+    yield f'Ask{whom}: "{sentence(best.cards, record.rules.deck)}."'
     yield wrapped(f"This assumes that {ASSUMPTION}.")

@@ -5,6 +5,7 @@ import sys
 
 from khfs_ref.protocol import serve
 from khfs_verify.cli.terminal import HOLDS
+from khfs_verify.conformance.notepads.reference import places
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,5 +13,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    serve(sys.stdin.buffer, sys.stdout.buffer)
+    serve(sys.stdin.buffer, sys.stdout.buffer, deduce=places)
     return HOLDS

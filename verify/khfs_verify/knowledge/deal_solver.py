@@ -1,20 +1,22 @@
 """Asking Z3 which deals fit a viewer's evidence, and which events are to blame if none does."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
 import z3
 
-from khfs_verify.knowledge.evidence import Clue, Evidence
-from khfs_verify.model.logic import Bool, all_of, implies, ite
-from khfs_verify.model.notepad import Note, fits
+from khfs_verify.formulas import syntax
+from khfs_verify.knowledge.evidence import THE_DEAL, AnyNote, Clue, Evidence
+from khfs_verify.knowledge.house_notes import Keeps
+from khfs_verify.model.logic import Bool, all_of, any_of, implies, ite, not_, term
+from khfs_verify.model.notepad import fits
 from khfs_verify.solving import Solver
 
 
 class DealSolver:
-    """The deals that fit the hand sizes and the owner's hand. Clues are switched on by position.
+    """The deals that fit the hand sizes and the owner's hand. Clues are switched on at will.
 
     ``at[card][place]`` says that the card is with that seat or, at the last place, in the centre.
     """
@@ -29,10 +31,9 @@ class DealSolver:
         self._add_quotas()
         self.formula = cache(self._formula)
         self.solver.add(*map(self.formula, evidence.hand_notes))
-        self._switches: dict[frozenset[Note], Bool] = {}
-        self.clues_at: dict[int, list[Clue]] = {}
-        for clue in evidence.clues:
-            self.clues_at.setdefault(clue.entry.position, []).append(clue)
+        self._terms: dict[syntax.Formula, Bool] = {}
+        self._switches: dict[frozenset[AnyNote], Bool] = {}
+        self._meanings: dict[int, Bool] = {}
 
     def _add_quotas(self) -> None:
         """How many of some cells are true is said as a count, and again as a linear sum.
@@ -59,48 +60,68 @@ class DealSolver:
         for place, cards, least, most in self.evidence.quotas:
             limit([(card, place) for card in cards], least, most)
 
-    def _formula(self, note: Note) -> Bool:
-        return fits(note, lambda seat, c: self.at[c][seat], lambda c: self.at[c][self.centre])
+    def _formula(self, note: AnyNote) -> Bool:
+        if not isinstance(note, Keeps):
+            return fits(note, lambda seat, c: self.at[c][seat], lambda c: self.at[c][self.centre])
+        for part in syntax.subformulas(note.formula):
+            if part not in self._terms:
+                self._terms[part] = self._term(part)
+        return self._terms[note.formula]
 
-    def switch(self, position: int) -> Bool:
-        """An assumption that makes the clues of the event at ``position`` count."""
-        notes = [clue.note for clue in self.clues_at[position]]
-        key = frozenset(notes)
-        if key not in self._switches:
-            self._switches[key] = z3.Bool(f"clues_{len(self._switches)}")
-            self.solver.add(implies(self._switches[key], all_of(map(self.formula, notes))))
+    def _term(self, formula: syntax.Formula) -> Bool:
+        parts = [self._terms[part] for part in syntax.parts_of(formula)]
+        match formula:
+            case syntax.At(card, seat):
+                return self.at[card][self.centre if seat is None else seat]
+            case syntax.Picked(moment, card):
+                return z3.Bool(f"picked_{moment}_{card}")
+            case syntax.Not():
+                return not_(parts[0])
+            case syntax.AtLeast(number):
+                return z3.AtLeast(*map(term, parts), number)
+        return all_of(parts) if isinstance(formula, syntax.And) else any_of(parts)
+
+    def switch(self, clues: Iterable[Clue]) -> Bool:
+        """An assumption that makes these clues count."""
+        notes = dict.fromkeys(clue.note for clue in clues)
+        if (key := frozenset(notes)) not in self._switches:
+            switch = self._switches[key] = z3.Bool(f"clues_{len(self._switches)}")
+            self._meanings[switch.get_id()] = all_of(map(self.formula, notes))
+            self.solver.add(implies(switch, self.meaning(switch)))
         return self._switches[key]
 
-    def news(self) -> list[int]:
-        """The positions of the events that give a note not given before."""
-        known: set[Note] = set()
-        positions = []
-        for position, clues in self.clues_at.items():
-            notes = {clue.note for clue in clues}
-            if not notes <= known:
-                positions.append(position)
-                known |= notes
-        return positions
+    def switches(self, by_event: Mapping[int, Iterable[Clue]]) -> dict[int, Bool]:
+        """One for each event that does not just say again what an earlier one said."""
+        first: dict[int, tuple[int, Bool]] = {}
+        for position in sorted(by_event):
+            switch = self.switch(by_event[position])
+            first.setdefault(switch.get_id(), (position, switch))
+        return dict(first.values())
 
-    def is_possible(self, positions: Iterable[int], *also: Bool) -> bool:
-        return self.solver.is_possible(*map(self.switch, positions), *also)
+    def meaning(self, switch: Bool) -> Bool:
+        return self._meanings[switch.get_id()]
 
-    def example(self, positions: Iterable[int], *also: Bool) -> list[int] | None:
-        """The place of each card in one such deal."""
-        value = self.solver.example(*map(self.switch, positions), *also)
-        return [list(map(value, places)).index(True) for places in self.at] if value else None
+    def fits(self, clues: Iterable[Clue], *also: Bool) -> bool:
+        notes = dict.fromkeys(clue.note for clue in clues)
+        return self.solver.is_possible(*map(self.formula, notes), *also)
 
-    def minimal(self, positions: Sequence[int], *also: Bool) -> list[int]:
+    def example(self, *also: Bool) -> list[int] | None:
+        """The place of each card in a deal that fits every clue; -1 for a card that is face up."""
+        if not (value := self.solver.example(self.switch(self.evidence.clues), *also)):
+            return None
+        return [next((p for p, there in enumerate(at) if value(there)), -1) for at in self.at]
+
+    def minimal(self, events: Mapping[int, Bool], *also: Bool) -> list[int]:
         """Of events that are impossible together with ``also``, some of which none can be left out.
 
-        Later events are dropped first, so the reason is the earliest one.
+        Each comes with its switch. Later events are dropped first, so the reason is the earliest.
         """
-        kept = list(positions)
-        for position in reversed(positions):
+        kept = list(events)
+        for position in reversed(list(events)):
             rest = [other for other in kept if other != position]
-            if position in kept and not self.is_possible(rest, *also):
+            if position in kept and not self.solver.is_possible(*map(events.get, rest), *also):
                 core = {switch.get_id() for switch in self.solver.z3.unsat_core()}
-                kept = [other for other in rest if self.switch(other).get_id() in core]
+                kept = [other for other in rest if events[other].get_id() in core]
         return kept
 
 
@@ -113,14 +134,18 @@ class Conflict:
 
 
 def first_conflict(deals: DealSolver) -> Conflict | None:
-    news = deals.news()
-    if deals.is_possible(news):
+    first_with: dict[AnyNote, Clue] = {}
+    for clue in deals.evidence.clues:
+        first_with.setdefault(clue.note, clue)
+    news = list(first_with.values())
+    if deals.fits(news):
         return None
-    first = bisect_left(range(len(news)), True, key=lambda n: not deals.is_possible(news[: n + 1]))
-    before, clues = news[:first], deals.clues_at[news[first]]
-    # An event may imply passes as well; the rule to blame is that of the first note that fails.
-    for count, clue in enumerate(clues, start=1):
-        so_far = [deals.formula(earlier.note) for earlier in clues[:count]]
-        if not deals.is_possible(before, *so_far):
-            return Conflict(clue, tuple(deals.minimal(before, *so_far)))
-    raise AssertionError("an impossible event has an impossible note")
+    last = bisect_left(range(len(news)), True, key=lambda n: not deals.fits(news[: n + 1]))
+    blamed = news[last]
+    # An event may imply passes as well; those before the note that fails are taken as given.
+    by_event = {clue.entry.position: list[Clue]() for clue in news[: last + 1]}
+    for clue in deals.evidence.clues[: deals.evidence.clues.index(blamed) + 1]:
+        if clue.entry.position in by_event:
+            by_event[clue.entry.position].append(clue)
+    given = [*by_event.pop(blamed.entry.position), *by_event.pop(THE_DEAL.position, ())]
+    return Conflict(blamed, tuple(deals.minimal(deals.switches(by_event), deals.switch(given))))

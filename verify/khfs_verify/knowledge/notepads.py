@@ -8,15 +8,14 @@ from khfs_ref import BadInput, Record
 from khfs_ref.records.excerpts import Viewer, after_question, seen_by, viewer_of
 from khfs_ref.records.referee import Transcript, transcribe
 from khfs_verify.bridge import typed_card
-from khfs_verify.knowledge.checking import IllegalRecord, judge
+from khfs_verify.knowledge.checking import IllegalRecord, has_a_deal, insist_on_legal, judge
 from khfs_verify.knowledge.counting.advice import Advice, ranked_questions
 from khfs_verify.knowledge.counting.odds import check_deck_size, count_deals
 from khfs_verify.knowledge.counting.puzzle import puzzle_of
 from khfs_verify.knowledge.deal_solver import DealSolver
-from khfs_verify.knowledge.evidence import Evidence, gather
-from khfs_verify.knowledge.explaining.argument import refute
+from khfs_verify.knowledge.evidence import Evidence, cited, gather
 from khfs_verify.knowledge.explaining.conflicts import single_mistakes, smallest_core
-from khfs_verify.knowledge.explaining.reasons import Reason, reason
+from khfs_verify.knowledge.explaining.reasons import Explainer, Reason, refutation
 from khfs_verify.knowledge.explaining.wording import Wording
 
 
@@ -32,8 +31,8 @@ class Contradiction(IllegalRecord):
         deals = DealSolver(gather(transcript))
         super().__init__(judge(transcript, deals))
         core = smallest_core(deals)
-        self.conflict, self.is_smallest = core.events, core.is_smallest
-        self.sentences = tuple(refute(deals.evidence, core.clues, Wording(transcript.record)))
+        self.conflict, self.is_smallest = cited(core.clues), core.is_smallest
+        self.sentences = refutation(deals.evidence, core.clues, Wording(transcript.record))
         self.suspects, self.misheard = single_mistakes(deals, core)
 
 
@@ -41,15 +40,16 @@ class Contradiction(IllegalRecord):
 class Notepad:
     """What ``seat`` (None: a spectator) knows of the deal. Each deal that fits counts once.
 
-    ``counts`` gives for each card the deals that put it with each seat, and then in the centre.
-    ``solutions`` gives the deals for each possible solution, the likeliest first.
+    ``counts`` gives for each card the deals that put it with each seat, and then in the centre;
+    all are 0 for a card that lies face up. ``solutions`` gives the deals for each possible
+    solution, the likeliest first.
     """
 
     seat: int | None
     deals: int
     counts: Mapping[str, tuple[int, ...]]
     solutions: Mapping[tuple[str, ...], int]
-    _record: Record = field(repr=False, compare=False)
+    _transcript: Transcript = field(repr=False, compare=False)
     _evidence: Evidence = field(repr=False, compare=False)
 
     @property
@@ -57,21 +57,36 @@ class Notepad:
         """The solution, if it is known."""
         return next(iter(self.solutions)) if len(self.solutions) == 1 else None
 
+    @property
+    def sizes_are_open(self) -> bool:
+        """Whether the record leaves it open who has the larger hands."""
+        return bool(self._evidence.one_more)
+
     def why(self, card: str) -> Reason:
         """The reason for what is known of ``card``, which may be spelt as in a record."""
         deck = self._evidence.deck
         number = typed_card(deck, card)
-        return reason(self._record, self._evidence, number, self.counts[deck.cards[number]])
+        explainer = Explainer(self._evidence, Wording(self._transcript.record))
+        return explainer.card(number, self.counts[deck.cards[number]])
 
     def advice(self) -> list[Advice]:
         """Every question that this seat could ask, the most telling first.
 
         It assumes that a player who holds several named cards shows one of them at random.
+        Questions that break a house rule are left out; a house rule that limits the answers is
+        refused with :class:`BadInput`.
         """
         puzzle = puzzle_of(self._evidence)
         if self.seat is None or puzzle is None:
             raise BadInput("a spectator asks no questions; advice is for a seat")
-        return ranked_questions(puzzle, self._record.rules, self.seat)
+        rules = self._transcript.record.rules
+        if not rules.house:
+            return ranked_questions(puzzle, rules, self.seat)
+        from khfs_verify.knowledge.counting.house_questions import allowed_questions
+
+        allowed = allowed_questions(self._transcript, puzzle, self.seat)
+        ranked = ranked_questions(puzzle, rules.without_house(), self.seat)
+        return [advice for advice in ranked if advice.cards in allowed]
 
     def to_json(self) -> dict[str, Any]:
         """The notepad as ``khfs deduce --json`` prints it."""
@@ -97,8 +112,8 @@ def deduce(record: Record, seat: Viewer = None, *, after: int | None = None) -> 
     transcript = transcribe(record)
     if after is not None:
         transcript = after_question(transcript, after)
-    if transcript.breach and (record.is_full or not transcript.entries):
-        raise IllegalRecord(judge(transcript))
+    if record.is_full or not has_a_deal(transcript):
+        insist_on_legal(transcript)
     if record.is_full:
         transcript = seen_by(transcript, viewer)
     evidence = gather(transcript)
@@ -106,8 +121,8 @@ def deduce(record: Record, seat: Viewer = None, *, after: int | None = None) -> 
     if not odds.deals:
         raise Contradiction(transcript)
     if transcript.breach:
-        raise IllegalRecord(judge(transcript))
+        insist_on_legal(transcript)
     likeliest = sorted(odds.solutions.items(), key=lambda item: (-item[1], item[0]))
     solutions = {tuple(map(cards.__getitem__, numbers)): count for numbers, count in likeliest}
     counts = dict(zip(cards, odds.counts, strict=True))
-    return Notepad(viewer, odds.deals, counts, solutions, transcript.record, evidence)
+    return Notepad(viewer, odds.deals, counts, solutions, transcript, evidence)

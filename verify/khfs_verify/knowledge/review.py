@@ -8,9 +8,9 @@ from khfs_ref import Accusation, Ask, BadInput, Record
 from khfs_ref.records.excerpts import after_question, seen_by
 from khfs_ref.records.referee import Entry, Transcript, transcribe
 from khfs_verify.bridge import card_numbers
-from khfs_verify.knowledge.checking import IllegalRecord, judge
+from khfs_verify.knowledge.checking import insist_on_legal
 from khfs_verify.knowledge.counting.odds import Odds, check_deck_size, count_deals
-from khfs_verify.knowledge.evidence import Evidence, gather
+from khfs_verify.knowledge.evidence import THE_DEAL, Evidence, gather
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,7 @@ def review(record: Record, *, after: int | None = None) -> Review:
     transcript = transcribe(record)
     if after is not None:
         transcript = after_question(transcript, after)
-    if transcript.breach:
-        raise IllegalRecord(judge(transcript))
+    insist_on_legal(transcript)
     seen = [gather(seen_by(transcript, seat)) for seat in range(record.players)]
     return Review(
         tuple(_discovery(transcript, seat, evidence) for seat, evidence in enumerate(seen)),
@@ -81,7 +80,7 @@ def _discovery(transcript: Transcript, seat: int, evidence: Evidence) -> Discove
     first = bisect_left(moments, True, key=lambda n: len(_odds_after(evidence, n).solutions) == 1)
     if first not in moments:
         return Discovery(seat, None, None, None)
-    if first == 0:
+    if first == 0 or evidence.clues[first - 1].entry is THE_DEAL:
         return Discovery(seat, None, 0, "deduction")
     clue = evidence.clues[first - 1]
     until: Entry = clue.question or clue.entry
@@ -89,7 +88,7 @@ def _discovery(transcript: Transcript, seat: int, evidence: Evidence) -> Discove
     by, event = "deduction", clue.entry.event
     if isinstance(event, Accusation) and (event.correct or event.player == seat):
         by = "guess" if event.player == seat else "win"
-    return Discovery(seat, clue.entry.position, sum(e.position <= until.position for e in asks), by)
+    return Discovery(seat, clue.entry.cited, sum(e.position <= until.position for e in asks), by)
 
 
 def _guess(position: int, event: Accusation, evidence: Evidence) -> Guess:

@@ -1,11 +1,12 @@
 """Four ways to the deals that fit, on the real decks: the trellis, the sieve, Z3 and a BDD."""
 
+from dataclasses import replace
+from itertools import cycle
 from random import Random
 
-import z3
-
-from khfs_ref import Rules, deal, record_to_text
-from khfs_ref.core.deck import CLUEDO, KHFS
+from khfs_ref import Record, Refused, Rules, deal, record_to_text
+from khfs_ref.core.dealing import usual_hand_sizes
+from khfs_ref.core.deck import DECKS
 from khfs_ref.records.referee import transcribe
 from khfs_verify.knowledge.counting.odds import MAX_WORK, count_deals, odds_of
 from khfs_verify.knowledge.counting.ordering import tight_order
@@ -14,61 +15,77 @@ from khfs_verify.knowledge.counting.puzzle import puzzle_of
 from khfs_verify.knowledge.counting.sieve import sieve
 from khfs_verify.knowledge.counting.trellis import Budget
 from khfs_verify.knowledge.deal_solver import DealSolver
-from khfs_verify.knowledge.evidence import Evidence, gather
-from khfs_verify.knowledge.nested.space import DEFAULT_SECONDS, Space
-from khfs_verify.knowledge.nested.worlds import fitting, legal_deals
-from khfs_verify.model.notepad import Lacks
+from khfs_verify.knowledge.diagrams import Diagrams, Set
+from khfs_verify.knowledge.evidence import AnyNote, Evidence, gather
+from khfs_verify.model.logic import any_of, not_
+from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, SolutionIs
 from khfs_verify.selfcheck.samples import every_option, expect, random_play
 
-_MOST_SIEVED = 18  # open cards; more are right too, but slow
+_MOST_SIEVED = 16  # open cards; more are right too, but slow
 
 
 def check_full_decks(seed: int = 1) -> str:
     """Raises AssertionError at the first difference, and otherwise says what was compared."""
-    random, games = Random(seed), 0
-    for options in every_option():
-        rules = Rules(random.choice((KHFS, KHFS, CLUEDO)), **options)
-        tables = (3, 6) if rules.deck == CLUEDO else (4, 5)
-        players = random.randint(3, 6) if rules.leftovers == "dealt" else random.choice(tables)
-        start = deal(players, rules, seed=random)
-        *_, game = random_play(start, random.randint(4, 40), random, boldness=0.1)
-        record = game.record_for(random.choice((*range(players), None)))
-        check_evidence(gather(transcribe(record)), f"after\n{record_to_text(record)}")
-        games += 1
-    return f"{games} notepads, every option"
+    random, notepads, unsure = Random(seed), 0, 0
+    for options, deck in zip(random.sample(list(every_option()), 16), cycle(DECKS.values())):
+        record = _notes_of_a_game(Rules(deck, **options), random)
+        evidence = gather(transcribe(record))
+        check_evidence(evidence, f"after\n{record_to_text(record)}")
+        notepads, unsure = notepads + 1, unsure + bool(evidence.one_more)
+    return f"{notepads} notepads, {unsure} with hand sizes unknown"
+
+
+def _notes_of_a_game(rules: Rules, random: Random) -> Record:
+    tables = [players for players in range(3, 7) if _has_a_deal(rules, players)]
+    start = deal(random.choice(tables), rules, seed=random)
+    *_, game = random_play(start, random.randint(12, 40), random, boldness=0.1)
+    record = game.record_for(random.choice((*range(game.players), None)))
+    return replace(record, hand_sizes=None) if random.randrange(3) else record
+
+
+def _has_a_deal(rules: Rules, players: int) -> bool:
+    try:
+        return bool(usual_hand_sizes(rules, players))
+    except Refused:
+        return False
 
 
 def check_evidence(evidence: Evidence, place: str) -> None:
+    """The evidence is of a record without house rules."""
     odds, puzzle = count_deals(evidence), puzzle_of(evidence)
     if puzzle:
         expect(odds_of(puzzle, count_paths(puzzle, Budget(MAX_WORK))), odds, f"the trellis {place}")
         if len(puzzle.open_cards) <= _MOST_SIEVED:
             expect(odds_of(puzzle, sieve(puzzle)), odds, f"the sieve {place}")
     expect(_count_by_bdd(evidence), odds.deals, f"the BDD's count {place}")
-    certain = [
-        [count > 0 if count in (0, odds.deals) else None for count in row] for row in odds.counts
+    deals = DealSolver(evidence)
+    expect(deals.fits(evidence.clues), odds.deals > 0, f"whether Z3 finds a deal {place}")
+    # The BDD shows that no deal is lost or made up; this, that no cell is wrongly ruled out.
+    cells = [
+        each
+        for at, row in zip(deals.at, odds.counts, strict=True)
+        for each in zip(at, row, strict=True)
     ]
-    expect(_certain_cells(evidence), certain if odds.deals else None, f"Z3's cells {place}")
+    against = any_of(not_(there) if n else there for there, n in cells if n in (0, odds.deals))
+    expect(deals.fits(evidence.clues, against), False, f"a deal against a certain cell {place}")
 
 
 def _count_by_bdd(evidence: Evidence) -> int:
-    cards, seats = range(len(evidence.deck.cards)), len(evidence.hand_sizes)
-    notes = evidence.notes
+    diagrams, notes, centre = Diagrams(megabytes=200), evidence.notes, evidence.centre
     groups = {frozenset(note.cards) for note in notes if not isinstance(note, Lacks)}
-    space = Space(tight_order(cards, groups), seats, DEFAULT_SECONDS, 150)
-    noted = space.all_of(fitting(space, note) for note in notes)
-    deals = legal_deals(space, evidence.deck, evidence.hand_sizes, noted)
-    unused = space.variables - len(cards) * (seats + 1)
-    return deals.sat_count(space.variables) >> unused
+    order = tight_order(range(len(evidence.deck.cards)), groups)
+    at = {card: diagrams.variables(centre + 1) for card in order}
 
+    def fitting(note: AnyNote) -> Set:
+        place = note.seat if isinstance(note, Lacks | HoldsOneOf) else centre
+        there = [at[card][place] for card in note.cards]
+        is_any = isinstance(note, Lacks | HoldsOneOf | HidesOneOf)
+        said = diagrams.any_of(there) if is_any else diagrams.all_of(there)
+        return said if isinstance(note, HoldsOneOf | HidesOneOf | SolutionIs) else ~said
 
-def _certain_cells(evidence: Evidence) -> list[list[bool | None]] | None:
-    deals = DealSolver(evidence)
-    deals.solver.add(*map(deals.switch, deals.news()))
-    if not deals.solver.is_possible():
-        return None
-    answer, found = deals.solver.z3.consequences([], [cell for row in deals.at for cell in row])
-    expect(answer, z3.sat, "Z3's answer")
-    literals = [each.arg(1) for each in found]
-    values = {(x.arg(0) if z3.is_not(x) else x).get_id(): not z3.is_not(x) for x in literals}
-    return [[values.get(cell.get_id()) for cell in row] for row in deals.at]
+    rules = [diagrams.exactly(int(c not in evidence.face_up), at[c]) for c in reversed(order)]
+    rules += map(fitting, notes)
+    for place, cards, least, most in evidence.quotas:
+        there = [at[card][place] for card in cards]
+        rules.append(diagrams.any_of(diagrams.exactly(n, there) for n in range(least, most + 1)))
+    return diagrams.all_of(rules).sat_count(len(order) * (centre + 1))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -26,12 +27,16 @@ MAX_CELLS = 150_000_000  # about half are kept, which is under a gigabyte
 @dataclass(frozen=True)
 class Advice:
     """A question, the ``bits`` that it is expected to tell about the solution, and the chance
-    that its answer ``solves`` the game outright. ``to`` is the seat to ask, if there is a choice."""
+    that its answer ``solves`` the game outright. ``to`` is the seat to ask, if one is chosen."""
 
     cards: tuple[str, ...]
     bits: float
     solves: float
     to: int | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """The question as ``khfs deduce --advice --json`` prints it."""
+        return {key: value for key, value in vars(self).items() if value is not None}
 
 
 def ranked_questions(puzzle: Puzzle, rules: Rules, seat: int) -> list[Advice]:

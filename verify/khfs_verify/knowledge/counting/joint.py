@@ -32,7 +32,7 @@ class Joint(NamedTuple):
 
 
 class _Paths(NamedTuple):
-    """A row for each node and a column for each set of marks, whose ``cells`` add up to an index."""
+    """A row for each node, and a column for each set of marks. ``cells`` has each one's index."""
 
     values: Array
     cells: Array

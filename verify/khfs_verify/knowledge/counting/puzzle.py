@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from khfs_verify.knowledge.counting.ordering import tight_order
 from khfs_verify.knowledge.evidence import Evidence
-from khfs_verify.model.notepad import HoldsOneOf, Lacks, SolutionIs
+from khfs_verify.knowledge.house_notes import Keeps
+from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, SolutionIs, SolutionIsNot
 
 Clause = tuple[int, frozenset[int]]  # a place, and cards of which it holds at least one
 
@@ -20,7 +21,7 @@ class Puzzle:
 
     ``room`` is how many open cards each seat holds; those in ``one_more`` may hold another.
     ``clauses`` and ``not_hidden`` (sets of cards that are not all in the centre) speak of open
-    cards only.
+    cards only. ``conditions`` are what house rules ask beyond such notes.
     """
 
     kinds: tuple[range, ...]
@@ -29,6 +30,7 @@ class Puzzle:
     clauses: tuple[Clause, ...]
     not_hidden: tuple[frozenset[int], ...]
     one_more: frozenset[int] = frozenset()
+    conditions: tuple[Keeps, ...] = ()
 
     @property
     def centre(self) -> int:
@@ -40,8 +42,9 @@ class Puzzle:
 
     @cached_property
     def groups(self) -> list[frozenset[int]]:
-        """The cards of each note."""
-        return [*(cards for _, cards in self.clauses), *self.not_hidden]
+        """The open cards of each note."""
+        kept = (frozenset(note.cards).intersection(self.open_cards) for note in self.conditions)
+        return [*(cards for _, cards in self.clauses), *self.not_hidden, *dict.fromkeys(kept)]
 
     @property
     def card_order(self) -> list[int]:
@@ -95,6 +98,7 @@ class _Pencil:
             self.places[card].clear()
         self.clauses: list[Clause] = []
         self.not_hidden: list[frozenset[int]] = []
+        self.conditions: list[Keeps] = []
         for note in evidence.notes:
             if isinstance(note, Lacks):
                 for card in note.cards:
@@ -102,10 +106,13 @@ class _Pencil:
             elif isinstance(note, HoldsOneOf):
                 self.clauses.append((note.seat, frozenset(note.cards)))
             elif isinstance(note, SolutionIs):
-                for card in note.cards:
-                    self.places[card] &= {self.centre}
-            else:
+                self.clauses += [(self.centre, frozenset([card])) for card in note.cards]
+            elif isinstance(note, HidesOneOf):
+                self.clauses.append((self.centre, frozenset(note.cards)))
+            elif isinstance(note, SolutionIsNot):
                 self.not_hidden.append(frozenset(note.cards))
+            else:
+                self.conditions.append(note)
 
     def worked_out(self) -> Puzzle | None:
         before = None
@@ -127,7 +134,9 @@ class _Pencil:
         ]
         places = tuple(map(frozenset, self.places))
         notes = tuple(strongest), tuple(self.not_hidden)
-        return Puzzle(self.kinds, places, tuple(room), *notes, frozenset(one_more))
+        return Puzzle(
+            self.kinds, places, tuple(room), *notes, frozenset(one_more), tuple(self.conditions)
+        )
 
     def _use_clauses(self) -> bool:
         waiting, self.clauses = self.clauses, []

@@ -1,11 +1,11 @@
 """The deals of a puzzle as paths through a layered graph, with one layer for each open card.
 
 A node is what the later cards need to know of the earlier ones: the room left in each hand, the
-kinds still missing from the centre, and the notes that are not yet satisfied. Cards that nothing is
-known of need no layers: the ways to fill the hands with them have a formula.
+kinds still missing from the centre, the notes that are not yet satisfied, and what house rules
+still ask. Cards that nothing is known of need no layers: a formula gives the ways to deal them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import comb
@@ -55,8 +55,9 @@ def build(puzzle: Puzzle, wanted: set[int], budget: Budget) -> Trellis:
     """Only the nodes that some deal passes. Each open card in ``wanted`` is sure of a layer."""
     rest = [card for card in puzzle.free_cards if card not in wanted]
     order = [card for card in puzzle.card_order if card not in rest]
-    coding, layers = _Coding(puzzle, order + rest), []
-    nodes = np.array([coding.start], coding.dtype)
+    house = _house_transitions(puzzle, order)
+    coding, layers = _Coding(puzzle, order + rest, house or {}), []
+    nodes = np.array([] if house is None else [coding.start], coding.dtype)
     for card in order:
         places = sorted(puzzle.places[card])
         budget.spend(len(nodes) * len(places) * (10 if coding.dtype is np.int64 else 100))
@@ -67,6 +68,14 @@ def build(puzzle: Puzzle, wanted: set[int], budget: Budget) -> Trellis:
     endings, in_hands = _endings(puzzle, rest, coding.rooms(nodes))
     alive = endings != 0
     return Trellis(list(_without_dead_ends(layers, alive))[::-1], endings[alive], in_hands[alive])
+
+
+def _house_transitions(puzzle: Puzzle, order: list[int]) -> dict[int, NDArray[np.int64]] | None:
+    if not puzzle.conditions:
+        return {}
+    from khfs_verify.knowledge.counting.automaton import transitions  # it loads the BDD library
+
+    return transitions(puzzle, order)
 
 
 def _without_dead_ends(layers: list[Layer], alive: Any) -> Iterator[Layer]:
@@ -104,10 +113,11 @@ def _fillings(cards: int, *hands: int) -> int:
 
 
 class _Coding:
-    """A node as one integer, with a field of bits for the room left in each quota, and a bit for
-    each note that is waiting."""
+    """A node as one integer, with a field of bits for the room left in each quota, a bit for
+    each note that is waiting, and above those the state of the house rules."""
 
-    def __init__(self, puzzle: Puzzle, order: Sequence[int]) -> None:
+    def __init__(self, puzzle: Puzzle, order: Sequence[int], house: Mapping[int, NDArray[Any]]):
+        self._house = house
         self._unit: dict[tuple[int, int], int] = {}
         self._field: dict[tuple[int, int], int] = {}
         self._leeway: dict[tuple[int, int], int] = {}  # the most room that may be left after it
@@ -120,7 +130,8 @@ class _Coding:
         for kind in puzzle.candidates:
             self._add_quota(puzzle.centre, [card for card in order if card in kind], 1, spare=False)
         self._add_notes(puzzle, order)
-        self.dtype = np.int64 if self._bits < 63 else object
+        states = max((table.size for table in house.values()), default=0)
+        self.dtype = np.int64 if self._bits + states.bit_length() < 63 else object
 
     def _add_quota(self, place: int, cards: list[int], least: int, *, spare: bool) -> None:
         room, shift = least + spare if cards else 0, self._bits
@@ -162,6 +173,10 @@ class _Coding:
         needs_it = room > leeway
         is_spared = needs_it.sum(axis=0) == needs_it  # no other place needs the card
         allowed = (room != 0) & is_spared & (moved & self._closes[card] == 0)
+        if card in self._house:
+            state = self._house[card][:, (nodes >> self._bits).astype(np.intp)]
+            moved = moved & ((1 << self._bits) - 1) | state.astype(self.dtype) << self._bits
+            allowed &= state >= 0
         return moved & ~self._retires[card], allowed
 
     def rooms(self, nodes: NDArray[Any]) -> NDArray[np.int64]:

@@ -10,9 +10,8 @@ import z3
 from khfs_ref import Show
 from khfs_verify.errors import Undecided
 from khfs_verify.knowledge.deal_solver import DealSolver
-from khfs_verify.knowledge.evidence import Clue
+from khfs_verify.knowledge.evidence import Clue, cited
 from khfs_verify.model.logic import Bool, any_of
-from khfs_verify.model.notepad import fits
 from khfs_verify.solving import Solver
 
 MAX_ROUNDS = 300
@@ -21,12 +20,11 @@ _STEPS_PER_ROUND = 5_000  # of Z3's own, which unlike seconds are the same on ev
 
 @dataclass(frozen=True)
 class Core:
-    """Events, by position, that are impossible together, and the clues of theirs that matter.
+    """The clues that matter, of events that are impossible together.
 
-    None can be left out. ``is_smallest`` says that no other such set has fewer.
+    None can be left out. ``is_smallest`` says that no other such set has fewer events.
     """
 
-    events: tuple[int, ...]
     clues: tuple[Clue, ...]
     is_smallest: bool
 
@@ -37,8 +35,12 @@ def smallest_core(deals: DealSolver, *also: Bool, rounds: int = MAX_ROUNDS) -> C
     Every deal breaks some event of a core. So try sets that meet the broken events of all deals
     found so far, until one is a core or none is smaller than the best.
     """
-    events = list({deals.switch(p).get_id(): p for p in reversed(deals.clues_at)}.values())[::-1]
-    best, random = deals.minimal(events, *also), Random(0)
+    by_event: dict[int, list[Clue]] = {}
+    for clue in deals.evidence.clues:
+        by_event.setdefault(clue.entry.cited, []).append(clue)
+    switches = deals.switches(by_event)
+    events, random = list(switches), Random(0)
+    best = deals.minimal(switches, *also)
     chosen, sets = {position: z3.Bool(f"chosen_{position}") for position in events}, Solver()
     sets.z3.set("rlimit", rounds * _STEPS_PER_ROUND)
     is_smallest, bound = False, None
@@ -50,67 +52,47 @@ def smallest_core(deals: DealSolver, *also: Bool, rounds: int = MAX_ROUNDS) -> C
             if not (value := sets.example()):
                 is_smallest = True
                 break
-            tried = [position for position in events if value(chosen[position])]
-            if broken := _few_broken(deals, tried, random.sample(events, len(events)), also):
+            tried = {position: switches[position] for position in events if value(chosen[position])}
+            shuffled = random.sample(list(switches.items()), len(events))
+            if broken := _few_broken(deals, [*tried.values(), *also], shuffled):
                 sets.add(any_of(chosen[position] for position in broken))
             else:
                 best = deals.minimal(tried, *also)
-    return Core(tuple(sorted(best)), _clues_that_matter(deals, best, also), is_smallest)
+    clues = [clue for position in sorted(best) for clue in by_event[position]]
+    return Core(_that_matter(deals, clues, also), is_smallest)
 
 
-def _few_broken(
-    deals: DealSolver, kept: list[int], events: list[int], also: Sequence[Bool]
-) -> list[int]:
+def _few_broken(deals: DealSolver, kept: list[Bool], events: list[tuple[int, Bool]]) -> list[int]:
     """The events broken by a deal that fits ``kept`` and all it can besides; none if none fits."""
     broken: list[int] = []
-    if (deal := deals.example(kept, *also)) is None:
+    if (deal := deals.solver.example(*kept)) is None:
         return broken
-    kept = list(kept)
-    for position in events:
-        if not _fit(deals.clues_at[position], deal, deals.centre):
-            if (better := deals.example([*kept, position], *also)) is None:
+    for position, switch in events:
+        if not deal(deals.meaning(switch)):
+            if (better := deals.solver.example(*kept, switch)) is None:
                 broken.append(position)
                 continue
             deal = better
-        kept.append(position)
+        kept.append(switch)
     return broken
 
 
-def _fit(clues: list[Clue], deal: list[int], centre: int) -> bool:
-    return all(
-        fits(clue.note, lambda seat, card: deal[card] == seat, lambda card: deal[card] == centre)
-        for clue in clues
-    )
-
-
-def _clues_that_matter(
-    deals: DealSolver, events: list[int], also: Sequence[Bool]
-) -> tuple[Clue, ...]:
+def _that_matter(deals: DealSolver, clues: list[Clue], also: Sequence[Bool]) -> tuple[Clue, ...]:
     """An event may imply several passes, of which the argument needs only some."""
-    clues = [clue for position in sorted(events) for clue in deals.clues_at[position]]
     for clue in list(clues):
         rest = [other for other in clues if other is not clue]
-        if not deals.is_possible((), *also, *(deals.formula(other.note) for other in rest)):
+        if not deals.fits(rest, *also):
             clues = rest
     return tuple(clues)
 
 
 def single_mistakes(deals: DealSolver, core: Core) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The events without which some deal fits, and the questions that may have been misheard."""
-
-    def fits_without(positions: set[int], question: int | None = None) -> bool:
-        notes = {
-            clue.note: None
-            for clue in deals.evidence.clues
-            if clue.entry.position not in positions
-            and (question is None or _rests_on(clue) != question)
-        }
-        return deals.is_possible((), *map(deals.formula, notes))
-
+    clues = deals.evidence.clues
     questions = sorted({q for clue in core.clues if (q := _rests_on(clue)) is not None})
     return (
-        tuple(position for position in core.events if fits_without({position})),
-        tuple(question for question in questions if fits_without(set(), question)),
+        tuple(e for e in cited(core.clues) if deals.fits(c for c in clues if c.entry.cited != e)),
+        tuple(q for q in questions if deals.fits(c for c in clues if _rests_on(c) != q)),
     )
 
 

@@ -10,10 +10,11 @@ from khfs_ref.core.deck import DECKS, KHFS
 from khfs_ref.core.rules import OPTIONS, Rules
 from khfs_ref.errors import BadInput, Refused, quote
 from khfs_ref.game import Game, deal, new_game
+from khfs_ref.records.allowances import has_face_up
 from khfs_ref.records.jsontext import field, field_or_null, parse_json, strings, typed
 from khfs_ref.records.record import Record
 from khfs_ref.records.record_json import record_from_json
-from khfs_ref.records.wire import action_from_json, face_up_from_json, has_face_up
+from khfs_ref.records.wire import action_from_json, face_up_from_json
 
 PROTOCOL = 1
 MAX_LINE_BYTES = 1_000_000

@@ -8,9 +8,9 @@ from khfs_ref.core.events import Accusation, Accuse, Ask, Fact, RecordEvent, Sho
 from khfs_ref.core.sight import SPECTATOR, event_seen
 from khfs_ref.errors import BadInput, Refused, quote
 from khfs_ref.game import Game, new_game
+from khfs_ref.records.allowances import reveals_hands
 from khfs_ref.records.record import Record
 from khfs_ref.records.referee import Transcript, transcribe
-from khfs_ref.records.wire import reveals_hands
 
 Viewer = int | Literal["spectator"] | None
 

@@ -37,7 +37,6 @@ from khfs_ref.records.record import Record
 from khfs_ref.records.record_json import record_from_json, rules_from_json
 
 MAX_FILE_BYTES = 10_000_000
-DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 StrPath = str | PathLike[str]
 
@@ -81,7 +80,9 @@ def load_record(path: StrPath) -> Record:
     """The record in a file of any format. Raises :class:`BadInput` with the file and line."""
     place = f"{printable(str(path))}: "
     try:
-        record = _record_in(read_text(path), is_sheet=Path(path).suffix.casefold() in DELIMITERS)
+        record = _record_in(
+            read_text(path), is_sheet=Path(path).suffix.casefold() in (".csv", ".tsv")
+        )
     except BadInput as error:
         raise BadInput(f"{place}{error}") from None
     return _warned(record, place)

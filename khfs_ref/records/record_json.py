@@ -6,6 +6,7 @@ from typing import Any
 from khfs_ref.core.events import Accusation, Ask, Fact, RecordEvent, Show
 from khfs_ref.core.rules import Rules
 from khfs_ref.errors import BadInput, Refused, quote
+from khfs_ref.records.allowances import has_face_up
 from khfs_ref.records.card_names import CardNames
 from khfs_ref.records.jsontext import check_format, field, optional_field, strings, typed
 from khfs_ref.records.record import Record, check_event_count
@@ -13,7 +14,6 @@ from khfs_ref.records.wire import (
     event_from_json,
     event_to_json,
     face_up_from_json,
-    has_face_up,
     optional_cards,
 )
 

@@ -14,8 +14,8 @@ from khfs_ref.core.engine import NOBODY, Deal, State
 from khfs_ref.core.events import Accusation, Accuse, Ask, Fact, Pass, RecordEvent, Show
 from khfs_ref.core.rules import Rules
 from khfs_ref.errors import Refused
+from khfs_ref.records.allowances import what_would_allow
 from khfs_ref.records.card_names import CardNames
-from khfs_ref.records.other_rules import what_would_allow
 from khfs_ref.records.record import Record
 
 # Looking for rules that allow an event replays the record some twenty times.

@@ -8,6 +8,7 @@ from typing import Any
 from khfs_ref.core.events import Accusation, Accuse, Action, Ask, Fact, Pass, RecordEvent, Show
 from khfs_ref.core.rules import STANDARD, Rules
 from khfs_ref.errors import BadInput, quote, suggestion
+from khfs_ref.records.allowances import has_addressees, has_face_up, reveals_hands
 from khfs_ref.records.jsontext import field, field_or_null, optional_field, strings, typed
 
 _ACTION_TYPES = ("ask", "show", "accuse")
@@ -68,18 +69,6 @@ def event_from_json(value: object, rules: Rules = STANDARD) -> RecordEvent:
 
 def face_up_from_json(data: dict[str, Any], rules: Rules) -> tuple[str, ...]:
     return (optional_cards(data, "face_up") or ()) if has_face_up(rules) else ()
-
-
-def has_addressees(rules: Rules) -> bool:
-    return rules.answers == "chosen"
-
-
-def has_face_up(rules: Rules) -> bool:
-    return rules.leftovers == "face_up"
-
-
-def reveals_hands(rules: Rules) -> bool:
-    return rules.out_hand == "revealed"
 
 
 def optional_cards(data: dict[str, Any], key: str) -> tuple[str, ...] | None:

@@ -4,13 +4,16 @@ from collections.abc import Iterable
 
 from khfs_ref.core import engine, moves
 from khfs_ref.core.events import Accusation, Ask, Fact, Pass, RecordEvent, Show
-from khfs_ref.core.rules import Rules
-from khfs_ref.core.sight import SPECTATOR, event_seen
 from khfs_ref.errors import BadInput, quote
+from khfs_ref.records.allowances import (
+    goes_on_after_a_show,
+    has_addressees,
+    reveals_hands,
+    shows_are_public,
+    what_would_allow,
+)
 from khfs_ref.records.notation.slots import Cards
-from khfs_ref.records.other_rules import what_would_allow
 from khfs_ref.records.record import Record
-from khfs_ref.records.wire import has_addressees, reveals_hands
 
 Places = Iterable[int | None]
 
@@ -54,7 +57,7 @@ class Scribe:
         if isinstance(self._last_answer, Show) and nobody:
             shower = self._setting.name_of(self._last_answer.player)
             raise BadInput(f'{shower} has shown a card; for the others write "nobody else shows"')
-        if not isinstance(self._last_answer, Show) or _goes_on_after_a_show(self._rules):
+        if not isinstance(self._last_answer, Show) or goes_on_after_a_show(self._rules):
             self.the_rest_pass()
 
     def shows(self, seat: int, shown: str | None, asker: int | None = None) -> None:
@@ -64,10 +67,10 @@ class Scribe:
         self._answer(Show(seat, shown))
 
     def shows_everyone(self, seat: int, shown: str | None) -> None:
-        if not _shows_are_public(self._rules):
+        if not shows_are_public(self._rules):
             raise BadInput(
                 "under these rules a card is shown to the asker alone"
-                + what_would_allow(self._rules, _shows_are_public)
+                + what_would_allow(self._rules, shows_are_public)
             )
         self._answer(Show(seat, shown))
 
@@ -139,14 +142,3 @@ class Scribe:
         if not nobody:
             raise BadInput('say who lacks it, as in "Bo and Cy lack ..."')
         self.several_lack(nobody, cards)
-
-
-def _shows_are_public(rules: Rules) -> bool:
-    return event_seen(rules, 0, Show(1, "card"), SPECTATOR) == Show(1, "card")
-
-
-def _goes_on_after_a_show(rules: Rules) -> bool:
-    cards = rules.deck.combinations[0]
-    table = moves.stand_in(rules, 3, [1], cards)
-    asked, _ = engine.step(table, engine.State(), Ask(0, cards, 1))
-    return len(engine.step(table, asked, Show(1, cards[0]))[1]) > 1

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from khfs_ref.core.rules import PRESETS, Rules
 from khfs_ref.errors import BadInput, quote
+from khfs_ref.records.allowances import has_face_up, what_would_allow
 from khfs_ref.records.card_names import Misfit
 from khfs_ref.records.notation import asides
 from khfs_ref.records.notation.headers import (
@@ -29,9 +30,7 @@ from khfs_ref.records.notation.meanings import Scribe
 from khfs_ref.records.notation.name_lists import Seating, seatings
 from khfs_ref.records.notation.slots import Cards, Slots
 from khfs_ref.records.notation.words import VERBS, joined, number, split
-from khfs_ref.records.other_rules import what_would_allow
 from khfs_ref.records.record import MAX_EVENTS, TOO_MANY_EVENTS, Comment, Record, check_event_count
-from khfs_ref.records.wire import has_face_up
 
 RULES_FORM = 'write lines such as "rules: cluedo, turns=in_order" and "house NAME: FORMULA"'
 

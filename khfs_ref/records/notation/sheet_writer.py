@@ -8,12 +8,12 @@ from contextlib import suppress
 from khfs_ref.core import engine, moves
 from khfs_ref.core.events import Ask, Pass, RecordEvent, Show
 from khfs_ref.errors import BadInput
+from khfs_ref.records.allowances import has_addressees
 from khfs_ref.records.notation.reader import record_from_lines
 from khfs_ref.records.notation.spreadsheet import COLUMNS, sheet_lines
 from khfs_ref.records.notation.words import as_word
 from khfs_ref.records.notation.writer import Writer
 from khfs_ref.records.record import Record
-from khfs_ref.records.wire import has_addressees
 
 Cells = dict[str, str]
 

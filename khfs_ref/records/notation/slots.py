@@ -12,9 +12,9 @@ from itertools import groupby
 from khfs_ref.core.engine import one_of_each_kind
 from khfs_ref.core.rules import Rules
 from khfs_ref.errors import BadInput, quote, suggestion
+from khfs_ref.records.allowances import has_addressees
 from khfs_ref.records.card_names import CardNames, Misfit, folded
 from khfs_ref.records.notation.words import VERDICTS, Tokens, joined, number, split, trimmed
-from khfs_ref.records.wire import has_addressees
 
 Cards = tuple[str, ...]
 

@@ -1,38 +1,105 @@
 """Say whether recorded games are legal and, if one is not, which event breaks which rule."""
 
 import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from khfs_ref import BadInput, Record, load_record, rule_book
+from khfs_ref.core.events import RecordEvent
 from khfs_ref.errors import printable
 from khfs_ref.records.notation.writer import event_to_text
-from khfs_verify.cli.arguments import add_json
+from khfs_ref.records.referee import transcribe
+from khfs_ref.records.seat_logs import LogFault, first_fault
+from khfs_verify.cli.arguments import add_house, add_json, record_given
 from khfs_verify.cli.terminal import BAD_INPUT, FAILS, HOLDS, complain, print_json, wrapped
-from khfs_verify.knowledge.checking import Verdict, check
+from khfs_verify.knowledge.checking import Verdict, check, judge
+
+_LONGEST_EVENT = 200  # characters
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("records", nargs="+", metavar="RECORD", help="a record, as JSON or text")
+    parser.add_argument(
+        "records", nargs="+", metavar="RECORD", help="a record, as text, JSON, CSV or TSV"
+    )
+    parser.add_argument(
+        "--seen",
+        nargs="+",
+        action="extend",
+        metavar="SEAT_RECORD",
+        help="what seats were told in the one full RECORD; each must be what the rules release",
+    )
+    add_house(parser)
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return max(_check_file(path, arguments.json) for path in arguments.records)
+    if arguments.seen and len(arguments.records) > 1:
+        raise BadInput("--seen goes with one full record: khfs check FULL --seen SEAT_RECORD...")
+    return max(_check_file(path, arguments) for path in arguments.records)
 
 
-def _check_file(path: str, as_json: bool) -> int:
+def _check_file(path: str, arguments: argparse.Namespace) -> int:
     try:
-        record = load_record(path)
+        record = record_given(arguments, path)
+        if arguments.seen:
+            report, text = _with_logs(path, record, arguments.seen)
+        else:
+            with _in_file(path):
+                verdict = check(record)
+            report, text = verdict.to_json(), f"{printable(path)}: {describe(verdict, record)}"
     except BadInput as error:
         complain(str(error))
-        if as_json:
+        if arguments.json:
             print_json({"file": path, "ok": False, "error": str(error)})
         return BAD_INPUT
-    verdict = check(record)
-    if as_json:
-        print_json({"file": path, **verdict.to_json()})
+    if arguments.json:
+        print_json({"file": path, **report})
     else:
-        print(f"{printable(path)}: {describe(verdict, record)}")
-    return HOLDS if verdict.ok else FAILS
+        print(text)
+    return HOLDS if report["ok"] else FAILS
+
+
+@contextmanager
+def _in_file(path: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{printable(path)}: {error}") from None
+
+
+def _with_logs(path: str, full: Record, log_paths: list[str]) -> tuple[dict[str, Any], str]:
+    """The report as JSON and as text. The JSON leads with the first log that is at fault."""
+    with _in_file(path):
+        if not full.is_full:
+            raise BadInput("--seen needs a full record, with every hand and the solution")
+        verdict = judge(game := transcribe(full))
+    lines, reports = [f"{printable(path)}: {describe(verdict, full)}"], []
+    if not verdict.ok:
+        return {**verdict.to_json(), "seat": None, "logs": []}, lines[0]
+    for log_path in log_paths:
+        log = load_record(log_path)
+        with _in_file(log_path):
+            fault = first_fault(game, log)
+        reports.append({"log": log_path, "ok": not fault, "seat": log.owner})
+        if fault:
+            reports[-1] |= {"event": fault.event, "rule": fault.rule, "reason": fault.reason}
+        lines.append(f"{printable(log_path)}: {_describe_log(fault, log, full)}")
+    first = next((report for report in reports if not report["ok"]), {"ok": True})
+    return {**first, "logs": reports}, "\n".join(lines)
+
+
+def _describe_log(fault: LogFault | None, log: Record, full: Record) -> str:
+    who = "a spectator" if log.owner is None else full.name_of(log.owner)
+    if fault is None:
+        return f"exactly what {who} may see"
+    lines = [f"what {who} was told breaks {fault.rule}: {fault.reason}"]
+    if fault.event is not None and fault.expected is not None:
+        lines.append(f"    game, {full.place_of(fault.event)}: {_text(fault.expected, log)}")
+    if fault.log_event is not None:
+        told = log.events[fault.log_event]
+        lines.append(f"  > log, {log.place_of(fault.log_event)}: {_text(told, log)}")
+    return "\n".join([*lines, _statement(fault.rule)])
 
 
 def report_illegal(verdict: Verdict, record: Record, arguments: argparse.Namespace) -> int:
@@ -47,15 +114,23 @@ def report_illegal(verdict: Verdict, record: Record, arguments: argparse.Namespa
 def describe(verdict: Verdict, record: Record) -> str:
     if verdict.rule is None:
         return "legal" if record.is_full else "legal; at least one deal fits"
-    rule = rule_book()[verdict.rule]
     place = "the deal" if verdict.event is None else record.place_of(verdict.event)
-    lines = [f"{place} breaks {rule.id}: {verdict.reason}"]
+    lines = [f"{place} breaks {verdict.rule}: {verdict.reason}"]
     if verdict.event is not None:
         for index in (*verdict.conflicts, verdict.event):
             mark = ">" if index == verdict.event else " "
-            text = event_to_text(record.events[index], record)
-            lines.append(f"  {mark} {record.place_of(index)}: {text[:200]}")
+            lines.append(
+                f"  {mark} {record.place_of(index)}: {_text(record.events[index], record)}"
+            )
     if verdict.conflicts:
         lines.append("  These events cannot all be true, given the hand sizes and any hand given.")
-    lines.append(wrapped(f"{rule.id} {rule.title}. {rule.statement}", "  "))
-    return "\n".join(lines)
+    return "\n".join([*lines, _statement(verdict.rule)])
+
+
+def _text(event: RecordEvent, record: Record) -> str:
+    return event_to_text(event, record)[:_LONGEST_EVENT]
+
+
+def _statement(rule_id: str) -> str:
+    rule = rule_book()[rule_id]
+    return wrapped(f"{rule.id} {rule.title}. {rule.statement}", "  ")

@@ -1,15 +1,44 @@
-"""Finding, by trying them all, the option, deck or preset that would allow what was refused."""
+"""What a rule set lets a record say, and which other would allow what it refuses."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
+from khfs_ref.core import engine, moves
 from khfs_ref.core.deck import DECKS
+from khfs_ref.core.events import Ask, Show
 from khfs_ref.core.rules import OPTIONS, PRESETS, Rules
+from khfs_ref.core.sight import SPECTATOR, event_seen
 from khfs_ref.errors import listed
 
 
+def has_addressees(rules: Rules) -> bool:
+    return rules.answers == "chosen"
+
+
+def has_face_up(rules: Rules) -> bool:
+    return rules.leftovers == "face_up"
+
+
+def reveals_hands(rules: Rules) -> bool:
+    return rules.out_hand == "revealed"
+
+
+def shows_are_public(rules: Rules) -> bool:
+    return event_seen(rules, 0, Show(1, "card"), SPECTATOR) == Show(1, "card")
+
+
+def goes_on_after_a_show(rules: Rules) -> bool:
+    cards = tuple(kind[0] for kind in rules.deck.kinds)
+    table = moves.stand_in(rules, 3, [1], cards)
+    asked, _ = engine.step(table, engine.State(), Ask(0, cards, 1))
+    return len(engine.step(table, asked, Show(1, cards[0]))[1]) > 1
+
+
 def what_would_allow(rules: Rules, merit: Callable[[Rules], int]) -> str:
-    """The tail of a message that names the edits of ``rules`` with the greatest merit above 0."""
+    """The tail of a message that names the edits of ``rules`` with the greatest merit above 0.
+
+    They are found by trying every value of every option, every deck and every preset.
+    """
     rules = rules.without_house()
     one_edit = {
         f"{option}={str(value).lower()}": replace(rules, **{option: value})

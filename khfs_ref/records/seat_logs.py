@@ -1,0 +1,116 @@
+"""Was a seat told exactly what the rules release to it? For referees that call their players."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from khfs_ref.core import engine, moves
+from khfs_ref.core.events import Accusation, Ask, Fact, Pass, RecordEvent, Show
+from khfs_ref.core.rules import Rules
+from khfs_ref.errors import BadInput
+from khfs_ref.records.allowances import shows_are_public
+from khfs_ref.records.excerpts import seen_by
+from khfs_ref.records.notation.writer import rules_to_text
+from khfs_ref.records.record import Record
+from khfs_ref.records.referee import Transcript
+
+
+class LogFault(NamedTuple):
+    """The first way in which a log is not what its seat should have been told.
+
+    ``event`` counts in the full record: its length for a surplus event, None for the deal.
+    ``log_event`` counts in the log, and is None if the log has nothing at that point.
+    """
+
+    rule: str
+    reason: str
+    event: int | None = None
+    expected: RecordEvent | None = None
+    log_event: int | None = None
+
+
+def first_fault(game: Transcript, log: Record) -> LogFault | None:
+    """Compare a seat's or a spectator's record with the transcript of a legal full record."""
+    full = game.record
+    if log.is_full:
+        raise BadInput("this is a full record; a seat's log gives that seat's hand and no other")
+    if log.players != full.players:
+        raise BadInput(f"the log has {log.players} players, but the game has {full.players}")
+    if log.rules.without_house() != full.rules.without_house():
+        theirs, ours = rules_to_text(log.rules), rules_to_text(full.rules)
+        rules = "other cards" if theirs == ours else f"the rules {theirs}, not {ours}"
+        raise BadInput(f"the log has {rules}; give it the rules of the full record")
+    seen = seen_by(game, log.owner)
+    return next(_faults_in_the_deal(seen, log), None) or _fault_in_the_events(seen, log)
+
+
+def _faults_in_the_deal(seen: Transcript, log: Record) -> Iterator[LogFault]:
+    if log.owner is not None and _differ(log.hands[log.owner], seen.record.hands[log.owner]):
+        yield LogFault("VIEW-1", "the hand in the log is not the one that was dealt")
+    if log.hand_sizes not in (None, seen.hand_sizes):
+        yield LogFault("VIEW-1", "the hand sizes in the log are not those of the game")
+    if _differ(log.face_up, seen.record.face_up):
+        yield LogFault("VIEW-10", "the cards face up in the log are not those of the game")
+
+
+def _fault_in_the_events(seen: Transcript, log: Record) -> LogFault | None:
+    table, end = moves.stand_in(log.rules, log.players), len(seen.record.events)
+    at, answerers = 0, tuple[int, ...]()
+    for position, due, *_ in seen.entries:
+        if at == len(log.events):
+            return LogFault("VIEW-2", "the log ends without this event", position, due)
+        if isinstance(told := log.events[at], Fact):
+            break
+        if isinstance(due, Ask):
+            answerers = engine.answerers(table, due.player, due.to)
+        if isinstance(due, Pass) and (
+            isinstance(told, Ask | Accusation)
+            or told.player in answerers[answerers.index(due.player) + 1 :]
+        ):
+            continue  # the log leaves this pass out, and implies it
+        if difference := next(_differences(due, told, log.rules), None):
+            return LogFault(*difference, position, due, at)
+        at += 1
+    if at < len(log.events) and isinstance(log.events[at], Fact):
+        return LogFault("VIEW-7", "the rules tell no seat a fact on the side", end, None, at)
+    if at < len(log.events):
+        return LogFault("VIEW-2", "the log has an event that the game has not", end, None, at)
+    if log.card_owed and seen.owing is None:
+        return LogFault("VIEW-2", "the log ends with a card owed, but none is", end)
+    return None
+
+
+def _differences(due: RecordEvent, told: RecordEvent, rules: Rules) -> Iterator[tuple[str, str]]:
+    """Each with the rule that governs it, and the reason."""
+    match due, told:
+        case Ask(), Ask() if (due.player, due.to) == (told.player, told.to):
+            if _differ(due.cards, told.cards):
+                yield "VIEW-2", "the log names other cards"
+        case Show(), Show() if due.player == told.player:
+            rule = "VIEW-8" if shows_are_public(rules) else "VIEW-3"
+            yield from _secret(rule, "the card shown", _alone(due.card), _alone(told.card))
+        case Accusation(), Accusation() if (due.player, due.correct) == (told.player, told.correct):
+            guess, centre = ("VIEW-6", "VIEW-6") if due.correct else ("VIEW-4", "VIEW-5")
+            yield from _secret(guess, "the guess", due.cards, told.cards)
+            yield from _secret(centre, "the solution", due.solution, told.solution)
+            yield from _secret("VIEW-9", "the accuser's hand", due.hand, told.hand)
+        case _ if due != told:
+            yield "VIEW-2", "the log lacks this event, and has another in its place"
+
+
+def _secret(
+    rule: str, what: str, due: tuple[str, ...] | None, told: tuple[str, ...] | None
+) -> Iterator[tuple[str, str]]:
+    if due is None and told is not None:
+        yield rule, f"the log leaks {what}"
+    elif told is None and due is not None:
+        yield rule, f"the log withholds {what}"
+    elif _differ(due, told):
+        yield rule, f"the log gets {what} wrong"
+
+
+def _alone(card: str | None) -> tuple[str, ...] | None:
+    return None if card is None else (card,)
+
+
+def _differ(some: Iterable[str] | None, others: Iterable[str] | None) -> bool:
+    return sorted(some or ()) != sorted(others or ())

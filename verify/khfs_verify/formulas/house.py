@@ -103,5 +103,6 @@ def conditions_along(record: Record, moments: Iterable[Reached]) -> Iterator[Con
             if len(set(values)) > 1:
                 by_case = zip(cases, values, strict=True)
                 formula = conjunction(disjunction((negation(c), v)) for (c, _), v in by_case)
+                formula = monitor.of_the_deal(formula)
             if formula is not TRUE:
                 yield Condition(position, rule.name, formula, monitor.moment.number)

@@ -72,6 +72,10 @@ class Monitor:
         """For formulas without knowledge, in a real game."""
         return tuple(value is TRUE for value in self.values)
 
+    def of_the_deal(self, formula: Formula) -> Formula:
+        """A formula that is already a value, with the deal filled in if that is known."""
+        return formula if self._places is None else self._values((formula,))[0]
+
     @cached_property
     def _remembered(self) -> dict[Formula, Formula]:
         parts = needed_again(self.formulas)
@@ -175,5 +179,4 @@ def _filled(formulas: Formulas, about_cards: bool, true: frozenset[Any], asked: 
 
 @lru_cache(maxsize=1 << 14)
 def _is_timeless(formulas: Formulas) -> bool:
-    of_the_deal = syntax.At | syntax.Not | syntax.And | syntax.Or | syntax.AtLeast
-    return all(isinstance(part, of_the_deal) for part in subformulas(*formulas))
+    return all(isinstance(part, syntax.At | syntax.Connective) for part in subformulas(*formulas))

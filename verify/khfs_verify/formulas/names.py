@@ -55,7 +55,7 @@ class Names:
                 return Value("spectator", None)
             is_seat = is_player or (name.isascii() and name.isdigit())
             if "card" not in sort or (sort != "card" and is_seat):
-                return Value("seat", self._table.seat_of(name))
+                return Value("seat", self._table.seat_of(name, prefer_number=True))
             self.named_cards.add(card := self._card(name))
             return Value("card", card)
 

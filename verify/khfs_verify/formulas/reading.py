@@ -16,13 +16,13 @@ from khfs_verify.formulas.vocabulary import ATOMS, forms_of
 MAX_PARTS = 20_000
 
 
-class Phrase(NamedTuple):
+class WrittenPart(NamedTuple):
     """A part of a formula as it was written: its ``operator`` in lower case, the parse ``tree``,
     and what its variables stand for. A quantifier or a count has a part for each value."""
 
     operator: str
     formula: Formula
-    parts: tuple["Phrase", ...]
+    parts: tuple["WrittenPart", ...]
     tree: Any
     bound: Bindings
 
@@ -32,7 +32,7 @@ class Reading(NamedTuple):
 
     formula: Formula
     named_cards: frozenset[int]
-    phrase: Phrase
+    clause: WrittenPart
 
 
 def read_formula(text: str, table: Record, *, without_knowledge: str = "") -> Reading:
@@ -41,8 +41,8 @@ def read_formula(text: str, table: Record, *, without_knowledge: str = "") -> Re
     ``without_knowledge`` says what the formula is, such as "a house rule", if it may use none.
     """
     reader = _Reader(text, table, without_knowledge)
-    phrase = reader.phrase(parse_tree(text), {}, 0)
-    return Reading(phrase.formula, frozenset(reader.names.named_cards), phrase)
+    clause = reader.clause(parse_tree(text), {}, 0)
+    return Reading(clause.formula, frozenset(reader.names.named_cards), clause)
 
 
 def table_of(rules: Rules, players: int, names: tuple[str, ...] | None = None) -> Record:
@@ -50,7 +50,7 @@ def table_of(rules: Rules, players: int, names: tuple[str, ...] | None = None) -
     return Record(rules, players, None, (None,) * players, names=names)
 
 
-_Meaning = tuple[str, Formula, Sequence[Phrase]]
+_Meaning = tuple[str, Formula, Sequence[WrittenPart]]
 
 
 class _Reader:
@@ -60,7 +60,7 @@ class _Reader:
         self._parts = 0
         self.names = Names(text, table)
 
-    def phrase(self, tree: Any, bound: Bindings, depth: int) -> Phrase:
+    def clause(self, tree: Any, bound: Bindings, depth: int) -> WrittenPart:
         if depth > MAX_DEPTH:
             refuse_depth(self._text, tree.meta.start_pos)
         self._parts += 1
@@ -69,7 +69,7 @@ class _Reader:
                 f"with its quantifiers written out, a formula has at most {MAX_PARTS:,} parts"
             )
         operator, formula, parts = self._meaning(tree, bound, depth + 1)
-        return Phrase(operator, formula, tuple(parts), tree, bound)
+        return WrittenPart(operator, formula, tuple(parts), tree, bound)
 
     def _meaning(self, tree: Any, bound: Bindings, depth: int) -> _Meaning:
         match tree.data, tree.children:
@@ -85,22 +85,24 @@ class _Reader:
                 return "comparison", compared(one, sign, other), [*ones, *others]
             case "knows" | "among", [word, who, body]:
                 self._allow_knowledge(word)
-                seats, part = self._knowers(who, bound), self.phrase(body, bound, depth)
+                seats, part = self._knowers(who, bound), self.clause(body, bound, depth)
                 return word.casefold(), _knowledge(word.casefold(), seats, part.formula), [part]
             case "past", [word, body]:
                 operator, bodies = word.casefold(), [body]
             case _:
                 operator, bodies = str(tree.data), tree.children
-        parts = [self.phrase(body, bound, depth) for body in bodies]
+        parts = [self.clause(body, bound, depth) for body in bodies]
         return operator, _connected(operator, tuple(part.formula for part in parts)), parts
 
     def _cases(
         self, variable: Token, domain: Any, body: Any, bound: Bindings, depth: int
-    ) -> list[Phrase]:
+    ) -> list[WrittenPart]:
         each = ({**bound, variable.casefold(): value} for value in self.names.domain(domain))
-        return [self.phrase(body, bindings, depth) for bindings in each]
+        return [self.clause(body, bindings, depth) for bindings in each]
 
-    def _quantity(self, tree: Any, bound: Bindings, depth: int) -> tuple[Quantity, list[Phrase]]:
+    def _quantity(
+        self, tree: Any, bound: Bindings, depth: int
+    ) -> tuple[Quantity, list[WrittenPart]]:
         match tree.data, tree.children:
             case "count", [variable, domain, body]:
                 cases = self._cases(variable, domain, body, bound, depth)

@@ -132,7 +132,8 @@ class Dated(_Node):
 
 Epistemic: TypeAlias = Knows | Common | Solved
 Atom: TypeAlias = At | Public | Secret | Picked
-Formula: TypeAlias = Atom | Not | And | Or | AtLeast | Previously | Since | Epistemic | Dated
+Connective: TypeAlias = Not | And | Or | AtLeast
+Formula: TypeAlias = Atom | Connective | Previously | Since | Epistemic | Dated
 TRUE, FALSE = And(()), Or(())
 
 
@@ -164,7 +165,9 @@ def parts_of(formula: Formula) -> tuple[Formula, ...]:
     return (formula.kept, formula.began) if isinstance(formula, Since) else ()
 
 
-def subformulas(*formulas: Formula) -> list[Formula]:
+def subformulas(
+    *formulas: Formula, parts_of: Callable[[Formula], tuple[Formula, ...]] = parts_of
+) -> list[Formula]:
     """Each of them once, parts before wholes."""
     found: dict[Formula, None] = {}
     waiting = [(formula, False) for formula in reversed(formulas)]
@@ -175,6 +178,14 @@ def subformulas(*formulas: Formula) -> list[Formula]:
         elif formula not in found:
             waiting += [(formula, True), *((part, False) for part in reversed(parts_of(formula)))]
     return list(found)
+
+
+def leaves(formula: Formula) -> list[Formula]:
+    """The parts that stand under connectives and counts alone, and are none themselves."""
+    found = subformulas(
+        formula, parts_of=lambda f: parts_of(f) if isinstance(f, Connective) else ()
+    )
+    return [part for part in found if not isinstance(part, Connective)]
 
 
 def is_epistemic(formula: Formula) -> bool:

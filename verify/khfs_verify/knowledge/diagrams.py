@@ -1,16 +1,18 @@
 """Binary decision diagrams within a budget of time and memory. Every manager is made here."""
 
+import gc
 import math
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from time import monotonic
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
 from oxidd.util import DDMemoryError
 
 from khfs_verify.errors import Undecided
+from khfs_verify.formulas.syntax import And, AtLeast, Formula, Not, Or
 
 Set: TypeAlias = BCDDFunction
 T = TypeVar("T")
@@ -46,6 +48,11 @@ class Diagrams:
         """So many new variables, each below all before it."""
         return list(map(self.manager.var, self.manager.add_vars(count)))
 
+    def first_variables(self, count: int) -> list[Set]:
+        """The topmost variables, for work that gives them a meaning of its own for a while."""
+        self.manager.add_vars(max(0, count - self.manager.num_vars()))
+        return list(map(self.manager.var, range(count)))
+
     def constant(self, value: bool) -> Set:
         return self.everything if value else self.nothing
 
@@ -79,11 +86,55 @@ class Diagrams:
             by_count = list(map(each.ite, [with_more, *by_count[:-1]], by_count))
         return by_count[number]
 
+    def of(self, formula: Formula, leaf: Callable[[Formula], Set], care: Set | None = None) -> Set:
+        """Where a formula is true, or at least where it is within ``care``.
+
+        ``leaf`` gives what is no connective or count, and is not asked once the answer is plain.
+        The stack is our own, for a formula that spans a long game can be deep.
+        """
+        done: dict[Formula, Set] = {}
+        stack = [(formula, self._combined(formula, leaf, care))]
+        result: Any = None
+        while stack:
+            whole, steps = stack[-1]
+            try:
+                part = steps.send(result)
+            except StopIteration as end:
+                result = done[whole] = end.value
+                stack.pop()
+            else:
+                if (result := done.get(part)) is None:
+                    stack.append((part, self._combined(part, leaf, care)))
+        return done[formula]
+
+    def _combined(
+        self, formula: Formula, leaf: Callable[[Formula], Set], care: Set | None
+    ) -> Generator[Formula, Set, Set]:
+        if isinstance(formula, Not):
+            return ~(yield formula.part)
+        if isinstance(formula, AtLeast):
+            parts = []
+            for part in formula.parts:
+                parts.append((yield part))
+            return self.at_least(formula.number, parts)
+        if not isinstance(formula, And | Or):
+            return leaf(formula)
+        is_and, undecided = isinstance(formula, And), self.everything
+        for part in formula.parts:
+            self.checkpoint()
+            undecided &= (yield part) if is_and else ~(yield part)
+            if care is not None and len(formula.parts) > 2:  # it can grow large outside of care
+                undecided &= care
+            if not undecided.satisfiable():
+                break
+        return undecided if is_and else ~undecided
+
     def checkpoint(self) -> None:
         """Call this between steps. OxiDD frees no node until it is told to collect."""
         if monotonic() > self._deadline:
             raise self._out_of_time()
         if self.manager.approx_num_inner_nodes() > self._collect_at:
+            gc.collect()  # a set in a dead cycle of objects would keep its nodes
             self.manager.gc()
             live = self.manager.num_inner_nodes()
             self._collect_at = live + (self._capacity - live) // 4

@@ -1,40 +1,43 @@
-"""Counting and nested knowledge against brute force, on decks small enough to list every world."""
+"""Notepads and formulas against brute force, on decks small enough to list every world."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
-from khfs_ref import Game, record_to_text, replay
-from khfs_verify.formulas.reading import read_formula
+from khfs_ref import Game, Record, record_to_json, replay
 from khfs_verify.knowledge.nested.querying import query
 from khfs_verify.knowledge.notepads import deduce
-from khfs_verify.selfcheck.brute_force import Kripke, all_deals, follow
-from khfs_verify.selfcheck.samples import expect, random_play, small_games
+from khfs_verify.selfcheck.brute_force import Kripke
+from khfs_verify.selfcheck.random_formulas import random_formula
+from khfs_verify.selfcheck.samples import Coverage, expect, random_play, small_games
 
-_MOST_WORLDS = 600
-_FORMULAS_PER_GAME = 4
+_MOST_WORLDS = 300
+_FORMULAS_PER_GAME = 6
+_TRIES_PER_FORMULA = 10
 _QUERY_MEGABYTES = 110
 
 
 def check_small_decks(seed: int = 1, actions: int = 7) -> str:
     """Raises AssertionError at the first difference, and otherwise says what was compared."""
-    random, compared = Random(seed), Counter[str]()
+    random, coverage, notepads, formulas = Random(seed), Coverage(), 0, 0
     for start in small_games(random):
-        worlds, game = all_deals(start), start
+        kripke, game = Kripke.start(start), start
         for game in random_play(start, random.randint(2, actions), random, boldness=0.3):
-            worlds = follow(worlds, game)
-            if len(worlds) > _MOST_WORLDS:
+            kripke = kripke.after(game)
+            if len(kripke.worlds) > _MOST_WORLDS:
                 break
-        kripke, place = Kripke(worlds), f"after\n{record_to_text(game.record())}"
         for seat in (*range(game.players), None):
-            _check_notepad(kripke, game, seat, place)
-            compared["notepads"] += 1
+            check_notepad(kripke, game, seat)
+            notepads += 1
         for _ in range(_FORMULAS_PER_GAME):
-            _check_formula(kripke, game, random, place)
-            compared["formulas"] += 1
-    return f"{compared['notepads']} notepads, {compared['formulas']} formulas, every option"
+            check_formula(kripke, telling_formula(kripke, random), random)
+            formulas += 1
+        coverage.add(game.rules, game.players)
+    return f"{notepads} notepads, {formulas} formulas; {coverage}"
 
 
-def _check_notepad(kripke: Kripke, game: Game, seat: int | None, place: str) -> None:
+def check_notepad(kripke: Kripke, game: Game, seat: int | None) -> None:
     actual = kripke.worlds.index(game)
     (alike,) = (numbers for numbers in kripke.classes(seat) if actual in numbers)
     deals = {(*kripke.worlds[n].hands, kripke.worlds[n].solution) for n in alike}
@@ -43,37 +46,38 @@ def _check_notepad(kripke: Kripke, game: Game, seat: int | None, place: str) -> 
         for card in game.rules.deck.cards
     }
     expected = len(deals), counts, Counter(deal[-1] for deal in deals)
+    full = _under(kripke.house, game.record())
     for notepad in (
-        deduce(game.record(), "spectator" if seat is None else seat),
-        deduce(game.record_for(seat)),
+        deduce(full, "spectator" if seat is None else seat),
+        deduce(_under(kripke.house, game.record_for(seat))),
     ):
         found = notepad.deals, notepad.counts, notepad.solutions
-        expect(found, expected, f"the notepad of {seat} {place}")
+        expect(found, expected, f"the notepad of {seat} in {record_to_json(full)}")
 
 
-def _check_formula(kripke: Kripke, game: Game, random: Random, place: str) -> None:
-    """Most random formulas are plainly false, so take one that is true in only some worlds."""
-    for _ in range(20):
-        text = random_formula(game, random, random.randint(2, 4))
-        true = kripke.where(read_formula(text, game.record()).formula)
-        if 0 < len(true) < len(kripke.worlds):
+def telling_formula(kripke: Kripke, random: Random) -> str:
+    """Most random formulas are plainly true or false, so try for one that tells worlds apart."""
+    for _ in range(_TRIES_PER_FORMULA):
+        text = random_formula(kripke.worlds[0], random, random.randint(1, 4))
+        if 0 < len(kripke.where(text)) < len(kripke.worlds):
             break
+    return text
+
+
+def check_formula(kripke: Kripke, text: str, random: Random) -> None:
+    """In a world where it is true and in one where it is false, as far as there are such."""
+    true = kripke.where(text)
     for numbers in filter(None, (true, set(range(len(kripke.worlds))) - true)):
         world = kripke.worlds[random.choice(sorted(numbers))]
-        answer = query(world.record(), text, megabytes=_QUERY_MEGABYTES)
-        expect(answer.value, numbers is true, f"{text} in {world.hands} {place}")
+        record = _under(kripke.house, world.record())
+        answer, place = query(record, text, megabytes=_QUERY_MEGABYTES), record_to_json(record)
+        expect(answer.value, numbers is true, f"{text} in {place}")
         if answer.world and len(answer.seats) == 1:
-            view = replay(answer.world).view(answer.seats[0])
-            expect(view, world.view(answer.seats[0]), f"the other world for {text} {place}")
+            other = replay(_under((), answer.world)).view(answer.seats[0])
+            real = world.view(answer.seats[0])
+            seen = real.hand, real.events[: len(other.events)]
+            expect((other.hand, other.events), seen, f"the other world for {text} in {place}")
 
 
-def random_formula(game: Game, random: Random, depth: int) -> str:
-    seat, card = random.randrange(game.players), random.choice(game.rules.deck.cards)
-    if depth == 0:
-        return random.choice((f"holds({seat}, {card})", f"hidden({card})", f"solved({seat})"))
-    part = random_formula(game, random, depth - 1)
-    other = random_formula(game, random, random.randrange(depth))
-    knows = f"K({seat}, {part})", f"not K({seat}, {part})", f"not K({seat}, not {part})"
-    return random.choice(
-        (*knows, *knows, f"C({part})", f"not C(not {part})", f"({part} or {other})")
-    )
+def _under(house: Sequence[tuple[str, str]], record: Record) -> Record:
+    return replace(record, rules=replace(record.rules, house=tuple(house)))

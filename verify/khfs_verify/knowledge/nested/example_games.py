@@ -1,56 +1,127 @@
 """Between one world and a game that could be played: a deal, the cards shown, the guesses."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import chain, product
+from typing import NamedTuple
 
-from khfs_ref import Accusation, Ask, Record, Show
-from khfs_ref.core.events import RecordEvent
-from khfs_ref.records.referee import transcribe
-from khfs_verify.bridge import deal_record
-from khfs_verify.knowledge.nested.space import Set
-from khfs_verify.knowledge.nested.worlds import Pair, Worlds, answered
+from khfs_ref import Accusation, Accuse, Ask, Record, Show, new_game
+from khfs_ref.records.referee import Transcript
+from khfs_verify.bridge import card_numbers, deal_record
+from khfs_verify.formulas.syntax import At, Formula, Picked
+from khfs_verify.knowledge.diagrams import Set
+from khfs_verify.knowledge.nested.history import PublicHistory
+from khfs_verify.knowledge.nested.worlds import Choices, Worlds
+
+FACE_UP = -1
+_MOST_MOVED = 6  # cards; past that, finding the very nearest world is not worth its time
 
 
-@dataclass(frozen=True)
-class World:
-    """The place of each card, and the cards of each pair's shows in order."""
+class World(NamedTuple):
+    """The place of each card (a seat, after them the centre, or FACE_UP), and for each moment the
+    cards that its action showed or guessed."""
 
     places: tuple[int, ...]
-    shown: dict[Pair, list[int]]
+    picks: tuple[tuple[int, ...], ...]
+    centre: int
 
     @classmethod
-    def of(cls, full: Record) -> "World":
-        cards, piles = full.rules.deck.cards, [*full.hands, full.solution]
+    def of(cls, full: Transcript) -> "World":
+        record, deck, picks = full.record, full.record.rules.deck, [tuple[int, ...]()]
+        piles = [*record.hands, record.solution]
         place = {card: at for at, pile in enumerate(piles) for card in pile or ()}
-        shown: dict[Pair, list[int]] = {}
-        for asked, show in answered(transcribe(full)):
-            shown.setdefault((asked.player, show.player), []).append(cards.index(show.card or ""))
-        return cls(tuple(map(place.__getitem__, cards)), shown)
+        for entry in full.entries:
+            match entry.event:
+                case Ask():
+                    picks.append(())
+                case Show(card=str(card)):
+                    picks.append(card_numbers(deck, (card,)))
+                case Accusation(cards=tuple(cards)):
+                    picks.append(card_numbers(deck, deck.sorted(cards)))
+        return cls(
+            tuple(place.get(card, FACE_UP) for card in deck.cards), tuple(picks), record.players
+        )
 
-    def literals(self, worlds: Worlds) -> Iterator[Set]:
-        for variables, at in zip(worlds.space.at, self.places, strict=True):
+    @property
+    def solution(self) -> tuple[int, ...]:
+        return tuple(card for card, place in enumerate(self.places) if place == self.centre)
+
+    def says(self, atom: Formula) -> bool:
+        if isinstance(atom, Picked):
+            return atom.card in self.picks[atom.moment]
+        assert isinstance(atom, At)
+        return self.places[atom.card] == (self.centre if atom.seat is None else atom.seat)
+
+    def cards_of(self, moments: Sequence[int]) -> set[int]:
+        return set(chain.from_iterable(self.picks[moment] for moment in moments))
+
+    def choice_literals(self, worlds: Worlds, index: int) -> Iterator[Set]:
+        picked = self.cards_of(worlds.choices[index].moments)
+        for card in worlds.choices[index].cards:
+            yield worlds.chosen[index][card] if card in picked else ~worlds.chosen[index][card]
+
+    def literals(self, worlds: Worlds, choices: Choices) -> Iterator[Set]:
+        for variables, at in zip(worlds.at, self.places, strict=True):
             yield from (v if place == at else ~v for place, v in enumerate(variables))
-        for pair, seen in worlds.seen.items():
-            yield from (v if card in self.shown[pair] else ~v for card, v in seen.items())
+        for index in sorted(choices):
+            yield from self.choice_literals(worlds, index)
+
+    def as_set(self, worlds: Worlds, choices: Choices) -> Set:
+        return worlds.diagrams.cube(self.literals(worlds, choices))
 
 
-def pick(worlds: Worlds, among: Set, near: World | None = None) -> World:
+def pick(
+    worlds: Worlds, among: Set, moment: int, choices: Choices, near: World | None = None
+) -> World:
     """One of these worlds, which keeps as much of ``near`` as it can."""
-    for literal in near.literals(worlds) if near else ():
-        if (narrower := among & literal).satisfiable():
-            among = narrower
-    values = among.pick_cube() or []
+    values = (_nearest(worlds, among, choices, near) if near else among).pick_cube() or []
 
     def is_true(variable: Set) -> bool:
-        return bool(values[variable.node_var() or 0])
+        number = variable.node_var()
+        return variable.valid() if number is None else bool(values[number])
 
-    shown = {}
-    for pair, seen in worlds.seen.items():
-        cards = {card for card, variable in seen.items() if is_true(variable)}
-        is_as_before = near is not None and set(near.shown[pair]) == cards
-        shows = worlds.history.shows[pair]
-        shown[pair] = near.shown[pair] if near and is_as_before else _one_each(cards, shows)
-    return World(tuple(list(map(is_true, card)).index(True) for card in worlds.space.at), shown)
+    rows = [list(map(is_true, card)) for card in worlds.at]
+    deal = World(tuple(row.index(True) if any(row) else FACE_UP for row in rows), (), worlds.centre)
+    picks = [_fitting(worlds.history, deal, number, near) for number in range(moment + 1)]
+    for index in choices:
+        choice = worlds.choices[index]
+        cards = {card for card in choice.cards if is_true(worlds.chosen[index][card])}
+        if choice.is_guess:
+            guesses = chain([picks[choice.moments[0]]], _wrong_guesses(worlds.history, deal))
+            picks[choice.moments[0]] = next(g for g in guesses if choice.cards & set(g) == cards)
+        elif not near or near.cards_of(choice.moments) != cards:
+            for number, card in zip(choice.moments, _one_each(cards, choice.options), strict=True):
+                picks[number] = (card,)
+    return deal._replace(picks=tuple(picks))
+
+
+def _nearest(worlds: Worlds, among: Set, choices: Choices, near: World) -> Set:
+    stays = [worlds.at[card][place] for card, place in enumerate(near.places) if place != FACE_UP]
+    for moved in range(_MOST_MOVED + 1):
+        if (close := among & worlds.diagrams.at_least(len(stays) - moved, stays)).satisfiable():
+            among = close
+            break
+    for literal in near.literals(worlds, choices):
+        if (narrower := among & literal).satisfiable():
+            among = narrower
+    return among
+
+
+def _fitting(
+    history: PublicHistory, deal: World, moment: int, near: World | None
+) -> tuple[int, ...]:
+    """Cards that the action can have shown or guessed on this deal; if possible, those of near."""
+    now, before = history.moments[moment], [near.picks[moment]] if near else []
+    if now.picked is not None:
+        return tuple(sorted(now.picked))
+    if isinstance(now.action, Show):
+        shows = chain(before, zip(now.named))
+        return next(show for show in shows if deal.places[show[0]] == now.action.player)
+    return next(g for g in chain(before, _wrong_guesses(history, deal)) if g != deal.solution)
+
+
+def _wrong_guesses(history: PublicHistory, deal: World) -> Iterator[tuple[int, ...]]:
+    return filter(deal.solution.__ne__, product(*history.evidence.kinds))
 
 
 def _one_each(cards: Collection[int], shows: Sequence[frozenset[int]]) -> list[int]:
@@ -71,22 +142,18 @@ def _one_each(cards: Collection[int], shows: Sequence[frozenset[int]]) -> list[i
     return [used.get(i, min(options.intersection(cards))) for i, options in enumerate(shows)]
 
 
-def played(world: World, game: Record) -> Record:
-    """The full record of the same public events in this world, with any guesses that still fit."""
-    deck, dealt = game.rules.deck, deal_record(game, world.places)
-    solution = dealt.solution or ()
-    shown = {pair: iter(cards) for pair, cards in world.shown.items()}
-    events: list[RecordEvent] = []
-    asker = 0
-    for event in game.events:
-        if isinstance(event, Ask):
-            asker = event.player
-        elif isinstance(event, Show):
-            event = Show(event.player, deck.cards[next(shown[asker, event.player])])
-        elif isinstance(event, Accusation):
-            guess = event.cards
-            if guess is None or (set(guess) == set(solution)) != event.correct:
-                guess = next(cards for cards in deck.combinations if cards != solution)
-            event = Accusation(event.player, guess, event.correct, solution)
-        events.append(event)
-    return replace(dealt, events=tuple(events))
+def played(world: World, history: PublicHistory) -> Record:
+    """The full record of the world, as the engine plays it."""
+    table, cards = history.record, history.record.rules.deck.cards
+    dealt = deal_record(table, world.places)
+    hands = [hand or () for hand in dealt.hands]
+    game = new_game(dealt.solution or (), hands, table.rules.without_house(), table.face_up)
+    for now, picked in zip(history.moments, world.picks, strict=False):
+        match now.action:
+            case Ask():
+                game = game.apply(now.action)
+            case Show(player):
+                game = game.show(player, cards[picked[0]])
+            case Accusation(player, heard):
+                game = game.apply(Accuse(player, heard or tuple(cards[card] for card in picked)))
+    return replace(game.record(), rules=table.rules, names=table.names, face_up=table.face_up)

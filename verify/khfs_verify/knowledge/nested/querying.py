@@ -1,19 +1,24 @@
 """The truth of a formula in a full record."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from khfs_ref import BadInput, Record, Refused, record_to_json, replay
+from khfs_ref import BadInput, Record, record_to_json
+from khfs_ref.records.excerpts import after_question, seen_by
 from khfs_ref.records.referee import transcribe
-from khfs_verify.formulas import syntax
-from khfs_verify.formulas.reading import read_formula
-from khfs_verify.formulas.syntax import Formula, PublicStatus
+from khfs_verify.formulas.house import conditions
+from khfs_verify.formulas.reading import WrittenPart, read_formula
+from khfs_verify.formulas.syntax import Common, Formula
 from khfs_verify.knowledge.checking import IllegalRecord, check
 from khfs_verify.knowledge.counting.odds import check_deck_size
-from khfs_verify.knowledge.nested.evaluation import Evaluation
-from khfs_verify.knowledge.nested.example_games import World, pick, played
-from khfs_verify.knowledge.nested.space import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Set, Space
-from khfs_verify.knowledge.nested.worlds import PublicHistory, Worlds
+from khfs_verify.knowledge.diagrams import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Diagrams
+from khfs_verify.knowledge.nested.decisive import missing_knowledge
+from khfs_verify.knowledge.nested.example_games import World, played
+from khfs_verify.knowledge.nested.history import PublicHistory
+from khfs_verify.knowledge.nested.inquiry import Inquiry, Link
+from khfs_verify.knowledge.nested.why import Why, explain
+from khfs_verify.knowledge.nested.wording import WorldWords
 
 
 @dataclass(frozen=True)
@@ -22,17 +27,21 @@ class Answer:
     record in which that thing is otherwise, and ``seats`` names the seat that cannot rule it out.
 
     For common knowledge ``seats`` is a chain: the first cannot rule out that the second cannot
-    rule out, and so on, that world.
+    rule out, and so on, that world. For pooled knowledge it is the group, and for a spectator's
+    it is empty. ``doubt`` says the same in words. ``why`` is the whole explanation, if asked for.
     """
 
     value: bool
     world: Record | None = None
     seats: tuple[int, ...] = ()
+    doubt: str = ""
+    why: Why | None = None
 
     def to_json(self) -> dict[str, Any]:
         """The answer as ``khfs query --json`` prints it."""
         world = self.world and record_to_json(self.world)
-        return {"value": self.value, "world": world, "seats": list(self.seats)}
+        why = {"why": self.why.to_json()} if self.why else {}
+        return {"value": self.value, "world": world, "seats": list(self.seats), **why}
 
 
 def query(
@@ -40,74 +49,89 @@ def query(
     formula: str,
     *,
     after: int | None = None,
+    why: bool = False,
     seconds: float = DEFAULT_SECONDS,
-    megabytes: int = DEFAULT_MEGABYTES,
+    megabytes: float = DEFAULT_MEGABYTES,
 ) -> Answer:
     """Evaluate a formula at the end of a full record, or ``after`` that many questions.
 
     Raises :class:`IllegalRecord` for an illegal record, and :class:`Undecided` past the budget.
     """
+    check_queryable(record)
+    clause = read_formula(formula, record).clause
+    history, real = public_and_real(record, after)
+    inquiry = Inquiry(history, Diagrams(seconds, megabytes))
+
+    def answer() -> Answer:
+        found = _answer(inquiry, clause, real)
+        return replace(found, why=explain(inquiry, formula, clause, real)) if why else found
+
+    return inquiry.diagrams.run(answer)
+
+
+def _answer(inquiry: Inquiry, clause: WrittenPart, real: World) -> Answer:
+    history, holds = inquiry.history, partial(inquiry.holds, world=real)
+    value = holds(clause.formula, history.last)
+    if (missing := missing_knowledge(clause, history.last, holds)) is None:
+        return Answer(value)
+    knowledge, moment = missing
+    chain = inquiry.doubts(knowledge, moment, real)
+    if not chain and isinstance(knowledge, Common):
+        return Answer(value)
+    chain = chain or [Link(knowledge.seats, real._replace(picks=real.picks[: moment + 1]))]
+    words = WorldWords(history)
+    doubt = " that ".join(f"{words.knowers(seats)} cannot rule out" for seats, _ in chain)
+    when = f"{words.when(moment)}, " * (moment < history.last)
+    seats = tuple(seat for link in chain for seat in link.seats)
+    return Answer(value, played(chain[-1].world, history), seats, f"{when}{doubt} this world")
+
+
+def check_queryable(record: Record) -> None:
     if not record.is_full:
         raise BadInput("a query needs a full record, with every hand and the solution")
     check_deck_size(record.rules.deck)
-    parsed = read_formula(formula, record).formula
-    try:
-        game = replay(record, after=after)
-    except Refused:
-        raise IllegalRecord(check(record)) from None
-    history = PublicHistory(transcribe(game.record_for(None)))
-    space = Space(history.card_order(), record.players, seconds, megabytes)
-
-    def answer() -> Answer:
-        evaluation = Evaluation(Worlds(space, history, game.out), PublicStatus.of(game))
-        return _Inquiry(evaluation, replace(game.record(), names=record.names)).answer(parsed)
-
-    return space.within_budget(answer)
 
 
-class _Inquiry:
-    def __init__(self, evaluation: Evaluation, record: Record) -> None:
-        self._evaluation, self._worlds, self._record = evaluation, evaluation.worlds, record
-        self._actual = World.of(record)
-        self._here = self._as_set(self._actual)
+def public_and_real(full: Record, after: int | None = None) -> tuple[PublicHistory, World]:
+    """The public side of a record, and its real world. Raises :class:`IllegalRecord`."""
+    transcript = transcribe(full, hints=False)
+    if after is not None:
+        transcript = after_question(transcript, after)
+    if transcript.breach or conditions(transcript):
+        raise IllegalRecord(check(full))
+    return PublicHistory(seen_by(transcript, None)), World.of(transcript)
 
-    def answer(self, formula: Formula) -> Answer:
-        value, doubt = self._holds(formula), self._decisive_doubt(formula)
-        if doubt is None:
-            return Answer(value)
-        seats, world = self._other_world(doubt)
-        return Answer(value, played(world, self._record) if seats else None, seats)
 
-    def _as_set(self, world: World) -> Set:
-        return self._worlds.space.cube(world.literals(self._worlds))
+def holds(full: Record, formula: Formula, *, seconds: float = DEFAULT_SECONDS) -> bool:
+    """The value of a formula at the end of a full record."""
+    history, real = public_and_real(full)
+    inquiry = Inquiry(history, Diagrams(seconds))
+    return inquiry.diagrams.run(partial(inquiry.holds, formula, history.last, real))
 
-    def _holds(self, formula: Formula) -> bool:
-        return (self._evaluation.truth(formula, self._here) & self._here).satisfiable()
 
-    def _decisive_doubt(self, formula: Formula) -> syntax.Epistemic | None:
-        """A piece of knowledge that is missing, and that helps to give the formula its value."""
-        value = self._holds(formula)
-        if isinstance(formula, syntax.Epistemic):
-            return None if value else formula
-        if isinstance(formula, syntax.Not):
-            return self._decisive_doubt(formula.part)
-        parts = formula.parts if isinstance(formula, syntax.And | syntax.Or) else ()
-        decisive = (part for part in parts if self._holds(part) == value)
-        return next(filter(None, map(self._decisive_doubt, decisive)), None)
+def truths(full: Record, formula: Formula, *, seconds: float = DEFAULT_SECONDS) -> list[bool]:
+    """Its value at the deal and after each action."""
+    history, real = public_and_real(full)
+    inquiry, moments = Inquiry(history, Diagrams(seconds)), range(history.last + 1)
+    return inquiry.diagrams.run(lambda: [inquiry.holds(formula, each, real) for each in moments])
 
-    def _other_world(self, doubt: syntax.Epistemic) -> tuple[tuple[int, ...], World]:
-        evaluation, worlds, world = self._evaluation, self._worlds, self._actual
-        if isinstance(doubt, syntax.Common):
-            steps, seats = list(evaluation.spread(doubt.part, self._here)), []
-            for (seat, _), (_, nearer) in zip(steps[::-1], steps[-2::-1], strict=False):
-                if seat is not None and not (nearer & self._as_set(world)).satisfiable():
-                    world = pick(worlds, nearer & worlds.alike(seat, self._as_set(world)), world)
-                    seats.append(seat)
-            return tuple(seats), world
-        possible = evaluation.alike(doubt.seat, self._here)
-        if isinstance(doubt, syntax.Knows):
-            known = evaluation.truth(doubt.part, possible)
-        else:
-            hidden = (card for card, at in enumerate(world.places) if at == worlds.space.seats)
-            known = worlds.space.cube(worlds.centre[card] for card in hidden)
-        return (doubt.seat,), pick(worlds, possible & ~known, world)
+
+def failing_world(
+    public: Record,
+    formula: Formula,
+    *,
+    seconds: float = DEFAULT_SECONDS,
+    diagrams: Diagrams | None = None,
+) -> Record | None:
+    """A full record with the same public history, at whose end the formula is false.
+
+    ``public`` is a spectator's record with the hand sizes and every pass, or a full record. Many
+    calls are quicker if they share their ``diagrams``, whose budget then holds.
+    """
+    transcript = transcribe(public, hints=False)
+    if transcript.breach:
+        raise IllegalRecord(check(public))
+    history = PublicHistory(seen_by(transcript, None) if public.is_full else transcript)
+    inquiry = Inquiry(history, diagrams or Diagrams(seconds))
+    world = inquiry.diagrams.run(partial(inquiry.failing_world, formula))
+    return world and played(world, history)

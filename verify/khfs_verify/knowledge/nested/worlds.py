@@ -1,123 +1,203 @@
-"""All the worlds that fit what is public in a game, and what each seat can tell apart.
-
-Only the set of cards that one seat has shown another matters, not the order or the repeats, and a
-secret wrong guess matters only in that its accuser sees the centre. Worlds that differ in no more
-than that satisfy the same formulas, so they are one here, and a long game has no more variables
-than a short one.
-"""
+"""The worlds that fit what is public in a game, as sets, and what seats can tell apart."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
-from khfs_ref import Ask, Deck, Show
-from khfs_ref.records.referee import Transcript
-from khfs_verify.bridge import card_numbers
+from khfs_verify.formulas import syntax
+from khfs_verify.formulas.syntax import At, Dated, Formula, Picked, leaves, parts_of, subformulas
 from khfs_verify.knowledge.counting.ordering import tight_order
-from khfs_verify.knowledge.counting.puzzle import puzzle_of
-from khfs_verify.knowledge.evidence import gather
-from khfs_verify.knowledge.nested.space import Set, Space
-from khfs_verify.model.notepad import HoldsOneOf, Lacks, Note, SolutionIs
+from khfs_verify.knowledge.counting.puzzle import Puzzle
+from khfs_verify.knowledge.diagrams import Diagrams, Set
+from khfs_verify.knowledge.nested.choices import SecretChoice, choices_for
+from khfs_verify.knowledge.nested.history import PublicHistory
 
-Pair = tuple[int, int]  # asker, shower
-
-
-class PublicHistory:
-    """``shows`` has, for each pair of seats, the cards that each of its shows could have been."""
-
-    def __init__(self, spectators: Transcript) -> None:
-        self.evidence = gather(spectators)
-        self.notes = self.evidence.notes
-        self.puzzle = puzzle_of(self.evidence)
-        self.shows: dict[Pair, list[frozenset[int]]] = {}
-        for asked, shown in answered(spectators):
-            named = card_numbers(self.evidence.deck, asked.cards)
-            cards = [c for c in named if self.puzzle and shown.player in self.puzzle.places[c]]
-            self.shows.setdefault((asked.player, shown.player), []).append(frozenset(cards))
-
-    def card_order(self) -> list[int]:
-        groups = {
-            (pair, cards) for pair, shows in self.shows.items() for cards in shows if len(cards) > 1
-        }
-        cards = range(len(self.evidence.deck.cards))
-        return tight_order(cards, [group for _, group in groups])
-
-
-def answered(transcript: Transcript) -> Iterator[tuple[Ask, Show]]:
-    asked = Ask(0, ())
-    for entry in transcript.entries:
-        if isinstance(entry.event, Ask):
-            asked = entry.event
-        elif isinstance(entry.event, Show):
-            yield asked, entry.event
-
-
-def legal_deals(space: Space, deck: Deck, sizes: Sequence[int], within: Set) -> Set:
-    at, centre = space.at, space.seats
-    return space.all_of(
-        [
-            space.all_of(space.exactly(1, at[card]) for card in reversed(space.order)),
-            within,
-            *(space.exactly(1, (at[c][centre] for c in card_numbers(deck, k))) for k in deck.kinds),
-            *(space.exactly(size, (card[s] for card in at)) for s, size in enumerate(sizes)),
-        ]
-    )
-
-
-def fitting(space: Space, note: Note) -> Set:
-    if isinstance(note, Lacks | HoldsOneOf):
-        holds_one = space.any_of(space.at[card][note.seat] for card in note.cards)
-        return holds_one if isinstance(note, HoldsOneOf) else ~holds_one
-    is_solution = space.all_of(space.at[card][space.seats] for card in note.cards)
-    return is_solution if isinstance(note, SolutionIs) else ~is_solution
+Choices = frozenset[int]  # some of ``Worlds.choices``, by index
 
 
 class Worlds:
-    """``deals`` may give the legal deals, if they are at hand. Seats in ``out`` saw the centre."""
+    """Just the variables that some values of the monitor need, at the moment ``last`` and before.
+
+    ``at[card][place]`` places a card, with the centre last, and ``chosen[choice][card]`` says that
+    a choice included it. A card's variables stand together. What was public already at the
+    earliest moment in question, or at ``first``, is a constant.
+    """
 
     def __init__(
-        self, space: Space, history: PublicHistory, out: Collection[int], deals: Set | None = None
+        self,
+        history: PublicHistory,
+        diagrams: Diagrams,
+        values: Sequence[Formula],
+        last: int,
+        first: int | None = None,
     ) -> None:
-        self.space, self.history, self._out = space, history, out
-        self.centre = [card[space.seats] for card in space.at]
-        self.seen = {
-            pair: {card: space.seen(*pair, card) for card in frozenset().union(*shows)}
-            for pair, shows in history.shows.items()
+        self.history, self.diagrams, self.centre = history, diagrams, history.record.players
+        self._conditions = [each for each in history.conditions if each.moment <= last]
+        parts = subformulas(*values, *(each.formula for each in self._conditions))
+        moments = {last, *(part.moment for part in parts if isinstance(part, Dated))}
+        first = min(moments) if first is None else first
+        self.choices = list(choices_for(history, parts, first, last))
+        self._choice_at = {m: i for i, choice in enumerate(self.choices) for m in choice.moments}
+        self._lay_out(first, self._card_order(moments))
+        self.needs = self._needs(parts)
+        self._quotas, self._noted = cache(self._quotas), cache(self._noted)  # type: ignore[method-assign]
+        self.deals, self.all = cache(self._deals), cache(self._all)
+        self.unobserved, self._legal = cache(self._unobserved), cache(self._legal_choices)
+
+    def _card_order(self, moments: set[int]) -> list[int]:
+        groups = {
+            cards for choice in self.choices if not choice.is_guess for cards in choice.options
         }
-        self.unobserved = cache(self._unobserved)
-        evidence, puzzle = history.evidence, history.puzzle
+        for puzzle in filter(None, map(self.history.puzzle, moments)):
+            groups |= {*(cards for _, cards in puzzle.clauses), *puzzle.not_hidden}
+        for condition in self._conditions:
+            if isinstance(condition.formula, syntax.Or):
+                atoms = leaves(condition.formula)
+                groups.add(frozenset(atom.card for atom in atoms if isinstance(atom, At | Picked)))
+        cards = range(len(self.history.evidence.deck.cards))
+        return tight_order(cards, sorted((g for g in groups if len(g) > 1), key=sorted))
+
+    def _lay_out(self, first: int, order: list[int]) -> None:
+        puzzle, diagrams = self.history.puzzle(first), self.diagrams
+        places = puzzle.places if puzzle else [frozenset()] * len(order)
+        # A guess has a variable for every card, though only some of them are kept.
+        cards = [order if choice.is_guess else choice.cards for choice in self.choices]
+        count = sum(len(each) for each in places if len(each) > 1) + sum(map(len, cards))
+        self.variables = diagrams.first_variables(count)
+        unused = iter(self.variables)
+        self.at = [[diagrams.nothing] * (self.centre + 1) for _ in order]
+        self.chosen: list[dict[int, Set]] = [{} for _ in self.choices]
+        for card in order:
+            for place in sorted(places[card]):
+                self.at[card][place] = (
+                    next(unused) if places[card] - {place} else diagrams.everything
+                )
+            for variables, its_cards in zip(self.chosen, cards, strict=True):
+                if card in its_cards:
+                    variables[card] = next(unused)
+        self._open = [card for card in reversed(order) if len(places[card]) > 1]
+
+    def _needs(self, parts: list[Formula]) -> dict[Formula, Choices]:
+        """The choices on which the truth of each part depends."""
+        needs: dict[Formula, Choices] = {}
+        for part in parts:
+            own: list[int] = []
+            if isinstance(part, Picked):
+                own = [self._choice_at[part.moment]]
+            elif isinstance(part, Dated):
+                own = [i for i, choice in enumerate(self.choices) if choice.informs(part)]
+                own += self.ruled(part.moment)
+            needs[part] = frozenset(own).union(*map(needs.__getitem__, parts_of(part)))
+        return needs
+
+    def ruled(self, moment: int) -> Choices:
+        """The choices of which the house rules have spoken by then."""
+        said = subformulas(*(each.formula for each in self._conditions if each.moment <= moment))
+        return frozenset(self._choice_at[part.moment] for part in said if isinstance(part, Picked))
+
+    def atom(self, atom: Formula) -> Set:
+        if isinstance(atom, Picked):
+            return self.chosen[self._choice_at[atom.moment]].get(atom.card, self.diagrams.nothing)
+        assert isinstance(atom, At)
+        return self.at[atom.card][self.centre if atom.seat is None else atom.seat]
+
+    def _all(self, moment: int, choices: Choices) -> Set:
+        """Every world of that moment, with these choices made and the others left open."""
+        return self._with_choices(self.deals(moment), moment, choices)
+
+    def among(self, some: Set, moment: int, choices: Choices) -> Set:
+        """The same as ``some & self.all(moment, choices)``, and often far quicker."""
+        if 1 < some.node_count() <= len(self.variables) + 1:  # one view, which leaves few deals
+            deals = self.diagrams.all_of([self._noted(moment), some, *self._quotas()])
+        else:
+            deals = some & self.deals(moment)
+        return self._with_choices(deals, moment, choices)
+
+    def _deals(self, moment: int) -> Set:
+        return self.diagrams.all_of([self._noted(moment), *self._quotas()])
+
+    def _quotas(self) -> list[Set]:
+        exactly, at, evidence = self.diagrams.exactly, self.at, self.history.evidence
+        return [
+            self.diagrams.all_of(exactly(1, at[card]) for card in self._open),
+            *(exactly(1, (at[card][self.centre] for card in kind)) for kind in evidence.kinds),
+            *(
+                exactly(size, (card[s] for card in at))
+                for s, size in enumerate(evidence.hand_sizes)
+            ),
+        ]
+
+    def _noted(self, moment: int) -> Set:
+        """What is public of the deal by then."""
+        by_hand = self.fitting(self.history.puzzle(moment))
+        return self.diagrams.all_of([by_hand, *self._kept(moment, of_choices=False)])
+
+    def fitting(self, puzzle: Puzzle | None) -> Set:
+        diagrams, at = self.diagrams, self.at
         if puzzle is None:
-            self.all = space.nothing
-            return
-        ruled_out = space.cube(
-            ~variable
-            for variables, places in zip(space.at, puzzle.places, strict=True)
-            for place, variable in enumerate(variables)
-            if place not in places
+            return diagrams.nothing
+        return diagrams.all_of(
+            [
+                diagrams.cube(
+                    ~variable
+                    for variables, places in zip(at, puzzle.places, strict=True)
+                    for place, variable in enumerate(variables)
+                    if place not in places
+                ),
+                *(diagrams.any_of(at[c][seat] for c in cards) for seat, cards in puzzle.clauses),
+                *(~diagrams.cube(at[c][self.centre] for c in cards) for cards in puzzle.not_hidden),
+            ]
         )
-        noted = space.all_of([ruled_out, *(fitting(space, note) for note in history.notes)])
-        if deals is None:
-            deals = legal_deals(space, evidence.deck, evidence.hand_sizes, noted)
-        self.all = space.all_of([deals, noted, *map(self._choices, self.seen)])
 
-    def _choices(self, pair: Pair) -> Set:
-        """The sets of cards that the shows between two seats may have revealed."""
-        space, seen = self.space, self.seen[pair]
-        revealed = space.cube(~variable for variable in seen.values())
-        for cards, times in Counter(self.history.shows[pair]).items():
+    def _kept(self, moment: int, *, of_choices: bool) -> Iterator[Set]:
+        for formula in dict.fromkeys(c.formula for c in self._conditions if c.moment <= moment):
+            if bool(self.needs[formula]) == of_choices:
+                yield self.diagrams.of(formula, self.atom)
+
+    def _with_choices(self, deals: Set, moment: int, choices: Choices) -> Set:
+        legal = map(self._legal, sorted(choices))
+        return self.diagrams.all_of([deals, *legal, *self._kept(moment, of_choices=True)])
+
+    def _legal_choices(self, index: int) -> Set:
+        diagrams, choice, chosen = self.diagrams, self.choices[index], self.chosen[index]
+        if choice.is_guess:
+            return self._wrong_guesses(choice, chosen)
+        shown = diagrams.cube(~variable for variable in chosen.values())
+        for cards, times in Counter(choice.options).items():
             for _ in range(min(times, len(cards))):  # after that a repeat can reveal nothing new
-                revealed = space.any_of([revealed.exists(seen[c]) & seen[c] for c in cards])
-        held = (variable.imp(space.at[card][pair[1]]) for card, variable in seen.items())
-        return space.all_of([revealed, *held])
+                shown = diagrams.any_of([shown.exists(chosen[c]) & chosen[c] for c in cards])
+        held = (variable.imp(self.at[card][choice.actor]) for card, variable in chosen.items())
+        return diagrams.all_of([shown, *held])
 
-    def _unobserved(self, seat: int, *, keep_centre: bool = False) -> Set:
-        """The variables that the seat does not see, as a cube to quantify over."""
-        hands = (v for card in self.space.at for place, v in enumerate(card[:-1]) if place != seat)
-        shown = (v for pair, seen in self.seen.items() if seat not in pair for v in seen.values())
-        centre = () if keep_centre or seat in self._out else self.centre
-        return self.space.cube([*hands, *shown, *centre])
+    def _wrong_guesses(self, choice: SecretChoice, chosen: dict[int, Set]) -> Set:
+        diagrams, kinds = self.diagrams, self.history.evidence.kinds
+        is_right = diagrams.cube(v.imp(self.at[card][self.centre]) for card, v in chosen.items())
+        wrong = diagrams.all_of(
+            [~is_right, *(diagrams.exactly(1, map(chosen.__getitem__, k)) for k in kinds)]
+        )
+        return wrong.exists(diagrams.cube(v for c, v in chosen.items() if c not in choice.cards))
 
-    def alike(self, seat: int, worlds: Set) -> Set:
-        """The worlds that the seat cannot tell from one of these."""
-        self.space.check_time()
-        return self.all & worlds.exists(self.unobserved(seat))
+    def count_deals(self, some: Set) -> int:
+        """The number of deals among these worlds."""
+        choices = [variable for chosen in self.chosen for variable in chosen.values()]
+        variables = self.diagrams.manager.num_vars()
+        count = some.exists(self.diagrams.cube(choices)).sat_count(variables)
+        return count >> variables - len(self.variables) + len(choices)
+
+    def places_seen(self, seats: tuple[int, ...], moment: int) -> set[int]:
+        """The hands, and perhaps the centre, that these seats have seen between them."""
+        history = self.history
+        has_looked = any(look <= moment for seat in seats for look in history.looks(seat))
+        hands = {hand for seat in seats for hand in history.hands_seen(seat)}
+        return hands | {self.centre} if has_looked else hands
+
+    def _unobserved(
+        self, seats: tuple[int, ...], moment: int, choices: Choices, *, keep_centre: bool = False
+    ) -> Set:
+        """The variables that the seats do not see, as a cube to quantify over."""
+        places = self.places_seen(seats, moment) | ({self.centre} if keep_centre else set())
+        seen = {card[place] for card in self.at for place in places}
+        for index in choices:
+            if not self.choices[index].viewers.isdisjoint(seats):
+                seen.update(self.chosen[index].values())
+        return self.diagrams.cube(variable for variable in self.variables if variable not in seen)

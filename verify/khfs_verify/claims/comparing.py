@@ -16,7 +16,7 @@ from khfs_verify.errors import Undecided
 from khfs_verify.model.logic import Bool, and_, iff, implies, not_
 from khfs_verify.model.runs import Run, Step, is_action
 from khfs_verify.model.sight import Model
-from khfs_verify.proofs.induction import Induction
+from khfs_verify.proofs.prover import Prover
 from khfs_verify.proofs.scopes import tables_for
 from khfs_verify.solving import Solver
 
@@ -99,7 +99,7 @@ class _Search:
         self._run, self._solver = Run(self._model, deals.deal(0)), Solver(deals.is_legal(0))
 
     def is_proved_same(self) -> bool:
-        induction = Induction(self._model)
+        induction = Prover(self._model)
         step = induction.scene.step
         named = [*step.before.question, *step.action.cards, step.action.card]
         differs = _differs(step, self._rival)

@@ -27,11 +27,11 @@ from khfs_verify.knowledge.counting.odds import check_deck_size
 from khfs_verify.model.logic import ite, le, not_, plus
 from khfs_verify.model.runs import Run, unknown_state
 from khfs_verify.proofs.attempts import ProofStatus
-from khfs_verify.proofs.induction import Induction
+from khfs_verify.proofs.prover import Prover
 from khfs_verify.proofs.scopes import Scope, tables_for
 from khfs_verify.solving import Solver
+from khfs_verify.theorems.cards import cards_never_move
 from khfs_verify.theorems.knowledge import a_look_at_the_centre_is_never_forgotten
-from khfs_verify.theorems.play import cards_never_move
 from khfs_verify.theorems.secrecy import the_same_view_means_the_same_status
 
 DEFAULT_SECONDS = 30.0
@@ -129,7 +129,7 @@ class _Table:
         self._reading, self._rules, self._seats = reading, rules, seats
         self._deadline, self._for_induction = deadline, for_induction
         model, self._is_exact = model_for(rules, seats), not is_epistemic(reading.formula)
-        self._deals, induction = Deals(model), Induction(model)
+        self._deals, induction = Deals(model), Prover(model)
         deal, is_legal = self._deals.deal(0), self._deals.is_legal(0)
         self._games = [_Path(Run(model, deal), 0, Solver(is_legal))]
         if self._is_exact:  # a long game is found far sooner if one deal will do

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import z3
-
 from khfs_ref import (
     Accusation,
     Accuse,
@@ -26,7 +24,7 @@ from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import quote
 from khfs_verify.model import play
 from khfs_verify.model.faults import with_faults
-from khfs_verify.model.logic import Bool, Int, and_, not_
+from khfs_verify.model.logic import Bool, Int, and_, not_, unknown_truth
 from khfs_verify.model.runs import Run, Step, evaluated, known_deal
 from khfs_verify.model.sight import OUTSIDE, Model, Observation
 from khfs_verify.model.table import Options, Property, Table
@@ -59,7 +57,7 @@ def unknown_options() -> Options:
     for option, (standard, *others) in OPTIONS.items():
         none_yet: Bool = True
         for value in others:
-            switch = z3.Bool(f"option_{option}_{value}")
+            switch = unknown_truth(f"option_{option}_{value}")
             options[setting(option, value)] = and_(none_yet, switch)
             none_yet = and_(none_yet, not_(switch))
         options[setting(option, standard)] = none_yet

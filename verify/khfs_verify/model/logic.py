@@ -5,6 +5,7 @@ simply evaluated, and on a real game with an unknown deal only the deal is left 
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import z3
@@ -30,7 +31,7 @@ def or_(*formulas: Bool) -> Bool:
 
 
 def not_(formula: Bool) -> Bool:
-    return not formula if type(formula) is bool else _relation(z3.Z3_mk_not, formula)
+    return not formula if type(formula) is bool else _made(z3.BoolRef, z3.Z3_mk_not, formula)
 
 
 def implies(premise: Bool, conclusion: Bool) -> Bool:
@@ -40,13 +41,13 @@ def implies(premise: Bool, conclusion: Bool) -> Bool:
 def iff(left: Bool, right: Bool) -> Bool:
     if type(left) is bool:
         return right if left else not_(right)
-    return iff(right, left) if type(right) is bool else _relation(z3.Z3_mk_eq, left, right)
+    return iff(right, left) if type(right) is bool else _made(z3.BoolRef, z3.Z3_mk_eq, left, right)
 
 
 def eq(left: Int, right: Int) -> Bool:
     if left is right or (type(left) is int and type(right) is int):
         return left is right or left == right
-    return _relation(z3.Z3_mk_eq, left, right)
+    return _made(z3.BoolRef, z3.Z3_mk_eq, left, right)
 
 
 def ne(left: Int, right: Int) -> Bool:
@@ -56,7 +57,7 @@ def ne(left: Int, right: Int) -> Bool:
 def lt(left: Int, right: Int) -> Bool:
     if type(left) is int and type(right) is int:
         return left < right
-    return _relation(z3.Z3_mk_lt, left, right)
+    return _made(z3.BoolRef, z3.Z3_mk_lt, left, right)
 
 
 def le(left: Int, right: Int) -> Bool:
@@ -64,23 +65,23 @@ def le(left: Int, right: Int) -> Bool:
 
 
 def plus(left: Int, right: Int) -> Int:
-    is_plain = type(left) is int and type(right) is int
-    return left + right if is_plain else _arithmetic(z3.Z3_mk_add, left, right)
+    if type(left) is int and type(right) is int:
+        return left + right
+    return _made(z3.ArithRef, z3.Z3_mk_add, left, right, as_array=True)
 
 
 def minus(left: Int, right: Int) -> Int:
-    is_plain = type(left) is int and type(right) is int
-    return left - right if is_plain else _arithmetic(z3.Z3_mk_sub, left, right)
+    if type(left) is int and type(right) is int:
+        return left - right
+    return _made(z3.ArithRef, z3.Z3_mk_sub, left, right, as_array=True)
 
 
 def ite(condition: Bool, then: Any, otherwise: Any) -> Any:
     """``then`` or ``otherwise``, both truth values or both numbers."""
     if type(condition) is bool or then is otherwise:
         return then if condition is True else otherwise
-    branches = term(then), term(otherwise)
-    context = condition.ctx
-    made = z3.Z3_mk_ite(context.ref(), condition.ast, branches[0].ast, branches[1].ast)
-    return (z3.BoolRef if isinstance(branches[0], z3.BoolRef) else z3.ArithRef)(made, context)
+    is_truth = isinstance(term(then), z3.BoolRef)
+    return _made(z3.BoolRef if is_truth else z3.ArithRef, z3.Z3_mk_ite, condition, then, otherwise)
 
 
 def among(value: Int, values: Iterable[Int]) -> Bool:
@@ -113,19 +114,22 @@ def term(value: Any) -> Any:
     return _CONSTANTS[key]
 
 
+# The same name gives the same object, so that the terms made from it are remembered.
+unknown_number: Callable[[str], Int] = cache(z3.Int)
+unknown_truth: Callable[[str], Bool] = cache(z3.Bool)
+
+
+@cache
 def predicate(name: str, arity: int) -> Callable[..., Bool]:
     """An unknown property of ``arity`` numbers."""
     declared = z3.Function(name, *[z3.IntSort()] * arity, z3.BoolSort())
 
-    def applied(*arguments: Int) -> Bool:
-        terms = [term(argument) for argument in arguments]
-        made = z3.Z3_mk_app(declared.ctx.ref(), declared.ast, arity, _array(terms))
-        return z3.BoolRef(made, declared.ctx)
+    def make(context: Any, count: int, array: Any) -> Any:
+        return z3.Z3_mk_app(context, declared.ast, count, array)
 
-    return applied
+    return partial(_made, z3.BoolRef, make, as_array=True)
 
 
-# z3.And and its kin spend most of their time coercing arguments; the C calls are ten times faster.
 def _joined(formulas: Iterable[Bool], neutral: bool, make: Callable[..., Any]) -> Bool:
     parts = []
     for formula in formulas:
@@ -135,18 +139,22 @@ def _joined(formulas: Iterable[Bool], neutral: bool, make: Callable[..., Any]) -
             return formula
     if len(parts) < 2:
         return parts[0] if parts else neutral
-    return z3.BoolRef(make(parts[0].ctx.ref(), len(parts), _array(parts)), parts[0].ctx)
+    return _made(z3.BoolRef, make, *parts, as_array=True)
 
 
-def _relation(make: Callable[..., Any], *values: Any) -> Bool:
-    terms = [term(value) for value in values]
-    return z3.BoolRef(make(terms[0].ctx.ref(), *(each.ast for each in terms)), terms[0].ctx)
+_MADE: dict[tuple[object, ...], tuple[Any, object]] = {}
+_MOST_REMEMBERED = 100_000
 
 
-def _arithmetic(make: Callable[..., Any], *values: Int) -> Int:
-    terms = [term(value) for value in values]
-    return z3.ArithRef(make(terms[0].ctx.ref(), len(terms), _array(terms)), terms[0].ctx)
-
-
-def _array(terms: Sequence[Any]) -> Any:
-    return (z3.Ast * len(terms))(*(each.ast for each in terms))
+def _made(kind: type, make: Callable[..., Any], *values: Any, as_array: bool = False) -> Any:
+    """A term, from Z3's C interface: z3.And and its kin are ten times slower. A model asks for the
+    same terms again and again, so they are remembered, with their parts so that no id recurs."""
+    key = (make, *map(id, values))
+    if key not in _MADE:
+        if len(_MADE) > _MOST_REMEMBERED:
+            _MADE.clear()
+        terms = list(map(term, values))
+        context, parts = terms[0].ctx, [each.ast for each in terms]
+        arguments = (len(parts), (z3.Ast * len(parts))(*parts)) if as_array else parts
+        _MADE[key] = kind(make(context.ref(), *arguments), context), values
+    return _MADE[key][0]

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import z3
-
 from khfs_verify.model.logic import (
     Bool,
     Int,
@@ -19,6 +17,8 @@ from khfs_verify.model.logic import (
     not_,
     predicate,
     same,
+    unknown_number,
+    unknown_truth,
 )
 from khfs_verify.model.play import ACCUSE, ASK, ModelAction, ModelDeal, ModelState
 from khfs_verify.model.sight import Model, Observation
@@ -33,23 +33,26 @@ def unknown_deal(table: Table, name: str) -> ModelDeal:
 def unknown_state(table: Table, name: str, deal: ModelDeal | None = None) -> ModelState:
     return ModelState(
         deal or unknown_deal(table, name),
-        z3.Int(f"{name}_asker"),
+        unknown_number(f"{name}_asker"),
         _unknown_cards(table, f"{name}_question"),
-        z3.Bool(f"{name}_unsettled"),
+        unknown_truth(f"{name}_unsettled"),
         predicate(f"{name}_out", 1),
         predicate(f"{name}_won", 1),
-        *z3.Ints(f"{name}_addressee {name}_showed"),
-        z3.Bool(f"{name}_accused"),
+        unknown_number(f"{name}_addressee"),
+        unknown_number(f"{name}_showed"),
+        unknown_truth(f"{name}_accused"),
     )
 
 
 def unknown_action(table: Table, name: str) -> ModelAction:
-    kind, player, card, to = z3.Ints(f"{name}_type {name}_player {name}_card {name}_to")
+    kind, player, card, to = (
+        unknown_number(f"{name}_{part}") for part in ("type", "player", "card", "to")
+    )
     return ModelAction(kind, player, _unknown_cards(table, f"{name}_cards"), card, to)
 
 
 def _unknown_cards(table: Table, name: str) -> tuple[Int, ...]:
-    return tuple(z3.Int(f"{name}_{kind}") for kind in range(len(table.kinds)))
+    return tuple(unknown_number(f"{name}_{kind}") for kind in range(len(table.kinds)))
 
 
 def is_action(action: ModelAction) -> Bool:

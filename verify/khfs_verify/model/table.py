@@ -20,6 +20,7 @@ from khfs_verify.model.logic import (
     or_,
     plus,
     term,
+    unknown_number,
 )
 
 Property = Callable[[Int], Bool]
@@ -119,7 +120,7 @@ class AnyTable(Table):
         return self._quantified(z3.ForAll, lambda card: implies(self.is_card(card), holds(card)))
 
     def _quantified(self, quantifier: Callable[..., Bool], body: Property) -> Bool:
-        bound = z3.Int(f"bound_{self._depth}")
+        bound = unknown_number(f"bound_{self._depth}")
         self._depth += 1
         try:
             return quantifier([bound], term(body(bound)))

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
-import z3
-
-from khfs_verify.model.logic import Bool, Int, and_
+from khfs_verify.model.logic import Bool, Int, and_, unknown_number
 from khfs_verify.model.play import ModelAction, ModelState
 from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import Model, Observation
@@ -63,17 +61,17 @@ class Scene:
     def after(self) -> ModelState:
         return self.step.after
 
-    @cached_property
+    @property
     def seat(self) -> Int:
-        return z3.Int("seat")
+        return unknown_number("seat")
 
-    @cached_property
+    @property
     def card(self) -> Int:
-        return z3.Int("card")
+        return unknown_number("card")
 
-    @cached_property
+    @property
     def viewer(self) -> Int:
-        return z3.Int("viewer")
+        return unknown_number("viewer")
 
     @cached_property
     def seen(self) -> Observation:

@@ -9,11 +9,9 @@ from inspect import getsource, isfunction
 from types import SimpleNamespace
 from typing import Any
 
-import z3
-
 from khfs_ref import Deck, Refused
 from khfs_ref.core import engine, sight
-from khfs_verify.model.logic import Bool, and_, any_of, not_
+from khfs_verify.model.logic import Bool, and_, any_of, not_, unknown_number
 from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelAction
 from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import Model
@@ -108,10 +106,10 @@ class Equivalence:
 
     def _forms_of_action(self) -> Iterator[tuple[str, ModelAction]]:
         """A show, and questions and guesses of every length up to one card too many."""
-        player, card, to = z3.Ints("player shown to")
+        player, card, to = map(unknown_number, ("player", "shown", "to"))
         yield "show", ModelAction(SHOW, player, card=card)
         for size in range(len(self._deck.kinds) + 2):
-            cards = tuple(z3.Int(f"named_{i}") for i in range(size))
+            cards = tuple(unknown_number(f"named_{i}") for i in range(size))
             yield f"ask-{size}-cards", ModelAction(ASK, player, cards, to=NOTHING)
             yield f"ask-a-seat-{size}-cards", ModelAction(ASK, player, cards, to=to)
             yield f"accuse-{size}-cards", ModelAction(ACCUSE, player, cards)

@@ -43,11 +43,12 @@ class Tracer:
     def __init__(self) -> None:
         self.solver = Solver()
         self._running: list[_Attempt] = []
+        self._examples: dict[frozenset[int], tuple[Example | None, object]] = {}
 
     def paths(self, function: Callable[[], Any]) -> Iterator[TracedPath]:
         """Every feasible path. That they cover all inputs is not trusted: the caller proves it."""
         waiting: list[_Attempt] = []
-        if example := self.solver.example():
+        if example := self._example():
             waiting.append(_Attempt([], example, waiting))
         while waiting:
             self._running.append(run := waiting.pop())
@@ -64,12 +65,17 @@ class Tracer:
         if len(run.conditions) == len(run.decisions):
             taken = run.example(condition)
             other_way = not_(condition) if taken else condition
-            if other := self.solver.example(*run.conditions, other_way):
+            if other := self._example(*run.conditions, other_way):
                 run.waiting.append(_Attempt([*run.decisions, not taken], other, run.waiting))
             run.decisions.append(taken)
         decision = run.decisions[len(run.conditions)]
         run.conditions.append(condition if decision else not_(condition))
         return decision
+
+    def _example(self, *conditions: Bool) -> Example | None:
+        if (key := frozenset(map(id, conditions))) not in self._examples:
+            self._examples[key] = self.solver.example(*conditions), conditions
+        return self._examples[key][0]
 
     def merged(self, function: Callable[..., Any], returns: type) -> Callable[..., Any]:
         """``function``, traced once for the same arguments, with its paths as one stand-in.

@@ -1,21 +1,18 @@
-"""Finding a bot by name or in a Python file, and keeping watch over one that is not ours."""
+"""Finding a bot by name or in a Python file, and checking one that is not ours."""
 
-import ctypes
 import operator
 import runpy
 import sys
-import threading
-import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from khfs_ref import Accuse, Action, Ask, BadInput, Record, Refused, Show, record_to_json
+from khfs_ref import Accuse, Action, Ask, BadInput, Record, Show, record_to_json
 from khfs_ref.errors import listed, printable, quote, suggestion
+from khfs_verify.bots.minding import Minder, Misbehaviour
 from khfs_verify.bots.players import BOTS
 from khfs_verify.bots.turn import Bot, Turn
-from khfs_verify.errors import Undecided
 
 DEFAULT_SECONDS = 10.0  # for one decision
 _LEAST_SECONDS_TO_LOAD = 60.0
@@ -41,10 +38,6 @@ class BotFault(Exception):
     def __str__(self) -> str:
         where = "" if self.game is None else f"in game {self.game}, "
         return f"{where}the bot {self.bot} in seat {self.seat} {self.cause}"
-
-
-class _Misbehaviour(Exception):
-    """What a bot did, as the end of a sentence."""
 
 
 def one_for_each(bots: Sequence[BotSource], seats: int) -> list[BotSource]:
@@ -73,20 +66,20 @@ def bot_makers(sources: Sequence[BotSource], seconds: float) -> list[Callable[[]
 def _maker(source: BotSource, seconds: float) -> Callable[[], Bot]:
     if isinstance(source, str) and source in BOTS:
         return lambda: BOTS[source]
-    code = _from_file(source, seconds) if isinstance(source, str) else source
+    minder = Minder()
+    code = _from_file(source, minder, seconds) if isinstance(source, str) else source
     if not callable(code):
         raise BadInput(f"a bot is a name, a Python file or a function, not {quote(source)}")
-    return lambda: _Watched(name_of(source), code, seconds)
+    return lambda: _Minded(name_of(source), code, minder, seconds)
 
 
-def split_source(source: str) -> tuple[Path, str]:
-    """The file, and the name of the bot in it."""
+def _file_and_name(source: str) -> tuple[Path, str]:
     file, _, name = source.rpartition(":")
     return (Path(file), name) if file.casefold().endswith(".py") else (Path(source), "act")
 
 
-def _from_file(source: str, seconds: float) -> Any:
-    path, name = split_source(source)
+def _from_file(source: str, minder: Minder, seconds: float) -> Any:
+    path, name = _file_and_name(source)
     if path.suffix.casefold() != ".py":
         hint = suggestion(source, BOTS) or "."
         raise BadInput(
@@ -98,8 +91,8 @@ def _from_file(source: str, seconds: float) -> Any:
     if (folder := str(path.resolve().parent)) not in sys.path:
         sys.path.append(folder)  # so that it can import its neighbours, as a script can
     try:
-        names = _within(max(seconds, _LEAST_SECONDS_TO_LOAD), lambda: runpy.run_path(str(path)))
-    except _Misbehaviour as cause:
+        names = minder.run(lambda: runpy.run_path(str(path)), max(seconds, _LEAST_SECONDS_TO_LOAD))
+    except Misbehaviour as cause:
         raise BadInput(f"{path}: while it was loaded, the file {cause}") from None
     if not callable(names.get(name)):
         own = [n for n, v in names.items() if getattr(v, "__module__", "") == names["__name__"]]
@@ -108,16 +101,16 @@ def _from_file(source: str, seconds: float) -> Any:
     return names[name]
 
 
-class _Watched:
+class _Minded:
     """A user's bot, whose every decision is checked. A class is called once for each game."""
 
-    def __init__(self, name: str, code: Any, seconds: float) -> None:
-        self._name, self._code, self._seconds = name, code, seconds
+    def __init__(self, name: str, code: Any, minder: Minder, seconds: float) -> None:
+        self._name, self._code, self._minder, self._seconds = name, code, minder, seconds
 
     def __call__(self, turn: Turn) -> Action | None:
         try:
-            return _within(self._seconds, lambda: _checked(self._decide(turn), turn))  # type: ignore[no-any-return]
-        except _Misbehaviour as cause:
+            return _checked(self._minder.run(lambda: self._decide(turn), self._seconds), turn)
+        except Misbehaviour as cause:
             raise BotFault(self._name, turn.seat, str(cause), turn._position.record()) from None
 
     def _decide(self, turn: Turn) -> object:
@@ -129,20 +122,24 @@ class _Watched:
 def _checked(returned: object, turn: Turn) -> Action | None:
     if returned is None and turn.may_wait:
         return None
-    said = f"returned {printable(repr(returned)[:200])}"
-    due = {Ask: "a question", Show: "a show", Accuse: "an accusation"}[turn._kinds[0]]
-    due = "it may only accuse or return None" if turn.may_wait else f"{due} is due"
-    if (action := _tidied(returned)) is None:
-        raise _Misbehaviour(f"{said}, which is no action, when {due}")
-    if action.player != turn.seat:
-        raise _Misbehaviour(f"{said}, which is an action of another seat")
-    try:
-        turn._position.after(action)
-    except Refused as refusal:
-        raise _Misbehaviour(f"{said}, which is illegal: {refusal}") from None
-    if not isinstance(action, turn._kinds):
-        raise _Misbehaviour(f"{said} when {due}")
-    return action
+    action = _tidied(returned)
+    if action is None:
+        flaw = f"which is no action, when {_what_is_due(turn)}"
+    elif action.player != turn.seat:
+        flaw = "which is an action of another seat"
+    elif refusal := turn._position.refusal(action):
+        flaw = f"which is illegal: {refusal}"
+    elif not isinstance(action, turn._kinds):
+        flaw = f"when {_what_is_due(turn)}"
+    else:
+        return action
+    raise Misbehaviour(f"returned {printable(repr(returned)[:200])}, {flaw}")
+
+
+def _what_is_due(turn: Turn) -> str:
+    if turn.may_wait:
+        return "it may only accuse or return None"
+    return f"{'a show' if turn.shows else 'a question' if turn.questions else 'a guess'} is due"
 
 
 def _tidied(action: object) -> Action | None:
@@ -158,37 +155,3 @@ def _tidied(action: object) -> Action | None:
         return replace(action, player=player, cards=tuple(map(str, action.cards)))
     except TypeError:
         return None
-
-
-def _within(seconds: float, work: Callable[[], Any]) -> Any:
-    """The work has a thread of its own, so that we can stop waiting whatever it catches."""
-    outcome: list[tuple[Any, BaseException | None]] = []
-
-    def attempt() -> None:
-        try:
-            outcome.append((work(), None))
-        except BaseException as error:  # sys.exit() too
-            outcome.append((None, error))
-
-    thread = threading.Thread(target=attempt, daemon=True)
-    thread.start()
-    thread.join(min(seconds, threading.TIMEOUT_MAX))
-    frame = sys._current_frames().get(thread.ident or 0)
-    if not outcome:
-        place = _in_their_code(traceback.extract_stack(frame))
-        ident, stop = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, stop)
-        raise _Misbehaviour(f"gave no answer within {seconds:g} s{place}")
-    value, error = outcome[0]
-    if isinstance(error, _Misbehaviour | Undecided):
-        raise error
-    if error is not None:
-        place = _in_their_code(traceback.extract_tb(error.__traceback__))
-        raise _Misbehaviour(f"raised {type(error).__name__}: {str(error)[:500]}{place}")
-    return value
-
-
-def _in_their_code(frames: traceback.StackSummary) -> str:
-    ours = {__file__, threading.__file__, "<frozen runpy>", runpy.__file__}
-    theirs = [frame for frame in frames if frame.filename not in ours][-8:]
-    return "".join(["\n", *traceback.format_list(theirs)]).rstrip()

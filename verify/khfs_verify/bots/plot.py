@@ -31,7 +31,7 @@ circle.side1 { fill: Canvas; stroke-dasharray: none }
 .table { margin-top: 1.5rem; overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; overflow-wrap: normal }
 th, td { padding: 0.2rem 0.6rem; border-bottom: 1px solid var(--line); text-align: right }
-th:first-child { text-align: left; white-space: pre-wrap }
+th:first-child { min-width: 7rem; text-align: left; white-space: pre-wrap; overflow-wrap: anywhere }
 tbody th { font-weight: normal }
 td { white-space: nowrap }
 """

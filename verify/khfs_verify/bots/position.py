@@ -53,6 +53,13 @@ class Position(NamedTuple):
             return Position(self.table, game, house, action.player, self.questions + 1, self)
         return Position(self.table, game, house, self.asker, self.questions, self)
 
+    def refusal(self, action: Action) -> Refused | None:
+        try:
+            self.after(action)
+        except Refused as refusal:
+            return refusal
+        return None
+
     def legal(self, seat: int, kind: type[Action]) -> Iterator[Action]:
         """Lazily, because a house rule has to be tried on each action."""
         actions = (a for a in self.game.legal_actions() if a.player == seat and type(a) is kind)

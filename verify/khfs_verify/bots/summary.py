@@ -1,10 +1,11 @@
 """A simulation's figures as labelled rows, for the terminal and for the page alike."""
 
 from collections.abc import Iterator
+from os.path import basename
 from typing import NamedTuple
 
-from khfs_ref import Rules
 from khfs_ref.errors import printable, quote
+from khfs_ref.records.notation.writer import rules_to_text
 from khfs_verify.bots.figures import Simulation
 from khfs_verify.bots.intervals import Estimate
 
@@ -16,10 +17,6 @@ class Figure(NamedTuple):
     is_rare: bool = False  # and so not worth a row if it never happened
 
 
-def rules_to_text(rules: Rules) -> str:
-    return ", ".join(f"{key}={value}" for key, value in rules.without_house().to_json().items())
-
-
 def sides_of(found: Simulation) -> dict[str, Simulation]:
     return {"first": found, "second": found.versus} if found.versus else {"played": found}
 
@@ -28,7 +25,7 @@ def described(side: Simulation) -> str:
     rules, bots = side.rules, side.bots
     house = "".join(f", house rule {quote(name)}" for name, _ in rules.house)
     line_up = ", ".join(bots) if len(set(bots)) > 1 else f"{len(bots)} × {bots[0]}"
-    return printable(f"{rules_to_text(rules) or 'standard'}{house}; {line_up}")
+    return printable(f"{rules_to_text(rules)}{house}; {line_up}")
 
 
 def scope(found: Simulation) -> str:
@@ -43,7 +40,8 @@ def figures_of(side: Simulation, found: Simulation) -> Iterator[Figure]:
     yield Figure("questions", side.questions, is_share=False)
     is_rotated = found.deals < found.games
     for index, wins in enumerate(side.wins):
-        names = " / ".join(dict.fromkeys(each.bots[index] for each in sides_of(found).values()))
+        bots = dict.fromkeys(each.bots[index] for each in sides_of(found).values())
+        names = " / ".join(map(basename, bots))
         yield Figure(printable(f"{'bot' if is_rotated else 'seat'} {index} ({names}) wins"), wins)
     for seat, wins in enumerate(side.seat_wins if is_rotated else ()):
         yield Figure(f"seat {seat} wins", wins)

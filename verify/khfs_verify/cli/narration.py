@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from khfs_ref import Accusation, Ask, Pass, Record, Rules, Show, sentence
 from khfs_ref.core.deck import KHFS
 from khfs_ref.errors import printable, quote
+from khfs_ref.records.notation.writer import rules_to_text
 from khfs_verify.bots.position import Position
-from khfs_verify.bots.summary import rules_to_text
 from khfs_verify.cli.notepad_report import spaced
 from khfs_verify.cli.terminal import wrapped
 
@@ -15,7 +15,7 @@ def introduce(record: Record) -> Iterator[str]:
     """All that a seat knows before the first question."""
     yield wrapped(f"Going left: {', '.join(record.names or ())}. You are the guest.")
     if record.rules.without_house() != Rules():
-        yield wrapped(f"Rules: {rules_to_text(record.rules) or 'a deck of your own'}", "", "  ")
+        yield wrapped(f"Rules: {rules_to_text(record.rules)}", "", "  ")
     for name, formula in record.rules.house:
         yield wrapped(printable(f"House rule {quote(name)}: {formula}"), "", "  ")
     yield from cards_in_sight(record)

@@ -103,7 +103,7 @@ def check_writable(path: str, *, starts_with: str) -> None:
         raise BadInput(f"{path}: cannot write the file: {error.strerror}") from None
 
 
-def write_file(path: str | Path, text: str | Iterable[str], *, overwrite: bool) -> None:
+def write_file(path: str | Path, text: str | bytes | Iterable[str], *, overwrite: bool) -> None:
     """Write all of ``text``, which may come in parts, or leave the file as it was."""
     target = Path(path)
     draft = target.parent / f".{target.name}.{os.getpid()}.part"
@@ -123,6 +123,9 @@ def write_file(path: str | Path, text: str | Iterable[str], *, overwrite: bool) 
         raise BadInput(f"{path}: cannot write the file: {error.strerror}") from None
 
 
-def _write(path: Path, text: str | Iterable[str]) -> None:
+def _write(path: Path, text: str | bytes | Iterable[str]) -> None:
+    if isinstance(text, bytes):
+        path.write_bytes(text)
+        return
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
         file.writelines([text] if isinstance(text, str) else text)

@@ -14,7 +14,7 @@ _ROUNDS = 4  # more choose no better a question
 
 def place_chances(puzzle: Puzzle) -> Array:
     """By card and place, with the centre last. A card that lies face up has no place."""
-    if getattr(puzzle, "conditions", ()) or len(puzzle.open_cards) <= _COUNTED:
+    if puzzle.conditions or len(puzzle.open_cards) <= _COUNTED:
         odds = solve(puzzle)
         return np.array([[count / odds.deals for count in counts] for counts in odds.counts])
     return fitted_chances(puzzle)

@@ -31,7 +31,7 @@ COMMANDS = {
     "check": "say whether a recorded game is legal",
     "convert": "turn a record from text into JSON, or back",
     "deduce": "show a seat's exact notepad, with reasons",
-    "query": "evaluate a formula about knowledge in a game",
+    "query": "evaluate, explain or trace formulas in a full record",
     "replay": "write a game as one web page",
     "conform": "test another implementation of the rules",
     "serve": "run the reference engine on the protocol",

@@ -168,4 +168,4 @@ def _inform(verb: str, rest: str, turn: Turn) -> None:
     elif solution := turn.notepad.solution:
         print(f"You know enough: accuse {spaced(solution)}. To see how, type why and a card.")
     else:
-        print_lines(advice_lines(turn.notepad.advice(), record.rules.deck, 3))
+        print_lines(advice_lines(turn.notepad.advice(), record, 3))

@@ -3,6 +3,8 @@
 from random import Random
 
 import pytest
+from tools.suite.zoo import unusual
+from tools.suite.zoo.specimen import in_view
 
 from khfs_ref import Accusation, Ask, Pass, Rules, Show, deal, parse_record
 from khfs_verify import check
@@ -10,8 +12,6 @@ from khfs_verify.conformance.checks.fairness import Dealt, bias
 from khfs_verify.conformance.games.thorough_games import sweep
 from khfs_verify.conformance.games.twins import long_twins, random_twins
 from khfs_verify.conformance.runner import conform
-from tools.suite.zoo import unusual
-from tools.suite.zoo.specimen import in_view
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -5,6 +5,7 @@ import shlex
 from xml.etree import ElementTree
 
 import pytest
+from tools.suite.zoo.specimen import unchecked
 
 from khfs_ref import BadInput, Server, parse_record, rule_book
 from khfs_verify import check
@@ -13,7 +14,6 @@ from khfs_verify.conformance.runner import conform
 from khfs_verify.conformance.transport.comparing import compare
 from khfs_verify.conformance.transport.connection import Breakdown
 from support import example_game, khfs
-from tools.suite.zoo.specimen import unchecked
 
 SKIPS = "players who are out are skipped"
 ONLY_STANDARD = "only the standard rules"

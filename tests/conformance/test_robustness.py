@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 
 import psutil
 import pytest
+from tools.suite.zoo.specimen import before
 
 from khfs_verify.conformance.runner import conform
 from khfs_verify.conformance.transport import program as program_module
 from support import khfs
-from tools.suite.zoo.specimen import before
 
 PRINT = "print(json.dumps(session.reply(json.loads(line))), flush=True)"
 START = "session = Session()"

@@ -5,10 +5,11 @@ from functools import cache
 
 import pytest
 
+from khfs_ref import BadInput
 from khfs_verify.conformance.report import ConformanceReport
 from khfs_verify.conformance.reports.text import failure_text
-from khfs_verify.conformance.runner import Implementation, conform
-from khfs_verify.conformance.selection import select
+from khfs_verify.conformance.runner import Implementation, conform, offer_of, plan_for
+from khfs_verify.conformance.selection import Selection
 
 __all__ = ["conformance_tests"]
 
@@ -19,18 +20,29 @@ def conformance_tests(
     cases: Sequence[str] = (),
     rules: Sequence[str] = (),
     known_failures: Collection[str] = (),
+    skip: Sequence[str] = (),
 ) -> Callable[[str], None]:
     """A test with one parameter for each case. Bind it to a name that starts with ``test_``.
 
     The arguments are those of :func:`khfs_verify.conform`. The suite runs once, so that state
-    left over from one game shows in the next.
+    left over from one game shows in the next. Its cases depend on the reply to ``hello``, so the
+    implementation is also started when the tests are collected.
     """
 
     @cache
     def report() -> ConformanceReport:
-        return conform(implementation, cases=cases, rules=rules, known_failures=known_failures)
+        return conform(
+            implementation, cases=cases, rules=rules, known_failures=known_failures, skip=skip
+        )
 
-    @pytest.mark.parametrize("case", [check.id for check in select(cases, rules)])
+    selection = Selection(cases, rules, skip)
+    try:
+        planned = plan_for(implementation, offer_of(implementation))
+        ids = [check.id for check in selection.among(planned)]
+    except BadInput:  # the run says why, as a test that fails
+        ids = []
+
+    @pytest.mark.parametrize("case", ids or ["hello"])
     def test(case: str) -> None:
         found, outcome = report(), report().outcomes[case]
         for failure in found.failures:

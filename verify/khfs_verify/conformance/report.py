@@ -6,8 +6,6 @@ from typing import Any
 
 from khfs_verify.conformance.transport.connection import CaseOutcome
 
-FAILING: tuple[CaseOutcome, ...] = ("fail", "crash", "timeout", "protocol error")
-
 
 @dataclass
 class Failure:
@@ -15,6 +13,8 @@ class Failure:
 
     ``case`` is the first case that showed it and ``cases`` are all that did. ``rules`` are IDs,
     the likeliest first. ``actions`` are the shrunk game's, as JSON, and ``game`` is its text.
+    ``record`` has its legal actions in the format of a record, as ``twin`` has those of the game
+    that a leak tells it from.
     """
 
     case: str
@@ -30,11 +30,18 @@ class Failure:
     stderr: str = ""
     rerun: str = ""
     cases: list[str] = field(default_factory=list)
+    record: dict[str, Any] | None = None
+    twin: dict[str, Any] | None = None
 
 
 @dataclass
 class ConformanceReport:
-    """``outcomes`` has every selected case. ``stopped`` says why a run ended early, if it did."""
+    """``outcomes`` has every selected case. ``stopped`` says why a run ended early, if it did.
+
+    ``rules`` are those of ``hello``. ``untested`` says why a rule could not be tried, and
+    ``by_rule`` counts the outcomes of each rule's cases. If another rule set explains the
+    failures, ``plays_as`` is the ``hello`` that declares it.
+    """
 
     name: str = ""
     outcomes: dict[str, CaseOutcome] = field(default_factory=dict)
@@ -43,6 +50,13 @@ class ConformanceReport:
     unexpected_passes: list[str] = field(default_factory=list)
     stopped: str = ""
     seconds: float = 0.0
+    version: str = ""
+    seed: int | None = None
+    hello: dict[str, Any] | None = None
+    rules: dict[str, Any] | None = None
+    untested: dict[str, str] = field(default_factory=dict)
+    by_rule: dict[str, dict[str, int]] = field(default_factory=dict)
+    plays_as: dict[str, Any] | None = None
 
     @property
     def ok(self) -> bool:

@@ -1,17 +1,28 @@
 """Running the checks against one implementation."""
 
 import shlex
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from functools import partial
+from importlib.metadata import version
 from random import Random
 from time import monotonic
 from typing import Any
 
 from khfs_ref import BadInput
-from khfs_verify.conformance.checks.catalogue import Check, CheckContext, Unsupported
-from khfs_verify.conformance.diagnosis.causes import Causes, Finding
+from khfs_verify.conformance.checks.catalogue import NEW_SEED, all_checks, checks_for
+from khfs_verify.conformance.checks.check import (
+    Check,
+    CheckContext,
+    Complaint,
+    Finding,
+    Unsupported,
+)
+from khfs_verify.conformance.coverage import outcomes_by_rule, untested_rules
+from khfs_verify.conformance.diagnosis.causes import Causes
+from khfs_verify.conformance.diagnosis.detecting import Detection, detect_rules
+from khfs_verify.conformance.known_failures import unexpected_passes
 from khfs_verify.conformance.report import ConformanceReport, Failure
-from khfs_verify.conformance.selection import check_known, select
+from khfs_verify.conformance.selection import Selection, check_patterns, matches
 from khfs_verify.conformance.transport.connection import (
     Breakdown,
     CaseOutcome,
@@ -20,13 +31,15 @@ from khfs_verify.conformance.transport.connection import (
 )
 from khfs_verify.conformance.transport.offer import Offer
 from khfs_verify.conformance.transport.process import Process
-from khfs_verify.conformance.transport.program import Complaint, Difference, Program
+from khfs_verify.conformance.transport.program import Difference, Program, Trace
 
 Implementation = Sequence[str] | Callable[[], Callable[[Any], object]]
 DEFAULT_SEED = 1
 DEFAULT_TIMEOUT = 2.0
+# A run stops early on counts, never on the clock, so that a busy machine gives the same verdicts.
 MAX_TIMEOUTS = 2
-MAX_SECONDS_LOST = 15.0  # to restarts and shrinking, after which the rest is not run
+MAX_RESTARTS = 150
+MAX_FOLLOW_UPS = 60
 
 
 def conform(
@@ -37,15 +50,39 @@ def conform(
     known_failures: Collection[str] = (),
     seed: int = DEFAULT_SEED,
     timeout: float = DEFAULT_TIMEOUT,
+    skip: Sequence[str] = (),
+    fail_fast: bool = False,
 ) -> ConformanceReport:
     """Test an implementation of the protocol.
 
     ``implementation`` is a command as a list of words, or a function that makes a new handler
-    from request to reply. ``cases`` are IDs or patterns such as ``"turn-3.*"``.
+    from request to reply. ``cases`` and ``known_failures`` are IDs or patterns such as
+    ``"turn-3.*"``; ``skip`` takes those, and rules too. ``fail_fast`` stops at the first failure.
     """
-    run = SuiteRun(implementation, select(cases, rules), known_failures, seed, timeout)
-    run.complete()
+    run = SuiteRun(implementation, Selection(cases, rules, skip), known_failures, seed, timeout)
+    for _ in run.failures(fail_fast=fail_fast):
+        pass
     return run.report
+
+
+def detect(
+    implementation: Implementation,
+    *,
+    seed: int = DEFAULT_SEED,
+    timeout: float = DEFAULT_TIMEOUT,
+    trace: Trace | None = None,
+) -> Detection:
+    """Find the options that an implementation really plays, whatever its ``hello`` says."""
+    with Program(partial(connect, implementation), timeout, trace) as program:
+        return detect_rules(program, Random(seed))
+
+
+def offer_of(implementation: Implementation, timeout: float = DEFAULT_TIMEOUT) -> Offer:
+    with Program(partial(connect, implementation), timeout) as program:
+        try:
+            return program.offer
+        except Breakdown as error:
+            raise BadInput(f"the implementation did not answer hello: {error}") from None
 
 
 class SuiteRun:
@@ -54,101 +91,131 @@ class SuiteRun:
     def __init__(
         self,
         implementation: Implementation,
-        checks: list[Check],
+        selection: Selection,
         known_failures: Collection[str],
         seed: int,
         timeout: float,
+        trace: Trace | None = None,
     ) -> None:
-        check_known(known_failures)
-        self.report = ConformanceReport(outcomes={check.id: "not run" for check in checks})
-        self._checks, self._known, self._seed = checks, known_failures, seed
-        self._command = [] if callable(implementation) else list(implementation)
-        self._program = Program(partial(connect, implementation), timeout)
+        check_patterns(known_failures, "known failures: there is no case")
+        self.report = ConformanceReport(version=version("khfs"), seed=seed)
+        self._implementation, self._selection, self._seed = implementation, selection, seed
+        self._known = known_failures
+        self._program = Program(partial(connect, implementation), timeout, trace)
         self._causes = Causes(self._program)
         self._leaking_keys: set[str] = set()
-        self._seconds_lost = 0.0
+        self._has_detected = False
 
-    def complete(
-        self,
-        on_failure: Callable[[Failure], None] = lambda _: None,
-        progress: Callable[[str], None] = lambda _: None,
-    ) -> None:
-        report, began = self.report, monotonic()
-        self._on_failure = on_failure
+    def failures(
+        self, progress: Callable[[str], None] = lambda _: None, *, fail_fast: bool = False
+    ) -> Generator[Failure, None, None]:
+        """Run the suite, giving each failure as it is found."""
+        report, began, offer, planned = self.report, monotonic(), None, None
         try:
             with self._program:
-                if not (offer := self._greet()):
+                try:
+                    offer = self._program.start()
+                except Breakdown as error:
+                    report.stopped = "the implementation did not answer hello"
+                    yield from self._note("hello", error)
                     return
-                for count, check in enumerate(self._checks, start=1):
-                    progress(f"[{count}/{len(self._checks)}] {check.id}")
-                    report.outcomes[check.id] = self._run(check, offer)
-                    if count < len(self._checks) and (reason := self._reason_to_stop()):
-                        report.stopped = reason
-                        break
+                report.name, report.hello = offer.hello["name"], offer.hello
+                report.rules = offer.hello.get("rules")
+                planned = plan_for(self._implementation, offer)
+                yield from self._run_all(self._selection.among(planned), progress, fail_fast)
         finally:
+            self._sum_up(offer, all_checks() if planned is None else planned)
             report.seconds = round(monotonic() - began, 2)
+        if not report.outcomes:
+            raise BadInput("no case is selected: none of those for this program fits the selection")
         if set(report.outcomes.values()) == {"unsupported"}:
             raise BadInput("nothing was tested: the implementation supports no selected case")
 
-    def _greet(self) -> Offer | None:
-        try:
-            offer = self._program.start()
-        except Breakdown as error:
-            self.report.outcomes = {"hello": error.outcome, **self.report.outcomes}
-            self.report.stopped = "the implementation did not answer hello"
-            self._note("hello", error)
-            return None
-        self.report.name = offer.name
-        return offer
+    def _run_all(
+        self, checks: list[Check], progress: Callable[[str], None], fail_fast: bool
+    ) -> Iterator[Failure]:
+        for count, check in enumerate(checks, start=1):
+            progress(f"[{count}/{len(checks)}] {check.id}")
+            if found := self._run(check):
+                yield from self._note(check.id, found)
+                reason = "at the first failure" if fail_fast else self._reason_to_stop()
+                if reason and count < len(checks):
+                    self.report.stopped = reason
+                    return
 
-    def _reason_to_stop(self) -> str:
-        hangs = [case for case, outcome in self.report.outcomes.items() if outcome == "timeout"]
-        if sum(case not in self._known for case in hangs) >= MAX_TIMEOUTS:
-            return f"{MAX_TIMEOUTS} cases timed out"
-        if self._seconds_lost > MAX_SECONDS_LOST:
-            return "there are too many failures to follow up; mend these first"
-        return ""
-
-    def _run(self, check: Check, offer: Offer) -> CaseOutcome:
-        began, program = monotonic(), self._program
-        program.label = check.id
+    def _run(self, check: Check) -> Finding | None:
+        """What it finds, unless that is a known failure."""
+        program, outcomes = self._program, self.report.outcomes
+        program.begin_case(check.id)
+        context = CheckContext(program, program.offer, check.random(self._seed), self._leaking_keys)
         found: Finding | None
         try:
-            random = Random(f"{self._seed} {check.id}")
-            found = check.run(CheckContext(program, offer, random, self._leaking_keys))
+            found = check.run(context)
         except Unsupported:
-            return "unsupported"
+            outcomes[check.id] = "unsupported"
+            return None
         except (Breakdown, Complaint) as error:
             found = error
         if found is None:
-            if check.id in self._known:
-                self.report.unexpected_passes.append(check.id)
-            return "pass"
-        if check.id in self._known:
+            outcomes[check.id] = "pass"
+        elif _outcome_of(found) == "fail" and matches(check.id, self._known):
+            outcomes[check.id] = "fail"
             self.report.known_failures.append(check.id)
-        else:
-            self._note(check.id, found)
-            self._seconds_lost += monotonic() - began
-        return found.outcome if isinstance(found, Difference | Breakdown) else "fail"
+            return None
+        return found
 
-    def _note(self, case: str, found: Finding) -> None:
+    def _note(self, case: str, found: Finding) -> Iterator[Failure]:
+        """The failure behind what was found, if it is a new one."""
+        if isinstance(found, Difference) and found.outcome == "fail" and not self._has_detected:
+            self._has_detected = True
+            with self._program.another() as spare:
+                other = detect_rules(spare, Random(self._seed), unless_declared=True)
+            self.report.plays_as = None if other.rules is None else other.hello
         failure, needed = self._causes.explain(case, found)
+        self.report.outcomes[case] = _outcome_of(found)
         failure.cases.append(case)
         if failure.cases == [case]:
             failure.rerun = self._rerun(needed)
             self.report.failures.append(failure)
-            self._on_failure(failure)
+            yield failure
+
+    def _reason_to_stop(self) -> str:
+        counts = self.report.counts
+        if counts.get("timeout", 0) >= MAX_TIMEOUTS:
+            return f"{MAX_TIMEOUTS} cases timed out"
+        if counts.get("crash", 0) + counts.get("protocol error", 0) >= MAX_RESTARTS:
+            return f"it had to be started again {MAX_RESTARTS} times"
+        if self._causes.followed_up >= MAX_FOLLOW_UPS:
+            return "there are too many failures to follow up; mend these first"
+        return ""
+
+    def _sum_up(self, offer: Offer | None, planned: list[Check]) -> None:
+        report, checks = self.report, self._selection.among(planned)
+        for case in [check.id for check in checks] or ["hello"] * (offer is None):
+            report.outcomes.setdefault(case, "not run")
+        report.unexpected_passes = unexpected_passes(self._known, report.outcomes)
+        report.by_rule = outcomes_by_rule(report, checks)
+        report.untested = untested_rules(report, offer, planned, self._selection)
 
     def _rerun(self, cases: Sequence[str]) -> str:
         settings = {"seed": self._seed, "timeout": self._program.seconds}
         defaults = {"seed": DEFAULT_SEED, "timeout": DEFAULT_TIMEOUT}
         changed = {name: value for name, value in settings.items() if value != defaults[name]}
-        if not self._command:
+        if callable(self._implementation):
             arguments = "".join(f", {name}={value}" for name, value in changed.items())
             return f"conform(implementation, cases={list(cases)}{arguments})"
         options = [*(("case", case) for case in cases), *changed.items()]
         words = [word for name, value in options for word in (f"--{name}", str(value))]
-        return shlex.join(["khfs", "conform", *words, "--", *self._command])
+        return shlex.join(["khfs", "conform", *words, "--", *self._implementation])
+
+
+def plan_for(implementation: Implementation, offer: Offer) -> list[Check]:
+    """A Python handler has no process of its own, and is seeded as its maker likes."""
+    return [c for c in checks_for(offer) if not (c.id == NEW_SEED and callable(implementation))]
+
+
+def _outcome_of(found: Finding) -> CaseOutcome:
+    return found.outcome if isinstance(found, Difference | Breakdown) else "fail"
 
 
 def connect(implementation: Implementation) -> Connection:
@@ -157,6 +224,3 @@ def connect(implementation: Implementation) -> Connection:
     if isinstance(implementation, str) or not implementation:
         raise BadInput("give the command as a list of words, such as ['node', 'engine.js']")
     return Process(implementation)
-
-
-Run = SuiteRun  # the former name

@@ -1,63 +1,62 @@
-"""Choosing cases by ID or by rule, and reading a file of those that are known to fail."""
+"""Choosing cases by ID or by rule."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from khfs_ref import BadInput, rule_book
-from khfs_ref.errors import printable, quote, suggestion
-from khfs_ref.records.files import read_text
-from khfs_verify.conformance.checks.catalogue import Check, all_checks
-
-_BETWEEN_IDS = re.compile(r"""[\s,;|"'`‘’“”\u200b\ufeff]+""")
-_LIST_MARK = re.compile(r"[-*•]|\d+[.)]")
+from khfs_ref.errors import quote, suggestion
+from khfs_verify.conformance.checks.catalogue import all_checks, possible_ids
+from khfs_verify.conformance.checks.check import Check
 
 
-def select(patterns: Sequence[str], rules: Sequence[str]) -> list[Check]:
-    """The checks that match any pattern and cover any of the rules. None at all is an error."""
-    if isinstance(patterns, str) or isinstance(rules, str):
-        raise BadInput("give cases and rules as lists, such as ['TURN-3']")
-    checks = all_checks()
+@dataclass(frozen=True)
+class Selection:
+    """The checks that match any of ``cases`` and cover any of ``rules``, less those to ``skip``.
+
+    ``skip`` may hold both patterns of cases and rules.
+    """
+
+    cases: Sequence[str] = ()
+    rules: Sequence[str] = ()
+    skip: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if any(isinstance(words, str) for words in (self.cases, self.rules, self.skip)):
+            raise BadInput("give cases and rules as lists, such as ['TURN-3']")
+        check_patterns([*self.cases, *(word for word in self.skip if not _is_rule(word))])
+        for rule in self.rules:
+            if not _is_rule(rule):
+                raise BadInput(f"there is no rule {quote(rule)}{suggestion(rule, rule_book())}")
+
+    def asks_for(self, check: Check) -> bool:
+        is_named = not self.cases or matches(check.id, self.cases)
+        return is_named and (not self.rules or _covers(check, self.rules))
+
+    def among(self, checks: Iterable[Check]) -> list[Check]:
+        asked_for = filter(self.asks_for, checks)
+        return [c for c in asked_for if not (matches(c.id, self.skip) or _covers(c, self.skip))]
+
+
+def matches(case: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(case, pattern.lower()) for pattern in patterns)
+
+
+def check_patterns(patterns: Iterable[str], problem: str = "no case matches") -> None:
     for pattern in patterns:
-        if not any(fnmatchcase(check.id, pattern.lower()) for check in checks):
-            hint = suggestion(pattern, [check.id for check in checks])
-            raise BadInput(f"no case matches {quote(pattern)}{hint}")
-    for rule in rules:
-        if rule.upper() not in rule_book():
-            raise BadInput(f"there is no rule {quote(rule)}{suggestion(rule, rule_book())}")
-    chosen = [
-        check
-        for check in checks
-        if (not patterns or any(fnmatchcase(check.id, pattern.lower()) for pattern in patterns))
-        and (not rules or any(rule.upper() in check.covers for rule in rules))
-    ]
-    if not chosen:
-        raise BadInput("no case is selected: none matches both --case and --rule")
-    return chosen
+        ids = possible_ids()
+        if pattern not in ids and not any(matches(case, [pattern]) for case in ids):
+            raise BadInput(f"{problem} {quote(pattern)}{suggestion(pattern, ids)}")
 
 
-def check_known(cases: Collection[str], place: str = "known failures") -> None:
-    ids = {check.id for check in all_checks()}
-    for case in cases:
-        if case not in ids:
-            raise BadInput(f"{place}: there is no case {quote(case)}{suggestion(case, ids)}")
+def _is_rule(word: str) -> bool:
+    return word.upper() in rule_book()
 
 
-def read_known_failures(path: str) -> list[str]:
-    """The IDs in a file. ``#`` starts a comment, and titles above the first ID are skipped."""
-    try:
-        lines = read_text(path).split("\n")
-    except BadInput as error:
-        raise BadInput(f"{printable(path)}: {error}") from None
-    rows = {number: words for number, line in enumerate(lines, 1) if (words := _words(line))}
-    starts = tuple({check.id.partition(".")[0] + "." for check in all_checks()})
-    first = next((n for n, words in rows.items() if any(w.startswith(starts) for w in words)), 0)
-    known = {number: words for number, words in rows.items() if number >= first}
-    for number, words in known.items():
-        check_known(words, f"{printable(path)}: line {number}")
-    return [word for words in known.values() for word in words]
+def _covers(check: Check, rules: Iterable[str]) -> bool:
+    return any(rule.upper() in check.covers for rule in rules)
 
 
-def _words(line: str) -> list[str]:
-    words = _BETWEEN_IDS.split(line.partition("#")[0].lower())
-    return [word for word in words if word and not _LIST_MARK.fullmatch(word)]
+def select(cases: Sequence[str], rules: Sequence[str]) -> list[Check]:
+    """The former name of ``Selection.among``."""
+    return Selection(cases, rules).among(all_checks())

@@ -14,12 +14,15 @@ from typing import NamedTuple
 from khfs_ref import Deck, Game
 
 FALSE_ALARM_RATE = 1e-6
-_SAMPLES_PER_RUN = 12  # four tables at most, each looked at three times at most
+_SAMPLES_PER_RUN = 15  # five tables at most, each looked at three times at most
 _SUSPICIOUS = 2.2  # standard deviations, which a fair shuffle passes about once in a hundred
 
 
 class Dealt(NamedTuple):
-    """Any seats may get the larger hands, so ``hands`` are in the order of their sizes."""
+    """Any seats may get the larger hands, so ``hands`` are in the order of their sizes.
+
+    The cards that lie face up count as one more hand.
+    """
 
     solution: tuple[str, ...]
     hands: tuple[tuple[str, ...], ...]
@@ -27,7 +30,8 @@ class Dealt(NamedTuple):
     @classmethod
     def of(cls, game: Game) -> "Dealt":
         """Tuples of the deck's own strings, which take a tenth of the memory of parsed sets."""
-        return cls(game.solution, tuple(sorted(game.hands, key=len)))
+        hands = sorted(game.hands, key=len)
+        return cls(game.solution, (*hands, game.face_up) if game.face_up else tuple(hands))
 
 
 class _Count(NamedTuple):

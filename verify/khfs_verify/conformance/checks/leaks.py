@@ -6,19 +6,16 @@ of the other, and differs between them. So a clock or an ID is ignored, and noth
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from time import monotonic
 from typing import Any
 
-from khfs_ref import Ask
 from khfs_ref.errors import quote
-from khfs_verify.conformance.diagnosis.shrinking import without_chunks
 from khfs_verify.conformance.games.twins import Twins
-from khfs_verify.conformance.scripts import JsonObject
-from khfs_verify.conformance.transport.program import Difference, Program
+from khfs_verify.conformance.scripts import JsonObject, seat_of
+from khfs_verify.conformance.transport.program import Difference, Heard, Program
 
-ReplyPart = tuple[Any, ...]
+ReplyPart = tuple[Any, ...]  # the number of a step, and the keys that lead into its reply
 # The Thue-Morse order has no period, so no counter keeps step with it. A part that is a coin toss
 # on every run passes for a leak once in 2**32 times.
 _CONFIRMING_ORDER = [index.bit_count() % 2 for index in range(32)]
@@ -41,70 +38,53 @@ def find_leak(
 
     The keys in ``proven`` have leaked before, and so need little confirming.
     """
-    scripts = twins.one, twins.other
-    first: list[Sequence[JsonObject]] = []
+    scripts, viewer, first = (twins.one, twins.other), twins.viewer, list[Heard]()
     for script in scripts:
-        difference, replies = program.play_and_listen(script)
-        if difference:
-            return difference
-        first.append(replies)
-    if _is_same_text(twins, *first):
+        first.append(program.listen(script))
+        if first[-1].difference:
+            return first[-1].difference
+    one, other = (_told(heard, viewer) for heard in first)
+    if repr(one) == repr(other):  # the usual case, and far quicker than taking the replies apart
         return None
-    parts = [_parts(twins, replies) for replies in first]
-    suspects = [p for p in {**parts[0], **parts[1]} if parts[0].get(p) != parts[1].get(p)]
+    parts = _parts(one), _parts(other)
+    suspects = [p for p in parts[0] | parts[1] if parts[0].get(p) != parts[1].get(p)]
     for reruns, which in enumerate(_CONFIRMING_ORDER):
-        if not suspects or (reruns == 2 and _leak(twins, suspects, first).key in proven):
+        if not suspects or (reruns == 2 and _leak(viewer, first, suspects).key in proven):
             break
-        difference, replies = program.play_and_listen(scripts[which])
-        if difference:
-            return difference
-        again = _parts(twins, replies)
-        suspects = [place for place in suspects if again.get(place) == parts[which].get(place)]
-    return _leak(twins, suspects, first) if suspects else None
+        heard = program.listen(scripts[which])
+        if heard.difference:
+            return heard.difference
+        again = _parts(_told(heard, viewer))
+        suspects = [part for part in suspects if again.get(part) == parts[which].get(part)]
+    return _leak(viewer, first, suspects) if suspects else None
 
 
-def _leak(twins: Twins, suspects: list[ReplyPart], first: list[Sequence[JsonObject]]) -> Leak:
-    step = min(place[0] for place in suspects)
-    key = next((place[1] for place in suspects if place[0] == step and place[1] is not None), None)
-    shown = [replies[step + 1] if key is None else replies[step + 1].get(key) for replies in first]
+def _leak(viewer: int | None, first: list[Heard], suspects: list[ReplyPart]) -> Leak:
+    step = min(part[0] for part in suspects)
+    key = next((part[1] for part in suspects if part[0] == step and part[1] is not None), None)
+    replies = [_told(heard, viewer)[step] for heard in first]
+    shown = [reply if key is None else reply.get(key) for reply in replies]
     name = "the order of the keys" if key is None else f"the key {quote(key)}"
-    return Leak(twins.keeping(list(range(step + 1))), name, (shown[0], shown[1]))
+    one, other = (heard.script.with_steps(heard.script.steps[: step + 1]) for heard in first)
+    return Leak(Twins(viewer, one, other), name, (shown[0], shown[1]))
 
 
-def shrink_leak(program: Program, leak: Leak, deadline: float) -> Leak:
-    while True:
-        last = len(leak.twins.one.steps) - 1
-        for kept in without_chunks(range(last)):
-            if monotonic() > deadline:
-                return leak
-            twins = leak.twins.keeping([*kept, last])
-            askers = (step.player for step in twins.one.steps if isinstance(step, Ask))
-            tries = (twins.turned(first) for first in {0, next(askers, 0)})
-            found = (find_leak(program, each) for each in tries if each.look_alike())
-            if shorter := next((each for each in found if isinstance(each, Leak)), None):
-                leak = shorter
-                break
-        else:
-            return leak
+def _told(heard: Heard, viewer: int | None) -> dict[int, JsonObject]:
+    """The replies that reach the viewer, by the number of their step."""
+    pairs = enumerate(zip(heard.script.steps, heard.replies[1:], strict=True))
+    return {index: reply for index, (step, reply) in pairs if reply and seat_of(step) == viewer}
 
 
-def _is_same_text(twins: Twins, one: Sequence[JsonObject], other: Sequence[JsonObject]) -> bool:
-    """The usual case, which is far quicker to see than by taking the replies apart."""
-    pairs = enumerate(zip(one[1:], other[1:], strict=True))
-    return all(repr(a) == repr(b) for step, (a, b) in pairs if twins.reaches_viewer(step))
-
-
-def _parts(twins: Twins, replies: Sequence[JsonObject]) -> dict[ReplyPart, object]:
+def _parts(told: dict[int, JsonObject]) -> dict[ReplyPart, object]:
     parts: dict[ReplyPart, object] = {}
-    for step, reply in enumerate(replies[1:]):
-        if twins.reaches_viewer(step):
-            # A list in a random order is noise at each position, but not in what it holds.
-            bags: dict[ReplyPart, list[object]] = {}
-            for place, bag, value in _leaves(reply, (step,), (step,)):
-                parts[place] = value
-                if bag != place:
-                    bags.setdefault(bag, []).append(value)
-            parts |= {bag: Counter(values) for bag, values in bags.items()}
+    for step, reply in told.items():
+        # A list in a random order is noise at each position, but not in what it holds.
+        bags: dict[ReplyPart, list[object]] = {}
+        for place, bag, value in _leaves(reply, (step,), (step,)):
+            parts[place] = value
+            if bag != place:
+                bags.setdefault(bag, []).append(value)
+        parts |= {bag: Counter(values) for bag, values in bags.items()}
     return parts
 
 

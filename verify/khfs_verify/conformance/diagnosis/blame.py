@@ -5,20 +5,14 @@ The game has been shrunk, so whatever is still odd in it is needed to show the f
 
 from typing import Any
 
-from khfs_ref import Accusation, Accuse, Action, Ask, Game, Show
+from khfs_ref import Accusation, Accuse, Action, Ask, Game, Pass, Show
+from khfs_verify.conformance.games.drafts import last_question
+from khfs_verify.conformance.option_rules import rule_of
 from khfs_verify.conformance.scripts import Look, Script
 from khfs_verify.conformance.transport.comparing import Mismatch
 from khfs_verify.conformance.transport.program import Difference
 
-RULE_OF_OPTION = {
-    "deck": "DECK-2",
-    "leftovers": "DEAL-4",
-    "turns": "TURN-4",
-    "out_players_ask": "TURN-1",
-    "accusers": "ACCUSE-5",
-    "wrong_guess": "VIEW-4",
-    "last_player": "END-2",
-}
+_OF_WRONG_GUESS: dict[str | int, str] = {"cards": "VIEW-4", "solution": "VIEW-5", "hand": "VIEW-9"}
 
 
 def blame(difference: Difference) -> tuple[str, ...]:
@@ -28,24 +22,58 @@ def blame(difference: Difference) -> tuple[str, ...]:
     games, last = script.games(), script.steps[-1]
     earlier = zip(script.steps[:-1], games, games[1:], strict=False)
     slipped = any(not isinstance(step, Look) and old is new for step, old, new in earlier)
+    mismatch = difference.mismatch
     if refusal:
-        rules = [refusal]
-    elif not isinstance(last, Look):
-        rules = _action_refused(games[-2], last, difference.cards_matter)
-    elif difference.mismatch:
-        rules = _view_differs(games[-1], difference.mismatch, difference.replies[-1])
+        rules = [refusal, *_behind(refusal, games[-1])]
+    elif isinstance(last, Look):
+        view = difference.replies[-1] or {}
+        rules = _view_differs(games[-1], mismatch, view) if mismatch else ["VIEW-2"]
+    elif mismatch and mismatch.path[0] == "shown":
+        rules = _shown_differs(games[-1], mismatch)
     else:
-        rules = ["VIEW-2"]
-    return tuple(dict.fromkeys(["PLAY-3"] * slipped + rules))
+        rules = _action_refused(games[-2], last, difference.cards_matter)
+    if difference.outcome in ("crash", "timeout") and refusal in (None, "PLAY-2"):
+        rules = _what_it_led_to(games[-1]) + rules
+    suspects = ["PLAY-3"] * slipped + ["DECK-2"] * difference.names_matter
+    return tuple(dict.fromkeys(suspects + rules))
+
+
+def _behind(refusal: str, game: Game) -> list[str]:
+    """The other rules that a program may have got wrong, if it accepts what it should refuse."""
+    if refusal == "PLAY-2":
+        return _what_it_led_to(game)
+    if refusal == "TURN-3":
+        return _turn_rules(game)
+    return ["ACCUSE-8"] * (refusal == "ACCUSE-5" and game.rules.accusers == "turn")
+
+
+def _what_it_led_to(game: Game) -> list[str]:
+    """The rule on what the last action brings about, where a loop may find no end."""
+    _, action = _last_action(game)
+    if not isinstance(action, Accusation):
+        return ["ANSWER-4"] * (isinstance(action, Ask) and game.phase == "ask")
+    if action.correct:
+        return ["ACCUSE-6"]
+    return [{0: "END-1", 1: "END-2"}.get(game.players - len(game.out), "ACCUSE-7")]
+
+
+def _turn_rules(game: Game) -> list[str]:
+    if game.rules.turns == "free":
+        return ["TURN-4"]
+    if not last_question(game):
+        return ["TURN-2"]
+    return ["TURN-5"] * (game.rules.turns == "after_shower") + ["TURN-3"]
 
 
 def _deal_refused(script: Script) -> tuple[str, ...]:
     game = script.start()
     odd = {
-        **{RULE_OF_OPTION[option]: True for option in game.rules.to_json()},
         "OPTION-1": script.rules != game.rules.to_json(),
         "DEAL-1": script.solution != game.solution,
         "DEAL-2": script.hands != game.hands,
+        "DEAL-4": len(set(game.hand_sizes)) > 1,
+        "DEAL-7": bool(game.face_up),
+        **{rule_of(*setting): True for setting in game.rules.to_json().items()},
         "TABLE-1": game.players != 4 and not script.rules,
         "DECK-1": game.rules.deck.name == "khfs",  # with nothing odd, the cards are to blame
     }
@@ -56,18 +84,53 @@ def _action_refused(game: Game, action: Action, cards_matter: bool) -> list[str]
     deck, is_out = game.rules.deck, action.player in game.out
     if isinstance(action, Show):
         has_choice = len(game.legal_actions()) > 1
-        return ["ANSWER-3"] * is_out + ["SHOW-4"] * has_choice + ["SHOW-1"]
+        of_option = _answer_rules(game)
+        return ["ANSWER-3"] * is_out + ["SHOW-4"] * has_choice + of_option + ["SHOW-1"]
     is_reordered = action.cards != deck.sorted(action.cards)
     is_own = not set(action.cards).isdisjoint(game.hands[action.player])
     of_deck = ["DECK-2"] * (deck.name != "khfs")
     if isinstance(action, Accuse):
-        return ["ACCUSE-1"] * (is_reordered or is_own or cards_matter) + of_deck + ["ACCUSE-5"]
+        of_turn = ["ACCUSE-8"] * (game.rules.accusers == "turn") + ["ACCUSE-5"]
+        return ["ACCUSE-1"] * (is_reordered or is_own or cards_matter) + of_turn + of_deck
     asked = {card for event in game.events if isinstance(event, Ask) for card in event.cards}
     is_repeated = not asked.isdisjoint(action.cards)
-    turn = "TURN-4" if game.rules.turns == "free" else "TURN-3" if game.events else "TURN-2"
-    is_banned = is_own or is_repeated or cards_matter
-    odd = {"ASK-1": is_reordered, "TURN-1": is_out and not cards_matter, "ASK-2": is_banned}
-    return [rule for rule, applies in odd.items() if applies] + of_deck + [turn]
+    is_lapsing = all(isinstance(event, Ask | Pass) for event in game.events)
+    odd = {
+        "ASK-1": is_reordered,
+        "TURN-1": is_out and not cards_matter,
+        "ANSWER-4": is_lapsing and len(game.events) > game.players**2,
+        "ASK-2": is_own or is_repeated or cards_matter,
+        "ASK-4": action.to not in (None, (action.player + 1) % game.players),
+    }
+    return [rule for rule, applies in odd.items() if applies] + _turn_rules(game) + of_deck
+
+
+def _answer_rules(game: Game) -> list[str]:
+    """The rule of the option that has a say in who answers now, if one has."""
+    _, action = _last_action(game)
+    if game.rules.answers == "chosen" and isinstance(action, Ask) and game.to_act not in game.out:
+        return ["ANSWER-6"]
+    return ["ANSWER-5"] * (game.rules.answers == "all" and isinstance(action, Show))
+
+
+def _shown_differs(game: Game, mismatch: Mismatch) -> list[str]:
+    """``game`` is at the question; ``mismatch`` has the show that was due, and the one made."""
+    (_, index, *refusal), due, made = mismatch
+    question = _last_action(game)[1]
+    if refusal:
+        return list(map(str, refusal))
+    seat, card = (made["player"], made["card"]) if made else (-1, None)
+    odd = {
+        "SHOW-2": made and card not in question.cards,
+        "SHOW-3": made and not (seat in range(game.players) and card in game.hands[seat]),
+        "ANSWER-4": seat == question.player,
+        "ANSWER-3": due and due["player"] in game.out,
+        "ANSWER-6": game.rules.answers == "chosen",
+        "ANSWER-5": index and game.rules.answers == "all",
+        "ANSWER-1": made and due,
+        "ANSWER-2": True,
+    }
+    return [rule for rule, applies in odd.items() if applies]
 
 
 def _view_differs(game: Game, mismatch: Mismatch, view: dict[str, Any]) -> list[str]:
@@ -75,14 +138,16 @@ def _view_differs(game: Game, mismatch: Mismatch, view: dict[str, Any]) -> list[
         case ("hand" | "hand_sizes",):
             is_withheld = not mismatch.actual and view.get("hand_sizes") == list(game.hand_sizes)
             return ["DEAL-6"] * (bool(game.events) and not is_withheld) + ["VIEW-1"]
+        case ("face_up",):
+            return ["VIEW-10"]
         case ("events", _, "card"):
-            return ["VIEW-3"]
+            return ["VIEW-8"] * (game.rules.shown_to == "everyone") + ["VIEW-3"]
         case ("events", _, "correct"):
             return ["ACCUSE-6", "ACCUSE-7"][:: 1 if mismatch.expected["correct"] else -1]
         case ("events", _, key) if mismatch.expected["type"] == "accuse":
             return ["VIEW-6" if mismatch.expected["correct"] else _OF_WRONG_GUESS[key]]
         case ("events", int(index)) if _is_an_answer(game, index):
-            return _answers_differ(game, mismatch, view)
+            return _answer_rules(game) + _answers_differ(game, mismatch, view)
         case ("events", *_):
             return ["VIEW-2"]
         case ("out",):
@@ -90,11 +155,10 @@ def _view_differs(game: Game, mismatch: Mismatch, view: dict[str, Any]) -> list[
                 return ["VIEW-2"]
             return ["ACCUSE-6"] * (game.winner in mismatch.actual) + ["ACCUSE-7"]
         case ("to_act",) if game.phase == "ask":
-            return _turn_differs(game, mismatch.actual)
-    return _status_differs(game, mismatch)
-
-
-_OF_WRONG_GUESS: dict[str | int, str] = {"cards": "VIEW-4", "solution": "VIEW-5"}
+            return _turn_rules(game) + ["TURN-1"] * (
+                mismatch.actual in game.out or game.to_act in game.out
+            )
+    return _answer_rules(game) + _status_differs(game, mismatch)
 
 
 def _last_action(game: Game) -> tuple[int, Any]:
@@ -104,11 +168,11 @@ def _last_action(game: Game) -> tuple[int, Any]:
 
 def _is_an_answer(game: Game, index: int) -> bool:
     position, action = _last_action(game)
-    return isinstance(action, Ask) and index > position
+    return isinstance(action, Ask | Show) and index > position
 
 
 def _answers_differ(game: Game, mismatch: Mismatch, view: dict[str, Any]) -> list[str]:
-    asker = _last_action(game)[1].player
+    asker = next(event.player for event in reversed(game.events) if isinstance(event, Ask))
     actual = mismatch.actual if isinstance(mismatch.actual, dict) else {}
     due = mismatch.expected["player"] if mismatch.expected else game.to_act
     lapsed = game.phase == "ask"
@@ -126,14 +190,6 @@ def _answers_differ(game: Game, mismatch: Mismatch, view: dict[str, Any]) -> lis
     return ["ANSWER-1", "ANSWER-2"]
 
 
-def _turn_differs(game: Game, actual: object) -> list[str]:
-    if game.rules.turns == "free":
-        return ["TURN-4"]
-    if not game.events:
-        return ["TURN-2"]
-    return ["TURN-3"] + ["TURN-1"] * (actual in game.out or game.to_act in game.out)
-
-
 def _status_differs(game: Game, mismatch: Mismatch) -> list[str]:
     _, action = _last_action(game)
     if isinstance(action, Show):
@@ -147,6 +203,4 @@ def _status_differs(game: Game, mismatch: Mismatch) -> list[str]:
         return ["ANSWER-3"] * (game.to_act in game.out) + ["ANSWER-1"] * is_elsewhere + ["ANSWER-2"]
     if action is None or mismatch.path == ("to_act",):
         return ["VIEW-2"]
-    if action.correct:
-        return ["ACCUSE-6"]
-    return [{0: "END-1", 1: "END-2"}.get(game.players - len(game.out), "ACCUSE-7")]
+    return _what_it_led_to(game)

@@ -1,21 +1,24 @@
 """Following a failure up, and telling whether its cause has been reported already."""
 
 from collections.abc import Sequence
-from time import monotonic
+from dataclasses import replace
 from typing import NamedTuple
 
-from khfs_verify.conformance.checks.leaks import Leak, shrink_leak
+from khfs_verify.conformance.checks.check import Complaint, Finding
+from khfs_verify.conformance.checks.leaks import Leak
 from khfs_verify.conformance.diagnosis.blame import blame
 from khfs_verify.conformance.diagnosis.describing import difference_failure, leak_failure
-from khfs_verify.conformance.diagnosis.reproducing import SHRINK_SECONDS, Reproduction, reproduce
+from khfs_verify.conformance.diagnosis.reproducing import Reproduction, reproduce
+from khfs_verify.conformance.diagnosis.shrinking import shrink_leak
 from khfs_verify.conformance.report import Failure
 from khfs_verify.conformance.transport.connection import Breakdown
-from khfs_verify.conformance.transport.program import Complaint, Difference, Program
+from khfs_verify.conformance.transport.program import Difference, Program
 
-Finding = Difference | Leak | Breakdown | Complaint
 _MOST_CASES_TO_NAME = 8  # in the command that reruns a failure; past this, the whole run is shorter
 _LEFT_OVER = "the game passes in a new process, so state is left over from an earlier one"
 _BY_CHANCE = "it did not happen again, so it depends on chance or on time"
+_NAMES = "the same game goes right with plainer names, so two cards' names are taken for one"
+_UNSHRUNK = "; shrinking reached its limit, so a shorter game may show it"
 
 
 class Cause(NamedTuple):
@@ -31,39 +34,45 @@ class Causes:
         self._by_symptom: dict[object, Cause] = {}
         self._shrunk: list[tuple[object, Cause]] = []
 
+    @property
+    def followed_up(self) -> int:
+        return len(self._by_symptom)
+
     def explain(self, case: str, found: Finding) -> Cause:
         """The same :class:`Failure` comes back for every finding with the same cause."""
         symptom = self._symptom(found)
         if symptom not in self._by_symptom:
-            self._by_symptom[symptom] = self._follow_up(case, found)
+            with self._program.another() as spare:
+                self._by_symptom[symptom] = self._follow_up(case, found, spare)
         return self._by_symptom[symptom]
 
     def _symptom(self, found: Finding) -> object:
         match found:
-            case Difference():
-                return found.symptom, blame(found)[0]
+            case Difference():  # a refusal on the way is as yet no sign of PLAY-3
+                return found.symptom, next(rule for rule in blame(found) if rule != "PLAY-3")
             case Leak():
                 return found.key
             case Breakdown():
                 return found.outcome, self._program.last_request["op"]
-        return found.rules or str(found)
+        return found.cause
 
-    def _follow_up(self, case: str, found: Finding) -> Cause:
+    def _follow_up(self, case: str, found: Finding, spare: Program) -> Cause:
         match found:
             case Complaint():
-                return Cause(Failure(case, "fail", found.rules, str(found)), [case])
+                return Cause(replace(found.failure, case=case), [case])
             case Breakdown():
                 summary = f"on {self._program.last_request['op']}, {found}"
                 failure = Failure(case, found.outcome, (), summary, stderr=found.log)
                 return Cause(failure, [] if case == "hello" else [case])
             case Leak():
-                with self._program.another() as program:
-                    leak = shrink_leak(program, found, monotonic() + SHRINK_SECONDS)
-                return Cause(leak_failure(case, leak), [case])
-        again = reproduce(self._program, found, self._program.history[:-1])
+                failure = leak_failure(case, shrink_leak(found, spare))
+                failure.summary += _UNSHRUNK * spare.is_spent
+                return Cause(failure, [case])
+        again = reproduce(spare, found, self._program.history[:-1])
         earlier = again.earlier or ()
         failure = difference_failure(case, again.difference, [game for _, game in earlier])
-        self._add_hints(failure, again)
+        failure.summary += _UNSHRUNK * spare.is_spent
+        _add_hints(failure, again, spare)
         aspect = failure.outcome, again.difference.aspect
         for old_aspect, old in self._shrunk:
             if _is_same_cause(old.failure, failure, is_same_aspect=old_aspect == aspect):
@@ -73,28 +82,31 @@ class Causes:
         self._shrunk.append((aspect, Cause(failure, [] if is_whole_run else needed)))
         return self._shrunk[-1][1]
 
-    def _add_hints(self, failure: Failure, again: Reproduction) -> None:
-        # Misreadings need the model, and so Z3, which a run with no failure never loads.
-        from khfs_verify.conformance.diagnosis.misreadings import (
-            carries_options_over,
-            misreading_behind,
-        )
 
-        if again.earlier != ():
-            failure.hints = [_LEFT_OVER if again.earlier else _BY_CHANCE]
-            if again.earlier and carries_options_over(again.earlier[-1][1], again.difference):
-                failure.rules = tuple(dict.fromkeys(("OPTION-1", *failure.rules)))
-            return
-        with self._program.another() as program:
-            misreading = misreading_behind(again.difference, failure.rules, program)
-        if misreading:
-            failure.hints = [misreading.description]
-            if again.difference.expected.get("ok") is not False:  # else the broken rule is certain
-                failure.rules = tuple(dict.fromkeys((misreading.rule, *failure.rules)))
+def _add_hints(failure: Failure, again: Reproduction, program: Program) -> None:
+    # Misreadings need the model, and so Z3, which a run with no failure never loads.
+    from khfs_verify.conformance.diagnosis import misreadings
+
+    found, lacks, rule = again.difference, program.offer.lacks, None
+    if again.earlier != ():
+        failure.hints = [_LEFT_OVER if again.earlier else _BY_CHANCE]
+        if again.earlier and misreadings.carries_options_over(again.earlier[-1][1], found, lacks):
+            rule = "OPTION-1"
+    elif found.names_matter:
+        failure.hints = [_NAMES]
+    elif misreading := misreadings.misreading_behind(found, failure.rules, program):
+        failure.hints = [misreading.description]
+        # With views to show that the game stood as it should, a missed refusal is what it seems.
+        if found.expected.get("ok") is not False or "views" in lacks:
+            rule = misreading.rule
+    if rule:
+        failure.rules = tuple(dict.fromkeys((rule, *failure.rules)))
 
 
 def _is_same_cause(old: Failure, new: Failure, *, is_same_aspect: bool) -> bool:
     """A case with options or an odd deck adds rules to blame, but is no new cause for that."""
+    if (old.outcome == "fail") != (new.outcome == "fail"):
+        return False
     if new.hints:
         return new.hints == old.hints
     if old.rules[0] == new.rules[0] == "PLAY-3":  # what a refusal spoils shows in many ways

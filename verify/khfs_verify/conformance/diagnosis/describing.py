@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from khfs_ref import Record, Refused, Rules, record_to_text
+from khfs_ref import Record, Refused, Rules, record_to_json, record_to_text
 from khfs_ref.errors import BadInput
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.records.wire import event_to_json
@@ -31,6 +31,11 @@ def difference_failure(case: str, found: Difference, earlier: Sequence[Script]) 
         verdict = "refused, but it is legal" if mismatch.expected else "accepted, but it is illegal"
         failure.summary = f"{subject} is {verdict}"
         failure.expected, failure.actual = {"ok": mismatch.expected}, _bounded(found.replies[-1])
+    elif mismatch and mismatch.path[0] == "shown":
+        problem = "is missing" if mismatch.actual is None else "is wrong"
+        problem = "is one too many" if mismatch.expected is None else problem
+        failure.summary = f"in the reply to the last question, shown[{mismatch.path[1]}] {problem}"
+        failure.expected, failure.actual = mismatch.expected, _bounded(mismatch.actual)
     elif mismatch:
         where = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in mismatch.path)
         failure.summary = f"{subject} differs at {where[1:]}"
@@ -56,22 +61,25 @@ def leak_failure(case: str, leak: Leak) -> Failure:
     )
     failure.game += f"\n# and its twin:\n{script_to_text(twins.other)}"
     failure.expected, failure.actual = map(_bounded, leak.replies)
+    failure.twin = _record(twins.other)
     return failure
 
 
 def _on(case: str, script: Script, outcome: CaseOutcome, rules: tuple[str, ...]) -> Failure:
-    deal: JsonObject = next(script.requests())
-    del deal["op"]
     actions = [event_to_json(action) for action in script.actions]
-    return Failure(case, outcome, rules, "", actions, deal, script_to_text(script))
+    deal, text = script.deal_to_json(), script_to_text(script)
+    return Failure(case, outcome, rules, "", actions, deal, text, record=_record(script))
+
+
+def _record(script: Script) -> JsonObject | None:
+    return None if script.rule_broken_by_deal else record_to_json(script.games()[-1].record())
 
 
 def script_to_text(script: Script) -> str:
     """The game in the text notation. It reads back as a record, less the refused actions."""
     try:
-        record = Record(
-            Rules.from_json(script.rules), len(script.hands), script.solution, script.hands
-        )
+        rules, face_up = Rules.from_json(script.rules), script.face_up
+        record = Record(rules, len(script.hands), script.solution, script.hands, face_up=face_up)
     except (Refused, BadInput):
         return f"# {json.dumps(next(script.requests()))}\n"
     lines = [record_to_text(record)]
@@ -84,7 +92,7 @@ def script_to_text(script: Script) -> str:
             is_last = index == len(script.steps) - 1
             lines.append(f"{'' if is_last else '# '}{event_to_text(step, record)}  # illegal")
         else:
-            new = after.events[len(before.events) :] if len(script.steps) < 100 else [step]
+            new = after.latest if len(script.steps) < 100 else after.latest[:1]
             lines.append("; ".join(event_to_text(event, record) for event in new))
     return "\n".join(lines).rstrip("\n") + "\n"
 

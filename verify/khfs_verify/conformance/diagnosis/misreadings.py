@@ -5,35 +5,41 @@ too, and is dropped if the implementation gets right what it would then get wron
 """
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from functools import cache, partial
+from typing import NamedTuple, Self
 
-from khfs_ref import Refused
+from khfs_ref import Action, Refused, View
 from khfs_ref.core.rules import OPTIONS
 from khfs_verify.bridge import ModelGame
-from khfs_verify.conformance.cases import fixed_cases
-from khfs_verify.conformance.diagnosis.blame import RULE_OF_OPTION
-from khfs_verify.conformance.scripts import JsonObject, Look, Script
-from khfs_verify.conformance.transport.comparing import compare
-from khfs_verify.conformance.transport.connection import Breakdown
-from khfs_verify.conformance.transport.program import Difference, Program
+from khfs_verify.conformance.games.recasting import cases_for
+from khfs_verify.conformance.option_rules import rule_of
+from khfs_verify.conformance.scripts import JsonObject, Script
+from khfs_verify.conformance.transport.judging import Judge, Playable
+from khfs_verify.conformance.transport.program import Difference, Heard, Program
 from khfs_verify.model.faults import FAULTS
 
 _LONGEST = 60  # steps; past this the model would be slow, and no misreading needs so many
-_NONSENSE = {"PLAY-1", "ASK-1", "ACCUSE-1"}  # the model cannot play on after such an action
+_NONSENSE = {"PLAY-1", "ASK-1", "ASK-4", "ACCUSE-1"}  # the model cannot play on after these
 
 
 class Misreading(NamedTuple):
-    description: str
-    replies: Callable[[Script], Iterator[JsonObject]]
-    rule: str
+    """``start`` gives the game as a program with this misreading would, or raises Refused."""
 
-    def parts_from(self, script: Script, heard: Sequence[JsonObject]) -> int | None:
-        """The number of the first reply that would be another one, if any would."""
-        pairs = zip(self.replies(script), heard, strict=False)
-        return next((index for index, pair in enumerate(pairs) if _differ(*pair)), None)
+    description: str
+    start: Callable[[Script], Playable]
+    rule: str | None
+
+    def fits(self, heard: Heard | Difference, lacks: Collection[str]) -> bool:
+        verdict, *replies = heard.replies
+        is_started = verdict is not None and verdict["ok"]
+        try:
+            judge = Judge(self.start(heard.script), lacks)
+        except Refused:
+            return not is_started
+        pairs = zip(heard.script.steps, replies, strict=False)
+        return is_started and all(judge.agrees(judge.expect(s), r) for s, r in pairs if r)
 
 
 def misreading_behind(
@@ -42,68 +48,65 @@ def misreading_behind(
     """The other game in which the implementation would be right, if a known one fits."""
     if found.breakdown or len(found.script.steps) > _LONGEST:
         return None
+    offer = program.offer
+    cases = [case for case in cases_for(offer) if offer.admits(case.script)]
+    listen = cache(lambda index: program.listen(cases[index].script))
 
     def is_borne_out(misreading: Misreading) -> bool:
-        chapters = {rule.partition("-")[0] for rule in (*rules_blamed, misreading.rule)}
-        for case in fixed_cases():
-            if case.covers[0].partition("-")[0] in chapters and case.suits(offer):
-                step = misreading.parts_from(case.script, case.replies)
-                if step is None:
-                    continue
-                difference = program.play(case.script.with_steps(case.script.steps[:step]))
-                if difference is None or difference.breakdown:
-                    return False
-        return True
+        chapters = {rule.partition("-")[0] for rule in (*rules_blamed, misreading.rule or "")}
+        related = (i for i, case in enumerate(cases) if case.covers[0].split("-")[0] in chapters)
+        return all(h.difference or misreading.fits(h, offer.lacks) for h in map(listen, related))
 
-    offer = program.offer or program.start()
-    known = sorted(_known(), key=lambda each: each.rule not in rules_blamed)
-    fitting = (each for each in known if each.parts_from(found.script, found.replies) is None)
-    return next(filter(is_borne_out, fitting), None)
+    known = sorted(_known(found.script.rules), key=lambda each: each.rule not in rules_blamed)
+    return next(filter(is_borne_out, (m for m in known if m.fits(found, offer.lacks))), None)
 
 
-def carries_options_over(earlier: Script, found: Difference) -> bool:
+def carries_options_over(earlier: Script, found: Difference, lacks: Collection[str]) -> bool:
     kept = Misreading("", partial(_with_options, earlier.rules), "OPTION-1")
-    return not found.breakdown and kept.parts_from(found.script, found.replies) is None
+    return not found.breakdown and kept.fits(found, lacks)
 
 
-def _differ(ours: JsonObject, theirs: JsonObject) -> bool:
-    try:
-        return "error" in ours or compare(ours, theirs) is not None
-    except Breakdown:
-        return True
-
-
-def _known() -> Iterator[Misreading]:
+def _known(rules: JsonObject) -> Iterator[Misreading]:
     for option, values in OPTIONS.items():
+        is_set = rules.get(option, values[0]) != values[0]
         for value in values:
             description = f"it plays as if {option} were {json.dumps(value)}"
-            replies = partial(_with_options, {option: value})
-            yield Misreading(description, replies, RULE_OF_OPTION[option])
+            ignored = rule_of(option, rules[option]) if is_set else None
+            yield Misreading(description, partial(_with_options, {option: value}), ignored)
     for fault in FAULTS.values():
-        yield Misreading(fault.description, partial(_with_fault, fault.id), fault.rule)
+        yield Misreading(fault.description, partial(_MisreadGame, fault.id), fault.rule)
 
 
-def _with_options(options: JsonObject, script: Script) -> Iterator[JsonObject]:
-    if next(script.reference_replies()).get("rule") == "OPTION-1":
-        return script.reference_replies()  # a value that is unknown is not another value
-    return replace(script, rules=script.rules | options).reference_replies()
+def _with_options(options: JsonObject, script: Script) -> Playable:
+    if script.rule_broken_by_deal == "OPTION-1":  # a value that is unknown is not another value
+        return script.start()
+    return replace(script, rules=script.rules | options).start()
 
 
-def _with_fault(fault: str, script: Script) -> Iterator[JsonObject]:
-    try:
-        deal = script.start().rules, script.solution, script.hands
-    except Refused:
-        yield {"ok": False}
-        return
-    game, sound = ModelGame(*deal, fault), ModelGame(*deal)
-    yield {"ok": True}
-    for step in script.steps:
-        if isinstance(step, Look):
-            yield game.view(step.viewer).to_json()
-            continue
-        is_legal = not game.broken_rules(step)
-        yield {"ok": is_legal}
-        if is_legal and _NONSENSE.intersection(sound.broken_rules(step)):
-            return
-        if is_legal:
-            game.play(step)
+class _MisreadGame:
+    """The model with a fault, played as the reference game is."""
+
+    def __init__(self, fault: str, script: Script) -> None:
+        start = script.start()
+        self._game, self._sound = (
+            ModelGame(start.rules, script.solution, script.hands, *faults, face_up=start.face_up)
+            for faults in ([fault], [])
+        )
+
+    @property
+    def phase(self) -> str:
+        return self.view(None).phase
+
+    @property
+    def to_act(self) -> int | None:
+        return self.view(None).to_act
+
+    def view(self, seat: int | None) -> View:
+        return self._game.view(seat)
+
+    def apply(self, action: Action) -> Self:
+        if broken := self._game.broken_rules(action):
+            raise Refused(broken[0], "")
+        if _NONSENSE.isdisjoint(self._sound.broken_rules(action)):
+            self._game.play(action)
+        return self

@@ -1,46 +1,48 @@
 """Making a failing game as short and as plain as it can be while it still fails in the same way."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import product
-from time import monotonic
-from typing import TypeVar
+from itertools import chain, pairwise, product
 
-from khfs_ref import Accuse, Action, Ask, Game, Refused, Show
-from khfs_verify.conformance.scripts import Look, Script, ScriptStep, attempt
-from khfs_verify.conformance.transport.program import Difference
+from khfs_ref import Action, Ask, Game, Show
+from khfs_verify.conformance.checks.leaks import Leak, find_leak
+from khfs_verify.conformance.diagnosis.blame import blame
+from khfs_verify.conformance.diagnosis.cuts import SHORT, cuts, reseated
+from khfs_verify.conformance.games.twins import Twins
+from khfs_verify.conformance.scripts import Look, Script, ScriptStep, seat_of
+from khfs_verify.conformance.transport.program import Difference, Program
 
-T = TypeVar("T")
 Replay = Callable[[Script], Difference | None]
-_SHORT = 24  # steps, up to which it is cheap to try every cut and to look at every view
 
 
-def shrink(difference: Difference, replay: Replay, deadline: float) -> Difference:
-    """Alternate between cutting the game down and looking for an earlier sign of the fault."""
+def shrink(difference: Difference, program: Program, replay: Replay) -> Difference:
+    """Alternate between looking for an earlier sign of the fault and cutting the game down."""
+    if len(difference.script.steps) > SHORT and isinstance(
+        last := difference.script.steps[-1], Look
+    ):
+        difference = _earlier(difference, replay, [last], since=0) or difference
     while True:
-        difference = _cut_down(difference, replay, deadline)
+        difference = _cut_down(difference, program, replay)
         script = difference.script
-        if not script.steps:
+        if not script.steps or program.is_spent:
             return difference
-        looks, actions = script.all_looks, script.actions
-        early, late = actions[:-_SHORT], actions[-_SHORT:]
-        watched = [*early, *looks, *(step for action in late for step in (action, *looks))]
-        earlier = replay(script.with_steps(watched))
-        if earlier is None or _moment(earlier) >= _moment(difference):
+        if not (earlier := _earlier(difference, replay, script.all_looks, since=-SHORT)):
             return difference
-        if monotonic() > deadline:
-            return earlier
         difference = earlier
 
 
-def contrasted(difference: Difference, replay: Replay) -> Difference:
-    """Find out whether a legal action that went wrong goes right with other cards."""
-    script = difference.script
-    if script.steps and difference.expected.get("ok"):
-        others = _plainer(script.games()[-2], script.steps[-1])
-        if any(replay(script.with_steps([*script.steps[:-1], other])) is None for other in others):
-            return replace(difference, cards_matter=True)
-    return difference
+def _earlier(found: Difference, replay: Replay, looks: list[Look], since: int) -> Difference | None:
+    earlier = replay(_watched(found.script, looks, since))
+    if earlier is None or _moment(earlier) >= _moment(found):
+        return None
+    # What a view shows or hides, or has wrong from the start, is no cause of a wrong verdict.
+    is_aside = not earlier.script.actions or (earlier.mismatch and len(earlier.mismatch.path) > 2)
+    return None if is_aside and not isinstance(found.script.steps[-1], Look) else earlier
+
+
+def _watched(script: Script, looks: list[Look], since: int = 0) -> Script:
+    early, late = script.actions[:since], script.actions[since:]
+    return script.with_steps([*early, *looks, *(step for act in late for step in (act, *looks))])
 
 
 def _moment(difference: Difference) -> tuple[int, bool]:
@@ -48,41 +50,40 @@ def _moment(difference: Difference) -> tuple[int, bool]:
     return len(difference.script.actions), bool(steps) and isinstance(steps[-1], Look)
 
 
-def _cut_down(best: Difference, replay: Replay, deadline: float) -> Difference:
-    tried: set[str] = set()
+def _cut_down(best: Difference, program: Program, replay: Replay) -> Difference:
+    tried: set[object] = set()
     while True:
-        weight = _weight(best.script)
+        weight, rule = _weight(best.script), blame(best)[0]
         for candidate in _candidates(best.script):
-            if monotonic() > deadline:
+            if program.is_spent:
                 return best
-            if repr(candidate) in tried or not _is_lighter(candidate, weight):
+            key = len(candidate.rules), candidate.solution, candidate.hands, candidate.steps
+            if key in tried or not program.offer.admits(candidate):
                 continue
-            tried.add(repr(candidate))
-            found = replay(candidate)
-            if found and found.symptom == best.symptom:
+            tried.add(key)
+            is_shorter = len(candidate.steps) < len(best.script.steps)
+            found = replay(candidate) if is_shorter or _weight(candidate) < weight else None
+            is_alike = found and (found.symptom == best.symptom or _is_of(found, best, rule))
+            if found and is_alike and _weight(found.script) < weight:
                 best = found
                 break
         else:
             return best
 
 
-def _is_lighter(candidate: Script, weight: tuple[int, ...]) -> bool:
-    try:
-        return _weight(candidate) < weight
-    except Refused:  # without one of its options, the deal is no longer legal
-        return False
+def _is_of(found: Difference, best: Difference, rule: str) -> bool:
+    """One fault can show in another part of a view."""
+    is_same_kind = (found.outcome, found.aspect) == (best.outcome, best.aspect)
+    return is_same_kind and rule != "PLAY-3" and blame(found)[0] == rule
 
 
 def _weight(script: Script) -> tuple[int, ...]:
     plain, asked = _in_order(script), set[str]()
     oddities = (script.solution != plain.solution) + (script.hands != plain.hands)
-    if not script.steps:
-        return 0, 0, len(script.rules), oddities
-    game = script.start()
     for action in script.actions:
-        if not isinstance(action, Show) and 0 <= action.player < game.players:
-            oddities += action.cards != game.rules.deck.sorted(action.cards)
-            oddities += sum(card in game.hands[action.player] for card in action.cards)
+        if not isinstance(action, Show) and 0 <= action.player < len(script.hands):
+            oddities += action.cards != script.start().rules.deck.sorted(action.cards)
+            oddities += sum(card in script.hands[action.player] for card in action.cards)
             if isinstance(action, Ask):
                 oddities += len(asked.intersection(action.cards))
                 asked.update(action.cards)
@@ -90,38 +91,24 @@ def _weight(script: Script) -> tuple[int, ...]:
 
 
 def _in_order(script: Script) -> Script:
-    try:
-        return Script.of(script.start())
-    except Refused:
-        return script
-
-
-def without_chunks(items: Sequence[T]) -> Iterator[list[T]]:
-    """``items`` less a run of them, the longest runs first."""
-    size = len(items)
-    while size:
-        stride = 1 if len(items) <= _SHORT else size
-        for start in range(0, len(items) - size + 1, stride):
-            yield [*items[:start], *items[start + size :]]
-        size = size - 1 if size <= 4 else (size + 1) // 2
+    return script if script.rule_broken_by_deal else Script.of(script.start())
 
 
 def _candidates(script: Script) -> Iterator[Script]:
     if script.steps:
-        games = script.games()
-        # Each step with whether it was legal, so that it can be made legal again after a cut.
-        marked = [(step, games[i] is not games[i + 1]) for i, step in enumerate(script.steps)]
-        yield script.with_steps([*(s for s, legal in marked[:-1] if legal), script.steps[-1]])
-        for kept in without_chunks(marked[:-1]):
-            yield from _mended(script, [*kept, marked[-1]])
-        if len(marked) <= _SHORT:
-            for index, (step, legal) in enumerate(marked):
-                for other in _plainer(games[index], step):
-                    yield from _mended(
-                        script, [*marked[:index], (other, legal), *marked[index + 1 :]]
-                    )
+        yield from (cut(script) for cut in cuts(script))
+    if 0 < len(script.steps) <= SHORT:
+        games, steps = script.games(), script.steps
+        legal = [old is not new for old, new in pairwise(games)]
+        for index, step in enumerate(steps):
+            for other in _plainer(games[index], step):
+                changed = script.with_steps([*steps[:index], other, *steps[index + 1 :]])
+                yield from (changed, reseated(changed, legal))
     for option in script.rules:
-        yield replace(script, rules={k: v for k, v in script.rules.items() if k != option})
+        fewer = replace(script, rules={k: v for k, v in script.rules.items() if k != option})
+        if fewer.rule_broken_by_deal == script.rule_broken_by_deal:
+            unaddressed = (replace(s, to=None) if isinstance(s, Ask) else s for s in script.steps)
+            yield from (fewer.with_steps(unaddressed), fewer)
     yield replace(script, solution=_in_order(script).solution)
     yield replace(script, hands=_in_order(script).hands)
 
@@ -137,35 +124,67 @@ def _plainer(game: Game, step: ScriptStep) -> Iterator[Action]:
     asked = {card for event in game.events if isinstance(event, Ask) for card in event.cards}
     taken = {*game.hands[step.player], *asked}
     fresh = [[card for card in kind if card not in taken] for kind in deck.kinds]
-    combinations = list(product(*(cards[:4] for cards in fresh[:3]), *(c[:1] for c in fresh[3:])))
-    for cards in combinations[:16]:
+    width = 4 if len(fresh) == 2 else 3
+    for cards in product(*(cards[:width] for cards in fresh[:3]), *(c[:1] for c in fresh[3:])):
         yield replace(step, cards=cards)
 
 
-def _mended(script: Script, marked: list[tuple[ScriptStep, bool]]) -> Iterator[Script]:
-    """The steps as they are; with the table turned so that seat 0 begins; and with each step that
-    was legal given to a seat that may now take it."""
-    steps = [step for step, _ in marked]
-    yield script.with_steps(steps)
-    first = next((step.player for step, legal in marked if legal and isinstance(step, Ask)), 0)
-    if first:
-        turned = script.with_steps(steps).turned(first)
-        yield _reseated(turned, [(s, m[1]) for s, m in zip(turned.steps, marked, strict=True)])
-    yield _reseated(script, marked)
+def contrasted(difference: Difference, program: Program) -> Difference:
+    """Find out whether what went wrong goes right with other cards, or other names for them."""
+    script = difference.script
+    cards_matter = names_matter = False
+    if script.steps and difference.expected.get("ok"):
+        others = _plainer(script.games()[-2], script.steps[-1])
+        games = (script.with_steps([*script.steps[:-1], other]) for other in others)
+        cards_matter = any(program.play(game) is None for game in games)
+    if isinstance(script.rules.get("deck"), dict) and not script.rule_broken_by_deal:
+        renamed = _plainly_named(script)
+        names_matter = program.offer.admits(renamed) and program.play(renamed) is None
+    return replace(difference, cards_matter=cards_matter, names_matter=names_matter)
 
 
-def _reseated(script: Script, marked: list[tuple[ScriptStep, bool]]) -> Script:
-    game, steps = script.start(), list[ScriptStep]()
-    for step, was_legal in marked:
-        if was_legal and not isinstance(step, Look) and attempt(game, step) is game:
-            if game.phase == "show":
-                steps.append(game.legal_actions()[0])
-                game = game.apply(game.legal_actions()[0])
-            if isinstance(step, Ask | Accuse) and attempt(game, step) is game:
-                seated = (replace(step, player=seat) for seat in range(game.players))
-                step = next((other for other in seated if attempt(game, other) is not game), step)
-            if attempt(game, step) is game:
-                continue
-        steps.append(step)
-        game = game if isinstance(step, Look) else attempt(game, step)
-    return script.with_steps(steps)
+def _plainly_named(script: Script) -> Script:
+    deck = script.start().rules.deck
+    names = {card: f"card{number:02}" for number, card in enumerate(deck.cards)}
+
+    def named(cards: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(names.get(card, card) for card in cards)
+
+    def renamed(step: ScriptStep) -> ScriptStep:
+        if isinstance(step, Show):
+            return replace(step, card=names.get(step.card or "", step.card))
+        return step if isinstance(step, Look) else replace(step, cards=named(step.cards))
+
+    kinds = {f"kind{number}": list(named(kind)) for number, kind in enumerate(deck.kinds)}
+    hands, steps = tuple(map(named, script.hands)), tuple(map(renamed, script.steps))
+    rules = script.rules | {"deck": kinds}
+    return Script(rules, named(script.solution), hands, steps, named(script.face_up))
+
+
+def shrink_leak(found: Leak, program: Program) -> Leak:
+    """The tries are hardly confirmed, for speed. The last one is in full."""
+    leak, tried = found, set[object]()
+    while shorter := next(filter(None, _shorter_leaks(leak, program, tried)), None):
+        leak = shorter
+    confirmed = find_leak(program, leak.twins)
+    return confirmed if isinstance(confirmed, Leak) else found
+
+
+def _shorter_leaks(leak: Leak, program: Program, tried: set[object]) -> Iterator[Leak]:
+    def size(script: Script) -> tuple[int, int]:
+        return len(script.actions), len(script.steps)
+
+    one, other, last = leak.twins.one, leak.twins.other, leak.twins.one.steps[-1]
+    edits = [lambda script: _watched(script, [last])] if isinstance(last, Look) else []
+    for edit in chain(edits, cuts(one)):
+        if program.is_spent:
+            return
+        edited = edit(one)
+        if not edited.steps or (edited.hands, edited.steps) in tried:
+            continue
+        tried.add((edited.hands, edited.steps))
+        twins = Twins(seat_of(edited.steps[-1]), edited, edit(other))
+        if twins.look_alike(program.offer.lacks):
+            found = find_leak(program, twins, [leak.key])
+            if isinstance(found, Leak) and size(found.twins.one) < size(one):
+                yield found

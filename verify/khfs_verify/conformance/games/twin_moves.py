@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from random import Random
 
 from khfs_ref import Accuse, Action, Ask, Game, Show
+from khfs_verify.conformance.games.drafts import last_question, question
 from khfs_verify.conformance.games.random_games import guess, legal_action, slip
 from khfs_verify.conformance.scripts import attempt
 
 
 def next_pair(
-    games: tuple[Game, Game], viewer: int | None, random: Random, boldness: float
+    games: tuple[Game, Game], viewer: int | None, random: Random, boldness: float, picks_cards: bool
 ) -> tuple[Action, Action] | None:
     one, other = games
     for _ in range(40):
@@ -25,12 +27,22 @@ def next_pair(
             choices = sorted(other.legal_actions(), key=lambda choice: choice == action)
         elif isinstance(action, Accuse):
             choices = [replace(action, cards=guess(other, random, is_right=False)), action]
-        seen = one.apply(action).view(viewer)
+        first = one.apply(action)
         for choice in choices:
-            after = attempt(other, choice)
-            if after is not other and after.view(viewer) == seen:
+            second = attempt(other, choice)
+            if second is not other and look_alike(first, second, viewer, picks_cards):
                 return action, choice
     return None
+
+
+def look_alike(one: Game, other: Game, viewer: int | None, picks_cards: bool) -> bool:
+    """A program that ``picks_cards`` answers a whole question at once, with any cards it likes."""
+    if one.view(viewer) != other.view(viewer):
+        return False
+    if not picks_cards or one.phase != "show":
+        return True
+    pairs = product(one.legal_actions(), other.legal_actions())
+    return all(look_alike(one.apply(a), other.apply(b), viewer, True) for a, b in pairs)
 
 
 def _telling_question(
@@ -63,9 +75,8 @@ def others_slip(
 def illegal_probes(games: tuple[Game, Game], viewer: int, random: Random) -> Iterator[Action]:
     """Illegal actions by the viewer, whose refusals might say too much."""
     one, other = games
-    question = next((e.cards for e in reversed(one.events) if isinstance(e, Ask)), ())
-    probes: list[Action] = [Show(viewer, card) for card in (*question, one.solution[0])]
-    probes += [Accuse(viewer, one.solution), Ask(viewer, one.solution)]
+    probes: list[Action] = [Show(viewer, card) for card in (*last_question(one), one.solution[0])]
+    probes += [Accuse(viewer, one.solution), question(one, viewer, one.solution)]
     probes += [Accuse(viewer, one.solution[:1]), replace(slip(one, random), player=viewer)]
     return (
         probe for probe in probes if attempt(one, probe) is one and attempt(other, probe) is other

@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 from khfs_ref.errors import printable
-from khfs_verify.conformance.report import FAILING, ConformanceReport
+from khfs_verify.conformance.report import ConformanceReport
 from khfs_verify.conformance.reports.text import failure_text
 
 
@@ -24,7 +24,7 @@ def junit_xml(report: ConformanceReport) -> str:
                 element, "error", type=outcome, message=printable(report.stopped)
             )
         elif outcome != "pass":
-            reason = "known failure" if outcome in FAILING else outcome
+            reason = "known failure" if outcome == "fail" else outcome
             ElementTree.SubElement(element, "skipped", message=reason)
     suite.set("tests", str(len(report.outcomes)))
     for tag, total in (("failure", "failures"), ("error", "errors"), ("skipped", "skipped")):

@@ -4,18 +4,30 @@ import json
 import textwrap
 
 from khfs_ref import rule_book
-from khfs_ref.errors import printable
+from khfs_ref.errors import listed, printable
+from khfs_verify.conformance.diagnosis.detecting import Detection
 from khfs_verify.conformance.report import ConformanceReport, Failure
+from khfs_verify.conformance.scripts import JsonObject
+from khfs_verify.conformance.transport.connection import to_line
 
 _LOG_LINES = 8
 
 
+def lead(report: ConformanceReport, failure: Failure) -> list[str]:
+    """What is said of a failure at once. Its game can wait until the run is over."""
+    return ([_other_rules(report.plays_as)] if report.plays_as else []) + [_headline(failure)]
+
+
+def _headline(failure: Failure) -> str:
+    title = f" {rule_book()[failure.rules[0]].title}" if failure.rules else ""
+    return f"{failure.outcome.upper()}: {_subject(failure)}{title}"
+
+
 def failure_text(failure: Failure) -> str:
-    rule = rule_book()[failure.rules[0]] if failure.rules else None
-    heading = f"{rule.id} {rule.title}" if rule else "the protocol"
-    lines = [f"{failure.outcome.upper()}: {heading}  (case {failure.case})"]
-    if rule:
-        lines += _wrapped(rule.statement)
+    more = f" and {len(failure.cases) - 1} more" if failure.cases[1:] else ""
+    lines = [f"{_headline(failure)}  (case {failure.case}{more})"]
+    if failure.rules:
+        lines += _wrapped(rule_book()[failure.rules[0]].statement)
     if failure.rules[1:]:
         lines.append(f"  See also {', '.join(failure.rules[1:])}.")
     if failure.game:
@@ -36,12 +48,16 @@ def failure_text(failure: Failure) -> str:
 
 
 def summary_text(report: ConformanceReport) -> str:
-    lines = [
-        f"{failure.outcome:14} {(*failure.rules, 'protocol')[0]:9} {len(failure.cases):3} "
-        f"{'case' if len(failure.cases) == 1 else 'cases'}, first {failure.case}"
-        for failure in report.failures
-    ]
-    lines += (f"{case} is a known failure, but passes" for case in report.unexpected_passes)
+    lines = [f"{case} is a known failure, but passes" for case in report.unexpected_passes]
+    by_reason: dict[str, list[str]] = {}
+    for rule, reason in report.untested.items():
+        by_reason.setdefault(reason, []).append(rule)
+    for reason, rules in by_reason.items():
+        lines += _wrapped(f"Not tried: {' '.join(rules)} ({reason}).", first="")
+    if broken := dict.fromkeys(_subject(failure) for failure in report.failures):
+        lines += _wrapped(f"Broken: {', '.join(broken)}.", first="")
+    if report.plays_as:
+        lines.append("Another rule set explains its play; the hello for it is at the top.")
     if report.stopped:
         lines.append(f"Stopped early: {report.stopped}.")
     counts = ", ".join(f"{count} {outcome}" for outcome, count in report.counts.items())
@@ -52,5 +68,42 @@ def summary_text(report: ConformanceReport) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(printable(text), 96, initial_indent="  ", subsequent_indent="  ")
+def _other_rules(hello: JsonObject) -> str:
+    return (
+        f"It plays another rule set than it was asked to: {_in_words(hello['rules'])}.\n"
+        "If those are the rules that you mean, give this reply to hello, and run again:\n"
+        f"{to_line(hello)}\n"
+    )
+
+
+def detection_text(found: Detection) -> str:
+    lines = []
+    if found.rules is not None:
+        lines.append(f"It plays {_in_words(found.rules)}.")
+    else:
+        lines += _wrapped(f"No rule set fits: {found.misfit}.", first="")
+    if found.closest is not None:
+        lines.append(f"Most games fit {_in_words(found.closest)}; khfs conform shows the rest.")
+    if found.undetermined:
+        lines.append(f"Its replies do not show {listed(found.undetermined, 'or')}.")
+    if found.hello:
+        lines += ["To be tested on those rules, give this reply to hello:", to_line(found.hello)]
+    return "\n".join(map(printable, lines))
+
+
+def _in_words(rules: JsonObject) -> str:
+    settings = (
+        f"{option}={'its own' if isinstance(value, dict) else str(value).lower()}"
+        for option, value in rules.items()
+    )
+    return ", ".join(settings) or "the standard rules"
+
+
+def _subject(failure: Failure) -> str:
+    return failure.rules[0] if failure.rules else "the protocol"
+
+
+def _wrapped(text: str, first: str = "  ") -> list[str]:
+    return textwrap.wrap(
+        printable(text), 96, initial_indent=first, subsequent_indent="  ", break_on_hyphens=False
+    )

@@ -1,5 +1,6 @@
 """The first difference between an expected reply and an actual one."""
 
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from khfs_ref.errors import quote
@@ -7,9 +8,14 @@ from khfs_verify.conformance.scripts import JsonObject
 from khfs_verify.conformance.transport.connection import Breakdown
 
 # Causes come before their effects: a missed pass explains a wrong seat to act.
-_VIEW_KEYS = ("hand", "hand_sizes", "events", "out", "phase", "winner", "to_act")
-_EVENT_KEYS = ("correct", "card", "cards", "solution")
-_SETS = ("hand", "out", "cards", "solution")
+_VIEW_KEYS = ("hand", "hand_sizes", "face_up", "events", "out", "phase", "winner", "to_act")
+_EVENT_KEYS = ("correct", "card", "cards", "to", "solution", "hand")
+_SETS = ("hand", "face_up", "out", "cards", "solution")
+_HINTS = {
+    "events": '; if it keeps none, add "lacks":["events"] to its hello',
+    "shown": "; it lacks show_action, so the reply to a legal question lists the cards shown",
+    **dict.fromkeys(("card", "cards", "solution"), "; what is not seen is null"),
+}
 
 
 class Mismatch(NamedTuple):
@@ -23,12 +29,12 @@ class Mismatch(NamedTuple):
 def compare(expected: JsonObject, actual: JsonObject) -> Mismatch | None:
     """Raises :class:`Breakdown` if ``actual`` does not even have the right shape."""
     if "ok" in expected:
-        verdict = _required(actual, "ok", "the reply")
+        verdict = required(actual, "ok", "the reply")
         if not isinstance(verdict, bool):
             raise Breakdown("protocol error", f'"ok" must be true or false, not {quote(verdict)}')
         return None if verdict == expected["ok"] else Mismatch(("ok",), expected["ok"], verdict)
-    for key in _VIEW_KEYS:
-        value = _required(actual, key, "the view")
+    for key in filter(expected.__contains__, _VIEW_KEYS):
+        value = actual.get(key) if key == "face_up" else required(actual, key, "the view")
         if key == "events" and isinstance(value, list):
             if mismatch := _compare_events(expected[key], value):
                 return mismatch
@@ -38,31 +44,29 @@ def compare(expected: JsonObject, actual: JsonObject) -> Mismatch | None:
 
 
 def _compare_events(expected: list[JsonObject], actual: list[Any]) -> Mismatch | None:
-    for index in range(max(len(expected), len(actual))):
-        ours = expected[index] if index < len(expected) else None
-        theirs = actual[index] if index < len(actual) else None
+    for index, (ours, theirs) in enumerate(zip_longest(expected, actual)):
         if ours is None or not isinstance(theirs, dict):
             return Mismatch(("events", index), ours, theirs)
-        # Python's == takes true for 1, so the two fields where that can matter are looked at too.
-        is_typed = type(theirs.get("player")) is int and theirs.get("correct") is ours.get(
-            "correct"
-        )
-        if ours == theirs and is_typed:
+        # Python's == takes true for 1, so the fields where that can matter are looked at too.
+        is_plain = len(ours) < 4 and type(theirs.get("player")) is int
+        if is_plain and ours == theirs:
             continue
+        where = f"event {index}"
         for key in ("type", "player"):
-            if not _same(key, ours[key], _required(theirs, key, f"event {index}")):
+            if not _same(key, ours[key], required(theirs, key, where)):
                 return Mismatch(("events", index), ours, theirs)
-        for key in _EVENT_KEYS:
-            if key in ours and not _same(key, ours[key], _required(theirs, key, f"event {index}")):
+        for key in filter(ours.__contains__, _EVENT_KEYS):
+            # Without a key that an option adds, it is that option which is not played.
+            value = theirs.get(key) if key in ("to", "hand") else required(theirs, key, where)
+            if not _same(key, ours[key], value):
                 return Mismatch(("events", index, key), ours, theirs)
     return None
 
 
-def _required(data: JsonObject, key: str, where: str) -> Any:
+def required(data: JsonObject, key: str, where: str) -> Any:
     if key not in data:
         said = f", only the error {quote(data['error'])}" if "error" in data else ""
-        hint = "; what is not seen is null" if key in _EVENT_KEYS else ""
-        raise Breakdown("protocol error", f'{where} has no "{key}"{said}{hint}')
+        raise Breakdown("protocol error", f'{where} has no "{key}"{said or _HINTS.get(key, "")}')
     return data[key]
 
 

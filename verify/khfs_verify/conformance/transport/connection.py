@@ -1,4 +1,4 @@
-"""Talking to an implementation, and the ways in which that can break down."""
+"""Sending a line to an implementation, and the ways in which that can break down."""
 
 import json
 import traceback
@@ -6,11 +6,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, Literal, Protocol
 
-from khfs_verify.conformance.scripts import JsonObject
-
 CaseOutcome = Literal[
     "pass", "fail", "crash", "timeout", "protocol error", "unsupported", "not run"
 ]
+to_line = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Breakdown(Exception):
@@ -24,8 +23,12 @@ class Breakdown(Exception):
 
 
 class Connection(Protocol):
-    def send(self, request: JsonObject, seconds: float) -> object:
-        """The reply as parsed JSON. Raises :class:`Breakdown`."""
+    @property
+    def log(self) -> str:
+        """The end of what it has written to its standard error."""
+
+    def exchange(self, line: str, seconds: float) -> str:
+        """The line that comes back. Raises :class:`Breakdown`."""
 
     def close(self) -> None: ...
 
@@ -33,16 +36,18 @@ class Connection(Protocol):
 class InProcess:
     """A Python function from request to reply. Both pass through JSON, as they would on a pipe."""
 
+    log = ""
+
     def __init__(self, make_handler: Callable[[], Callable[[Any], object]]) -> None:
         self._handler = cache(make_handler)  # made on first use, so that an error is a crash
 
-    def send(self, request: JsonObject, seconds: float) -> object:
+    def exchange(self, line: str, seconds: float) -> str:
         try:
-            reply = self._handler()(json.loads(json.dumps(request)))
+            reply = self._handler()(json.loads(line))
         except (Exception, SystemExit) as error:
             raise Breakdown("crash", f"it raised {error!r}", traceback.format_exc(-3)) from None
         try:
-            return json.loads(json.dumps(reply))
+            return to_line(reply)
         except (TypeError, ValueError, RecursionError) as error:
             raise Breakdown("protocol error", f"the reply is not JSON: {error}") from None
 

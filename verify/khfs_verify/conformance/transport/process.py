@@ -1,8 +1,6 @@
 """An implementation in a process of its own, which may do anything at all."""
 
-import json
 import os
-import secrets
 import selectors
 import signal
 import subprocess
@@ -14,22 +12,19 @@ import psutil
 
 from khfs_ref import BadInput
 from khfs_ref.errors import quote
-from khfs_verify.conformance.scripts import JsonObject
 from khfs_verify.conformance.transport.connection import Breakdown, CaseOutcome
+from khfs_verify.stopping import Family
 
 MAX_REPLY_BYTES = 4_000_000
 LOG_BYTES = 2_000
 _GRACE_SECONDS = 0.3
 _POLL_SECONDS = 0.05
 _CHUNK = 1 << 16
-_ENCODER = json.JSONEncoder(separators=(",", ":"))
-# Every descendant inherits this variable, so even one that leaves the process group is found.
-_MARK = "KHFS_CONFORM_RUN"
 
 
 class Process:
     def __init__(self, command: Sequence[str]) -> None:
-        self._token, self._born = secrets.token_hex(8), psutil.Process().create_time()
+        self._family = Family()
         pipe = subprocess.PIPE
         try:
             self._process = subprocess.Popen(
@@ -39,7 +34,7 @@ class Process:
                 stdout=pipe,
                 stderr=pipe,
                 start_new_session=True,
-                env={**os.environ, _MARK: self._token},
+                env={**os.environ, **self._family.mark},
             )
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
@@ -54,25 +49,48 @@ class Process:
         self._selector.register(stdout, selectors.EVENT_READ, self._output)
         self._selector.register(stderr, selectors.EVENT_READ, self._log)
 
-    def send(self, request: JsonObject, seconds: float) -> object:
+    @property
+    def log(self) -> str:
+        return self._log.decode(errors="replace")
+
+    def exchange(self, line: str, seconds: float) -> str:
         deadline = time.monotonic() + seconds
         if self._output:
             extra = quote(self._output[:200].decode(errors="replace"))
             raise self._broken("protocol error", f"it sent more than one reply: {extra}")
-        self._write(_ENCODER.encode(request).encode() + b"\n", deadline)
-        searched = 0
+        self._write(line.encode() + b"\n", deadline)
+        searched, cpu_deadline = 0, None
+        self._read()
         while (end := self._output.find(b"\n", searched)) < 0:
             searched = len(self._output)
             if searched > MAX_REPLY_BYTES:
                 raise self._broken("protocol error", f"a line runs past {MAX_REPLY_BYTES:,} bytes")
-            if time.monotonic() > deadline:
-                raise self._timed_out(seconds)
+            cpu_seconds, wants_cpu = self._activity()
+            cpu_deadline = cpu_deadline or cpu_seconds + seconds
+            # Waiting for a processor on a busy machine is not hanging.
+            if time.monotonic() > deadline and not (wants_cpu and cpu_seconds < cpu_deadline):
+                self._read(0)
+                if self._output.find(b"\n", searched) < 0:
+                    raise self._timed_out(seconds)
             self._read()
             if len(self._output) == searched and self._has_ended():
                 raise self._crashed()
-        line = bytes(self._output[:end])
+        reply = self._output[:end]
         del self._output[: end + 1]
-        return self._parsed(line)
+        try:
+            return reply.decode().removeprefix("\ufeff").removesuffix("\r")
+        except UnicodeDecodeError:
+            shown = quote(bytes(reply[:200]))
+            raise self._broken("protocol error", f"it sent a line not in UTF-8: {shown}") from None
+
+    def _activity(self) -> tuple[float, bool]:
+        """The processor time used by the process and its children, and whether any wants more."""
+        with suppress(psutil.Error):
+            parent = psutil.Process(self._process.pid)
+            members = [parent, *parent.children(recursive=True)]
+            used = sum(sum(member.cpu_times()[:4]) for member in members)
+            return used, any(member.status() == psutil.STATUS_RUNNING for member in members)
+        return 0.0, False
 
     def _write(self, data: bytes, deadline: float) -> None:
         while data and time.monotonic() < deadline:
@@ -129,37 +147,18 @@ class Process:
                 hint = "the reply came once its input was closed, so it does not flush each reply"
         return self._broken("timeout", f"no reply within {seconds:g} s: {hint}")
 
-    def _parsed(self, line: bytes) -> object:
-        try:
-            return json.loads(line.decode().removeprefix("\ufeff"))
-        except (ValueError, RecursionError):
-            shown = quote(line[:200].decode(errors="replace").rstrip("\r"))
-            raise self._broken(
-                "protocol error",
-                f"it printed a line that is not JSON: {shown}; each reply takes one line, "
-                "and banners and logs belong on standard error",
-            ) from None
-
     def _broken(self, outcome: CaseOutcome, diagnosis: str) -> Breakdown:
-        return Breakdown(outcome, diagnosis, self._log.decode(errors="replace"))
+        return Breakdown(outcome, diagnosis, self.log)
 
     def close(self) -> None:
         try:
-            self._stdin.close()
-            self._linger()
+            if not self._stdin.closed:
+                self._stdin.close()
+                self._linger()
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
-            self._kill_strays()
+            self._family.end()
             for resource in (self._selector, self._stdout, self._stderr):
                 resource.close()
-
-    def _kill_strays(self) -> None:
-        for process in psutil.process_iter():
-            with suppress(psutil.Error):
-                if (
-                    process.create_time() >= self._born
-                    and process.environ().get(_MARK) == self._token
-                ):
-                    process.kill()

@@ -1,31 +1,42 @@
 """The implementation under test: started when needed, and again after it breaks down."""
 
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from khfs_ref.errors import quote
-from khfs_verify.conformance.scripts import JsonObject, Script
+from khfs_verify.conformance.games.fitting import steps_to_send
+from khfs_verify.conformance.scripts import JsonObject, Script, request_for
 from khfs_verify.conformance.transport.comparing import Mismatch, compare
-from khfs_verify.conformance.transport.connection import Breakdown, CaseOutcome, Connection
+from khfs_verify.conformance.transport.connection import Breakdown, CaseOutcome, Connection, to_line
+from khfs_verify.conformance.transport.judging import Judge
 from khfs_verify.conformance.transport.offer import HELLO, Offer
 
 START_SECONDS = 3.0  # on top of the time allowed for any reply
+# Following a failure up is limited by a count and not by the clock, so that it always ends alike.
+MAX_REQUESTS = 250_000
+_REQUESTS_PER_START = 2_000
+
+Replies = Sequence[JsonObject | None]  # to the deal and each step; None for a show not sent
+Trace = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class Difference:
     """Where an implementation first went wrong. ``script`` stops at that very request.
 
-    ``cards_matter`` is set once the same action with other cards has been seen to work.
+    ``cards_matter`` is set once the same action with other cards has been seen to work, and
+    ``names_matter`` once the same game has with plainer names for the cards.
     """
 
     script: Script
     expected: JsonObject
-    replies: tuple[JsonObject, ...]
+    replies: Replies
     mismatch: Mismatch | None = None
     breakdown: Breakdown | None = None
     cards_matter: bool = False
+    names_matter: bool = False
 
     @property
     def outcome(self) -> CaseOutcome:
@@ -34,7 +45,7 @@ class Difference:
     @property
     def aspect(self) -> object:
         """True for a wrong refusal, False for a wrong acceptance, None for anything else."""
-        return self.expected.get("ok") if self.mismatch else None
+        return self.expected["ok"] if self.mismatch and self.mismatch.path == ("ok",) else None
 
     @property
     def symptom(self) -> tuple[object, ...]:
@@ -45,77 +56,118 @@ class Difference:
         return self.outcome, bool(self.script.steps), self.expected.get("rule"), *keys
 
 
-class Complaint(Exception):
-    """A fault that is not one wrong reply in a game. With no rule, it is against the protocol."""
+class Heard(NamedTuple):
+    """A script as it was really played, with the replies."""
 
-    def __init__(self, rule: str | None, problem: str) -> None:
-        super().__init__(problem)
-        self.rules = (rule,) if rule else ()
+    script: Script
+    replies: Replies
+    difference: Difference | None
 
 
 class Program:
-    def __init__(self, connect: Callable[[], Connection], seconds: float) -> None:
-        self._connect = connect
+    def __init__(
+        self, connect: Callable[[], Connection], seconds: float, trace: Trace | None = None
+    ) -> None:
+        self._connect, self._trace = connect, trace
         self._connection: Connection | None = None
         self._start_seconds = seconds + START_SECONDS
+        self._offer: Offer | None = None
+        self._requests = 0
+        self._case = ""
         self.seconds = seconds
-        self.offer: Offer | None = None
-        self.label = ""
         self.last_request: JsonObject = {}
-        self.history: list[tuple[str, Script]] = []  # the games since the last start, by label
+        self.history: list[tuple[str, Script]] = []  # the games since the last start, by case
+
+    @property
+    def offer(self) -> Offer:
+        return self._offer or self.start()
+
+    @property
+    def is_spent(self) -> bool:
+        return self._requests > MAX_REQUESTS
 
     def another(self) -> "Program":
         """The same implementation in a process of its own."""
-        other = Program(self._connect, self.seconds)
-        other.offer = self.offer
+        other = Program(self._connect, self.seconds, self._trace)
+        other._offer, other._start_seconds = self._offer, self._start_seconds
         return other
+
+    def begin_case(self, case: str) -> None:
+        self._case = case
+        self._note(f"# case {case}")
 
     def start(self) -> Offer:
         self.stop()
+        self._note("# a new process")
         self._connection = self._connect()
+        self._requests += _REQUESTS_PER_START
         self.history = self.history[-1:]  # the game that is about to be played
-        self.offer = Offer.from_hello(self._exchange(HELLO, self._start_seconds))
-        return self.offer
+        self._offer = Offer.from_hello(self._exchange(HELLO, self._start_seconds))
+        return self._offer
 
     def send(self, request: JsonObject) -> JsonObject:
         if self._connection is None:
             self.start()
+        if "rules" in request and self.offer.rules:  # spelt just as it spells them
+            request = request | {"rules": self.offer.hello["rules"]}
         return self._exchange(request, self.seconds)
 
     def _exchange(self, request: JsonObject, seconds: float) -> JsonObject:
         assert self._connection
         self.last_request = request
+        self._requests += 1
+        line = to_line(request)
         try:
-            reply = self._connection.send(request, seconds)
-            if not isinstance(reply, dict):
-                raise Breakdown("protocol error", f"a reply is an object, not {quote(reply)}")
-        except Breakdown:
+            self._note(f"> {line}")
+            line = self._connection.exchange(line, seconds)
+            self._note(f"< {line}")
+            return _parsed(line, self._connection)
+        except Breakdown as error:
+            self._note(f"# {error.outcome}: {error.diagnosis}")
             self.stop()
             raise
-        return reply
 
-    def play(self, script: Script, expected: Iterable[JsonObject] = ()) -> Difference | None:
-        """Send a script, up to the first reply that is not as expected or as the reference's."""
-        return self.play_and_listen(script, expected)[0]
+    def _note(self, line: str) -> None:
+        if self._trace:
+            self._trace(line)
 
-    def play_and_listen(
-        self, script: Script, expected: Iterable[JsonObject] = ()
-    ) -> tuple[Difference | None, Sequence[JsonObject]]:
-        self.history.append((self.label, script))
-        replies: list[JsonObject] = []
-        pairs = zip(script.requests(), expected or script.reference_replies(), strict=True)
-        for sent, (request, wanted) in enumerate(pairs):
-            mismatch = breakdown = None
-            try:
-                replies.append(self.send(request))
-                mismatch = compare(wanted, replies[-1])
-            except Breakdown as error:
-                breakdown = error
-                self.stop()  # replies may be out of step with requests
-            if mismatch or breakdown:
-                cut = script.with_steps(script.steps[:sent])
-                return Difference(cut, wanted, tuple(replies), mismatch, breakdown), replies
-        return None, replies
+    def play(self, script: Script, stored: Sequence[JsonObject] = ()) -> Difference | None:
+        return self.listen(script, stored).difference
+
+    def listen(
+        self,
+        script: Script,
+        stored: Sequence[JsonObject] = (),
+        disturb: Callable[[JsonObject], JsonObject] = lambda request: request,
+    ) -> Heard:
+        """Send what the program can take of a script, up to its first wrong reply.
+
+        The right replies are those ``stored`` or, if the script must be changed, the reference's.
+        """
+        self.history.append((self._case, script))
+        lacks, rule = self.offer.lacks, script.rule_broken_by_deal
+        stored = () if lacks else stored
+        expected = stored[0] if stored else {"ok": False, "rule": rule} if rule else {"ok": True}
+        judge = None if rule else Judge(script.start(), lacks)
+        replies: list[JsonObject | None] = []
+        mismatch = breakdown = None
+        try:
+            replies.append(reply := self.send(disturb({"op": "new", **script.deal_to_json()})))
+            mismatch = compare(expected, reply)
+            for step in steps_to_send(script, lacks) if judge and not mismatch else ():
+                assert judge
+                expected = judge.expect(step)
+                expected = stored[len(replies)] if stored else expected
+                replies.append(reply := self.send(disturb(request_for(step))))
+                if mismatch := judge.mismatch(expected, reply):
+                    break
+                replies += [None] * (len(judge.steps) + 1 - len(replies))
+        except Breakdown as error:
+            breakdown = error
+            self.stop()  # replies may be out of step with requests
+        played = script.with_steps(judge.steps if judge else ())
+        difference = Difference(played, expected, replies, mismatch, breakdown)
+        return Heard(played, replies, difference if mismatch or breakdown else None)
 
     def stop(self) -> None:
         connection, self._connection = self._connection, None
@@ -127,3 +179,17 @@ class Program:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+
+
+def _parsed(line: str, connection: Connection) -> JsonObject:
+    try:
+        reply = json.loads(line)
+    except (ValueError, RecursionError):
+        problem = (
+            f"it printed a line that is not JSON: {quote(line[:200])}; each reply takes one line, "
+            "and banners and logs belong on standard error"
+        )
+        raise Breakdown("protocol error", problem, connection.log) from None
+    if not isinstance(reply, dict):
+        raise Breakdown("protocol error", f"a reply is an object, not {quote(reply)}")
+    return reply

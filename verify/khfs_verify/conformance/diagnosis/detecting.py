@@ -1,0 +1,150 @@
+"""Finding the options that a program really plays, by ruling out every other rule set.
+
+Only moves that some rule set allows are tried. So a program that forgets to refuse a nonsensical
+one, which is the commonest fault, still has its rules found.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice, product
+from random import Random
+from typing import Any
+
+from khfs_ref import Accuse, Action, Game, Rules, deal, new_game
+from khfs_ref.core.rules import OPTIONS
+from khfs_verify.conformance.games.drafts import question
+from khfs_verify.conformance.games.random_games import guess, legal_action
+from khfs_verify.conformance.scripts import JsonObject, Look, Script, ScriptStep, request_for
+from khfs_verify.conformance.transport.connection import Breakdown, to_line
+from khfs_verify.conformance.transport.judging import Judge
+from khfs_verify.conformance.transport.offer import Offer
+from khfs_verify.conformance.transport.program import Program
+
+GAMES = 24
+_ACTIONS = 40  # in one game
+_MOST_MISFITS = GAMES // 2  # games, past which not even a closest rule set is named
+_TO_DETECT = [option for option in OPTIONS if option != "leftovers"]  # which comes with the deal
+
+
+@dataclass(frozen=True)
+class Detection:
+    """``rules`` are the options that it plays, less the standard and the ``undetermined`` ones.
+
+    If none fit, ``misfit`` is a reply that none explains, and ``closest`` are the rules that fit
+    most games, if any do. ``hello`` declares the rules, or else the closest.
+    """
+
+    rules: JsonObject | None = None
+    undetermined: tuple[str, ...] = ()
+    closest: JsonObject | None = None
+    misfit: str | None = None
+    hello: JsonObject | None = None
+
+    def to_json(self) -> JsonObject:
+        return vars(self) | {"undetermined": list(self.undetermined)}
+
+
+class _Misfit(Exception):
+    """A reply that no rule set still in the running would give."""
+
+
+def detect_rules(program: Program, random: Random, *, unless_declared: bool = False) -> Detection:
+    """``unless_declared`` gives up, with no rules, on a program that plays what it is asked to."""
+    try:
+        offer = program.offer
+        asked = _first_accepted(program, random)
+    except (Breakdown, _Misfit) as error:
+        return Detection(misfit=f"on {program.last_request['op']}, {error}")
+    choices = product(*([(option, value) for value in OPTIONS[option]] for option in _TO_DETECT))
+    running = [replace(asked, **dict(chosen)) for chosen in choices]
+    running.sort(key=lambda rules: len(rules.to_json()))
+    misfits: list[str] = []
+    for players in islice(cycle(_telling_tables(offer.tables(asked))), GAMES):
+        try:
+            _play(program, deal(players, asked, seed=random), running, random)
+        except (Breakdown, _Misfit) as error:
+            misfits.append(str(error))
+        if len(misfits) > _MOST_MISFITS:
+            return Detection(misfit=misfits[0])
+        if unless_declared and (misfits or running == [asked]):
+            break
+    if unless_declared and asked in running and asked == (offer.rules or Rules()):
+        return Detection()
+    undetermined = tuple(o for o in OPTIONS if len({getattr(r, o) for r in running}) > 1)
+    found = {key: value for key, value in running[0].to_json().items() if key not in undetermined}
+    unseen = {key: value for key, value in asked.to_json().items() if key in undetermined}
+    hello = _declaring(offer, found | unseen)
+    if misfits:
+        return Detection(None, undetermined, found, misfits[0], hello)
+    return Detection(found, undetermined, hello=hello)
+
+
+def _first_accepted(program: Program, random: Random) -> Rules:
+    """The rules that every ``new`` is to carry."""
+    offer = program.offer
+    if not offer.plays:
+        raise _Misfit("it says that it does not play")
+    for rules in offer.plain_rule_sets:
+        game = deal(_telling_tables(offer.tables(rules))[0], rules, seed=random)
+        if program.play(Script.of(game)) is None:
+            return rules
+    raise _Misfit("it accepts no deal of a deck that it offers")
+
+
+def _telling_tables(tables: Sequence[int]) -> list[int]:
+    """Two seats hide several options, and many seats make for long games."""
+    return sorted(tables, key=lambda players: abs(players - 3.9))[:2]
+
+
+def _declaring(offer: Offer, rules: JsonObject) -> JsonObject:
+    hello = {key: value for key, value in offer.hello.items() if key != "options"}
+    return hello | {"rules": rules}
+
+
+def _play(program: Program, start: Game, running: list[Rules], random: Random) -> None:
+    """One game. Each rule set that a reply contradicts is taken out of ``running``."""
+    lacks = program.offer.lacks
+    if program.play(Script.of(start)):
+        raise _Misfit("it does not accept a legal deal")
+    deal = start.solution, start.hands
+    judges = {rules: Judge(new_game(*deal, rules, start.face_up), lacks) for rules in running}
+
+    def take(step: ScriptStep) -> None:
+        reply = program.send(request := request_for(step))
+        fitting = {}
+        for rules in running:
+            expected = judges[rules].expect(step)
+            if judges[rules].agrees(expected, reply):
+                fitting[rules] = sum(map(len, expected.get("events", ())))
+        if not fitting:
+            raise _Misfit(f"no rule set replies {to_line(reply)[:300]} to {to_line(request)}")
+        # A key that is not expected is ignored, so it speaks for the rule sets that expect it.
+        most = max(fitting.values())
+        running[:] = [rules for rules, keys in fitting.items() if keys == most]
+
+    for _ in range(_ACTIONS):
+        sample = [running[0], *random.sample(running, min(len(running), 8))]
+        games: list[Any] = [judges[rules].game for rules in sample]
+        if all(game.phase == "over" for game in games):
+            return
+        take(_telling_action(games, random))
+        if "views" not in lacks:
+            take(Look(random.randrange(start.players)))
+
+
+def _telling_action(games: list[Game], random: Random) -> Action:
+    """Most often one on which these games disagree, and otherwise any that keeps play going."""
+    if owing := [game for game in games if game.phase == "show"]:
+        return random.choice(owing[0].legal_actions())
+    game = next(game for game in games if game.phase == "ask")
+    seats = range(game.players)
+    askers = [seat for seat in seats if len({seat in each.askers for each in games}) > 1]
+    accusers = [seat for seat in seats if len({seat in each.accusers for each in games}) > 1]
+    if random.random() < 0.25:  # to see that it refuses what they all refuse
+        askers = [seat for seat in seats if seat not in game.askers]
+        accusers = [seat for seat in seats if seat not in (*game.accusers, *game.out)]
+    moves: list[Action] = [question(game, seat, game.solution) for seat in askers]
+    moves += [Accuse(seat, guess(game, random, is_right=False)) for seat in accusers]
+    return (
+        random.choice(moves) if moves and random.random() < 0.8 else legal_action(game, random, 0.3)
+    )

@@ -1,0 +1,67 @@
+"""All the cases of a rule set as one archive of plain JSON, to be run without Python."""
+
+import json
+from collections.abc import Iterator
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from khfs_ref import Rules
+from khfs_ref.rulebook import SPEC
+from khfs_verify.conformance.cases import FORMAT, VERSION, Case, case_to_json
+from khfs_verify.conformance.checks.catalogue import checks_for
+from khfs_verify.conformance.games.recasting import cases_for
+from khfs_verify.conformance.runner import DEFAULT_SEED
+from khfs_verify.conformance.transport.connection import to_line
+from khfs_verify.conformance.transport.offer import Offer
+
+_PAGES = ("cases.md", "protocol.md", "rules.md")
+_SCHEMAS = ("cases.schema.json", "common.schema.json", "protocol.schema.json")
+_README = """\
+# Conformance cases of khfs
+
+Rules: {rules}. Seats: {players}.
+
+`cases/` has a file for each rule. `generated/` has the random, long and sweeping games of seed
+{seed}, in the same format; there a refused action may break more rules than the one it names.
+`cases.md` says how to run a file. Leaks, shuffles and notepads are judged by comparing several
+runs, so only `khfs conform` tests them.
+"""
+
+
+def case_archive(rules: Rules | None = None, *, seed: int = DEFAULT_SEED) -> bytes:
+    """A zip file of the cases of one rule set or, with none, of every option."""
+    return archive_for(Offer.of_everything(rules), seed)
+
+
+def archive_for(offer: Offer, seed: int) -> bytes:
+    files: dict[str, list[Case]] = {}
+    for folder, cases in (("cases", cases_for(offer)), ("generated", _generated(offer, seed))):
+        for case in cases:
+            if offer.admits(case.script):
+                files.setdefault(f"{folder}/{case.id.partition('.')[0]}.json", []).append(case)
+    rules = json.dumps(offer.rules.to_json()) if offer.rules else "as each case sets them"
+    texts = {
+        "README.md": _README.format(rules=rules, players=list(offer.players), seed=seed),
+        **{page: (SPEC / page).read_text("utf-8") for page in _PAGES},
+        **{f"schemas/{name}": (SPEC / "schemas" / name).read_text("utf-8") for name in _SCHEMAS},
+        **{name: _file_text(files[name]) for name in sorted(files)},
+    }
+    with ZipFile(data := BytesIO(), "w") as archive:
+        for name, text in texts.items():
+            entry = ZipInfo(f"khfs-cases/{name}")  # with no date, so the bytes are always the same
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, text, ZIP_DEFLATED)
+    return data.getvalue()
+
+
+def _generated(offer: Offer, seed: int) -> Iterator[Case]:
+    for check in checks_for(offer):
+        for number, script in enumerate(
+            check.games(offer, check.random(seed)) if check.games else ()
+        ):
+            yield Case(f"{check.id}.{number}", f"A game of {check.id}.", check.covers, script)
+
+
+def _file_text(cases: list[Case]) -> str:
+    lines = ",\n".join(to_line(case_to_json(case)) for case in cases)
+    return f'{{"format":"{FORMAT}","version":{VERSION},"cases":[\n{lines}\n]}}\n'

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from khfs_ref.core.rules import OPTIONS
+
 _PACKAGE = Path(__file__).parent
 # A wheel carries spec/ inside this package; a checkout has it next door.
 SPEC = _PACKAGE / "spec" if (_PACKAGE / "spec").is_dir() else _PACKAGE.parent / "spec"
 
 _RULE = re.compile(r"^### ([A-Z]+-\d+) ([^\n]+)\n(.*?)(?=^#{2,3} |\Z)", re.MULTILINE | re.DOTALL)
+_OPTION = re.compile(r"^\| `(\w+)` \| `\w+` \| `(\w+)` \| (.*?) \|", re.MULTILINE)
 _EXAMPLE = re.compile(r"^```text\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -30,9 +33,24 @@ class Rule:
 def rule_book() -> Mapping[str, Rule]:
     """Every rule by its ID, in the published order."""
     book = {}
-    for rule_id, title, body in _RULE.findall((SPEC / "rules.md").read_text(encoding="utf-8")):
+    for rule_id, title, body in _RULE.findall(_text()):
         statement, origin = (" ".join(text.split()) for text in body.strip().split("\n\n")[:2])
         source, reason = origin.removeprefix("*").split(".* ", maxsplit=1)
         examples = tuple(_EXAMPLE.findall(body))
         book[rule_id] = Rule(rule_id, title, statement, source.lower(), reason, examples)
     return book
+
+
+@cache
+def option_meanings() -> Mapping[tuple[str, object], str]:
+    """A few words for each value of each option but the standard one."""
+    said = {(option, value): words for option, value, words in _OPTION.findall(_text())}
+    return {
+        (option, value): said[option, str(value).lower()]
+        for option, values in OPTIONS.items()
+        for value in values[1:]
+    }
+
+
+def _text() -> str:
+    return (SPEC / "rules.md").read_text(encoding="utf-8")

@@ -9,11 +9,12 @@ from khfs_ref import BadInput, load_rules, parse_cards, parse_record, replay, ru
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS, PRESETS, Rules
 from khfs_ref.records.notation.writer import event_to_text
-from khfs_ref.rulebook import SPEC
+from khfs_ref.rulebook import SPEC, option_meanings
 from khfs_verify import check, deduce
 from khfs_verify.bridge import model_for
 from khfs_verify.model.runs import unknown_action, unknown_state
 from support import FULL_HEADER
+from tools import schemas
 
 TEXT = (SPEC / "rules.md").read_text(encoding="utf-8")
 
@@ -85,13 +86,19 @@ def test_every_rule_has_one_statement_and_a_source():
 
 def test_the_book_gives_the_example_deal_and_every_option_and_preset():
     assert FULL_HEADER in TEXT
-    for option, values in OPTIONS.items():
-        assert f"| `{option}` | " + ", ".join(f"`{str(v).lower()}`" for v in values) in TEXT
+    for option, (standard, *others) in OPTIONS.items():
+        for value in others:
+            meaning = option_meanings()[option, value]
+            assert f"| `{option}` | `{standard}` | `{value}` | {meaning} |".lower() in TEXT
     for name, rules in PRESETS.items():
         (said,) = re.findall(rf"^\| `{name}` \|.*\|(.*)\|$", TEXT.split("| Preset |")[1], re.M)[:1]
         assert load_rules(",".join(re.findall("`(.*?)`", said)) or "standard") == rules
     for deck in DECKS.values():
         assert all(f"`{' '.join(kind)}`" in TEXT for kind in deck.kinds)
+
+
+def test_the_schema_has_every_option():
+    assert schemas.PATH.read_text("utf-8") == schemas.schema_text(), "run python -m tools.schemas"
 
 
 def test_refusals_are_ranked_in_the_order_of_the_book():

@@ -1,28 +1,47 @@
-"""Run every benchmark, rewrite the published figures, and fail if a target is missed."""
+"""Run the benchmarks, rewrite the published figures, and fail if a target is missed.
 
+Name some, such as ``playouts``, to renew only their rows.
+"""
+
+import json
+import pkgutil
 import platform
 import sys
+from importlib import import_module
+from pathlib import Path
 
 from khfs_verify.workers import cores
-from tools.benchmarks import commands, conformance, knowledge, playouts
-from tools.benchmarks.baseline import ROOT
+from tools.benchmarks.measuring import Row
 
-RESULTS = ROOT / "tools" / "benchmarks" / "results.md"
+FOLDER = Path(__file__).parent
+DATA, PAGE = FOLDER / "results.json", FOLDER / "results.md"
 
 
-def main() -> int:
-    lines, missed = ["| What | Measured | Target |", "|---|---|---|"], 0
-    for module in (commands, playouts, conformance, knowledge):
-        for row in module.rows():
-            mark = "" if row.met else " **missed**"
-            lines.append(f"| {row.what} | {row.measured} | {row.target}{mark} |")
-            missed += not row.met
-            print(lines[-1], flush=True)
+def main(chosen: list[str]) -> int:
+    names = [module.name for module in pkgutil.iter_modules([str(FOLDER)])]
+    modules = {n: import_module(f"tools.benchmarks.{n}") for n in names if n != "__main__"}
+    benchmarks = {name: module.rows for name, module in modules.items() if hasattr(module, "rows")}
+    if unknown := set(chosen) - set(benchmarks):
+        sys.exit(f"no benchmark {', '.join(unknown)}; there are {', '.join(benchmarks)}")
+    results = json.loads(DATA.read_text(encoding="utf-8")) if chosen and DATA.exists() else {}
+    for name in chosen or benchmarks:
+        results[name] = []
+        for row in benchmarks[name]():
+            print(_line(row), flush=True)
+            results[name].append(row._replace(met=bool(row.met)))
+    results = {name: results[name] for name in benchmarks if name in results}
+    rows = [Row(*row) for rows in results.values() for row in rows]
     machine = f"{cores()} cores of {platform.machine()} {platform.system()}"
-    lines += ["", f"Measured on {machine}, with Python {platform.python_version()}."]
-    RESULTS.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    return 1 if missed else 0
+    lines = ["| What | Measured | Target |", "|---|---|---|", *map(_line, rows), ""]
+    lines.append(f"Measured on {machine}, with Python {platform.python_version()}.\n")
+    DATA.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+    PAGE.write_text("\n".join(lines), encoding="utf-8")
+    return 0 if all(row.met for row in rows) else 1
+
+
+def _line(row: Row) -> str:
+    return f"| {row.what} | {row.measured} | {row.target}{'' if row.met else ' **missed**'} |"
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

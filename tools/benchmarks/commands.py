@@ -11,10 +11,14 @@ CLAIM = "not asked(2) -> forall s in seats: not solved(s)"
 
 
 def rows() -> Iterator[Row]:
-    main = cost("verify")
-    is_met = main.seconds <= 30 and main.megabytes <= 1000
+    rounds = [(cost("verify"), cost("verify", released=True)) for _ in range(2)]
+    main, before = map(min, zip(*rounds, strict=True))
+    share = main.seconds / before.seconds
     yield Row(
-        "`khfs verify`", f"{main.seconds:.0f} s, {main.megabytes:.0f} MB", "30 s, 1 GB", is_met
+        "`khfs verify`, beside the first release",
+        f"{main.seconds:.1f} s against {before.seconds:.1f} s: {share:.2f}; {main.megabytes:.0f} MB",
+        "0.7; 30 s, 1 GB",
+        share <= 0.7 and main.seconds <= 30 and main.megabytes <= 1000,
     )
     for what, arguments in (
         ("`khfs --help`", ["--help"]),

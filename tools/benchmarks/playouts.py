@@ -1,23 +1,15 @@
-"""Random playouts of the engine, beside OpenSpiel's Kuhn poker in Python."""
+"""Random playouts of the engine, beside the first release and OpenSpiel's Kuhn poker in Python."""
 
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from random import Random
-from time import perf_counter
 
-from khfs_ref import deal
+from tools.benchmarks import playout_rate
+from tools.benchmarks.baseline import release_environment
 from tools.benchmarks.measuring import Row
 
-ROUNDS = 7
-ROUND_SECONDS = 0.5
-
-
-def khfs_playout(random: Random) -> int:
-    """The deal is timed but is not counted as a step."""
-    game, steps = deal(4, seed=random), 0
-    while actions := game.legal_actions():
-        game = game.apply(random.choice(actions))
-        steps += 1
-    return steps
+ROUNDS = 5
 
 
 def kuhn_playouts() -> Callable[[Random], int]:
@@ -40,21 +32,20 @@ def kuhn_playouts() -> Callable[[Random], int]:
     return playout
 
 
-def _steps_per_second(playout: Callable[[Random], int]) -> float:
-    random, steps, began = Random(1), 0, perf_counter()
-    while (elapsed := perf_counter() - began) < ROUND_SECONDS:
-        steps += playout(random)
-    return steps / elapsed
+def _rate(environment: dict[str, str] | None) -> float:
+    return float(subprocess.check_output([sys.executable, playout_rate.__file__], env=environment))
 
 
 def rows() -> Iterator[Row]:
-    kuhn = kuhn_playouts()
-    # Taking turns exposes both to the same noise.
-    rounds = [(_steps_per_second(khfs_playout), _steps_per_second(kuhn)) for _ in range(ROUNDS)]
-    ours, theirs = map(max, zip(*rounds, strict=True))
+    kuhn, released = kuhn_playouts(), release_environment()
+    # Taking turns exposes all three to the same noise.
+    rounds = [
+        (_rate(None), _rate(released), playout_rate.steps_per_second(kuhn)) for _ in range(ROUNDS)
+    ]
+    ours, before, theirs = map(max, zip(*rounds, strict=True))
     yield Row(
         "Random playouts, 4 seats",
         f"{ours:,.0f} steps/s",
-        f"at least OpenSpiel's `python_kuhn_poker`: {theirs:,.0f} steps/s",
-        ours >= theirs,
+        f"at least the first release's {before:,.0f} and OpenSpiel's `python_kuhn_poker`'s {theirs:,.0f}",
+        ours >= max(before, theirs),
     )

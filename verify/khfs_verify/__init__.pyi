@@ -1,7 +1,7 @@
+from .bots.figures import Simulation as Simulation
+from .bots.intervals import Estimate as Estimate
 from .bots.loading import BotFault as BotFault
 from .bots.players import deducing_bot as deducing_bot
-from .bots.simulation import Estimate as Estimate
-from .bots.simulation import Simulation as Simulation
 from .bots.simulation import simulate as simulate
 from .bots.turn import Turn as Turn
 from .claims.comparing import Comparison as Comparison
@@ -19,6 +19,9 @@ from .knowledge.counting.advice import Advice as Advice
 from .knowledge.explaining.reasons import Reason as Reason
 from .knowledge.nested.querying import Answer as Answer
 from .knowledge.nested.querying import query as query
+from .knowledge.nested.timeline import Timeline as Timeline
+from .knowledge.nested.timeline import timeline as timeline
+from .knowledge.nested.why import Why as Why
 from .knowledge.notepads import Contradiction as Contradiction
 from .knowledge.notepads import Notepad as Notepad
 from .knowledge.notepads import deduce as deduce

@@ -3,12 +3,16 @@
 import json
 import textwrap
 from collections.abc import Iterator, Sequence
+from math import prod
 
 from khfs_ref import Rules, record_to_text
-from khfs_ref.errors import printable
+from khfs_ref.core.rules import OPTIONS
+from khfs_ref.errors import listed, printable
+from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.cli.terminal import wrapped
 from khfs_verify.model.faults import FAULTS
 from khfs_verify.proofs.results import TheoremResult
+from khfs_verify.proofs.scopes import ANY_TABLE_KINDS
 from khfs_verify.proofs.search import Exhibit
 from khfs_verify.theorems import THEOREMS
 
@@ -16,21 +20,27 @@ from khfs_verify.theorems import THEOREMS
 def scope_text(
     results: Sequence[TheoremResult], rules: Rules | None = None, without: Sequence[str] = ()
 ) -> str:
-    scope = "on the standard deck, for every combination of options"
+    combinations = prod(map(len, OPTIONS.values()))
+    scope = f"on the standard deck, for all {combinations:,} combinations of options"
     if rules is not None:
         scope = f"for the rules {printable(json.dumps(rules.to_json()))[:200]}"
     dropped = f", without {', '.join(rule.upper() for rule in without)}" if without else ""
     tables = ""
     if any("any table" in result.scope for result in results):
-        tables = ' "Any table" is any number of seats and any deck of 2 or 3 kinds.'
+        kinds = listed(map(str, ANY_TABLE_KINDS), "or")
+        tables = f' "Any table" is any number of seats and any deck of {kinds} kinds.'
     return wrapped(f"Theorems for games of any length, {scope}{dropped}.{tables}")
 
 
 def theorem_lines(result: TheoremResult, *, in_full: bool = False) -> Iterator[str]:
     status = result.status if result.status == "proved" else result.status.upper()
-    yield f"{status:8} {result.id:40} {result.scope:21} {result.seconds:5.2f} s"
+    yield f"{status:8} {result.id:42} {result.scope:21} {result.seconds:5.2f} s"
+    if result.by_construction:
+        yield "         (true by construction: the model is written so)"
     if in_full or result.status != "proved":
         yield wrapped(result.claim, "    ")
+    if in_full and result.id in THEOREMS and (lemmas := THEOREMS[result.id].uses):
+        yield wrapped(f"Its proof uses {listed(lemma.id for lemma in lemmas)}.", "    ")
     if result.note and (result.status != "proved" or result.id in THEOREMS):
         yield wrapped(f"({result.note})", "    ")
     if result.counterexample:
@@ -45,6 +55,8 @@ def theorem_lines(result: TheoremResult, *, in_full: bool = False) -> Iterator[s
 def _exhibit_lines(heading: str, exhibit: Exhibit) -> Iterator[str]:
     yield "\n" + wrapped(heading, "    ")
     yield textwrap.indent(record_to_text(exhibit.game), "      ")
+    if exhibit.refused:
+        yield f"    Then this is refused: {event_to_text(exhibit.refused, exhibit.game)}\n"
     if exhibit.twin:
         viewer = "a spectator" if exhibit.viewer is None else f"seat {exhibit.viewer}"
         yield f"    Its twin, for {viewer}:"

@@ -16,6 +16,7 @@ from khfs_verify.model.table import AnyTable
 from khfs_verify.theorems.statement import Scene
 
 USUAL_TABLES = (4, 5, 3, 6)
+ANY_TABLE_KINDS = (2, 3)
 SEATS_WITH_LEFTOVERS = 3  # where some cards of the standard deck can lie face up
 _DEALING = frozenset({"DEAL-1", "DEAL-2", "DEAL-3", "DEAL-4", "DEAL-7"})
 Pile = tuple[str, ...]
@@ -98,5 +99,5 @@ def tables_for(rules: Rules | None, players: int | None) -> list[int]:
 def scopes_for(rules: Rules | None, players: int | None, faults: tuple[str, ...]) -> list[Scope]:
     scopes = [Scope(rules, seats, faults) for seats in tables_for(rules, players)]
     if rules is None and players is None and not faults:
-        scopes += [Scope(None, None, kinds=kinds) for kinds in (2, 3)]
+        scopes += [Scope(None, None, kinds=kinds) for kinds in ANY_TABLE_KINDS]
     return scopes

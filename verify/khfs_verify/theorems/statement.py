@@ -91,8 +91,8 @@ class Scene:
 
     def starts_the_same(self, card: Int) -> Bool:
         """Before the first action, the viewer sees the same of this card in both games."""
-        starts = (self.model.start(step.before.deal) for step in (self.step, self.twin))
-        return self.model.same_start(next(starts), next(starts), self.viewer, card)
+        one, other = (self.model.start(step.before.deal) for step in (self.step, self.twin))
+        return self.model.same_start(one, other, self.viewer, card)
 
     def looks_like(self, other: Step) -> Bool:
         """The step and the other are both legal, and the viewer observes the same of each."""

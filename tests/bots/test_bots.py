@@ -122,7 +122,7 @@ def test_a_house_rule_limits_the_actions_and_informs_the_notepad():
         turns.append(turn)
         return deducing_bot(turn)
 
-    moments(HOUSES["no-bluffs"], [spy] * 4)
+    moments(HOUSES["no-bluffs"], [spy] * 4, seed=2)
     asking = [turn for turn in turns if turn.questions]
     assert all(set(q.cards).isdisjoint(t.view.hand) for t in asking for q in t.questions)
     second = asking[1]

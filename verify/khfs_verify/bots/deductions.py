@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
-from khfs_ref import Fact
+from khfs_ref import Fact, Record
 from khfs_ref.core.events import RecordEvent
-from khfs_ref.records.referee import Entry, Transcript
+from khfs_ref.records.referee import Entry, Transcript, transcribe
 from khfs_verify.bots.position import Position
 from khfs_verify.bridge import card_numbers
+from khfs_verify.formulas.house import read_house
+from khfs_verify.formulas.syntax import At, Secret, subformulas
 from khfs_verify.knowledge.counting.odds import check_deck_size, solve
 from khfs_verify.knowledge.counting.puzzle import Puzzle, puzzle_of
 from khfs_verify.knowledge.evidence import Clue, Evidence, gather
@@ -25,12 +28,14 @@ class Deductions:
     """
 
     def __init__(self, start: Position, seat: int) -> None:
-        self._seat, self._start, self._deck = seat, start.record_for(seat), start.table.rules.deck
-        self._sizes = start.game.hand_sizes
-        self._position, self._evidence = start, self._gathered(())
+        self._seat, self._deck = seat, start.table.rules.deck
+        self._start, self._sizes = start.game.record_for(seat), start.game.hand_sizes
+        self._house_tells = _speaks_of_secrets(start.table)
+        self._evidence, self._position = self._gathered(()), start
         self._fitting = list(_nearby_deals(start, seat))
         self._clues: tuple[Clue, ...] = ()
-        self._learn(self._evidence.clues)
+        if self._house_tells:
+            self._learn(self._news_from_scratch(start))
         self._known: tuple[str, ...] | None = None
 
     def solution(self, position: Position, beliefs: Sequence[Fact] = ()) -> tuple[str, ...] | None:
@@ -67,14 +72,17 @@ class Deductions:
     def _catch_up(self, position: Position) -> None:
         if position is self._position:
             return
-        if position.house:  # a house rule may look back to the start
-            known = {clue.note for clue in self._clues}
-            clues = self._gathered(position.game.view(self._seat).events).clues
-            news = tuple(clue for clue in clues if clue.note not in known)
+        if self._house_tells:
+            self._learn(self._news_from_scratch(position))
         else:
-            news = self._gathered(position.seen_since(self._position, self._seat)).clues
+            self._learn(self._gathered(position.seen_since(self._position, self._seat)).clues)
         self._position = position
-        self._learn(news)
+
+    def _news_from_scratch(self, position: Position) -> tuple[Clue, ...]:
+        """A house rule may look back to the start."""
+        known = {clue.note for clue in self._clues}
+        evidence = gather(transcribe(position.record_for(self._seat)))
+        return tuple(clue for clue in evidence.clues if clue.note not in known)
 
     def _learn(self, clues: tuple[Clue, ...]) -> None:
         self._clues += clues
@@ -87,6 +95,13 @@ class Deductions:
         """A view is legal and has every pass, so it needs no referee."""
         entries = tuple(Entry(position, event) for position, event in enumerate(events))
         return gather(Transcript(self._start, self._sizes, entries, None, None))
+
+
+@lru_cache(maxsize=8)
+def _speaks_of_secrets(table: Record) -> bool:
+    """Other house rules tell nothing that a seat has not seen."""
+    parts = subformulas(*(rule.formula for rule in read_house(table)))
+    return any(isinstance(part, At | Secret) for part in parts)
 
 
 def _nearby_deals(start: Position, seat: int) -> Iterator[_Places]:

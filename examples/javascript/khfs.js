@@ -4,22 +4,30 @@
 const { randomInt } = require("node:crypto");
 const readline = require("node:readline");
 
+const WEAPONS = "knife candlestick revolver rope pipe wrench";
+const ROOMS = "hall lounge dining kitchen ballroom conservatory billiard library study";
 const DECKS = {
   khfs: ["JC JD JH JS QC QD QH QS KC KD KH KS", "AH 2H 3H 4H 5H 6H 7H 8H 9H 10H"],
-  cluedo: [
-    "scarlet mustard white green peacock plum",
-    "knife candlestick revolver rope pipe wrench",
-    "hall lounge dining kitchen ballroom conservatory billiard library study",
+  cluedo: ["scarlet mustard white green peacock plum", WEAPONS, ROOMS],
+  orchid: ["scarlet mustard orchid green peacock plum", WEAPONS, ROOMS],
+  master: [
+    "scarlet mustard white green peacock plum rose gray brunette peach",
+    `${WEAPONS} poison horseshoe`,
+    "dining kitchen conservatory billiard library studio " +
+      "courtyard gazebo drawing carriage trophy fountain",
   ],
 };
-// The standard value of each option, then the other one.
+// The standard value of each option, then the others.
 const OPTIONS = {
-  leftovers: ["none", "dealt"],
-  turns: ["in_order", "free"],
+  leftovers: ["none", "dealt", "face_up"],
+  turns: ["in_order", "free", "after_shower"],
   out_players_ask: [false, true],
-  accusers: ["anyone", "asker"],
+  accusers: ["anyone", "asker", "turn"],
   wrong_guess: ["secret", "announced"],
   last_player: ["plays_on", "wins"],
+  answers: ["first", "all", "chosen"],
+  shown_to: ["asker", "everyone"],
+  out_hand: ["kept", "revealed"],
 };
 const PLAYERS = [2, 3, 4, 5, 6, 7, 8, 9, 10];
 
@@ -37,7 +45,7 @@ const oneOfEach = (kinds, cards) =>
 
 // Returns the deck as a list of kinds, each a list of cards.
 function readDeck(deck) {
-  if (deck === "khfs" || deck === "cluedo") return DECKS[deck].map((kind) => kind.split(" "));
+  if (Object.keys(DECKS).includes(deck)) return DECKS[deck].map((kind) => kind.split(" "));
   need(typeof deck === "object" && deck !== null && !Array.isArray(deck), "OPTION-1");
   const kinds = Object.values(deck);
   const cards = kinds.flat();
@@ -63,30 +71,36 @@ function deal({ rules, players }) {
   const kinds = checkTable(rules, players);
   const solution = kinds.map((kind) => kind[randomInt(kind.length)]); // DEAL-1
   const pack = kinds.flat().filter((card) => !solution.includes(card));
-  need(rules.leftovers === "dealt" || pack.length % players === 0, "DEAL-3");
+  const leftOver = rules.leftovers === "dealt" ? 0 : pack.length % players;
+  need(leftOver === 0 || rules.leftovers === "face_up", "DEAL-3");
   const hands = Array.from({ length: players }, () => []);
-  for (let i = 0; pack.length > 0; i++) {
+  for (let i = 0; pack.length > leftOver; i++) {
     hands[i % players].push(...pack.splice(randomInt(pack.length), 1)); // DEAL-5
   }
-  return { solution, hands };
+  return { solution, hands, face_up: pack }; // DEAL-7
 }
 
 class Game {
   asker = null; // who asked the last question
   named = []; // the cards of that question
+  waiting = []; // the seats that it has yet to go to
   owing = null; // who owes a card
+  showed = null; // who last showed a card for it
+  accused = false; // whether anyone has accused since
   out = [];
   winner = null;
   events = []; // in full: view() hides what a viewer did not see
 
-  constructor({ rules, solution, hands }) {
+  constructor({ rules, solution, hands, face_up = [] }) {
     const kinds = checkTable(rules, hands.length);
+    this.faceUp = rules.leftovers === "face_up" ? sorted(face_up) : [];
     need(oneOfEach(kinds, solution), "DEAL-1");
-    need(same([...solution, ...hands.flat()], kinds.flat()), "DEAL-2");
+    need(same([...solution, ...hands.flat(), ...this.faceUp], kinds.flat()), "DEAL-2");
     const sizes = hands.map((hand) => hand.length);
     const spread = Math.max(...sizes) - Math.min(...sizes);
     if (rules.leftovers === "dealt") need(spread <= 1, "DEAL-4");
     else need(spread === 0, "DEAL-3");
+    need(this.faceUp.length < hands.length, "DEAL-7");
     Object.assign(this, { rules, kinds, solution: sorted(solution), hands: hands.map(sorted) });
   }
 
@@ -98,8 +112,9 @@ class Game {
   get toAct() {
     if (this.phase === "show") return this.owing;
     if (this.phase === "over" || this.rules.turns === "free") return null; // TURN-4
-    if (this.asker === null) return 0; // TURN-2
-    return this.leftOf(this.asker).find((seat) => this.mayAsk(seat)); // TURN-3
+    const shower = this.rules.turns === "after_shower" ? this.showed : null; // TURN-5
+    const last = shower ?? this.asker ?? -1; // TURN-2
+    return this.leftOf(last).find((seat) => this.mayAsk(seat)); // TURN-3
   }
 
   // Every seat, going left from `seat` and ending with it.
@@ -111,28 +126,37 @@ class Game {
     return this.rules.out_players_ask || !this.out.includes(seat);
   }
 
-  act({ type, player, cards, card }) {
+  hasTurn(seat) {
+    return this.toAct === null || this.toAct === seat;
+  }
+
+  act({ type, player, cards, card, to }) {
     need(player >= 0 && player < this.hands.length, "PLAY-1");
     need(this.phase !== "over", "PLAY-2");
-    if (type === "ask") this.ask(player, sorted(cards));
+    if (type === "ask") this.ask(player, sorted(cards), to);
     if (type === "show") this.show(player, card);
     if (type === "accuse") this.accuse(player, sorted(cards));
   }
 
-  ask(player, cards) {
+  ask(player, cards, to) {
+    const others = this.leftOf(player).slice(0, -1); // never the asker (ANSWER-4)
+    const chosen = this.rules.answers === "chosen";
     need(oneOfEach(this.kinds, cards), "ASK-1");
     need(this.owing === null, "ASK-3");
+    need(!chosen || others.includes(to), "ASK-4");
     need(this.mayAsk(player), "TURN-1");
-    need(this.toAct === null || this.toAct === player, this.asker === null ? "TURN-2" : "TURN-3");
-    this.asker = player;
-    this.named = cards;
-    this.events.push({ type: "ask", player, cards });
-    for (const seat of this.leftOf(player).slice(0, -1)) { // never the asker (ANSWER-4)
-      if (cards.some((card) => this.hands[seat].includes(card))) {
-        this.owing = seat; // ANSWER-2
-        break;
-      }
-      this.events.push({ type: "pass", player: seat }); // ANSWER-1
+    need(this.hasTurn(player), this.asker === null ? "TURN-2" : "TURN-3");
+    Object.assign(this, { asker: player, named: cards, showed: null, accused: false });
+    this.events.push({ type: "ask", player, cards, ...(chosen && { to }) });
+    this.waiting = chosen ? [to] : others; // ANSWER-6
+    this.goRound();
+  }
+
+  goRound() {
+    while (this.owing === null && this.waiting.length > 0) {
+      const seat = this.waiting.shift();
+      if (this.named.some((card) => this.hands[seat].includes(card))) this.owing = seat; // ANSWER-2
+      else this.events.push({ type: "pass", player: seat }); // ANSWER-1
     }
   }
 
@@ -141,17 +165,25 @@ class Game {
     need(this.named.includes(card), "SHOW-2");
     need(this.hands[player].includes(card), "SHOW-3");
     this.owing = null;
+    this.showed = player;
     this.events.push({ type: "show", player, card, asker: this.asker });
+    if (this.rules.answers === "all") this.goRound(); // ANSWER-5
   }
 
   accuse(player, cards) {
+    const { accusers, out_hand } = this.rules;
     need(oneOfEach(this.kinds, cards), "ACCUSE-1");
-    need(this.asker !== null, "ACCUSE-2");
+    need(this.asker !== null || accusers === "turn", "ACCUSE-2");
     need(this.owing === null, "ACCUSE-3");
     need(!this.out.includes(player), "ACCUSE-4");
-    need(this.rules.accusers !== "asker" || player === this.asker, "ACCUSE-5");
+    const hasJustAsked = player === this.asker && !this.accused;
+    if (accusers === "asker") need(hasJustAsked, "ACCUSE-5");
+    if (accusers === "turn") need(hasJustAsked || this.hasTurn(player), "ACCUSE-5"); // ACCUSE-8
+    this.accused = true;
     const correct = same(cards, this.solution);
-    this.events.push({ type: "accuse", player, cards, correct, solution: this.solution });
+    const event = { type: "accuse", player, cards, correct, solution: this.solution };
+    if (!correct && out_hand === "revealed") event.hand = this.hands[player]; // VIEW-9
+    this.events.push(event);
     if (correct) this.winner = player; // ACCUSE-6
     else this.out.push(player); // ACCUSE-7
     const left = this.leftOf(player).filter((seat) => !this.out.includes(seat));
@@ -162,22 +194,23 @@ class Game {
   view(viewer) {
     const events = this.events.map(({ asker, ...event }) => {
       if (viewer === event.player) return event;
-      if (event.type === "show" && viewer !== asker) event.card = null; // VIEW-3
+      const seesCard = viewer === asker || this.rules.shown_to === "everyone"; // VIEW-3, VIEW-8
+      if (event.type === "show" && !seesCard) event.card = null;
       if (event.type === "accuse" && !event.correct) {
         if (this.rules.wrong_guess !== "announced") event.cards = null; // VIEW-4
         event.solution = null; // VIEW-5
       }
       return event;
     });
-    const { hands, phase, toAct, out, winner } = this;
+    const { hands, faceUp, phase, toAct, out, winner } = this;
     const hand = viewer === null ? [] : hands[viewer]; // VIEW-1
     const sizes = hands.map((cards) => cards.length);
-    return { hand, hand_sizes: sizes, phase, to_act: toAct, out, winner, events };
+    return { hand, hand_sizes: sizes, face_up: faceUp, phase, to_act: toAct, out, winner, events };
   }
 }
 
 function hello() {
-  const options = { deck: ["cluedo", "custom"] };
+  const options = { deck: ["cluedo", "orchid", "master", "custom"] };
   for (const [name, values] of Object.entries(OPTIONS)) options[name] = values.slice(1);
   return { protocol: 1, name: "khfs JavaScript example", options, players: PLAYERS, deals: true };
 }

@@ -6,7 +6,8 @@ import re
 import pytest
 from jsonschema import ValidationError
 
-from khfs_ref import BadInput, Show, rule_book
+from khfs_ref import PRESETS, BadInput, Show, rule_book
+from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS
 from khfs_ref.rulebook import SPEC
 from khfs_verify.bridge import ModelGame
@@ -18,6 +19,7 @@ from tools.suite.cases import certifying
 from tools.suite.cases.sketch import BadSketch, read_sketches
 from tools.suite.cases.writing import case_files, case_text
 
+NO_CASE = ("DEAL-5", "HOUSE-1", "NOTE-1", "NOTE-2")
 RELEASED = ROOT / "tests" / "version_1"
 REFUSING = {
     rule
@@ -49,7 +51,7 @@ def test_a_case_that_the_model_disputes_is_not_certified(monkeypatch, fault):
         certifying.certify(fixed.script, list(fixed.replies))
 
 
-@pytest.mark.parametrize("rule", [rule for rule in rule_book() if rule != "DEAL-5"])
+@pytest.mark.parametrize("rule", [rule for rule in rule_book() if rule not in NO_CASE])
 def test_a_rule_has_cases_at_both_tables_and_on_both_sides(rule):
     own = [fixed for fixed in fixed_cases() if fixed.covers[0] == rule]
     assert {4, 5} <= {len(fixed.script.hands) for fixed in own}
@@ -60,8 +62,11 @@ def test_a_rule_has_cases_at_both_tables_and_on_both_sides(rule):
 
 def test_every_option_is_played_at_both_tables_and_uneven_hands_at_three_and_six():
     played = [fixed.script for fixed in fixed_cases() if fixed.replies[0]["ok"]]
-    for option, value in [("deck", "cluedo"), *((name, v[1]) for name, v in OPTIONS.items())]:
-        assert {4, 5} <= {len(s.hands) for s in played if s.rules.get(option) == value}, option
+    for option, values in OPTIONS.items():
+        for value in values:
+            assert {4, 5} <= {len(s.hands) for s in played if s.rules.get(option) == value}, value
+    assert all(any(s.rules.get("deck") == deck for s in played) for deck in DECKS)
+    assert all(rules.to_json() in [s.rules for s in played] for rules in PRESETS.values())
     assert {3, 6} <= {len(s.hands) for s in played if len(set(map(len, s.hands))) > 1}
 
 
@@ -70,6 +75,7 @@ def test_no_two_cases_have_the_same_id_or_the_same_requests():
     assert len(set(ids)) == len(ids)
     by_game = {}
     for fixed in fixed_cases():
+        assert re.fullmatch(rf"{fixed.covers[0].lower()}\.[a-z0-9-]+\.\d+", fixed.id)
         assert by_game.setdefault(repr(fixed.script), fixed.id) == fixed.id
 
 

@@ -15,6 +15,7 @@ _WITHOUT: dict[str, Overrides] = {
     "OPTION-1": {Plain.knows_options: always, Plain.knows_values: always},
     "DECK-2": {
         Plain.is_deck: always,
+        Plain.has_names: always,
         Plain.read_kinds: lambda g, _: kinds_of(g.rules),
         Plain.pack: lambda g, pack: list(set(pack)),
     },
@@ -23,6 +24,7 @@ _WITHOUT: dict[str, Overrides] = {
     "DEAL-2": {Plain.is_pack: always},
     "DEAL-3": {Plain.sizes_fit: always},
     "DEAL-4": {Plain.sizes_fit: always},
+    "DEAL-7": {Plain.few_lie_face_up: always},
 }
 
 

@@ -19,6 +19,14 @@ def by_the_seat_after_the_last(step: Step) -> Bool:
     return eq(step.action.player, step.model.table.seats)
 
 
+def to(step: Step, seat: int) -> Bool:
+    return eq(step.action.to, _seat(step, seat))
+
+
+def to_the_seat_after_the_last(step: Step) -> Bool:
+    return eq(step.action.to, step.model.table.seats)
+
+
 def naming(step: Step, *cards: int) -> Bool:
     return all_of(among(card, step.action.cards) for card in cards)
 
@@ -37,6 +45,10 @@ def hidden(step: Step, *kinds: int) -> Bool:
         iff(step.before.deal.hidden(card), kind in kinds)
         for kind, card in enumerate(step.action.cards)
     )
+
+
+def face_up(step: Step, kind: int) -> Bool:
+    return step.before.deal.face_up(step.action.cards[kind])
 
 
 def answered_by(step: Step, seat: int) -> Bool:

@@ -23,8 +23,22 @@ def centre(deal: Script, *solution: str) -> Script:
     """This centre, and the pack dealt round in order, so that each hand has cards of every kind."""
     cards = dict.fromkeys(card for kind in kinds_of(deal.rules) for card in kind)
     pack, seats = [card for card in cards if card not in solution], len(deal.hands)
-    hands = tuple(tuple(pack[seat::seats]) for seat in range(seats))
-    return replace(deal, solution=solution, hands=hands)
+    dealt = len(pack) - (len(pack) % seats if deal.rules.get("leftovers") == "face_up" else 0)
+    hands = tuple(tuple(pack[seat:dealt:seats]) for seat in range(seats))
+    return replace(deal, solution=solution, hands=hands, face_up=tuple(pack[dealt:]))
+
+
+def dealt_out(deal: Script) -> Script:
+    return replace(centre(replace(deal, rules={}), *deal.solution), rules=deal.rules)
+
+
+def none_face_up(deal: Script) -> Script:
+    return replace(deal, face_up=())
+
+
+def one_round_face_up(deal: Script) -> Script:
+    face_up = (*(hand[0] for hand in deal.hands), *deal.face_up)
+    return replace(every_hand(deal, "short"), face_up=face_up)
 
 
 def centre_reversed(deal: Script) -> Script:
@@ -35,9 +49,10 @@ def turned(deal: Script, seats: str) -> Script:
     return deal.turned(int(seats))
 
 
-def one_card_moved(deal: Script) -> Script:
-    first, *between, last = deal.hands
-    return replace(deal, hands=((*first, last[-1]), *between, last[:-1]))
+def card_moved(deal: Script, giver: str, taker: str) -> Script:
+    hands = [list(hand) for hand in deal.hands]
+    hands[int(taker)].append(hands[int(giver)].pop())
+    return replace(deal, hands=tuple(map(tuple, hands)))
 
 
 def last_card(deal: Script, card: str) -> Script:
@@ -46,6 +61,7 @@ def last_card(deal: Script, card: str) -> Script:
         "from_seat_0": deal.hands[0][0],
         "from_its_hand": last[0],
         "from_the_centre": deal.solution[1],
+        "from_those_face_up": next(iter(deal.face_up), ""),
     }
     return replace(deal, hands=(*others, (*last[:-1], copies.get(card, card))))
 

@@ -39,6 +39,8 @@ def _changed(deck: Deck, action: Any, change: Phrase) -> Any:
     match change:
         case ["sent_by", seat]:
             return replace(action, player=int(seat))
+        case ["sent_to", seat]:
+            return replace(action, to=None if seat == "nobody" else int(seat))
         case ["sent_as", *words]:
             found = dict(zip(deck.kind_names, action.cards, strict=True))
             return replace(action, cards=tuple(found.get(word, word) for word in words))
@@ -68,7 +70,8 @@ class _Ways:
         self._broken = model.breaks(last.before, last.action)
         self._plain = [list(_plainness(step)) for step in self._steps]
         for action in (step.action for step in self._steps):
-            self._solver.add(le(0, action.player), le(action.player, start.players))
+            for seat in (action.player, action.to):
+                self._solver.add(le(0, seat), le(seat, start.players))
             self._solver.add(model.table.is_card(action.card))
             self._solver.add(*(model.table.of_kind(c, i) for i, c in enumerate(action.cards)))
 
@@ -94,6 +97,8 @@ class _Ways:
         example = self._least(action.player, self._least(action.type, example))
         if example(action.type) == SHOW:
             return self._least(action.card, example)
+        if step.model.options["answers=chosen"]:
+            example = self._least(action.to, example)
         for wish in wishes:
             if granted := example if example(wish) else self._solver.example(wish):
                 self._solver.add(wish)
@@ -118,4 +123,5 @@ def _plainness(step: Step) -> Iterator[Bool]:
     for card in action.cards:
         yield not_(state.deal.holds(action.player, card))
         yield not_(among(card, state.question))
+        yield not_(state.deal.face_up(card))
         yield implies(action.accuses, not_(state.deal.hidden(card)))

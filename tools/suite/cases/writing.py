@@ -61,6 +61,7 @@ def case_text(sketch: Sketch, seats: int) -> str:
         _fields(about=sketch.about),
         _fields(rules=new["rules"], solution=new["solution"]),
         '"hands": ' + _rows(map(_compact, new["hands"]), "    "),
+        *([_fields(face_up=new["face_up"])] if "face_up" in new else []),
         _verdict(verdict),
         '"steps": ' + _rows((_step_text(*step) for step in steps), "    "),
     ]

@@ -9,21 +9,29 @@ from random import Random
 from typing import Any
 
 Message = dict[str, Any]
+_WEAPONS = "knife candlestick revolver rope pipe wrench"
+_ROOMS = "hall lounge dining kitchen ballroom conservatory billiard library study"
 DECKS = {
     "khfs": ["JC JD JH JS QC QD QH QS KC KD KH KS", "AH 2H 3H 4H 5H 6H 7H 8H 9H 10H"],
-    "cluedo": [
-        "scarlet mustard white green peacock plum",
-        "knife candlestick revolver rope pipe wrench",
-        "hall lounge dining kitchen ballroom conservatory billiard library study",
+    "cluedo": ["scarlet mustard white green peacock plum", _WEAPONS, _ROOMS],
+    "orchid": ["scarlet mustard orchid green peacock plum", _WEAPONS, _ROOMS],
+    "master": [
+        "scarlet mustard white green peacock plum rose gray brunette peach",
+        f"{_WEAPONS} poison horseshoe",
+        "dining kitchen conservatory billiard library studio "
+        "courtyard gazebo drawing carriage trophy fountain",
     ],
 }
 OPTIONS: dict[str, list[Any]] = {
-    "leftovers": ["none", "dealt"],
-    "turns": ["in_order", "free"],
+    "leftovers": ["none", "dealt", "face_up"],
+    "turns": ["in_order", "free", "after_shower"],
     "out_players_ask": [False, True],
-    "accusers": ["anyone", "asker"],
+    "accusers": ["anyone", "asker", "turn"],
     "wrong_guess": ["secret", "announced"],
     "last_player": ["plays_on", "wins"],
+    "answers": ["first", "all", "chosen"],
+    "shown_to": ["asker", "everyone"],
+    "out_hand": ["kept", "revealed"],
 }
 STANDARD = {"deck": "khfs"} | {name: values[0] for name, values in OPTIONS.items()}
 
@@ -66,7 +74,7 @@ class Plain:
         self.rules, self.seats = self.read_rules(), seats
         need(self.knows_options, self.knows_values, self.is_table)
         self.kinds = self.read_kinds()
-        need(self.is_deck)
+        need(self.is_deck, self.has_names)
 
     def read_rules(self) -> Message:
         return STANDARD | dict(self.request["rules"])
@@ -96,6 +104,13 @@ class Plain:
             and all(isinstance(card, str) and cards.count(card) == 1 for card in cards)
         )
 
+    def has_names(self) -> bool:
+        deck = self.rules["deck"]
+        return not isinstance(deck, dict) or not any("" in names for names in (deck, *self.kinds))
+
+    def lays_face_up(self) -> bool:
+        return bool(self.rules["leftovers"] == "face_up")
+
     def pack(self) -> list[str]:
         return [card for kind in self.kinds for card in kind if card not in self.solution]
 
@@ -118,15 +133,18 @@ class Plain:
         return pack
 
     def dealt(self, pack: list[str]) -> Message:
-        hands = [pack[seat :: self.seats] for seat in range(self.seats)]
-        return {"solution": self.solution, "hands": hands}
+        end = len(pack) - (len(pack) % self.seats if self.lays_face_up() else 0)
+        hands = [pack[seat : end : self.seats] for seat in range(self.seats)]
+        face_up = {"face_up": pack[end:]} if self.lays_face_up() else {}
+        return {"solution": self.solution, "hands": hands, **face_up}
 
     def new(self) -> Message:
         self.solution, self.hands = self.request["solution"], self.request["hands"]
-        self.held = [card for hand in self.hands for card in hand]
         self.sizes = [len(hand) for hand in self.hands]
         self.set_table(len(self.hands))
-        need(self.is_centre, self.is_pack, self.sizes_fit)
+        self.face_up = self.request.get("face_up", []) if self.lays_face_up() else []
+        self.held = [card for hand in (self.face_up, *self.hands) for card in hand]
+        need(self.is_centre, self.is_pack, self.sizes_fit, self.few_lie_face_up)
         self.start()
         return {"ok": True}
 
@@ -142,10 +160,15 @@ class Plain:
     def sizes_fit(self) -> bool:
         return max(self.sizes) - min(self.sizes) <= int(self.rules["leftovers"] == "dealt")
 
+    def few_lie_face_up(self) -> bool:
+        return len(self.face_up) < self.seats
+
     def start(self) -> None:
         self.asker = -1
         self.named: list[str] = []
         self.owing: int | None = None
+        self.showed: int | None = None
+        self.accused = False
         self.winner: int | None = None
         self.out: list[int] = []
         self.events: list[Message] = []
@@ -154,7 +177,7 @@ class Plain:
 
     def act(self) -> Message:
         action = self.request["action"]
-        self.type, self.card = action["type"], action.get("card")
+        self.type, self.card, self.to = action["type"], action.get("card"), action.get("to")
         self.seat, self.cards = self.read_seat(), self.read_cards()
         need(self.is_seat, self.goes_on)
         getattr(self, self.type)()
@@ -185,6 +208,8 @@ class Plain:
 
     def queue(self) -> list[int]:
         """The seats in the order in which the next question is offered to them."""
+        if self.rules["turns"] == "after_shower" and self.showed is not None:
+            return self.left_of(self.showed)
         return self.left_of(self.asker)
 
     def next_asker(self) -> int | None:
@@ -198,9 +223,10 @@ class Plain:
         return [event for event in self.events if event["type"] == kind]
 
     def ask(self) -> None:
-        need(self.is_question, self.is_time_to_ask, self.is_asking_seat, self.is_in_turn)
-        self.asker, self.named = self.seat, self.cards
-        self.log("ask", self.seat, cards=self.cards)
+        need(self.is_question, self.is_time_to_ask, self.is_put_to_another)
+        need(self.is_asking_seat, self.is_in_turn)
+        self.asker, self.named, self.showed, self.accused = self.seat, self.cards, None, False
+        self.log("ask", self.seat, cards=self.cards, **{"to": self.to} if self.chooses() else {})
         self.waiting = self.answerers()
         self.go_round()
 
@@ -210,6 +236,12 @@ class Plain:
     def is_time_to_ask(self) -> bool:
         return self.owing is None
 
+    def chooses(self) -> bool:
+        return bool(self.rules["answers"] == "chosen")
+
+    def is_put_to_another(self) -> bool:
+        return not self.chooses() or self.to in self.left_of(self.seat)[:-1]
+
     def is_asking_seat(self) -> bool:
         return self.may_ask(self.seat)
 
@@ -217,7 +249,7 @@ class Plain:
         return self.next_asker() in (None, self.seat)
 
     def answerers(self) -> list[int]:
-        return self.left_of(self.asker)[:-1]
+        return [self.to] if self.chooses() else self.left_of(self.asker)[:-1]
 
     def matches(self, seat: int) -> list[str]:
         return [card for card in self.named if card in self.hands[seat]]
@@ -236,7 +268,19 @@ class Plain:
     def show(self) -> None:
         need(self.owes, self.is_named, self.is_held)
         self.log("show", self.seat, card=self.card, asker=self.asker)
-        self.owing = None
+        self.settle()
+
+    def settle(self) -> None:
+        self.owing, self.showed = None, self.seat
+        if self.goes_past_a_show():
+            self.go_round()
+
+    def goes_past_a_show(self) -> bool:
+        return bool(self.rules["answers"] == "all")
+
+    def card_to_show(self) -> str:
+        """For a miniature that picks the card itself."""
+        return max(self.matches(self.seat))
 
     def owes(self) -> bool:
         return self.seat == self.owing
@@ -251,13 +295,16 @@ class Plain:
         need(self.is_guess, self.has_begun, self.is_time_to_guess, self.is_in, self.may_accuse)
         correct = self.is_right()
         self.log("accuse", self.seat, cards=self.cards, correct=correct, solution=self.solution)
+        if self.reveals_hand():
+            self.events[-1]["hand"] = list(self.hands[self.seat])
+        self.accused = True
         (self.win if correct else self.lose)()
 
     def is_guess(self) -> bool:
         return self.one_of_each(self.cards)
 
     def has_begun(self) -> bool:
-        return bool(self.named)
+        return bool(self.named) or self.rules["accusers"] == "turn"
 
     def is_time_to_guess(self) -> bool:
         return self.owing is None
@@ -266,7 +313,18 @@ class Plain:
         return self.seat not in self.out
 
     def may_accuse(self) -> bool:
+        if self.rules["accusers"] == "turn":
+            return self.has_just_asked() or self.could_ask_next()
         return self.rules["accusers"] == "anyone" or self.seat == self.asker
+
+    def has_just_asked(self) -> bool:
+        return self.seat == self.asker and not self.accused
+
+    def could_ask_next(self) -> bool:
+        return self.next_asker() in (None, self.seat)
+
+    def reveals_hand(self) -> bool:
+        return self.rules["out_hand"] == "revealed" and not self.is_right()
 
     def is_right(self) -> bool:
         return set(self.cards) == set(self.solution)
@@ -290,6 +348,7 @@ class Plain:
         return {
             "hand": self.hand(),
             "hand_sizes": [len(hand) for hand in self.hands],
+            **({"face_up": self.face_up} if self.lays_face_up() else {}),
             "phase": self.phase(),
             "to_act": self.next_asker() if self.phase() == "ask" else self.owing,
             "out": self.out,
@@ -314,7 +373,8 @@ class Plain:
         return seen
 
     def sees_card(self, show: Message) -> bool:
-        return self.viewer in (show["asker"], show["player"])
+        is_public = self.rules["shown_to"] == "everyone"
+        return is_public or self.viewer in (show["asker"], show["player"])
 
     def hears_guess(self, guess: Message) -> bool:
         is_spoken = guess["correct"] or self.rules["wrong_guess"] == "announced"

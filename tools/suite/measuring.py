@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 from zlib import crc32
 
-from khfs_ref import rule_book
+from khfs_ref import BadInput, rule_book
 from khfs_verify.conformance.cases import fixed_cases
 from khfs_verify.conformance.report import Failure
 from khfs_verify.conformance.runner import conform
-from khfs_verify.conformance.selection import select
 from khfs_verify.workers import Workers
 from tools.suite.fixed_cases import failing_cases
-from tools.suite.miniatures import CORRECT, WRONG, in_process
+from tools.suite.miniatures import CORRECT, WRONG, command, in_process, miniature
+from tools.suite.miniatures.wrong_setup import SAME_SEED
 from tools.suite.mutation.mutants import killer, mutants
 
 FILE = Path(__file__).with_name("measurements.json")
 LEAST_NAMED = 0.95
+_SECONDS = 30.0  # for a reply: no miniature hangs, and a busy machine must not look as if one did
 
 
 class Kill(TypedDict):
@@ -112,7 +113,9 @@ def kill_of(name: str, recorded: Kill | None = None) -> Kill:
         return recorded
     # Only these cases ask for a shuffle, so the others would pass first.
     failure = first_failure(name, ["deal.*"] if WRONG[name] == "DEAL-5" else [])
-    killers = {case.covers[0] for case in failing_cases(in_process(name))}
+    # A miniature with one rule set is sent no fixed case as it is written.
+    is_open = "options" in miniature(name)().hello()
+    killers = {case.covers[0] for case in failing_cases(in_process(name))} if is_open else set()
     return Kill(
         case=failure.case if failure else None,
         named=_named(failure),
@@ -122,14 +125,17 @@ def kill_of(name: str, recorded: Kill | None = None) -> Kill:
 
 def still_holds(name: str, kill: Kill) -> bool:
     """A fault that needs earlier games does not show in its case alone."""
-    if kill["case"] not in [check.id for check in select([], [])]:
+    try:
+        failure = first_failure(name, [str(kill["case"])]) or first_failure(name)
+    except BadInput:  # there is no such case now
         return False
-    failure = first_failure(name, [str(kill["case"])]) or first_failure(name)
     return failure is not None and (failure.case, _named(failure)) == (kill["case"], kill["named"])
 
 
 def first_failure(name: str, cases: Sequence[str] = ()) -> Failure | None:
-    return next(iter(conform(in_process(name), cases=cases, fail_fast=True).failures), None)
+    program = command(name) if name == SAME_SEED else in_process(name)
+    report = conform(program, cases=cases, timeout=_SECONDS, fail_fast=True)
+    return next(iter(report.failures), None)
 
 
 def _named(failure: Failure | None) -> str | None:

@@ -6,19 +6,26 @@ from functools import reduce
 from itertools import count
 from pathlib import Path
 
-from tools.suite.miniatures import correct, wrong_play, wrong_setup, wrong_views
+from tools.suite.miniatures import (
+    correct,
+    shapes,
+    wrong_play,
+    wrong_setup,
+    wrong_shapes,
+    wrong_views,
+)
 from tools.suite.miniatures.overriding import Overrides, overridden
 from tools.suite.miniatures.plain import Message, Plain
 
 _FAULTS = [
     (name, rule, overrides)
-    for chapter in (wrong_setup, wrong_play, wrong_views)
+    for chapter in (wrong_setup, wrong_play, wrong_views, wrong_shapes)
     for rule, faults in chapter.FAULTS.items()
     for name, overrides in faults.items()
 ]
 WRONG = {name: rule for name, rule, _ in _FAULTS}
-CORRECT = list(correct.HABITS)
-OVERRIDES = {name: overrides for name, _, overrides in _FAULTS} | correct.HABITS
+CORRECT = [*correct.HABITS, *shapes.SHAPES]
+OVERRIDES = {name: overrides for name, _, overrides in _FAULTS} | correct.HABITS | shapes.SHAPES
 
 
 def miniature(*parts: str | Overrides) -> type[Plain]:

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from typing import Any
 from uuid import uuid4
 
-from tools.suite.miniatures.overriding import Overrides, in_view, then
-from tools.suite.miniatures.plain import STANDARD, Message, Plain
+from tools.suite.miniatures.overriding import Overrides, in_view, only_if, then
+from tools.suite.miniatures.plain import OPTIONS, STANDARD, Message, Plain
 from tools.suite.miniatures.wrong_views import choices
 
-_SETS = ("hand", "out", "cards", "solution")
+_SETS = ("hand", "face_up", "out", "cards", "solution")
+_FIRST_SIX = list(OPTIONS)[:6]
 _CLUEDO = {
     "deck": "cluedo",
     "leftovers": "dealt",
@@ -81,6 +82,15 @@ def _with_own_hand(g: Plain, reason: str, _: str) -> str:
 HABITS: dict[str, Overrides] = {
     "as it is": {},
     "only the standard rules": _offering(),
+    "only the first six options, and it refuses any other": {
+        **_offering(
+            options={n: OPTIONS[n][1:2] for n in _FIRST_SIX}, players=[3, 4, 5], deals=True
+        ),
+        Plain.knows_options: lambda g, _: g.request["rules"].keys() <= {"deck", *_FIRST_SIX},
+        Plain.knows_values: only_if(
+            lambda g: all(g.rules[n] in OPTIONS[n][:2] for n in _FIRST_SIX)
+        ),
+    },
     "only six seats": {Plain.hello: lambda g, hello: hello | {"players": [6]}},
     "only the standard rules at five seats, and no deals": _offering(players=[5]),
     "only Cluedo's options, and it dies on any other": {
@@ -119,7 +129,7 @@ HABITS: dict[str, Overrides] = {
     },
     "every event has every key": {
         Plain.seen: lambda g, seen, _: (
-            {"card": None, "cards": None, "correct": False, "solution": None} | seen
+            dict.fromkeys(("card", "cards", "to", "correct", "solution", "hand")) | seen
         )
     },
     "extra keys with what the viewer knows": in_view(

@@ -12,7 +12,7 @@ from typing import Any
 from tools.suite.miniatures.plain import Plain
 
 Method = Callable[..., Any]
-Overrides = dict[Any, Method]  # by the method of Plain
+Overrides = dict[Any, Any]  # from a method of Plain to its override
 Faults = dict[str, dict[str, Overrides]]  # by the rule that is broken, then by name
 
 

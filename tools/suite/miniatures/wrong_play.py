@@ -20,6 +20,19 @@ def _names_no_own_card(g: Plain) -> bool:
     return set(g.cards).isdisjoint(g.hands[g.seat])
 
 
+def _showers(g: Plain) -> list[int]:
+    return [show["player"] for show in g.logged("show")]
+
+
+def _showers_of_this_question(g: Plain) -> list[int]:
+    return [s for s in g.answerers() if s not in g.waiting and g.must_show(s)]
+
+
+def _has_ten_lapses_running(g: Plain) -> bool:
+    lapse = ["ask"] + ["pass"] * (g.seats - 1)
+    return [event["type"] for event in g.events[-10 * g.seats :]] == lapse * 10
+
+
 def _shown_to(g: Plain, asker: int) -> set[str]:
     return {show["card"] for show in g.logged("show") if show["asker"] == asker}
 
@@ -114,6 +127,87 @@ FAULTS: Faults = {
         },
     },
     "ASK-3": {"a question may be asked while a card is owed": {Plain.is_time_to_ask: always}},
+    "ASK-4": {
+        "a question may be put to the asker": {
+            Plain.is_put_to_another: or_if(lambda g: g.to == g.seat)
+        },
+        "a question to nobody goes to the next seat": {
+            Plain.is_put_to_another: or_if(lambda g: g.to is None),
+            Plain.answerers: lambda g, seats: g.left_of(g.asker)[:1] if seats == [None] else seats,
+        },
+        "seat 0 cannot be asked": {
+            Plain.is_put_to_another: only_if(lambda g: g.to or not g.chooses())
+        },
+        "a seat that is out cannot be asked": {
+            Plain.is_put_to_another: only_if(lambda g: not g.chooses() or g.to not in g.out)
+        },
+        "an addressee is obeyed without the option": {
+            Plain.answerers: lambda g, seats: [g.to] if g.to in seats else seats
+        },
+    },
+    "TURN-5": {
+        "the option after_shower is ignored": {Plain.queue: lambda g, _: g.left_of(g.asker)},
+        "the shower itself asks next": {
+            Plain.queue: lambda g, seats: (
+                seats
+                if g.rules["turns"] != "after_shower" or g.showed is None
+                else g.left_of(g.showed - 1)
+            )
+        },
+        "a shower of an earlier question still counts": {
+            Plain.ask: then(lambda g: setattr(g, "showed", _showers(g)[-1]), when=_showers)
+        },
+        "seat 0 does not count as a shower": {
+            Plain.settle: then(lambda g: setattr(g, "showed", g.showed or None))
+        },
+        "a guess makes it forget the shower": {
+            Plain.lose: then(lambda g: setattr(g, "showed", None))
+        },
+    },
+    "ANSWER-5": {
+        "the option answers=all is ignored": {Plain.goes_past_a_show: never},
+        "the question stops at the second holder": {
+            Plain.goes_past_a_show: only_if(lambda g: len(_showers_of_this_question(g)) < 2)
+        },
+        "no passes follow the last show": {
+            Plain.goes_past_a_show: only_if(lambda g: any(map(g.must_show, g.waiting)))
+        },
+        "holders may show in any order": {
+            Plain.owes: or_if(lambda g: g.goes_past_a_show() and g.seat in g.waiting)
+        },
+        "after a show the question goes right round from the shower": {
+            Plain.goes_past_a_show: then(
+                lambda g: g.waiting.append(g.asker), lambda g: g.seat != g.asker
+            )
+        },
+    },
+    "ANSWER-6": {
+        "a question goes on from the chosen seat": {
+            Plain.answerers: lambda g, seats: (
+                [seat for seat in g.left_of(g.to - 1) if seat != g.asker] if g.chooses() else seats
+            )
+        },
+        "the chosen seat is noted and then ignored": {
+            Plain.answerers: lambda g, _: g.left_of(g.asker)[:-1]
+        },
+        "the chosen seat's pass is not logged": {
+            Plain.ask: then(_lapse_in_silence, when=Plain.chooses)
+        },
+    },
+    "ACCUSE-8": {
+        "on one's turn, a guess still needs a first question": {
+            Plain.has_begun: lambda g, _: bool(g.named)
+        },
+        "only the seat to ask may guess": {Plain.has_just_asked: never},
+        "a guess needs one's own question": {Plain.could_ask_next: never},
+        "the asker may guess after another seat has": {
+            Plain.has_just_asked: lambda g, _: g.seat == g.asker
+        },
+        "any seat may open with a guess": {Plain.could_ask_next: or_if(lambda g: not g.named)},
+        "one guess ends every later asker's chance": {
+            Plain.has_just_asked: only_if(lambda g: not g.out)
+        },
+    },
     "TURN-1": {
         "players who are out still ask": {Plain.may_ask: always},
         "the option out_players_ask is ignored": {
@@ -124,6 +218,9 @@ FAULTS: Faults = {
         },
     },
     "TURN-2": {
+        "seat 0 begins even when it is out": {
+            Plain.next_asker: lambda g, seat: seat if g.named or seat is None else 0
+        },
         "seat 1 begins": {Plain.queue: lambda g, seats: seats if g.named else g.left_of(0)},
         "any seat may begin": {Plain.is_in_turn: or_if(lambda g: not g.named)},
     },
@@ -203,6 +300,9 @@ FAULTS: Faults = {
         },
     },
     "ANSWER-4": {
+        "the game ends after ten lapses running": {
+            Plain.phase: lambda g, now: "over" if _has_ten_lapses_running(g) else now
+        },
         "the asker answers too": {Plain.answerers: lambda g, seats: [*seats, g.asker]},
         "a lapsed question has no passes": {Plain.ask: then(_lapse_in_silence)},
         "the asker passes its own lapsed question": {

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterable
 from functools import cmp_to_key
 from random import Random
+from unicodedata import normalize
 
 from tools.suite.miniatures.overriding import Faults, Overrides, always, only_if, or_if, then
 from tools.suite.miniatures.plain import OPTIONS, STANDARD, Message, Plain
+
+SAME_SEED = "the shuffle starts from the same seed in every process"
 
 
 def _carried_over(g: Plain, rules: Message) -> Message:
@@ -50,6 +53,15 @@ def _has_hand_of_one_kind(g: Plain, hands: list[list[str]]) -> bool:
     return len(hands[0]) > 3 and any(set(hand) <= set(kind) for hand in hands for kind in g.kinds)
 
 
+def _overwrite_the_solution(g: Plain, deal: Message) -> Message:
+    g.solution = deal["solution"]
+    return deal
+
+
+def _normalised(cards: Iterable[str]) -> set[str]:
+    return {normalize("NFC", card) for card in cards}
+
+
 FAULTS: Faults = {
     "OPTION-1": {
         "unknown options are ignored": {Plain.knows_options: always},
@@ -78,6 +90,33 @@ FAULTS: Faults = {
         },
     },
     "DECK-2": {
+        "a name may be empty": {Plain.has_names: always},
+        "a kind may not have a card's name": {
+            Plain.has_names: only_if(
+                lambda g: (
+                    not any(card in g.rules["deck"] for card in g.kinds[0] if len(card) > 2)
+                    or isinstance(g.rules["deck"], str)
+                )
+            )
+        },
+        "cards are matched by substring": {
+            Plain.must_show: lambda g, _, seat: any(c in ",".join(g.hands[seat]) for c in g.named)
+        },
+        "names in two normal forms are taken as one": {
+            Plain.must_show: lambda g, _, seat: _normalised(g.named) & _normalised(g.hands[seat])
+        },
+        "the deck with Dr Orchid keeps white too": {
+            Plain.one_of_each: lambda g, ok, cards: (
+                ok or (g.rules["deck"] == "orchid" and cards[:1] == ["white"] and len(cards) == 3)
+            )
+        },
+        "the master deck spells gray as grey": {
+            Plain.read_kinds: lambda g, kinds: (
+                [[card.replace("gray", "grey") for card in kind] for kind in kinds]
+                if g.rules["deck"] == "master"
+                else kinds
+            )
+        },
         "a kind may have one card": {Plain.is_deck: or_if(lambda g: 1 in map(len, g.kinds))},
         "a question always has two cards": {
             Plain.is_question: only_if(lambda g: len(g.cards) == 2)
@@ -110,6 +149,9 @@ FAULTS: Faults = {
         },
     },
     "DEAL-3": {
+        "hands may be uneven when leftovers lie face up": {
+            Plain.sizes_fit: or_if(lambda g: g.lays_face_up() and max(g.sizes) - min(g.sizes) == 1)
+        },
         "hand sizes are ignored": {Plain.sizes_fit: always},
         "leftovers are always dealt": {
             Plain.sizes_fit: or_if(lambda g: max(g.sizes) - min(g.sizes) == 1)
@@ -117,6 +159,14 @@ FAULTS: Faults = {
         "it deals to a table with no even deal": {Plain.can_deal: always},
     },
     "DEAL-4": {
+        "uneven hands are compared only with the first": {
+            Plain.sizes_fit: or_if(
+                lambda g: (
+                    g.rules["leftovers"] == "dealt"
+                    and all(abs(size - g.sizes[0]) <= 1 for size in g.sizes)
+                )
+            )
+        },
         "uneven hands may differ by two": {
             Plain.sizes_fit: or_if(
                 lambda g: g.rules["leftovers"] == "dealt" and max(g.sizes) - min(g.sizes) == 2
@@ -159,6 +209,12 @@ FAULTS: Faults = {
         "the last card of the pack is always dealt last": {
             Plain.shuffled: lambda g, pack: sorted(pack, key=g.pack()[-1].__eq__)
         },
+        SAME_SEED: {Plain.hello: then(lambda g: g.random.seed(7))},
+        "the cards that lie face up are always numbers": {
+            Plain.shuffled: lambda g, pack: (
+                g.shuffled() if g.lays_face_up() and pack[-1] not in g.kinds[-1] else pack
+            )
+        },
         "the shuffle has a 16-bit seed": {Plain.deal: then(_short_seed)},
         "no hand is all of one kind": {
             Plain.dealt: lambda g, deal, _: (
@@ -166,7 +222,24 @@ FAULTS: Faults = {
             )
         },
     },
+    "DEAL-7": {
+        "any number of cards may lie face up": {Plain.few_lie_face_up: always},
+        "some card must lie face up": {
+            Plain.few_lie_face_up: only_if(lambda g: g.face_up or not g.lays_face_up())
+        },
+        "a card that lies face up may not be named": {
+            Plain.is_question: only_if(lambda g: set(g.cards).isdisjoint(g.face_up))
+        },
+        "its own deal lays a whole round face up": {
+            Plain.dealt: lambda g, deal, _: (
+                deal | {"face_up": [hand.pop() for hand in deal["hands"]]}
+                if deal.get("face_up") == []
+                else deal
+            )
+        },
+    },
     "DEAL-6": {
+        "a deal overwrites the running game's solution": {Plain.deal: _overwrite_the_solution},
         "a shown card is handed over": {
             Plain.show: lambda g, _: (
                 g.hands[g.seat].remove(g.card),

@@ -11,6 +11,8 @@ from tools.suite.miniatures.overriding import (
     Overrides,
     always,
     in_view,
+    never,
+    only_if,
     or_if,
     then,
 )
@@ -120,7 +122,44 @@ FAULTS: Faults = {
             Plain.hears_guess: lambda g, _, it: Plain.hears_guess(g, it | {"correct": False}),
         }
     },
+    "VIEW-8": {
+        "the option shown_to is ignored": {
+            Plain.sees_card: lambda g, _, show: g.viewer in (show["asker"], show["player"])
+        },
+        "a card shown to everyone is hidden from a spectator": {
+            Plain.sees_card: only_if(lambda g: g.viewer is not None)
+        },
+    },
+    "VIEW-9": {
+        "the option out_hand is ignored": {Plain.reveals_hand: never},
+        "the winner's hand is revealed too": {
+            Plain.reveals_hand: lambda g, _: g.rules["out_hand"] == "revealed"
+        },
+        "a wrong guesser's hand is always revealed": {
+            Plain.reveals_hand: lambda g, _: not g.is_right()
+        },
+        "only the accuser sees its revealed hand": {
+            Plain.seen: lambda g, seen, _: (
+                seen | {"hand": None} if "hand" in seen and g.viewer != seen["player"] else seen
+            )
+        },
+    },
+    "VIEW-10": {
+        "a spectator does not see the cards that lie face up": in_view(
+            "face_up", lambda g: [] if g.viewer is None else g.face_up
+        ),
+        "only one card that lies face up is seen": in_view("face_up", lambda g: g.face_up[:1]),
+    },
     "VIEW-7": {
+        "a question says how many holders are still to come": {
+            Plain.ask: then(
+                lambda g: g.logged("ask")[-1].update(holders=sum(map(g.must_show, g.waiting))),
+                when=Plain.goes_past_a_show,
+            )
+        },
+        "with a chosen seat, a view counts the seats that could have shown": in_view(
+            "elsewhere", lambda g: g.chooses() and [*map(g.must_show, range(g.seats))].count(True)
+        ),
         "all is revealed at the end": {
             Plain.seen: lambda g, seen, event: event if g.phase() == "over" else seen
         },

@@ -66,16 +66,21 @@ class Script:
 
     def start(self) -> Game:
         """The reference game before the first step. Raises Refused if there is none."""
-        face_up = self.face_up if lays_face_up(self.rules) else ()
-        return new_game(self.solution, self.hands, Rules.from_json(self.rules), face_up)
+        if isinstance(self._dealt, Refused):
+            raise self._dealt
+        return self._dealt
+
+    @property
+    def rule_broken_by_deal(self) -> str | None:
+        return self._dealt.rule if isinstance(self._dealt, Refused) else None
 
     @cached_property
-    def rule_broken_by_deal(self) -> str | None:
+    def _dealt(self) -> Game | Refused:
+        face_up = self.face_up if lays_face_up(self.rules) else ()
         try:
-            self.start()
+            return new_game(self.solution, self.hands, Rules.from_json(self.rules), face_up)
         except Refused as refusal:
-            return refusal.rule
-        return None
+            return refusal
 
     def games(self) -> list[Game]:
         """The reference game before each step, and after the last."""

@@ -7,7 +7,7 @@ with about a hundredfold margin. All the tests of a run share one false-alarm ra
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from math import comb, factorial, log, prod, sqrt
 from typing import NamedTuple
 
@@ -85,15 +85,16 @@ def _counts(deck: Deck, deals: Sequence[Dealt]) -> Iterator[_Count]:
     kept = sum(one.solution == other.solution for one, other in pairwise(deals))
     yield _Count("the solution is that of the deal before", kept, trials - 1, chance)
 
+    by_seat = list(zip(*(deal.hands for deal in deals), strict=True))
     for name, kind in zip(deck.kind_names, deck.kinds, strict=True):
         spare, of_kind = len(kind) - 1, frozenset(kind)
         for seat, size in enumerate(sizes):
-            held = Counter(len(of_kind.intersection(deal.hands[seat])) for deal in deals)
+            held = Counter(map(len, map(of_kind.intersection, by_seat[seat])))
             for n in range(size + 1):
                 chance = comb(spare, n) * comb(dealt - spare, size - n) / comb(dealt, size)
                 yield _Count(f"one hand has {n} of the kind {name}", held[n], trials, chance)
 
-    together = Counter(p for d in deals for hand in d.hands for p in combinations(hand, 2))
+    together = Counter(chain.from_iterable(combinations(hand, 2) for hand in chain(*by_seat)))
     share_a_hand = sum(comb(size, 2) for size in sizes) / comb(dealt, 2)
     for one, other in combinations(deck.cards, 2):
         both_dealt = (1 - hidden[one]) * (1 - hidden[other])
@@ -136,11 +137,15 @@ def _leanings(deck: Deck, deals: Sequence[Dealt]) -> Iterator[tuple[float, int]]
     dealt = sum(sizes)
     by_card: dict[str, list[int]] = {card: [0] * len(sizes) for card in deck.cards}
     by_place = [[0] * len(sizes) for _ in range(dealt)]
+    by_solution: dict[tuple[str, ...], list[tuple[tuple[str, ...], ...]]] = {}
     for deal in deals:
-        seat_of = {card: seat for seat, hand in enumerate(deal.hands) for card in hand}
-        for place, card in enumerate(filter(seat_of.__contains__, deck.cards)):
-            by_card[card][seat_of[card]] += 1
-            by_place[place][seat_of[card]] += 1
+        by_solution.setdefault(deal.solution, []).append(deal.hands)
+    for solution, tables in by_solution.items():
+        pack = [card for card in deck.cards if card not in solution]
+        for seat, hands in enumerate(zip(*tables, strict=True)):
+            for card, count in Counter(chain.from_iterable(hands)).items():
+                by_card[card][seat] += count
+                by_place[pack.index(card)][seat] += count
     for rows in (list(by_card.values()), by_place):
         statistic = sum(
             (seen - expected) ** 2 / expected

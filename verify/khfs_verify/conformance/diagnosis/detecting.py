@@ -20,8 +20,9 @@ from khfs_verify.conformance.transport.judging import Judge
 from khfs_verify.conformance.transport.offer import Offer
 from khfs_verify.conformance.transport.program import Program
 
-GAMES = 24
-_ACTIONS = 40  # in one game
+GAMES = 18
+_ACTIONS = 12  # in one game, for each seat
+_BOLDNESS = (0.9, 0.2, 0.4)  # of the games in turn; only bold ones reach the last player
 _MOST_MISFITS = GAMES // 2  # games, past which not even a closest rule set is named
 _TO_DETECT = [option for option in OPTIONS if option != "leftovers"]  # which comes with the deal
 
@@ -59,9 +60,10 @@ def detect_rules(program: Program, random: Random, *, unless_declared: bool = Fa
     running = [replace(asked, **dict(chosen)) for chosen in choices]
     running.sort(key=lambda rules: len(rules.to_json()))
     misfits: list[str] = []
-    for players in islice(cycle(_telling_tables(offer.tables(asked))), GAMES):
+    games = zip(cycle(_telling_tables(offer.tables(asked))), cycle(_BOLDNESS))
+    for players, boldness in islice(games, GAMES):
         try:
-            _play(program, deal(players, asked, seed=random), running, random)
+            _play(program, deal(players, asked, seed=random), running, random, boldness)
         except (Breakdown, _Misfit) as error:
             misfits.append(str(error))
         if len(misfits) > _MOST_MISFITS:
@@ -101,7 +103,9 @@ def _declaring(offer: Offer, rules: JsonObject) -> JsonObject:
     return hello | {"rules": rules}
 
 
-def _play(program: Program, start: Game, running: list[Rules], random: Random) -> None:
+def _play(
+    program: Program, start: Game, running: list[Rules], random: Random, boldness: float
+) -> None:
     """One game. Each rule set that a reply contradicts is taken out of ``running``."""
     lacks = program.offer.lacks
     if program.play(Script.of(start)):
@@ -122,17 +126,17 @@ def _play(program: Program, start: Game, running: list[Rules], random: Random) -
         most = max(fitting.values())
         running[:] = [rules for rules, keys in fitting.items() if keys == most]
 
-    for _ in range(_ACTIONS):
-        sample = [running[0], *random.sample(running, min(len(running), 8))]
+    for _ in range(_ACTIONS * start.players):
+        sample = [running[0], *random.sample(running, min(len(running), 6))]
         games: list[Any] = [judges[rules].game for rules in sample]
         if all(game.phase == "over" for game in games):
             return
-        take(_telling_action(games, random))
+        take(_telling_action(games, random, boldness))
         if "views" not in lacks:
             take(Look(random.randrange(start.players)))
 
 
-def _telling_action(games: list[Game], random: Random) -> Action:
+def _telling_action(games: list[Game], random: Random, boldness: float) -> Action:
     """Most often one on which these games disagree, and otherwise any that keeps play going."""
     if owing := [game for game in games if game.phase == "show"]:
         return random.choice(owing[0].legal_actions())
@@ -146,5 +150,7 @@ def _telling_action(games: list[Game], random: Random) -> Action:
     moves: list[Action] = [question(game, seat, game.solution) for seat in askers]
     moves += [Accuse(seat, guess(game, random, is_right=False)) for seat in accusers]
     return (
-        random.choice(moves) if moves and random.random() < 0.8 else legal_action(game, random, 0.3)
+        random.choice(moves)
+        if moves and random.random() < 0.8
+        else legal_action(game, random, boldness)
     )

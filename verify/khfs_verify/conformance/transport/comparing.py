@@ -29,10 +29,11 @@ class Mismatch(NamedTuple):
 def compare(expected: JsonObject, actual: JsonObject) -> Mismatch | None:
     """Raises :class:`Breakdown` if ``actual`` does not even have the right shape."""
     if "ok" in expected:
-        verdict = required(actual, "ok", "the reply")
+        if (verdict := required(actual, "ok", "the reply")) is expected["ok"]:
+            return None
         if not isinstance(verdict, bool):
             raise Breakdown("protocol error", f'"ok" must be true or false, not {quote(verdict)}')
-        return None if verdict == expected["ok"] else Mismatch(("ok",), expected["ok"], verdict)
+        return Mismatch(("ok",), expected["ok"], verdict)
     for key in filter(expected.__contains__, _VIEW_KEYS):
         value = actual.get(key) if key == "face_up" else required(actual, key, "the view")
         if key == "events" and isinstance(value, list):
@@ -45,12 +46,17 @@ def compare(expected: JsonObject, actual: JsonObject) -> Mismatch | None:
 
 def _compare_events(expected: list[JsonObject], actual: list[Any]) -> Mismatch | None:
     for index, (ours, theirs) in enumerate(zip_longest(expected, actual)):
+        # Python's == takes true for 1, so the fields where that can matter are looked at too.
+        if (
+            ours
+            and ours == theirs
+            and type(theirs["player"]) is int
+            and (len(ours) < 4 or theirs.get("correct") is ours.get("correct"))
+            and not ("to" in ours and type(theirs["to"]) is bool)
+        ):
+            continue
         if ours is None or not isinstance(theirs, dict):
             return Mismatch(("events", index), ours, theirs)
-        # Python's == takes true for 1, so the fields where that can matter are looked at too.
-        is_plain = len(ours) < 4 and type(theirs.get("player")) is int
-        if is_plain and ours == theirs:
-            continue
         where = f"event {index}"
         for key in ("type", "player"):
             if not _same(key, ours[key], required(theirs, key, where)):

@@ -94,11 +94,11 @@ class Program:
 
     def begin_case(self, case: str) -> None:
         self._case = case
-        self._note(f"# case {case}")
+        self._note("#", f"case {case}")
 
     def start(self) -> Offer:
         self.stop()
-        self._note("# a new process")
+        self._note("#", "a new process")
         self._connection = self._connect()
         self._requests += _REQUESTS_PER_START
         self.history = self.history[-1:]  # the game that is about to be played
@@ -118,18 +118,18 @@ class Program:
         self._requests += 1
         line = to_line(request)
         try:
-            self._note(f"> {line}")
+            self._note(">", line)
             line = self._connection.exchange(line, seconds)
-            self._note(f"< {line}")
+            self._note("<", line)
             return _parsed(line, self._connection)
         except Breakdown as error:
-            self._note(f"# {error.outcome}: {error.diagnosis}")
+            self._note("#", f"{error.outcome}: {error.diagnosis}")
             self.stop()
             raise
 
-    def _note(self, line: str) -> None:
+    def _note(self, mark: str, text: str) -> None:
         if self._trace:
-            self._trace(line)
+            self._trace(f"{mark} {text}")
 
     def play(self, script: Script, stored: Sequence[JsonObject] = ()) -> Difference | None:
         return self.listen(script, stored).difference

@@ -14,7 +14,9 @@ from khfs_verify.knowledge.nested.worlds import Choices, Worlds
 class Evaluation:
     def __init__(self, worlds: Worlds) -> None:
         self.worlds, self._diagrams = worlds, worlds.diagrams
-        self._alike, self._ignorance = cache(self._alike), cache(self._ignorance)  # type: ignore[method-assign]
+        self._alike, self._ignorance = cache(self._find_alike), cache(self._find_ignorance)
+        self.failing = cache(self._find_failing)
+        self._everywhere: set[tuple[int, Set]] = set()  # all the worlds of a moment
 
     def truth(self, value: Formula, care: Set) -> Set:
         """A set that is right about the worlds in ``care``, and may say anything of the others.
@@ -29,17 +31,29 @@ class Evaluation:
 
         return self._diagrams.of(value, leaf, care)
 
+    def holds(self, value: Formula, world: Set) -> bool:
+        return (world & self.truth(value, world)).satisfiable()
+
     def alike(self, seats: tuple[int, ...], knowledge: Dated, some: Set) -> Set:
         """The worlds that the seats together cannot tell from one of these, for that knowledge."""
         return self._alike(seats, knowledge.moment, self.worlds.needs[knowledge], some)
 
-    def _alike(self, seats: tuple[int, ...], moment: int, choices: Choices, some: Set) -> Set:
+    def _find_alike(self, seats: tuple[int, ...], moment: int, choices: Choices, some: Set) -> Set:
+        if (moment, some) in self._everywhere:
+            return self._all(moment, choices)
         views = some.exists(self.worlds.unobserved(seats, moment, choices))
         return self.worlds.among(views, moment, choices)
 
-    def _ignorance(self, knowledge: Dated, care: Set) -> Set:
+    def _all(self, moment: int, choices: Choices) -> Set:
+        self._everywhere.add((moment, worlds := self.worlds.all(moment, choices)))
+        return worlds
+
+    def _find_ignorance(self, knowledge: Dated, care: Set) -> Set:
         worlds, what = self.worlds, knowledge.part
         if isinstance(what, syntax.Common):
+            is_quick = worlds.is_narrow(care) and not syntax.is_epistemic(what.part)
+            if is_quick and self._someone_doubts(knowledge, what.part, care):
+                return care
             return self._spread(knowledge, what.part, care)
         viewpoint = what.seats, knowledge.moment, worlds.needs[knowledge]
         possible, unobserved = self._alike(*viewpoint, care), worlds.unobserved(*viewpoint)
@@ -53,9 +67,9 @@ class Evaluation:
             for hidden in (card[worlds.centre] for card in worlds.at)
         )
 
-    def failing(self, value: Formula, moment: int, choices: Choices) -> Set:
+    def _find_failing(self, value: Formula, moment: int, choices: Choices) -> Set:
         """All the worlds of that moment in which the value is false."""
-        worlds = self.worlds.all(moment, choices)
+        worlds = self._all(moment, choices)
         return worlds & ~self.truth(value, worlds)
 
     def widened(self, seat: int, common: Dated, some: Set) -> Set:
@@ -64,6 +78,16 @@ class Evaluation:
         moment, choices = common.moment, self.worlds.needs[common]
         views = some.exists(self.worlds.unobserved((seat,), moment, choices))
         return views & self.worlds.all(moment, choices)
+
+    def _someone_doubts(self, common: Dated, part: Formula, care: Set) -> bool:
+        """Whether one seat doubts it throughout. This is usual, and needs few of the worlds."""
+        for seat in common.part.seats:
+            possible = self.alike((seat,), common, care)
+            failing = possible & ~self.truth(part, possible)
+            unobserved = self.worlds.unobserved((seat,), common.moment, self.worlds.needs[common])
+            if care.imp(failing.exists(unobserved)).valid():
+                return True
+        return False
 
     def _spread(self, common: Dated, part: Formula, care: Set) -> Set:
         """The worlds where the part fails, those in which a seat doubts it, or doubts that another

@@ -1,7 +1,7 @@
 """Formulas at any moment of any world of one public history."""
 
-from collections import defaultdict
-from functools import lru_cache
+from collections import defaultdict, deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from khfs_verify.formulas import syntax
@@ -28,7 +28,7 @@ class Inquiry:
         self.history, self.diagrams = history, diagrams
         self._monitors: dict[Formula, list[Monitor]] = {}
         self._known: dict[tuple[Dated, World], bool] = {}
-        self.evaluation = lru_cache(maxsize=2)(self._evaluation)
+        self._recent: deque[tuple[int, Evaluation]] = deque(maxlen=2)
 
     def value(self, formula: Formula, moment: int) -> Formula:
         """What is left of the formula at that moment, once all that is public is filled in."""
@@ -51,22 +51,27 @@ class Inquiry:
             if not isinstance(part, Dated):
                 return self.diagrams.constant(world.says(part))
             if (part, world) not in self._known:
-                evaluation = self.evaluation(tuple(together[part.moment]), part.moment)
+                evaluation = self._evaluation(together[part.moment], part.moment)
                 here = world.as_set(evaluation.worlds, evaluation.worlds.needs[part])
-                self._known[part, world] = (here & evaluation.truth(part, here)).satisfiable()
+                self._known[part, world] = evaluation.holds(part, here)
             return self.diagrams.constant(self._known[part, world])
 
         return self.diagrams.of(value, leaf).valid()
 
-    def _evaluation(self, values: tuple[Formula, ...], moment: int) -> Evaluation:
-        return Evaluation(Worlds(self.history, self.diagrams, values, moment))
+    def _evaluation(self, values: Sequence[Formula], moment: int) -> Evaluation:
+        for its_moment, evaluation in self._recent:
+            if its_moment == moment and evaluation.worlds.needs.keys() >= set(values):
+                return evaluation
+        evaluation = Evaluation(Worlds(self.history, self.diagrams, values, moment))
+        self._recent.append((moment, evaluation))
+        return evaluation
 
     def failing_world(self, formula: Formula) -> World | None:
         """A world at whose end the formula is false."""
         last = self.history.last
         if (value := self.value(formula, last)) is syntax.TRUE:
             return None
-        evaluation = self.evaluation((value,), last)
+        evaluation = self._evaluation((value,), last)
         worlds = evaluation.worlds
         choices = worlds.needs[value] | worlds.ruled(last)
         failing = evaluation.failing(value, last, choices)
@@ -75,15 +80,16 @@ class Inquiry:
     def doubts(self, missing: Epistemic, moment: int, world: World) -> list[Link]:
         """A shortest chain from a world in which the knowledge is missing to one in which its
         object is otherwise. It is empty if that object is false where it starts."""
-        if not isinstance(missing, syntax.Solved) and not self.holds(missing.part, moment, world):
+        if not isinstance(knowledge := self.value(missing, moment), Dated):
             return []
-        knowledge = self.value(missing, moment)
-        assert isinstance(knowledge, Dated)
-        evaluation, what = self.evaluation((knowledge,), moment), knowledge.part
+        evaluation, what = self._evaluation((knowledge,), moment), knowledge.part
         worlds, choices = evaluation.worlds, evaluation.worlds.needs[knowledge]
+        here = world.as_set(worlds, choices)
+        if not isinstance(what, syntax.Solved) and not evaluation.holds(what.part, here):
+            return []
         if isinstance(what, syntax.Common):
             return self._chain(evaluation, knowledge, what.part, world)
-        possible = evaluation.alike(what.seats, knowledge, world.as_set(worlds, choices))
+        possible = evaluation.alike(what.seats, knowledge, here)
         if isinstance(what, syntax.Knows):
             true = evaluation.truth(what.part, possible)
         else:

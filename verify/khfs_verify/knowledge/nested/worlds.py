@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.syntax import At, Dated, Formula, Picked, leaves, parts_of, subformulas
@@ -40,7 +40,7 @@ class Worlds:
         self._choice_at = {m: i for i, choice in enumerate(self.choices) for m in choice.moments}
         self._lay_out(first, self._card_order(moments))
         self.needs = self._needs(parts)
-        self._quotas, self._noted = cache(self._quotas), cache(self._noted)  # type: ignore[method-assign]
+        self._noted = cache(self._find_noted)
         self.deals, self.all = cache(self._deals), cache(self._all)
         self.unobserved, self._legal = cache(self._unobserved), cache(self._legal_choices)
 
@@ -103,31 +103,37 @@ class Worlds:
 
     def _all(self, moment: int, choices: Choices) -> Set:
         """Every world of that moment, with these choices made and the others left open."""
-        return self._with_choices(self.deals(moment), moment, choices)
+        return self.deals(moment) & self._with_choices(self._noted(moment), moment, choices)
 
     def among(self, some: Set, moment: int, choices: Choices) -> Set:
         """The same as ``some & self.all(moment, choices)``, and often far quicker."""
-        if 1 < some.node_count() <= len(self.variables) + 1:  # one view, which leaves few deals
-            deals = self.diagrams.all_of([self._noted(moment), some, *self._quotas()])
+        if self.is_narrow(some):
+            deals = self.diagrams.all_of([self._noted(moment), some, *self._quotas])
         else:
             deals = some & self.deals(moment)
         return self._with_choices(deals, moment, choices)
 
-    def _deals(self, moment: int) -> Set:
-        return self.diagrams.all_of([self._noted(moment), *self._quotas()])
+    def is_narrow(self, some: Set) -> bool:
+        """Whether the set is likely to be one world or one view. Only the speed depends on it."""
+        return 1 < some.node_count() <= len(self.variables) + 1
 
+    def _deals(self, moment: int) -> Set:
+        return self.diagrams.all_of([self._noted(moment), *self._quotas])
+
+    @cached_property
     def _quotas(self) -> list[Set]:
+        """What makes a deal. The size of the last hand follows from the rest."""
         exactly, at, evidence = self.diagrams.exactly, self.at, self.history.evidence
         return [
             self.diagrams.all_of(exactly(1, at[card]) for card in self._open),
             *(exactly(1, (at[card][self.centre] for card in kind)) for kind in evidence.kinds),
             *(
                 exactly(size, (card[s] for card in at))
-                for s, size in enumerate(evidence.hand_sizes)
+                for s, size in enumerate(evidence.hand_sizes[:-1])
             ),
         ]
 
-    def _noted(self, moment: int) -> Set:
+    def _find_noted(self, moment: int) -> Set:
         """What is public of the deal by then."""
         by_hand = self.fitting(self.history.puzzle(moment))
         return self.diagrams.all_of([by_hand, *self._kept(moment, of_choices=False)])

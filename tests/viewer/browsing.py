@@ -1,12 +1,15 @@
-"""A real browser, for the tests of the viewer and of the site."""
+"""Real browsers with the network off, for the tests of the viewer and of the site."""
 
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+from selenium import webdriver
 
 PHONE = {"width": 360, "height": 740}
 DESKTOP = {"width": 1280, "height": 900}
+PATIENCE = 120  # seconds; only a failing test waits that long, and a busy machine passes
 _STAY_OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -15,13 +18,35 @@ _STAY_OFFLINE = [
     "--disable-sync",
     "--no-first-run",
 ]
+_FIREFOX_OFFLINE = {
+    "app.normandy.enabled": False,
+    "app.update.disabledForTesting": True,
+    "browser.region.update.enabled": False,
+    "browser.safebrowsing.malware.enabled": False,
+    "browser.safebrowsing.phishing.enabled": False,
+    "datareporting.healthreport.uploadEnabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "dom.push.connection.enabled": False,
+    "extensions.update.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,
+    "toolkit.telemetry.enabled": False,
+}
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+def program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or pytest.skip(f"there is no {names[0]} on PATH")
 
 
 @pytest.fixture(scope="module")
 def browser():
-    found = shutil.which("chromium") or shutil.which("chromium-browser")
-    if found is None:
-        pytest.skip("there is no chromium on PATH")
+    found = program("chromium", "chromium-browser")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=found, args=_STAY_OFFLINE)
 
@@ -30,6 +55,7 @@ def browser():
 def page(browser):
     """A tab in which an error, a dialog or a request to the network fails the test."""
     tab, trouble = browser.new_page(viewport=DESKTOP, offline=True), []
+    tab.set_default_timeout(PATIENCE * 1000)
     tab.on("pageerror", trouble.append)
     tab.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
     tab.on("console", lambda line: line.type == "error" and trouble.append(line.text))
@@ -37,6 +63,27 @@ def page(browser):
     yield tab
     tab.close()
     assert trouble == []
+
+
+@pytest.fixture
+def firefox(monkeypatch):
+    """Given both programs, Selenium has nothing to download."""
+    monkeypatch.setenv("SE_OFFLINE", "true")
+    monkeypatch.setenv("SE_AVOID_STATS", "true")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("firefox-esr", "firefox")
+    options.add_argument("-headless")
+    for name, value in _FIREFOX_OFFLINE.items():
+        options.set_preference(name, value)
+    with webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver"))) as driver:
+        driver.set_window_size(**DESKTOP)
+        yield driver
+
+
+def barriers(page, **options):
+    """What axe finds in the way of someone who uses a screen reader or a keyboard."""
+    found = Axe().run(page, options={"resultTypes": ["violations"], **options})
+    return [(each["id"], each["nodes"][0]["html"]) for each in found.response["violations"]]
 
 
 def scrolls_sideways(page):

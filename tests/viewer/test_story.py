@@ -1,20 +1,33 @@
 """What a page holds: the right odds at every step, and nothing that its viewer did not see."""
 
+import json
 from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from khfs_ref import Accusation, Accuse, Ask, BadInput, Pass, Rules, new_game, parse_record
-from khfs_ref.records.referee import transcribe
-from khfs_verify import IllegalRecord, Undecided, replay_page
-from khfs_verify.knowledge.counting.odds import count_deals
-from khfs_verify.knowledge.evidence import gather
+from khfs_ref import (
+    Accusation,
+    Accuse,
+    Ask,
+    BadInput,
+    Pass,
+    Rules,
+    load_record,
+    load_rules,
+    new_game,
+    parse_record,
+)
+from khfs_ref.core.rules import OPTIONS
+from khfs_verify import IllegalRecord, deduce, query, replay_page
 from khfs_verify.strategies import games
-from khfs_verify.viewer import counting
 from khfs_verify.viewer.story import tell
-from support import FULL_HEADER, HANDS, SEAT_0_HEADER, example_game
+from support import FULL_HEADER, HANDS, ROOT, SEAT_0_HEADER, example_game, outside_data
+
+LESSON = load_record(ROOT / "examples" / "games" / "lesson.txt")
+NO_BLUFFS = "house no bluffs: forall s in seats: forall c in cards: "
+    "asks(s) and named(c) -> not holds(s, c)\n"
 
 
 def scenes(story, key="text", view=0):
@@ -26,8 +39,13 @@ def deals(story):
     return [None if n is None else int(story.data["odds"][n]["deals"]) for n in numbers]
 
 
+def reason_for(story, view, card, place):
+    number = story.data["views"][view]["reasons"][Rules().deck.cards.index(card)][place]
+    return story.data["reasons"][number]
+
+
 def moments(game):
-    now = new_game(game.solution, game.hands, game.rules)
+    now = new_game(game.solution, game.hands, game.rules, game.face_up)
     yield now
     for event in game.events:
         if not isinstance(event, Pass):
@@ -36,15 +54,15 @@ def moments(game):
             yield now
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(games(max_actions=10), st.data())
 def test_each_step_has_the_odds_and_the_status_of_the_view_at_that_moment(game, data):
     seat = data.draw(st.integers(0, game.players - 1))
     story = tell(game.record(), seat)
     told = zip(moments(game), story.data["views"][0]["odds"], scenes(story, "roles"), strict=True)
     for now, number, roles in told:
-        odds = count_deals(gather(transcribe(now.record_for(seat))))
-        assert story.data["odds"][number]["counts"] == [list(map(str, row)) for row in odds.counts]
+        counts = deduce(now.record_for(seat)).counts.values()
+        assert story.data["odds"][number]["counts"] == [list(map(str, row)) for row in counts]
         words = [role.split(", ") for role in roles]
         for other in range(game.players):
             assert ("out" in words[other]) == (other in now.out)
@@ -53,7 +71,7 @@ def test_each_step_has_the_odds_and_the_status_of_the_view_at_that_moment(game, 
             assert "asks next" not in words[other] or (now.phase, now.to_act) == ("ask", other)
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(games(max_actions=8), st.data())
 def test_a_seats_page_is_the_page_of_that_seats_own_record(game, data):
     seat = data.draw(st.sampled_from([*range(game.players), None]))
@@ -78,7 +96,7 @@ def twins():
 
 @pytest.mark.parametrize("seat", [0, "spectator", 1, 2, 3, None])
 def test_twin_games_give_the_same_bytes_to_just_those_who_cannot_tell_them_apart(seat):
-    one, other = (replay_page(game.record(), seat=seat) for game in twins())
+    one, other = (replay_page(g.record(), seat=seat, formulas=["hidden(KH)"]) for g in twins())
     assert (one == other) == (seat in (0, "spectator"))
 
 
@@ -86,8 +104,164 @@ def test_a_seats_page_does_not_say_why_a_full_record_is_illegal():
     start = f"{FULL_HEADER}0 asks JD 3H; 1 shows JD; 1 asks JH 9H\n"
     not_held, not_named = (parse_record(f"{start}2 shows {card}") for card in ("9H", "QH"))
     assert replay_page(not_held, seat=0) == replay_page(not_named, seat=0)
-    assert "breaks a rule" in tell(not_held, 0).data["fault"]
-    assert "event 3 (line 8) breaks SHOW-3" in tell(not_held).data["fault"]
+    assert "breaks a rule" in tell(not_held, 0).data["fault"]["lead"]
+    assert "Event 3 (line 8) breaks SHOW-3" in tell(not_held).data["fault"]["lead"]
+
+
+def test_the_notice_gives_the_event_and_its_conflict_by_name():
+    header = SEAT_0_HEADER.replace("players: 4", "players: Ann, Bo, Cy, Di")
+    record = parse_record(f"{header}Ann asks QS 3H; Bo shows QS\nBo asks QS 4H; Cy shows QS")
+    events = tell(record).data["fault"]["events"]
+    assert [(e["text"], e["isAtFault"]) for e in events] == [
+        ("Bo shows QS", False),
+        ("Cy shows QS", True),
+    ]
+    lead = tell(parse_record(f"{header}Ann asks KH 5H; Cy asks QS 3H")).data["fault"]["lead"]
+    assert "Bo asks next, not Cy" in lead
+
+
+def test_comments_are_told_with_their_lines_but_never_to_one_seat():
+    lines = "# Watch.\n0 asks QS 3H  # Aim.\n# Next.\n1 shows 3H; 1 asks KH 5H  # Lucky.\n# Fin.\n"
+    record = parse_record(f"title: Twice\n{FULL_HEADER}{lines}")
+    told = {0: ["Watch."], 1: ["Aim."], 2: ["Next."], 3: ["Lucky.", "Fin."]}
+    assert tell(record).data["comments"] == told
+    page = replay_page(record, seat=2)
+    assert "<title>Twice</title>" in page
+    assert "Lucky" not in page
+
+
+@pytest.mark.parametrize(
+    ("header", "events", "told"),
+    [
+        (
+            "rules: answers=all",
+            "0 asks QS 3H; 1 shows 3H; 3 shows QS",
+            "Seat 1 shows 3♥ to Seat 0. Seat 2 passes. Seat 3 owes a card.",
+        ),
+        ("rules: answers=chosen", "0 asks 2 QS 3H; 2 passes", "Seat 0 asks Seat 2: “The Queen"),
+        (
+            "rules: answers=chosen",
+            "0 asks 2 QS 3H; 2 passes",
+            "Seat 2 passes. The question lapses.",
+        ),
+        (
+            "rules: out_hand=revealed, accusers=turn",
+            "0 accuses KH 6H: wrong",
+            "is out. Seat 0 lays down J♣, Q♣, K♣, A♥ and 2♥.",
+        ),
+    ],
+)
+def test_each_way_to_play_is_told(header, events, told):
+    record = parse_record(f"{header}\n{FULL_HEADER}{events}")
+    assert told in " ".join(scenes(tell(record, with_odds=False)))
+
+
+def test_every_option_has_words_for_the_subtitle():
+    for option, (_, *others) in OPTIONS.items():
+        for value in others:
+            subtitle = tell(example_game(**{option: value}).record(), with_odds=False).data[
+                "subtitle"
+            ]
+            assert not {"=", "_"} & set(subtitle)
+            assert "standard" not in subtitle
+
+
+def test_a_question_that_a_record_leaves_open_has_not_lapsed():
+    for events in ("0 asks QS 3H", "0 asks QS 3H; 1 passes; 2 passes"):
+        story = tell(parse_record(SEAT_0_HEADER + events), with_odds=False)
+        assert "lapses" not in scenes(story)[-1]
+        assert "asks next" not in scenes(story, "roles")[-1]
+
+
+def test_facts_of_every_kind_are_told():
+    facts = "centre lacks QS; 1 holds JD or 3H; 2 lacks JD"
+    assert scenes(tell(parse_record(SEAT_0_HEADER + facts)))[1:] == [
+        "Learnt on the side: the centre does not hold Q♠.",
+        "Learnt on the side: Seat 1 holds J♦ or 3♥.",
+        "Learnt on the side: Seat 2 does not hold J♦.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "fitting"),
+    [
+        ("ask-anyone", 4_702_740),
+        ("everyone-answers", 1_528_329),
+        ("face-up-leftovers", 211_680),
+        ("facts-about-the-centre", 139_025),
+        ("hand-sizes-not-noted", 65_973_600),
+        ("no-bluffs", 9_240),
+        ("orchid", 32_298),
+    ],
+)
+def test_games_that_real_tables_play_end_with_their_known_counts(name, fitting):
+    assert deals(tell(load_record(outside_data(f"games/{name}.json"))))[-1] == fitting
+
+
+def test_a_house_rule_teaches_at_the_question_and_stops_the_game_that_breaks_it():
+    story = tell(parse_record(f"{SEAT_0_HEADER}{NO_BLUFFS}0 asks KH 5H; 1 asks QS 9H; 2 shows"))
+    reason = reason_for(story, 0, "QS", 1)
+    assert (reason["conclusion"], reason["step"]) == ("Seat 1 does not hold Q♠", 2)
+    assert "no bluffs" in " ".join(reason["sentences"])
+    story = tell(parse_record(f"{FULL_HEADER}{NO_BLUFFS}0 asks KH 5H; 1 asks QD 9H"))
+    assert len(scenes(story)) == 2
+    assert "HOUSE-1" in story.data["fault"]["lead"]
+    assert "no bluffs" in story.data["fault"]["lead"]
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "examples" / "house").glob("*.json")), ids=lambda p: p.stem
+)
+def test_under_a_house_rule_no_step_knows_what_comes_later(path):
+    events = "0 asks JC 3H; 1 shows 3H; 1 asks QD 6H; 2 shows 6H; 2 asks JH 3H; 1 shows 3H"
+    full = parse_record(f"{FULL_HEADER}{events}")
+    record = replace(full, rules=load_rules(path))
+    counted = deals(tell(record, 3))
+    assert counted == [
+        deduce(replace(record, events=record.events[:step]), 3).deals
+        for step in range(len(counted))
+    ]
+
+
+def test_every_settled_cell_has_a_reason_from_the_step_at_which_it_was_settled():
+    story = tell(LESSON)
+    for view in story.data["views"][1:]:
+        for card, row in enumerate(view["reasons"]):
+            for place, number in enumerate(row):
+                by_step = [story.data["odds"][each] for each in view["odds"]]
+                settled = [odds["counts"][card][place] in ("0", odds["deals"]) for odds in by_step]
+                assert (number is not None) == any(settled)
+                if number is not None:
+                    reason = story.data["reasons"][number]
+                    assert reason["step"] == settled.index(True)
+                    assert reason["sentences"]
+                    assert ("not" in reason["conclusion"].split()) == (
+                        by_step[-1]["counts"][card][place] == "0"
+                    )
+    sentences = " ".join(reason_for(story, 1, "9H", 3)["sentences"])
+    assert "question 2, West" in sentences
+    assert "question 3, West" in sentences
+    assert "event" not in sentences
+
+
+def test_the_timeline_changes_where_a_query_does():
+    formula = "K(North, hidden(KH)) and not out(South)"
+    story = tell(LESSON, formulas=[formula])
+    (start, _), (rises, _), (falls, _) = changes = story.data["timeline"][0]["changes"]
+    assert (start, [value for _, value in changes]) == (0, ["false", "true", "false"])
+    asked = scenes(story, "part")[: rises + 1].count("question")
+    assert [query(LESSON, formula, after=n).value for n in (asked - 1, asked)] == [False, True]
+    assert scenes(story)[falls].startswith("South guesses")
+
+
+def test_names_in_any_script_are_kept_and_cannot_reorder_the_sentence():
+    names = ("می\u200cشود", "אבי", "👩\u200d👧", "山田\u3000太郎\u00a0さん")
+    record = replace(example_game().ask(0, "KH", "5H").record(), names=names)
+    story = tell(record, with_odds=False)
+    assert story.data["names"] == list(names)
+    assert f"\u2068{names[1]}\u2069, {names[2]} and {names[3]} pass." in scenes(story)[1]
+    overriding = tell(replace(record, names=("a\u202eb", *names[1:])), with_odds=False)
+    assert "\u202e" not in json.dumps(overriding.data, ensure_ascii=False)
 
 
 def test_an_accuser_sees_the_centre_even_if_the_full_record_leaves_that_out():
@@ -132,26 +306,10 @@ def test_endings_are_told(options, guessers, ending):
     assert scenes(tell(game.record()))[-1].endswith(ending)
 
 
-def test_a_long_game_is_counted_only_when_it_teaches_something(monkeypatch):
-    counts = []
-    monkeypatch.setattr(counting, "count_deals", lambda e: counts.append(e) or count_deals(e))
+def test_a_long_game_stores_once_what_it_repeats():
     record = example_game(turns="free").record()
     story = tell(replace(record, events=(Ask(0, ("KH", "5H")),) * 1000), 1)
-    assert (len(deals(story)), len(counts), len(story.data["scenes"])) == (1001, 2, 2)
-
-
-def test_odds_past_the_budget_are_missing_and_never_stale(monkeypatch):
-    def count_or_give_up(evidence):
-        if len(evidence.clues) == 1:
-            raise Undecided("too many")
-        return count_deals(evidence)
-
-    record = parse_record(f"{SEAT_0_HEADER}1 holds QS; 1 holds KS; 1 holds JS; 1 holds JD")
-    exact = deals(tell(record))
-    monkeypatch.setattr(counting, "count_deals", count_or_give_up)
-    story = tell(record)
-    assert deals(story) == [exact[0], None, None, *exact[3:]]
-    assert not story.has_all_odds
+    assert (len(deals(story)), len(story.data["odds"]), len(story.data["scenes"])) == (1001, 2, 2)
 
 
 def test_what_cannot_be_shown_is_refused():

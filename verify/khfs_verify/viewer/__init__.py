@@ -1,1 +1,1 @@
-"""A recorded game as one self-contained web page."""
+"""Self-contained web pages: a recorded game, and conformance runs side by side."""

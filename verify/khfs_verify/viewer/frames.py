@@ -1,66 +1,67 @@
-"""A transcript cut into the steps that the viewer shows, with the state of play after each."""
+"""A transcript cut into the frames that the page steps through."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from khfs_ref import Accusation, Accuse, Ask, Fact, Pass, Show
-from khfs_ref.core import engine
-from khfs_ref.core.engine import NOBODY, Deal, State
+from khfs_ref import Accusation, Ask, Fact, Pass, Show
+from khfs_ref.core import engine, moves
+from khfs_ref.core.engine import NOBODY, State
 from khfs_ref.core.events import RecordEvent
-from khfs_ref.records.referee import Transcript
+from khfs_ref.records.referee import Entry, Transcript
 
 
 @dataclass(frozen=True)
 class Frame:
-    """A question with its passes, a show, an accusation or a fact. The deal has no ``events``.
+    """An action with the passes that it causes, or a fact, and how play stands after it.
 
-    ``passed`` are the seats that have passed on the last question. ``state.shower`` is known
-    as soon as the passes are, one step before the show.
+    ``answers`` are the passes and shows of the last question so far. While a record has not yet
+    told how the question goes on, the frame ``is_open``, and nobody is said to owe or to ask next.
     """
 
-    events: tuple[RecordEvent, ...]
+    entries: tuple[Entry, ...]  # none for the deal
     state: State
-    passed: tuple[int, ...]
-    next_asker: int
+    answers: tuple[Pass | Show, ...]
+    is_open: bool
+    to_act: int
+
+    @property
+    def first(self) -> RecordEvent | None:
+        return self.entries[0].event if self.entries else None
 
 
-def frames_of(transcript: Transcript) -> list[Frame]:
-    """The steps of a transcript in which every entry is legal."""
+def frames_of(transcript: Transcript, before: int | None = None) -> list[Frame]:
+    """The frames of the events ``before`` that position, all of which must be legal."""
     record = transcript.record
-    # Turns and endings do not depend on the hands, so the engine can tell them from empty ones.
-    deal = Deal(record.rules, (), (frozenset(),) * record.players)
-    state, passed, is_open = State(), tuple[int, ...](), False
-    steps = [Frame((), state, passed, engine.to_act(deal, state))]
-    owing = NOBODY
-    for events, then_owes in _groups(transcript):
-        if isinstance(first := events[0], Ask):
-            state, passed, is_open = engine.step(deal, state, first)[0], (), True
-        elif isinstance(first, Accusation):
-            state = _after_accusation(deal, state, first)
-        passed += tuple(event.player for event in events if isinstance(event, Pass))
-        is_open = is_open and not isinstance(first, Show) and len(passed) < record.players - 1
-        owing = owing if isinstance(first, Fact) else then_owes
-        next_asker = NOBODY if is_open else engine.to_act(deal, state)
-        steps.append(Frame(events, state._replace(shower=owing), passed, next_asker))
-    return steps
+    table = moves.stand_in(record.rules, record.players)
+    kept = [entry for entry in transcript.entries if before is None or entry.position < before]
+    frames = [Frame((), State(), (), False, engine.to_act(table, State()))]
+    groups, answers = _grouped(kept), tuple[Pass | Show, ...]()
+    for group, is_open in zip(groups, _are_open(groups, transcript, before), strict=True):
+        answers = () if isinstance(group[0].event, Ask) else answers
+        answers += tuple(each.event for each in group if isinstance(each.event, Pass | Show))
+        state = group[-1].state
+        to_act = NOBODY if is_open else engine.to_act(table, state)
+        frames.append(Frame(tuple(group), state, answers, is_open, to_act))
+    return frames
 
 
-def _groups(transcript: Transcript) -> Iterator[tuple[tuple[RecordEvent, ...], int]]:
-    """The events of each step, and the seat whose show is the next thing to happen in play."""
-    groups: list[list[RecordEvent]] = []
-    for entry in transcript.entries:
-        if isinstance(entry.event, Pass) and isinstance(groups[-1][-1], Ask | Pass):
-            groups[-1].append(entry.event)
+def _grouped(entries: Sequence[Entry]) -> list[list[Entry]]:
+    groups: list[list[Entry]] = []
+    for entry in entries:
+        if isinstance(entry.event, Pass) and not isinstance(groups[-1][0].event, Fact):
+            groups[-1].append(entry)
         else:
-            groups.append([entry.event])
-    owing = [NOBODY if transcript.owing is None else transcript.owing]
-    for first, *_ in reversed(groups[1:]):
-        shower = first.player if isinstance(first, Show) else NOBODY
-        owing.append(owing[-1] if isinstance(first, Fact) else shower)
-    return zip(map(tuple, groups), reversed(owing), strict=False)
+            groups.append([entry])
+    return groups
 
 
-def _after_accusation(deal: Deal, state: State, accusation: Accusation) -> State:
-    guess = deal.rules.deck.combinations[0]
-    stand_in = deal._replace(solution=guess if accusation.correct else ())
-    return engine.step(stand_in, state, Accuse(accusation.player, guess))[0]
+def _are_open(groups: list[list[Entry]], transcript: Transcript, before: int | None) -> list[bool]:
+    """Only the last question can be left open, but a fact may stand amid the passes of any."""
+    is_open, backwards = transcript.is_open or before is not None, []
+    if any(isinstance(group[0].event, Accusation) for group in groups[-1:]):
+        is_open = False
+    for group in reversed(groups):
+        backwards.append(is_open)
+        if not isinstance(group[0].event, Fact):
+            is_open = isinstance(group[0].event, Pass)
+    return backwards[::-1]

@@ -1,52 +1,78 @@
 """Putting a story, the style and the scripts into one file."""
 
-import json
 from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
 from hashlib import sha256
-from html import escape
 from importlib.resources import files
-from string import Template
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+from markupsafe import Markup
 
 from khfs_ref import Record
 from khfs_ref.errors import printable
 from khfs_ref.records.excerpts import Viewer
-from khfs_verify.viewer.story import Story, tell
+from khfs_verify.viewer.story import tell
 from khfs_verify.workers import Progress
 
-DEFAULT_TITLE = "Replay"
-_STYLES = ("page.css", "panels.css")
-_SCRIPTS = ("common.js", "table.js", "notepad.js", "plot.js", "player.js")
+_SCRIPTS = ("common", "names", "table", "notepad", "reason", "timeline", "plot", "log", "player")
 
 
 def replay_page(
     record: Record,
     *,
     seat: Viewer = None,
-    title: str = DEFAULT_TITLE,
+    title: str | None = None,
+    formulas: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> str:
     """A record as one web page that needs no other file and no network.
 
-    A full record is shown as the dealer and as every seat, unless ``seat`` is a number or
-    ``"spectator"``: then the page holds only what that viewer saw. Any other record is shown as
-    its owner saw it. An illegal game is shown up to its fault, and the page says so. An illegal
-    deal raises :class:`IllegalRecord`.
+    A full record is shown as the dealer and as every seat, with a timeline of any ``formulas``,
+    unless ``seat`` is a number or ``"spectator"``: then the page holds only what that viewer saw
+    or could tell. Any other record is shown as its owner saw it. ``title`` replaces the record's
+    own. An illegal game is shown up to its fault, and the page says so. An illegal deal raises
+    :class:`IllegalRecord`.
     """
-    return page_of(tell(record, seat, progress), title)
+    story = tell(record, seat, formulas=formulas, progress=progress)
+    return page_of(story.data, title or record.title)
 
 
-def page_of(story: Story, title: str) -> str:
-    script = "\n".join(map(_asset, _SCRIPTS))
-    # With no "<" left in the data, no name can end its element or open a comment.
-    data = json.dumps(story.data, separators=(",", ":")).replace("<", "\\u003c")
-    return Template(_asset("page.html")).substitute(
-        title=escape(printable(title)),
-        style="\n".join(map(_asset, _STYLES)),
-        data=data,
-        script=script,
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+def page_of(data: object, title: str | None) -> str:
+    heading = printable(title or "Replay")
+    return filled("page.html", title=heading, data=data, script=replay_script())
+
+
+def replay_script() -> Markup:
+    return asset(*(f"{name}.js" for name in _SCRIPTS))
+
+
+def filled(template: str, **values: object) -> str:
+    """A template of ``assets``, in which every value is escaped unless it is an asset itself."""
+    return _templates().get_template(template).render(values)
+
+
+def asset(*names: str) -> Markup:
+    folder = files("khfs_verify.viewer") / "assets"
+    return Markup("\n".join((folder / name).read_text(encoding="utf-8") for name in names))
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FunctionLoader(lambda name: str(asset(name))),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
+    templates.globals["asset"] = asset
+    templates.filters["hash_source"] = _hash_source
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates
 
 
-def _asset(name: str) -> str:
-    return (files("khfs_verify.viewer") / "assets" / name).read_text(encoding="utf-8")
+def _hash_source(script: str) -> Markup:
+    """How a content security policy allows this one script."""
+    return Markup(f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'")

@@ -1,89 +1,164 @@
-"""All that a page of the viewer holds, as data for its script.
+"""All that a replay page holds, as data for its script.
 
 A seat's part is made from ``seen_by`` alone, so a page for one seat has nothing else to leak.
 """
 
 import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from typing import Any
 
-from khfs_ref import Record, rule_book
+from khfs_ref import Record
 from khfs_ref.core.deck import KHFS
 from khfs_ref.errors import printable
 from khfs_ref.records.excerpts import Viewer, seen_by, viewer_of
 from khfs_ref.records.referee import Transcript, transcribe
 from khfs_verify.knowledge.checking import IllegalRecord, Verdict, judge
-from khfs_verify.knowledge.counting.odds import Odds
-from khfs_verify.viewer.counting import odds_by_step
-from khfs_verify.viewer.frames import frames_of
-from khfs_verify.viewer.narration import Narrator, card_label
+from khfs_verify.knowledge.counting.odds import MAX_CARDS, Odds
+from khfs_verify.viewer.frames import Frame, frames_of
+from khfs_verify.viewer.names import Names, card_label
+from khfs_verify.viewer.narration import Narrator
+from khfs_verify.viewer.notices import fault_notice, subtitle
+from khfs_verify.viewer.reckoning import reckonings
 from khfs_verify.workers import Progress
 
 _LIKELIEST = 3  # solutions that are listed
+_TRUTHS = {True: "true", False: "false", None: "unknown"}
 
 
 @dataclass(frozen=True)
 class Story:
-    """``verdict`` is on the whole record. ``has_all_odds`` is false if some were past counting."""
+    """``verdict`` is on the whole record. ``gaps`` say what the page has to do without, and why."""
 
     data: dict[str, Any]
     verdict: Verdict
-    has_all_odds: bool
+    gaps: tuple[str, ...]
 
 
-def tell(record: Record, seat: Viewer = None, progress: Progress | None = None) -> Story:
+def tell(
+    record: Record,
+    seat: Viewer = None,
+    *,
+    formulas: Sequence[str] = (),
+    with_odds: bool = True,
+    progress: Progress | None = None,
+) -> Story:
     """The game up to its first fault. Raises :class:`IllegalRecord` if that is the deal."""
-    is_open = record.is_full and seat is None
-    viewers = range(record.players) if is_open else [viewer_of(record, seat)]
+    shows_all = record.is_full and seat is None
+    is_secret = record.is_full and not shows_all
+    viewers = range(record.players) if shows_all else [viewer_of(record, seat)]
     transcript = transcribe(record)
     verdict = judge(transcript)
     if not verdict.ok and verdict.event is None:
         raise IllegalRecord(verdict)
-    transcript = _before(transcript, verdict.event)
-    teller = _Teller(record, progress)
-    views = [teller.dealer(transcript)] if is_open else []
-    views += [
+    frames, names = frames_of(transcript, verdict.event), Names(record)
+    timeline = list(_timeline(record, seat, formulas, frames, progress)) if formulas else []
+    teller = _Teller(record, names, verdict.event, with_odds, progress)
+    views = [
         teller.view(seen_by(transcript, viewer) if record.is_full else transcript)
         for viewer in viewers
     ]
-    deck, options = record.rules.deck, record.rules.to_json()
-    if deck.name == "custom":
-        options["deck"] = deck.name
+    if shows_all:
+        views.insert(0, _dealer(record, frames, views))
     data = {
-        "names": teller.narrator.names,
-        "handSizes": transcript.hand_sizes,
-        "options": [f"{option}={str(value).lower()}" for option, value in options.items()],
+        **_table(transcript, names),
+        "subtitle": names.isolated(subtitle(record, verdict)),
+        "views": views,
+        "withOdds": with_odds,
+        "scenes": teller.scenes.items,
+        "odds": teller.odds.items,
+        "reasons": teller.reasons.items,
+        "comments": {} if is_secret else _comments(record, frames, verdict),
+        "timeline": timeline,
+        "fault": fault_notice(record, verdict, names, is_secret=is_secret),
+    }
+    return Story(data, verdict, tuple(_gaps(record, data, is_secret)))
+
+
+def _table(transcript: Transcript, names: Names) -> dict[str, Any]:
+    deck = names.deck
+    return {
+        "names": names.seats,
+        "handSizes": [
+            (min(sizes), max(sizes)) for sizes in zip(*transcript.possible_hand_sizes, strict=True)
+        ],
+        "faceUp": sorted(map(deck.cards.index, transcript.record.face_up)),
         "kinds": [
             {"name": printable(name), "cards": [card_label(deck, card) for card in cards]}
             for name, cards in zip(deck.kind_names, deck.kinds, strict=True)
         ],
         "isPack": deck == KHFS,
-        "views": views,
-        "scenes": teller.scenes.items,
-        "odds": teller.odds.items,
-        "fault": _fault(record, verdict, is_secret=record.is_full and seat is not None),
     }
-    return Story(data, verdict, all(None not in view.get("odds", ()) for view in views))
 
 
-def _before(transcript: Transcript, fault: int | None) -> Transcript:
-    if fault is None:
-        return transcript
-    entries = tuple(entry for entry in transcript.entries if entry.position < fault)
-    return replace(transcript, entries=entries, owing=None, breach=None)
+def _dealer(record: Record, frames: Sequence[Frame], seats: list[dict[str, Any]]) -> dict[str, Any]:
+    """Whoever acts sees all that there is to see of the action."""
+    actors = [(frame.first and frame.first.player) or 0 for frame in frames]
+    scenes = [seats[actor]["scenes"][step] for step, actor in enumerate(actors)]
+    return {"name": "Dealer", "seat": None, "places": _places(record), "scenes": scenes}
 
 
-def _fault(record: Record, verdict: Verdict, *, is_secret: bool) -> str | None:
-    if verdict.rule is None or verdict.event is None:
-        return None
-    if is_secret:  # the reason, and even the rule, may tell of another seat's hand
-        return "The replay stops here: what comes next in the record breaks a rule."
-    rule = rule_book()[verdict.rule]
-    return printable(
-        f"The replay stops here: {record.place_of(verdict.event)} breaks {rule.id}, because "
-        f"{verdict.reason}. The rule: {rule.statement.replace('`', '')}"
-    )
+def _places(record: Record) -> list[list[int]]:
+    """The cards that are seen from the start: each seat's, and then the centre's."""
+    number = record.rules.deck.cards.index
+    return [sorted(map(number, cards or ())) for cards in (*record.hands, record.solution)]
+
+
+def _gaps(record: Record, data: dict[str, Any], is_secret: bool) -> Iterator[str]:
+    if any(None in view.get("odds", ()) for view in data["views"]):
+        is_large = len(record.rules.deck.cards) > MAX_CARDS
+        why = f"the deck has over {MAX_CARDS} cards" if is_large else "counting gave up"
+        yield f"the page lacks some or all of the odds, and says so: {why}"
+    for row in data["timeline"]:
+        if row["changes"][-1][1] == "undecided":
+            yield f"{row['formula']} ran out of time or memory, and the page says from where"
+    if is_secret and record.comments:
+        yield "the record's comments are left out, for they may tell what that viewer did not see"
+
+
+def _steps(frames: Sequence[Frame]) -> dict[int, int]:
+    """The number of the frame of each event that is written in the record."""
+    return {
+        entry.position: step
+        for step, frame in enumerate(frames)
+        for entry in frame.entries
+        if not entry.implied
+    }
+
+
+def _comments(record: Record, frames: Sequence[Frame], verdict: Verdict) -> dict[int, list[str]]:
+    """One at the end of a line is about that line. One on its own line is about the next."""
+    steps, by_step = _steps(frames), defaultdict(list)
+    for comment in record.comments:
+        about = comment.after if comment.own_line and comment.after else comment.after - 1
+        if verdict.event is None or about <= verdict.event:
+            step = 0 if about < 0 else steps.get(about, len(frames) - 1)
+            by_step[step].append(printable(comment.text))
+    return dict(by_step)
+
+
+def _timeline(
+    record: Record,
+    seat: Viewer,
+    formulas: Sequence[str],
+    frames: Sequence[Frame],
+    progress: Progress | None,
+) -> Iterator[dict[str, Any]]:
+    """For each formula, each step at which its value changes, and that value in words."""
+    from khfs_verify.knowledge.nested.timeline import timeline  # slow to load, and seldom needed
+
+    steps = _steps(frames)
+    legal = replace(record, events=record.events[: len(steps)], card_owed=False)
+    moments = timeline(legal, formulas, seat, progress=progress or (lambda _: None)).moments
+    for column, formula in enumerate(formulas):
+        changes: list[tuple[int, str]] = []
+        for moment in moments:
+            value = "undecided" if column in moment.undecided else _TRUTHS[moment.values[column]]
+            if not changes or changes[-1][1] != value:
+                changes.append((0 if moment.position is None else steps[moment.position], value))
+        yield {"formula": printable(formula), "changes": changes}
 
 
 class _Shelf:
@@ -101,43 +176,45 @@ class _Shelf:
 
 
 class _Teller:
-    def __init__(self, record: Record, progress: Progress | None) -> None:
-        self.narrator, self.scenes, self.odds = Narrator(record), _Shelf(), _Shelf()
-        self._cards, self._progress = record.rules.deck.cards, progress
-
-    def dealer(self, transcript: Transcript) -> dict[str, Any]:
-        record = transcript.record
-        return {
-            "name": "Dealer",
-            "seat": None,
-            "places": self._places([*record.hands, record.solution]),
-            "scenes": [self.scenes.number(self.narrator.scene(s)) for s in frames_of(transcript)],
-        }
+    def __init__(
+        self,
+        record: Record,
+        names: Names,
+        fault: int | None,
+        with_odds: bool,
+        progress: Progress | None,
+    ) -> None:
+        self.scenes, self.odds, self.reasons = _Shelf(), _Shelf(), _Shelf()
+        self._names, self._narrator = names, Narrator(record, names)
+        self._fault, self._with_odds, self._progress = fault, with_odds, progress
 
     def view(self, seen: Transcript) -> dict[str, Any]:
-        seat, steps = seen.record.owner, frames_of(seen)
-        name = "Spectator" if seat is None else self.narrator.names[seat]
+        seat, frames = seen.record.owner, frames_of(seen, self._fault)
+        name = "Spectator" if seat is None else self._names.seats[seat]
         numbers: list[int | None] = []
-        last = None
-        for odds in odds_by_step(seen, steps):
-            if numbers and odds is last:
-                numbers.append(numbers[-1])
-                continue
-            numbers.append(self.odds.number(_odds_to_json(odds)) if odds else None)
-            last = odds
-            if self._progress:
-                self._progress(f"counting deals: {name}, step {len(numbers)} of {len(steps)}")
+        reasons: list[list[int | None]] = [
+            [None] * (len(self._names.seats) + 1) for _ in self._names.deck.cards
+        ]
+        last, number, isolated = None, None, self._names.isolated
+        for odds, settled in reckonings(seen, frames, self._names) if self._with_odds else ():
+            step = len(numbers)
+            if odds is not last:
+                last, number = odds, self.odds.number(_odds_to_json(odds)) if odds else None
+                if self._progress:
+                    self._progress(f"counting deals: {name}, step {step + 1} of {len(frames)}")
+            numbers.append(number)
+            for (card, place), reason in settled.items():
+                told = {"step": step, "conclusion": isolated(reason.conclusion)}
+                sentences = list(map(isolated, reason.sentences))
+                reasons[card][place] = self.reasons.number(told | {"sentences": sentences})
         return {
             "name": name,
             "seat": seat,
-            "places": self._places([*seen.record.hands, None]),
-            "scenes": [self.scenes.number(self.narrator.scene(step)) for step in steps],
+            "places": _places(seen.record),
+            "scenes": [self.scenes.number(self._narrator.scene(frame)) for frame in frames],
             "odds": numbers,
+            "reasons": reasons,
         }
-
-    def _places(self, places: list[tuple[str, ...] | None]) -> list[list[int]]:
-        """The cards that are seen from the start: for each seat, and then for the centre."""
-        return [sorted(map(self._cards.index, cards or ())) for cards in places]
 
 
 def _odds_to_json(odds: Odds) -> dict[str, Any]:

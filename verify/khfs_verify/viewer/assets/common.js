@@ -14,6 +14,25 @@ const withCommas = (count) => BigInt(count).toLocaleString("en");
 const counted = (count, noun) => `${withCommas(count)} ${noun}${String(count) === "1" ? "" : "s"}`;
 const seatColour = (seat) => (seat === null ? "var(--quiet)" : `var(--seat-${seat})`);
 
+const questionSteps = [];
+const questionsBy = game.views[0].scenes.map((number, step) => {
+  if (game.scenes[number].part === "question") questionSteps.push(step);
+  return questionSteps.length;
+});
+
+// The first step at which each viewer knew the solution, or -1.
+const firstKnew = new Map(
+  reckoners.map((view) => [view, view.odds.findIndex((odds) => game.odds[odds]?.solutions === 1)]),
+);
+
+// A step as people count: "at question 3" is the question or an answer to it.
+function when(step) {
+  if (step === 0) return "at the deal";
+  if (questionsBy[step] === 0) return "before question 1";
+  const isAside = sceneAt(game.views[0], step).part === "aside";
+  return `${isAside ? "after" : "at"} question ${questionsBy[step]}`;
+}
+
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children);
@@ -24,9 +43,11 @@ function element(tag, attributes = {}, ...children) {
   return filled(document.createElement(tag), attributes, children);
 }
 
-function seatName(seat, name) {
-  const dot = element("i", { class: "dot", style: `background: ${seatColour(seat)}` });
-  return element("span", { class: "seat-name", title: name }, dot, element("bdi", {}, name));
+// Right-to-left text must not reorder what stands around it.
+const isolated = (text) => element("bdi", {}, text);
+
+function stepLink(step) {
+  return element("button", { class: "link", "data-step": step }, when(step));
 }
 
 function isRed(card) {

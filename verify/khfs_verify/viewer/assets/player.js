@@ -1,34 +1,50 @@
 // Which step is shown, to whom, and the buttons and keys that change it.
 
-const LOG_LENGTH = 200; // steps, so that a very long game stays quick
-const shown = { view: game.views[0], step: 0 };
+const shown = { view: game.views[0], step: 0, cell: null };
+const isFramed = window.parent !== window;
+let savingPlace;
 
 function draw() {
   const { view, step } = shown;
   byId("slider").value = step;
-  byId("position").textContent = `${step} / ${lastStep}`;
-  byId("narration").textContent = sceneAt(view, step).text;
+  byId("slider").setAttribute("aria-valuetext", when(step));
+  byId("position").replaceChildren(...position(step).map((line) => element("span", {}, line)));
+  byId("narration").replaceChildren(element("span", {}, ...narrationOf(view, step)));
   byId("fault").hidden = !game.fault || step < lastStep;
   for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", step === 0);
   for (const id of ["forward", "last"]) byId(id).setAttribute("aria-disabled", step === lastStep);
-  [...byId("views").querySelectorAll("button")].forEach((button, index) =>
+  byId("views").querySelectorAll("button").forEach((button, index) =>
     button.setAttribute("aria-pressed", game.views[index] === view),
   );
   drawTable(view, step);
-  drawNotepad(view, step, byId("exact").checked);
-  drawPlot(view, step);
+  drawNotepad(shown, byId("exact").checked);
+  drawReason(shown);
+  drawTimeline(step);
+  if (game.odds.length) drawPlot(view, step);
   drawLog(view, step);
+  document.body.style.setProperty("--player-height", `${byId("player").offsetHeight}px`);
+  savePlace();
 }
 
-function drawLog(view, step) {
-  const lines = [];
-  for (let earlier = Math.max(0, step - LOG_LENGTH); earlier <= step; earlier += 1) {
-    const scene = sceneAt(view, earlier);
-    const number = scene.isQuestion ? String(questionSteps.indexOf(earlier) + 1) : "";
-    lines.push(element("li", { "data-question": number }, scene.text));
-  }
-  byId("log").replaceChildren(...lines);
-  byId("log").scrollTop = byId("log").scrollHeight;
+function position(step) {
+  if (questionsBy[step] === 0) return ["The ", "deal"];
+  return ["Question ", `${questionsBy[step]} of ${questionSteps.length}`];
+}
+
+// The address keeps the place, for a reload or a link. Browsers limit how often it may change.
+function savePlace() {
+  if (isFramed) return;
+  const { view, step } = shown;
+  const place = new URLSearchParams(view === game.views[0] ? { step } : { step, seat: view.seat });
+  clearTimeout(savingPlace);
+  savingPlace = setTimeout(() => history.replaceState(null, "", `#${place}`), 100);
+}
+
+function restorePlace() {
+  const place = new URLSearchParams(location.hash.slice(1));
+  const step = place.has("question") ? questionSteps[place.get("question") - 1] : place.get("step");
+  setView(game.views.find((view) => String(view.seat) === place.get("seat")) ?? game.views[0]);
+  goTo(Math.trunc(step ?? game.firstStep) || 0);
 }
 
 function goTo(step) {
@@ -36,8 +52,19 @@ function goTo(step) {
   draw();
 }
 
+function setView(view) {
+  if (!view.odds !== !shown.view.odds) shown.cell = null; // the dealer's columns are not places
+  shown.view = view;
+  offerCells(view);
+}
+
 function seeAs(view) {
-  shown.view = view ?? shown.view;
+  setView(view ?? shown.view);
+  draw();
+}
+
+function choose(card, column) {
+  shown.cell = card === "" ? null : { card: Number(card), column: Number(column) };
   draw();
 }
 
@@ -50,53 +77,58 @@ function actionOf(key) {
     end: () => goTo(lastStep),
     d: () => seeAs(game.views.find((view) => !view.odds)),
     e: () => byId("exact").click(),
+    escape: () => choose(""),
   }[key.toLowerCase()];
 }
 
 function onKey(event) {
-  const { target } = event;
-  const scrollsSideways = target.matches(".scroller") && target.scrollWidth > target.clientWidth;
+  const { target, key } = event;
   const isTaken = event.altKey || event.ctrlKey || event.metaKey;
-  const action = actionOf(event.key);
-  if (action && !isTaken && !(scrollsSideways && event.key.startsWith("Arrow"))) {
+  const isListsOwn = target.matches("select") && key !== "Escape";
+  const scrolls = target.matches(".scrolling") && key.startsWith("Arrow");
+  const action = actionOf(key);
+  if (action && !isTaken && !isListsOwn && !scrolls) {
     event.preventDefault();
     action();
   }
 }
 
+function onClick(event) {
+  const found = (selector) => event.target.closest(selector);
+  if (found("[data-step]")) goTo(Number(found("[data-step]").dataset.step));
+  else if (found("#plot")) goTo(stepUnder(event));
+  else if (found(".strip")) goTo(stepOnStrip(found(".strip"), event));
+  else if (found("[data-column]")) choose(found("tr").dataset.card, found("td").dataset.column);
+}
+
 function viewButton(view) {
-  const label = view.seat === null ? view.name : seatName(view.seat, view.name);
-  const button = element("button", {}, label);
+  const button = element("button", {}, view.odds ? seatName(view.seat) : view.name);
   button.addEventListener("click", () => seeAs(view));
   return button;
 }
 
 function start() {
-  const rules = game.options.join(", ") || "standard rules";
-  const ending = game.fault ? " · stops at a fault in the record" : "";
-  byId("rules").textContent = `${game.names.length} players · ${rules}${ending}`;
-  byId("fault").textContent = game.fault;
+  document.documentElement.classList.toggle("framed", isFramed);
+  byId("rules").textContent = game.subtitle;
   byId("slider").max = lastStep;
   byId("log").style.setProperty("--digits", String(questionSteps.length).length);
+  document.body.classList.toggle("without-odds", !game.withOdds);
   byId("plot-panel").hidden = game.odds.length === 0;
   byId("view-keys").hidden = game.views.length === 1;
-  byId("views").append(element("span", { class: "quiet" }, "Seen by"), ...game.views.map(viewButton));
+  byId("views").append(...game.views.map(viewButton));
+  layOutFault();
+  layOutTimeline();
 
-  const buttons = { first: "Home", back: "ArrowLeft", forward: "ArrowRight", last: "End" };
+  const buttons = { first: "Home", back: "ArrowLeft", forward: "ArrowRight", last: "End", close: "Escape" };
   for (const [id, key] of Object.entries(buttons)) byId(id).addEventListener("click", actionOf(key));
   byId("slider").addEventListener("input", (event) => goTo(Number(event.target.value)));
   byId("exact").addEventListener("change", draw);
-  byId("plot").addEventListener("click", (event) => goTo(stepUnder(event)));
+  byId("why").addEventListener("change", () => choose(byId("why-card").value, byId("why-column").value));
+  document.addEventListener("click", onClick);
   document.addEventListener("keydown", onKey);
   window.addEventListener("resize", draw);
-  draw();
-
-  if (window.parent !== window) {
-    // Tell a page that frames this one how much room it needs.
-    document.documentElement.classList.add("framed");
-    const report = () => window.parent.postMessage({ replayHeight: document.body.offsetHeight }, "*");
-    new ResizeObserver(report).observe(document.body);
-  }
+  window.addEventListener("hashchange", restorePlace);
+  restorePlace();
 }
 
 start();

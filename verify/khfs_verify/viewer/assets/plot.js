@@ -1,6 +1,6 @@
 // How many deals each viewer holds possible, step by step, on a log scale.
 
-const PLOT = { height: 180, left: 38, right: 14, top: 10, bottom: 34 };
+const PLOT = { height: 180, left: 38, right: 18, top: 10, bottom: 34 };
 
 // Each line as the steps at which it changes, with the power of ten, or null if not counted.
 const series = reckoners.map((view) => ({
@@ -12,12 +12,6 @@ const series = reckoners.map((view) => ({
   }),
 }));
 const topPower = Math.max(1, ...series.flatMap((line) => line.changes.map((at) => at.power ?? 0)));
-// A long game may teach nothing for most of its length, so the plot ends soon after the last change.
-const lastChange = Math.max(...series.map((line) => line.changes.at(-1).step));
-const plotEnd = Math.min(lastStep, lastChange + 20);
-const questionSteps = game.views[0].scenes.flatMap((number, step) =>
-  game.scenes[number].isQuestion ? [step] : [],
-);
 
 function svg(tag, attributes, ...children) {
   return filled(document.createElementNS(byId("plot").namespaceURI, tag), attributes, children);
@@ -29,22 +23,29 @@ function plotWidth() {
 
 function stepUnder(pointer) {
   const offset = pointer.clientX - byId("plot").getBoundingClientRect().left - PLOT.left;
-  return Math.round((offset / plotWidth()) * plotEnd);
+  return Math.round((offset / plotWidth()) * lastStep);
 }
 
 function drawPlot(view, step) {
   const width = plotWidth();
   const floor = PLOT.height - PLOT.bottom;
-  const x = (at) => PLOT.left + (width * Math.min(at, plotEnd)) / Math.max(1, plotEnd);
+  const x = (at) => PLOT.left + (width * at) / Math.max(1, lastStep);
   const y = (power) => floor - ((floor - PLOT.top) * power) / topPower;
   const lines = series.flatMap((line) => {
     const style = `color: ${seatColour(line.view.seat)}`;
     const emphasis = line.view === view ? "own" : "";
     const now = line.changes.findLast((change) => change.step <= step).power;
+    const knew = firstKnew.get(line.view);
+    const star = () => {
+      const power = line.changes.findLast((change) => change.step <= knew).power;
+      const place = { x: x(knew), y: y(power) + 6, "text-anchor": "middle" };
+      return svg("text", { class: knew > step ? "star ahead" : "star", style, ...place }, "★");
+    };
     return [
       svg("path", { class: "line ahead", style, d: path(line.changes, lastStep, x, y) }),
       svg("path", { class: `line ${emphasis}`, style, d: path(line.changes, step, x, y) }),
       ...(now === null ? [] : [svg("circle", { style, cx: x(step), cy: y(now), r: 3.5 })]),
+      ...(knew < 0 ? [] : [star()]),
     ];
   });
   const cursor = svg("path", { class: "cursor", d: `M${x(step)} ${PLOT.top}V${floor}` });
@@ -77,11 +78,10 @@ function powerAxis(x, y, width) {
 }
 
 function questionAxis(x, width) {
-  const plotted = questionSteps.filter((step) => step <= plotEnd);
-  const room = 14 + 9 * String(plotted.length).length;
-  const every = roundedUp((room * plotted.length) / width);
+  const room = 14 + 9 * String(questionSteps.length).length;
+  const every = roundedUp((room * questionSteps.length) / width);
   const label = (at, y, text) => svg("text", { x: at, y, "text-anchor": "middle" }, text);
-  const numbers = plotted.flatMap((step, index) =>
+  const numbers = questionSteps.flatMap((step, index) =>
     (index + 1) % every === 0 ? [label(x(step), PLOT.height - 19, String(index + 1))] : [],
   );
   return [...numbers, label(PLOT.left + width / 2, PLOT.height - 3, "question")];
@@ -95,13 +95,14 @@ function roundedUp(least) {
 function legendRow(view, step) {
   const odds = oddsAt(view, step);
   const deals = odds ? counted(odds.deals, "deal") : "not counted";
-  const isSolved = odds?.solutions === 1;
-  const solutions = isSolved ? "knows it" : odds ? counted(odds.solutions, "solution") : "";
+  const knew = firstKnew.get(view);
+  const isSolved = knew >= 0 && knew <= step;
+  const solutions = isSolved ? ["★ ", stepLink(knew)] : [odds ? counted(odds.solutions, "solution") : ""];
   return element(
     "tr",
     {},
-    element("th", { scope: "row" }, seatName(view.seat, view.name)),
+    element("th", { scope: "row" }, seatName(view.seat)),
     element("td", {}, deals),
-    element("td", { class: isSolved ? "solved" : "quiet" }, solutions),
+    element("td", { class: isSolved ? "solved" : "quiet" }, ...solutions),
   );
 }

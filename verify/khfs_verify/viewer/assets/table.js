@@ -4,15 +4,17 @@ function drawTable(view, step) {
   const scene = sceneAt(view, step);
   const odds = oddsAt(view, step);
   const places = [...game.names.keys(), centre].map((place) => {
-    const size = place === centre ? game.kinds.length : game.handSizes[place];
-    const cards = element("div", { class: "cards" }, ...cardsOf(place, size, view, odds, scene));
+    const cards = element("div", { class: "cards" }, ...cardsOf(place, view, odds, scene));
     const heading = place === centre ? element("span", {}, "Centre") : seatHeading(place, scene);
     const style = `grid-area: ${gridArea(place)}`;
     const kind = place === centre ? "centre" : `seat ${place === view.seat ? "own" : ""}`;
     return element("div", { class: kind, style, "data-place": place }, heading, cards);
   });
-  byId("table").replaceChildren(...places);
-  byId("table-key").hidden = !view.odds;
+  const faceUp = element("div", { class: "cards" }, ...game.faceUp.map((card) => face(card, scene)));
+  const leftOver = element("div", { class: "centre", id: "face-up" }, element("span", {}, "Face up"), faceUp);
+  byId("table").replaceChildren(...places, ...(game.faceUp.length ? [leftOver] : []));
+  byId("known-key").hidden = !odds;
+  byId("unsure-key").hidden = !byId("table").querySelector(".unsure");
 }
 
 function gridArea(place) {
@@ -29,24 +31,37 @@ function gridArea(place) {
 function seatHeading(seat, scene) {
   const role = scene.roles[seat];
   const badge = role ? [element("span", { class: "role", "data-role": role }, role)] : [];
-  return element("div", { class: "seat-head" }, seatName(seat, game.names[seat]), ...badge);
+  return element("div", { class: "seat-head" }, seatName(seat, game.names), ...badge);
 }
 
-function cardsOf(place, size, view, odds, scene) {
+function cardsOf(place, view, odds, scene) {
   const seen = view.places[place];
   const isCertain = (card) => odds !== null && odds.counts[card][place] === odds.deals;
   const faces = [...cardLabels.keys()]
     .filter((card) => seen.includes(card) || isCertain(card))
-    .map((card) => {
-      const face = element("span", { class: game.isPack ? "card pack" : "card" });
-      face.append(...(game.isPack ? pips(cardLabels[card]) : [cardLabels[card]]));
-      face.classList.toggle("red", isRed(card));
-      face.classList.toggle("known", !seen.includes(card));
-      face.classList.toggle("named", scene.named.includes(card));
-      return face;
-    });
-  const back = () => element("span", { class: "card back", role: "img", "aria-label": "face down" });
-  return [...faces, ...Array.from({ length: size - faces.length }, back)];
+    .map((card) => face(card, scene, !seen.includes(card)));
+  const [least, most] = sizeOf(place, odds);
+  const back = (label, style) => element("span", { class: `card back ${style}`, role: "img", "aria-label": label });
+  const backs = Array.from({ length: least - faces.length }, () => back("face down", ""));
+  return [...faces, ...backs, ...(most > least ? [back("perhaps one more", "unsure")] : [])];
+}
+
+// Where nobody noted a hand's size, its mean over the deals tells whether the game has settled it.
+function sizeOf(place, odds) {
+  if (place === centre) return [game.kinds.length, game.kinds.length];
+  if (!odds) return game.handSizes[place];
+  const held = odds.counts.reduce((sum, counts) => sum + BigInt(counts[place]), 0n);
+  const least = Number(held / BigInt(odds.deals));
+  return [least, held % BigInt(odds.deals) ? least + 1 : least];
+}
+
+function face(card, scene, isDeduced = false) {
+  const label = game.isPack ? pips(cardLabels[card]) : [isolated(cardLabels[card])];
+  const node = element("span", { class: game.isPack ? "card pack" : "card" }, ...label);
+  node.classList.toggle("red", isRed(card));
+  node.classList.toggle("known", isDeduced);
+  node.classList.toggle("named", scene.named.includes(card));
+  return node;
 }
 
 function pips(label) {

@@ -1,0 +1,38 @@
+// Why the chosen cell of the notepad reads as it does. Two lists choose one without a mouse.
+
+function offerCells(view) {
+  const option = (text, value) => element("option", { value }, text);
+  const cards = cardLabels.map(option).filter((_, card) => !game.faceUp.includes(card));
+  const places = columnsOf(view).map(({ seat }) => shortNames[seat] ?? "Centre");
+  byId("why-card").replaceChildren(option("card", ""), ...cards);
+  byId("why-column").replaceChildren(...places.map(option));
+}
+
+function drawReason({ view, step, cell }) {
+  const column = cell && columnsOf(view)[cell.column];
+  const odds = column && oddsAt(column.view, step);
+  byId("why-card").value = cell?.card ?? "";
+  if (cell) byId("why-column").value = cell.column;
+  byId("reason").hidden = !odds;
+  if (odds) byId("reason-text").replaceChildren(...reasonFor(column, cell.card, odds));
+}
+
+function reasonFor({ view, place }, card, odds) {
+  const count = odds.counts[card][place];
+  const viewer = isolated(view.seat === null ? "A spectator" : view.name);
+  const label = isolated(cardLabels[card]);
+  if (count !== "0" && count !== odds.deals) {
+    const where = place === centre ? ["in the centre"] : ["with ", isolated(game.names[place])];
+    const numbers = `${withCommas(count)} of the ${counted(odds.deals, "deal")} that fit`;
+    return [
+      element("p", { class: "conclusion" }, viewer, " cannot tell yet."),
+      element("p", {}, label, " is ", ...where, ` in ${numbers}, and elsewhere in the rest.`),
+    ];
+  }
+  const { conclusion, sentences, step } = game.reasons[view.reasons[card][place]];
+  return [
+    element("p", { class: "conclusion" }, viewer, ` knows that ${conclusion}.`),
+    element("ol", {}, ...sentences.map((sentence) => element("li", {}, sentence))),
+    element("p", { class: "quiet" }, "First known ", stepLink(step), "."),
+  ];
+}

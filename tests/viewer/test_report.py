@@ -1,0 +1,109 @@
+"""``khfs report``, on real runs and on files that are not what they should be."""
+
+import json
+from functools import cache
+
+import pytest
+from playwright.sync_api import expect
+
+from khfs_ref import Server, record_to_json
+from khfs_verify import conform
+from khfs_verify.cli.main import main
+from khfs_verify.viewer.report import standing
+from khfs_verify.viewer.runs import load_run
+from support import example_game
+from viewer.browsing import PHONE, barriers, scrolls_sideways
+
+HOSTILE = '</script><img src=x onerror=alert(1)>{{ 7 * 7 }}$&"'
+LEAST = {"ok": False, "outcomes": {}, "failures": []}
+
+
+def careless():
+    """It takes a show of any card as a show of one that will do."""
+    server = Server()
+
+    def reply(request):
+        answer = server.reply(request)
+        return {"ok": True} if answer.get("rule") == "SHOW-3" else answer
+
+    return reply
+
+
+@cache
+def results():
+    programs = (lambda: Server().reply, careless)
+    return [conform(each, rules=["SHOW-3", "ASK-1"]).to_json() for each in programs]
+
+
+@pytest.fixture
+def report(tmp_path):
+    def write(*runs):
+        paths = [tmp_path / f"run-{number}.json" for number in range(len(runs))]
+        for path, run in zip(paths, runs, strict=True):
+            path.write_bytes(run if isinstance(run, bytes) else json.dumps(run).encode())
+        return main(["report", *map(str, paths), "-o", str(tmp_path / "report.html")])
+
+    return write
+
+
+def test_runs_stand_side_by_side_and_a_failure_opens_as_a_replay(report, page, tmp_path):
+    assert report(*results()) == 0
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator("thead th")).to_contain_text(["Rule", "run-0.json", "run-1.json"])
+    verdicts = page.locator("tr:has(b:text-is('SHOW-3')) [data-verdict]")
+    expect(verdicts).to_have_text(["passes", "broken"])
+    page.get_by_label("Hide the rules").check()
+    expect(page.locator("tr:has(b:text-is('ASK-1'))")).to_be_hidden()
+    page.locator("#grid a").first.click()
+    expect(page.frame_locator("iframe").get_by_role("alert")).to_contain_text("breaks SHOW-3")
+    page.set_viewport_size(PHONE)
+    assert not scrolls_sideways(page)
+    assert barriers(page, iframes=False) == []
+
+
+def test_a_programs_words_stay_text(report, page, tmp_path):
+    record = record_to_json(example_game().record_for(0)) | {"names": [HOSTILE, "b", "c", "d"]}
+    texts = dict.fromkeys(("summary", "game", "stderr", "rerun", "expected", "actual"), HOSTILE)
+    failure = {"outcome": "fail", "rules": [HOSTILE], "hints": [HOSTILE], "record": record, **texts}
+    run = {"name": HOSTILE + "\ud800", "untested": {"ASK-1": HOSTILE}, "failures": [failure]}
+    assert report(LEAST | run) == 0
+    page.goto((tmp_path / "report.html").as_uri() + "#failure-0-0")
+    expect(page.frame_locator("iframe").locator("#narration")).to_contain_text(HOSTILE)
+    expect(page.locator("pre")).to_have_text([json.dumps(HOSTILE)] * 2 + [HOSTILE] * 3)
+    assert page.locator("img").count() == 0
+
+
+@pytest.mark.parametrize(
+    ("run", "verdict"),
+    [
+        ({"by_rule": {"ASK-1": {"pass": 2, "unsupported": 1}}}, "passes"),
+        ({"by_rule": {"ASK-1": {"unsupported": 3}}}, "untested"),
+        ({"by_rule": {"ASK-1": {"pass": 2, "crash": 1}}}, "unclear"),
+        ({"by_rule": {"ASK-1": {"pass": 2, "known": 1}}}, "known failure"),
+        ({"failures": [{"outcome": "crash", "rules": ["ASK-1"], "summary": ""}]}, "untested"),
+        ({"outcomes": {"ask-1.a.4": "pass", "hello": "pass"}}, "passes"),  # as release 1.0 wrote
+        ({"outcomes": {"ask-1.a.4": "fail"}, "known_failures": ["ask-1.a.4"]}, "known failure"),
+    ],
+)
+def test_a_verdict_claims_no_more_than_was_tried(tmp_path, run, verdict):
+    (tmp_path / "run.json").write_text(json.dumps(LEAST | run), encoding="utf-16")
+    assert standing(load_run(tmp_path / "run.json"), "ASK-1").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("run", "cause"),
+    [
+        (b"", "the file is empty; make the file with"),
+        (b"khfs passed: 12 pass", "no JSON object"),
+        (b'{"ok": true, "outcomes"', "line 1, column 24"),
+        ({"rules": {}, "undetermined": []}, "not the results of a run"),
+        (LEAST | {"by_rule": {"ASK-1": {"pass": "2"}}}, '"by_rule" must be a whole number'),
+        (LEAST | {"failures": [{"deal": {"hands": 4}}]}, 'failure 0: "hands" must be a list'),
+    ],
+)
+def test_a_bad_file_is_refused_by_name_and_nothing_is_written(report, capsys, tmp_path, run, cause):
+    assert report(LEAST, run) == 2
+    message = capsys.readouterr().err
+    assert "run-1.json: " in message
+    assert cause in message
+    assert not (tmp_path / "report.html").exists()

@@ -27,6 +27,7 @@ html_logo = html_favicon = "_static/king.svg"
 html_static_path = ["_static"]
 html_css_files = ["site.css", "pictures.css"]
 html_js_files = ["site.js"]
+html_search_scorer = str(Path(__file__).parents[1] / "tools" / "site" / "scorer.js")
 html_copy_source = False
 html_show_copyright = False
 html_show_search_summary = False  # a summary is fetched, which a page read from a file may not do

@@ -1,12 +1,5 @@
 "use strict";
 
-// A framed replay says how tall it is, for a page read from a file may not look into a frame.
-window.addEventListener("message", ({ source, data }) => {
-  for (const frame of document.querySelectorAll("iframe.replay")) {
-    if (frame.contentWindow === source) frame.style.height = `${Number(data.replayHeight) + 1}px`;
-  }
-});
-
 // Not every browser unfolds the section that a link points into.
 function unfoldTarget() {
   const target = document.getElementById(location.hash.slice(1));
@@ -18,3 +11,12 @@ function unfoldTarget() {
 }
 window.addEventListener("hashchange", unfoldTarget);
 window.addEventListener("DOMContentLoaded", unfoldTarget);
+
+// A keyboard can scroll a wide block or table only if it can take the focus.
+function makeScrollable(within) {
+  for (const box of within.querySelectorAll("pre, .table-wrapper")) {
+    if (!box.closest("details:not([open])") && box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+  }
+}
+window.addEventListener("load", () => makeScrollable(document));
+window.addEventListener("toggle", ({ target }) => makeScrollable(target), true);

@@ -1,3 +1,3 @@
-from viewer.browsing import browser, page
+from viewer.browsing import browser, firefox, page
 
-__all__ = ["browser", "page"]
+__all__ = ["browser", "firefox", "page"]

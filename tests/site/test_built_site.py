@@ -5,9 +5,12 @@ from functools import cache
 from html import unescape
 from importlib import import_module
 from urllib.parse import unquote, urlsplit
+from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 from khfs_ref import load_record, parse_record, rule_book
 from khfs_verify import check
@@ -16,7 +19,7 @@ from khfs_verify.conformance.cases import fixed_cases
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.viewer.story import tell
 from support import ROOT
-from viewer.browsing import PHONE, is_dark, scrolls_sideways
+from viewer.browsing import PATIENCE, PHONE, barriers, is_dark, scrolls_sideways
 
 SITE = ROOT / "build" / "site"
 
@@ -39,6 +42,12 @@ def section(name, anchor):
 
 def words(markup):
     return unescape(re.sub("<[^>]+>", "", markup))
+
+
+def games_in(markup):
+    cells = re.findall("<td>(.*?)</td>", markup)
+    columns = ["\n".join(cells[start::2]) for start in (0, 1)] if cells else []
+    return list(map(words, columns or [re.search("<pre>(.*?)</pre>", markup, re.DOTALL)[1]]))
 
 
 def test_every_link_leads_to_a_file_and_an_anchor_and_nothing_is_loaded_from_the_network():
@@ -73,12 +82,33 @@ def test_each_theorem_is_proved_and_shows_a_legal_witness():
         assert 'class="badge proved"' in text
         assert 'class="formula"' in text
         assert "Seeded fault" in text
-        witness = re.search("Witness.*?<pre>(.*?)</pre>", text, re.DOTALL)[1]
-        assert check(parse_record(words(witness))).ok, theorem.id
+        assert ("#twin-games" in text) == theorem.about.has_twin
+        assert all(f"#theorem-{lemma.id}" in text for lemma in theorem.uses)
+        for game in games_in(re.search("Witness.*?</details>", text, re.DOTALL)[0]):
+            assert check(parse_record(re.sub(".*# refused", "", game))).ok, theorem.id
     text = words(section("theorems.html", "theorem-a-shown-card-is-held-and-named"))
     assert "Needs SHOW-3" in text
-    assert re.search("The proof uses [^.]*ASK-1", text)
     assert "paths" in section("theorems.html", "theorem-engine-equals-model")
+
+
+def test_secrecy_shows_two_games_with_their_secret_marked():
+    text = section("theorems.html", "theorem-a-seat-sees-only-what-is-released")
+    witness = re.search("<details open>.*?</details>", text, re.DOTALL)[0]
+    assert len(set(games_in(witness))) == 2
+    assert len(re.findall("shows <mark>", witness)) == 2
+
+
+def test_a_case_gives_its_views_and_the_rule_that_refuses():
+    text = words(section("cases.html", "case-show-3-card-of-another-seat-4"))
+    assert "is refused by SHOW-3" in text
+    assert '"hand_sizes": [5, 5, 5, 5]' in text
+
+
+def test_the_archives_hold_every_case_and_example():
+    cases = "".join(ZipFile(SITE / "khfs-cases.zip").namelist())
+    assert all(path.name in cases for path in (ROOT / "spec" / "cases").iterdir())
+    example = "examples/javascript/khfs.js"
+    assert ZipFile(SITE / "khfs-examples.zip").read(example) == (ROOT / example).read_bytes()
 
 
 def test_every_ruling_case_schema_command_and_public_name_is_there():
@@ -108,12 +138,24 @@ def test_every_page_fits_a_phone(page):
         assert not scrolls_sideways(page), path.name
 
 
-def test_search_works_from_files(page):
+@pytest.mark.parametrize("query", ["ANSWER-4", "answer-4", "lapse"])
+def test_a_search_from_files_finds_the_rule_first(page, query):
     page.goto((SITE / "index.html").as_uri())
-    page.get_by_placeholder("Search").fill("ANSWER-4")
+    page.get_by_placeholder("Search").fill(query)
     page.keyboard.press("Enter")
-    page.locator("#search-results a[href$='#rule-answer-4']").first.click()
+    expect(page.locator("#search-results a").first).to_have_text("ANSWER-4 A question can lapse")
+    page.locator("#search-results a").first.click()
     expect(page.get_by_role("heading", name="A question can lapse")).to_be_in_viewport()
+
+
+def test_a_link_into_the_example_games_stays_where_it_lands(page):
+    page.goto((SITE / "example-games.html").as_uri() + "#cluedo-without-the-board")
+    heading = page.get_by_role("heading", name="Cluedo without the board")
+    expect(heading).to_be_in_viewport()
+    page.evaluate("document.querySelectorAll('iframe').forEach(each => each.loading = 'eager')")
+    for frame in page.locator("iframe.replay").all():
+        expect(frame.content_frame.locator("#narration")).to_contain_text("dealt")
+    expect(heading).to_be_in_viewport()
 
 
 def test_a_link_to_a_case_unfolds_it(page):
@@ -122,17 +164,45 @@ def test_a_link_to_a_case_unfolds_it(page):
     expect(page.locator("details[open]").get_by_text("answer-2.picture.4")).to_be_in_viewport()
 
 
-def test_a_framed_replay_takes_keys_and_the_room_and_theme_that_it_needs(page):
+def test_a_framed_replay_takes_keys_and_the_theme_of_the_site(page):
     page.emulate_media(color_scheme="null")  # an emulated scheme would override the frame's
     page.goto((SITE / "example-games.html").as_uri())
     frame = page.locator("iframe.replay").first.element_handle().content_frame()
     frame.get_by_role("button", name="West").click()
     page.keyboard.press("End")
     expect(frame.locator("#narration")).to_contain_text("West wins.")
-    frame.wait_for_function("() => Math.abs(document.body.offsetHeight - innerHeight) < 3")
     assert not is_dark(page)
     assert not is_dark(frame)
     page.locator(".theme-toggle:visible").click()
     frame.wait_for_function("() => matchMedia('(prefers-color-scheme: dark)').matches")
     assert is_dark(page)
     assert is_dark(frame)
+
+
+@pytest.mark.parametrize(("name", "scheme"), [("how-to-play", "light"), ("install", "dark")])
+def test_pages_have_no_barriers(page, name, scheme):
+    page.emulate_media(color_scheme=scheme)
+    page.goto((SITE / f"{name}.html").as_uri())
+    assert barriers(page) == []
+
+
+def test_the_site_and_a_replay_work_in_firefox(firefox):
+    def wait_for(selector, text):
+        script = "return document.querySelector(arguments[0])?.innerText ?? ''"
+        WebDriverWait(firefox, PATIENCE).until(
+            lambda _: text in firefox.execute_script(script, selector)
+        )
+
+    firefox.get((SITE / "search.html").as_uri() + "?q=lapse")
+    wait_for("#search-results a", "ANSWER-4")
+    firefox.get((SITE / "cases.html").as_uri() + "#case-answer-2-picture-4")
+    wait_for("details[open]", "answer-2.picture.4")
+    firefox.get((SITE / "replays" / "lesson.html").as_uri())
+    ActionChains(firefox).send_keys(Keys.ARROW_RIGHT * 2, "0").perform()
+    wait_for("#narration", "East shows 3♥ to North.")
+    firefox.find_element("css selector", "[data-card='0'] [data-column='0']").click()
+    wait_for("#reason", "North knows that North holds J♣.")
+    WebDriverWait(firefox, PATIENCE).until(lambda _: firefox.current_url.endswith("#step=2&seat=0"))
+    firefox.refresh()
+    wait_for("#notepad-title", "North")
+    wait_for("#timeline .value", "false")

@@ -1,8 +1,9 @@
 """The extension on a site of one page: what must fail the build does."""
 
+import ast
 from dataclasses import replace
 from html import unescape
-from re import sub
+from re import DOTALL, findall, sub
 
 import pytest
 from sphinx.cmd.build import build_main
@@ -10,8 +11,9 @@ from sphinx.cmd.build import build_main
 from khfs_ref import rulebook
 from khfs_verify.proofs.results import TheoremResult
 from khfs_verify.theorems import THEOREMS
-from support import FULL_HEADER
-from tools.site import formulas, proof_run
+from support import FULL_HEADER, ROOT
+from tools.site import needs, proof_run, statements
+from tools.site.definitions import references
 
 pytestmark = pytest.mark.filterwarnings("ignore:::myst_parser")  # its own deprecations
 
@@ -111,7 +113,7 @@ def test_the_kept_run_depends_on_the_engine_and_the_theorems_but_not_the_viewer(
             file.write("pass\n")
         return proof_run.fingerprint(tmp_path)
 
-    play = "verify/khfs_verify/theorems/play.py"
+    play = "verify/khfs_verify/theorems/cards.py"
     prints = [after_adding(path) for path in ("khfs_ref/core/engine.py", play, play)]
     assert len(set(prints)) == 3
     assert after_adding("verify/khfs_verify/viewer/page.py") == prints[-1]
@@ -120,15 +122,35 @@ def test_the_kept_run_depends_on_the_engine_and_the_theorems_but_not_the_viewer(
 @pytest.mark.parametrize(
     ("theorem", "written"),
     [
-        (
-            "a-pass-is-truthful",
-            "if step.legal ∧ action.asks ∧ passes(after, seat) then ¬holds_named(after, seat)",
-        ),
-        ("at-most-one-winner", "then ∀ seat i: state.won(i) → (is_sole(i) ∧ ¬state.out(i))"),
-        ("turns-go-left", "if step.legal ∧ action.asks ∧ ¬option(turns=free) then"),
-        ("the-winner-named-the-solution", "∧ (∀ x ∈ action.cards: state.deal.hidden(x))"),
+        ("a-pass-is-truthful", "then ¬holds_named(after, seat) where holds_named(state, seat)"),
+        ("at-most-one-winner", "∀ seat i: state.won(i) → (is_sole(i) ∧ ¬state.out(i))"),
+        ("hands-stay-level", "always ∀ one ∈ sizes, other ∈ sizes: one ≤ (other + slack)"),
+        ("a-seat-sees-only-what-is-released", "given ∀ card c: starts_the_same(c)"),
+        ("a-seat-sees-only-what-is-released", "hears ≔ looks ∨ option(wrong_guess=announced)"),  # noqa: RUF001
     ],
 )
 def test_a_formula_is_written_as_its_source_says(theorem, written):
-    marked_up = sub("</b>|</code>", " ", formulas.formula_html(THEOREMS[theorem]))
-    assert written in unescape(sub("<[^>]+>", "", marked_up))
+    marked_up = sub("</b>|</code>|<br>", " ", statements.statement_html(THEOREMS[theorem]))
+    assert written in " ".join(unescape(sub("<[^>]+>", "", marked_up)).split())
+
+
+def test_no_attribute_in_a_statement_lacks_its_link():
+    for markup in (statements.twin_html(), *map(statements.statement_html, THEOREMS.values())):
+        formulas = " ".join(findall("<code>(.*?)</code>", markup, DOTALL))
+        assert not findall(r"\.\w+", sub("<[^>]+>", " ", formulas))
+
+
+def test_a_name_leads_to_the_definition_of_its_own_class():
+    path = ROOT / "verify" / "khfs_verify" / "theorems" / "secrecy.py"
+    found = {ast.unparse(at): definition for at, definition in references(path).items()}
+    for name, file in (("s.after", "statement"), ("s.twin.after", "runs"), ("deal.holds", "play")):
+        assert found[name].path.stem == file
+        assert name.rpartition(".")[2] in ast.unparse(found[name].node)
+
+
+def test_a_kept_need_is_stale_once_its_game_no_longer_breaks_the_theorem(monkeypatch):
+    true = next(n for n in needs.kept_needs() if n.rule == "SHOW-3" and n.counterexample)
+    false = replace(true, rule="END-1")
+    monkeypatch.setattr(needs, "kept_needs", lambda: [true, false])
+    monkeypatch.setattr(needs, "every_pair", lambda: [("SHOW-3", "a-new-theorem")])
+    assert needs.stale_pairs() == [("SHOW-3", "a-new-theorem"), ("END-1", true.theorem)]

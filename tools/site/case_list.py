@@ -1,38 +1,77 @@
-"""The list of conformance cases, each with its game."""
+"""The list of conformance cases, each with its game and every reply that it expects."""
 
+import json
 from collections.abc import Iterator
+from html import escape
 
-from khfs_ref import rule_book, rulebook
+from khfs_ref import Action, rule_book, rulebook
+from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.conformance.cases import Case, fixed_cases
-from khfs_verify.conformance.describing import script_to_text
-from tools.site.catalogue import anchor, catalogue, families
-from tools.site.markup import folded, record_block
+from khfs_verify.conformance.diagnosis.describing import script_to_text
+from khfs_verify.conformance.scripts import JsonObject, Look
+from tools.site.catalogue import anchor, catalogue, families, html_link
+from tools.site.markup import raw_block, record_html
 
 
 def cases() -> str:
     fixed = {case.id: case for case in fixed_cases()}
-    parts = ["## Every fixed case", f"There are {len(fixed)}. Open one to see its game."]
+    parts = [
+        "## Every fixed case",
+        f"There are {len(fixed)}. Open one to see its game and the replies that it expects, or "
+        '<a href="khfs-cases.zip">download them all</a> as one archive.',
+    ]
     for rule in rule_book().values():
-        own = families([name for name, case in fixed.items() if case.covers[0] == rule.id])
-        if own:
-            parts += [f"### {rule.id} {rule.title}", _rule_line(rule.id)]
-        for family, names in own.items():
-            games = "\n".join(_game(fixed[name]) for name in names)
-            parts.append(folded(f"`{family}` {_plain(fixed[names[0]].about)}", games))
+        if own := families([name for name, case in fixed.items() if case.covers[0] == rule.id]):
+            folds = [_family(family, [fixed[name] for name in own[family]]) for family in own]
+            parts += [f"### {rule.id} {rule.title}", f"{rule.statement} {_sources(rule.id)}"]
+            parts.append(raw_block("\n".join(folds)))
     generated = [name for name in catalogue()["case"] if name not in fixed]
     return "\n\n".join([*parts, "## The generated cases", "\n".join(_table(generated))])
 
 
-def _rule_line(rule: str) -> str:
+def _sources(rule: str) -> str:
     file = f"cases/{rule.lower()}.json"
-    download = f", in [`{file}`](../spec/{file})" if (rulebook.SPEC / file).is_file() else ""
-    return f"Of rule {rule}{download}."
+    download = f"; [`{file}`](../spec/{file})" if (rulebook.SPEC / file).is_file() else ""
+    return f"({rule}{download})"
 
 
-def _game(case: Case) -> str:
-    heading = f"{_anchor(case.id)}`{case.id}` covers {', '.join(case.covers)}."
-    refusal = "" if case.replies[0]["ok"] else f" The deal breaks {case.replies[0]['rule']}."
-    return f"{heading}{refusal}\n\n{record_block(script_to_text(case.script))}"
+def _family(name: str, members: list[Case]) -> str:
+    summary = f'<code class="literal">{name}</code> {escape(members[0].about)}'
+    return f"<details><summary>{summary}</summary>{''.join(map(_case, members))}</details>"
+
+
+def _case(case: Case) -> str:
+    script, (dealt, *replies) = case.script, case.replies
+    covers = ", ".join(html_link("rule", rule) for rule in case.covers)
+    heading = f'{_anchor(case.id)}<code class="literal">{case.id}</code> covers {covers}.'
+    steps = "".join(
+        f"<li>{_view(step, reply) if isinstance(step, Look) else _action(case, step, reply)}</li>"
+        for step, reply in zip(script.steps, replies, strict=True)
+    )
+    return (
+        f"<p>{heading} The deal {_verdict(dealt)}</p>"
+        + record_html(script_to_text(script.with_steps(())))
+        + (f'<ol class="case-steps">{steps}</ol>' if steps else "")
+    )
+
+
+def _action(case: Case, action: Action, reply: JsonObject) -> str:
+    text = event_to_text(action, case.script.start().record())
+    return f'<code class="literal">{escape(text)}</code> {_verdict(reply)}'
+
+
+def _verdict(reply: JsonObject) -> str:
+    if reply["ok"]:
+        return "is accepted."
+    rule = rule_book()[reply["rule"]]
+    return f"is <b>refused</b> by {html_link('rule', rule.id)}, {escape(rule.title)}."
+
+
+def _view(look: Look, view: JsonObject) -> str:
+    whose = "A spectator" if look.viewer is None else f"Seat {look.viewer}"
+    text = json.dumps(view, ensure_ascii=False).replace('{"type":', '\n  {"type":')
+    block = f'<div class="highlight"><pre>{escape(text, quote=False)}</pre></div>'
+    return f'{whose} must get this view:<div class="highlight-json">{block}</div>'
 
 
 def _table(generated: list[str]) -> Iterator[str]:
@@ -46,7 +85,3 @@ def _table(generated: list[str]) -> Iterator[str]:
 
 def _anchor(case: str) -> str:
     return f'<span id="{anchor("case", case)}"></span>'
-
-
-def _plain(text: str) -> str:
-    return "".join(f"\\{mark}" if mark in "*_[]<>" else mark for mark in text)

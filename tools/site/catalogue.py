@@ -1,17 +1,19 @@
 """Everything that a role can point at, and where on the site it stands."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
 from khfs_ref import rule_book
 from khfs_verify.conformance.cases import fixed_cases
-from khfs_verify.conformance.checks import all_checks
+from khfs_verify.conformance.checks.catalogue import all_checks
 from khfs_verify.proofs.equivalence.results import CLAIM
 from khfs_verify.theorems import THEOREMS
 
 PAGES = {"rule": "rules", "theorem": "theorems", "case": "cases"}
 EQUIVALENCE = "engine-equals-model"
+RULE_ID = re.compile(r"\b([A-Z]+-\d+)\b")
 
 
 class Target(NamedTuple):
@@ -45,6 +47,11 @@ def about_rule(role: str, rule: str) -> list[str]:
 
 def anchor(role: str, name: str) -> str:
     return f"{role}-{name}".lower().replace(".", "-")
+
+
+def html_link(role: str, name: str) -> str:
+    """A link as the role makes it, for the parts of a page that are written as HTML."""
+    return f'<a href="{PAGES[role]}.html#{anchor(role, name)}">{name}</a>'
 
 
 def families(cases: list[str]) -> dict[str, list[str]]:

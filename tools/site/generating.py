@@ -11,7 +11,11 @@ from sphinx.util import logging
 
 from khfs_ref import rule_book, rulebook
 from khfs_ref.errors import suggestion
-from tools.site import case_list, command_list, rule_pages, theorem_list
+from tools.site import case_list, command_list, downloads, rule_pages, statements, theorem_list
+from tools.site.definitions import LISTED
+from tools.site.listings import listings
+from tools.site.markup import raw_block
+from tools.suite import kill_matrix
 
 logger = logging.getLogger(__name__)
 
@@ -24,9 +28,13 @@ def _schemas() -> str:
 PARTS: dict[str, Callable[[], str]] = {
     "rule book": rule_pages.rule_book_page,
     "theorems": theorem_list.theorems,
+    "twin games": lambda: raw_block(statements.twin_html()),
     "cases": case_list.cases,
     "schemas": _schemas,
     "commands": command_list.commands,
+    "example programs": downloads.example_programs,
+    "kill matrix": kill_matrix.tables,
+    **{page: partial(listings, page) for page in LISTED},
     **{
         f"ruling {rule.id}": partial(rule_pages.ruling, rule)
         for rule in rule_book().values()

@@ -1,6 +1,5 @@
 """The roles ``rule``, ``theorem`` and ``case``, and links from rule IDs in running text."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,12 +14,14 @@ from sphinx.util import logging
 from sphinx.util.docutils import ReferenceRole
 from sphinx.util.nodes import make_refnode
 
+from khfs_ref import rule_book
 from khfs_ref.errors import suggestion
-from tools.site.catalogue import PAGES, anchor, catalogue
+from tools.site.catalogue import PAGES, RULE_ID, anchor, catalogue
 
 logger = logging.getLogger(__name__)
 
-RULE_ID = re.compile(r"\b([A-Z]+-\d+)\b")
+# Lower comes first in a search. The hundreds of cases would bury every other result.
+_PRIORITIES = {"rule": 0, "theorem": 1, "case": 2}
 _NOT_RUNNING_TEXT = (
     nodes.FixedTextElement,
     nodes.literal,
@@ -32,7 +33,7 @@ _NOT_RUNNING_TEXT = (
 
 
 class GameDomain(Domain):
-    """Resolves the roles, and lets the site's search find each target by its ID."""
+    """Resolves the roles, and lets the site's search find each target by its ID or title."""
 
     name = "khfs"
     label = "khfs"
@@ -41,10 +42,9 @@ class GameDomain(Domain):
     def get_objects(self) -> Iterator[tuple[str, str, str, str, str, int]]:
         for role, targets in catalogue().items():
             if PAGES[role] in self.env.all_docs:
-                # There are hundreds of cases, which would bury every other result.
-                priority = 2 if role == "case" else 1
                 for name in targets:
-                    yield name, name, role, PAGES[role], anchor(role, name), priority
+                    shown = f"{name} {rule_book()[name].title}" if role == "rule" else name
+                    yield name, shown, role, PAGES[role], anchor(role, name), _PRIORITIES[role]
 
     def resolve_xref(
         self,

@@ -1,63 +1,78 @@
-"""Source files on the site, with an anchor on every line, so that links to code work offline."""
+"""Source files on the site. Every line has an anchor, and every name leads to its definition."""
 
+import ast
+from collections.abc import Iterator
+from html import escape
 from pathlib import Path
 
-from docutils import nodes
-from pygments import highlight
-from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
-from sphinx.application import Sphinx
-from sphinx.util.docutils import SphinxDirective
+from pygments.token import STANDARD_TYPES
 
 from khfs_ref import rule_book
-from khfs_ref.core import dealing, deck, engine, rules, sight
-from tools.site.catalogue import anchor
-from tools.site.links import RULE_ID
-from tools.site.markup import html
-
-ROOT = Path(__file__).parents[2]
-ENGINE_FILES = [Path(module.__file__ or "") for module in (engine, sight, dealing, deck, rules)]
+from tools.site.catalogue import RULE_ID, html_link
+from tools.site.definitions import LISTED, Definition, page_of, references
+from tools.site.markup import raw_block
 
 
-class Listing(SphinxDirective):
-    """The file at a path from the project's root. Rule IDs in it link to the rule book."""
-
-    required_arguments = 1
-
-    def run(self) -> list[nodes.Node]:
-        path = ROOT / self.arguments[0]
-        if not path.is_file():
-            raise self.error(f"there is no file {self.arguments[0]}")
-        formatter = HtmlFormatter(linespans=_prefix(path), linenos="inline")
-        code = highlight(path.read_text(encoding="utf-8"), PythonLexer(), formatter)
-        linked = "".join(
-            f'<a href="rules.html#{anchor("rule", part)}">{part}</a>'
-            if part in rule_book()
-            else part
-            for part in RULE_ID.split(code)
-        )
-        return [html(f'<div class="highlight-python listing">{linked}</div>')]
+def listings(page: str) -> str:
+    return "\n\n".join(
+        f"## {path.parent.name}/{path.name}\n\n{raw_block(_listing(path))}" for path in LISTED[page]
+    )
 
 
-def line_link(path: Path, line: int, text: str) -> str:
-    """An HTML link to a line of a listing."""
-    page = "engine-source" if path in ENGINE_FILES else "model-source"
-    return f'<a href="{page}.html#{_prefix(path)}-{line}">{text}</a>'
+def definition_link(definition: Definition, text: str) -> str:
+    """An HTML link, which shows the definition's own description when it is pointed at."""
+    node = definition.node
+    about = ast.get_docstring(node) if isinstance(node, ast.FunctionDef | ast.ClassDef) else None
+    title = f' title="{escape(" ".join(about.split()))}"' if about else ""
+    return f'<a href="{_address(definition.path, node.lineno)}"{title}>{text}</a>'
 
 
 def engine_lines(rule: str) -> list[str]:
     """Links to the lines of the engine that cite ``rule``."""
     return [
-        line_link(path, number, f"{path.name}:{number}")
-        for path in ENGINE_FILES
+        f'<a href="{_address(path, number)}">{path.name}:{number}</a>'
+        for path in LISTED["engine-source"]
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
         if rule in RULE_ID.findall(line)
     ]
 
 
-def register(app: Sphinx) -> None:
-    app.add_directive("listing", Listing)
+def _address(path: Path, line: int) -> str:
+    return f"{page_of(path)}.html#{_anchor(path, line)}"
 
 
-def _prefix(path: Path) -> str:
-    return f"{path.parent.name}-{path.stem}"
+def _anchor(path: Path, line: int) -> str:
+    return f"{path.parent.name}-{path.stem}-{line}"
+
+
+def _listing(path: Path) -> str:
+    lines = "".join(
+        f'<span id="{_anchor(path, number)}"><span class="linenos">{number:3}</span>{line}\n</span>'
+        for number, line in enumerate(_marked_up(path), 1)
+    )
+    code = f'<div class="highlight"><pre>{lines}</pre></div>'
+    return f'<div class="highlight-python listing">{code}</div>'
+
+
+def _marked_up(path: Path) -> Iterator[str]:
+    by_end = {(at.end_lineno, at.end_col_offset): found for at, found in references(path).items()}
+    number, column, line = 1, 0, ""
+    for kind, token in PythonLexer().get_tokens(path.read_text(encoding="utf-8")):
+        for index, text in enumerate(token.split("\n")):
+            if index:
+                yield line
+                number, column, line = number + 1, 0, ""
+            column += len(text.encode())
+            if text and (number, column) in by_end:
+                line += definition_link(by_end[number, column], text)
+            elif text.strip():
+                style = STANDARD_TYPES.get(kind, "")
+                line += f'<span class="{style}">{_with_rule_links(text)}</span>'
+            else:
+                line += text
+
+
+def _with_rule_links(text: str) -> str:
+    parts = RULE_ID.split(text)
+    return "".join(html_link("rule", p) if p in rule_book() else escape(p) for p in parts)

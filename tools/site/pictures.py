@@ -10,7 +10,7 @@ from sphinx.util.docutils import SphinxDirective
 
 from khfs_ref import Accusation, Ask, Event, Pass, Show, View, replay, sentence
 from khfs_ref.core.deck import KHFS
-from khfs_verify.viewer.narration import card_label
+from khfs_verify.viewer.names import card_label
 from tools.site.markup import html
 from tools.site.replays import RecordDirective
 

@@ -11,11 +11,10 @@ from sphinx.util import logging
 
 from khfs_ref import rule_book
 from khfs_verify.proofs.equivalence.results import start_equivalence
-from khfs_verify.proofs.needs import Need, start_needs
 from khfs_verify.proofs.results import TheoremResult, start_proofs
-from khfs_verify.theorems import THEOREMS
 from khfs_verify.workers import Workers, cores
-from tools.site.listings import ROOT
+from tools.site.definitions import ROOT
+from tools.site.needs import stale_pairs
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +23,7 @@ _SOURCES = (
     "khfs_ref/**/*.py",
     *(f"verify/khfs_verify/{part}/**/*.py" for part in ("model", "theorems", "proofs")),
     *(f"verify/khfs_verify/{part}.py" for part in ("bridge", "errors", "solving", "workers")),
-    "tools/site/proof_run.py",
+    *(f"tools/site/{file}" for file in ("proof_run.py", "needs.py", "needs.json")),
 )
 
 
@@ -32,12 +31,24 @@ _SOURCES = (
 class ProofRun:
     theorems: list[TheoremResult]
     equivalence: list[TheoremResult]
-    needs: list[Need]
+    stale_needs: list[tuple[str, str]]
     solver_version: str
 
     @property
-    def failures(self) -> list[TheoremResult]:
-        return [each for each in (*self.theorems, *self.equivalence) if each.status != "proved"]
+    def problems(self) -> list[str]:
+        results = (*self.theorems, *self.equivalence)
+        problems = [
+            f"{each.id} is {each.status} for {each.scope}. {each.note}"
+            for each in results
+            if each.status != "proved"
+        ]
+        if self.stale_needs:
+            rule, theorem = self.stale_needs[0]
+            problems.append(
+                f"whether {theorem} needs {rule} is out of date, among {len(self.stale_needs)} "
+                "such pairs; run: python -m tools.site needs"
+            )
+        return problems
 
 
 @cache
@@ -48,10 +59,9 @@ def proof_run() -> ProofRun:
         run: ProofRun = pickle.loads(kept.read_bytes())
         return run
     run = _prove()
-    for failure in run.failures:
-        problem = f"{failure.id} is {failure.status} for {failure.scope}. {failure.note}"
+    for problem in run.problems:
         logger.warning(problem, type="khfs", subtype="proof")
-    if not run.failures:
+    if not run.problems:
         _keep(run, kept)
     return run
 
@@ -66,8 +76,8 @@ def fingerprint(root: Path) -> str:
 def _prove() -> ProofRun:
     with Workers(cores(), lambda status: logger.info("proving %s", status)) as workers:
         theorems, equivalence = start_proofs(workers), start_equivalence(workers)
-        needs = start_needs(workers, list(THEOREMS))
-        return ProofRun(theorems(), equivalence(), needs(), version("z3-solver"))
+        stale = workers.start("the games that show what is needed", stale_pairs)
+        return ProofRun(theorems(), equivalence(), stale(), version("z3-solver"))
 
 
 def _keep(run: ProofRun, path: Path) -> None:

@@ -11,7 +11,8 @@ from sphinx.util.docutils import SphinxDirective
 from khfs_ref import BadInput, Record, load_record
 from khfs_verify import check
 from khfs_verify.viewer.page import replay_page
-from tools.site.listings import ROOT
+from tools.site.definitions import ROOT
+from tools.site.downloads import made_files
 from tools.site.markup import html
 
 
@@ -31,31 +32,22 @@ class RecordDirective(SphinxDirective):
 
 
 class FramedReplay(RecordDirective):
+    """Each line of its content is a formula for the timeline."""
+
+    has_content = True
     option_spec = {"title": directives.unchanged_required}  # noqa: RUF012
 
     def run(self) -> list[nodes.Node]:
         path, title = self.arguments[0], self.options.get("title", "Replay")
         address = f"replays/{Path(path).stem}.html"
-        pages(self.env)[address] = replay_page(self.record(), title=title)
-        frame = f'<iframe class="replay" src="{address}" title="{escape(title)}"></iframe>'
+        formulas = [line for line in self.content if line.strip()]
+        page = replay_page(self.record(), title=title, formulas=formulas)
+        made_files(self.env)[address] = page.encode()
+        attributes = f'class="replay" src="{address}" title="{escape(title)}" loading="lazy"'
+        frame = f"<iframe {attributes}></iframe>"
         links = f'<a href="{address}">Open on a page of its own</a> · [`{path}`](../{path})'
         return [html(frame), *self.parse_text_to_nodes(f"{{.under-replay}}\n{links}")]
 
 
-def pages(env: object) -> dict[str, str]:
-    """The viewer's pages by address, from when they are read until the site is written."""
-    kept: dict[str, str] = vars(env).setdefault("khfs_replays", {})
-    return kept
-
-
 def register(app: Sphinx) -> None:
     app.add_directive("replay", FramedReplay)
-    app.connect("env-before-read-docs", lambda _, env, __: pages(env).clear())
-    app.connect("build-finished", _write_pages)
-
-
-def _write_pages(app: Sphinx, error: Exception | None) -> None:
-    for address, page in {} if error else pages(app.env).items():
-        path = Path(app.outdir, address)
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(page, encoding="utf-8")

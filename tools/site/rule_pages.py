@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from khfs_ref import Rule, rulebook
 from khfs_ref.core.rules import OPTIONS
+from khfs_ref.errors import listed
 from khfs_verify.model.faults import FAULTS
 from tools.site.catalogue import about_rule, anchor, families
 from tools.site.coverage import EXEMPTION, RULE_SECTION, exemptions
 from tools.site.listings import engine_lines
 from tools.site.markup import badge, folded
-from tools.site.proof_run import proof_run
+from tools.site.needs import kept_needs
 
 _SOURCE = re.compile(r"^\*(Tradition|Ruling)\.\* ", re.MULTILINE)
 _UNFOLDED = 3  # links that are shown without a click
@@ -59,9 +60,7 @@ def _cases(rule: str) -> str:
 
 def _without(rule: str) -> str:
     """The theorems that are false in the game that lacks ``rule``."""
-    broken = [
-        need.theorem for need in proof_run().needs if need.rule == rule and need.counterexample
-    ]
+    broken = [need.theorem for need in kept_needs() if need.rule == rule and need.counterexample]
     if not broken:
         return ""
     fail = "a theorem fails" if len(broken) == 1 else f"{len(broken)} theorems fail"
@@ -70,9 +69,10 @@ def _without(rule: str) -> str:
 
 
 def _options_in(statement: str) -> Iterator[str]:
-    for option, (standard, other) in OPTIONS.items():
+    for option, values in OPTIONS.items():
         if f"`{option}=" in statement:
-            yield f"`{option}` is `{standard}` unless set to `{other}`.".lower()
+            standard, *others = (f"`{value}`".lower() for value in values)
+            yield f"`{option}` is {standard} unless set to {listed(others, 'or')}."
 
 
 def _links(role: str, names: list[str]) -> str:

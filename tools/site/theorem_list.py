@@ -3,26 +3,18 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from khfs_ref import record_to_text
 from khfs_verify.model.faults import FAULTS
-from khfs_verify.proofs.attempts import SEARCH_DEPTH
-from khfs_verify.proofs.needs import SEATS, Need, droppable_rules
+from khfs_verify.proofs.needs import Need, droppable_rules
 from khfs_verify.proofs.results import TheoremResult
 from khfs_verify.proofs.search import Exhibit
 from khfs_verify.theorems import THEOREMS
-from khfs_verify.theorems.statement import About
+from khfs_verify.theorems.statement import Theorem
 from tools.site.catalogue import EQUIVALENCE, anchor
-from tools.site.formulas import formula_html, source_link
-from tools.site.markup import badge, folded, record_block
+from tools.site.exhibits import exhibit_html
+from tools.site.markup import badge, folded, raw_block
+from tools.site.needs import kept_needs
 from tools.site.proof_run import ProofRun, proof_run
-
-_HOLDS_FOR = {
-    About.INVARIANT: "Every reachable state",
-    About.STATE: "Every reachable state",
-    About.ACTION: "Every action in every reachable state",
-    About.OTHER_DEAL: "Every action, beside every twin game",
-    About.OTHER_ACTION: "Every action, beside every action in every twin game",
-}
+from tools.site.statements import source_link, statement_html
 
 
 def theorems() -> str:
@@ -31,24 +23,25 @@ def theorems() -> str:
     for module, results in groupby(run.theorems, lambda r: THEOREMS[r.id].formula.__module__):
         parts.append(f"## {module.rpartition('.')[2].title()}")
         for result in results:
-            parts += _theorem(result, [need for need in run.needs if need.theorem == result.id])
+            parts += _theorem(result, [need for need in kept_needs() if need.theorem == result.id])
     return "\n\n".join([*parts, *_equivalence(run.equivalence)])
 
 
 def _summary(run: ProofRun) -> Iterator[str]:
     proved = sum(result.status == "proved" for result in run.theorems)
-    refuted = sum(need.counterexample is not None for need in run.needs)
+    refuted = sum(need.counterexample is not None for need in kept_needs())
     yield "## This run"
     yield (
-        f"Z3 {run.solver_version} proved **{proved} of {len(run.theorems)} theorems**. Then each "
-        f"of {len(droppable_rules())} rules was dropped in turn, at {SEATS} seats and under every "
-        f"option, and every theorem was tried again. That gave {refuted} games that break a "
-        f"theorem. In {len(run.needs) - refuted} more pairs of rule and theorem the induction "
-        f"failed, but a search of up to {SEARCH_DEPTH + 1} actions from sample deals found no game."
+        f"Z3 {run.solver_version} proved **{proved} of {len(run.theorems)} theorems**. In a longer "
+        f"search, whose results are kept between builds, each of {len(droppable_rules())} rules "
+        f"was dropped in turn and every theorem tried again. That gave {refuted} games that break "
+        "a theorem, and this build confirmed each of them in the model. In "
+        f"{len(kept_needs()) - refuted} more pairs of rule and theorem that search lost the proof "
+        "but found no short game."
     )
     rows = ["| Theorem | False without |", "|---|---|"]
     for result in run.theorems:
-        rules = [n.rule for n in run.needs if n.theorem == result.id and n.counterexample]
+        rules = [n.rule for n in kept_needs() if n.theorem == result.id and n.counterexample]
         rows.append(f"| {{theorem}}`{result.id}` | {', '.join(rules) or 'none found'} |")
     yield folded("**All theorems, and the rules that each needs**", "\n".join(rows))
 
@@ -57,22 +50,38 @@ def _theorem(result: TheoremResult, needs: list[Need]) -> Iterator[str]:
     theorem = THEOREMS[result.id]
     yield f"({anchor('theorem', result.id)})=\n### {result.id.replace('-', ' ').capitalize()}"
     yield f"{{.statement}}\n{badge(result.status, result.status)} {result.claim} {result.note}"
-    yield formula_html(theorem)
-    dropped = "".join(f", in the game without {rule}" for rule in theorem.without)
+    if result.by_construction:
+        yield "{.source}\nTrue by construction: the model's form leaves nothing to prove."
+    yield raw_block(statement_html(theorem))
+    lemmas = [f"{{theorem}}`{lemma.id}`: {lemma.claim}" for lemma in _lemmas(theorem)]
+    assumed = "\n: ".join(lemmas) or "None."
     yield (
         "{.facts}\n"
-        f"Scope\n: {_HOLDS_FOR[theorem.about]}{dropped}; every option; {result.scope}.\n\n"
+        f"Lemmas\n: {assumed}\n\n"
+        f"Scope\n: Every option; {result.scope}.\n\n"
         f"About\n: {', '.join(theorem.rules)}\n\n"
-        f"Source\n: {source_link(theorem.formula, f'<code>{result.id}</code>')}"
+        f"Source\n: {source_link(theorem)}"
     )
     if result.counterexample:
         yield folded("**Counterexample**", _games(result.counterexample))
     if result.witness:
-        yield folded("**Witness**: a game in which the premise arises", _games(result.witness))
+        yield folded(
+            "**Witness**: a game in which the premise arises",
+            _games(result.witness),
+            is_open=theorem.about.has_twin,
+        )
     if result.fault_game:
         fault = FAULTS[theorem.fault].description
         yield folded(f"**Seeded fault**: false if {fault}", _games(result.fault_game))
     yield from _needs(needs)
+
+
+def _lemmas(theorem: Theorem) -> list[Theorem]:
+    """All that the proof may assume, and that their proofs may in turn."""
+    found = list(theorem.uses)
+    for lemma in found:
+        found += [each for each in lemma.uses if each not in found]
+    return found
 
 
 def _needs(needs: list[Need]) -> Iterator[str]:
@@ -83,20 +92,14 @@ def _needs(needs: list[Need]) -> Iterator[str]:
     if unsettled := [need.rule for need in needs if not need.counterexample]:
         yield (
             f"{{.proof-only}}\n**The proof uses** {', '.join(unsettled)}. Without any one of "
-            "these the induction fails, but no short game was found that breaks the claim."
+            "these the last search lost the proof, but found no short game that breaks the claim."
         )
     if not needs:
-        yield "{.proof-only}\nIt is still proved with any one rule dropped."
+        yield "{.proof-only}\nThe last search still proved it with any one rule dropped."
 
 
 def _games(exhibit: Exhibit) -> str:
-    game = record_block(record_to_text(exhibit.game))
-    if exhibit.twin is None:
-        return game
-    viewer = "a spectator" if exhibit.viewer is None else f"seat {exhibit.viewer}"
-    twin = record_block(f"# its twin, for {viewer}\n{record_to_text(exhibit.twin)}")
-    game = record_block(f"# the game\n{record_to_text(exhibit.game)}")
-    return f":::{{container}} twins\n{game}\n{twin}:::\n"
+    return raw_block(exhibit_html(exhibit))
 
 
 def _equivalence(results: list[TheoremResult]) -> Iterator[str]:

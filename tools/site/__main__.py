@@ -1,0 +1,13 @@
+"""Renew the data that the site keeps between builds."""
+
+import argparse
+
+from khfs_verify.cli.terminal import progress
+from tools.site import needs
+
+parser = argparse.ArgumentParser(prog="python -m tools.site", description=__doc__)
+parser.add_argument("what", choices=["needs"], help="which rules each theorem needs")
+parser.add_argument("--all", action="store_true", help="also what is not out of date")
+arguments = parser.parse_args()
+with progress() as show:
+    needs.renew(needs.every_pair() if arguments.all else needs.stale_pairs(), show)

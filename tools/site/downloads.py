@@ -1,0 +1,60 @@
+"""Files that are made for the site: the archives, and the pages that it frames."""
+
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from khfs_verify.conformance.reports.archive import case_archive
+from sphinx.application import Sphinx
+
+from tools.site.definitions import ROOT
+
+_PROGRAMS = (".go", ".js", ".mod", ".py")
+
+
+def example_programs() -> str:
+    folders: dict[Path, list[str]] = {}
+    for path in _examples():
+        if path.suffix in _PROGRAMS:
+            folders.setdefault(path.parent, []).append(f"[`{path.name}`](../{path.as_posix()})")
+    rows = (f"| `{folder.as_posix()}` | {' · '.join(links)} |" for folder, links in folders.items())
+    return "\n".join(["| Folder | Programs |", "|---|---|", *rows])
+
+
+def made_files(env: object) -> dict[str, bytes]:
+    """Files by their address, from when a page that needs one is read until the site is written."""
+    kept: dict[str, bytes] = vars(env).setdefault("khfs_files", {})
+    return kept
+
+
+def register(app: Sphinx) -> None:
+    app.connect("env-before-read-docs", lambda _, env, __: made_files(env).clear())
+    app.connect("source-read", _make_archives)
+    app.connect("build-finished", _write_files)
+
+
+def _examples() -> list[Path]:
+    files = (path for path in (ROOT / "examples").rglob("*") if path.is_file())
+    return sorted(path.relative_to(ROOT) for path in files if "__pycache__" not in path.parts)
+
+
+def _examples_archive() -> bytes:
+    packed = BytesIO()
+    with ZipFile(packed, "w") as archive:
+        for path in _examples():
+            archive.writestr(ZipInfo(path.as_posix()), (ROOT / path).read_bytes(), ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _make_archives(app: Sphinx, _: str, source: list[str]) -> None:
+    files = made_files(app.env)
+    for name, make in (("khfs-cases.zip", case_archive), ("khfs-examples.zip", _examples_archive)):
+        if f'href="{name}"' in source[0] and name not in files:
+            files[name] = make()
+
+
+def _write_files(app: Sphinx, error: Exception | None) -> None:
+    for address, content in {} if error else made_files(app.env).items():
+        path = Path(app.outdir, address)
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)

@@ -1,0 +1,84 @@
+"""Which rules each theorem needs, kept in ``needs.json`` because the search takes minutes.
+
+Every build replays each kept game in today's model. ``python -m tools.site needs`` searches again
+for what is missing or no longer true, and with ``--all`` for everything.
+"""
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from khfs_ref import record_from_json, record_to_json
+from khfs_ref.records.wire import action_from_json, event_to_json
+from khfs_verify.proofs.needs import Need, droppable_rules, needs_of_rule, refutes
+from khfs_verify.proofs.search import Exhibit
+from khfs_verify.theorems import THEOREMS
+from khfs_verify.workers import Progress, Workers, cores
+
+FILE = Path(__file__).with_name("needs.json")
+
+
+@cache
+def kept_needs() -> list[Need]:
+    """Those of today's theorems and rules."""
+    needs = [Need(each["theorem"], each["rule"], _exhibit(each)) for each in _kept()["needs"]]
+    return [need for need in needs if need.theorem in THEOREMS and need.rule in droppable_rules()]
+
+
+def every_pair() -> list[tuple[str, str]]:
+    return [(rule, theorem) for rule in droppable_rules() for theorem in THEOREMS]
+
+
+def stale_pairs() -> list[tuple[str, str]]:
+    """Each rule and theorem that were never tried together, or whose game no longer breaks it."""
+    kept = _kept()
+    untried = [
+        (rule, theorem)
+        for rule, theorem in every_pair()
+        if rule not in kept["rules"] or theorem not in kept["theorems"]
+    ]
+    return untried + [
+        (need.rule, need.theorem)
+        for need in kept_needs()
+        if need.counterexample and not refutes(need.theorem, need.rule, need.counterexample)
+    ]
+
+
+def renew(pairs: list[tuple[str, str]], progress: Progress | None = None) -> None:
+    needs, rules = [n for n in kept_needs() if (n.rule, n.theorem) not in pairs], droppable_rules()
+    with Workers(cores(), progress) as workers:
+        jobs = [
+            workers.start(f"theorems without {rule}", needs_of_rule, rule, theorems)
+            for rule in rules
+            if (theorems := [theorem for dropped, theorem in pairs if dropped == rule])
+        ]
+        needs += [need for job in jobs for need in job()]
+    needs.sort(key=lambda need: (list(THEOREMS).index(need.theorem), rules.index(need.rule)))
+    lines = ",\n".join(json.dumps(dict(_fields(need)), separators=(",", ":")) for need in needs)
+    tried = f'"rules": {json.dumps(rules)},\n"theorems": {json.dumps(list(THEOREMS))}'
+    FILE.write_text(f'{{{tried},\n"needs": [\n{lines}]}}\n', encoding="utf-8")
+
+
+def _kept() -> Any:
+    return json.loads(FILE.read_text(encoding="utf-8"))
+
+
+def _fields(need: Need) -> Iterator[tuple[str, object]]:
+    yield from (("theorem", need.theorem), ("rule", need.rule))
+    if exhibit := need.counterexample:
+        yield "game", record_to_json(exhibit.game)
+        if exhibit.twin:
+            yield from (("twin", record_to_json(exhibit.twin)), ("viewer", exhibit.viewer))
+        if exhibit.refused:
+            yield "refused", event_to_json(exhibit.refused)
+
+
+def _exhibit(data: dict[str, Any]) -> Exhibit | None:
+    if "game" not in data:
+        return None
+    game = record_from_json(data["game"])
+    twin = record_from_json(data["twin"]) if "twin" in data else None
+    refused = action_from_json(data["refused"], game.rules) if "refused" in data else None
+    return Exhibit(game, twin, data.get("viewer"), refused)

@@ -1,0 +1,240 @@
+"""A theorem's whole statement in the usual symbols, written out from the source that is proved."""
+
+import ast
+import inspect
+import re
+from collections.abc import Callable, Iterable, Iterator
+from html import escape
+from pathlib import Path
+
+from khfs_verify.model.sight import Model
+from khfs_verify.theorems.statement import Scene, Theorem
+from tools.site.catalogue import html_link
+from tools.site.definitions import Definition, references, tree
+from tools.site.listings import definition_link
+
+_CONNECTIVES = {"and_": "∧", "or_": "∨", "implies": "→", "iff": "↔"}  # noqa: RUF001
+_RELATIONS = {"eq": "=", "same": "=", "ne": "≠", "lt": "&lt;", "le": "≤", "among": "∈"}
+_OVER_ITEMS = {"all_of": "∀", "any_of": "∃", "count": "#"}
+_OVER_THE_TABLE = {
+    "every_seat": "∀ seat",
+    "some_seat": "∃ seat",
+    "every_card": "∀ card",
+    "some_card": "∃ card",
+}
+_LOOSE = (*_CONNECTIVES, *_OVER_ITEMS, *_OVER_THE_TABLE, "ite")
+_UNSAID = ("s", "self", "model", "table")  # there is only one of each
+_ONE_LINE = 90  # characters of source, past which a conjunction takes a line for each part
+_LOOKS_THE_SAME = Scene.looks_the_same.func
+
+Row = tuple[str, str]  # a word, and the HTML that it introduces
+
+
+def statement_html(theorem: Theorem) -> str:
+    """What it ranges over, the hypothesis, the formula, and each definition of its own."""
+    game = "".join(f", in the game without {html_link('rule', rule)}" for rule in theorem.without)
+    rows = [("for", f"{theorem.about.value}{game}")]
+    if theorem.about.has_twin:
+        starts, looks = (_named(_definition(f)) for f in (Scene.starts_the_same, _LOOKS_THE_SAME))
+        hypothesis = f"<code>∀ card c: {starts}(c)</code>, and <code>{looks}</code> at every action"
+        rows.append(
+            ("given", f'{hypothesis} so far: <a href="#twin-games">the games are twins</a>')
+        )
+    writer = _Writer()
+    rows += writer.rows(_definition(theorem.formula))
+    return _box([*rows, *writer.definitions()])
+
+
+def twin_html() -> str:
+    """The hypothesis about twin games, down to what a viewer is shown."""
+    parts = (Scene.starts_the_same, Model.same_start, _LOOKS_THE_SAME, Scene.looks_like)
+    writer = _Writer(map(_definition, (*parts, Model.same_observation, Model.observe)))
+    return _box(writer.definitions("def"))
+
+
+def source_link(theorem: Theorem) -> str:
+    return definition_link(_definition(theorem.formula), f"<code>{theorem.id}</code>")
+
+
+def _definition(function: Callable[..., object]) -> Definition:
+    path = Path(inspect.getfile(function))
+    functions = (node for node in ast.walk(tree(path)) if isinstance(node, ast.FunctionDef))
+    return Definition(path, next(node for node in functions if node.name == function.__name__))
+
+
+def _function(definition: Definition) -> ast.FunctionDef:
+    assert isinstance(definition.node, ast.FunctionDef)
+    return definition.node
+
+
+def _named(definition: Definition) -> str:
+    return definition_link(definition, _function(definition).name.lstrip("_"))
+
+
+def _box(rows: Iterable[Row]) -> str:
+    cells = "".join(f"<b>{word}</b><div>{text}</div>" for word, text in rows)
+    return f'<div class="formula">{cells}</div>'
+
+
+class _Writer:
+    """What has no symbol here keeps its Python form. No name loses its link."""
+
+    def __init__(self, wanted: Iterable[Definition] = ()) -> None:
+        self._wanted = {each.node: each for each in wanted}
+        self._references: dict[ast.expr, Definition] = {}
+        self._aliases: dict[str, Definition] = {}  # such as state, after ``state = s.state``
+
+    def definitions(self, word: str = "where") -> Iterator[Row]:
+        """Those that were asked for, and the helpers of the theorems that have been named."""
+        done = 0
+        while done < len(self._wanted):
+            definition = list(self._wanted.values())[done]
+            function = _function(definition)
+            about = " ".join((ast.get_docstring(function) or "").replace("`", "").split())
+            heading = (
+                f"<code>{_named(definition)}{_parameters(function)}</code> <i>{escape(about)}</i>"
+            )
+            yield word, heading + _box(self.rows(definition))
+            done += 1
+
+    def rows(self, definition: Definition) -> Iterator[Row]:
+        function = _function(definition)
+        self._references, self._aliases = references(definition.path), {}
+        is_theorem = function.returns is not None and ast.unparse(function.returns) == "Implication"
+        for word, text in self._statements(function.body, is_theorem):
+            yield word, f"<code>{text}</code>"
+
+    def _statements(self, statements: list[ast.stmt], is_theorem: bool) -> Iterator[Row]:
+        for statement in statements:
+            match statement:
+                case ast.Expr(ast.Constant()):
+                    pass
+                case ast.Assign([ast.Tuple(names)], ast.Tuple(values)) if len(names) == len(values):
+                    for name, value in zip(names, values, strict=True):
+                        yield from self._let(ast.unparse(name), value)
+                case ast.Assign([name], value):
+                    yield from self._let(ast.unparse(name), value)
+                case ast.FunctionDef(called, _, body):
+                    *lets, (_, result) = self._statements(body, False)
+                    bound = "".join(f"let {text} in " for _, text in lets)
+                    yield "let", f"{called}{_parameters(statement)} ≔ {bound}{result}"
+                case ast.Return(ast.Tuple([ast.Constant(True), conclusion])) if is_theorem:
+                    yield "always", self._lines(conclusion)
+                case ast.Return(ast.Tuple([premise, conclusion])) if is_theorem:
+                    yield "if", self._lines(premise)
+                    yield "then", self._lines(conclusion)
+                case ast.Return(ast.expr() as value):
+                    yield "is", self._lines(value)
+                case _:
+                    yield "", self._as_written(statement)
+
+    def _let(self, name: str, value: ast.expr) -> Iterator[Row]:
+        text = self._lines(value)
+        if name not in _UNSAID and name != re.sub("<[^>]+>", "", text):
+            yield "let", f"{name} ≔ {text}"
+        elif value in self._references:
+            self._aliases[name] = self._references[value]
+
+    def _lines(self, node: ast.expr) -> str:
+        if isinstance(node, ast.Call) and len(ast.unparse(node)) > _ONE_LINE:
+            if _called(node) == "and_" and len(node.args) > 1:
+                return "<br>∧ ".join(map(self._operand, node.args))
+            if node.keywords and not node.args:
+                fields = (f"<br>{each.arg} ≔ {self._text(each.value)}" for each in node.keywords)
+                return f"{self._text(node.func)} with{''.join(fields)}"
+        return self._text(node)
+
+    def _text(self, node: ast.expr) -> str:
+        match node:
+            case ast.Call(keywords=[]):
+                return self._call(node)
+            case ast.Attribute(owner, name):
+                is_unsaid = _called(owner) in _UNSAID
+                return ("" if is_unsaid else f"{self._text(owner)}.") + self._linked(node, name)
+            case ast.Name(name):
+                return self._linked(node, name)
+            case ast.Lambda(arguments, body):
+                return f"{ast.unparse(arguments)} ↦ {self._text(body)}"
+            case ast.GeneratorExp(item, [loop]) | ast.ListComp(item, [loop]) if not loop.ifs:
+                return f"[{self._text(item)} for {self._ranges([loop])}]"
+        return self._as_written(node)
+
+    def _as_written(self, node: ast.AST) -> str:
+        """Python's own text for the node, with each of its parts written as here."""
+        parts: list[str] = []
+
+        def hole(child: object) -> object:
+            if isinstance(child, list):
+                return list(map(hole, child))
+            if isinstance(child, ast.expr) and not isinstance(child, ast.Slice | ast.Constant):
+                is_operand = isinstance(node, ast.BinOp | ast.BoolOp | ast.UnaryOp | ast.IfExp)
+                parts.append(self._operand(child) if is_operand else self._text(child))
+                return ast.Name(f"\0{len(parts) - 1}\0")
+            if isinstance(child, ast.AST):
+                return type(child)(**{key: hole(value) for key, value in ast.iter_fields(child)})
+            return child
+
+        holed = type(node)(**{key: hole(value) for key, value in ast.iter_fields(node)})
+        pieces = ast.unparse(ast.fix_missing_locations(holed)).split("\0")
+        return "".join(parts[int(p)] if at % 2 else escape(p) for at, p in enumerate(pieces))
+
+    def _linked(self, node: ast.expr, name: str) -> str:
+        alias = self._aliases.get(name) if isinstance(node, ast.Name) else None
+        if (found := self._references.get(node, alias)) is None:
+            return name
+        is_helper = found.path.parent.name == "theorems" and found.node in tree(found.path).body
+        if is_helper and isinstance(found.node, ast.FunctionDef):
+            self._wanted.setdefault(found.node, found)
+        return definition_link(found, name.lstrip("_"))
+
+    def _call(self, call: ast.Call) -> str:
+        name = _called(call)
+        match call.args:
+            case [ast.Starred(ast.Name(pair))] if name == "iff":
+                return f"{pair}[0] ↔ {pair}[1]"
+            case [_, _, *_] if name in _CONNECTIVES:
+                return f" {_CONNECTIVES[name]} ".join(map(self._operand, call.args))
+            case [left, right] if name in _RELATIONS:
+                return f"{self._operand(left)} {_RELATIONS[name]} {self._operand(right)}"
+            case [negated] if name == "not_":
+                return f"¬{self._operand(negated, *_RELATIONS)}"
+            case [_, _, _] if name == "ite":
+                return "if {} then {} else {}".format(*map(self._operand, call.args))
+            case [ast.Lambda(arguments, body)] if name in _OVER_THE_TABLE:
+                return f"{_OVER_THE_TABLE[name]} {arguments.args[0].arg}: {self._text(body)}"
+            case [test] if name in _OVER_THE_TABLE:
+                return f"{_OVER_THE_TABLE[name]} x: {self._text(test)}(x)"
+            case [ast.GeneratorExp(body, loops)] if name in _OVER_ITEMS and _are_plain(loops):
+                return f"{_OVER_ITEMS[name]} {self._ranges(loops)}: {self._text(body)}"
+            case [ast.Call(ast.Name("map"), [test, items])] if name in _OVER_ITEMS:
+                return f"{_OVER_ITEMS[name]} x ∈ {self._text(items)}: {self._text(test)}(x)"
+            case [ast.Constant(str(setting))] if name == "option":
+                return f"{self._text(call.func)}({escape(setting)})"
+        said = [self._text(each) for each in call.args if _called(each) not in _UNSAID]
+        return self._text(call.func) + (f"({', '.join(said)})" if said or not call.args else "")
+
+    def _operand(self, node: ast.expr, *also_loose: str) -> str:
+        """In brackets wherever it is compound, so that nothing rests on precedence."""
+        is_call = isinstance(node, ast.Call) and _called(node) in (*_LOOSE, *also_loose)
+        is_loose = is_call or isinstance(node, ast.BinOp | ast.BoolOp | ast.IfExp | ast.Compare)
+        return f"({self._text(node)})" if is_loose else self._text(node)
+
+    def _ranges(self, loops: list[ast.comprehension]) -> str:
+        return ", ".join(f"{self._text(loop.target)} ∈ {self._text(loop.iter)}" for loop in loops)
+
+
+def _called(node: ast.expr) -> str:
+    """The last name of ``table``, of ``s.model.table`` or of ``table.every_seat(...)``."""
+    match node.func if isinstance(node, ast.Call) else node:
+        case ast.Name(name) | ast.Attribute(attr=name):
+            return name
+    return ""
+
+
+def _parameters(function: ast.FunctionDef) -> str:
+    said = [each.arg for each in function.args.args if each.arg not in _UNSAID]
+    return f"({', '.join(said)})" if said else ""
+
+
+def _are_plain(loops: list[ast.comprehension]) -> bool:
+    return not any(loop.ifs for loop in loops)

@@ -91,7 +91,7 @@ class Workers:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     env={**_ONE_THREAD, **os.environ, **self._family.mark},
-                    start_new_session=True,  # Ctrl-C is for us, and we end the workers
+                    process_group=0,  # Ctrl-C is for us, and we end the workers
                     creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )
             return self._processes[thread]

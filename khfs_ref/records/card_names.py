@@ -3,9 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
-from itertools import dropwhile, islice, takewhile
 
 from khfs_ref.core.deck import CLUEDO, DECKS, KHFS, Deck
 from khfs_ref.core.rules import PRESETS
@@ -114,23 +112,25 @@ class CardNames:
                 start += 1
 
     def _first_unknown(self, text: str) -> str:
-        rest = dropwhile(lambda found: found[1], self.scan(text))
-        words = [word for word, _ in islice(takewhile(lambda found: not found[1], rest), 3)]
-        return self.unknown(" ".join(words), within=text)
+        decks = self._other_decks(text)
+        theirs = [name for deck in decks for name, _ in CardNames(deck).scan(text)]
+        ours = [word for word, card in self.scan(text) if card is None]
+        return self._no_such_card(next((n for n in theirs if not self.find(n)), ours[0]), decks)
 
-    def unknown(self, name: str, within: str = "") -> str:
+    def unknown(self, name: str) -> str:
         """The message for a name that is no card, with the decks that would have it."""
-        decks = []
-        for deck in DECKS.values():
-            with suppress(BadInput):
-                if deck != self._deck and CardNames(deck).read(within or name):
-                    decks.append(deck)
-        hint = suggestion(name, sorted(self._exact))
-        if not decks:
-            return f"there is no card {quote(name)}{hint}"
+        return self._no_such_card(name, self._other_decks(name))
+
+    def _other_decks(self, text: str) -> list[Deck]:
+        others = [deck for deck in DECKS.values() if deck != self._deck]
+        found = {deck: [card for _, card in CardNames(deck).scan(text)] for deck in others}
+        return [deck for deck in others if found[deck] and all(found[deck])]
+
+    def _no_such_card(self, name: str, decks: list[Deck]) -> str:
         edits = [f"deck={deck.name}" for deck in decks]
         edits += (f"the preset {preset}" for preset in PRESETS if PRESETS[preset].deck in decks)
-        return f"there is no card {quote(name)}; {listed(edits, 'or')} has it{hint}"
+        elsewhere = f"; {listed(edits, 'or')} has it" if edits else ""
+        return f"there is no card {quote(name)}{elsewhere}{suggestion(name, sorted(self._exact))}"
 
 
 def parse_cards(text: str, deck: Deck = KHFS) -> tuple[str, ...]:

@@ -23,15 +23,6 @@ from khfs_ref.records.jsontext import (
     parse_json,
     typed,
 )
-from khfs_ref.records.notation.headers import parse_rules
-from khfs_ref.records.notation.lines import first_reading, numbered
-from khfs_ref.records.notation.reader import RULES_FORM, record_from_lines, rules_from_lines
-from khfs_ref.records.notation.spreadsheet import (
-    has_table,
-    is_surely_sheet,
-    may_be_sheet,
-    sheet_lines,
-)
 from khfs_ref.records.notation.words import tokens
 from khfs_ref.records.record import Record
 from khfs_ref.records.record_json import record_from_json, rules_from_json
@@ -94,15 +85,10 @@ def _record_in(text: str, *, is_sheet: bool) -> Record:
         raise BadInput('the file is empty; a record starts with a line such as "players: 4"')
     if _is_json(text):
         return record_from_json(parse_json(text), tuple(lines_of_items(text, "events")))
-    readings = [
-        lambda: record_from_lines(numbered(text)),
-        lambda: record_from_lines(sheet_lines(text)),
-    ]
-    if has_table(text):
-        return readings[1]()
-    if is_sheet or is_surely_sheet(text):
-        return first_reading(reversed(readings))
-    return first_reading(readings if may_be_sheet(text) else readings[:1])
+    # The grammar takes a while to load, and JSON and the protocol never need it.
+    from khfs_ref.records.notation.reader import record_from_text
+
+    return record_from_text(text, is_sheet=is_sheet)
 
 
 def _is_json(text: str) -> bool:
@@ -133,6 +119,8 @@ def load_rules(source: StrPath) -> Rules:
         if not isinstance(source, str) or exists(name):
             return _rules_in(read_text(source))
         if "=" in name or name.casefold() in DECKS:
+            from khfs_ref.records.notation.headers import parse_rules
+
             return parse_rules(tokens(name))
         hint = suggestion(name, PRESETS) or f" ({', '.join(PRESETS)})"
         raise BadInput(f"no such file or preset{hint}")
@@ -143,9 +131,11 @@ def load_rules(source: StrPath) -> Rules:
 def _rules_in(text: str) -> Rules:
     form = '{"format": "khfs-rules", "version": 1, "rules": {"turns": "free"}}'
     if not text.strip():
-        raise BadInput(f"the file is empty; {RULES_FORM}, or JSON such as {form}")
+        raise BadInput(f'line 1: the file is empty; write "rules: turns=free", or in JSON {form}')
     if not _is_json(text):
-        return rules_from_lines(numbered(text))
+        from khfs_ref.records.notation.reader import rules_from_text
+
+        return rules_from_text(text)
     data = parse_json(text)
     try:
         check_format(typed(data, dict, "a rules file"), "khfs-rules", 1)

@@ -7,7 +7,8 @@ out), and leaves open only whether one deal suits every event. House rules are n
 
 import re
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import cache, partial
+from typing import NamedTuple, NoReturn
 
 from khfs_ref.core import dealing, engine, moves
 from khfs_ref.core.engine import NOBODY, Deal, State
@@ -134,6 +135,10 @@ class _Referee:
         self.question: int | None = None  # the position of the last one
         self.answerers: tuple[int, ...] = ()  # the seats that it may reach
         self.due: list[int] = []  # those that pass on it and have not yet said so
+        self._answerers_of = cache(partial(engine.answerers, self.deal))
+        self._stand_in = cache(
+            partial(moves.stand_in, self.rules, record.players, cards=self.rules.deck.cards)
+        )
 
     def _checked_deal(self) -> Deal:
         record, rules = self.record, self.rules
@@ -149,25 +154,28 @@ class _Referee:
 
     def play(self, position: int, event: RecordEvent) -> list[Entry]:
         """The entries for one event: the passes that it implies, and then itself."""
-        passes = []
-        if isinstance(event, Fact):
+        entries = []
+        if isinstance(event, Pass):
+            if event.player not in self.due:
+                self._refuse_pass(event.player)
+            if skipped := self.due.index(event.player):
+                entries = self._implied_passes(position, skipped)
+            del self.due[0]
+        elif isinstance(event, Fact):
             self._check_seat(event.player)
             dealing.check_cards(self.rules, list(dict.fromkeys(event.named)))
-        elif isinstance(event, Pass):
-            self._check_pass(event.player)
-            passes = self._implied_passes(position, self.due.index(event.player))
-            del self.due[0]
-        elif isinstance(event, Show):
-            passes = self._implied_passes(position, len(self.due))
-            card = next(iter(self.state.question), None) if event.card is None else event.card
-            self._step(Show(event.player, card))
         else:
-            passes = self._implied_passes(position, len(self.due), self.question)
+            if self.due:
+                question = None if isinstance(event, Show) else self.question
+                entries = self._implied_passes(position, len(self.due), question)
             if isinstance(event, Ask):
                 self._ask(position, event)
+            elif isinstance(event, Show):
+                self._show(event)
             else:
                 self._accuse(event)
-        return [*passes, Entry(position, event, False, None, self.state)]
+        entries.append(Entry(position, event, False, None, self.state))
+        return entries
 
     def finish(self) -> list[Entry]:
         if self.record.card_owed and self.state.phase != "show":
@@ -183,8 +191,6 @@ class _Referee:
     def _implied_passes(
         self, position: int, count: int, question: int | None = None
     ) -> list[Entry]:
-        if not count:
-            return []
         seats, self.due = self.due[:count], self.due[count:]
         return [Entry(position, Pass(seat), True, question, self.state) for seat in seats]
 
@@ -192,10 +198,8 @@ class _Referee:
         if seat is not None and not 0 <= seat < self.record.players:
             raise Refused("PLAY-1", f"there is no seat {seat}")
 
-    def _check_pass(self, seat: int) -> None:
+    def _refuse_pass(self, seat: int) -> NoReturn:
         """The engine makes the passes itself, so here is the rule that any other one breaks."""
-        if seat in self.due:
-            return
         self._check_seat(seat)
         state, answerers = self.state, self.answerers
         if state.phase == "over":
@@ -211,24 +215,29 @@ class _Referee:
         raise Refused("ANSWER-1", f"no question is waiting for an answer from seat {seat}")
 
     def _ask(self, position: int, ask: Ask) -> None:
-        self.question, self.answerers = position, engine.answerers(self.deal, ask.player, ask.to)
+        self.question, self.answerers = position, self._answerers_of(ask.player, ask.to)
         if not self.is_full:
-            holders = self._holders(position)
-            self.deal = moves.stand_in(self.rules, self.record.players, holders, ask.cards)
+            self.deal = self._stand_in(self._holders(position))
         self._step(ask)
 
-    def _holders(self, question: int) -> list[int]:
+    def _show(self, show: Show) -> None:
+        if show.card is None:  # any named card will do
+            show = Show(show.player, next(iter(self.state.question), None))
+        self._step(show)
+
+    def _holders(self, question: int) -> tuple[int, ...]:
         """The seats that go on to show a card for this question, or to owe one."""
-        events, waiting, holders = self.record.events, self.answerers, list[int]()
+        events, waiting = self.record.events, self.answerers
+        holders: tuple[int, ...] = ()
         for later in range(question + 1, len(events)):
             event = events[later]
-            if isinstance(event, Ask | Accusation):
+            if isinstance(event, (Ask, Accusation)):
                 return holders
             if not isinstance(event, Fact) and event.player in waiting:
                 waiting = waiting[waiting.index(event.player) + 1 :]
                 if isinstance(event, Show):
-                    holders.append(event.player)
-        return [*holders, *waiting[:1]] if self.record.card_owed else holders
+                    holders += (event.player,)
+        return holders + waiting[:1] if self.record.card_owed else holders
 
     def _accuse(self, written: Accusation) -> None:
         rules, guess = self.rules, written.cards

@@ -23,6 +23,8 @@ _NAME_OF_THE_GAME = "king of hearts has five sons"
 _HAND_WORDS = frozenset({"hand", "hands", "cards", "mine", "dealt", "have", "holding"})
 _OTHER_DATA_WORDS = frozenset({"solution", "centre", "center", "envelope", "answer", "up"})
 _FORMULA = re.compile(r"\w\(|->|[<>=]|^(?:(?:not|forall|exists)\b|(?:true|false|lapsed)$)")
+_HEADER_INSIDE = re.compile(r"\b(?:rules|solution|phase|sizes|(?:hand|kind) \w+)\W{0,2}:", re.I)
+_MY_HAND = re.compile(r"\W*(?:my|our) (?:hand|cards)\s*[:=]", re.I)
 _AS_TITLE = 'if it is a title, write "title:" before it'
 
 
@@ -45,18 +47,22 @@ def check_title(line: Line, deck: Deck, reads_as_events: Callable[[Line], bool])
     words, text = [token.word for token in line.tokens], joined(line.tokens)
     if reads_as_events(line):
         raise BadInput(f"this event stands above the headers; move it below them, or, {_AS_TITLE}")
-    if _is_setting(words):
-        cause = mistyped_header(line.tokens) or 'options are written as in "rules: turns=free"'
+    inner_header = _HEADER_INSIDE.search(line.code)
+    if _is_setting(words) or (inner_header and line.code[0] in '",;'):
+        cause = mistyped_header(line.tokens) or 'a header starts its line, as in "rules: cluedo"'
         raise BadInput(f"{cause}; {_AS_TITLE}")
     names = _names(text, deck) if _NAME_OF_THE_GAME not in text.casefold() else []
     cards = [card for _, card in names if card]
     at_the_end = len(list(takewhile(lambda name: name[1], reversed(names))))
-    if at_the_end > len(deck.kinds) or (at_the_end > 1 and _HAND_WORDS.intersection(words)):
+    is_labelled = not _HAND_WORDS.isdisjoint(words) and (
+        at_the_end > 1 or (":" in words and cards[1:])
+    )
+    if is_labelled or at_the_end > len(deck.kinds) or _MY_HAND.match(line.code):
         raise BadInput(f"{WHOSE_HAND}; {_AS_TITLE}")
     if at_the_end > 1 and _OTHER_DATA_WORDS.intersection(words):
         raise BadInput(f'write these cards after "solution:" or "face up:"; {_AS_TITLE}')
     has_verb = not VERBS.keys().isdisjoint(words)
-    if len(cards) > 1 or (cards and has_verb) or unreserved_header_in(line):
+    if len(cards) > 1 or (cards and has_verb) or inner_header or unreserved_header_in(line):
         return f"{quote(line.code)} is read as a title, and tells nothing of the game; {_AS_TITLE}"
     return None
 

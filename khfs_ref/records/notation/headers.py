@@ -17,6 +17,7 @@ from khfs_ref.records.record_json import VERSION, rules_from_json
 WHOSE_HAND = 'whose hand is this? Name the player, as in "hand Ann: ..." or "hand 0: ..."'
 
 _REPEATABLE = ("hand", "kind", "house", "title")
+_EXAMPLES = {"hand": "hand Ann", "kind": "kind suit", "face": "face up", "house": "house no bluffs"}
 _FACE_UP = re.compile(r"face[ _-]?up(?: cards)?\s*[:=](.*)", re.IGNORECASE)
 _HOUSE = re.compile(rf"house\b\s*({QUOTED}\s*|[^:]*):(.*)", re.IGNORECASE)
 _SOMEONES_HAND = re.compile(r"([^:]+)['’]s? +(?:hand|cards) *:(.*)", re.IGNORECASE)
@@ -87,13 +88,11 @@ def mistyped_header(found: Tokens) -> str | None:
     if words[0] in ("deck", *OPTIONS) and words[1:2] in ([":"], ["="]):
         return f'an option belongs on the rules line, as in "rules: {words[0]}=..."'
     if words[0] in (*HEADERS, "face", "house") and ":" not in words:
-        return f'expected a colon, as in "{_EXAMPLES.get(words[0], words[0])}: ..."'
+        example = "hand sizes" if "sizes" in words else _EXAMPLES.get(words[0], words[0])
+        return f'expected a colon, as in "{example}: ..."'
     if is_near_header(found) and words[0] not in (*HEADERS, "player", "seat"):
         return f"there is no header {quote(words[0])}{suggestion(words[0], HEADERS)}"
     return None
-
-
-_EXAMPLES = {"hand": "hand Ann", "kind": "kind suit", "face": "face up", "house": "house no bluffs"}
 
 
 class Headers:

@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 
 from khfs_ref.errors import BadInput, quote, suggestion
 from khfs_ref.records.card_names import Misfit
+from khfs_ref.records.notation.meanings import Clause, Scribe
 from khfs_ref.records.notation.phrases import PHRASES, SYNONYMS
 from khfs_ref.records.notation.slots import Slots
-from khfs_ref.records.notation.words import Tokens, joined, trimmed
+from khfs_ref.records.notation.words import Tokens, joined, split, trimmed
 
 _PAUSES = frozenset({"", ",", ":"})
 _LINKS = ("", ",", "and", "then", "but", "so", "-", "–", "—", "->", "→", ">", "|", "/")
+_NO_VERBS = frozenset({":", "or", "is", "are", "was", "all", "both"})
 _FORMS = {
     "asks": "Ann asks CARDS",
     "passes": "Bo passes",
@@ -28,13 +30,6 @@ _MOST_ENDS_OF_A_BLANK = 8
 _LONGEST_SUBJECT = 40  # tokens, when it follows another event without a semicolon
 
 Span = tuple[int, int]
-
-
-class Clause(NamedTuple):
-    """A phrase with its blanks read."""
-
-    meaning: Callable[..., None]
-    arguments: dict[str, Any]
 
 
 class _Part(NamedTuple):
@@ -82,7 +77,7 @@ def _part(text: str) -> _Part:
 @cache
 def verbs() -> frozenset[str]:
     """Every word that can follow the subject of a phrase."""
-    return frozenset().union(*(phrase.keywords[0] for phrase in _phrases())) - {":", "or", "the"}
+    return frozenset().union(*(phrase.keywords[0] for phrase in _phrases())) - _NO_VERBS
 
 
 class Matcher:
@@ -92,10 +87,15 @@ class Matcher:
         self._slots = slots
         self._known: dict[Tokens, list[Clause]] = {}
 
-    def clauses(self, statement: Tokens) -> list[Clause]:
-        """One phrase, or several with a comma or the like between them."""
-        if (clauses := self._known.get(statement)) is None:
-            clauses = self._known[statement] = self._read(statement)
+    def clauses(self, line: Tokens) -> list[Clause]:
+        """The phrases of a line, with semicolons, commas or the like between them."""
+        if (clauses := self._known.get(line)) is None:
+            statements = split(line, ";")
+            if statements == [line]:
+                clauses = self._read(line)
+            else:
+                clauses = [clause for each in statements for clause in self.clauses(each)]
+            self._known[line] = clauses
         return clauses
 
     def _read(self, statement: Tokens) -> list[Clause]:
@@ -105,15 +105,17 @@ class Matcher:
             if several := self._cut(statement):
                 return several
             raise
-        if not self._is_whole_question(whole):
+        if not self._is_whole_question(whole) and any(token.word == "," for token in statement):
+            # In "Ann asks QS 3H, 1 has JD" every word could be part of a question.
             with suppress(Misfit):
                 return self._cut(statement) or [whole]
         return [whole]
 
     def _is_whole_question(self, clause: Clause) -> bool:
-        """False only for a question with too many or too few cards."""
-        is_question = "cards" in clause.arguments and "seat" in clause.arguments
-        return not is_question or self._slots.is_question(clause.arguments["cards"])
+        """False only for a question that has too much in it, or too little."""
+        if clause.meaning is not Scribe.asks:
+            return True
+        return self._slots.is_question(clause.arguments["cards"], clause.arguments.get("asked"))
 
     def _clause(self, statement: Tokens) -> Clause:
         """The first phrase that fits. Failing that, the complaint of the one that came nearest."""
@@ -151,8 +153,9 @@ class Matcher:
         return [*clauses, self._clause(statement[start:])] if clauses else []
 
     def _is_subject(self, words: Tokens) -> bool:
+        slots = self._slots
         if words[0].word not in _LINKS:
-            for slot in (self._slots.places, self._slots.nobody, self._slots.everyone):
+            for slot in (slots.places, slots.nobody, slots.everyone, slots.neither):
                 with suppress(Misfit):
                     slot(words)
                     return True
@@ -168,7 +171,7 @@ class Matcher:
                 misfits.append(misfit)
         whole = [(cut, clause) for cut, clause in readable if self._is_whole_question(clause)]
         if len(whole) > 1:
-            doubtful = quote(joined(statement[whole[0][0] : whole[1][0]]))
+            doubtful = quote(joined(trimmed(statement[whole[0][0] : whole[1][0]], *_LINKS)))
             raise BadInput(f"{doubtful} could belong to either event; put a semicolon between them")
         if not readable:
             raise misfits[0]

@@ -1,6 +1,7 @@
 """What each phrase adds to the record. Some depend on the question that is being answered."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from khfs_ref.core import engine, moves
 from khfs_ref.core.events import Accusation, Ask, Fact, Pass, RecordEvent, Show
@@ -18,6 +19,13 @@ from khfs_ref.records.record import Record
 Places = Iterable[int | None]
 
 
+class Clause(NamedTuple):
+    """A phrase with its blanks read."""
+
+    meaning: Callable[..., None]
+    arguments: dict[str, Any]
+
+
 class Scribe:
     """Takes down the events of one game. ``setting`` is its record before any event."""
 
@@ -29,6 +37,10 @@ class Scribe:
         self._question: Ask | None = None
         self._last_answer: Pass | Show | None = None
 
+    def take_down(self, clauses: Iterable[Clause]) -> None:
+        for meaning, arguments in clauses:
+            meaning(self, **arguments)
+
     def asks(self, seat: int, cards: Cards, asked: int | None = None) -> None:
         if asked is not None and not has_addressees(self._rules):
             raise BadInput(
@@ -38,7 +50,8 @@ class Scribe:
         self._question, self._last_answer = Ask(seat, cards, asked), None
         self.events.append(self._question)
 
-    def passes(self, seat: int) -> None:
+    def passes(self, seat: int, asker: int | None = None) -> None:
+        self._check_asker(asker)
         self._answer(Pass(seat))
 
     def several_pass(self, seats: Iterable[int]) -> None:
@@ -61,10 +74,13 @@ class Scribe:
             self.the_rest_pass()
 
     def shows(self, seat: int, shown: str | None, asker: int | None = None) -> None:
+        self._check_asker(asker)
+        self._answer(Show(seat, shown))
+
+    def _check_asker(self, asker: int | None) -> None:
         if asker is not None and asker != (asked_by := self._open_question().player):
             real, written = map(self._setting.name_of, (asked_by, asker))
             raise BadInput(f"a card is shown to the asker, who is {real}, not {written}")
-        self._answer(Show(seat, shown))
 
     def shows_everyone(self, seat: int, shown: str | None) -> None:
         if not shows_are_public(self._rules):

@@ -10,6 +10,7 @@ records have as the name of a player or a card is still read as that.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 from khfs_ref.errors import BadInput
@@ -57,7 +58,7 @@ PHRASES: list[tuple[str, Callable[..., None]]] = [
     ("{seat} SHOWS {shown}", Scribe.shows),
     ("{seat} SHOWS {shown} to {asker=seat}", Scribe.shows),
     ("{seat} SHOWS {asker=first_named} {shown}", Scribe.shows),
-    ("{seat} SHOWS {asker=seat}", Scribe.shows),
+    ("{shown} [was] SHOWS by {seat}", Scribe.shows),
     ("{seat} SHOWS {shown} to {=everyone}", Scribe.shows_everyone),
     ("{seats} SHOWS {=any_card}", Scribe.several_show),
     # Accusations
@@ -65,6 +66,8 @@ PHRASES: list[tuple[str, Callable[..., None]]] = [
     ("{seat} ACCUSES {guess} {verdict} SEES {seen}", Scribe.accuses_and_sees),
     ("{seat} ACCUSES {guess}", Scribe.accuses),
     ("{seat} ACCUSES {guess} is|was {verdict}", Scribe.accuses),
+    ("{seat} ACCUSES {guess} wins|won", partial(Scribe.accuses, verdict=True)),
+    ("{seat} ACCUSES {guess} loses|lost", partial(Scribe.accuses, verdict=False)),
     ("{seat} ACCUSES {guess} {verdict} REVEALS {hand=seen} sees {seen}", Scribe.accuses_and_sees),
     ("{seat} ACCUSES {guess} {verdict} [and] REVEALS {hand=seen}", Scribe.accuses),
     ("{seat} ACCUSES {guess} {verdict} SEES {seen} REVEALS {hand=seen}", Scribe.accuses_and_sees),
@@ -80,6 +83,9 @@ PHRASES: list[tuple[str, Callable[..., None]]] = [
     ("{places} DOESN'T HOLDS|contain {cards=listed}", Scribe.several_lack),
     ("{places} DOES not HOLDS|contain {cards=listed}", Scribe.several_lack),
     ("{nobody} HOLDS {cards=listed}", Scribe.nobody_holds),
+    ("{places=neither} HOLDS {cards=listed}", Scribe.several_lack),
+    ("{held} is|are in {place}", Scribe.holds),
+    ("{cards=held} is|are not in {place}", Scribe.lacks),
     # For a deck whose cards are called "or", "one", "of" or "none"
     ("{places} holds-one-of {cards=held}", Scribe.holds_one_of),
     ("{places} holds-none-of {cards=held}", Scribe.holds_none_of),
@@ -87,17 +93,23 @@ PHRASES: list[tuple[str, Callable[..., None]]] = [
     ("{seat} passes", Scribe.passes),
     ("{seats} [all|both] PASSES", Scribe.several_pass),
     ("{seats} SHOWS|HOLDS {=no_card}", Scribe.several_pass),
-    ("{seats} CANNOT|DOESN'T SHOWS|help {=any_card}", Scribe.several_pass),
-    ("{seats} DOES not SHOWS|help {=any_card}", Scribe.several_pass),
+    ("{seat} SHOWS {=no_card} to {asker=seat}", Scribe.passes),
+    ("{seats} CANNOT", Scribe.several_pass),
+    ("{seats} CANNOT|DOESN'T SHOWS|HOLDS|help {=any_card}", Scribe.several_pass),
+    ("{seats} DOES not SHOWS|HOLDS|help {=any_card}", Scribe.several_pass),
     ("{=everyone} PASSES", Scribe.the_rest_pass),
     ("{nobody} [can|could] SHOWS|HOLDS|help {=any_card}", Scribe.nobody_shows),
-    ("[the] [question] lapses|lapsed", Scribe.the_rest_pass),
+    ("{=no_card} [was] shown", Scribe.the_rest_pass),
+    ("{=that_question} lapses|lapsed", Scribe.the_rest_pass),
     # The question as it is spoken, after all that may also follow a colon
-    ("{seat} : {cards}", Scribe.asks),
+    ("{seat} : {cards=spoken}", Scribe.asks),
     ("{seats} : no|nothing|none", Scribe.several_pass),
     # What looks like a fact and is none
     ("{places} may|might|maybe|probably|perhaps|possibly {=anything}", _refused(DOUBT)),
     ("{places} LACKS {=choices}", _refused('for neither card write "lacks A B", without "or"')),
-    ("{seats} HOLDS {=held}", _refused('a card is in one hand; write a "holds" for each player')),
+    (
+        "{=several} HOLDS {=anything}",
+        _refused('a card is in one hand; write a "holds" for each player'),
+    ),
     ("{seat} or {=seats} HOLDS {=held}", _refused('write who does not hold it: "Cy and Di lack"')),
 ]

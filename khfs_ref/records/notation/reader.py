@@ -1,10 +1,12 @@
 """Reading a record, or just rules, in the text notation of ``spec/records.md``."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
+from khfs_ref.core.events import RecordEvent
 from khfs_ref.core.rules import PRESETS, Rules
 from khfs_ref.errors import BadInput, quote
 from khfs_ref.records.allowances import has_face_up, what_would_allow
@@ -22,17 +24,24 @@ from khfs_ref.records.notation.lines import (
     Line,
     bad_line,
     first_reading,
+    numbered,
     on_line,
     read_lines,
 )
-from khfs_ref.records.notation.matching import Clause, Matcher
-from khfs_ref.records.notation.meanings import Scribe
+from khfs_ref.records.notation.matching import Matcher
+from khfs_ref.records.notation.meanings import Clause, Scribe
 from khfs_ref.records.notation.name_lists import Seating, seatings
 from khfs_ref.records.notation.slots import Cards, Slots
-from khfs_ref.records.notation.words import VERBS, joined, number, split
+from khfs_ref.records.notation.spreadsheet import (
+    has_table,
+    is_surely_sheet,
+    may_be_sheet,
+    sheet_lines,
+)
+from khfs_ref.records.notation.words import VERBS, joined, number, split, tokens
 from khfs_ref.records.record import MAX_EVENTS, TOO_MANY_EVENTS, Comment, Record, check_event_count
 
-RULES_FORM = 'write lines such as "rules: cluedo, turns=in_order" and "house NAME: FORMULA"'
+_RULES_FORM = 'write lines such as "rules: cluedo, turns=in_order" and "house NAME: FORMULA"'
 
 
 class _Page(NamedTuple):
@@ -44,8 +53,19 @@ class _Page(NamedTuple):
     body: list[Line]
 
 
-def record_from_lines(texts: Iterable[tuple[int, str]]) -> Record:
-    """The record on these numbered lines. Raises :class:`BadInput` with the line at fault."""
+def record_from_text(text: str, *, is_sheet: bool = False) -> Record:
+    """Plain lines and a spreadsheet's rows can look alike; the likelier reading is tried first."""
+    ways: list[Callable[[str], Iterable[tuple[int, str]]]] = [numbered]
+    if has_table(text):
+        ways = [sheet_lines]
+    elif is_sheet or is_surely_sheet(text):
+        ways = [sheet_lines, numbered]
+    elif may_be_sheet(text):
+        ways = [numbered, sheet_lines]
+    return first_reading(partial(_record_on, lines(text)) for lines in ways)
+
+
+def _record_on(texts: Iterable[tuple[int, str]]) -> Record:
     page = _sorted(read_lines(texts))
     if not (players := Headers(page.headers).one("players")):
         for line in (*page.titles, *page.body)[:100]:
@@ -79,7 +99,7 @@ class _Reading:
     def __init__(self, page: _Page, seating: Seating) -> None:
         self._seating = seating
         self._warnings: list[tuple[int, str]] = []
-        rules = Headers(page.headers).rules()
+        rules = Headers(page.headers).rules()  # as yet without house rules
         self._slots = Slots(rules, seating.players, seating.names or ())
         self._matcher = Matcher(self._slots)
         headers, self._titles, self._body = [*page.headers], [], []
@@ -161,8 +181,7 @@ class _Reading:
         scribe, lines, comments = Scribe(setting), list[int](), []
         for line in self._body:
             try:
-                for meaning, arguments in self._clauses(line):
-                    meaning(scribe, **arguments)
+                scribe.take_down(self._clauses(line))
                 check_event_count(len(scribe.events))
             except BadInput as error:
                 cause = isinstance(error, Misfit) and mistyped_header(line.tokens)
@@ -181,16 +200,18 @@ class _Reading:
 
     def _clauses(self, line: Line) -> list[Clause]:
         try:
-            statements = split(line.tokens, ";") if ";" in line.code else [line.tokens]
-            return [clause for each in statements if each for clause in self._matcher.clauses(each)]
-        except Misfit:
+            return self._matcher.clauses(line.tokens)
+        except Misfit as misfit:
             if not (unmarked := line.unmarked()):
                 raise
-            if line.tokens[0].text.isdigit() and line.tokens[1].word == ":":  # or else a seat
-                with suppress(Misfit):
-                    return self._clauses(unmarked) or self._matcher.clauses(line.tokens)
-                raise
-        return self._clauses(unmarked)
+            may_be_a_seat = line.tokens[0].text.isdigit() and line.tokens[1].word == ":"
+            complaint = misfit if may_be_a_seat else None
+        try:
+            if not unmarked.tokens and complaint:
+                raise complaint
+            return self._matcher.clauses(unmarked.tokens)
+        except Misfit as misfit:
+            raise complaint or misfit from None
 
     def _reads_as_events(self, line: Line) -> bool:
         with suppress(BadInput):
@@ -217,10 +238,23 @@ def _card_owed(header: Header | None) -> bool:
     return phase == "show"
 
 
-def rules_from_lines(texts: Iterable[tuple[int, str]]) -> Rules:
+def event_reader(record: Record) -> Callable[[str], list[RecordEvent]]:
+    """A function from a line to the events that it would be in this record, if any."""
+    matcher = Matcher(Slots(record.rules, record.players, record.names or ()))
+
+    def read(line: str) -> list[RecordEvent]:
+        scribe = Scribe(record)
+        with suppress(BadInput):
+            scribe.take_down(matcher.clauses(tokens(line)))
+        return scribe.events
+
+    return read
+
+
+def rules_from_text(text: str) -> Rules:
     """The rules in a file that has only the headers of a record that give them."""
     headers = []
-    for line in read_lines(texts):
+    for line in read_lines(numbered(text)):
         words = [token.word for token in line.tokens]
         header = header_in(line) or unreserved_header_in(line)
         if not header and words and (words[0] in PRESETS or "=" in words[1:2]):
@@ -228,7 +262,7 @@ def rules_from_lines(texts: Iterable[tuple[int, str]]) -> Rules:
         if header and header.name in ("title", "version", "rules", "kind", "house"):
             headers.append(header)
         elif words:
-            raise bad_line(line.number, f"{quote(line.code)} gives no rules; {RULES_FORM}")
+            raise bad_line(line.number, f"{quote(line.code)} gives no rules; {_RULES_FORM}")
     if all(header.name in ("title", "version") for header in headers):
-        raise BadInput(f"the file gives no rules; {RULES_FORM}")
+        raise bad_line(1, f"the file has only comments or a title; {_RULES_FORM}")
     return Headers(headers).rules()

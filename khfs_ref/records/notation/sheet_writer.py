@@ -9,8 +9,8 @@ from khfs_ref.core import engine, moves
 from khfs_ref.core.events import Ask, Pass, RecordEvent, Show
 from khfs_ref.errors import BadInput
 from khfs_ref.records.allowances import has_addressees
-from khfs_ref.records.notation.reader import record_from_lines
-from khfs_ref.records.notation.spreadsheet import COLUMNS, sheet_lines
+from khfs_ref.records.notation.reader import record_from_text
+from khfs_ref.records.notation.spreadsheet import COLUMNS
 from khfs_ref.records.notation.words import as_word
 from khfs_ref.records.notation.writer import Writer
 from khfs_ref.records.record import Record
@@ -27,7 +27,7 @@ def record_to_sheet(record: Record, delimiter: str = ",") -> str:
     headers = [[line] for line in writer.headers()]
     text = _csv([*headers, [], *_Table(record, writer).rows()], delimiter)
     with suppress(BadInput):
-        if record_from_lines(sheet_lines(text)) == record:
+        if record_from_text(text) == record:
             return text
     # Some name reads as a heading or a keyword when it has a cell to itself.
     lines = ([_line(writer, event)] for event in record.events)

@@ -14,16 +14,20 @@ from khfs_ref.core.rules import Rules
 from khfs_ref.errors import BadInput, quote, suggestion
 from khfs_ref.records.allowances import has_addressees
 from khfs_ref.records.card_names import CardNames, Misfit, folded
-from khfs_ref.records.notation.words import VERDICTS, Tokens, joined, number, split, trimmed
+from khfs_ref.records.notation.words import (
+    CENTRE,
+    VERBS,
+    VERDICTS,
+    Tokens,
+    joined,
+    number,
+    split,
+    trimmed,
+)
 
 Cards = tuple[str, ...]
 
-CENTRE = tuple(
-    f"{article}{name}"
-    for article in ("", "the ")
-    for name in ("centre", "center", "solution", "envelope", "middle", "case file")
-)
-_NOBODY = ("nobody", "no one", "no-one", "noone", "none", "no player")
+_NOBODY = ("nobody", "no one", "no-one", "noone", "none", "no player", "no")
 _EVERYONE = (
     "everyone",
     "everybody",
@@ -110,6 +114,16 @@ class Slots:
                 return self.seat(line[start:end]), end
         return self.seat(line[start : ends[0]]), ends[0]
 
+    def several(self, line: Tokens) -> tuple[int, ...]:
+        if len(seats := self.seats(line)) < 2:
+            raise Misfit
+        return seats
+
+    def neither(self, line: Tokens) -> tuple[int | None, ...]:
+        if not line or line[0].word != "neither":
+            raise Misfit
+        return tuple(self.place(part) for part in split(line[1:], "nor", ","))
+
     def place(self, line: Tokens) -> int | None:
         """A player, or None for the centre."""
         try:
@@ -137,6 +151,10 @@ class Slots:
 
     def everyone(self, line: Tokens) -> None:
         self._expect(_said(line).removesuffix(" else"), _EVERYONE)
+
+    def that_question(self, line: Tokens) -> None:
+        if _said(line) not in ("", "it", "question", "the question"):
+            raise Misfit
 
     def no_card(self, line: Tokens) -> None:
         self._expect(_said(line), _NO_CARD)
@@ -186,12 +204,20 @@ class Slots:
         """One card of each kind."""
         if any(token.word == "or" for token in line) and not self._cards.find("or"):
             line = tuple(token for token in line if token.word != "or")
-        if not self.is_question(cards := self.cards(line)):
+        if not one_of_each_kind(self._rules, cards := self.cards(line)):
             raise Misfit
         return cards
 
-    def is_question(self, cards: Cards) -> bool:
-        return one_of_each_kind(self._rules, cards)
+    def spoken(self, line: Tokens) -> Cards:
+        if line and line[0].word in VERBS:
+            raise Misfit
+        return self.cards(line)
+
+    def is_question(self, cards: Cards, asked: int | None) -> bool:
+        """Whether the rules know a question of this shape."""
+        return one_of_each_kind(self._rules, cards) and (
+            asked is None or has_addressees(self._rules)
+        )
 
     def guess(self, line: Tokens) -> Cards | None:
         """Cards, or None if they were not seen."""

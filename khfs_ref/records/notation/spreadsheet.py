@@ -36,8 +36,9 @@ _KINDS = {kind for deck in DECKS.values() for kind in deck.kind_names}
 _CARDS_HEADING = r"card ?[0-9]|cards|question|suggestion"
 _DELIMITERS = ",\t;|"
 _NO_CARD = ("none", "nothing", "no")
-_PLAYERS_ROW = re.compile(
-    r'^[,;\t]*(?:"(?:players|names)\b|(?:players|names)(?: *:? *[,;]|:?\t[^\t\n,]+\t))',
+_HEADER_IN_CELLS = re.compile(
+    r'^[,;\t]*(?:"(?:players|names|rules|hand|kind|house)\b'
+    r"|(?:players|names)(?: *:? *[,;]|:?\t[^\t\n,]+\t))",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -47,7 +48,7 @@ def has_table(text: str) -> bool:
 
 
 def is_surely_sheet(text: str) -> bool:
-    return bool(_PLAYERS_ROW.search(text))
+    return bool(_HEADER_IN_CELLS.search(text))
 
 
 def may_be_sheet(text: str) -> bool:
@@ -95,7 +96,7 @@ def _table_delimiter(text: str) -> str | None:
 
 def _usual_delimiter(text: str) -> str:
     """A sheet pads its rows with the delimiter, and puts one after a label or a quoted cell."""
-    clues = re.findall(r'([,;])$|[":]([,;])|(\t)', text, re.MULTILINE)
+    clues = re.findall(r'([,;])$|(?:[":]|^players)([,;])|(\t)', text, re.MULTILINE | re.I)
     return max(",;\t", key=["".join(clue) for clue in clues].count)
 
 

@@ -25,6 +25,11 @@ HEADERS = {
     "sizes": "sizes",
     "hand_sizes": "sizes",
 }
+CENTRE = tuple(
+    f"{article}{name}"
+    for article in ("", "the ")
+    for name in ("centre", "center", "solution", "envelope", "middle", "case file")
+)
 # Stored records have any other word as a bare name, so this set can never grow. A new keyword goes
 # in the table of phrases, where a declared name beats it.
 RESERVED = frozenset({*VERBS, *VERDICTS, *HEADERS, "sees", "nothing", "seat", "player"})

@@ -1,18 +1,14 @@
 """Writing a record in the text notation of ``spec/records.md``."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.events import Accusation, Action, Ask, Fact, Pass, RecordEvent, Show
 from khfs_ref.core.rules import OPTIONS, PRESETS, STANDARD, Rules
-from khfs_ref.errors import BadInput, printable
-from khfs_ref.records.notation.matching import Matcher
-from khfs_ref.records.notation.meanings import Scribe
-from khfs_ref.records.notation.slots import CENTRE, Slots
-from khfs_ref.records.notation.words import as_word, in_quotes, tokens
+from khfs_ref.errors import printable
+from khfs_ref.records.notation.words import CENTRE, as_word, in_quotes
 from khfs_ref.records.record import Record
 
 
@@ -123,19 +119,13 @@ class Writer:
 
     def _first_that_reads_back(self, forms: list[str], event: RecordEvent) -> str:
         """A declared name beats a keyword, so the plainest form may mean something else."""
-        for form in forms:
-            scribe = Scribe(self._record)
-            with suppress(BadInput):
-                for meaning, arguments in self._matcher.clauses(tokens(form)):
-                    meaning(scribe, **arguments)
-                if scribe.events == [event]:
-                    return form
-        return forms[0]
+        return next((form for form in forms if self._read(form) == [event]), forms[0])
 
     @cached_property
-    def _matcher(self) -> Matcher:
-        record = self._record
-        return Matcher(Slots(record.rules, record.players, record.names or ()))
+    def _read(self) -> Callable[[str], list[RecordEvent]]:
+        from khfs_ref.records.notation.reader import event_reader  # slow to load, seldom needed
+
+        return event_reader(self._record)
 
     def seat(self, seat: int) -> str:
         if seat not in self._seats:

@@ -26,8 +26,10 @@ from khfs_verify.viewer.story import tell
 from support import FULL_HEADER, HANDS, ROOT, SEAT_0_HEADER, example_game, outside_data
 
 LESSON = load_record(ROOT / "examples" / "games" / "lesson.txt")
-NO_BLUFFS = "house no bluffs: forall s in seats: forall c in cards: "
+NO_BLUFFS = (
+    "house no bluffs: forall s in seats: forall c in cards: "
     "asks(s) and named(c) -> not holds(s, c)\n"
+)
 
 
 def scenes(story, key="text", view=0):

@@ -4,9 +4,9 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from khfs_verify.conformance.reports.archive import case_archive
 from sphinx.application import Sphinx
 
+from khfs_verify.conformance.reports.archive import case_archive
 from tools.site.definitions import ROOT
 
 _PROGRAMS = (".go", ".js", ".mod", ".py")

@@ -25,7 +25,14 @@ _OVER_THE_TABLE = {
 _LOOSE = (*_CONNECTIVES, *_OVER_ITEMS, *_OVER_THE_TABLE, "ite")
 _UNSAID = ("s", "self", "model", "table")  # there is only one of each
 _ONE_LINE = 90  # characters of source, past which a conjunction takes a line for each part
-_LOOKS_THE_SAME = Scene.looks_the_same.func
+_HYPOTHESIS = (
+    (Scene, "starts_the_same"),
+    (Scene, "looks_the_same"),
+    (Scene, "looks_like"),
+    (Model, "same_start"),
+    (Model, "same_observation"),
+    (Model, "observe"),
+)
 
 Row = tuple[str, str]  # a word, and the HTML that it introduces
 
@@ -35,7 +42,7 @@ def statement_html(theorem: Theorem) -> str:
     game = "".join(f", in the game without {html_link('rule', rule)}" for rule in theorem.without)
     rows = [("for", f"{theorem.about.value}{game}")]
     if theorem.about.has_twin:
-        starts, looks = (_named(_definition(f)) for f in (Scene.starts_the_same, _LOOKS_THE_SAME))
+        starts, looks = (_named(_definition(*part)) for part in _HYPOTHESIS[:2])
         hypothesis = f"<code>∀ card c: {starts}(c)</code>, and <code>{looks}</code> at every action"
         rows.append(
             ("given", f'{hypothesis} so far: <a href="#twin-games">the games are twins</a>')
@@ -47,8 +54,7 @@ def statement_html(theorem: Theorem) -> str:
 
 def twin_html() -> str:
     """The hypothesis about twin games, down to what a viewer is shown."""
-    parts = (Scene.starts_the_same, Model.same_start, _LOOKS_THE_SAME, Scene.looks_like)
-    writer = _Writer(map(_definition, (*parts, Model.same_observation, Model.observe)))
+    writer = _Writer(_definition(*part) for part in _HYPOTHESIS)
     return _box(writer.definitions("def"))
 
 
@@ -56,10 +62,11 @@ def source_link(theorem: Theorem) -> str:
     return definition_link(_definition(theorem.formula), f"<code>{theorem.id}</code>")
 
 
-def _definition(function: Callable[..., object]) -> Definition:
-    path = Path(inspect.getfile(function))
+def _definition(owner: Callable[..., object], method: str | None = None) -> Definition:
+    """That of a function, or of a method of a class."""
+    path, name = Path(inspect.getfile(owner)), method or owner.__name__
     functions = (node for node in ast.walk(tree(path)) if isinstance(node, ast.FunctionDef))
-    return Definition(path, next(node for node in functions if node.name == function.__name__))
+    return Definition(path, next(node for node in functions if node.name == name))
 
 
 def _function(definition: Definition) -> ast.FunctionDef:

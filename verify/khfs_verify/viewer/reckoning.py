@@ -76,17 +76,19 @@ class _PageWording(Wording):
 
     def __init__(self, seen: Transcript, names: Names) -> None:
         super().__init__(seen.record)
-        self._names, self._questions, asked = names, dict[int, int](), 0
+        self._page_names, self._questions, asked = names, dict[int, int](), 0
         for entry in seen.entries:
             asked += isinstance(entry.event, Ask)
             if not entry.implied:
                 self._questions[entry.position] = asked
 
     def seat(self, seat: int) -> str:
-        return self._names.seats[seat]
+        return self._page_names.seats[seat]
 
     def cards(self, cards: Iterable[int], conjunction: str = "and") -> str:
-        return self._names.cards(map(self._names.deck.cards.__getitem__, cards), conjunction)
+        return self._page_names.cards(
+            map(self._page_names.deck.cards.__getitem__, cards), conjunction
+        )
 
     def place(self, entry: Entry) -> str:
         asked = self._questions[entry.cited]

@@ -76,10 +76,10 @@ def test_questions_that_are_alike_share_a_line_of_advice(deduce):
 
 
 def test_advice_says_whom_to_ask_if_there_is_a_choice(deduce):
-    played = "rules: answers=chosen\n" + SEAT_0_HEADER + "1 lacks QS 3H; 3 lacks QS 3H"
+    played = "rules: answers=chosen\n" + SEAT_0_HEADER + "1 lacks 3H; 3 lacks 3H"
     best = deduce(played, "--advice", "--json").json["advice"][0]
-    assert (best["cards"], best["to"]) == (["QS", "3H"], 2)
-    assert 'Ask seat 2: "The Queen of Spades has three sons."' in deduce(played, "--advice").out
+    assert (best["cards"], best["to"]) == (["JC", "3H"], 2)
+    assert 'Ask seat 2: "The Jack of Clubs has three sons."' in deduce(played, "--advice").out
 
 
 def test_it_says_whose_view_it_shows_and_refuses_a_seat_that_could_be_two(deduce):

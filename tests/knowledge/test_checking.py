@@ -113,7 +113,10 @@ def test_outside_games_get_their_verdicts(name, event):
     assert (verdict.ok, verdict.event) == (event is None, event)
 
 
-NO_BLUFFS = "house no bluffs: forall s in seats: forall c in cards: asks(s) and named(c) -> not holds(s, c)\n"
+NO_BLUFFS = (
+    "house no bluffs: "
+    "forall s in seats: forall c in cards: asks(s) and named(c) -> not holds(s, c)\n"
+)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import z3
 
@@ -40,7 +41,7 @@ class DealSolver:
 
         With counts alone, Z3 takes minutes to see that thirteen cards do not fit in twelve places.
         """
-        share = {}
+        share: dict[tuple[int, int], Any] = {}
 
         def limit(cells: list[tuple[int, int]], least: int, most: int) -> None:
             marks = [self.at[card][place] for card, place in cells]

@@ -4,8 +4,7 @@ from dataclasses import replace
 from itertools import cycle
 from random import Random
 
-from khfs_ref import Record, Refused, Rules, deal, record_to_text
-from khfs_ref.core.dealing import usual_hand_sizes
+from khfs_ref import Game, Record, record_to_text
 from khfs_ref.core.deck import DECKS
 from khfs_ref.records.referee import transcribe
 from khfs_verify.knowledge.counting.odds import MAX_WORK, count_deals, odds_of
@@ -19,35 +18,34 @@ from khfs_verify.knowledge.diagrams import Diagrams, Set
 from khfs_verify.knowledge.evidence import AnyNote, Evidence, gather
 from khfs_verify.model.logic import any_of, not_
 from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, SolutionIs
-from khfs_verify.selfcheck.samples import every_option, expect, random_play
+from khfs_verify.selfcheck.samples import (
+    Coverage,
+    covering_options,
+    expect,
+    first_deal,
+    random_play,
+)
 
 _MOST_SIEVED = 16  # open cards; more are right too, but slow
 
 
 def check_full_decks(seed: int = 1) -> str:
     """Raises AssertionError at the first difference, and otherwise says what was compared."""
-    random, notepads, unsure = Random(seed), 0, 0
-    for options, deck in zip(random.sample(list(every_option()), 16), cycle(DECKS.values())):
-        record = _notes_of_a_game(Rules(deck, **options), random)
+    random, coverage, notepads, unsure = Random(seed), Coverage(), 0, 0
+    for options, deck in zip(covering_options(), cycle(DECKS.values())):
+        tables = [(deck, seats) for seats in random.sample(range(3, 7), 4)]
+        record = _notes_of_a_game(first_deal(options, tables, random), random)
         evidence = gather(transcribe(record))
         check_evidence(evidence, f"after\n{record_to_text(record)}")
+        coverage.add(record.rules, record.players)
         notepads, unsure = notepads + 1, unsure + bool(evidence.one_more)
-    return f"{notepads} notepads, {unsure} with hand sizes unknown"
+    return f"{notepads} notepads, {unsure} with hand sizes unknown; {coverage}"
 
 
-def _notes_of_a_game(rules: Rules, random: Random) -> Record:
-    tables = [players for players in range(3, 7) if _has_a_deal(rules, players)]
-    start = deal(random.choice(tables), rules, seed=random)
+def _notes_of_a_game(start: Game, random: Random) -> Record:
     *_, game = random_play(start, random.randint(12, 40), random, boldness=0.1)
     record = game.record_for(random.choice((*range(game.players), None)))
-    return replace(record, hand_sizes=None) if random.randrange(3) else record
-
-
-def _has_a_deal(rules: Rules, players: int) -> bool:
-    try:
-        return bool(usual_hand_sizes(rules, players))
-    except Refused:
-        return False
+    return replace(record, hand_sizes=None) if random.randrange(4) else record
 
 
 def check_evidence(evidence: Evidence, place: str) -> None:

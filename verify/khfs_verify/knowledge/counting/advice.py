@@ -52,7 +52,7 @@ def ranked_questions(puzzle: Puzzle, rules: Rules, seat: int) -> list[Advice]:
             worth = _worth(deals, solutions)
             advice += [(cards, *worth, to) for cards in product(*map(twins.__getitem__, question))]
     advice.sort(key=lambda each: (-each[1], -each[2], each[0]))
-    return [Advice(tuple(names[card] for card in cards), *rest) for cards, *rest in advice]
+    return [Advice(tuple(names[card] for card in each[0]), *each[1:]) for each in advice]
 
 
 def _by_answer(joint: Joint, chances: Array) -> Iterator[tuple[tuple[int, ...], Array]]:

@@ -75,11 +75,12 @@ def joint_counts(puzzle: Puzzle, hidden: set[int], named: set[int], budget: Budg
     ]
     hides = [[card for card in kind if card in hidden] for kind in puzzle.candidates]
     names = [[placing for placing in placings if placing[0] in kind] for kind in puzzle.kinds]
-    shape = [*map(len, hides), *map(len, names)]
+    axes: list[Sequence[object]] = [*hides, *names]
+    shape = list(map(len, axes))
     budget.spend(prod(shape))
-    marks: dict[object, int] = {
+    marks = {
         mark: index * prod(shape[axis + 1 :])
-        for axis, options in enumerate([*hides, *names])
+        for axis, options in enumerate(axes)
         for index, mark in enumerate(options)
     }
     edges, rows = _split_by_centre(puzzle, layers, marks)

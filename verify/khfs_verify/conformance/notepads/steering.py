@@ -1,0 +1,91 @@
+"""Random games, steered so that a seat's notes are likely to need a kind of reasoning."""
+
+from collections import Counter
+from collections.abc import Collection
+from random import Random
+from typing import NamedTuple
+
+from khfs_ref import Accuse, Ask, Game, Rules, deal, new_game
+from khfs_ref.core.moves import addressees
+from khfs_verify.conformance.notepads.sittings import PlannedTurn, Sitting, played
+
+_MOST_TURNS = 30
+_GUESSES = 0.12  # of the turns
+
+
+class _Focus(NamedTuple):
+    """The ``askers`` go round these ``cards``, the others ask what tells the seat nothing, and
+    only the ``guessers`` accuse."""
+
+    askers: Collection[int]
+    cards: Collection[str]
+    guessers: Collection[int] = ()
+
+
+def random_sitting(
+    rules: Rules, players: int, random: Random, reasoning: str | None = None
+) -> Sitting:
+    dealt = deal(players, rules, seed=random)
+    hands = random.sample(dealt.hands, players)  # so that any seats may have the larger hands
+    game = start = new_game(dealt.solution, hands, rules, dealt.face_up)
+    seat, turns, named = random.randrange(players), list[PlannedTurn](), Counter[str]()
+    focus = _focus(reasoning, start, seat, random)
+    # Left alone, half the questions keep to a few cards, so that the notes interlock.
+    favourites = {
+        *start.solution,
+        *(c for kind in rules.deck.kinds for c in random.sample(kind, 2)),
+    }
+
+    def card_to_name(asker: int, kind: tuple[str, ...]) -> str:
+        if focus is None:
+            return random.choice(
+                [c for c in kind if c in favourites] if random.randrange(2) else kind
+            )
+        if asker in focus.askers and (cards := [card for card in kind if card in focus.cards]):
+            named[card := min(random.sample(cards, len(cards)), key=named.__getitem__)] += 1
+            return card
+        return random.choice([c for c in kind if c in (*hands[seat], *start.face_up)] or kind)
+
+    while len(turns) < _MOST_TURNS and game.askers:
+        guessers = [each for each in game.accusers if focus is None or each in focus.guessers]
+        if guessers and len(game.out) + 2 < max(players, 3) and random.random() < _GUESSES:
+            turn = PlannedTurn(Accuse(random.choice(guessers), _near_miss(start, focus, random)))
+        else:
+            eager = [each for each in game.askers if focus and each in focus.askers]
+            asker = random.choice(eager or game.askers)
+            cards = tuple(card_to_name(asker, kind) for kind in rules.deck.kinds)
+            question = Ask(asker, cards, random.choice(addressees(rules, players, asker)))
+            turn = PlannedTurn(question, tuple(random.sample(cards, len(cards))))
+        game = played(game, turn)
+        turns.append(turn)
+    return Sitting(start, seat, tuple(turns))
+
+
+def _focus(reasoning: str | None, start: Game, seat: int, random: Random) -> _Focus | None:
+    """The plain kinds of reasoning turn up by themselves."""
+    others = [(seat + step) % start.players for step in range(1, start.players)]
+    hands, kinds = start.hands, start.rules.deck.kinds
+    match reasoning:
+        case "hand-sizes":  # the seat gets to see a whole hand
+            return _Focus([seat], hands[others[0]])
+        case "wrong-guesses":  # it finds all of the solution but one card
+            return _Focus([seat], random.sample(start.solution, len(kinds) - 1), others)
+        case "shows-together":  # each card of one question is shown by another seat
+            holders = zip(kinds, random.sample(others, len(others)), strict=False)
+            return _Focus(
+                others,
+                [c for kind, s in holders for c in [*filter(hands[s].__contains__, kind)][:1]],
+            )
+        case "hands-together":  # some cards are just enough for one hand and the centre
+            bluffer = random.choice(others)
+            return _Focus([bluffer], hands[bluffer] + start.solution)
+    return None
+
+
+def _near_miss(start: Game, focus: _Focus | None, random: Random) -> tuple[str, ...]:
+    """The solution with one card changed."""
+    wrong = random.choice([c for c in start.solution if focus is None or c not in focus.cards])
+    return tuple(
+        random.choice([other for other in kind if other != card]) if card == wrong else card
+        for card, kind in zip(start.solution, start.rules.deck.kinds, strict=True)
+    )

@@ -72,7 +72,7 @@ def test_a_position_with_no_legal_move_is_counted_and_shown():
 @pytest.mark.parametrize(
     "name",
     ["simple.py", *(f"bluffing.py:{name}" for name in ("never", "always", "trusting"))]
-    + [f"showing.py:{name}" for name in ("any_card", "fresh_card", "largest_kind")],
+    + [f"showing.py:{name}" for name in ("old_card", "fresh_card", "largest_kind")],
 )
 def test_the_example_bots_beat_chance(name):
     found = simulate(2, 2, bots=[str(EXAMPLES / name), "random"])

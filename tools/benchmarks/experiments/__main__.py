@@ -32,7 +32,7 @@ def bluffing() -> Table:
     yield ["The one", "The other three", "Games", "The one wins, %"]
     for others, games, ones in (
         ("deducing", 2_000, ["never", "always"]),
-        ("trusting", 600, ["never", "deducing", "always"]),
+        ("trusting", 400, ["never", "deducing", "always"]),
     ):
         for one in ones:
             bots = [_bot("bluffing", name) for name in (one, others, others, others)]
@@ -42,7 +42,7 @@ def bluffing() -> Table:
 
 def forbidding() -> Table:
     yield ["Rules", "Questions", "Seat 0 wins, %"]
-    found = simulate(600, versus_rules=load_rules(EXAMPLES / "house" / "no-bluffs.json"), jobs=None)
+    found = simulate(300, versus_rules=load_rules(EXAMPLES / "house" / "no-bluffs.json"), jobs=None)
     (HERE / "forbidding.html").write_text(simulation_page(found), encoding="utf-8")
     sides = {"standard": found, "no bluffs": found.versus, "the difference": found.difference}
     for name, side in sides.items():
@@ -52,9 +52,9 @@ def forbidding() -> Table:
 
 def showing() -> Table:
     yield ["The one shows", "Change in its wins, points", "Change in the questions"]
-    for name in ("any_card", "fresh_card", "largest_kind"):
+    for name in ("old_card", "fresh_card", "largest_kind"):
         bots = [_bot("showing", name), *["deducing"] * 3]
-        change = simulate(1_600, versus_bots=bots, jobs=None).difference
+        change = simulate(1_200, versus_bots=bots, jobs=None).difference
         assert change
         yield [
             f"`{name}`",

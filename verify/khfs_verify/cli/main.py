@@ -34,6 +34,7 @@ COMMANDS = {
     "query": "evaluate, explain or trace formulas in a full record",
     "replay": "write a game as one web page",
     "conform": "test another implementation of the rules",
+    "report": "set several conformance runs side by side in one web page",
     "serve": "run the reference engine on the protocol",
     "play": "play against bots",
     "simulate": "play many seeded games between bots",

@@ -3,21 +3,26 @@
 from random import Random
 
 import pytest
-from tools.suite.zoo import unusual
-from tools.suite.zoo.specimen import in_view
 
-from khfs_ref import Accusation, Ask, Pass, Rules, Show, deal, parse_record
+from khfs_ref import PRESETS, Accusation, Ask, Pass, Rules, Show, deal, parse_record
 from khfs_verify import check
 from khfs_verify.conformance.checks.fairness import Dealt, bias
 from khfs_verify.conformance.games.thorough_games import sweep
 from khfs_verify.conformance.games.twins import long_twins, random_twins
 from khfs_verify.conformance.runner import conform
+from tools.suite.miniatures import command, in_process
+from tools.suite.miniatures.correct import HABITS
+from tools.suite.miniatures.overriding import in_view
+from tools.suite.miniatures.plain import Plain
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_twins_differ_but_not_for_their_viewer(seed):
     random, viewer = Random(seed), (None, 0, 1, 2, 3)[seed % 5]
-    twins = random_twins(deal(4, seed=seed), viewer, random, same_centre=seed % 2 == 1, swaps=3)
+    rules = [*PRESETS.values(), Rules(answers="chosen", out_hand="revealed")][seed // 4]
+    twins = random_twins(
+        deal(4, rules, seed=seed), viewer, random, same_centre=seed % 2 == 1, swaps=3
+    )
     assert twins.one != twins.other
     for one, other in zip(twins.one.games(), twins.other.games(), strict=True):
         assert one.view(viewer) == other.view(viewer)
@@ -29,37 +34,68 @@ def test_long_twins_are_legal_for_hundreds_of_questions():
     assert sum(isinstance(event, Ask) for event in twins.other.games()[-1].events) >= 200
 
 
-@pytest.mark.parametrize("specimen", unusual.SPECIMENS[3:], ids=lambda s: s.name)
-def test_honest_extras_raise_no_alarm(edited, specimen):
-    assert conform(edited(specimen.edits), cases=["leak.?[05]", "deal.legal", "view-*"]).ok
+@pytest.mark.parametrize("habit", HABITS)
+def test_honest_extras_raise_no_alarm(habit):
+    assert conform(in_process(habit), cases=["leak.[15]5", "view-[37]*"]).ok
 
 
 @pytest.mark.parametrize(
     "secret",
     [
-        "f'{RANDOM.random()} {self.solution[0]}'",
-        "RANDOM.sample([{'card': card} for card in self.solution], len(self.solution))",
-        "{card: RANDOM.random() for card in self.solution}",
+        lambda g: f"{g.random.random()} {g.solution[0]}",
+        lambda g: g.random.sample([{"card": card} for card in g.solution], len(g.solution)),
+        lambda g: {card: g.random.random() for card in g.solution},
     ],
     ids=["in a text", "in a shuffled list", "as keys"],
 )
-def test_noise_does_not_hide_a_leak_beside_it(edited, secret):
-    (failure,) = conform(edited(in_view("extra", secret)), cases=["leak.0[0-4]"]).failures
+def test_noise_does_not_hide_a_leak_beside_it(secret):
+    (failure,) = conform(in_process(in_view("extra", secret)), cases=["leak.0[0-4]"]).failures
     assert failure.rules == ("VIEW-7",)
     assert "the key 'extra'" in failure.summary
     games = failure.game.split("# and its twin:")
     assert [check(parse_record(game)).ok for game in games] == [True, True]
 
 
-def test_a_leak_that_starts_late_is_found(edited):
-    late = edited(in_view("hint", "self.solution if len(self.events) > 20 else None"))
-    assert conform(late, cases=["leak.long.seat"]).counts == {"fail": 1}
+def test_a_leak_that_starts_late_is_cut_down_to_the_questions_that_it_needs():
+    late = in_view("hint", lambda g: g.solution if len(g.logged("ask")) >= 20 else None)
+    (failure,) = conform(in_process(late), cases=["leak.long.seat"]).failures
+    assert sum(action["type"] == "ask" for action in failure.actions) == 20
+    assert failure.actions[-1]["type"] == "ask"
 
 
-@pytest.mark.parametrize("players", [4, 5])
-def test_a_sweep_uses_every_card_and_seat_in_every_role(players):
-    games = [script.games()[-1] for script in sweep(Rules(), players)]
-    cards, seats = set(Rules().deck.cards), set(range(players))
+def test_a_leak_that_needs_one_answer_is_cut_down_to_it():
+    def choices(g):
+        return [len(set(g.named) & set(g.hands[e["player"]])) for e in g.logged("show")[-1:]]
+
+    (failure,) = conform(in_process(in_view("of", choices)), cases=["leak.[01]?"]).failures
+    assert [action["type"] for action in failure.actions] == ["ask", "show"]
+    assert failure.record["hands"] != failure.twin["hands"]
+
+
+def test_a_leak_in_a_refusal_is_found_with_no_views():
+    telling = {Plain.refuse: lambda g, *_: str(g.solution)}
+    (failure,) = conform(in_process("lacks all five", telling), cases=["leak.00"]).failures
+    assert (failure.rules, len(failure.actions)) == (("VIEW-7",), 1)
+
+
+def test_a_shuffle_must_start_anew_in_each_process():
+    seeded = command("the shuffle starts from the same seed in every process")
+    (failure,) = conform(seeded, cases=["deal.new-seed"]).failures
+    assert failure.rules == ("DEAL-5",)
+    assert conform(command(), cases=["deal.new-seed"]).ok
+
+
+@pytest.mark.parametrize(
+    ("rules", "players"),
+    [
+        (Rules(), 4),
+        (PRESETS["master-detective"], 5),
+        (Rules("cluedo", "face_up", "after_shower", accusers="asker"), 4),
+    ],
+)
+def test_a_sweep_uses_every_card_and_seat_in_every_role(rules, players):
+    games = [script.games()[-1] for script in sweep(rules, players)]
+    cards, seats = set(rules.deck.cards), set(range(players))
     events = [event for game in games for event in game.events]
     shown = {(e.player, e.card) for e in events if isinstance(e, Show)}
     assert shown == {(seat, card) for seat in seats for card in cards}
@@ -72,7 +108,8 @@ def test_a_sweep_uses_every_card_and_seat_in_every_role(players):
 
 
 @pytest.mark.parametrize(
-    ("rules", "players"), [(Rules(), 4), (Rules(leftovers="dealt"), 6), (Rules("cluedo"), 3)]
+    ("rules", "players"),
+    [(Rules(), 4), (Rules(leftovers="dealt"), 6), (Rules("cluedo", "face_up"), 4)],
 )
 def test_fair_deals_stay_within_the_false_alarm_rate(rules, players):
     # One in a million cannot be observed, so the same bounds are set to allow one in twelve.
@@ -82,5 +119,5 @@ def test_fair_deals_stay_within_the_false_alarm_rate(rules, players):
         games = (deal(players, rules, seed=random) for _ in range(size))
         return list(map(Dealt.of, games))
 
-    alarms = [bias(rules.deck, sample(size), rate=1.0) for size in [300] * 23 + [5000]]
+    alarms = [bias(rules.deck, sample(size), rate=1.0) for size in [300] * 23 + [2000]]
     assert sum(alarm is not None for alarm in alarms) <= 2

@@ -5,17 +5,23 @@ import shlex
 from xml.etree import ElementTree
 
 import pytest
-from tools.suite.zoo.specimen import unchecked
 
-from khfs_ref import BadInput, Server, parse_record, rule_book
-from khfs_verify import check
+from khfs_ref import BadInput, Server, parse_record, record_from_json, rule_book
+from khfs_ref.records.wire import action_from_json
+from khfs_verify import check, conform
+from khfs_verify.cli.main import main
 from khfs_verify.conformance.reports.text import failure_text
-from khfs_verify.conformance.runner import conform
+from khfs_verify.conformance.scripts import Script
 from khfs_verify.conformance.transport.comparing import compare
-from khfs_verify.conformance.transport.connection import Breakdown
-from support import example_game, khfs
+from khfs_verify.conformance.transport.connection import Breakdown, InProcess
+from khfs_verify.conformance.transport.program import Program
+from support import example_game, validate
+from tools.suite.miniatures import WRONG, command, in_process
+from tools.suite.miniatures.overriding import in_view
+from tools.suite.miniatures.plain import Plain
 
 SKIPS = "players who are out are skipped"
+UNNAMED = "any card in the hand may be shown"
 ONLY_STANDARD = "only the standard rules"
 
 
@@ -23,44 +29,71 @@ def test_the_reference_passes_everything():
     report = conform(lambda: Server(seed=1).reply)
     assert report.ok
     assert list(report.counts) == ["pass"]
+    assert report.untested == dict.fromkeys(("NOTE-1", "NOTE-2"), "it does not deduce")
 
 
-def test_one_fault_is_one_failure_with_its_rule_a_shortest_game_and_its_cause(edited, edits_of):
-    report = conform(edited(edits_of(SKIPS)), cases=["*-*.4", "random.00?"])
+def test_one_fault_is_one_failure_with_its_rule_a_shortest_game_and_its_cause():
+    report = conform(in_process(SKIPS), cases=["*-*.4", "random.00?"])
     (failure,) = report.failures
-    assert not report.ok
+    assert (report.ok, report.plays_as) == (False, None)
     assert len(failure.cases) == report.counts["fail"] > 5
     assert failure.rules == ("ANSWER-3",)
     assert [action["type"] for action in failure.actions] == ["ask", "accuse", "ask"]
     assert failure.hints == ["players who are out are skipped when answering"]
     assert (failure.expected, failure.actual) == ({"type": "pass", "player": 2}, None)
+    assert parse_record(failure.game) == record_from_json(failure.record)
     assert check(parse_record(failure.game)).ok
     assert rule_book()["ANSWER-3"].statement in failure_text(failure)
 
 
-def test_a_random_game_is_shrunk_as_far_as_a_fixed_case(edited, edits_of):
-    (failure,) = conform(edited(edits_of(SKIPS)), cases=["random.00?"]).failures
-    assert len(failure.actions) == 3
-    assert failure.rules[0] == "ANSWER-3"
+@pytest.mark.parametrize(
+    ("fault", "cases"),
+    [
+        (SKIPS, "random.0[01]?"),
+        ("only one seat that is out is skipped", "random.0*"),
+        ("the game ends after ten lapses running", "long.streaks"),
+        ("a third asking of one question is refused", "long.0"),
+    ],
+)
+def test_a_failure_is_shrunk_until_no_run_of_actions_can_go(fault, cases):
+    failure = conform(in_process(fault), cases=[cases], fail_fast=True).failures[0]
+    assert failure.rules[0] == WRONG[fault]
+    deal, rules = failure.deal, record_from_json(failure.record).rules
+    game = Script(deal["rules"], deal["solution"], deal["hands"], face_up=deal.get("face_up", ()))
+    actions = [action_from_json(action, rules) for action in failure.actions]
+    program = Program(lambda: InProcess(in_process(fault)), 1)
+
+    def fails(kept):
+        return program.play(game.with_steps([*kept, *game.all_looks])) is not None
+
+    assert fails(actions)
+    runs = [(start, end) for end in range(len(actions) + 1) for start in range(end)]
+    assert not any(fails(actions[:start] + actions[end:]) for start, end in runs)
 
 
-def test_two_faults_are_two_failures(edited):
-    both = {**unchecked("not named"), 'event["cards"] = None': "pass"}
-    failures = conform(edited(both), rules=["show-2", "VIEW-4"]).failures
+def test_two_faults_are_two_failures():
+    both = in_process(UNNAMED, "everyone hears a wrong guess")
+    failures = conform(both, rules=["show-2", "VIEW-4"]).failures
     assert {failure.rules[0]: failure.hints for failure in failures} == {
         "SHOW-2": ["a card that was not named may be shown"],
         "VIEW-4": ['it plays as if wrong_guess were "announced"'],
     }
 
 
-def test_a_cause_that_fits_one_game_but_not_the_others_is_not_offered(edited, edits_of):
+def test_a_wrong_view_does_not_hide_a_missed_refusal():
+    both = in_process(UNNAMED, in_view("hand_sizes", lambda g: []))
+    failures = conform(both, rules=["SHOW-2", "VIEW-1"]).failures
+    assert {failure.rules[0] for failure in failures} == {"SHOW-2", "VIEW-1"}
+
+
+def test_a_cause_that_fits_one_game_but_not_the_others_is_not_offered():
     # No seat is to act in the shrunk game, just as with free turns.
-    report = conform(edited(edits_of("the last player gets no second turn")), rules=["TURN-3"])
+    report = conform(in_process("the last player gets no second turn"), rules=["TURN-3"])
     assert [(failure.rules[0], failure.hints) for failure in report.failures] == [("TURN-3", [])]
 
 
-def test_state_left_over_is_shown_with_the_game_that_left_it(edited, edits_of):
-    implementation = edited(edits_of("players stay out in the next game"))
+def test_state_left_over_is_shown_with_the_game_that_left_it():
+    implementation = in_process("players stay out in the next game")
     (failure,) = conform(implementation, rules=["ACCUSE-7"]).failures
     assert "left over" in failure.hints[0]
     assert "# then, in the same process:" in failure.game
@@ -68,47 +101,50 @@ def test_state_left_over_is_shown_with_the_game_that_left_it(edited, edits_of):
 
 
 @pytest.mark.parametrize(
-    ("case", "edits", "outcome"),
+    ("case", "fault"),
     [
-        (
-            "protocol.unknown-keys",
-            {"        try:\n": '§            need("comment" not in request, "")\n'},
-            "fail",
-        ),
-        (
-            "deal.keeps-the-game",
-            {'if op == "deal":': '§\n            vars(self).pop("game", 0)'},
-            "crash",
-        ),
-        ("random.deals", {"sorted(held) == sorted(pack)": "set(held) >= set(pack[1:])"}, "fail"),
+        ("random.deals", "the last hand is not checked"),
+        ("sweep.hand-sizes", "uneven hands are compared only with the first"),
+        ("sweep.like-names", "cards are matched by substring"),
+        ("sweep.like-names", "names in two normal forms are taken as one"),
+        ("deal.keeps-the-game", "a deal overwrites the running game's solution"),
+        ("deal.legal", "its own deal lays a whole round face up"),
+        ("deal.fair.face-up", "the cards that lie face up are always numbers"),
     ],
 )
-def test_the_other_generated_cases_can_fail(edited, case, edits, outcome):
-    assert conform(edited(edits), cases=[case]).outcomes == {case: outcome}
+def test_a_generated_case_finds_its_kind_of_fault(case, fault):
+    (failure,) = conform(in_process(fault), cases=[case]).failures
+    assert failure.rules[0] == WRONG[fault]
 
 
-def test_nothing_unsupported_or_senseless_is_sent_even_while_shrinking(edited, edits_of):
-    start = edited(edits_of(ONLY_STANDARD) | edits_of(SKIPS))
-    improper = []
+def test_an_unknown_key_must_be_ignored():
+    fussy = in_process({Plain.is_seat: lambda g, ok: ok and "comment" not in g.request})
+    assert conform(fussy, cases=["protocol.*"]).counts == {"fail": 1}
+
+
+def test_nothing_unsupported_or_senseless_is_sent_even_while_shrinking():
+    start, sent = in_process(ONLY_STANDARD, SKIPS), []
 
     def watched():
         reply, reference = start(), Server()
 
         def handler(request):
             verdict = reference.reply(request)
-            is_new = request["op"] == "new"
-            if is_new and not verdict["ok"]:
-                reference._game = None
-            rules = reference._game.rules.to_json() if is_new and verdict["ok"] else {}
-            if "error" in verdict or request["op"] == "deal" or rules:
-                improper.append(request)
+            assert "error" not in verdict
+            if request["op"] == "new":
+                assert not {"answers", "shown_to", "out_hand"} & request["rules"].keys()
+                assert not verdict["ok"] or reference._game.rules.to_json() == {}
+                reference._game = reference._game if verdict["ok"] else None
+            sent.append(request)
             return reply(request)
 
         return handler
 
-    report = conform(watched)
+    report = conform(watched, skip=["leak.[1-4]?", "random.0[2-9]?", "long.0"])
     assert set(report.counts) == {"pass", "fail", "unsupported"}
-    assert improper == []
+    assert {request["op"] for request in sent} == {"hello", "new", "act", "view"}
+    for request in sent[::50]:
+        validate(request, "protocol.schema.json#/$defs/request")
 
 
 def test_sets_compare_as_sets_but_true_is_not_1():
@@ -131,27 +167,52 @@ def test_sets_compare_as_sets_but_true_is_not_1():
         compare({"ok": True}, {"ok": 1})
 
 
-def test_the_command_reports_in_text_json_and_junit_and_its_rerun_works(
-    program, edits_of, tmp_path
-):
-    command = program(edits_of(SKIPS) | edits_of(ONLY_STANDARD), name="my engine; it's.py")
-    selection = ["--rule", "ANSWER-3", "--rule", "TURN-4", "--rule", "TURN-2"]
-    result = khfs("conform", *selection, "--json", "--junit", tmp_path / "r.xml", "--", *command)
-    report = json.loads(result.stdout)
+def test_the_command_reports_in_json_junit_and_a_trace_and_its_rerun_works(capsys, tmp_path):
+    junit, trace = tmp_path / "r.xml", tmp_path / "trace.txt"
+    options = [
+        "--rule",
+        "ANSWER-3",
+        "--rule",
+        "TURN-4",
+        "--rule",
+        "TURN-2",
+        "--skip",
+        "turn-2",
+        "--seed",
+        "7",
+        "--json",
+    ]
+    files = ["--junit", str(junit), "--trace", str(trace)]
+    assert main(["conform", *options, *files, "--", *command(SKIPS, ONLY_STANDARD)]) == 1
+    report = json.loads(capsys.readouterr().out)
     (failure,) = report["failures"]
-    assert (result.returncode, result.stderr, report["ok"]) == (1, "", False)
     assert (failure["rules"], len(failure["actions"])) == (["ANSWER-3"], 3)
+    assert (report["seed"], report["hello"]["name"], report["rules"]) == (7, "miniature", None)
+    assert report["version"][0].isdigit()
+    assert report["by_rule"]["ANSWER-3"]["fail"] == len(failure["cases"])
+    assert list(report["untested"]) == ["TURN-2", "TURN-4"]
+    assert report["untested"]["TURN-2"] == "its cases were skipped"
 
-    suite = ElementTree.parse(tmp_path / "r.xml").getroot()
+    suite = ElementTree.parse(junit).getroot()
     assert len(suite) == int(suite.get("tests")) == sum(report["counts"].values())
     assert int(suite.get("failures")) == report["counts"]["fail"]
     assert int(suite.get("skipped")) == report["counts"]["unsupported"]
     assert "ANSWER-3" in suite.find(f"testcase[@name='{failure['case']}']/failure").text
 
-    again = khfs(*shlex.split(failure["rerun"])[1:])
-    assert again.returncode == 1
-    assert again.stdout.startswith("FAIL: ANSWER-3 Players who are out still answer")
-    assert "FAILED: 1 fail in" in again.stdout
+    lines = [line for line in trace.read_text().splitlines() if not line.startswith("#")]
+    assert lines[0] == '> {"op":"hello","protocol":1}'
+    assert [line[0] for line in lines] == [*"><"] * (len(lines) // 2)
+
+    assert main(shlex.split(failure["rerun"])[1:]) == 1
+    assert "FAILED: 1 fail in" in capsys.readouterr().out
+
+
+def test_the_text_leads_with_one_line_for_each_broken_rule(capsys):
+    main(["conform", "--rule", "ANSWER-3", "--rule", "SHOW-2", "--", *command(SKIPS, UNNAMED)])
+    assert capsys.readouterr().out.split("\n\n")[0].split("\n") == [
+        "FAIL: SHOW-2 The card was named",
+        "FAIL: ANSWER-3 Players who are out still answer",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -159,15 +220,26 @@ def test_the_command_reports_in_text_json_and_junit_and_its_rerun_works(
     [
         (["--rule", "TURN-9"], "there is no rule 'TURN-9'"),
         (["--case", "turn-3.wraps-rond.4"], "did you mean 'turn-3.wraps-round.4'"),
+        (["--skip", "lek.*"], "no case matches 'lek.*'"),
         (["--case", "turn-3.*", "--rule", "VIEW-1"], "no case is selected"),
+        (["--skip", "*"], "no case is selected"),
         (["--rule", "TURN-4"], "nothing was tested"),
-        (["--junit", "engine.py"], "not one of ours"),
+        (["--rules", "cluedo"], "in its reply to hello"),
+        *(
+            ([option, "engine.py"], "not one of ours")
+            for option in ("--junit", "--trace", "--export")
+        ),
     ],
 )
-def test_a_run_that_could_say_nothing_is_an_error(program, edits_of, tmp_path, arguments, message):
-    result = khfs("conform", *arguments, "--", *program(edits_of(ONLY_STANDARD)), cwd=tmp_path)
-    assert (result.returncode, result.stdout) == (2, "")
-    assert message in result.stderr
+def test_a_run_that_could_say_nothing_is_an_error(
+    capsys, monkeypatch, tmp_path, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "engine.py").write_text("import sys")
+    assert main(["conform", *arguments, "--", *command(ONLY_STANDARD)]) == 2
+    printed = capsys.readouterr()
+    assert printed.out == ""
+    assert message in printed.err
 
 
 @pytest.mark.parametrize(

@@ -12,18 +12,19 @@ from typing import Any
 
 from khfs_ref import Accuse, Action, Game, Rules, deal, new_game
 from khfs_ref.core.rules import OPTIONS
-from khfs_verify.conformance.games.drafts import question
-from khfs_verify.conformance.games.random_games import guess, legal_action
+from khfs_verify.conformance.games.drafts import question, wrong_guess
+from khfs_verify.conformance.games.random_games import legal_action
 from khfs_verify.conformance.scripts import JsonObject, Look, Script, ScriptStep, request_for
 from khfs_verify.conformance.transport.connection import Breakdown, to_line
 from khfs_verify.conformance.transport.judging import Judge
 from khfs_verify.conformance.transport.offer import Offer
 from khfs_verify.conformance.transport.program import Program
 
-GAMES = 18
+GAMES = 24
+_SETTLED = 8  # games running that rule nothing out, after which no more are played
 _ACTIONS = 12  # in one game, for each seat
 _BOLDNESS = (0.9, 0.2, 0.4)  # of the games in turn; only bold ones reach the last player
-_MOST_MISFITS = GAMES // 2  # games, past which not even a closest rule set is named
+_MOST_MISFITS = _SETTLED - 2  # games, past which not even a closest rule set is named
 _TO_DETECT = [option for option in OPTIONS if option != "leftovers"]  # which comes with the deal
 
 
@@ -59,7 +60,7 @@ def detect_rules(program: Program, random: Random, *, unless_declared: bool = Fa
     choices = product(*([(option, value) for value in OPTIONS[option]] for option in _TO_DETECT))
     running = [replace(asked, **dict(chosen)) for chosen in choices]
     running.sort(key=lambda rules: len(rules.to_json()))
-    misfits: list[str] = []
+    misfits, left = list[str](), list[int]()
     games = zip(cycle(_telling_tables(offer.tables(asked))), cycle(_BOLDNESS))
     for players, boldness in islice(games, GAMES):
         try:
@@ -68,7 +69,10 @@ def detect_rules(program: Program, random: Random, *, unless_declared: bool = Fa
             misfits.append(str(error))
         if len(misfits) > _MOST_MISFITS:
             return Detection(misfit=misfits[0])
-        if unless_declared and (misfits or running == [asked]):
+        left.append(len(running))
+        if left.count(len(running)) > _SETTLED or (
+            unless_declared and (misfits or running == [asked])
+        ):
             break
     if unless_declared and asked in running and asked == (offer.rules or Rules()):
         return Detection()
@@ -148,9 +152,9 @@ def _telling_action(games: list[Game], random: Random, boldness: float) -> Actio
         askers = [seat for seat in seats if seat not in game.askers]
         accusers = [seat for seat in seats if seat not in (*game.accusers, *game.out)]
     moves: list[Action] = [question(game, seat, game.solution) for seat in askers]
-    moves += [Accuse(seat, guess(game, random, is_right=False)) for seat in accusers]
-    return (
-        random.choice(moves)
-        if moves and random.random() < 0.8
-        else legal_action(game, random, boldness)
-    )
+    moves += [wrong_guess(game, seat) for seat in accusers]
+    if moves and random.random() < 0.8:
+        return random.choice(moves)
+    action = legal_action(game, random, boldness)
+    is_early_guess = isinstance(action, Accuse) and len(game.out) < game.players - 1
+    return wrong_guess(game, action.player) if is_early_guess else action

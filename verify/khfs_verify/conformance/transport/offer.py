@@ -67,6 +67,8 @@ class Offer:
             seats = {4, 5} if players is None else {typed(n, int, "a table") for n in players}
             tables = tuple(filter(seats.__contains__, TABLES))
             offer = cls(reply, values, rules, tables, _lacks(reply))
+            if not (offer.plays or offer.deals or offer.deduces):
+                raise BadInput("it says that it neither plays, deals nor deduces")
             # Or it would pass by refusing everything.
             if not (offer.plain_rule_sets or (tables and "custom" in values["deck"])):
                 raise BadInput('no number of "players" has a deal under the rules offered')

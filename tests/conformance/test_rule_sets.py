@@ -1,0 +1,187 @@
+"""Programs that play one rule set, or speak only a part of the protocol."""
+
+import json
+from io import BytesIO
+from random import Random
+from zipfile import ZipFile
+
+import pytest
+
+from khfs_ref import PRESETS, Rules, rule_book
+from khfs_ref.core.rules import OPTIONS
+from khfs_verify import conform
+from khfs_verify.cli.main import main
+from khfs_verify.conformance.cases import read_cases
+from khfs_verify.conformance.checks.catalogue import checks_for, possible_ids
+from khfs_verify.conformance.games.recasting import cases_for
+from khfs_verify.conformance.option_rules import rule_of
+from khfs_verify.conformance.reports.archive import case_archive
+from khfs_verify.conformance.runner import detect
+from khfs_verify.conformance.transport.connection import InProcess
+from khfs_verify.conformance.transport.offer import Offer
+from khfs_verify.conformance.transport.program import Program
+from support import validate
+from tools.suite.miniatures import command, in_process
+from tools.suite.miniatures.plain import Plain
+from tools.suite.miniatures.shapes import BOXED, CLUEDO, shape
+
+QUICK = ["deal.fair.*", "leak.[0-4]?", "leak.long.*", "random.0[1-9]?", "long.?"]
+LACKS = ["views", "events", "spectator", "show_action", "deal_checks"]
+CASE = "cases.schema.json#/$defs/case"
+IN_EVENTS = {"wrong_guess", "shown_to", "out_hand"}
+
+
+def saying(**keys):
+    return {Plain.hello: lambda g, hello: hello | keys}
+
+
+def playing(rules):
+    """Whatever it is asked to play."""
+    return {Plain.read_rules: lambda g, asked: asked | rules}
+
+
+def random_shape(seed):
+    random = Random(seed)
+    rules = {option: random.choice(values) for option, values in OPTIONS.items()}
+    rules["deck"] = random.choice(["khfs", "cluedo", "orchid", "master"])
+    return rules, [lack for lack in LACKS if random.random() < 0.4]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_correct_program_passes_in_any_shape_and_every_rule_is_accounted_for(seed):
+    rules, lacks = random_shape(seed)
+    report = conform(in_process(shape(rules, *lacks)), skip=QUICK)
+    assert (report.ok, report.rules) == (True, rules)
+    tried = {rule for rule, outcomes in report.by_rule.items() if "pass" in outcomes}
+    assert set(rule_book()) - tried - set(report.untested) <= {"HOUSE-1"}
+
+
+@pytest.mark.parametrize(
+    ("lack", "hidden"),
+    [
+        ("spectator", ""),
+        ("events", "VIEW-2 VIEW-3 VIEW-4 VIEW-5 VIEW-6 VIEW-8 VIEW-9"),
+        ("show_action", "ASK-3 SHOW-1 SHOW-4 ACCUSE-3"),
+        ("deal_checks", "OPTION-1 TABLE-1 DEAL-1 DEAL-2 DEAL-3 DEAL-4 DEAL-7"),
+    ],
+)
+def test_what_a_lack_hides_is_listed_and_no_more(lack, hidden):
+    report = conform(in_process(f"lacks {lack}"), cases=["*-*.4", "deal.fair.cluedo"])
+    assert (report.ok, " ".join(report.untested)) == (True, hidden)
+
+
+@pytest.mark.parametrize("preset", ["cluedo", "cluedo-box", "master-detective"])
+def test_each_rule_in_force_has_about_as_many_cases_as_in_the_standard_game(preset):
+    def counts(rules):
+        hello = Offer.of_everything(rules).hello | {"players": [4, 5]}
+        cases = cases_for(Offer.from_hello(hello))
+        assert {case.id for case in cases} <= set(possible_ids())
+        return [case.covers[0] for case in cases]
+
+    standard, recast = counts(Rules()), counts(PRESETS[preset])
+    changed = {"OPTION-1", "DECK-1", "DEAL-3", "TURN-1", "TURN-2", "TURN-3", "VIEW-4"}
+    for rule in set(standard) - changed - {"ACCUSE-2", "ACCUSE-5"}:
+        assert recast.count(rule) >= standard.count(rule) / 2, rule
+    assert {"DEAL-4", "TURN-1", "TURN-4", "VIEW-4", "ACCUSE-5"} <= {
+        rule for check in checks_for(Offer.of_everything(PRESETS[preset])) for rule in check.covers
+    }
+
+
+def test_each_value_of_an_option_has_its_rule_in_the_book():
+    values = [(option, value) for option, values in OPTIONS.items() for value in values[1:]]
+    assert "OPTION-1" not in {rule_of(*setting) for setting in values}
+    assert rule_of("accusers", "turn") == "ACCUSE-8"
+
+
+def test_with_no_views_each_missed_refusal_is_named():
+    faults = {
+        "SHOW-2": "any card in the hand may be shown",
+        "ASK-3": "a question may be asked while a card is owed",
+        "ACCUSE-3": "a guess may come while a card is owed",
+        "PLAY-2": "play goes on after the end",
+    }
+    report = conform(in_process(shape(BOXED, "views"), *faults.values()), skip=QUICK)
+    assert {failure.rules[0] for failure in report.failures} == set(faults)
+    assert report.plays_as is None
+
+
+@pytest.mark.parametrize(
+    ("change", "outcome", "rule"),
+    [
+        (lambda shown: [], "fail", "ANSWER-2"),
+        (lambda shown: shown * 2, "fail", "ANSWER-2"),
+        (lambda shown: [show | {"card": "joker"} for show in shown], "fail", "SHOW-2"),
+        (lambda shown: [show["card"] for show in shown], "protocol error", None),
+    ],
+)
+def test_the_cards_that_a_program_shows_itself_are_judged(change, outcome, rule):
+    def changed(g, reply, _):
+        return reply | {"shown": change(reply["shown"])} if "shown" in reply else reply
+
+    wrong = in_process(shape(CLUEDO, "show_action"), {Plain.reply: changed})
+    (failure,) = conform(wrong, rules=["ANSWER-2"]).failures
+    assert failure.outcome == outcome
+    assert rule in (None, failure.rules[0])
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"rules": "cluedo"}, 'for cluedo, write {"deck": "cluedo"'),
+        ({"rules": {"turns": "fre"}}, "did you mean 'free'"),
+        ({"rules": {"house": {"a": "true"}}}, "house rules"),
+        ({"rules": {"deck": "cluedo"}, "players": [4]}, 'no number of "players" has a deal'),
+        ({"lacks": ["event"]}, "did you mean 'events'"),
+        ({"lacks": "views"}, '"lacks" must be a list'),
+        ({"plays": False, "deals": False}, "neither plays, deals nor deduces"),
+        ({"protocol": True}, "must be a whole number"),
+    ],
+)
+def test_a_hello_that_makes_no_sense_is_explained(keys, message):
+    (failure,) = conform(in_process(saying(**keys)), rules=["ASK-1"]).failures
+    assert (failure.case, failure.outcome) == ("hello", "protocol error")
+    assert message in failure.summary
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_detection_finds_what_is_played_whatever_is_declared(seed):
+    rules, lacks = random_shape(seed)
+    declared = {key: rules[key] for key in ("deck", "leftovers")} | {"turns": "free"}
+    found = detect(in_process(shape(declared, *lacks), playing(rules)))
+    hidden = IN_EVENTS if {"views", "events"} & set(lacks) else set()
+    assert set(found.undetermined) == hidden
+    assert found.rules == {k: v for k, v in Rules(**rules).to_json().items() if k not in hidden}
+
+
+def test_detection_sees_past_a_missed_refusal_but_not_past_another_game(capsys):
+    careless = in_process(shape(BOXED), "a guess may come while a card is owed")
+    assert detect(careless).rules == BOXED
+    assert main(["conform", "--detect", "--json", "--", *command("the question goes right")]) == 1
+    assert json.loads(capsys.readouterr().out)["rules"] is None
+
+
+def test_a_run_that_another_rule_set_explains_gives_a_hello_that_passes():
+    report = conform(in_process(shape(CLUEDO), playing(BOXED)), fail_fast=True)
+    assert report.plays_as["rules"] == BOXED
+    mended = in_process(playing(BOXED), {Plain.hello: lambda *_: report.plays_as})
+    assert conform(mended, cases=["*-*.4"]).ok
+
+
+def test_the_hello_to_paste_comes_first(capsys):
+    main(["conform", "--fail-fast", "--", *command("the last player always wins")])
+    said, _, hello, *_ = capsys.readouterr().out.split("\n")
+    assert said.endswith("last_player=wins.")
+    assert json.loads(hello)["rules"] == {"last_player": "wins"}
+
+
+def test_an_archive_holds_cases_that_stand_alone(tmp_path):
+    ZipFile(BytesIO(case_archive(PRESETS["cluedo-box"]))).extractall(tmp_path)
+    folder = tmp_path / "khfs-cases"
+    validate(json.loads((folder / "cases" / "accuse-8.json").read_text()), "cases.schema.json")
+    validate(json.loads((folder / "generated" / "probe.json").read_text())["cases"][0], CASE)
+    cases = [case for path in folder.glob("cases/*") for case in read_cases(path)]
+    assert all(case.script.rules == BOXED for case in cases)
+    for faults in ((), ("any named card may be shown",)):
+        program = Program(lambda faults=faults: InProcess(in_process(*faults)), 1)
+        failed = {case.covers[0] for case in cases if program.play(case.script, case.replies)}
+        assert ("SHOW-3" in failed) == bool(failed) == bool(faults)

@@ -126,7 +126,7 @@ def test_the_kept_run_depends_on_the_engine_and_the_theorems_but_not_the_viewer(
         ("at-most-one-winner", "∀ seat i: state.won(i) → (is_sole(i) ∧ ¬state.out(i))"),
         ("hands-stay-level", "always ∀ one ∈ sizes, other ∈ sizes: one ≤ (other + slack)"),
         ("a-seat-sees-only-what-is-released", "given ∀ card c: starts_the_same(c)"),
-        ("a-seat-sees-only-what-is-released", "hears ≔ looks ∨ option(wrong_guess=announced)"),  # noqa: RUF001
+        ("a-seat-sees-only-what-is-released", "hears := looks ∨ option(wrong_guess=announced)"),  # noqa: RUF001
     ],
 )
 def test_a_formula_is_written_as_its_source_says(theorem, written):

@@ -47,17 +47,24 @@ def stale_pairs() -> list[tuple[str, str]]:
 
 
 def renew(pairs: list[tuple[str, str]], progress: Progress | None = None) -> None:
-    needs, rules = [n for n in kept_needs() if (n.rule, n.theorem) not in pairs], droppable_rules()
+    """The file is saved after each rule, so a search that is stopped can be taken up again."""
+    needs = [need for need in kept_needs() if (need.rule, need.theorem) not in pairs]
     with Workers(cores(), progress) as workers:
-        jobs = [
-            workers.start(f"theorems without {rule}", needs_of_rule, rule, theorems)
-            for rule in rules
+        jobs = {
+            rule: workers.start(f"theorems without {rule}", needs_of_rule, rule, theorems)
+            for rule in droppable_rules()
             if (theorems := [theorem for dropped, theorem in pairs if dropped == rule])
-        ]
-        needs += [need for job in jobs for need in job()]
-    needs.sort(key=lambda need: (list(THEOREMS).index(need.theorem), rules.index(need.rule)))
+        }
+        for rule in list(jobs):
+            needs += jobs.pop(rule)()
+            _save(needs, [each for each in droppable_rules() if each not in jobs])
+
+
+def _save(needs: list[Need], rules: list[str]) -> None:
+    theorems, order = list(THEOREMS), droppable_rules()
+    needs = sorted(needs, key=lambda need: (theorems.index(need.theorem), order.index(need.rule)))
     lines = ",\n".join(json.dumps(dict(_fields(need)), separators=(",", ":")) for need in needs)
-    tried = f'"rules": {json.dumps(rules)},\n"theorems": {json.dumps(list(THEOREMS))}'
+    tried = f'"rules": {json.dumps(rules)},\n"theorems": {json.dumps(theorems)}'
     FILE.write_text(f'{{{tried},\n"needs": [\n{lines}]}}\n', encoding="utf-8")
 
 

@@ -124,7 +124,7 @@ class _Writer:
                 case ast.FunctionDef(called, _, body):
                     *lets, (_, result) = self._statements(body, False)
                     bound = "".join(f"let {text} in " for _, text in lets)
-                    yield "let", f"{called}{_parameters(statement)} ≔ {bound}{result}"
+                    yield "let", f"{called}{_parameters(statement)} := {bound}{result}"
                 case ast.Return(ast.Tuple([ast.Constant(True), conclusion])) if is_theorem:
                     yield "always", self._lines(conclusion)
                 case ast.Return(ast.Tuple([premise, conclusion])) if is_theorem:
@@ -138,7 +138,7 @@ class _Writer:
     def _let(self, name: str, value: ast.expr) -> Iterator[Row]:
         text = self._lines(value)
         if name not in _UNSAID and name != re.sub("<[^>]+>", "", text):
-            yield "let", f"{name} ≔ {text}"
+            yield "let", f"{name} := {text}"
         elif value in self._references:
             self._aliases[name] = self._references[value]
 
@@ -147,7 +147,7 @@ class _Writer:
             if _called(node) == "and_" and len(node.args) > 1:
                 return "<br>∧ ".join(map(self._operand, node.args))
             if node.keywords and not node.args:
-                fields = (f"<br>{each.arg} ≔ {self._text(each.value)}" for each in node.keywords)
+                fields = (f"<br>{each.arg} := {self._text(each.value)}" for each in node.keywords)
                 return f"{self._text(node.func)} with{''.join(fields)}"
         return self._text(node)
 

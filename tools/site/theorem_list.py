@@ -53,7 +53,7 @@ def _theorem(result: TheoremResult, needs: list[Need]) -> Iterator[str]:
     if result.by_construction:
         yield "{.source}\nTrue by construction: the model's form leaves nothing to prove."
     yield raw_block(statement_html(theorem))
-    lemmas = [f"{{theorem}}`{lemma.id}`: {lemma.claim}" for lemma in _lemmas(theorem)]
+    lemmas = [f"{{theorem}}`{lemma.id}` {lemma.claim}" for lemma in _lemmas(theorem)]
     assumed = "\n: ".join(lemmas) or "None."
     yield (
         "{.facts}\n"

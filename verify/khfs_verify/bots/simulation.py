@@ -6,14 +6,11 @@ from collections.abc import Callable, Sequence
 from khfs_ref import BadInput, Rules
 from khfs_ref.core.rules import STANDARD
 from khfs_verify.bots.figures import Simulation, figures, side_by_side
-from khfs_verify.bots.intervals import Estimate
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotSource, one_for_each
 from khfs_verify.bots.position import warn_of_leaks
 from khfs_verify.bots.series import Played, Series
 from khfs_verify.formulas.reading import table_of
 from khfs_verify.workers import Progress, Workers
-
-__all__ = ["Estimate", "Simulation", "simulate"]
 
 _GAMES_PER_JOB = 20
 
@@ -73,12 +70,16 @@ def _line_up(bots: BotSource | Sequence[BotSource], players: int) -> tuple[BotSo
     return tuple(one_for_each([bots] if isinstance(bots, str) or callable(bots) else bots, players))
 
 
+def _label(batch: range) -> str:
+    return f"games {batch[0]:,} to {batch[-1]:,}"
+
+
 def _play(
     series: list[Series], games: int, workers: Workers, on_game: Callable[[str], object] | None
 ) -> list[list[Played]]:
     batches = (range(games)[n : n + _GAMES_PER_JOB] for n in range(0, games, _GAMES_PER_JOB))
     started = deque(
-        (each.side, workers.start("playing", each.play, batch, on_game is not None))
+        (each.side, workers.start(_label(batch), each.play, batch, on_game is not None))
         for batch in batches
         for each in series
     )

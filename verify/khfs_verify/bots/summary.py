@@ -32,7 +32,8 @@ def scope(found: Simulation) -> str:
     games = f"{found.games:,} games"
     if found.same_deals is not None:
         return f"{games} each, on {'the same' if found.same_deals else 'other'} deals"
-    return f"{games} on {found.deals:,} deals" if found.deals < found.games else games
+    deals = f"{found.deals:,} deal{'s' * (found.deals > 1)}"
+    return f"{games} on {deals}" if found.deals < found.games else games
 
 
 def figures_of(side: Simulation, found: Simulation) -> Iterator[Figure]:

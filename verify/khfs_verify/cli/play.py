@@ -20,6 +20,7 @@ from khfs_verify.cli.notepad_report import spaced
 from khfs_verify.cli.person import decide, how_to_play
 from khfs_verify.cli.saved_game import OWN_BOT, PERSON, SavedGame, names_for, usual_paths
 from khfs_verify.cli.terminal import FAILS, HOLDS, INTERRUPTED, complain, print_lines
+from khfs_verify.knowledge.counting.odds import check_deck_size
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
     seat, bots = saved.kinds.index(PERSON), _bots(arguments, saved, saved.position.game.players)
     players: list[Bot] = [make() for make in bot_makers(bots, arguments.timeout)]
     players.insert(seat, decide)
+    if "deducing" in bots:
+        check_deck_size(saved.position.table.rules.deck)
     warn_of_leaks(saved.position.table)
     again = [str(saved.path), *(["--bots", ",".join(bots)] if OWN_BOT in saved.kinds else [])]
     resume = f"The game is saved. To go on: khfs play {printable(shlex.join(again))}"

@@ -8,9 +8,10 @@ import pytest
 from khfs_ref import PRESETS, BadInput, Fact, Rules, deal, load_record, parse_record
 from khfs_ref.records.referee import transcribe
 from khfs_verify import IllegalRecord, Undecided, deduce
-from khfs_verify.knowledge.counting import odds
+from khfs_verify.knowledge.counting import odds, trellis
+from khfs_verify.knowledge.counting.puzzle import _Pencil
 from khfs_verify.knowledge.evidence import gather
-from khfs_verify.selfcheck.full_decks import check_evidence
+from khfs_verify.selfcheck.full_decks import check_evidence, check_full_decks
 from khfs_verify.selfcheck.samples import random_play
 from support import FULL_HEADER, SEAT_0_HEADER, outside_data
 
@@ -150,3 +151,18 @@ def test_a_deck_past_the_limit_is_refused_and_work_past_the_budget_is_undecided(
     with pytest.raises(Undecided):
         deduce(deal(4, custom(20, 20)).record(), 0)
     assert deduce(deal(4).record(), "spectator").deals == 1_407_929_402_880
+
+
+def test_the_solvers_notice_a_count_that_drops_wrong_guesses(monkeypatch):
+    played = (
+        "rules: wrong_guess=announced\n" + SEAT_0_HEADER + "0 asks KH 2H; 1 accuses KH 6H: wrong"
+    )
+    monkeypatch.setattr(_Pencil, "_use_guesses", lambda self: not self.not_hidden.clear())
+    with pytest.raises(AssertionError, match="the BDD's count"):
+        check_evidence(gather(transcribe(parse_record(played))), "")
+
+
+def test_the_main_job_notices_a_wrong_formula_for_the_cards_left(monkeypatch):
+    monkeypatch.setattr(trellis, "_fillings", lambda *_: 1)
+    with pytest.raises(AssertionError, match=r"the BDD's count|the trellis"):
+        check_full_decks()

@@ -9,7 +9,7 @@ from khfs_verify.knowledge.evidence import Evidence
 from khfs_verify.model.logic import any_of, not_
 from khfs_verify.model.notepad import HoldsOneOf, Lacks
 
-SECONDS = 2.0
+SECONDS = 1.0
 SAMPLES_FOR_ONE_POINT = 9_604  # (1.96 * 0.5 / 0.01) ** 2
 _BATCH = 10_000
 

@@ -33,7 +33,10 @@ def check_full_decks(seed: int = 1) -> str:
     """Raises AssertionError at the first difference, and otherwise says what was compared."""
     random, coverage, notepads, unsure = Random(seed), Coverage(), 0, 0
     for options, deck in zip(covering_options(), cycle(DECKS.values())):
-        tables = [(deck, seats) for seats in random.sample(range(3, 7), 4)]
+        # Leftovers make hands uneven or lie face up, so tables that have some come first.
+        dealt = len(deck.cards) - len(deck.kinds)
+        by_leftovers = sorted(random.sample(range(3, 7), 4), key=lambda seats: not dealt % seats)
+        tables = [(deck, seats) for seats in by_leftovers]
         record = _notes_of_a_game(first_deal(options, tables, random), random)
         evidence = gather(transcribe(record))
         check_evidence(evidence, f"after\n{record_to_text(record)}")
@@ -43,7 +46,7 @@ def check_full_decks(seed: int = 1) -> str:
 
 
 def _notes_of_a_game(start: Game, random: Random) -> Record:
-    *_, game = random_play(start, random.randint(12, 40), random, boldness=0.1)
+    *_, game = random_play(start, random.randint(20, 40), random, boldness=0.1)
     record = game.record_for(random.choice((*range(game.players), None)))
     return replace(record, hand_sizes=None) if random.randrange(4) else record
 

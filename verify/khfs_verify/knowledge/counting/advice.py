@@ -10,9 +10,7 @@ import numpy as np
 
 from khfs_ref import Rules
 from khfs_ref.core.moves import addressees
-from khfs_verify.knowledge.counting.answers import Array as Array
-from khfs_verify.knowledge.counting.answers import answer_chances
-from khfs_verify.knowledge.counting.answers import x_log_x as x_log_x
+from khfs_verify.knowledge.counting.answers import Array, answer_chances, x_log_x
 from khfs_verify.knowledge.counting.joint import Joint, joint_counts
 from khfs_verify.knowledge.counting.puzzle import Puzzle
 from khfs_verify.knowledge.counting.trellis import Budget
@@ -82,26 +80,3 @@ def _worth(deals: Array, solutions: Array) -> tuple[float, float]:
     bits -= x_log_x(by_answer).sum()
     solves = by_answer[solutions @ (chances > 0) == 1].sum()
     return max(0.0, round(float(bits), 9)), round(float(solves), 9)
-
-
-Term = tuple[float, Array]
-
-
-def answers(kinds: int, seats: int, asker: int) -> Iterator[list[Term]]:
-    """Each answer that the asker can tell from the others: who shows which card, or a lapse."""
-    # A holder of m named cards shows each with chance 1/m, the integral of t**(m-1) from 0 to 1,
-    # which Gauss's rule gives exactly from a few values of t.
-    points, weights = np.polynomial.legendre.leggauss((kinds + 1) // 2)
-    not_passed = np.ones(seats + 1)
-    for distance in range(1, seats):
-        shower = (asker + distance) % seats
-        for shown in range(kinds):
-            terms: list[Term] = []
-            for point, weight in zip(points, weights, strict=True):
-                factors = np.tile(not_passed, (kinds, 1))
-                factors[:, shower] = (point + 1) / 2
-                factors[shown] = np.arange(seats + 1) == shower
-                terms.append((weight / 2, factors))
-            yield terms
-        not_passed[shower] = 0
-    yield [(1.0, np.tile(not_passed, (kinds, 1)))]

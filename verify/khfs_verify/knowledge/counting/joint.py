@@ -8,15 +8,14 @@ the end with the second half. They meet at the middle one, in a product of matri
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from khfs_verify.knowledge.counting.answers import Array
 from khfs_verify.knowledge.counting.puzzle import Puzzle
 from khfs_verify.knowledge.counting.trellis import Budget, Layer, build
 
-Array = NDArray[Any]
 Kinds = frozenset[int]
 
 

@@ -106,6 +106,8 @@ def typed(value: object, kind: type[T], what: str) -> T:
 
 
 def field(data: dict[str, Any], key: str, kind: type[T]) -> T:
+    if type(value := data.get(key)) is kind:
+        return value
     if key not in data:
         near = suggestion(key, data).replace("did you mean", "is it mistyped as")
         raise BadInput(f'"{key}" is missing{near}')
@@ -122,7 +124,10 @@ def field_or_null(data: dict[str, Any], key: str, kind: type[T]) -> T | None:
 
 
 def strings(value: object, what: str) -> tuple[str, ...]:
-    return tuple(typed(item, str, f"each item of {what}") for item in typed(value, list, what))
+    for item in (items := typed(value, list, what)):
+        if type(item) is not str:
+            typed(item, str, f"each item of {what}")
+    return tuple(items)
 
 
 def check_format(data: dict[str, Any], name: str, newest: int) -> None:

@@ -18,13 +18,13 @@ _EVENT_TYPES = ("ask", "pass", "show", "accuse", "fact")
 def event_to_json(event: RecordEvent | Action) -> dict[str, Any]:
     """An action or an event as a JSON object."""
     match event:
-        case Ask(player, cards, to):
-            addressed = {} if to is None else {"to": to}
-            return {"type": "ask", "player": player, "cards": list(cards), **addressed}
-        case Pass(player):
-            return {"type": "pass", "player": player}
-        case Show(player, card):
-            return {"type": "show", "player": player, "card": card}
+        case Pass():  # the commonest events come first, and without the cost of capturing
+            return {"type": "pass", "player": event.player}
+        case Ask():
+            asked = {"type": "ask", "player": event.player, "cards": list(event.cards)}
+            return asked if event.to is None else asked | {"to": event.to}
+        case Show():
+            return {"type": "show", "player": event.player, "card": event.card}
         case Accuse(player, cards):
             return {"type": "accuse", "player": player, "cards": list(cards)}
         case Accusation(player, guess, correct, solution, hand):

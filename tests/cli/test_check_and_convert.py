@@ -1,46 +1,100 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
-from support import FULL_HEADER, khfs
+import pytest
+
+from khfs_ref import load_record
+from khfs_verify.cli.main import main
+from support import FULL_HEADER, SEAT_0_HEADER, khfs
+
+NO_BLUFFS = "forall s in seats: forall c in cards: asks(s) and named(c) -> not holds(s, c)"
 
 
-def test_check_gives_one_json_line_for_each_record_and_the_worst_status(tmp_path):
-    (tmp_path / "good").write_text(FULL_HEADER + "0 asks QS 3H\n")
-    (tmp_path / "bad").write_text(FULL_HEADER + "0 asks QS 3H\n1 passes\n")
-    assert khfs("check", "good", cwd=tmp_path).returncode == 0
-    assert khfs("check", "good", "bad", cwd=tmp_path).returncode == 1
-    result = khfs("check", "--json", "missing", "bad", "good", cwd=tmp_path)
-    missing, bad, good = map(json.loads, result.stdout.splitlines())
-    assert result.returncode == 2
-    assert (missing["ok"], good["ok"]) == (False, True)
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command among these files, and gives its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, **files):
+        for name, text in files.items():
+            Path(name).write_text(text, encoding="utf-8")
+        return main(arguments), *capsys.readouterr()
+
+    return run
+
+
+def test_check_gives_one_json_line_for_each_record_and_the_worst_status(run):
+    assert run("check", "good", good=FULL_HEADER + "0 asks QS 3H\n")[0] == 0
+    assert run("check", "good", "bad", bad=FULL_HEADER + "0 asks QS 3H\n1 passes\n")[0] == 1
+    status, said, _ = run("check", "--json", "missing", "bad", "good")
+    missing, bad, good = map(json.loads, said.splitlines())
+    assert (status, missing["ok"], good["ok"]) == (2, False, True)
     assert (bad["ok"], bad["event"], bad["line"], bad["rule"]) == (False, 1, 8, "ANSWER-2")
 
 
-def test_check_names_the_line_of_a_json_event_and_quotes_the_rule(tmp_path):
-    (tmp_path / "game").write_text(FULL_HEADER + "0 asks QS 3H\n1 passes\n")
-    khfs("convert", "game", "-o", "game.json", cwd=tmp_path)
-    lines = (tmp_path / "game.json").read_text().splitlines()
+def test_check_names_the_line_of_a_json_event_and_quotes_the_rule(run):
+    run("convert", "game", "-o", "game.json", game=FULL_HEADER + "0 asks QS 3H\n1 passes\n")
+    lines = Path("game.json").read_text().splitlines()
     line = next(number for number, text in enumerate(lines, start=1) if '"pass"' in text)
-    said = khfs("check", "game.json", cwd=tmp_path).stdout
+    said = run("check", "game.json")[1]
     assert f"event 1 (line {line}) breaks ANSWER-2" in said
     assert "The first holder owes a card" in said
 
 
-def test_names_cannot_steer_the_terminal(tmp_path):
+def test_check_names_the_house_rule_and_goes_on_after_one_that_cannot_be_read(run):
+    game = FULL_HEADER + "0 asks JC 5H\n"
+    status, said, _ = run("check", "game", "--house", f"no bluffs={NO_BLUFFS}", game=game)
+    assert status == 1
+    assert "event 0 (line 7) breaks HOUSE-1" in said
+    assert "house no bluffs: forall" in said
+    status, said, complaint = run("check", "odd", "game", odd=game + "house x: asks(")
+    assert (status, said) == (2, "game: legal\n")
+    assert complaint.startswith("khfs: odd: ")
+
+
+def test_a_warning_goes_to_standard_error_and_changes_nothing_else(run):
+    game = FULL_HEADER + "#1 0 asks QS 3H\n"
+    status, said, warning = run("check", "--json", "game", game=game)
+    assert (status, json.loads(said)["ok"]) == (0, True)
+    assert warning.startswith("khfs: warning: game: line 7: ")
+
+
+def test_check_judges_what_each_seat_was_told(run):
+    events = "0 asks QS 3H\n1 shows 3H\n"
+    files = {"full": FULL_HEADER + events, "own": SEAT_0_HEADER + events}
+    assert run("check", "full", "--seen", "own", **files)[0] == 0
+    leak = "players: 4\nhand 2: JH QH 6H 7H 8H\n" + events
+    status, said, _ = run("check", "full", "--seen", "own", "leak", "--json", leak=leak)
+    report = json.loads(said)
+    assert [status, *map(report.get, ("ok", "seat", "event", "rule"))] == [1, False, 2, 1, "VIEW-3"]
+    assert [log["ok"] for log in report["logs"]] == [True, False]
+    assert "> log, event 1 (line 4): 1 shows 3H" in run("check", "full", "--seen", "leak")[1]
+    assert run("check", "own", "--seen", "leak")[0] == 2
+    assert run("check", "bad", "--seen", "own", bad=FULL_HEADER + "1 passes")[0] == 1
+
+
+def test_names_cannot_steer_the_terminal(run):
     header = 'players: "\\u001b[2J", b, c, d\nhand 0: JC QC KC AH 2H\n'
-    (tmp_path / "game").write_text(header + "0 asks KH 5H; b asks JC 3H; c asks QS 3H")
-    result = khfs("check", tmp_path / "game")
-    assert "\\x1b[2J passed" in result.stdout
-    assert "\x1b" not in result.stdout + khfs("convert", tmp_path / "game").stdout
+    said = run("check", "game", game=header + "0 asks KH 5H; b asks JC 3H; c asks QS 3H")[1]
+    assert "\\x1b[2J passed" in said
+    assert "\x1b" not in said + run("convert", "game")[1] + run("convert", "game", "--csv")[1]
 
 
-def test_convert_overwrites_nothing_unless_forced(tmp_path):
-    (tmp_path / "game").write_text("# my notes\n" + FULL_HEADER)
-    assert khfs("convert", "game", "-o", "game", cwd=tmp_path).returncode == 2
-    assert (tmp_path / "game").read_text().startswith("# my notes")
-    assert khfs("convert", "game", "-o", "game", "--force", cwd=tmp_path).returncode == 0
-    assert (tmp_path / "game").read_text() == FULL_HEADER
+@pytest.mark.parametrize("name", ["out.txt", "out.json", "out.CSV", "out.tsv"])
+def test_convert_keeps_everything_in_each_format(run, name):
+    game = f"players: Zoë, Bo, Cy, Di\nhouse no bluffs: {NO_BLUFFS}\nZoë asks QS 3H; Cy shows"
+    assert run("convert", "game", "-o", name, "--house", "calm=not lapsed", game=game)[0] == 0
+    Path("game").write_text(game + "\nhouse calm: not lapsed", encoding="utf-8")
+    assert load_record(name) == load_record("game")
+
+
+def test_convert_overwrites_nothing_unless_forced(run):
+    assert run("convert", "game", "-o", "game", game="# my notes\n" + FULL_HEADER)[0] == 2
+    assert Path("game").read_text().startswith("# my notes")
+    assert run("convert", "game", "-o", "game", "--force")[0] == 0
+    assert Path("game").read_text() == FULL_HEADER
 
 
 def test_a_mistyped_command_gets_a_suggestion():

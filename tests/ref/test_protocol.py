@@ -77,3 +77,33 @@ def test_the_command_serves_crlf_lines_until_its_input_ends():
     result = khfs("serve", stdin='{"op":"hello","protocol":1,"more":1}\r\n{"op":"x"}')
     hello, error = map(json.loads, result.stdout.splitlines())
     assert (result.returncode, hello["protocol"], list(error)) == (0, 1, ["error"])
+
+
+def test_a_whole_number_may_have_a_decimal_point():
+    assert replies(NEW, VIEW.replace(b"0", b"0.0")) == replies(NEW, VIEW)
+
+
+def test_a_deal_with_cards_face_up_can_be_played():
+    server, rules = Server(1), {"leftovers": "face_up", "answers": "chosen"}
+    dealt = server.reply({"op": "deal", "rules": rules, "players": 3})
+    assert server.reply({"op": "new", "rules": rules, **dealt, "face_up": []})["ok"] is False
+    assert server.reply({"op": "new", "rules": rules, **dealt}) == {"ok": True}
+    ask = {"type": "ask", "player": 0, "cards": dealt["solution"]}
+    assert server.reply({"op": "act", "action": ask})["rule"] == "ASK-4"
+    assert server.reply({"op": "act", "action": ask | {"to": 2}}) == {"ok": True}
+    view = server.reply({"op": "view", "player": None})
+    assert view["face_up"] == dealt["face_up"]
+    assert view["events"] == [ask | {"to": 2}, {"type": "pass", "player": 2}]
+
+
+def test_under_other_options_their_keys_are_neither_checked_nor_echoed():
+    server, ask = Server(), {"type": "ask", "player": 0, "cards": ["QS", "3H"]}
+    assert server.reply(json.loads(NEW) | {"face_up": 3}) == {"ok": True}
+    assert server.reply({"op": "act", "action": ask | {"to": "me"}}) == {"ok": True}
+    assert server.reply(json.loads(VIEW))["events"] == [ask]
+    assert "face_up" not in server.reply({"op": "deal", "rules": {}, "players": 4})
+
+
+def test_house_rules_are_refused():
+    new = json.loads(NEW) | {"rules": {"house": {"calm": "not lapsed"}}}
+    assert Server().reply(new)["rule"] == "OPTION-1"

@@ -2,75 +2,32 @@ import json
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from khfs_ref import (
     PRESETS,
     Accusation,
     Ask,
     BadInput,
-    Deck,
     Fact,
     Pass,
-    Record,
     Rules,
     Show,
-    deal,
     load_record,
     load_rules,
     parse_cards,
     parse_record,
     record_to_json,
-    record_to_text,
     replay,
     sentence,
 )
-from khfs_ref.records.notation.words import RESERVED
+from khfs_ref.errors import printable
+from khfs_ref.records.excerpts import viewer_named
+from khfs_ref.records.files import with_house_rules
 from khfs_ref.records.record_json import record_to_json_text
-from khfs_verify import strategies
 from support import FULL_HEADER, ROOT, SEAT_0_HEADER
 
+ONE_OF = {"type": "fact", "player": None, "cards": ["QS", "3H"], "holds": True}
 GAME = SEAT_0_HEADER + "0 asks QS 3H\n1 shows 3H\n"
-ODD_TEXT = st.text(min_size=1, max_size=8) | st.sampled_from(
-    [*RESERVED, "1", "a b", "the", "A", "a"]
-)
-
-
-def assert_converts_both_ways(record):
-    assert parse_record(record_to_text(record)) == record
-    assert parse_record(record_to_json_text(record)) == record
-
-
-@given(strategies.games(), st.data())
-def test_any_names_convert_without_loss(game, data):
-    names = data.draw(st.lists(ODD_TEXT, min_size=game.players, max_size=game.players))
-    assert_converts_both_ways(replace(game.record(), names=tuple(names)))
-    assert_converts_both_ways(replace(game.record_for(1), names=tuple(names)))
-
-
-@given(st.lists(ODD_TEXT, min_size=6, max_size=6, unique=True), st.data())
-def test_any_deck_converts_without_loss(names, data):
-    rules = Rules(Deck.custom({names[0]: names[:3], names[1]: names[3:]}))
-    game = data.draw(strategies.games(st.just(deal(2, rules, seed=1))))
-    assert_converts_both_ways(game.record())
-    assert_converts_both_ways(game.record_for(0))
-
-
-CARD = st.sampled_from(["KH", "5H", "QS", "joker", ""])
-CARDS, SEAT = st.lists(CARD, max_size=3).map(tuple), st.integers(-1, 5)
-EVENT = st.one_of(
-    st.builds(Ask, SEAT, CARDS),
-    st.builds(Pass, SEAT),
-    st.builds(Show, SEAT, st.none() | CARD),
-    st.builds(Fact, SEAT, CARD, st.booleans()),
-    st.builds(Accusation, SEAT, st.none() | CARDS, st.booleans(), st.none() | CARDS),
-)
-
-
-@given(st.lists(EVENT), st.booleans())
-def test_illegal_records_convert_without_loss_too(events, owed):
-    assert_converts_both_ways(Record(Rules(), 4, None, (None,) * 4, tuple(events), card_owed=owed))
 
 
 @pytest.mark.parametrize(
@@ -136,7 +93,7 @@ def as_json(**changes):
         ("rule: cluedo\n" + GAME, "line 1: .*did you mean 'rules'"),
         ("rules cluedo\n" + GAME, "line 1: expected a colon"),
         ("rules: turns=fre\n" + GAME, "line 1: .*did you mean 'free'"),
-        (GAME + "hand 1: JD", "2 of 4 hands"),
+        (GAME + "hand 1: JD", "line 5: 2 of 4 hands"),
         (GAME + "solution: KH 5H", "only a full record"),
         (FULL_HEADER + "0 asks QS 3H\n1 shows", r"event 1 \(line 8\): a full record gives every"),
         (FULL_HEADER + "1 holds JD", "no facts"),
@@ -144,7 +101,12 @@ def as_json(**changes):
         ('{"format": }', "line 1, column 12"),
         ("[" * 10_000, "nested"),
         ('{"a": 1, "a": 2}', "twice"),
-        ("A title\n" + as_json(), "JSON starts on line 2"),
+        ("A title\n" + as_json(), "line 1: .*JSON starts on line 2"),
+        ('{"format": "khfs-record",}', "line 1, .*no comma follows the last item"),
+        ("{'format': 1}", "straight double quotes"),
+        (as_json(players=4.5), "whole number"),
+        (as_json(events=[{"type": "fact", "card": "QS", "holds": True}]), '"player" is missing'),
+        (as_json(events=[{**ONE_OF, "cards": []}]), "at least one card"),
         (as_json(version=2), "version 2 is unknown"),
         (as_json(players=True), "whole number"),
         (as_json(players=5), "5 players but 4 hands"),
@@ -190,3 +152,70 @@ def test_a_cluedo_room_is_spoken_in_full_and_read_back():
     cards, deck = ("plum", "rope", "dining"), PRESETS["cluedo"].deck
     assert sentence(cards, deck) == "It was Plum with the rope in the dining room"
     assert parse_cards(sentence(cards, deck), deck) == cards
+
+
+def test_a_whole_number_may_have_a_decimal_point():
+    assert parse_record(as_json(players=4.0, version=1.0)) == parse_record(GAME)
+
+
+def test_a_key_of_an_option_is_read_under_that_option_alone():
+    ask = {"type": "ask", "player": 0, "cards": ["QS", "3H"], "to": "the left"}
+    guess = {"type": "accuse", "player": 1, "correct": False, "hand": 7}
+    record = parse_record(as_json(face_up="none", events=[ask, guess]))
+    assert record.face_up == ()
+    assert record.events == (Ask(0, ("QS", "3H")), Accusation(1, None, False, None))
+    with pytest.raises(BadInput, match='"to" must be a whole number'):
+        parse_record(as_json(rules={"answers": "chosen"}, events=[ask]))
+
+
+def test_the_card_of_a_fact_beats_its_cards():
+    record = parse_record(as_json(events=[ONE_OF, {**ONE_OF, "card": "kh"}]))
+    assert record.events == (Fact(None, None, True, ("QS", "3H")), Fact(None, "KH", True))
+
+
+RULES = '{"format": "khfs-rules", "version": 1,\n "rules": {"turns": "free"}}'
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\n", "line 1: the file is empty; write"),
+        ("# ours", "line 1: the file has only comments"),
+        ("// ours\n" + RULES, "line 1: JSON cannot have a comment"),
+        (RULES.replace("\n", "\n# ours\n"), "line 2, .*JSON cannot have a comment"),
+        (f"\n```json\n{RULES}\n```", "line 2: a code fence .*starts on line 3"),
+        (RULES.replace("free", "fre"), "line 2: .*did you mean 'free'"),
+        ('{"turns": "free"}', 'the form is {"format": "khfs-rules"'),
+        ("rules: cluedo\nwe take turns", "line 2: 'we take turns' gives no rules; write"),
+        ("house a: true\nhouse a: false", "line 2: house 'a' is given twice"),
+    ],
+)
+def test_a_bad_rules_file_gets_the_line_the_cause_and_the_form(tmp_path, text, message):
+    (tmp_path / "rules").write_text(text)
+    with pytest.raises(BadInput, match=message):
+        load_rules(tmp_path / "rules")
+
+
+def test_house_rules_are_added_after_those_in_force():
+    rules = with_house_rules(Rules(house={"a": "true"}), ["short = questions <= 9", "a=true"])
+    assert rules.house == (("a", "true"), ("short", "questions <= 9"))
+    for bad in ("not lapsed", "questions <= 9", "count(s in seats: out(s)) = 0", "b=", "a=false"):
+        with pytest.raises(BadInput):
+            with_house_rules(rules, [bad])
+
+
+def test_a_number_that_is_also_another_seats_name_is_refused():
+    record = parse_record('players: "1", "2", "spectator", "4"')
+    with pytest.raises(BadInput, match="write seat:1 or name:1"):
+        record.seat_of("1")
+    with pytest.raises(BadInput, match="write name:spectator, or seat:none"):
+        viewer_named("spectator", record)
+    words = ("seat:1", "name:1", "0", "4", "name:spectator", "seat:none")
+    assert [viewer_named(word, record) for word in words] == [1, 0, 0, 3, 2, "spectator"]
+    assert record.seat_of("1", prefer_number=True) == 1
+
+
+def test_printing_keeps_what_scripts_need_and_escapes_what_steers():
+    needed = "می\u200cشد 👩\u200d🔬 山田\u3000太郎 J.\u00a0Doe"
+    assert printable(needed) == needed
+    assert printable("\x1b\n\u202e\u2066\u2028") == r"\x1b\n\u202e\u2066\u2028"

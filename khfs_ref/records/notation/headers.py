@@ -19,7 +19,7 @@ WHOSE_HAND = 'whose hand is this? Name the player, as in "hand Ann: ..." or "han
 _REPEATABLE = ("hand", "kind", "house", "title")
 _EXAMPLES = {"hand": "hand Ann", "kind": "kind suit", "face": "face up", "house": "house no bluffs"}
 _FACE_UP = re.compile(r"face[ _-]?up(?: cards)?\s*[:=](.*)", re.IGNORECASE)
-_HOUSE = re.compile(rf"house\b\s*({QUOTED}\s*|[^:]*):(.*)", re.IGNORECASE)
+_HOUSE = re.compile(rf"house\b\s*+({QUOTED}\s*+|[^:]*+):(.*)", re.IGNORECASE)
 _SOMEONES_HAND = re.compile(r"([^:]+)['’]s? +(?:hand|cards) *:(.*)", re.IGNORECASE)
 
 

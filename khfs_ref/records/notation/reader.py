@@ -38,7 +38,7 @@ from khfs_ref.records.notation.spreadsheet import (
     may_be_sheet,
     sheet_lines,
 )
-from khfs_ref.records.notation.words import VERBS, joined, number, split, tokens
+from khfs_ref.records.notation.words import VERBS, joined, number, tokens, trimmed
 from khfs_ref.records.record import MAX_EVENTS, TOO_MANY_EVENTS, Comment, Record, check_event_count
 
 _RULES_FORM = 'write lines such as "rules: cluedo, turns=in_order" and "house NAME: FORMULA"'
@@ -142,27 +142,29 @@ class _Reading:
         )
 
     def _setting(self, rules: Rules) -> Record:
-        face_up = self._headers.one("face up")
-        if face_up and not has_face_up(rules) and self._cards(face_up):
-            hint = what_would_allow(rules, has_face_up)
-            raise bad_line(face_up.line, f"under these rules no cards lie face up{hint}")
-        solution = self._headers.one("solution")
-        setting = Record(
-            rules,
-            self._seating.players,
-            self._cards(solution) if solution else None,
-            self._hands(),
-            names=self._seating.names,
-            hand_sizes=_sizes(self._headers.one("sizes")),
-            card_owed=_card_owed(self._headers.one("phase")),
-            face_up=self._cards(face_up) if face_up else (),
-        )
-        self._slots.owner = setting.owner
-        return setting
+        """The record before any event. It grows by headers, so that a complaint has its line."""
+        headers, (players, names, _) = self._headers, self._seating
+        with on_line(headers.every("players")[0].line):
+            record = Record(rules, players, None, (None,) * players, names=names)
+        if deal := [*headers.every("hand"), *headers.every("solution")]:
+            solution = self._cards(deal[-1]) if headers.one("solution") else None
+            hands = self._hands()
+            with on_line(deal[-1].line):
+                record = replace(record, solution=solution, hands=hands)
+        if header := headers.one("sizes"):
+            with on_line(header.line):
+                record = replace(record, hand_sizes=_sizes(header))
+        if (header := headers.one("face up")) and (face_up := self._cards(header)):
+            if not has_face_up(rules):
+                hint = what_would_allow(rules, has_face_up)
+                raise bad_line(header.line, f"under these rules no cards lie face up{hint}")
+            record = replace(record, face_up=face_up)
+        self._slots.owner = record.owner
+        return replace(record, card_owed=_card_owed(headers.one("phase")))
 
     def _cards(self, header: Header) -> Cards:
         with on_line(header.line):
-            return self._slots.certain(header.value) if split(header.value, ",", ";", "-") else ()
+            return self._slots.dealt(trimmed(header.value, ",", ";"))
 
     def _hands(self) -> tuple[Cards | None, ...]:
         hands: dict[int, Cards] = {}
@@ -219,15 +221,10 @@ class _Reading:
         return False
 
 
-def _sizes(header: Header | None) -> tuple[int, ...] | None:
-    if header is None:
-        return None
+def _sizes(header: Header) -> tuple[int, ...]:
     sizes = [number(token.text) for token in header.value if token.word not in (",", ";")]
     if None in sizes:
-        cause = (
-            "hand sizes are whole numbers, one for each seat; if they are unknown, omit the line"
-        )
-        raise bad_line(header.line, cause)
+        raise BadInput("hand sizes are whole numbers, one for each seat; if unknown, omit the line")
     return tuple(size for size in sizes if size is not None)
 
 

@@ -9,8 +9,8 @@ from khfs_ref.core import engine, moves
 from khfs_ref.core.events import Ask, Pass, RecordEvent, Show
 from khfs_ref.errors import BadInput
 from khfs_ref.records.allowances import has_addressees
+from khfs_ref.records.notation.question_table import COLUMNS
 from khfs_ref.records.notation.reader import record_from_text
-from khfs_ref.records.notation.spreadsheet import COLUMNS
 from khfs_ref.records.notation.words import as_word
 from khfs_ref.records.notation.writer import Writer
 from khfs_ref.records.record import Record

@@ -246,6 +246,11 @@ class Slots:
             raise BadInput('"!" before a card is not read as "not"; write "lacks" for that')
         return cards
 
+    def dealt(self, line: Tokens) -> Cards:
+        """The cards after a header's colon, which may be none."""
+        is_blank = not joined(line).strip("-") and not any(token.quoted for token in line)
+        return () if is_blank or self._is_among(_said(line), ["none"]) else self.certain(line)
+
     def held(self, line: Tokens) -> Cards:
         """One card or more, for a fact."""
         if not (cards := self.certain(line)):

@@ -122,6 +122,9 @@ def describe(verdict: Verdict, record: Record) -> str:
             lines.append(
                 f"  {mark} {record.place_of(index)}: {_text(record.events[index], record)}"
             )
+    if verdict.house is not None:
+        formula = dict(record.rules.house)[verdict.house]
+        lines.append(wrapped(printable(f"house {verdict.house}: {formula}"), "  ", "    "))
     if verdict.conflicts:
         lines.append("  These events cannot all be true, given the hand sizes and any hand given.")
     return "\n".join([*lines, _statement(verdict.rule)])

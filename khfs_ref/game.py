@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from random import Random, SystemRandom
 from typing import Any, Literal
 
-from khfs_ref.core import dealing, engine, moves
-from khfs_ref.core.engine import NOBODY, Deal, State
+from khfs_ref.core import dealing, engine
+from khfs_ref.core.engine import NOBODY, Deal, State, step
 from khfs_ref.core.events import Accuse, Action, Ask, Event, Show
+from khfs_ref.core.moves import accusers, askers, legal_actions
 from khfs_ref.core.rules import STANDARD, Rules
 from khfs_ref.core.sight import SPECTATOR, event_seen, hand_seen
 from khfs_ref.errors import BadInput, Refused, quote
@@ -69,7 +70,7 @@ class Game:
 
     def apply(self, action: Action) -> "Game":
         """The game after ``action``. Raises :class:`Refused`, which names the broken rule."""
-        state, events = engine.step(self._deal, self._state, action)
+        state, events = step(self._deal, self._state, action)
         return Game(self._deal, state, self, events)
 
     def ask(self, player: int, *cards: str, to: int | None = None) -> "Game":
@@ -86,7 +87,7 @@ class Game:
 
     def legal_actions(self) -> tuple[Action, ...]:
         """Every action that any seat may take now, with a question's cards in the deck's order."""
-        return moves.legal_actions(self._deal, self._state)
+        return legal_actions(self._deal, self._state)
 
     def view(self, seat: int | None = None) -> View:
         """What ``seat`` has seen; with no seat, what a spectator has seen."""
@@ -172,12 +173,12 @@ class Game:
     @property
     def askers(self) -> tuple[int, ...]:
         """The seats that may ask now."""
-        return moves.askers(self._deal, self._state)
+        return askers(self._deal, self._state)
 
     @property
     def accusers(self) -> tuple[int, ...]:
         """The seats that may accuse now."""
-        return moves.accusers(self._deal, self._state)
+        return accusers(self._deal, self._state)
 
     @property
     def out(self) -> tuple[int, ...]:

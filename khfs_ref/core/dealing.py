@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import combinations
 from random import Random
 
@@ -13,6 +14,7 @@ MIN_PLAYERS = 2
 MAX_PLAYERS = 10
 
 
+@lru_cache(maxsize=64, typed=True)
 def usual_hand_sizes(rules: Rules, players: int) -> tuple[int, ...]:
     """The hand sizes of a deal that starts at seat 0. Refused if the table has no deal."""
     check_players(players)
@@ -116,10 +118,13 @@ def checked_deal(
 def fair_deal(rules: Rules, sizes: Sequence[int], random: Random) -> Deal:
     """Every deal with these hand sizes is equally likely (DEAL-5)."""
     solution = random.choice(rules.deck.combinations)
-    pack = [card for card in rules.deck.cards if card not in solution]
+    pack = list(rules.deck.cards)
+    for card in solution:
+        pack.remove(card)
     random.shuffle(pack)
-    hands = []
+    hands, dealt = [], 0
     for size in sizes:
-        hands.append(frozenset(pack[:size]))
-        del pack[:size]
-    return Deal(rules, solution, tuple(hands), rules.deck.sorted(pack) if pack else ())
+        hands.append(frozenset(pack[dealt : dealt + size]))
+        dealt += size
+    face_up = rules.deck.sorted(pack[dealt:]) if dealt < len(pack) else ()
+    return Deal(rules, solution, tuple(hands), face_up)

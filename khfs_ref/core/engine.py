@@ -74,9 +74,8 @@ def ask(deal: Deal, state: State, action: Ask) -> Outcome:
         raise Refused("TURN-3", f"seat {next_asker(deal, state)} asks next, not seat {player}")
 
     shower, passes = first_holder(deal, cards, answerers(deal, player, action.to))
-    if shower == NOBODY:  # it lapses (ANSWER-4)
-        return State("ask", player, cards, NOBODY, state.out), (action, *passes)
-    return State("show", player, cards, shower, state.out), (action, *passes)
+    phase: Phase = "ask" if shower == NOBODY else "show"  # with no holder, it lapses (ANSWER-4)
+    return State(phase, player, cards, shower, state.out), (action, *passes)
 
 
 def show(deal: Deal, state: State, action: Show) -> Outcome:
@@ -88,11 +87,11 @@ def show(deal: Deal, state: State, action: Show) -> Outcome:
     if action.card not in deal.hands[player]:  # of those it holds, it chooses (SHOW-4)
         raise Refused("SHOW-3", f"seat {player} does not hold that card")
 
-    still_to_answer = between(deal, player, asker) if deal.rules.answers == "all" else ()
-    shower, passes = first_holder(deal, cards, still_to_answer)  # ANSWER-5
-    if shower == NOBODY:
-        return State("ask", asker, cards, NOBODY, state.out, NOBODY, player), (action, *passes)
-    return State("show", asker, cards, shower, state.out, NOBODY, player), (action, *passes)
+    if deal.rules.answers != "all":
+        return State("ask", asker, cards, NOBODY, state.out, NOBODY, player), (action,)
+    shower, passes = first_holder(deal, cards, between(deal, player, asker))  # ANSWER-5
+    phase: Phase = "ask" if shower == NOBODY else "show"
+    return State(phase, asker, cards, shower, state.out, NOBODY, player), (action, *passes)
 
 
 def accuse(deal: Deal, state: State, action: Accuse) -> Outcome:
@@ -123,10 +122,11 @@ def accuse(deal: Deal, state: State, action: Accuse) -> Outcome:
 
 
 def one_of_each_kind(rules: Rules, cards: tuple[str, ...]) -> bool:
-    for kind in rules.deck.kind_sets:
+    kinds = rules.deck.kind_sets
+    for kind in kinds:
         if kind.isdisjoint(cards):
             return False
-    return len(cards) == len(rules.deck.kind_sets)
+    return len(cards) == len(kinds)
 
 
 def answerers(deal: Deal, asker: int, to: int | None) -> tuple[int, ...]:
@@ -138,9 +138,10 @@ def answerers(deal: Deal, asker: int, to: int | None) -> tuple[int, ...]:
 
 def between(deal: Deal, start: int, end: int) -> tuple[int, ...]:
     """The seats that one meets going left from ``start`` to ``end``, not counting either."""
+    seats = len(deal.hands)
     met: tuple[int, ...] = ()
-    for distance in range(1, len(deal.hands)):
-        seat = (start + distance) % len(deal.hands)
+    for distance in range(1, seats):
+        seat = (start + distance) % seats
         if seat == end:
             break
         met += (seat,)
@@ -160,7 +161,10 @@ def first_holder(
 
 
 def is_right(deal: Deal, guess: tuple[str, ...]) -> bool:
-    return all(card in deal.solution for card in guess)
+    for card in guess:  # noqa: SIM110  (all() takes three times as long)
+        if card not in deal.solution:
+            return False
+    return True
 
 
 def last_seat_to_win(deal: Deal, out: frozenset[int]) -> int:
@@ -184,11 +188,11 @@ def has_the_turn(deal: Deal, state: State, seat: int) -> bool:
 
 def next_asker(deal: Deal, state: State) -> int:
     """Whose turn it is when turns go in order. Seat 0 is on the left of NOBODY (TURN-2)."""
-    start = state.asker
+    start, seats = state.asker, len(deal.hands)
     if deal.rules.turns == "after_shower" and state.showed != NOBODY:  # TURN-5
         start = state.showed
-    for distance in range(1, len(deal.hands) + 1):
-        seat = (start + distance) % len(deal.hands)
+    for distance in range(1, seats + 1):
+        seat = (start + distance) % seats
         if may_ask(deal.rules, state, seat):
             return seat
     return NOBODY

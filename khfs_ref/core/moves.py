@@ -5,10 +5,14 @@ from functools import lru_cache
 from typing import Any
 
 from khfs_ref.core.deck import Deck
-from khfs_ref.core.engine import Deal, State, answerers, step
+from khfs_ref.core.engine import NOBODY, Deal, State, answerers, step
 from khfs_ref.core.events import Accuse, Action, Ask, Show
 from khfs_ref.core.rules import Rules
 from khfs_ref.errors import Refused
+
+Seats = tuple[int, ...]
+# Who may ask or accuse depends on the asker and the state's fields from here on, not on any card.
+_OUT = State._fields.index("out")
 
 
 def stand_in(
@@ -26,19 +30,22 @@ def stand_in(
 
 def legal_actions(deal: Deal, state: State) -> tuple[Action, ...]:
     if state.phase == "ask":
-        return _between_questions(deal.rules, len(deal.hands), _without_cards(state))
-    shows = [Show(state.shower, card) for card in state.question if state.phase == "show"]
-    return tuple([show for show in shows if show.card in deal.hands[show.player]])
+        return _between_questions(deal.rules, len(deal.hands), state.asker, state[_OUT:])
+    shows: tuple[Action, ...] = ()
+    for card in state.question if state.phase == "show" else ():
+        if card in deal.hands[state.shower]:
+            shows += (_show(state.shower, card),)
+    return shows
 
 
 def askers(deal: Deal, state: State) -> tuple[int, ...]:
     """The seats that may ask now."""
-    return _who_may(deal.rules, len(deal.hands), _without_cards(state))[0]
+    return _who_may_now(deal, state)[0]
 
 
 def accusers(deal: Deal, state: State) -> tuple[int, ...]:
     """The seats that may accuse now."""
-    return _who_may(deal.rules, len(deal.hands), _without_cards(state))[1]
+    return _who_may_now(deal, state)[1]
 
 
 @lru_cache(maxsize=256)
@@ -49,21 +56,21 @@ def addressees(rules: Rules, players: int, asker: int) -> tuple[int | None, ...]
     return (None,) if has_no_say else tuple(others)
 
 
-def _without_cards(state: State) -> tuple[Any, ...]:
-    """Neither the cards dealt nor those last named bear on who may ask or accuse."""
-    return (*state[:2], (), *state[3:])
+def _who_may_now(deal: Deal, state: State) -> tuple[Seats, Seats]:
+    if state.phase != "ask":
+        return (), ()
+    return _who_may(deal.rules, len(deal.hands), state.asker, state[_OUT:])
 
 
 @lru_cache(maxsize=4096)
-def _who_may(
-    rules: Rules, players: int, state: tuple[Any, ...]
-) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    deal, seats = stand_in(rules, players), range(players)
+def _who_may(rules: Rules, players: int, asker: int, rest: tuple[Any, ...]) -> tuple[Seats, Seats]:
+    deal, state = stand_in(rules, players), State("ask", asker, (), NOBODY, *rest)
+    seats = range(players)
     cards = tuple(kind[0] for kind in rules.deck.kinds)
 
     def is_legal(action: Action) -> bool:
         try:
-            step(deal, State(*state), action)
+            step(deal, state, action)
         except Refused:
             return False
         return True
@@ -75,8 +82,10 @@ def _who_may(
 
 
 @lru_cache(maxsize=512)
-def _between_questions(rules: Rules, players: int, state: tuple[Any, ...]) -> tuple[Action, ...]:
-    may_ask, may_accuse = _who_may(rules, players, state)
+def _between_questions(
+    rules: Rules, players: int, asker: int, rest: tuple[Any, ...]
+) -> tuple[Action, ...]:
+    may_ask, may_accuse = _who_may(rules, players, asker, rest)
     actions: tuple[Action, ...] = ()
     for seat in may_ask:
         for to in addressees(rules, players, seat):
@@ -84,6 +93,9 @@ def _between_questions(rules: Rules, players: int, state: tuple[Any, ...]) -> tu
     for seat in may_accuse:
         actions += _every_guess(seat, rules.deck)
     return actions
+
+
+_show = lru_cache(maxsize=1024)(Show)
 
 
 @lru_cache(maxsize=32)

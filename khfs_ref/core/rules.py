@@ -6,7 +6,7 @@ A field of :class:`Rules` is the one declaration of an option. Parsing, help, th
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
 from khfs_ref.core.deck import DECKS, KHFS, Deck
@@ -20,7 +20,7 @@ class Rules:
     ``house`` is given as ``{"name": "formula"}`` and kept as pairs, in that order.
     """
 
-    deck: Deck = field(default=KHFS, hash=False)  # a deck is slow to hash
+    deck: Deck = KHFS
     leftovers: Literal["none", "dealt", "face_up"] = "none"
     turns: Literal["in_order", "free", "after_shower"] = "in_order"
     out_players_ask: bool = False
@@ -60,6 +60,10 @@ class Rules:
         chosen = {option: getattr(self, option) for option in OPTIONS}
         others = {name: value for name, value in chosen.items() if value != OPTIONS[name][0]}
         return deck | others | ({"house": dict(self.house)} if self.house else {})
+
+    def __hash__(self) -> int:
+        # Each step of a playout hashes its rules, so only what tells most of them apart is taken.
+        return hash((self.turns, self.accusers, self.answers))
 
     def without_house(self) -> "Rules":
         """The deck and the options alone, which is all that the engine can enforce."""

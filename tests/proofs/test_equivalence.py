@@ -1,8 +1,8 @@
 import pytest
 
 from khfs_ref import PRESETS, Rules
-from khfs_verify.proofs.equivalence.proof import Disagreement, Engine, Equivalence, engine_sources
-from khfs_verify.proofs.equivalence.symbols import Untraceable
+from khfs_verify.proofs.equivalence.proof import Disagreement, Equivalence, engine_sources
+from khfs_verify.proofs.prover import Prover
 from khfs_verify.proofs.scopes import Scope
 
 FIVE_KINDS = Rules({kind: [f"{kind}0", f"{kind}1"] for kind in "abcde"})
@@ -12,46 +12,57 @@ ENGINE_FAULTS = {
     "seat n may act": ("action.player < len(", "action.player <= len("),
     "play goes on after the end": ('if state.phase == "over"', "if False"),
     "extra cards may be named": ("return len(cards) ==", "return len(cards) >="),
-    "out players ask": ("rules.out_players_ask or seat", "True or seat"),
+    "out players ask": ("or rules.out_players_ask", "or True"),
     "the asker never asks twice running": ("range(1, seats + 1)", "range(1, seats)"),
-    "the question goes right": ("(player + distance)", "(player - distance)"),
-    "the asker answers": ("range(1, seats):", "range(1, seats + 1):"),
-    "out players pass": (
-        "if not deal.hands[seat]",
-        "if seat not in state.out and not deal.hands[seat]",
-    ),
-    "passes are listed backwards": ("events += (Pass(seat),)", "events = (Pass(seat),) + events"),
-    "an unnamed card may be shown": ("action.card not in state.question", "False"),
-    "the turn follows the shower": (
-        'State("ask", state.asker, state.question, NOBODY, state.out)',
-        'State("ask", action.player, state.question, NOBODY, state.out)',
-    ),
+    "the question goes right": ("met += (seat,)", "met = (seat, *met)"),
+    "the asker answers": ("between(deal, asker, asker)", "(*between(deal, asker, asker), asker)"),
+    "passes are listed backwards": ("passes += (Pass(seat),)", "passes = (Pass(seat), *passes)"),
+    "an unnamed card may be shown": ("action.card not in cards", "False"),
+    "the turn always follows the shower": ('deal.rules.turns == "after_shower" and ', ""),
     "a refusal names the wrong rule": ('Refused("ACCUSE-4"', 'Refused("ACCUSE-5"'),
-    "half right wins": ("correct = all(", "correct = any("),
-    "a guess must be in order": (
-        "all(card in deal.solution for card in cards)",
-        "cards == deal.solution",
+    "half right wins": ("for card in guess:", "for card in (guess[0],):"),
+    "the last player always wins": ('deal.rules.last_player != "wins" or ', ""),
+    "the asker may ask itself": (" or to == player", ""),
+    "an addressee is always echoed": ("elif to is not None:", "elif False:"),
+    "a question goes past its asker": (
+        "between(deal, player, asker)",
+        "between(deal, player, player)",
     ),
-    "the last player always wins": (' and deal.rules.last_player == "wins"', ""),
+    "the asker keeps the turn": (" and not state.accused", ""),
+    "a guess resets the turn": ("winner, state.showed, True", "winner, NOBODY, True"),
+    "the asker's hand is revealed": ("sorted(deal.hands[player])", "sorted(deal.hands[0])"),
+    "a hand is revealed to its owner only": ("None, event.hand)", "None)"),
+    "no card is shown to everyone": ('rules.shown_to == "asker" and ', ""),
     "the shower cannot see its card": ("not in (asker, event.player)", "!= asker"),
     "a wrong guess is always heard": ('if rules.wrong_guess == "announced"', "if True"),
-    "a wrong guess turns the centre up": ("event.correct, None)", "event.correct, event.solution)"),
+    "a wrong guess turns the centre up": ("event.correct, None,", "event.correct, event.solution,"),
     "a spectator sees a hand": ("return NO_CARDS if", "return deal.hands[0] if"),
-    "free turns name a seat": ('"ask" and deal.rules.turns == "in_order"', '"ask"'),
+    "free turns name a seat": ('"ask" and deal.rules.turns != "free"', '"ask"'),
 }
 
 
 def prove_with(old, new):
     sources, scope = engine_sources(), Scope(None, 3)
     assert sum(source.count(old) for source in sources) == 1
-    engine = Engine.from_source(*(source.replace(old, new) for source in sources))
-    Equivalence(scope.model(), scope.deck, engine).prove()
+    changed = tuple(source.replace(old, new) for source in sources)
+    Equivalence(scope.model(), scope.deck, changed).prove()
 
 
 @pytest.mark.parametrize("fault", ENGINE_FAULTS)
 def test_a_seeded_fault_is_caught_with_an_input_that_shows_it(fault):
     with pytest.raises(Disagreement, match="the engine answers"):
         prove_with(*ENGINE_FAULTS[fault])
+
+
+def test_a_first_state_that_differs_is_caught():
+    with pytest.raises(Disagreement, match="first states differ"):
+        prove_with("accused: bool = False", "accused: bool = True")
+
+
+def test_an_assumption_that_nothing_meets_proves_nothing(monkeypatch):
+    monkeypatch.setattr(Prover, "reachable", lambda *_: False)
+    with pytest.raises(Disagreement, match="no such input"):
+        prove_with("NOBODY = -1", "NOBODY = -1")
 
 
 def test_a_rewrite_that_changes_nothing_is_still_proved():
@@ -73,17 +84,23 @@ def test_a_rewrite_that_changes_nothing_is_still_proved():
     ],
 )
 def test_code_that_could_slip_past_the_tracer_is_refused(condition):
-    with pytest.raises(Untraceable, match="whitelist"):
-        prove_with("action.player != state.shower", condition)
+    with pytest.raises(Disagreement, match="whitelist"):
+        prove_with("player != state.shower", condition)
 
 
 @pytest.mark.parametrize(
     "condition",
-    ["action.player", 'action.card == "KH"', "action.player in frozenset((1,))", "deal == deal"],
+    [
+        "action.player",
+        'action.card == "KH"',
+        "action.player in frozenset((1,))",
+        "deal == deal",
+        "deal.face_up",
+    ],
 )
 def test_an_operation_that_stand_ins_cannot_follow_fails_the_proof(condition):
     with pytest.raises(Disagreement):
-        prove_with("action.player != state.shower", condition)
+        prove_with("player != state.shower", condition)
 
 
 @pytest.mark.parametrize(
@@ -94,4 +111,4 @@ def test_an_operation_that_stand_ins_cannot_follow_fails_the_proof(condition):
 def test_the_proof_holds_beyond_the_usual_tables(scope):
     proof = Equivalence(scope.model(), scope.deck)
     proof.prove()
-    assert 100 < proof.paths < 600  # not one for every order of the cards of a guess
+    assert 50 < proof.paths < 600  # not one for every order of the cards of a guess

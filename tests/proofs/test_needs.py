@@ -4,10 +4,8 @@ import pytest
 
 from khfs_ref import rule_book
 from khfs_verify import Undecided, check
-from khfs_verify.proofs import needs
-from khfs_verify.proofs.induction import Induction
-from khfs_verify.proofs.needs import Need, droppable_rules, needs_of_rule, start_needs
-from khfs_verify.workers import Workers
+from khfs_verify.proofs.needs import Need, droppable_rules, needs_of_rule, refutes
+from khfs_verify.proofs.prover import Prover
 
 
 @pytest.mark.parametrize(
@@ -19,12 +17,15 @@ from khfs_verify.workers import Workers
         ("DEAL-2", "every-card-has-one-place"),
         ("DEAL-3", "hands-stay-level"),
         ("DEAL-4", "hands-stay-level"),
+        ("DEAL-7", "too-few-cards-lie-face-up-to-go-round"),
     ],
 )
 def test_the_game_that_breaks_a_theorem_breaks_the_dropped_rule(rule, theorem):
     (need,) = needs_of_rule(rule, [theorem, "cards-never-move"])
     assert (need.theorem, need.rule) == (theorem, rule)
     assert check(need.counterexample.game).rule == rule
+    assert refutes(theorem, rule, need.counterexample)
+    assert not refutes(theorem, "TURN-1", need.counterexample)
 
 
 def test_a_lost_proof_is_not_called_a_refutation():
@@ -37,15 +38,13 @@ def test_a_solver_that_gives_up_has_not_proved_the_theorem(monkeypatch):
     def give_up(*_):
         raise Undecided("timeout")
 
-    monkeypatch.setattr(Induction, "proves", give_up)
+    monkeypatch.setattr(Prover, "_proves", give_up)
     assert needs_of_rule("SHOW-3", ["cards-never-move"]) == [
         Need("cards-never-move", "SHOW-3", None)
     ]
 
 
-def test_every_rule_of_play_is_dropped_in_turn(monkeypatch):
-    fixed = {"OPTION-1", "DECK-1", "DECK-2", "TABLE-1", "DEAL-5", "PLAY-3"}
-    assert droppable_rules() == [rule for rule in rule_book() if rule not in fixed]
-    monkeypatch.setattr(needs, "droppable_rules", lambda: ["SHOW-2", "TURN-2", "TURN-3"])
-    found = start_needs(Workers(), ["turns-go-left"])()
-    assert [need.rule for need in found] == ["TURN-2", "TURN-3"]
+def test_every_rule_of_play_can_be_dropped():
+    fixed = {"OPTION-1", "DECK-1", "DECK-2", "TABLE-1", "DEAL-5", "PLAY-3", "HOUSE-1"}
+    of_play = [rule for rule in rule_book() if rule not in fixed and not rule.startswith("NOTE")]
+    assert droppable_rules() == of_play

@@ -3,34 +3,95 @@ from dataclasses import replace
 import pytest
 import z3
 
-from khfs_ref import PRESETS, Rules, replay, rule_book
+from khfs_ref import PRESETS, Refused, Rules, replay, rule_book
 from khfs_verify import Undecided, check, prove
 from khfs_verify.model.faults import FAULTS
+from khfs_verify.model.logic import same
+from khfs_verify.model.sight import Model
+from khfs_verify.model.table import AnyTable
+from khfs_verify.proofs.attempts import attempt_all
 from khfs_verify.proofs.obligation import Obligation
+from khfs_verify.proofs.prover import Prover
 from khfs_verify.proofs.results import start_proofs
+from khfs_verify.proofs.scopes import Scope
 from khfs_verify.proofs.second_solver import cvc5_answers, rechecked
 from khfs_verify.solving import Solver
 from khfs_verify.theorems import THEOREMS
+from khfs_verify.theorems.statement import About, theorem
 from khfs_verify.workers import Workers
 
 
-def one(theorem, **arguments):
-    (result,) = start_proofs(Workers(), players=4, only=[theorem], **arguments)()
+def one(name, **arguments):
+    (result,) = start_proofs(Workers(), players=4, only=[name], **arguments)()
     return result
 
 
-def test_every_theorem_has_a_witness_that_replays_and_a_fault_that_refutes_it():
-    for result in prove(players=4):
-        theorem, witness = THEOREMS[result.id], result.witness
+def test_every_theorem_has_a_witness_that_shows_its_point_and_a_fault_that_refutes_it():
+    results = {result.id: result for result in prove(players=4)}
+    for result in results.values():
+        stated, witness = THEOREMS[result.id], result.witness
         assert result.status == "proved", result
-        assert set(theorem.rules) <= set(rule_book())
-        assert theorem.fault in FAULTS
+        assert set(stated.rules) <= set(rule_book())
+        assert stated.fault in FAULTS
         assert result.fault_game is not None
         assert check(witness.game).ok, result.id
         if witness.twin:
             assert check(witness.twin).ok, result.id
             starts = (replay(replace(game, events=())) for game in (witness.game, witness.twin))
             assert len({start.view(witness.viewer) for start in starts}) == 1
+    for name in ("a-seat-sees-only-what-is-released", "a-spectator-sees-only-what-is-released"):
+        witness = results[name].witness
+        assert witness.game.events[-1].card != witness.twin.events[-1].card
+        assert replay(witness.game).view(witness.viewer) == replay(witness.twin).view(
+            witness.viewer
+        )
+    witness = results["a-refusal-tells-nothing"].witness
+    assert witness.game.solution != witness.twin.solution
+    for game in (witness.game, witness.twin):
+        with pytest.raises(Refused, match="SHOW-3"):
+            replay(game).apply(witness.refused)
+    assert [name for name, result in results.items() if result.by_construction] == [
+        "cards-never-move",
+        "knowledge-of-the-deal-is-never-lost",
+    ]
+
+
+def test_a_contradiction_in_the_axioms_of_any_table_leaves_nothing_proved(monkeypatch):
+    build = AnyTable.__init__
+
+    def contradictory(table, kinds):
+        build(table, kinds)
+        table.axioms = z3.And(table.axioms, table.seats < 2)
+
+    monkeypatch.setattr(AnyTable, "__init__", contradictory)
+    tried = attempt_all(Scope(None, None), list(THEOREMS), export=False)
+    assert all(attempt.vacuous for attempt in tried.values())
+    (result,) = start_proofs(Workers(), only=["a-pass-is-truthful"])()
+    assert (result.status, "any-table-2-kinds" in result.note) == ("unknown", True)
+
+
+def test_an_induction_over_twins_is_not_proved_without_its_start(monkeypatch):
+    @theorem(About.TWIN_INVARIANT, "VIEW-1", fault="VIEW-1")
+    def everyone_knows_the_solution(s):
+        return True, same(s.state.deal.solution, s.twin.before.deal.solution)
+
+    start, step = Prover(Scope(None, 4).model()).own_obligations(everyone_knows_the_solution)
+    assert (start.holds(), step.holds()) == (False, True)
+
+    monkeypatch.setattr(Model, "same_start", lambda *_: False)
+    prover = Prover(Scope(None, 4).model())
+    assert prover.proves(everyone_knows_the_solution)
+    assert prover.is_vacuous(everyone_knows_the_solution)
+
+
+def test_a_lemma_that_is_not_proved_is_not_assumed():
+    prover = Prover(Scope(None, 4, ("DEAL-2",)).model())
+    assert not prover.proves(THEOREMS["a-lapse-means-own-or-hidden"])
+
+
+def test_the_engine_cannot_be_proved_for_house_rules():
+    with pytest.raises(Refused, match="'calm'"):
+        prove(Rules(house={"calm": "not lapsed"}), 4)
 
 
 def test_without_the_lapse_a_game_gets_stuck_and_that_game_replays():
@@ -49,8 +110,8 @@ def test_a_refutation_shows_the_very_event_that_the_dropped_rule_forbids():
 
 @pytest.mark.parametrize(
     ("rules", "players"),
-    [(PRESETS["cluedo"], 6), (Rules({"a": ["a", "b"], "c": ["c", "d"]}), 2)],
-    ids=["cluedo", "smallest deck"],
+    [(PRESETS["master-detective"], 4), (Rules({"a": ["a", "b"], "c": ["c", "d"]}), 2)],
+    ids=["master detective", "smallest deck"],
 )
 def test_the_theorems_hold_under_other_rules(rules, players):
     results = {result.id: result for result in prove(rules, players)}
@@ -81,3 +142,13 @@ def test_the_second_solver_confirms_a_proof_and_withholds_a_false_one():
     assert set(cvc5_answers(false.scripts).values()) == {"sat"}
     results = rechecked(Workers(), [proved, replace(proved, scripts=false.scripts)])
     assert [result.status for result in results] == ["proved", "unknown"]
+
+
+def test_the_second_solver_rechecks_the_lemmas_of_a_theorem_too():
+    pytest.importorskip("cvc5")
+    proved = one("a-lapse-means-own-or-hidden", export=True)
+    lemma = "4-seats/every-card-has-one-place.start.smt2"
+    assert set(cvc5_answers(proved.scripts).items()) >= {(lemma, "unsat")}
+    broken = replace(proved, scripts={**proved.scripts, lemma: "(set-logic ALL)(check-sat)"})
+    (result,) = rechecked(Workers(), [broken])
+    assert (result.status, lemma in result.note) == ("unknown", True)

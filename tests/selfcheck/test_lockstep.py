@@ -1,17 +1,42 @@
+"""The lockstep test itself runs in khfs verify. Here it must notice faults."""
+
 from dataclasses import replace
+from itertools import combinations
+from math import comb, prod
 
 import pytest
 
-from khfs_ref import Game
+from khfs_ref import Game, Rules
+from khfs_ref.core import engine
+from khfs_ref.core.rules import OPTIONS
 from khfs_verify.selfcheck.lockstep import run_lockstep
-
-
-def test_engine_and_model_stay_in_step_over_longer_games():
-    assert run_lockstep(games=15, actions=60).startswith("15 games")
+from khfs_verify.selfcheck.samples import Coverage, covering_options
 
 
 def test_a_fault_outside_the_traced_code_is_noticed(monkeypatch):
     view = Game.view
     monkeypatch.setattr(Game, "view", lambda game, seat=None: replace(view(game, seat), winner=0))
     with pytest.raises(AssertionError, match="the view of"):
-        run_lockstep(games=2, actions=2)
+        run_lockstep()
+
+
+def test_a_fault_in_an_ending_at_seven_seats_only_is_noticed(monkeypatch):
+    right = engine.last_seat_to_win
+
+    def wrong(deal, out):
+        return engine.NOBODY if len(deal.hands) == 7 else right(deal, out)
+
+    monkeypatch.setattr(engine, "last_seat_to_win", wrong)
+    with pytest.raises(AssertionError, match="last_player='wins'"):
+        run_lockstep()
+
+
+def test_a_few_rule_sets_have_every_pair_of_values_and_coverage_counts_what_it_met():
+    pairs = sum(prod(map(len, two)) for two in combinations(OPTIONS.values(), 2))
+    coverage = Coverage()
+    coverage.add(Rules(), 4)
+    assert str(coverage) == f"4 seats, {comb(len(OPTIONS), 2)} of {pairs} pairs of option values"
+    for seats, options in enumerate(covering_options()):
+        coverage.add(Rules(**options), 2 + seats % 9)
+    assert str(coverage) == f"2 to 10 seats, {pairs} of {pairs} pairs of option values"
+    assert len(covering_options()) < 20

@@ -16,7 +16,7 @@ def rows() -> Iterator[Row]:
     share = main.seconds / before.seconds
     yield Row(
         "`khfs verify`, beside the first release",
-        f"{main.seconds:.1f} s against {before.seconds:.1f} s: {share:.2f}; {main.megabytes:.0f} MB",
+        f"{main.seconds:.1f} s against {before.seconds:.1f}: {share:.2f}; {main.megabytes:.0f} MB",
         "0.7; 30 s, 1 GB",
         share <= 0.7 and main.seconds <= 30 and main.megabytes <= 1000,
     )

@@ -46,6 +46,6 @@ def rows() -> Iterator[Row]:
     yield Row(
         "Random playouts, 4 seats",
         f"{ours:,.0f} steps/s",
-        f"at least the first release's {before:,.0f} and OpenSpiel's `python_kuhn_poker`'s {theirs:,.0f}",
+        f"the first release: {before:,.0f}; OpenSpiel's `python_kuhn_poker`: {theirs:,.0f}",
         ours >= max(before, theirs),
     )

@@ -36,3 +36,5 @@ from .selfcheck.main_job import CheckResult as CheckResult
 from .selfcheck.main_job import Verification as Verification
 from .selfcheck.main_job import verify as verify
 from .viewer.page import replay_page as replay_page
+from .conformance.runner import detect as detect
+from .conformance.diagnosis.detecting import Detection as Detection

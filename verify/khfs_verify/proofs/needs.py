@@ -34,14 +34,6 @@ def droppable_rules() -> list[str]:
     return [rule for rule in rule_book() if rule in FAULTS]
 
 
-def start_needs(workers: Workers, theorems: Sequence[str]) -> Callable[[], list[Need]]:
-    jobs = [
-        workers.start(f"theorems without {rule}", needs_of_rule, rule, theorems)
-        for rule in droppable_rules()
-    ]
-    return lambda: [need for job in jobs for need in job()]
-
-
 def needs_of_rule(rule: str, theorems: Sequence[str]) -> list[Need]:
     """Those of ``theorems`` that are not proved without ``rule``, under every option."""
     scope = Scope(None, SEATS, (rule,))

@@ -21,13 +21,14 @@ def rechecked(workers: Workers, results: list[TheoremResult]) -> list[TheoremRes
     seen: set[str] = set()
     jobs = []
     for result in results:
-        new = {name: script for name, script in result.scripts.items() if name not in seen}
+        new = {script: script for script in result.scripts.values() if script not in seen}
         jobs.append(workers.start(f"cvc5, {result.id}", cvc5_answers, new))
         seen.update(new)
-    answers = {name: answer for job in jobs for name, answer in job().items()}
+    answers = {script: answer for job in jobs for script, answer in job().items()}
     checked = []
     for result in results:
-        doubts = [f"{answers[n]} on {n}" for n in result.scripts if answers[n] != "unsat"]
+        said = {name: answers[script] for name, script in result.scripts.items()}
+        doubts = [f"{answer} on {name}" for name, answer in said.items() if answer != "unsat"]
         if result.status == "proved" and (doubts or not result.scripts):
             note = f"cvc5 answers {', '.join(doubts) or 'nothing'}"
             result = replace(result, status="unknown", note=note)

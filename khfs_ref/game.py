@@ -93,7 +93,12 @@ class Game:
         """What ``seat`` has seen; with no seat, what a spectator has seen."""
         if seat is not None and not 0 <= seat < self.players:
             raise BadInput(f"there is no seat {quote(seat)}; the seats are 0 to {self.players - 1}")
-        viewer = SPECTATOR if seat is None else seat
+        rules, viewer = self.rules, SPECTATOR if seat is None else seat
+        events = [
+            event_seen(rules, moment._state.asker, event, viewer)
+            for moment in self._history()
+            for event in moment._latest
+        ]
         return View(
             hand=self.rules.deck.sorted(hand_seen(self._deal, viewer)),
             hand_sizes=self.hand_sizes,
@@ -101,11 +106,7 @@ class Game:
             to_act=self.to_act,
             out=self.out,
             winner=self.winner,
-            events=tuple(
-                event_seen(self.rules, moment._state.asker, event, viewer)
-                for moment in self._history()
-                for event in moment._latest
-            ),
+            events=tuple(events),
             face_up=self.face_up if self.rules.leftovers == "face_up" else None,  # VIEW-10
         )
 
@@ -148,7 +149,7 @@ class Game:
     @property
     def hands(self) -> tuple[tuple[str, ...], ...]:
         """Each seat's cards."""
-        return tuple(self.rules.deck.sorted(hand) for hand in self._deal.hands)
+        return tuple(map(self.rules.deck.sorted, self._deal.hands))
 
     @property
     def face_up(self) -> tuple[str, ...]:

@@ -103,12 +103,12 @@ def checked_deal(
     if not one_of_each_kind(rules, tuple(solution)):  # of the deck in force (DECK-1)
         raise Refused("DEAL-1", "the centre does not have one card of each kind")
     placed = [*solution, *(card for hand in hands for card in hand), *face_up]
-    check_cards(rules, placed)
-    for card in rules.deck.cards:
-        if card not in placed:
-            elsewhere = ", nor face up" if rules.leftovers == "face_up" else ""
-            where = f"neither in a hand nor in the centre{elsewhere}"
-            raise Refused("DEAL-2", f"{quote(card)} is {where}")
+    if len(placed) != len(rules.deck.cards) or set(placed) != set(rules.deck.cards):
+        check_cards(rules, placed)
+        missing = next(card for card in rules.deck.cards if card not in placed)
+        elsewhere = ", nor face up" if rules.leftovers == "face_up" else ""
+        where = f"neither in a hand nor in the centre{elsewhere}"
+        raise Refused("DEAL-2", f"{quote(missing)} is {where}")
     _check_level(rules, [len(hand) for hand in hands])
     check_face_up(rules, len(hands), face_up)
     deck = rules.deck

@@ -61,7 +61,7 @@ class Deck:
 
     def sorted(self, cards: "Sequence[str] | frozenset[str]") -> tuple[str, ...]:
         """Those of the deck's cards that are in ``cards``, in the deck's order."""
-        return tuple(card for card in self.cards if card in cards)
+        return tuple([card for card in self.cards if card in cards])
 
     def to_json(self) -> str | dict[str, list[str]]:
         if self.name in DECKS:

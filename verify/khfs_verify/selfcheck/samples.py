@@ -43,9 +43,6 @@ def covering_options() -> list[dict[str, Any]]:
     return covering(OPTIONS)
 
 
-every_option = covering_options
-
-
 def _every_pair(factors: Factors) -> list[Pair]:
     settings = [[(name, value) for value in values] for name, values in factors.items()]
     return [pair for one, other in combinations(settings, 2) for pair in product(one, other)]

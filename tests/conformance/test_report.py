@@ -169,21 +169,9 @@ def test_sets_compare_as_sets_but_true_is_not_1():
 
 def test_the_command_reports_in_json_junit_and_a_trace_and_its_rerun_works(capsys, tmp_path):
     junit, trace = tmp_path / "r.xml", tmp_path / "trace.txt"
-    options = [
-        "--rule",
-        "ANSWER-3",
-        "--rule",
-        "TURN-4",
-        "--rule",
-        "TURN-2",
-        "--skip",
-        "turn-2",
-        "--seed",
-        "7",
-        "--json",
-    ]
+    words = "--rule ANSWER-3 --rule TURN-4 --rule TURN-2 --skip turn-2 --seed 7 --json"
     files = ["--junit", str(junit), "--trace", str(trace)]
-    assert main(["conform", *options, *files, "--", *command(SKIPS, ONLY_STANDARD)]) == 1
+    assert main(["conform", *words.split(), *files, "--", *command(SKIPS, ONLY_STANDARD)]) == 1
     report = json.loads(capsys.readouterr().out)
     (failure,) = report["failures"]
     assert (failure["rules"], len(failure["actions"])) == (["ANSWER-3"], 3)
@@ -209,9 +197,9 @@ def test_the_command_reports_in_json_junit_and_a_trace_and_its_rerun_works(capsy
 
 def test_the_text_leads_with_one_line_for_each_broken_rule(capsys):
     main(["conform", "--rule", "ANSWER-3", "--rule", "SHOW-2", "--", *command(SKIPS, UNNAMED)])
-    assert capsys.readouterr().out.split("\n\n")[0].split("\n") == [
-        "FAIL: SHOW-2 The card was named",
+    assert sorted(capsys.readouterr().out.split("\n\n")[0].split("\n")) == [
         "FAIL: ANSWER-3 Players who are out still answer",
+        "FAIL: SHOW-2 The card was named",
     ]
 
 

@@ -93,6 +93,21 @@ def test_each_value_of_an_option_has_its_rule_in_the_book():
     assert rule_of("accusers", "turn") == "ACCUSE-8"
 
 
+@pytest.mark.parametrize(("lacks", "rules"), [([], ["NOTE-2"]), (["completeness"], [])])
+def test_a_notepad_that_does_not_play_is_sent_only_records(lacks, rules):
+    def rules_out_nothing(request):
+        if request["op"] == "hello":
+            return {"protocol": 1, "name": "", "plays": False, "deduces": True, "lacks": lacks}
+        anywhere = [*range(len(request["record"]["hands"])), None]
+        return {"places": dict.fromkeys(Rules().deck.cards, anywhere)}
+
+    report = conform(lambda: rules_out_nothing, cases=["*.0", "ask-1.*"])
+    assert {failure.rules[0] for failure in report.failures} == set(rules)
+    assert all(failure.record["hands"] for failure in report.failures)
+    assert report.untested["ASK-1"] == "it does not play"
+    assert ("NOTE-2" in report.untested) == report.ok == bool(lacks)
+
+
 def test_with_no_views_each_missed_refusal_is_named():
     faults = {
         "SHOW-2": "any card in the hand may be shown",

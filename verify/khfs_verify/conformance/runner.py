@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from functools import partial
-from importlib.metadata import version
 from random import Random
 from time import monotonic
 from typing import Any
@@ -98,7 +97,7 @@ class SuiteRun:
         trace: Trace | None = None,
     ) -> None:
         check_patterns(known_failures, "known failures: there is no case")
-        self.report = ConformanceReport(version=version("khfs"), seed=seed)
+        self.report = ConformanceReport(seed=seed)
         self._implementation, self._selection, self._seed = implementation, selection, seed
         self._known = known_failures
         self._program = Program(partial(connect, implementation), timeout, trace)
@@ -190,7 +189,10 @@ class SuiteRun:
         return ""
 
     def _sum_up(self, offer: Offer | None, planned: list[Check]) -> None:
+        from importlib.metadata import version  # too slow to load before the first failure
+
         report, checks = self.report, self._selection.among(planned)
+        report.version = version("khfs")
         for case in [check.id for check in checks] or ["hello"] * (offer is None):
             report.outcomes.setdefault(case, "not run")
         report.unexpected_passes = unexpected_passes(self._known, report.outcomes)

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from khfs_ref import BadInput, rule_book
 from khfs_ref.errors import quote, suggestion
-from khfs_verify.conformance.checks.catalogue import all_checks, possible_ids
+from khfs_verify.conformance.checks.catalogue import possible_ids
 from khfs_verify.conformance.checks.check import Check
 
 
@@ -55,8 +55,3 @@ def _is_rule(word: str) -> bool:
 
 def _covers(check: Check, rules: Iterable[str]) -> bool:
     return any(rule.upper() in check.covers for rule in rules)
-
-
-def select(cases: Sequence[str], rules: Sequence[str]) -> list[Check]:
-    """The former name of ``Selection.among``."""
-    return Selection(cases, rules).among(all_checks())

@@ -8,6 +8,7 @@ from khfs_ref import Rules, deal
 from khfs_verify.conformance.cases import Case
 from khfs_verify.conformance.checks import disturbances, shuffles
 from khfs_verify.conformance.checks.check import Check, CheckContext, Unsupported
+from khfs_verify.conformance.checks.deduction import notepad_checks
 from khfs_verify.conformance.checks.leaks import Leak, find_leak
 from khfs_verify.conformance.games import thorough_games
 from khfs_verify.conformance.games.random_games import probed_game, random_game, random_start
@@ -48,6 +49,8 @@ def checks_for(offer: Offer) -> list[Check]:
         checks += (*_of_leaks(), *_of_every_role(offer), *_of_chance(offer))
     if offer.plays or offer.deals:
         checks += _of_shuffles(offer)
+    if offer.deduces:
+        checks += notepad_checks(offer)
     return checks
 
 

@@ -57,7 +57,9 @@ def misreading_behind(
         related = (i for i, case in enumerate(cases) if case.covers[0].split("-")[0] in chapters)
         return all(h.difference or misreading.fits(h, offer.lacks) for h in map(listen, related))
 
-    known = sorted(_known(found.script.rules), key=lambda each: each.rule not in rules_blamed)
+    known = sorted(
+        _known(found.script.rules), key=lambda each: each.rule not in (None, *rules_blamed)
+    )
     return next(filter(is_borne_out, (m for m in known if m.fits(found, offer.lacks))), None)
 
 

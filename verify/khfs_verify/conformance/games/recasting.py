@@ -14,7 +14,7 @@ from khfs_verify.conformance.cases import Case, fixed_cases, plainest_first
 from khfs_verify.conformance.games.drafts import FACE_UP, Draft, dealt_with, question, wrong_guess
 from khfs_verify.conformance.games.random_games import scrambled
 from khfs_verify.conformance.games.spoilt_deals import SPOILERS, spoilt_deal
-from khfs_verify.conformance.option_rules import rules_changed_by
+from khfs_verify.conformance.option_rules import is_lifted, rules_changed_by
 from khfs_verify.conformance.scripts import Look, Script, renumbered, rule_broken, seat_of
 from khfs_verify.conformance.transport.offer import Offer
 
@@ -54,7 +54,7 @@ def _recast_cases(rules: Rules, tables: tuple[int, ...]) -> Sequence[Case]:
 
 
 def _carries_over(case: Case, rules: Rules) -> bool:
-    """Whether the options that it sets are in force, and no other one changes its rule."""
+    """Whether the options that it sets are in force, and no other one changes what it shows."""
     main, needed, options = case.covers[0], case.script.rules, rules.to_json()
     if main in _OF_THE_DEAL or not case.replies[0]["ok"]:
         return False
@@ -62,7 +62,10 @@ def _carries_over(case: Case, rules: Rules) -> bool:
         return False
     if needed:
         return all(options.get(option) == value for option, value in needed.items())
-    return main not in rules_changed_by(options)
+    if main in rules_changed_by(options):  # what was allowed may be so still
+        is_refused = any(reply.get("rule") == main for reply in case.replies)
+        return not (is_refused or is_lifted(main, options) or main.startswith("VIEW-"))
+    return True
 
 
 def _deals(rules: Rules, tables: Sequence[int]) -> Iterator[Case]:

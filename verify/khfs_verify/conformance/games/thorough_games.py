@@ -94,7 +94,8 @@ def _dealt_to_show(
 def _ask_holder(draft: Draft, card: str, holder: int) -> None:
     while not (askers := [seat for seat in draft.game.askers if seat != holder]):
         draft.lapse()
-    draft.add(question(draft.game, askers[0], with_card(draft.game, card), holder))
+    asker = askers[len(draft.steps) // 2 % len(askers)]
+    draft.add(question(draft.game, asker, with_card(draft.game, card), holder))
 
 
 def look_alike_games(players: int, random: Random) -> Iterator[Script]:

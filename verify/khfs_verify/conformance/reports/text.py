@@ -38,7 +38,8 @@ def failure_text(failure: Failure) -> str:
         for label, value in zip(labels, (failure.expected, failure.actual), strict=True):
             lines.append(f"    {label + ':':9} {json.dumps(value)}")
     for hint in failure.hints:
-        lines += _wrapped(f"Likely cause: {hint}.")
+        # A game's failure comes with a guess at its cause, and a notepad's with the reasons.
+        lines += _wrapped(f"Likely cause: {hint}." if failure.deal else hint)
     if failure.stderr.strip():
         lines.append("  The end of its standard error:")
         lines += (f"    | {line[:200]}" for line in failure.stderr.splitlines()[-_LOG_LINES:])

@@ -66,6 +66,7 @@ function seeAs(view) {
 function choose(card, column) {
   shown.cell = card === "" ? null : { card: Number(card), column: Number(column) };
   draw();
+  byId("notepad").querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
 }
 
 function actionOf(key) {

@@ -43,7 +43,7 @@ def _cause(error: json.JSONDecodeError) -> str:
     if foreign := not_json(rest):
         return f"{foreign}; remove it"
     if re.match(r",\s*[\]}]", rest) or (before.endswith(",") and rest[:1] in ("]", "}")):
-        return "no comma follows the last item; remove it"
+        return "there is a comma after the last item; remove it"
     if not rest.strip():
         return "it ends too soon; close every bracket" if before else "it is empty"
     if rest[0] in "'“”„‘’":

@@ -102,7 +102,7 @@ def as_json(**changes):
         ("[" * 10_000, "nested"),
         ('{"a": 1, "a": 2}', "twice"),
         ("A title\n" + as_json(), "line 1: .*JSON starts on line 2"),
-        ('{"format": "khfs-record",}', "line 1, .*no comma follows the last item"),
+        ('{"format": "khfs-record",}', "line 1, .*a comma after the last item"),
         ("{'format': 1}", "straight double quotes"),
         (as_json(players=4.5), "whole number"),
         (as_json(events=[{"type": "fact", "card": "QS", "holds": True}]), '"player" is missing'),

@@ -87,7 +87,8 @@ def test_any_list_mark(mark):
         (ASKED + "Bo passes QS", 'line 4: .*the form is "Bo passes"'),
         (ASKED + "Ann asks for QX 3H", "line 4: there is no card 'QX'"),
         (HEAD + "nobody shows", "line 3: there is no question"),
-        (HEAD + "- " * 4000 + "x", "line 3: expected a player"),
+        (HEAD + "- " * 4000 + "x", "line 3: .*expected a player"),
+        (TABLE.replace(",shower", ""), "line 3: .*both asker and shower"),
         (SUSPECTS + "Plum has rope, Green, Mrs White lack hall", "line 3: 'Green' could belong"),
         (SUSPECTS + "Plum has rope, Scarlet has hall", "line 3: expected a player before"),
         ("My hand: JC QC KC AH 2X\n" + PLAYERS, "line 1: whose hand"),
@@ -191,6 +192,11 @@ def test_a_spreadsheet(sheet, delimiter):
 def test_the_number_of_a_row_is_no_seat():
     sheet = HEAD + "turn,asker,cards,shower\n1,Ann,QS 3H,Bo\n2,Di lacks QS\n3,,,"
     assert parse_record(sheet) == parse_record(ASKED + "Bo shows; Di lacks QS")
+
+
+def test_a_note_beside_the_notation_is_a_comment():
+    record = parse_record(HEAD + "asker,cards,shower,notes\nDi lacks QS,,,3H too")
+    assert (len(record.events), record.comments[0].text) == (1, "3H too")
 
 
 def test_the_samples_of_what_people_type():

@@ -61,7 +61,8 @@ def unreserved_header_in(line: Line) -> Header | None:
     if found := _FACE_UP.fullmatch(code):
         return Header(line.number, "face up", (), tokens(found[1]))
     if found := _HOUSE.fullmatch(code):
-        return Header(line.number, "house", _verbatim(found[1]), _verbatim(found[2]))
+        formula = found[2] if '"' in found[2] else found[2].replace("\xa0", " ")
+        return Header(line.number, "house", _verbatim(found[1]), _verbatim(formula))
     if (found := _SOMEONES_HAND.fullmatch(code)) and '"' not in found[1]:
         return Header(line.number, "hand", tokens(found[1]), tokens(found[2]))
     return None
@@ -90,6 +91,8 @@ def mistyped_header(found: Tokens) -> str | None:
     if words[0] in (*HEADERS, "face", "house") and ":" not in words:
         example = "hand sizes" if "sizes" in words else _EXAMPLES.get(words[0], words[0])
         return f'expected a colon, as in "{example}: ..."'
+    if "asker" in words or "shower" in words:
+        return "the headings of a table have both asker and shower, with the cards between them"
     if is_near_header(found) and words[0] not in (*HEADERS, "player", "seat"):
         return f"there is no header {quote(words[0])}{suggestion(words[0], HEADERS)}"
     return None

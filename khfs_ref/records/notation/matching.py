@@ -7,7 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from khfs_ref.errors import BadInput, quote, suggestion
+from khfs_ref.errors import BadInput, listed, quote, suggestion
 from khfs_ref.records.card_names import Misfit
 from khfs_ref.records.notation.meanings import Clause, Scribe
 from khfs_ref.records.notation.phrases import PHRASES, SYNONYMS
@@ -211,5 +211,7 @@ def _with_form(complaint: str, statement: Tokens) -> str:
                 cause = complaint or f"cannot read {quote(joined(statement))}"
                 return f'{cause}; the form is "{form}", with a semicolon between two events'
     hint = next(filter(None, (suggestion(word, _FORMS) for word in words[1:3])), "")
-    example = f', as in "{_FORMS["asks"]}"'
-    return complaint or f"expected a player and then {', '.join(_FORMS)}{hint or example}"
+    return complaint or (
+        f"cannot read {quote(joined(statement))}: expected a player and then "
+        f"{listed(_FORMS, 'or')}{hint or '; put # before a remark'}"
+    )

@@ -86,7 +86,8 @@ def row_of(cells: list[str], roles: list[str]) -> Row | None:
             text = " ".join(cell.split())
             row[role] = f"{row[role]}, {text}" if role in row else text
     asker, named = words_in(row.get("asker", "")), words_in(row.get("named", ""))
-    is_alone = len(filled) == 1 and ("asker" in row or bool(cells[0].strip()))
+    has_note = "comment" in row and len(filled) > 1
+    is_alone = len(filled) - has_note == 1 and ("asker" in row or bool(cells[0].strip()))
     is_event = not VERBS.keys().isdisjoint([*asker[1:], *named[:1]])
     is_header = ":" in words_in(cells[0])[1:]
     return None if is_alone or is_event or is_header else row

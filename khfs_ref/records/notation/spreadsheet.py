@@ -51,7 +51,9 @@ def sheet_lines(text: str) -> Iterator[tuple[int, str]]:
                 next_row = question_table.row_of(next_cells, roles)
                 said = [(line, each) for each in question_table.said_by(row, next_row)]
             else:
-                kinds += re.findall(r"(?i)^\s*kind (.*?):", spread := _spread(cells))
+                kinds += re.findall(
+                    r"(?i)^\s*kind (.*?):", spread := _spread_with_note(cells, roles)
+                )
                 said = list(enumerate(spread.split("\n"), start=line))
         yield from said
 
@@ -82,6 +84,13 @@ def _usual_delimiter(text: str) -> str:
     """A sheet pads its rows with the delimiter, and puts one after a label or a quoted cell."""
     clues = re.findall(r'([,;])$|(?:[":]|^players)([,;])|(\t)', text, re.MULTILINE | re.I)
     return max(",;\t", key=["".join(clue) for clue in clues].count)
+
+
+def _spread_with_note(cells: list[str], roles: list[str]) -> str:
+    at = roles.index("comment") if "comment" in roles else 0
+    if 0 < at == len(cells) - 1 and cells[at].strip() and not cells[at - 1].strip():
+        return f"{_spread(cells[:at])} # {' '.join(cells[at].split())}"
+    return _spread(cells)
 
 
 def _spread(cells: list[str]) -> str:

@@ -7,7 +7,6 @@ from functools import cached_property
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.events import Accusation, Action, Ask, Fact, Pass, RecordEvent, Show
 from khfs_ref.core.rules import OPTIONS, PRESETS, STANDARD, Rules
-from khfs_ref.errors import printable
 from khfs_ref.records.notation.words import CENTRE, as_word, in_quotes
 from khfs_ref.records.record import Record
 
@@ -162,5 +161,5 @@ def _name(name: str) -> str:
 
 
 def _formula(text: str) -> str:
-    is_plain = text == printable(text).strip() and not re.search('["#]', text)
+    is_plain = text.isprintable() and text == text.strip() and not re.search('["#]', text)
     return text if is_plain else in_quotes(text)

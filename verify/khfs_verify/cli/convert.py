@@ -2,16 +2,17 @@
 
 import argparse
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from khfs_ref import record_to_text
+from khfs_ref import Record, record_to_text
 from khfs_ref.records.notation.sheet_writer import record_to_sheet
 from khfs_ref.records.record_json import record_to_json_text
 from khfs_verify.cli.arguments import add_house, record_given
 from khfs_verify.cli.terminal import HOLDS, write_file
 
-_WRITERS = {
+_WRITERS: dict[str, Callable[[Record], str]] = {
     "json": record_to_json_text,
     "csv": record_to_sheet,
     "tsv": partial(record_to_sheet, delimiter="\t"),

@@ -4,14 +4,14 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import z3
 
 from khfs_verify.formulas import syntax
 from khfs_verify.knowledge.evidence import THE_DEAL, AnyNote, Clue, Evidence
 from khfs_verify.knowledge.house_notes import Keeps
-from khfs_verify.model.logic import Bool, all_of, any_of, implies, ite, not_, term
+from khfs_verify.model.logic import Bool, all_of, and_, any_of, implies, ite, not_, term
 from khfs_verify.model.notepad import fits
 from khfs_verify.solving import Solver
 
@@ -24,42 +24,19 @@ class DealSolver:
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.centre = evidence, evidence.centre
-        self.at = [
-            [z3.Bool(f"at_{card}_{place}") for place in range(self.centre + 1)]
-            for card in range(len(evidence.deck.cards))
-        ]
-        self.solver = Solver()
-        self._add_quotas()
+        cards, places = range(len(evidence.deck.cards)), range(self.centre + 1)
+        self.at = [[_cell(card, place).is_there for place in places] for card in cards]
+        self.solver = Solver(*(_cell(card, place).link for card in cards for place in places))
+        for card in cards:
+            copies = int(card not in evidence.face_up)
+            self.solver.add(_quota(tuple((card, place) for place in places), copies, copies))
+        for place, some, least, most in evidence.quotas:
+            self.solver.add(_quota(tuple((card, place) for card in some), least, most))
         self.formula = cache(self._formula)
         self.solver.add(*map(self.formula, evidence.hand_notes))
         self._terms: dict[syntax.Formula, Bool] = {}
         self._switches: dict[frozenset[AnyNote], Bool] = {}
         self._meanings: dict[int, Bool] = {}
-
-    def _add_quotas(self) -> None:
-        """How many of some cells are true is said as a count, and again as a linear sum.
-
-        With counts alone, Z3 takes minutes to see that thirteen cards do not fit in twelve places.
-        """
-        share: dict[tuple[int, int], Any] = {}
-
-        def limit(cells: list[tuple[int, int]], least: int, most: int) -> None:
-            marks = [self.at[card][place] for card, place in cells]
-            total = z3.Sum([share[cell] for cell in cells])
-            if least == most:
-                self.solver.add(z3.PbEq([(mark, 1) for mark in marks], least), total == least)
-            else:
-                self.solver.add(z3.AtLeast(*marks, least), z3.AtMost(*marks, most))
-                self.solver.add(total >= least, total <= most)
-
-        for card, places in enumerate(self.at):
-            for place, is_there in enumerate(places):
-                part = share[card, place] = z3.Real(f"share_{card}_{place}")
-                self.solver.add(part >= 0, ite(is_there, part >= 1, part <= 0))
-            copies = int(card not in self.evidence.face_up)
-            limit([(card, place) for place in range(len(places))], copies, copies)
-        for place, cards, least, most in self.evidence.quotas:
-            limit([(card, place) for card in cards], least, most)
 
     def _formula(self, note: AnyNote) -> Bool:
         if not isinstance(note, Keeps):
@@ -124,6 +101,34 @@ class DealSolver:
                 core = {switch.get_id() for switch in self.solver.z3.unsat_core()}
                 kept = [other for other in rest if events[other].get_id() in core]
         return kept
+
+
+class _Cell(NamedTuple):
+    """A card in a place, as a truth value and as a number from 0 to 1, and their ``link``."""
+
+    is_there: Bool
+    share: Any
+    link: Bool
+
+
+# Z3's terms are slow to make, and these are the same for every record at such a table.
+@cache
+def _cell(card: int, place: int) -> _Cell:
+    is_there, share = z3.Bool(f"at_{card}_{place}"), z3.Real(f"share_{card}_{place}")
+    return _Cell(is_there, share, and_(share >= 0, ite(is_there, share >= 1, share <= 0)))
+
+
+@cache
+def _quota(cells: tuple[tuple[int, int], ...], least: int, most: int) -> Bool:
+    """How many of the cells are true is said as a count, and again as a linear sum.
+
+    With counts alone, Z3 takes minutes to see that thirteen cards do not fit in twelve places.
+    """
+    marks, shares, _ = zip(*(_cell(*cell) for cell in cells), strict=True)
+    total = z3.Sum(shares)
+    if least == most:
+        return and_(z3.PbEq([(mark, 1) for mark in marks], least), total == least)
+    return and_(z3.AtLeast(*marks, least), z3.AtMost(*marks, most), total >= least, total <= most)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """From a seat's or a spectator's transcript to the notes of the proved notepad."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ class Quota(NamedTuple):
     """From ``least`` to ``most`` of these cards are in this place."""
 
     place: int
-    cards: Sequence[int]
+    cards: range
     least: int
     most: int
 
@@ -125,7 +125,7 @@ def _clues(transcript: Transcript, house: dict[int, list[Clue]]) -> Iterator[Clu
     unseen = (NOTHING,) * len(deck.kinds)
 
     def numbered(cards: tuple[str, ...] | None) -> tuple[int, ...]:
-        return unseen if cards is None else tuple(sorted(card_numbers(deck, cards)))
+        return unseen if cards is None else tuple(sorted(map(deck.cards.index, cards)))
 
     yield from house.get(THE_DEAL.position, ())
     question, asked = unseen, None
@@ -163,7 +163,5 @@ def _stated(seat: int | None, cards: tuple[int, ...], holds: bool) -> list[Note]
     return [HidesOneOf(cards)] if holds else [SolutionIsNot((card,)) for card in cards]
 
 
-def _taken(
-    jottings: Jottings, entry: Entry, rule: str, asked: Entry | None = None
-) -> Iterator[Clue]:
-    return (Clue(note, entry, rule, asked) for is_taken, note in jottings if is_taken)
+def _taken(jottings: Jottings, entry: Entry, rule: str, asked: Entry | None = None) -> list[Clue]:
+    return [Clue(note, entry, rule, asked) for is_taken, note in jottings if is_taken]

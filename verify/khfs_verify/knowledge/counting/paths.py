@@ -58,9 +58,9 @@ def _by_solution(
         budget.spend(layer.onward.size * paths[0].size * (10 if paths.dtype == object else 1))
         padded = np.concatenate([paths, np.zeros_like(paths[:1])])
         has_centre = layer.places[-1] == puzzle.centre
-        paths = padded[layer.onward[0]]
+        paths = padded.take(layer.onward[0], axis=0)
         for onward in layer.onward[1 : len(layer.places) - has_centre]:
-            paths += padded[onward]
+            paths += padded.take(onward, axis=0)
         if has_centre and layer.card in counted:
             kind = next(k for k, cards in enumerate(puzzle.kinds) if layer.card in cards)
             hidden = padded.take([0], axis=kind + 1)[layer.onward[-1]]

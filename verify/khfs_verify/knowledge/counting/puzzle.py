@@ -49,7 +49,8 @@ class Puzzle:
     @property
     def card_order(self) -> list[int]:
         """The open cards, with those of each note close together."""
-        return tight_order(self.open_cards, self.groups)
+        fewest_places_first = sorted(self.open_cards, key=lambda card: len(self.places[card]))
+        return tight_order(fewest_places_first, self.groups)
 
     @property
     def free_cards(self) -> list[int]:
@@ -99,7 +100,7 @@ class _Pencil:
         self.clauses: list[Clause] = []
         self.not_hidden: list[frozenset[int]] = []
         self.conditions: list[Keeps] = []
-        for note in evidence.notes:
+        for note in (*evidence.hand_notes, *(clue.note for clue in evidence.clues)):
             if isinstance(note, Lacks):
                 for card in note.cards:
                     self.places[card].discard(note.seat)
@@ -133,9 +134,14 @@ class _Pencil:
             if not any(seat == other and fewer < cards for other, fewer in clauses)
         ]
         places = tuple(map(frozenset, self.places))
-        notes = tuple(strongest), tuple(self.not_hidden)
+        notes = tuple(strongest), tuple(dict.fromkeys(self.not_hidden))
         return Puzzle(
-            self.kinds, places, tuple(room), *notes, frozenset(one_more), tuple(self.conditions)
+            self.kinds,
+            places,
+            tuple(room),
+            *notes,
+            frozenset(one_more),
+            tuple(dict.fromkeys(self.conditions)),
         )
 
     def _use_clauses(self) -> bool:
@@ -165,7 +171,9 @@ class _Pencil:
 
     def _use_quotas(self) -> bool:
         for place, cards, least, most in self.quotas:
-            possible = [self.places[card] for card in cards if place in self.places[card]]
+            possible = [
+                places for places in self.places[cards.start : cards.stop] if place in places
+            ]
             doubtful = [places for places in possible if len(places) > 1]
             held = len(possible) - len(doubtful)
             if held > most or len(possible) < least:

@@ -6,7 +6,7 @@ The cost doubles with each open card, but does not depend on the notes at all.
 If hand sizes are unknown, the products are kept apart by how many of the hands are larger ones.
 """
 
-from itertools import combinations, product
+from itertools import chain, combinations, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,10 +33,8 @@ def sieve(puzzle: Puzzle) -> Tally:
         if (is_unsure := seat in puzzle.one_more) or room
     }
     choices[centre] = [np.array([sum(bit.get(c, 0) for c in s) for s in solutions], np.int64)]
-    within = {
-        place: [_within_each_set(sets, len(cards)) for sets in by_size]
-        for place, by_size in choices.items()
-    }
+    tables = iter(_within_each_set([*chain(*choices.values())], len(cards)))
+    within = {place: [next(tables) for _ in by_size] for place, by_size in choices.items()}
     larger = len(cards) - sum(puzzle.room) - sum(len(kind) > 1 for kind in puzzle.candidates)
 
     counts = np.zeros((len(puzzle.places), centre + 1), object)
@@ -74,17 +72,19 @@ def _products(places: list[list[Table]], larger: int, cards: int) -> NDArray[np.
     return products
 
 
-def _within_each_set(sets: NDArray[np.int64], cards: int) -> Table:
-    table = np.zeros(1 << cards, np.min_scalar_type(len(sets)))
-    table[sets] = 1
+def _within_each_set(families: list[NDArray[np.int64]], cards: int) -> Table:
+    """A row for each family of sets."""
+    table = np.zeros((len(families), 1 << cards), np.min_scalar_type(max(map(len, families))))
+    for row, sets in zip(table, families, strict=True):
+        row[sets] = 1
     _fold_subsets(table, np.add)
     return table
 
 
 def _fold_subsets(table: Table, fold: np.ufunc) -> None:
     """Add to each set's entry those of all its subsets, or undo that by subtracting."""
-    for index in range(len(table).bit_length() - 1):
+    for index in range(table.shape[-1].bit_length() - 1):
         halves = table.reshape(-1, 2, 1 << index)
         # NumPy is slow on very short rows, so those are taken a column at a time.
-        for part in np.moveaxis(halves, 2, 0) if index < 3 and len(table) > 4096 else [halves]:
+        for part in np.moveaxis(halves, 2, 0) if index < 3 and table.size > 4096 else [halves]:
             fold(part[:, 1], part[:, 0], out=part[:, 1])

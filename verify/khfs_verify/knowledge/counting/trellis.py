@@ -63,11 +63,21 @@ def build(puzzle: Puzzle, wanted: set[int], budget: Budget) -> Trellis:
         budget.spend(len(nodes) * len(places) * (10 if coding.dtype is np.int64 else 100))
         moved, allowed = coding.move(nodes, card, places)
         onward = np.full(moved.shape, -1)
-        nodes, onward[allowed] = np.unique(moved[allowed], return_inverse=True)
+        nodes, onward[allowed] = _numbered(moved[allowed])
         layers.append(Layer(card, places, onward, len(nodes)))
     endings, in_hands = _endings(puzzle, rest, coding.rooms(nodes))
     alive = endings != 0
     return Trellis(list(_without_dead_ends(layers, alive))[::-1], endings[alive], in_hands[alive])
+
+
+def _numbered(codes: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """As ``np.unique``, but by merging, for the codes come in long rising runs."""
+    order = codes.argsort(kind="stable")
+    rising, is_new = codes[order], np.ones(len(codes), bool)
+    is_new[1:] = rising[1:] != rising[:-1]
+    numbers = np.empty_like(order)
+    numbers[order] = is_new.cumsum() - 1
+    return rising[is_new], numbers
 
 
 def _house_transitions(puzzle: Puzzle, order: list[int]) -> dict[int, NDArray[np.int64]] | None:

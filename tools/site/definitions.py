@@ -79,7 +79,10 @@ def _defined(path: Path, body: Sequence[ast.stmt]) -> Iterator[tuple[str, Defini
 
 
 def _class_named(annotation: ast.expr | None) -> str:
-    return ast.unparse(annotation).strip("'").removesuffix(" | None") if annotation else ""
+    match annotation:
+        case ast.Subscript(slice=part) | ast.Tuple([part, *_]) | ast.BinOp(part):
+            return _class_named(part)
+    return ast.unparse(annotation).strip("'") if annotation else ""
 
 
 @cache

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from khfs_ref import BadInput, Record
 from khfs_ref.errors import printable
-from khfs_ref.records.excerpts import Viewer, viewer_of
-from khfs_verify.cli.arguments import add_house, record_given, viewer_named
+from khfs_ref.records.excerpts import Viewer, viewer_named, viewer_of
+from khfs_verify.cli.arguments import add_house, record_given
 from khfs_verify.cli.check import describe
 from khfs_verify.cli.terminal import FAILS, HOLDS, check_writable, complain, progress, write_file
 from khfs_verify.knowledge.checking import IllegalRecord

@@ -14,7 +14,7 @@ def card_label(deck: Deck, card: str) -> str:
     return card[:-1] + SYMBOLS[card[-1]][0] if deck == KHFS else printable(card)
 
 
-class Names:
+class PageNames:
     """What the page calls the players and the cards of one record. No two players share a name."""
 
     def __init__(self, record: Record) -> None:

@@ -7,11 +7,11 @@ from khfs_ref import Accusation, Ask, Fact, Pass, Record, Show, sentence
 from khfs_ref.core.engine import NOBODY
 from khfs_ref.errors import listed
 from khfs_verify.viewer.frames import Frame
-from khfs_verify.viewer.names import Names
+from khfs_verify.viewer.names import PageNames
 
 
 class Narrator:
-    def __init__(self, record: Record, names: Names) -> None:
+    def __init__(self, record: Record, names: PageNames) -> None:
         self._face_up, self._names, self._seats = record.face_up, names, names.seats
 
     def scene(self, frame: Frame) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from khfs_ref.errors import listed, printable
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.rulebook import option_meanings
 from khfs_verify.knowledge.checking import Verdict
-from khfs_verify.viewer.names import Names
+from khfs_verify.viewer.names import PageNames
 
 _LONGEST_EVENT = 300  # characters; an illegal event may be of any length
 
@@ -28,7 +28,7 @@ def subtitle(record: Record, verdict: Verdict) -> str:
 
 
 def fault_notice(
-    record: Record, verdict: Verdict, names: Names, *, is_secret: bool
+    record: Record, verdict: Verdict, names: PageNames, *, is_secret: bool
 ) -> dict[str, Any] | None:
     """The event at fault, the earlier ones that it conflicts with, and the rule."""
     if verdict.rule is None or verdict.event is None:

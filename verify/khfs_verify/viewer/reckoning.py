@@ -14,7 +14,7 @@ from khfs_verify.knowledge.evidence import THE_DEAL, Clue, gather
 from khfs_verify.knowledge.explaining.reasons import Explainer, Reason
 from khfs_verify.knowledge.explaining.wording import Wording
 from khfs_verify.viewer.frames import Frame
-from khfs_verify.viewer.names import Names
+from khfs_verify.viewer.names import PageNames
 
 
 class Reckoning(NamedTuple):
@@ -25,7 +25,7 @@ class Reckoning(NamedTuple):
     reasons: dict[tuple[int, int], Reason]
 
 
-def reckonings(seen: Transcript, frames: Sequence[Frame], names: Names) -> Iterator[Reckoning]:
+def reckonings(seen: Transcript, frames: Sequence[Frame], names: PageNames) -> Iterator[Reckoning]:
     evidence, words = gather(seen), _PageWording(seen, names)
     by_frame = list(_clues_by_frame(seen, frames, evidence.clues))
     evidence = replace(evidence, clues=tuple(chain.from_iterable(by_frame)))
@@ -74,7 +74,7 @@ def _clues_by_frame(
 class _PageWording(Wording):
     """The page has no lines to cite, so events are placed as people count: by question."""
 
-    def __init__(self, seen: Transcript, names: Names) -> None:
+    def __init__(self, seen: Transcript, names: PageNames) -> None:
         super().__init__(seen.record)
         self._page_names, self._questions, asked = names, dict[int, int](), 0
         for entry in seen.entries:

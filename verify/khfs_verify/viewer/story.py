@@ -18,7 +18,7 @@ from khfs_ref.records.referee import Transcript, transcribe
 from khfs_verify.knowledge.checking import IllegalRecord, Verdict, judge
 from khfs_verify.knowledge.counting.odds import MAX_CARDS, Odds
 from khfs_verify.viewer.frames import Frame, frames_of
-from khfs_verify.viewer.names import Names, card_label
+from khfs_verify.viewer.names import PageNames, card_label
 from khfs_verify.viewer.narration import Narrator
 from khfs_verify.viewer.notices import fault_notice, subtitle
 from khfs_verify.viewer.reckoning import reckonings
@@ -53,7 +53,7 @@ def tell(
     verdict = judge(transcript)
     if not verdict.ok and verdict.event is None:
         raise IllegalRecord(verdict)
-    frames, names = frames_of(transcript, verdict.event), Names(record)
+    frames, names = frames_of(transcript, verdict.event), PageNames(record)
     timeline = list(_timeline(record, seat, formulas, frames, progress)) if formulas else []
     teller = _Teller(record, names, verdict.event, with_odds, progress)
     views = [
@@ -77,7 +77,7 @@ def tell(
     return Story(data, verdict, tuple(_gaps(record, data, is_secret)))
 
 
-def _table(transcript: Transcript, names: Names) -> dict[str, Any]:
+def _table(transcript: Transcript, names: PageNames) -> dict[str, Any]:
     deck = names.deck
     return {
         "names": names.seats,
@@ -179,7 +179,7 @@ class _Teller:
     def __init__(
         self,
         record: Record,
-        names: Names,
+        names: PageNames,
         fault: int | None,
         with_odds: bool,
         progress: Progress | None,

@@ -15,7 +15,6 @@ _WITHOUT: dict[str, Overrides] = {
     "OPTION-1": {Plain.knows_options: always, Plain.knows_values: always},
     "DECK-2": {
         Plain.is_deck: always,
-        Plain.has_names: always,
         Plain.read_kinds: lambda g, _: kinds_of(g.rules),
         Plain.pack: lambda g, pack: list(set(pack)),
     },

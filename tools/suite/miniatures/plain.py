@@ -74,7 +74,7 @@ class Plain:
         self.rules, self.seats = self.read_rules(), seats
         need(self.knows_options, self.knows_values, self.is_table)
         self.kinds = self.read_kinds()
-        need(self.is_deck, self.has_names)
+        need(self.is_deck)
 
     def read_rules(self) -> Message:
         return STANDARD | dict(self.request["rules"])
@@ -103,10 +103,6 @@ class Plain:
             and all(isinstance(kind, list) and len(kind) >= 2 for kind in self.kinds)
             and all(isinstance(card, str) and cards.count(card) == 1 for card in cards)
         )
-
-    def has_names(self) -> bool:
-        deck = self.rules["deck"]
-        return not isinstance(deck, dict) or not any("" in names for names in (deck, *self.kinds))
 
     def lays_face_up(self) -> bool:
         return bool(self.rules["leftovers"] == "face_up")

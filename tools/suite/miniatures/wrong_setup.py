@@ -90,14 +90,8 @@ FAULTS: Faults = {
         },
     },
     "DECK-2": {
-        "a name may be empty": {Plain.has_names: always},
         "a kind may not have a card's name": {
-            Plain.has_names: only_if(
-                lambda g: (
-                    not any(card in g.rules["deck"] for card in g.kinds[0] if len(card) > 2)
-                    or isinstance(g.rules["deck"], str)
-                )
-            )
+            Plain.is_deck: only_if(lambda g: "cat" not in g.rules["deck"])
         },
         "cards are matched by substring": {
             Plain.must_show: lambda g, _, seat: any(c in ",".join(g.hands[seat]) for c in g.named)

@@ -18,7 +18,7 @@ def tables() -> Table:
     yield ["Seats", "Questions", "Questions each", "Wins by seat, %", "Seat 0, % (a fair share)"]
     for players in range(2, 7):
         rules = Rules(leftovers="dealt" if 20 % players else "none")
-        found = simulate(4_000, players, rules, jobs=None)
+        found = simulate(2_000, players, rules, jobs=None)
         yield [
             str(players),
             _plus_minus(found.questions),

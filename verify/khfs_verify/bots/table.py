@@ -7,7 +7,7 @@ from typing import Literal
 from khfs_ref import Accuse, Action, Ask, Show
 from khfs_verify.bots.deductions import Deductions
 from khfs_verify.bots.position import Position
-from khfs_verify.bots.turn import Bot, Offer, Turn
+from khfs_verify.bots.turn import Bot, Invitation, Turn
 
 MAX_QUESTIONS = 2_000  # after which a game is given up
 MAX_QUESTIONS_WITH_HOUSE_RULES = 300  # each question then costs more than the one before
@@ -29,9 +29,14 @@ class Round:
             yield (position := position.after(action))
 
     def _next_action(self, position: Position) -> Action | None:
-        for offer in offers(position):
-            turn = Turn(position, offer, self._randoms[offer.seat], self._deductions[offer.seat])
-            if action := self._players[offer.seat](turn):
+        for invitation in invitations(position):
+            turn = Turn(
+                position,
+                invitation,
+                self._randoms[invitation.seat],
+                self._deductions[invitation.seat],
+            )
+            if action := self._players[invitation.seat](turn):
                 return action
         return None
 
@@ -42,7 +47,7 @@ def ending_of(position: Position) -> Ending | None:
         return "all out" if position.game.winner is None else "won"
     if _is_too_long(position):
         return "given up"
-    return None if any(offers(position)) else "no legal move"
+    return None if any(invitations(position)) else "no legal move"
 
 
 def _is_too_long(position: Position) -> bool:
@@ -50,7 +55,7 @@ def _is_too_long(position: Position) -> bool:
     return position.questions >= most
 
 
-def offers(position: Position) -> Iterator[Offer]:
+def invitations(position: Position) -> Iterator[Invitation]:
     """After a question the asker may accuse first, and then each seat to its left.
 
     Then the next question is due, in order even where turns are free. If the house rules leave
@@ -58,14 +63,14 @@ def offers(position: Position) -> Iterator[Offer]:
     """
     game = position.game
     if game.phase == "show" and game.to_act is not None:
-        yield from (Offer(seat, (Show,)) for seat in _able(position, Show, [game.to_act]))
+        yield from (Invitation(seat, (Show,)) for seat in _able(position, Show, [game.to_act]))
         return
     accusers = list(_able(position, Accuse, game.accusers))
-    yield from (Offer(seat, (Accuse,), may_wait=True) for seat in accusers)
+    yield from (Invitation(seat, (Accuse,), may_wait=True) for seat in accusers)
     if (asker := next_asker(position)) is not None:
-        yield Offer(asker, (Ask, Accuse))
+        yield Invitation(asker, (Ask, Accuse))
     elif accusers:
-        yield Offer(accusers[0], (Accuse,))
+        yield Invitation(accusers[0], (Accuse,))
 
 
 def next_asker(position: Position) -> int | None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from khfs_verify.knowledge.notepads import Notepad
 
 
-class Offer(NamedTuple):
+class Invitation(NamedTuple):
     """The kinds of action that the table invites from a seat, and whether it may decline."""
 
     seat: int
@@ -29,11 +29,11 @@ class Turn:
     """
 
     def __init__(
-        self, position: Position, offer: Offer, random: Random, deductions: Deductions
+        self, position: Position, invitation: Invitation, random: Random, deductions: Deductions
     ) -> None:
-        self.seat, self.may_wait, self.random = offer.seat, offer.may_wait, random
+        self.seat, self.may_wait, self.random = invitation.seat, invitation.may_wait, random
         self.rules = position.table.rules
-        self._position, self._kinds, self._deductions = position, offer.kinds, deductions
+        self._position, self._kinds, self._deductions = position, invitation.kinds, deductions
 
     @cached_property
     def view(self) -> View:

@@ -9,7 +9,6 @@ from dataclasses import replace
 from khfs_ref import PRESETS, Record, Rules, load_record, load_rules
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS
-from khfs_ref.records.excerpts import viewer_named as viewer_named
 from khfs_ref.records.files import with_house_rules
 
 _CHOICES = ", ".join(

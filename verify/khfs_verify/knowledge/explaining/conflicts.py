@@ -7,7 +7,7 @@ from random import Random
 
 import z3
 
-from khfs_ref import Show
+from khfs_ref import Ask, Show
 from khfs_verify.errors import Undecided
 from khfs_verify.knowledge.deal_solver import DealSolver
 from khfs_verify.knowledge.evidence import Clue, cited
@@ -98,5 +98,7 @@ def single_mistakes(deals: DealSolver, core: Core) -> tuple[tuple[int, ...], tup
 
 def _rests_on(clue: Clue) -> int | None:
     """The question whose cards a note is about. A card that was seen needs none."""
+    if isinstance(clue.entry.event, Ask):  # what a house rule makes of the question itself
+        return clue.entry.position
     is_seen = isinstance(clue.entry.event, Show) and clue.entry.event.card is not None
     return None if is_seen or clue.question is None else clue.question.position

@@ -10,7 +10,7 @@ from khfs_verify.bridge import deal_record
 from khfs_verify.knowledge.deal_solver import DealSolver
 from khfs_verify.knowledge.evidence import Clue, Evidence, cited
 from khfs_verify.knowledge.explaining.conflicts import smallest_core
-from khfs_verify.knowledge.explaining.sheet import Cell, Sheet, Step
+from khfs_verify.knowledge.explaining.sheet import Cell, Remark, Sheet
 from khfs_verify.knowledge.explaining.wording import Wording
 from khfs_verify.model.logic import not_
 
@@ -73,7 +73,7 @@ class Explainer:
             clues = smallest_core(self._deals, opposite, rounds=_ROUNDS * minimal).clues
             sheet = Sheet(self._evidence, clues, self._words)
             steps = self._steps(clues, cell, is_there, sheet) or [
-                Step(f"In every way to fill the hands that agrees with all this, {conclusion}.")
+                Remark(f"In every way to fill the hands that agrees with all this, {conclusion}.")
             ]
         sentences = _sentences(clues, steps, self._words)
         return Reason(self._evidence.deck.cards[card], conclusion, cited(clues), sentences, ())
@@ -94,17 +94,17 @@ class Explainer:
     def _statement(self, cell: Cell, holds: bool) -> str:
         return self._words.is_at(*cell) if holds else self._words.is_not_at(*cell)
 
-    def _steps(self, clues: Sequence[Clue], cell: Cell, holds: bool, sheet: Sheet) -> list[Step]:
+    def _steps(self, clues: Sequence[Clue], cell: Cell, holds: bool, sheet: Sheet) -> list[Remark]:
         """By plain deductions on the ``sheet`` of these clues, or by supposing the opposite."""
         if last := sheet.work_until(cell, holds):
             return sheet.leading_to(last)
         trial = Sheet(self._evidence, clues, self._words)
         trial.work_until(cell, holds)
-        trial.mark([cell], not holds, Step(f"Suppose that {self._statement(cell, not holds)}."))
+        trial.mark([cell], not holds, Remark(f"Suppose that {self._statement(cell, not holds)}."))
         trial.work_until(cell, holds)
         if not trial.absurdity:
             return []
-        wrong = Step(f"The supposition was wrong: {self._statement(cell, holds)}.")
+        wrong = Remark(f"The supposition was wrong: {self._statement(cell, holds)}.")
         return [*trial.leading_to(trial.absurdity), wrong]
 
 
@@ -112,12 +112,12 @@ def refutation(evidence: Evidence, clues: Sequence[Clue], words: Wording) -> tup
     """Sentences that lead from ``clues``, which cannot all be true, to something impossible."""
     sheet = Sheet(evidence, clues, words)
     sheet.work_until(None, True)
-    no_way = Step("No way to fill the hands agrees with all this.")
+    no_way = Remark("No way to fill the hands agrees with all this.")
     return _sentences(
         clues, sheet.leading_to(sheet.absurdity) if sheet.absurdity else [no_way], words
     )
 
 
-def _sentences(clues: Iterable[Clue], steps: Iterable[Step], words: Wording) -> tuple[str, ...]:
+def _sentences(clues: Iterable[Clue], steps: Iterable[Remark], words: Wording) -> tuple[str, ...]:
     facts = dict.fromkeys(map(words.clue, clues))  # a revealed hand is many clues
     return *facts, *(step.sentence for step in steps if step.sentence)

@@ -16,11 +16,11 @@ _MOST_SHOWS_COMBINED = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
-    """A sentence and the steps that it rests on, or else just a ``clue``."""
+class Remark:
+    """One step of an argument: a sentence and the steps that it rests on, or just a ``clue``."""
 
     sentence: str
-    grounds: tuple["Step", ...] = ()
+    grounds: tuple["Remark", ...] = ()
     clue: Clue | None = None
 
 
@@ -30,20 +30,20 @@ class Sheet:
     def __init__(self, evidence: Evidence, clues: Sequence[Clue], words: Wording) -> None:
         self._evidence, self._words, self._centre = evidence, words, evidence.centre
         self._cards, self._places = range(len(evidence.deck.cards)), range(self._centre + 1)
-        self._ticks: dict[Cell, Step] = {}
-        self._crosses: dict[Cell, Step] = {}
-        self._steps: list[Step] = []
-        self._waiting: list[tuple[Clue, Step]] = []  # those that settle no cell by themselves
-        self.absurdity: Step | None = None
+        self._ticks: dict[Cell, Remark] = {}
+        self._crosses: dict[Cell, Remark] = {}
+        self._steps: list[Remark] = []
+        self._waiting: list[tuple[Clue, Remark]] = []  # those that settle no cell by themselves
+        self.absurdity: Remark | None = None
         for card in evidence.face_up:
-            face_up = Step(f"{words.cards([card])} lies face up.")
+            face_up = Remark(f"{words.cards([card])} lies face up.")
             self.mark([(card, place) for place in self._places], False, face_up)
         if (owner := evidence.owner) is not None:
-            own = Step(f"The hand of {words.seat(owner)} is {words.cards(evidence.hand)}.")
+            own = Remark(f"The hand of {words.seat(owner)} is {words.cards(evidence.hand)}.")
             self.mark([(card, owner) for card in evidence.hand], True, own)
             self.mark([(c, owner) for c in self._cards if c not in evidence.hand], False, own)
         for clue in clues:
-            note, given = clue.note, Step("", clue=clue)
+            note, given = clue.note, Remark("", clue=clue)
             place = note.seat if isinstance(note, Lacks | HoldsOneOf) else self._centre
             is_single = len(note.cards) == 1 and isinstance(
                 note, HoldsOneOf | HidesOneOf | SolutionIsNot
@@ -55,7 +55,7 @@ class Sheet:
                 self._steps.append(given)
                 self._waiting.append((clue, given))
 
-    def mark(self, cells: Iterable[Cell], holds: bool, step: Step) -> None:
+    def mark(self, cells: Iterable[Cell], holds: bool, step: Remark) -> None:
         self._steps.append(step)
         marks, others = (self._ticks, self._crosses) if holds else (self._crosses, self._ticks)
         for card, place in cells:
@@ -67,7 +67,7 @@ class Sheet:
                 if other != place:
                     self._crosses.setdefault((card, other), step)
 
-    def work_until(self, cell: Cell | None, holds: bool) -> Step | None:
+    def work_until(self, cell: Cell | None, holds: bool) -> Remark | None:
         """The step that marks the cell so, if plain deductions reach it."""
         marks, before = self._ticks if holds else self._crosses, -1
         while cell not in marks and not self.absurdity and before < len(self._steps):
@@ -77,7 +77,7 @@ class Sheet:
                     infer()
         return cell and marks.get(cell)
 
-    def leading_to(self, last: Step) -> list[Step]:
+    def leading_to(self, last: Remark) -> list[Remark]:
         needed = {last}
         for step in reversed(self._steps):
             if step in needed:
@@ -163,10 +163,10 @@ class Sheet:
                     grounds = [*map(self._ticks.__getitem__, held), *(given for _, given in some)]
                     grounds += [self._crosses[c] for s, _ in some for c in s if c in self._crosses]
                     said = f"The hand of {words.seat(seat)} is full with these: {'; '.join(parts)}."
-                    self.mark(rest, False, Step(said, tuple(grounds)))
+                    self.mark(rest, False, Remark(said, tuple(grounds)))
 
     def _at_least(
-        self, number: int, cells: list[Cell], because: str, or_else: str, *given: Step
+        self, number: int, cells: list[Cell], because: str, or_else: str, *given: Remark
     ) -> None:
         crossed = [self._crosses[cell] for cell in cells if cell in self._crosses]
         if len(cells) - len(crossed) < number:
@@ -175,20 +175,22 @@ class Sheet:
             found = self._words.is_at(*left[0])
             if len(left) > 1:
                 found = f"that hand has {self._words.cards(card for card, _ in left)}"
-            self.mark(left, True, Step(f"{because}, so {found}.", (*given, *crossed)))
+            self.mark(left, True, Remark(f"{because}, so {found}.", (*given, *crossed)))
 
-    def _at_most(self, number: int, cells: list[Cell], so: str, or_else: str, *given: Step) -> None:
+    def _at_most(
+        self, number: int, cells: list[Cell], so: str, or_else: str, *given: Remark
+    ) -> None:
         ticked = [self._ticks[cell] for cell in cells if cell in self._ticks]
         if len(ticked) > number:
             self._give_up(or_else, [*given, *ticked])
         elif len(ticked) == number and (left := self._open(cells)):
             held = self._words.cards(card for card, place in cells if (card, place) in self._ticks)
-            self.mark(left, False, Step(f"With {held} {so}.", (*given, *ticked)))
+            self.mark(left, False, Remark(f"With {held} {so}.", (*given, *ticked)))
 
     def _open(self, cells: Iterable[Cell]) -> list[Cell]:
         return [cell for cell in cells if cell not in self._ticks and cell not in self._crosses]
 
-    def _give_up(self, why: str, grounds: Iterable[Step]) -> None:
+    def _give_up(self, why: str, grounds: Iterable[Remark]) -> None:
         if not self.absurdity:
-            self.absurdity = Step(f"Then {why}.", tuple(grounds))
+            self.absurdity = Remark(f"Then {why}.", tuple(grounds))
             self._steps.append(self.absurdity)

@@ -17,7 +17,6 @@ from khfs_verify.conformance.transport.connection import Breakdown, InProcess
 from khfs_verify.conformance.transport.program import Program
 from support import example_game, validate
 from tools.suite.miniatures import WRONG, command, in_process
-from tools.suite.miniatures.overriding import in_view
 from tools.suite.miniatures.plain import Plain
 
 SKIPS = "players who are out are skipped"
@@ -81,9 +80,15 @@ def test_two_faults_are_two_failures():
 
 
 def test_a_wrong_view_does_not_hide_a_missed_refusal():
-    both = in_process(UNNAMED, in_view("hand_sizes", lambda g: []))
-    failures = conform(both, rules=["SHOW-2", "VIEW-1"]).failures
-    assert {failure.rules[0] for failure in failures} == {"SHOW-2", "VIEW-1"}
+    both = in_process("play goes on after the end", "the winner is put out too")
+    failures = conform(both, rules=["PLAY-2"]).failures
+    assert {failure.rules[0] for failure in failures} == {"PLAY-2", "ACCUSE-6"}
+
+
+def test_two_wrong_refusals_of_one_kind_of_action_are_two_failures():
+    both = in_process("a guess may not name own cards", "only the asker may guess")
+    failures = conform(both, rules=["ACCUSE-1", "ACCUSE-5"]).failures
+    assert {failure.rules[0] for failure in failures} == {"ACCUSE-1", "ACCUSE-5"}
 
 
 def test_a_cause_that_fits_one_game_but_not_the_others_is_not_offered():

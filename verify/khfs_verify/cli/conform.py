@@ -133,7 +133,9 @@ def _test(arguments: argparse.Namespace, selection: Selection) -> int:
     if arguments.json:
         print_json(report.to_json())
     else:
-        details = [f"\n{text.failure_text(failure)}" for failure in report.failures]
+        details = [
+            f"\n{text.failure_text(failure, after_lead=True)}" for failure in report.failures
+        ]
         print("".join(details), text.summary_text(report), sep="\n" * bool(details))
     return INTERRUPTED if is_interrupted else HOLDS if report.ok else FAILS
 

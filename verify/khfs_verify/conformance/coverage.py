@@ -26,29 +26,26 @@ def untested_rules(
     report: ConformanceReport, offer: Offer | None, planned: Sequence[Check], selection: Selection
 ) -> dict[str, str]:
     """Of the rules that were asked for. ``planned`` is all that this program could be given."""
-    wanted = {rule for check in filter(selection.asks_for, all_checks()) for rule in check.covers}
+    asked_for = filter(selection.asks_for, [*all_checks(), *planned])
+    wanted = {rule for check in asked_for for rule in check.covers}
     if selection.rules:
         wanted &= {rule.upper() for rule in selection.rules}
-    asked_for = {rule for check in filter(selection.asks_for, planned) for rule in check.covers}
+    in_plan = {rule for check in planned for rule in check.covers}
     reasons = {}
     for rule in filter(wanted.__contains__, rule_book()):
         outcomes = set(report.by_rule.get(rule, ()))
-        if offer and (reason := _never_tried(rule, offer)):
+        if offer and (reason := _never_tried(rule, offer, has_cases=rule in in_plan)):
             reasons[rule] = reason
-        elif not outcomes and rule in asked_for:
+        elif not outcomes:
             reasons[rule] = "its cases were skipped"
-        elif outcomes <= {"unsupported"}:
-            is_fixed = offer and offer.rules
-            reasons[rule] = "not in force under its rules" if is_fixed else _NEEDS_AN_OPTION
+        elif outcomes == {"unsupported"}:
+            reasons[rule] = "its hello does not offer the options or tables that are needed"
         elif outcomes <= {"unsupported", "not run"}:
             reasons[rule] = "the run stopped early"
     return reasons
 
 
-_NEEDS_AN_OPTION = "it does not offer the options or tables that they need"
-
-
-def _never_tried(rule: str, offer: Offer) -> str | None:
+def _never_tried(rule: str, offer: Offer, *, has_cases: bool) -> str | None:
     if rule.startswith("NOTE-"):
         return offer.hides(rule) if offer.deduces else "it does not deduce"
     if rule == "DEAL-5":
@@ -57,4 +54,4 @@ def _never_tried(rule: str, offer: Offer) -> str | None:
         return "it does not play"
     if rule == "OPTION-1" and offer.rules:
         return "it plays one rule set, and is sent no other"
-    return offer.hides(rule)
+    return offer.hides(rule) if has_cases else "its rules give no occasion"

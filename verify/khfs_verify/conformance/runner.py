@@ -135,14 +135,15 @@ class SuiteRun:
     ) -> Iterator[Failure]:
         for count, check in enumerate(checks, start=1):
             progress(f"[{count}/{len(checks)}] {check.id}")
-            if found := self._run(check):
-                yield from self._note(check.id, found)
+            if findings := self._run(check):
+                for found in findings[:1] if fail_fast else findings:
+                    yield from self._note(check.id, found)
                 reason = "at the first failure" if fail_fast else self._reason_to_stop()
                 if reason and count < len(checks):
                     self.report.stopped = reason
                     return
 
-    def _run(self, check: Check) -> Finding | None:
+    def _run(self, check: Check) -> list[Finding]:
         """What it finds, unless that is a known failure."""
         program, outcomes = self._program, self.report.outcomes
         program.begin_case(check.id)
@@ -152,16 +153,18 @@ class SuiteRun:
             found = check.run(context)
         except Unsupported:
             outcomes[check.id] = "unsupported"
-            return None
+            return []
         except (Breakdown, Complaint) as error:
             found = error
         if found is None:
             outcomes[check.id] = "pass"
-        elif _outcome_of(found) == "fail" and matches(check.id, self._known):
+            return []
+        findings = [found, *context.also_found]
+        if {*map(_outcome_of, findings)} == {"fail"} and matches(check.id, self._known):
             outcomes[check.id] = "fail"
             self.report.known_failures.append(check.id)
-            return None
-        return found
+            return []
+        return findings
 
     def _note(self, case: str, found: Finding) -> Iterator[Failure]:
         """The failure behind what was found, if it is a new one."""
@@ -172,8 +175,9 @@ class SuiteRun:
             self.report.plays_as = None if other.rules is None else other.hello
         failure, needed = self._causes.explain(case, found)
         self.report.outcomes[case] = _outcome_of(found)
-        failure.cases.append(case)
-        if failure.cases == [case]:
+        is_new = not failure.cases
+        failure.cases += [case] * (case not in failure.cases[-1:])
+        if is_new:
             failure.rerun = self._rerun(needed)
             self.report.failures.append(failure)
             yield failure
@@ -206,8 +210,10 @@ class SuiteRun:
         if callable(self._implementation):
             arguments = "".join(f", {name}={value}" for name, value in changed.items())
             return f"conform(implementation, cases={list(cases)}{arguments})"
-        options = [*(("case", case) for case in cases), *changed.items()]
-        words = [word for name, value in options for word in (f"--{name}", str(value))]
+        words = [word for case in cases for word in ("--case", case)]
+        words += (
+            word for name, value in changed.items() for word in (f"--{name}", f"{value:.12g}")
+        )
         return shlex.join(["khfs", "conform", *words, "--", *self._implementation])
 
 

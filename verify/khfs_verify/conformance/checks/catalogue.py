@@ -58,7 +58,13 @@ def _fixed(case: Case, context: CheckContext) -> Difference | None:
     offer = context.offer
     if not offer.admits(case.script) or offer.hides(case.covers[0], apart_from="deal_checks"):
         raise Unsupported
-    return context.program.play(case.script, case.replies)
+    found = context.program.play(case.script, case.replies)
+    if found and found.mismatch and "phase" in found.expected:
+        # A wrong view ends the case, but must not hide a refusal that is missed further on.
+        unseen = context.program.play(case.script.with_steps(case.script.actions))
+        if unseen and "rule" in unseen.expected:
+            context.also_found.append(unseen)
+    return found
 
 
 def _of_dealing(offer: Offer) -> tuple[str, ...]:

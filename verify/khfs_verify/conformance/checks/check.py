@@ -43,6 +43,7 @@ class CheckContext:
     offer: Offer
     random: Random
     leaking_keys: set[str]
+    also_found: list[Difference] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,10 @@ _OF_WRONG_GUESS: dict[str | int, str] = {"cards": "VIEW-4", "solution": "VIEW-5"
 
 def blame(difference: Difference) -> tuple[str, ...]:
     script, refusal = difference.script, difference.expected.get("rule")
+    of_deck = ["DECK-2"] * bool(difference.matters & {"names", "deck"})
     if not script.steps:
-        return (refusal,) if refusal else _deal_refused(script)
+        rules = [refusal] if refusal else _deal_refused(script)
+        return tuple(dict.fromkeys(of_deck + rules))
     games, last = script.games(), script.steps[-1]
     earlier = zip(script.steps[:-1], games, games[1:], strict=False)
     slipped = any(not isinstance(step, Look) and old is new for step, old, new in earlier)
@@ -31,17 +33,20 @@ def blame(difference: Difference) -> tuple[str, ...]:
     elif mismatch and mismatch.path[0] == "shown":
         rules = _shown_differs(games[-1], mismatch)
     else:
-        rules = _action_refused(games[-2], last, difference.cards_matter)
+        rules = _action_refused(games[-2], last, difference.matters)
     if difference.outcome in ("crash", "timeout") and refusal in (None, "PLAY-2"):
         rules = _what_it_led_to(games[-1]) + rules
-    suspects = ["PLAY-3"] * slipped + ["DECK-2"] * difference.names_matter
-    return tuple(dict.fromkeys(suspects + rules))
+    is_addressed = any(isinstance(step, Ask) and step.to is not None for step in script.steps)
+    stray_to = ["ASK-4"] * (is_addressed and games[0].rules.answers != "chosen")
+    return tuple(dict.fromkeys(["PLAY-3"] * slipped + of_deck + stray_to + rules))
 
 
 def _behind(refusal: str, game: Game) -> list[str]:
     """The other rules that a program may have got wrong, if it accepts what it should refuse."""
     if refusal == "PLAY-2":
         return _what_it_led_to(game)
+    if refusal in ("TURN-1", "ACCUSE-4"):
+        return ["ACCUSE-7"]
     if refusal == "TURN-3":
         return _turn_rules(game)
     return ["ACCUSE-8"] * (refusal == "ACCUSE-5" and game.rules.accusers == "turn")
@@ -65,7 +70,7 @@ def _turn_rules(game: Game) -> list[str]:
     return ["TURN-5"] * (game.rules.turns == "after_shower") + ["TURN-3"]
 
 
-def _deal_refused(script: Script) -> tuple[str, ...]:
+def _deal_refused(script: Script) -> list[str]:
     game = script.start()
     odd = {
         "OPTION-1": script.rules != game.rules.to_json(),
@@ -77,11 +82,11 @@ def _deal_refused(script: Script) -> tuple[str, ...]:
         "TABLE-1": game.players != 4 and not script.rules,
         "DECK-1": game.rules.deck.name == "khfs",  # with nothing odd, the cards are to blame
     }
-    return tuple(rule for rule, applies in odd.items() if applies)
+    return [rule for rule, applies in odd.items() if applies]
 
 
-def _action_refused(game: Game, action: Action, cards_matter: bool) -> list[str]:
-    deck, is_out = game.rules.deck, action.player in game.out
+def _action_refused(game: Game, action: Action, matters: frozenset[str]) -> list[str]:
+    deck, is_out, cards_matter = game.rules.deck, action.player in game.out, "cards" in matters
     if isinstance(action, Show):
         has_choice = len(game.legal_actions()) > 1
         of_option = _answer_rules(game)
@@ -97,10 +102,11 @@ def _action_refused(game: Game, action: Action, cards_matter: bool) -> list[str]
     is_lapsing = all(isinstance(event, Ask | Pass) for event in game.events)
     odd = {
         "ASK-1": is_reordered,
+        "ASK-4": "to" in matters,
+        "DEAL-7": cards_matter and not set(action.cards).isdisjoint(game.face_up),
         "TURN-1": is_out and not cards_matter,
         "ANSWER-4": is_lapsing and len(game.events) > game.players**2,
         "ASK-2": is_own or is_repeated or cards_matter,
-        "ASK-4": action.to not in (None, (action.player + 1) % game.players),
     }
     return [rule for rule, applies in odd.items() if applies] + _turn_rules(game) + of_deck
 

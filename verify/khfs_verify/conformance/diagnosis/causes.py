@@ -92,7 +92,7 @@ def _add_hints(failure: Failure, again: Reproduction, program: Program) -> None:
         failure.hints = [_LEFT_OVER if again.earlier else _BY_CHANCE]
         if again.earlier and misreadings.carries_options_over(again.earlier[-1][1], found, lacks):
             rule = "OPTION-1"
-    elif found.names_matter:
+    elif "names" in found.matters:
         failure.hints = [_NAMES]
     elif misreading := misreadings.misreading_behind(found, failure.rules, program):
         failure.hints = [misreading.description]
@@ -111,4 +111,5 @@ def _is_same_cause(old: Failure, new: Failure, *, is_same_aspect: bool) -> bool:
         return new.hints == old.hints
     if old.rules[0] == new.rules[0] == "PLAY-3":  # what a refusal spoils shows in many ways
         return True
-    return is_same_aspect and old.rules[0] in new.rules
+    adds_options = old.deal and new.deal and old.deal["rules"] != new.deal["rules"]
+    return is_same_aspect and old.rules[0] in new.rules[: None if adds_options else 1]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 
+from khfs_verify.conformance.diagnosis.contrasts import contrasted
 from khfs_verify.conformance.diagnosis.cuts import without_chunks
-from khfs_verify.conformance.diagnosis.shrinking import contrasted, shrink
+from khfs_verify.conformance.diagnosis.shrinking import shrink
 from khfs_verify.conformance.scripts import Script
 from khfs_verify.conformance.transport.program import Difference, Program
 

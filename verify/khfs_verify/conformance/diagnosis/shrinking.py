@@ -2,17 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain, pairwise, product
+from itertools import chain, pairwise
 
-from khfs_ref import Action, Ask, Game, Show
+from khfs_ref import Ask, Show
 from khfs_verify.conformance.checks.leaks import Leak, find_leak
 from khfs_verify.conformance.diagnosis.blame import blame
+from khfs_verify.conformance.diagnosis.contrasts import plainer
 from khfs_verify.conformance.diagnosis.cuts import SHORT, cuts, reseated
 from khfs_verify.conformance.games.twins import Twins
-from khfs_verify.conformance.scripts import Look, Script, ScriptStep, seat_of
+from khfs_verify.conformance.scripts import Look, Script, seat_of
+from khfs_verify.conformance.transport.comparing import is_same
 from khfs_verify.conformance.transport.program import Difference, Program
 
 Replay = Callable[[Script], Difference | None]
+# The parts of a view that a refusal follows from. The others follow from the action alone.
+_GROUNDS = {
+    **dict.fromkeys(("PLAY-2", "ASK-3", "ACCUSE-3"), ("phase",)),
+    **dict.fromkeys(("TURN-2", "TURN-3", "SHOW-1", "ACCUSE-5"), ("phase", "to_act")),
+    **dict.fromkeys(("TURN-1", "ACCUSE-4"), ("out",)),
+    "SHOW-3": ("hand",),
+}
 
 
 def shrink(difference: Difference, program: Program, replay: Replay) -> Difference:
@@ -24,11 +33,24 @@ def shrink(difference: Difference, program: Program, replay: Replay) -> Differen
     while True:
         difference = _cut_down(difference, program, replay)
         script = difference.script
-        if not script.steps or program.is_spent:
+        if not script.steps or program.is_spent or _knows_better(difference, program):
             return difference
         if not (earlier := _earlier(difference, replay, script.all_looks, since=-SHORT)):
             return difference
         difference = earlier
+
+
+def _knows_better(found: Difference, program: Program) -> bool:
+    """Whether it misses a refusal although its view has all that the refusal follows from."""
+    if "rule" not in found.expected or "views" in program.offer.lacks:
+        return False
+    script, keys = found.script, _GROUNDS.get(found.expected["rule"], ())
+    viewer = seat_of(script.steps[-1]) if "hand" in keys else 0
+    looked = program.play(script.with_steps([*script.steps[:-1], Look(viewer)]))
+    if looked is None or not (looked.mismatch and "phase" in looked.expected):
+        return False
+    view = looked.replies[-1] or {}
+    return all(is_same(key, looked.expected[key], view.get(key)) for key in keys)
 
 
 def _earlier(found: Difference, replay: Replay, looks: list[Look], since: int) -> Difference | None:
@@ -83,9 +105,9 @@ def _weight(script: Script) -> tuple[int, ...]:
     for action in script.actions:
         if not isinstance(action, Show) and 0 <= action.player < len(script.hands):
             oddities += action.cards != script.start().rules.deck.sorted(action.cards)
-            oddities += sum(card in script.hands[action.player] for card in action.cards)
+            oddities += len({*script.hands[action.player], *script.face_up} & {*action.cards})
             if isinstance(action, Ask):
-                oddities += len(asked.intersection(action.cards))
+                oddities += len(asked.intersection(action.cards)) + (action.to is not None)
                 asked.update(action.cards)
     return len(script.actions), len(script.steps), len(script.rules), oddities
 
@@ -101,64 +123,16 @@ def _candidates(script: Script) -> Iterator[Script]:
         games, steps = script.games(), script.steps
         legal = [old is not new for old, new in pairwise(games)]
         for index, step in enumerate(steps):
-            for other in _plainer(games[index], step):
+            for other in plainer(games[index], step):
                 changed = script.with_steps([*steps[:index], other, *steps[index + 1 :]])
                 yield from (changed, reseated(changed, legal))
     for option in script.rules:
         fewer = replace(script, rules={k: v for k, v in script.rules.items() if k != option})
         if fewer.rule_broken_by_deal == script.rule_broken_by_deal:
-            unaddressed = (replace(s, to=None) if isinstance(s, Ask) else s for s in script.steps)
-            yield from (fewer.with_steps(unaddressed), fewer)
+            yield fewer
+    yield script.with_steps(replace(s, to=None) if isinstance(s, Ask) else s for s in script.steps)
     yield replace(script, solution=_in_order(script).solution)
     yield replace(script, hands=_in_order(script).hands)
-
-
-def _plainer(game: Game, step: ScriptStep) -> Iterator[Action]:
-    """The same kind of action with its cards in order, or about other cards."""
-    if isinstance(step, Look | Show) or not 0 <= step.player < game.players:
-        return
-    deck = game.rules.deck
-    if len(deck.sorted(step.cards)) == len(step.cards):
-        yield replace(step, cards=deck.sorted(step.cards))
-    yield replace(step, cards=game.solution)  # as a question it lapses, which saves the show
-    asked = {card for event in game.events if isinstance(event, Ask) for card in event.cards}
-    taken = {*game.hands[step.player], *asked}
-    fresh = [[card for card in kind if card not in taken] for kind in deck.kinds]
-    width = 4 if len(fresh) == 2 else 3
-    for cards in product(*(cards[:width] for cards in fresh[:3]), *(c[:1] for c in fresh[3:])):
-        yield replace(step, cards=cards)
-
-
-def contrasted(difference: Difference, program: Program) -> Difference:
-    """Find out whether what went wrong goes right with other cards, or other names for them."""
-    script = difference.script
-    cards_matter = names_matter = False
-    if script.steps and difference.expected.get("ok"):
-        others = _plainer(script.games()[-2], script.steps[-1])
-        games = (script.with_steps([*script.steps[:-1], other]) for other in others)
-        cards_matter = any(program.play(game) is None for game in games)
-    if isinstance(script.rules.get("deck"), dict) and not script.rule_broken_by_deal:
-        renamed = _plainly_named(script)
-        names_matter = program.offer.admits(renamed) and program.play(renamed) is None
-    return replace(difference, cards_matter=cards_matter, names_matter=names_matter)
-
-
-def _plainly_named(script: Script) -> Script:
-    deck = script.start().rules.deck
-    names = {card: f"card{number:02}" for number, card in enumerate(deck.cards)}
-
-    def named(cards: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(names.get(card, card) for card in cards)
-
-    def renamed(step: ScriptStep) -> ScriptStep:
-        if isinstance(step, Show):
-            return replace(step, card=names.get(step.card or "", step.card))
-        return step if isinstance(step, Look) else replace(step, cards=named(step.cards))
-
-    kinds = {f"kind{number}": list(named(kind)) for number, kind in enumerate(deck.kinds)}
-    hands, steps = tuple(map(named, script.hands)), tuple(map(renamed, script.steps))
-    rules = script.rules | {"deck": kinds}
-    return Script(rules, named(script.solution), hands, steps, named(script.face_up))
 
 
 def shrink_leak(found: Leak, program: Program) -> Leak:

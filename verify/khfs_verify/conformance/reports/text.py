@@ -11,6 +11,7 @@ from khfs_verify.conformance.scripts import JsonObject
 from khfs_verify.conformance.transport.connection import to_line
 
 _LOG_LINES = 8
+_MOST_RULES = 30  # to name in one line of rules that were not tried
 
 
 def lead(report: ConformanceReport, failure: Failure) -> list[str]:
@@ -23,9 +24,10 @@ def _headline(failure: Failure) -> str:
     return f"{failure.outcome.upper()}: {_subject(failure)}{title}"
 
 
-def failure_text(failure: Failure) -> str:
+def failure_text(failure: Failure, *, after_lead: bool = False) -> str:
     more = f" and {len(failure.cases) - 1} more" if failure.cases[1:] else ""
-    lines = [f"{_headline(failure)}  (case {failure.case}{more})"]
+    heading = _subject(failure) if after_lead else _headline(failure)
+    lines = [f"{heading}  (case {failure.case}{more})"]
     if failure.rules:
         lines += _wrapped(rule_book()[failure.rules[0]].statement)
     if failure.rules[1:]:
@@ -54,7 +56,8 @@ def summary_text(report: ConformanceReport) -> str:
     for rule, reason in report.untested.items():
         by_reason.setdefault(reason, []).append(rule)
     for reason, rules in by_reason.items():
-        lines += _wrapped(f"Not tried: {' '.join(rules)} ({reason}).", first="")
+        named = " ".join(rules) if len(rules) <= _MOST_RULES else f"{len(rules)} rules"
+        lines += _wrapped(f"Not tried: {named} ({reason}).", first="")
     if broken := dict.fromkeys(_subject(failure) for failure in report.failures):
         lines += _wrapped(f"Broken: {', '.join(broken)}.", first="")
     if report.plays_as:

@@ -39,7 +39,7 @@ def compare(expected: JsonObject, actual: JsonObject) -> Mismatch | None:
         if key == "events" and isinstance(value, list):
             if mismatch := _compare_events(expected[key], value):
                 return mismatch
-        elif not _same(key, expected[key], value):
+        elif not is_same(key, expected[key], value):
             return Mismatch((key,), expected[key], value)
     return None
 
@@ -59,12 +59,12 @@ def _compare_events(expected: list[JsonObject], actual: list[Any]) -> Mismatch |
             return Mismatch(("events", index), ours, theirs)
         where = f"event {index}"
         for key in ("type", "player"):
-            if not _same(key, ours[key], required(theirs, key, where)):
+            if not is_same(key, ours[key], required(theirs, key, where)):
                 return Mismatch(("events", index), ours, theirs)
         for key in filter(ours.__contains__, _EVENT_KEYS):
             # Without a key that an option adds, it is that option which is not played.
             value = theirs.get(key) if key in ("to", "hand") else required(theirs, key, where)
-            if not _same(key, ours[key], value):
+            if not is_same(key, ours[key], value):
                 return Mismatch(("events", index, key), ours, theirs)
     return None
 
@@ -76,7 +76,7 @@ def required(data: JsonObject, key: str, where: str) -> Any:
     return data[key]
 
 
-def _same(key: str, expected: Any, actual: Any) -> bool:
+def is_same(key: str, expected: Any, actual: Any) -> bool:
     """True is not 1, though 1.0 is, for JSON has one kind of number."""
     if not (type(expected) is list and type(actual) is list):
         return bool(expected == actual) and (type(expected) is bool) == (type(actual) is bool)

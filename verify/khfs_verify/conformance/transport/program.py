@@ -26,8 +26,8 @@ Trace = Callable[[str], None]
 class Difference:
     """Where an implementation first went wrong. ``script`` stops at that very request.
 
-    ``cards_matter`` is set once the same action with other cards has been seen to work, and
-    ``names_matter`` once the same game has with plainer names for the cards.
+    ``matters`` has what the failure has been seen to depend on: the last action's ``"cards"`` or
+    ``"to"``, the ``"names"`` of the cards, or the ``"deck"``.
     """
 
     script: Script
@@ -35,8 +35,7 @@ class Difference:
     replies: Replies
     mismatch: Mismatch | None = None
     breakdown: Breakdown | None = None
-    cards_matter: bool = False
-    names_matter: bool = False
+    matters: frozenset[str] = frozenset()
 
     @property
     def outcome(self) -> CaseOutcome:

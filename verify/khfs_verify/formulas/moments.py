@@ -8,7 +8,7 @@ from khfs_ref.core import engine
 from khfs_ref.core.moves import stand_in
 from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_numbers
-from khfs_verify.formulas.syntax import TRUE, At, Formula, Not, conjunction, disjunction
+from khfs_verify.formulas.syntax import TRUE, At, Formula, Not, Public, conjunction, disjunction
 
 _VERBS = {Ask: "asks", Show: "shows", Accusation: "accuses", Pass: "passes"}
 
@@ -31,6 +31,11 @@ class Moment(NamedTuple):
     @classmethod
     def start(cls, game: Game) -> "Moment":
         return cls(0, None, 0, None, (), frozenset(_status(game)), ())
+
+    def says(self, atom: Public) -> bool:
+        if atom.name == "asked":
+            return self.asked >= int(atom.value)
+        return (atom.name, atom.value) in self.true
 
     def then(self, game: Game) -> "Moment":
         """``game`` is one action later."""

@@ -7,11 +7,11 @@ filled in. Without knowledge and in a real game, that is TRUE or FALSE. An unkno
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
 
 from khfs_ref import Accusation, Game, Record, Show
 from khfs_verify.bridge import card_numbers
 from khfs_verify.formulas import syntax
+from khfs_verify.formulas.filling import Formulas, replaced, with_public_atoms
 from khfs_verify.formulas.moments import Moment
 from khfs_verify.formulas.syntax import (
     FALSE,
@@ -22,10 +22,8 @@ from khfs_verify.formulas.syntax import (
     Since,
     constant,
     subformulas,
-    substitute,
 )
 
-Formulas = tuple[Formula, ...]
 Places = frozenset[tuple[int, int | None]]  # cards with their seats, or None for the centre
 
 
@@ -82,15 +80,10 @@ class Monitor:
         return dict(zip(parts, self._values(parts), strict=True)) if parts else {}
 
     def _values(self, formulas: Formulas) -> Formulas:
-        # Few moments differ in what a formula mentions, so these steps are mostly looked up.
-        for about_cards in (False, True):
-            mentions = _mentions(formulas, about_cards)
-            if mentions.atoms:
-                asked = min(self.moment.asked, mentions.most_asked)
-                formulas = _filled(formulas, about_cards, mentions.atoms & self.moment.true, asked)
+        formulas = with_public_atoms(formulas, self.moment)
         if self._places is None and _is_timeless(formulas):
             return formulas
-        return _replaced(formulas, self._value)
+        return replaced(formulas, self._value)
 
     def _value(self, leaf: Formula, value_of: Callable[[Formula], Formula]) -> Formula:
         moment = self.moment
@@ -100,7 +93,7 @@ class Monitor:
         if isinstance(leaf, Previously):
             return self._before.get(leaf.part, FALSE)
         if isinstance(leaf, Public):
-            return constant(_says(leaf, moment.true, moment.asked))
+            return constant(moment.says(leaf))
         if isinstance(leaf, syntax.Secret):
             return _picked(leaf, moment)
         assert self._places is None, "knowledge is about other deals too"
@@ -126,55 +119,6 @@ def _picked(atom: syntax.Secret, moment: Moment) -> Formula:
         return constant(atom.card in moment.picked)
     is_possible = atom.name == "guessed" or atom.card in moment.named
     return syntax.Picked(moment.number, atom.card) if is_possible else FALSE
-
-
-def _says(atom: Public, true: frozenset[Any], asked: int) -> bool:
-    return asked >= int(atom.value) if atom.name == "asked" else (atom.name, atom.value) in true
-
-
-def _replaced(
-    formulas: Formulas, value: Callable[[Formula, Callable[[Formula], Formula]], Formula]
-) -> Formulas:
-    """``value`` is given each leaf, and the means to replace within it."""
-    done: dict[Formula, Formula] = {}
-
-    def whole(formula: Formula) -> Formula:
-        return substitute(formula, leaf, done)
-
-    def leaf(part: Formula) -> Formula:
-        if isinstance(part, Since):
-            return whole(syntax.Or((part.began, syntax.And((part.kept, Previously(part))))))
-        return value(part, whole)
-
-    return tuple(map(whole, formulas))
-
-
-class _Mentions(NamedTuple):
-    atoms: frozenset[tuple[str, int | str]]
-    most_asked: int
-
-
-def _is_filled(part: Formula, about_cards: bool) -> bool:
-    return isinstance(part, Public) and (part.name == "named") == about_cards
-
-
-@lru_cache(maxsize=1 << 14)
-def _mentions(formulas: Formulas, about_cards: bool) -> _Mentions:
-    public = [part for part in subformulas(*formulas) if isinstance(part, Public)]
-    atoms = frozenset((atom.name, atom.value) for atom in public if _is_filled(atom, about_cards))
-    return _Mentions(atoms, max((int(n) for name, n in atoms if name == "asked"), default=0))
-
-
-@lru_cache(maxsize=1 << 14)
-def _filled(formulas: Formulas, about_cards: bool, true: frozenset[Any], asked: int) -> Formulas:
-    """With ``named``, or else with every other public atom, filled in."""
-
-    def value(leaf: Formula, _: object) -> Formula:
-        if isinstance(leaf, Public) and _is_filled(leaf, about_cards):
-            return constant(_says(leaf, true, asked))
-        return leaf
-
-    return _replaced(formulas, value)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,13 +1,14 @@
 """What the names in a formula stand for at one table: seats, cards, and sets of them."""
 
 import json
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
 
 from khfs_ref import BadInput, Record
-from khfs_ref.errors import quote
+from khfs_ref.errors import InputWarning, quote
 from khfs_verify.bridge import card_numbers, typed_card
 from khfs_verify.formulas.parsing import refuse
 
@@ -32,6 +33,7 @@ class Names:
     def __init__(self, text: str, table: Record) -> None:
         self._text, self._table, self._deck = text, table, table.rules.deck
         self._card = cache(lambda name: typed_card(self._deck, name))
+        self._seat = cache(self._find_seat)
         self.named_cards: set[int] = set()
 
     def value(self, tree: Any, sort: str, bound: Bindings) -> Value:
@@ -55,9 +57,22 @@ class Names:
                 return Value("spectator", None)
             is_seat = is_player or (name.isascii() and name.isdigit())
             if "card" not in sort or (sort != "card" and is_seat):
-                return Value("seat", self._table.seat_of(name, prefer_number=True))
+                return Value("seat", self._seat(name))
             self.named_cards.add(card := self._card(name))
             return Value("card", card)
+
+    def _find_seat(self, name: str) -> int:
+        seat = self._table.seat_of(name, prefer_number=True)
+        try:
+            self._table.seat_of(name)
+        except BadInput:
+            warnings.warn(
+                f"in a formula {name} is the seat of {quote(self._table.name_of(seat))}; "
+                f'for the player called {name}, write "name:{name}" with its quotes',
+                InputWarning,
+                stacklevel=1,
+            )
+        return seat
 
     def domain(self, tree: Any) -> list[Value]:
         deck = self._deck

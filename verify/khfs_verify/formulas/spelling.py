@@ -30,7 +30,7 @@ def spelt_name(name: Value, table: Record) -> str:
         word = table.rules.deck.cards[name.value]
     else:
         word = table.names[name.value].strip() if table.names else ""
-        word = word if word and not word.isdigit() else str(name.value)
+        word = word if word and not word.isdigit() else str(name.value)  # a number is a seat's
     return json.dumps(word, ensure_ascii=False) if re.search(r'[(),:"{}]', word) else word
 
 

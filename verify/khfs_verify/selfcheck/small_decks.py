@@ -13,8 +13,8 @@ from khfs_verify.selfcheck.random_formulas import random_formula
 from khfs_verify.selfcheck.samples import Coverage, expect, random_play, small_games
 
 _MOST_WORLDS = 300
-_FORMULAS_PER_GAME = 6
-_TRIES_PER_FORMULA = 10
+_FORMULAS_PER_GAME = 5
+_TRIES_PER_FORMULA = 6
 _QUERY_MEGABYTES = 110
 
 

@@ -31,7 +31,7 @@ class PublicHistory:
         self.moments = [each.moment for each in reached]
         self.conditions = list(conditions_along(record, reached)) if record.rules.house else []
         self._rules = record.rules.without_house()
-        self.evidence = gather(replace(spectators, record=replace(record, rules=self._rules)))
+        self.evidence = gather(spectators, house=False)
         self.entries: list[list[Entry]] = [[]]
         for entry in spectators.entries:
             self.entries += [[]] if isinstance(entry.event, Ask | Show | Accusation) else []

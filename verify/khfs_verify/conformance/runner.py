@@ -188,7 +188,7 @@ class SuiteRun:
             return f"{MAX_TIMEOUTS} cases timed out"
         if counts.get("crash", 0) + counts.get("protocol error", 0) >= MAX_RESTARTS:
             return f"it had to be started again {MAX_RESTARTS} times"
-        if self._causes.followed_up >= MAX_FOLLOW_UPS:
+        if len(self._causes.follow_ups) >= MAX_FOLLOW_UPS:
             return "there are too many failures to follow up; mend these first"
         return ""
 

@@ -1,5 +1,6 @@
 """Following a failure up, and telling whether its cause has been reported already."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from khfs_verify.conformance.transport.connection import Breakdown
 from khfs_verify.conformance.transport.program import Difference, Program
 
 _MOST_CASES_TO_NAME = 8  # in the command that reruns a failure; past this, the whole run is shorter
+_MOST_TRIES = 4
 _LEFT_OVER = "the game passes in a new process, so state is left over from an earlier one"
 _BY_CHANCE = "it did not happen again, so it depends on chance or on time"
 _NAMES = "the same game goes right with plainer names, so two cards' names are taken for one"
@@ -33,23 +35,30 @@ class Causes:
         self._program = program
         self._by_symptom: dict[object, Cause] = {}
         self._shrunk: list[tuple[object, Cause]] = []
-
-    @property
-    def followed_up(self) -> int:
-        return len(self._by_symptom)
+        self.follow_ups = Counter[object]()  # of each symptom
 
     def explain(self, case: str, found: Finding) -> Cause:
         """The same :class:`Failure` comes back for every finding with the same cause."""
         symptom = self._symptom(found)
-        if symptom not in self._by_symptom:
-            with self._program.another() as spare:
-                self._by_symptom[symptom] = self._follow_up(case, found, spare)
-        return self._by_symptom[symptom]
+        if symptom in self._by_symptom:
+            return self._by_symptom[symptom]
+        with self._program.another() as spare:
+            cause = self._follow_up(case, found, spare)
+        self.follow_ups[symptom] += 1
+        # Wrong refusals are so alike that one may shrink into another, and leave its own unseen.
+        has_strayed = (
+            isinstance(found, Difference)
+            and found.aspect is True
+            and cause.failure.rules[0] != _suspect(found)
+        )
+        if not has_strayed or self.follow_ups[symptom] == _MOST_TRIES:
+            self._by_symptom[symptom] = cause
+        return cause
 
     def _symptom(self, found: Finding) -> object:
         match found:
-            case Difference():  # a refusal on the way is as yet no sign of PLAY-3
-                return found.symptom, next(rule for rule in blame(found) if rule != "PLAY-3")
+            case Difference():
+                return found.symptom, _suspect(found)
             case Leak():
                 return found.key
             case Breakdown():
@@ -81,6 +90,11 @@ class Causes:
         is_whole_run = len(needed) > _MOST_CASES_TO_NAME or again.earlier is None
         self._shrunk.append((aspect, Cause(failure, [] if is_whole_run else needed)))
         return self._shrunk[-1][1]
+
+
+def _suspect(found: Difference) -> str:
+    """Until the game is shrunk, a refusal on the way is no sign of PLAY-3."""
+    return next(rule for rule in blame(found) if rule != "PLAY-3")
 
 
 def _add_hints(failure: Failure, again: Reproduction, program: Program) -> None:

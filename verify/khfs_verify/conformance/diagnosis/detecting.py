@@ -135,12 +135,14 @@ def _play(
         games: list[Any] = [judges[rules].game for rules in sample]
         if all(game.phase == "over" for game in games):
             return
-        take(_telling_action(games, random, boldness))
+        take(_telling_action(games, random, boldness, is_blind="views" in lacks))
         if "views" not in lacks:
             take(Look(random.randrange(start.players)))
 
 
-def _telling_action(games: list[Game], random: Random, boldness: float) -> Action:
+def _telling_action(
+    games: list[Game], random: Random, boldness: float, *, is_blind: bool
+) -> Action:
     """Most often one on which these games disagree, and otherwise any that keeps play going."""
     if owing := [game for game in games if game.phase == "show"]:
         return random.choice(owing[0].legal_actions())
@@ -150,7 +152,9 @@ def _telling_action(games: list[Game], random: Random, boldness: float) -> Actio
     accusers = [seat for seat in seats if len({seat in each.accusers for each in games}) > 1]
     if random.random() < 0.25:  # to see that it refuses what they all refuse
         askers = [seat for seat in seats if seat not in game.askers]
-        accusers = [seat for seat in seats if seat not in (*game.accusers, *game.out)]
+        # With no views, only a second guess shows whether a wrong one puts a seat out at all.
+        spared = game.accusers if is_blind else (*game.accusers, *game.out)
+        accusers = [seat for seat in seats if seat not in spared]
     moves: list[Action] = [question(game, seat, game.solution) for seat in askers]
     moves += [wrong_guess(game, seat) for seat in accusers]
     if moves and random.random() < 0.8:

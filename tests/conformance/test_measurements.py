@@ -7,7 +7,7 @@ import pytest
 from khfs_ref import rule_book
 from khfs_ref.core import engine, sight
 from tools.suite import miniatures
-from tools.suite.measuring import Measurements, cases_digest, still_holds
+from tools.suite.measuring import Measurements, cases_digest, first_failure, still_kills
 from tools.suite.miniatures import CORRECT, WRONG
 from tools.suite.mutation.mutants import functions_in_use, killer, mutants
 
@@ -55,18 +55,23 @@ def test_each_missed_target_is_reported():
 @pytest.mark.parametrize("rule", dict.fromkeys(WRONG.values()))
 def test_each_recorded_kill_of_a_fault_still_holds(rule):
     kills = {name: kill for name, kill in RECORDED.faults.items() if WRONG.get(name) == rule}
-    assert [name for name, kill in kills.items() if not still_holds(name, kill)] == [], STALE
+    assert [name for name, kill in kills.items() if not still_kills(name, kill["case"])] == [], (
+        STALE
+    )
 
 
-def test_a_kill_does_not_hold_for_another_rule_or_a_case_that_is_gone():
-    name = "hand sizes are ignored"
-    assert not still_holds(name, RECORDED.faults[name] | {"named": "ASK-1"})
-    assert not still_holds(name, RECORDED.faults[name] | {"case": "deal-3.gone.4"})
+@pytest.mark.parametrize("case", ["deal-3.even.4", "deal-3.gone.4", None])
+def test_a_case_that_passes_or_is_gone_does_not_kill(case):
+    assert not still_kills("hand sizes are ignored", case)
 
 
-def test_there_is_a_fault_for_every_rule_and_every_report():
+@pytest.mark.parametrize("name", REPORTED)
+def test_a_fault_of_a_public_program_is_named(name):
+    assert first_failure(name, [RECORDED.faults[name]["case"]])[1] == WRONG[name]
+
+
+def test_there_is_a_fault_for_every_rule():
     assert set(WRONG.values()) == {r for r in rule_book() if not r.startswith(("HOUSE", "NOTE"))}
-    assert set(REPORTED) <= set(WRONG)
     assert len(miniatures.OVERRIDES) == len(WRONG) + len(CORRECT)
 
 

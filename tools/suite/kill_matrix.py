@@ -28,9 +28,7 @@ def _summary(found: Measurements) -> str:
     figures = {
         "Fixed cases": len(fixed_cases()),
         "Wrong implementations caught": _share(sum(bool(k["case"]) for k in kills), len(kills)),
-        "Caught by the fixed cases alone": _share(
-            sum(bool(k["killers"]) for k in kills), len(kills)
-        ),
+        "Caught by the fixed cases alone": _share(sum(map(_by_a_fixed_case, kills)), len(kills)),
         "Right rule named first": _share(found.named, len(kills)),
         "Correct implementations with an alarm": f"{alarms} of {len(found.alarms)}",
         "Mutants made": made,
@@ -41,6 +39,10 @@ def _summary(found: Measurements) -> str:
         ),
     }
     return _table(("Measure", "Result"), figures.items())
+
+
+def _by_a_fixed_case(kill: Kill) -> bool:
+    return str(kill["case"]).partition(".")[0].upper() in rule_book()
 
 
 def _faults(found: Measurements) -> Iterator[str]:

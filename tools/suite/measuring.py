@@ -5,12 +5,12 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 from zlib import crc32
 
 from khfs_ref import BadInput, rule_book
 from khfs_verify.conformance.cases import fixed_cases
-from khfs_verify.conformance.report import Failure
+from khfs_verify.conformance.report import ConformanceReport
 from khfs_verify.conformance.runner import conform
 from khfs_verify.workers import Workers
 from tools.suite.fixed_cases import failing_cases
@@ -20,6 +20,7 @@ from tools.suite.mutation.mutants import killer, mutants
 
 FILE = Path(__file__).with_name("measurements.json")
 LEAST_NAMED = 0.95
+_FIXED = ["*-[0-9]*.*"]
 _SECONDS = 30.0  # for a reply: no miniature hangs, and a busy machine must not look as if one did
 
 
@@ -86,57 +87,69 @@ def cases_digest() -> str:
 
 
 def measure(before: Measurements, workers: Workers, *, everything: bool) -> Measurements:
-    """Unless ``everything``, a recorded kill is only checked, and a recorded pass is believed."""
-    kept = before if before.cases == cases_digest() and not everything else Measurements()
+    """Unless ``everything``, a recorded kill is only checked, and a recorded pass is believed.
+
+    If the fixed cases have changed, every miniature is run on those again.
+    """
+    kept = Measurements() if everything else before
+    is_new = kept.cases != cases_digest()
+    passed = {name for name, case in kept.alarms.items() if case is None}
     alarms = {
-        name: workers.start(name, false_alarm, name)
+        name: workers.start(name, first_failure, name, _FIXED if name in passed else ())
         for name in CORRECT
-        if kept.alarms.get(name, "not measured")
+        if is_new or name not in passed
     }
-    faults = {name: workers.start(name, kill_of, name, kept.faults.get(name)) for name in WRONG}
+    faults = {n: workers.start(n, kill_of, n, kept.faults.get(n), is_new) for n in WRONG}
     killers = {n: workers.start(n, killer, n, before.mutants.get(n)) for n in mutants()}
     return Measurements(
         cases_digest(),
-        alarms={name: alarms[name]() if name in alarms else None for name in CORRECT},
+        alarms={name: alarms[name]()[0] if name in alarms else None for name in CORRECT},
         faults={name: result() for name, result in faults.items()},
         mutants={name: result() for name, result in killers.items()},
     )
 
 
-def false_alarm(name: str) -> str | None:
-    failure = first_failure(name)
-    return failure.case if failure else None
-
-
-def kill_of(name: str, recorded: Kill | None = None) -> Kill:
-    if recorded and still_holds(name, recorded):
-        return recorded
+def kill_of(name: str, recorded: Kill | None = None, has_new_cases: bool = True) -> Kill:
+    if recorded and still_kills(name, recorded["case"]):
+        return recorded | {"killers": _killers(name)} if has_new_cases else recorded
     # Only these cases ask for a shuffle, so the others would pass first.
-    failure = first_failure(name, ["deal.*"] if WRONG[name] == "DEAL-5" else [])
-    # A miniature with one rule set is sent no fixed case as it is written.
-    is_open = "options" in miniature(name)().hello()
-    killers = {case.covers[0] for case in failing_cases(in_process(name))} if is_open else set()
-    return Kill(
-        case=failure.case if failure else None,
-        named=_named(failure),
-        killers=" ".join(rule for rule in rule_book() if rule in killers),
-    )
+    case, named = first_failure(name, ["deal.*"] if WRONG[name] == "DEAL-5" else [])
+    return Kill(case=case, named=named, killers=_killers(name))
 
 
-def still_holds(name: str, kill: Kill) -> bool:
-    """A fault that needs earlier games does not show in its case alone."""
+def first_failure(name: str, cases: Sequence[str] = ()) -> tuple[str | None, str | None]:
+    """Its case and its first rule."""
+    for failure in _run(name, cases=cases).failures:
+        return failure.case, next(iter(failure.rules), None)
+    return None, None
+
+
+def still_kills(name: str, case: str | None) -> bool:
+    if case is None:
+        return False
+    if _has_every_option(name) and case in [fixed.id for fixed in fixed_cases()]:
+        first = next(failing_cases(in_process(name), case), None)
+        if first and first.id == case:
+            return True
     try:
-        failure = first_failure(name, [str(kill["case"])]) or first_failure(name)
+        # A known failure is not followed up, which saves most of the time.
+        alone = _run(name, cases=[case], known_failures=[case]).outcomes[case]
     except BadInput:  # there is no such case now
         return False
-    return failure is not None and (failure.case, _named(failure)) == (kill["case"], kill["named"])
+    return alone != "pass" or first_failure(name)[0] == case  # it may need the games before it
 
 
-def first_failure(name: str, cases: Sequence[str] = ()) -> Failure | None:
+def _run(name: str, **settings: Any) -> ConformanceReport:
     program = command(name) if name == SAME_SEED else in_process(name)
-    report = conform(program, cases=cases, timeout=_SECONDS, fail_fast=True)
-    return next(iter(report.failures), None)
+    return conform(program, timeout=_SECONDS, fail_fast=True, **settings)
 
 
-def _named(failure: Failure | None) -> str | None:
-    return failure.rules[0] if failure and failure.rules else None
+def _killers(name: str) -> str:
+    failing = failing_cases(in_process(name)) if _has_every_option(name) else ()
+    rules = {case.covers[0] for case in failing}
+    return " ".join(rule for rule in rule_book() if rule in rules)
+
+
+def _has_every_option(name: str) -> bool:
+    """A miniature with one rule set is sent no fixed case as it is written."""
+    return "options" in miniature(name)().hello()

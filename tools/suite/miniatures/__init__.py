@@ -17,10 +17,15 @@ from tools.suite.miniatures import (
 from tools.suite.miniatures.overriding import Overrides, overridden
 from tools.suite.miniatures.plain import Message, Plain
 
+_TABLES = (
+    *(chapter.FAULTS for chapter in (wrong_setup, wrong_play, wrong_views, wrong_shapes)),
+    wrong_shapes.WITH_NO_VIEWS,
+    wrong_shapes.WITH_NO_SHOWS,
+)
 _FAULTS = [
     (name, rule, overrides)
-    for chapter in (wrong_setup, wrong_play, wrong_views, wrong_shapes)
-    for rule, faults in chapter.FAULTS.items()
+    for table in _TABLES
+    for rule, faults in table.items()
     for name, overrides in faults.items()
 ]
 WRONG = {name: rule for name, rule, _ in _FAULTS}

@@ -172,9 +172,6 @@ FAULTS: Faults = {
         "no passes follow the last show": {
             Plain.goes_past_a_show: only_if(lambda g: any(map(g.must_show, g.waiting)))
         },
-        "holders may show in any order": {
-            Plain.owes: or_if(lambda g: g.goes_past_a_show() and g.seat in g.waiting)
-        },
         "after a show the question goes right round from the shower": {
             Plain.goes_past_a_show: then(
                 lambda g: g.waiting.append(g.asker), lambda g: g.seat != g.asker
@@ -200,10 +197,6 @@ FAULTS: Faults = {
         },
         "only the seat to ask may guess": {Plain.has_just_asked: never},
         "a guess needs one's own question": {Plain.could_ask_next: never},
-        "the asker may guess after another seat has": {
-            Plain.has_just_asked: lambda g, _: g.seat == g.asker
-        },
-        "any seat may open with a guess": {Plain.could_ask_next: or_if(lambda g: not g.named)},
         "one guess ends every later asker's chance": {
             Plain.has_just_asked: only_if(lambda g: not g.out)
         },
@@ -310,6 +303,9 @@ FAULTS: Faults = {
         },
     },
     "SHOW-1": {
+        "holders may show in any order": {
+            Plain.owes: or_if(lambda g: g.goes_past_a_show() and g.seat in g.waiting)
+        },
         "any holder may show": {Plain.owes: or_if(lambda g: g.owing is not None)},
         "a show does not settle the question": {
             Plain.show: then(lambda g: setattr(g, "owing", g.seat))
@@ -348,6 +344,10 @@ FAULTS: Faults = {
         "whoever may ask may guess": {Plain.is_in: or_if(Plain.is_asking_seat)},
     },
     "ACCUSE-5": {
+        "any seat may open with a guess": {Plain.could_ask_next: or_if(lambda g: not g.named)},
+        "the asker may guess after another seat has": {
+            Plain.has_just_asked: lambda g, _: g.seat == g.asker
+        },
         "only the asker may guess": {Plain.may_accuse: only_if(lambda g: g.seat == g.asker)},
         "the option accusers is ignored": {Plain.may_accuse: always},
         "one guess for each question": {Plain.may_accuse: only_if(lambda g: _last(g) != "accuse")},

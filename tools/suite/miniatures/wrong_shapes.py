@@ -1,14 +1,25 @@
 """Faults in programs that play one rule set and show little, as most public ones do."""
 
 from tools.suite.miniatures import wrong_play, wrong_setup
-from tools.suite.miniatures.overriding import Faults
+from tools.suite.miniatures.overriding import Faults, Overrides
 from tools.suite.miniatures.plain import Plain
 from tools.suite.miniatures.shapes import CLUEDO, shape
 
 _RULES = CLUEDO | {"accusers": "turn", "last_player": "wins"}
-_NO_VIEWS = shape(_RULES, "deal_checks", "views")
-_PICKS = shape(_RULES, "deal_checks", "events", "spectator", "show_action")
-_SHOW_WITH_NO_VIEWS = {
+NO_VIEWS = shape(_RULES, "deal_checks", "views")
+PICKS = shape(_RULES, "deal_checks", "events", "spectator", "show_action")
+
+
+def _again(title: str, program: Overrides, *names: str) -> Faults:
+    return {
+        rule: {f"{title}: {name}": program | faults[name] for name in names if name in faults}
+        for rule, faults in (wrong_setup.FAULTS | wrong_play.FAULTS).items()
+    }
+
+
+WITH_NO_VIEWS = _again(
+    "Cluedo with no views",
+    NO_VIEWS,
     "a question may be asked while a card is owed",
     "a guess may come while a card is owed",
     "any card in the hand may be shown",
@@ -20,8 +31,10 @@ _SHOW_WITH_NO_VIEWS = {
     "a wrong guess costs nothing",
     "a refused show settles the question",
     "cards are dealt kind by kind",
-}
-_SHOW_WHEN_IT_PICKS = {
+)
+WITH_NO_SHOWS = _again(
+    "Cluedo that picks the card",
+    PICKS,
     "only the first named card counts",
     "the asker answers too",
     "players who are out always pass",
@@ -29,22 +42,14 @@ _SHOW_WHEN_IT_PICKS = {
     "a guess is right only in order",
     "the option last_player is ignored",
     "the asker may guess after another seat has",
-}
-
+)
 FAULTS: Faults = {
     "SHOW-2": {
-        "Cluedo that picks the card: it picks one that was not named": _PICKS
+        "Cluedo that picks the card: it picks one that was not named": PICKS
         | {Plain.card_to_show: lambda g, _: g.hands[g.seat][0]}
     },
     "SHOW-3": {
-        "Cluedo that picks the card: it picks one that is not held": _PICKS
+        "Cluedo that picks the card: it picks one that is not held": PICKS
         | {Plain.card_to_show: lambda g, _: g.named[0]}
     },
 }
-for _rule, _faults in (wrong_setup.FAULTS | wrong_play.FAULTS).items():
-    for _title, _shape, _names in (
-        ("Cluedo with no views", _NO_VIEWS, _SHOW_WITH_NO_VIEWS),
-        ("Cluedo that picks the card", _PICKS, _SHOW_WHEN_IT_PICKS),
-    ):
-        _shaped = {f"{_title}: {n}": _shape | it for n, it in _faults.items() if n in _names}
-        FAULTS[_rule] = FAULTS.get(_rule, {}) | _shaped

@@ -132,12 +132,6 @@ FAULTS: Faults = {
     },
     "VIEW-9": {
         "the option out_hand is ignored": {Plain.reveals_hand: never},
-        "the winner's hand is revealed too": {
-            Plain.reveals_hand: lambda g, _: g.rules["out_hand"] == "revealed"
-        },
-        "a wrong guesser's hand is always revealed": {
-            Plain.reveals_hand: lambda g, _: not g.is_right()
-        },
         "only the accuser sees its revealed hand": {
             Plain.seen: lambda g, seen, _: (
                 seen | {"hand": None} if "hand" in seen and g.viewer != seen["player"] else seen
@@ -151,6 +145,12 @@ FAULTS: Faults = {
         "only one card that lies face up is seen": in_view("face_up", lambda g: g.face_up[:1]),
     },
     "VIEW-7": {
+        "a wrong guesser's hand is always revealed": {
+            Plain.reveals_hand: lambda g, _: not g.is_right()
+        },
+        "the winner's hand is revealed too": {
+            Plain.reveals_hand: lambda g, _: g.rules["out_hand"] == "revealed"
+        },
         "a question says how many holders are still to come": {
             Plain.ask: then(
                 lambda g: g.logged("ask")[-1].update(holders=sum(map(g.must_show, g.waiting))),

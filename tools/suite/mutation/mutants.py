@@ -22,7 +22,8 @@ _PACKAGE = Path(khfs_ref.__file__).parent
 _CPU_SECONDS = 5.0  # all the cases take a twentieth of this, so a mutant that needs more hangs
 _LONGEST_LINE = 85
 # These only word a refusal, which is never compared, or make the presets, which no request names.
-_UNSEEN = {"allowed", "hint", "elsewhere", "where", "name", "PRESETS", "_CLUEDO", "_BOXED"}
+_UNSEEN = {"allowed", "hint", "missing", "elsewhere", "where", "name"}
+_UNSEEN |= {"PRESETS", "_CLUEDO", "_BOXED"}
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def _mutants_of(module: str) -> Iterator[tuple[str, Mutant]]:
             put(change)
             line = _first_line(change if node is statement else statement)
             put(node)
-            if (statement, line) not in made:
+            if line != _first_line(statement) and (statement, line) not in made:
                 made.add((statement, line))
                 if node is statement or len(line) > _LONGEST_LINE:
                     line = f"{_first_line(node)[:_LONGEST_LINE]} -> {_first_line(change)[:60]}"

@@ -4,13 +4,13 @@ import argparse
 from typing import Any
 
 from khfs_ref import BadInput, Record, record_to_text
+from khfs_ref.records.excerpts import viewer_named
 from khfs_verify.cli.arguments import (
     add_after,
     add_house,
     add_json,
     add_timeout,
     record_given,
-    viewer_named,
     whole_number,
 )
 from khfs_verify.cli.check import report_illegal

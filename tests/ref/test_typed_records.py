@@ -56,6 +56,11 @@ TABLE = HEAD + "asker,picture,number,shower,card\n"
             "0 asks Scarlett, the queen of spades; 1 lacks Dr. Orchid and the Lead Pipe",
             '0 asks "Miss Scarlet" QS; 1 lacks orchid; 1 lacks pipe',
         ),
+        (
+            "players: 2\nkind x: a b\nkind y: card d\n",
+            "0 accuses a card: wrong",
+            '0 accuses "a" "card": wrong',
+        ),
         ("players: 2\nkind a: lead x\nkind b: pipe y\n", "0 asks Lead Pipe", "0 asks lead pipe"),
     ],
 )
@@ -86,6 +91,8 @@ def test_any_list_mark(mark):
         (ASKED + "Bo and Cy have QS", "line 4: a card is in one hand"),
         (ASKED + "Bo passes QS", 'line 4: .*the form is "Bo passes"'),
         (ASKED + "Ann asks for QX 3H", "line 4: there is no card 'QX'"),
+        (HEAD + "1-3 lack QS", "line 3: there is no player '1-3'"),
+        ("players: J. Smith, Bo\nJ. Smith asks QX 3H", "line 2: there is no card 'QX'"),
         (HEAD + "nobody shows", "line 3: there is no question"),
         (HEAD + "- " * 4000 + "x", "line 3: .*expected a player"),
         (TABLE.replace(",shower", ""), "line 3: .*both asker and shower"),

@@ -1,4 +1,4 @@
-"""Reading, judging and writing a long record in which few lines repeat, beside the first release."""
+"""Reading, judging and writing a long record whose lines vary, beside the first release."""
 
 from collections.abc import Iterator
 from dataclasses import replace

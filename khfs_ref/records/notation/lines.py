@@ -17,12 +17,11 @@ _BULLETS = "*+>•‣⁃∙·・･◦○●◘◉■□▪▫◾◽◆◇❖▶
 _SURE_MARK = re.compile(r"\s*(?:[0-9]+[.)]|[-*•])\s+")
 _LABEL = r"(?:turn|round|question|move|q|t)\s*[0-9]+\b"
 # These may also be how a name or a question begins, so they are dropped only if need be.
-_LIKELY_MARK = re.compile(
-    rf"(?:\s*(?:[{DASHES}{_BULLETS}]++|\[[ x]?\]|\(?(?:[0-9]+|[a-z])[.)]"
-    rf"|{_LABEL}[:.),]?|[0-9]+\s*[{DASHES}:])){{1,3}}\s*",
-    re.IGNORECASE,
+_LIKELY_MARK = (
+    rf"(?i)(?:\s*(?:[{DASHES}{_BULLETS}]++|\[[ x]?\]|\(?(?:[0-9]+|[a-z])[.)]"
+    rf"|{_LABEL}[:.),]?|[0-9]+\s*(?::|[{DASHES}](?!\s*[0-9])))){{1,3}}\s*"
 )
-_DECORATION = re.compile(rf"[{DASHES}=_*~\s]+|(?:```|~~~)\w*")
+_DECORATION = rf"[{DASHES}=_*~\s]+|(?:```|~~~)\w*"
 
 
 class Line(NamedTuple):
@@ -35,7 +34,7 @@ class Line(NamedTuple):
 
     def unmarked(self) -> "Line | None":
         """The line without what is likely to be a list mark, if it has any."""
-        mark = _LIKELY_MARK.match(self.code)
+        mark = re.match(_LIKELY_MARK, self.code)
         code = self.code[mark.end() :] if mark else self.code
         return self._replace(code=code, tokens=tokens(code)) if mark else None
 
@@ -82,7 +81,7 @@ def read_lines(texts: Iterable[tuple[int, str]]) -> Iterator[Line]:
             continue
         if len(text) > MAX_LINE_LENGTH:
             raise bad_line(number, f"a line has at most {MAX_LINE_LENGTH:,} characters")
-        if not stripped[0].isalnum() and _DECORATION.fullmatch(stripped):
+        if not stripped[0].isalnum() and re.fullmatch(_DECORATION, stripped):
             continue
         if mark := _SURE_MARK.match(text):
             text = text[mark.end() :]

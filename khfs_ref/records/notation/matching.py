@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from khfs_ref.errors import BadInput, listed, quote, suggestion
 from khfs_ref.records.card_names import Misfit
-from khfs_ref.records.notation.meanings import Clause, Scribe
+from khfs_ref.records.notation.meanings import FilledPhrase, Scribe
 from khfs_ref.records.notation.phrases import PHRASES, SYNONYMS
 from khfs_ref.records.notation.slots import Slots
 from khfs_ref.records.notation.words import Tokens, joined, split, trimmed
@@ -85,9 +85,9 @@ class Matcher:
 
     def __init__(self, slots: Slots) -> None:
         self._slots = slots
-        self._known: dict[Tokens, list[Clause]] = {}
+        self._known: dict[Tokens, list[FilledPhrase]] = {}
 
-    def clauses(self, line: Tokens) -> list[Clause]:
+    def clauses(self, line: Tokens) -> list[FilledPhrase]:
         """The phrases of a line, with semicolons, commas or the like between them."""
         if (clauses := self._known.get(line)) is None:
             statements = split(line, ";")
@@ -98,7 +98,7 @@ class Matcher:
             self._known[line] = clauses
         return clauses
 
-    def _read(self, statement: Tokens) -> list[Clause]:
+    def _read(self, statement: Tokens) -> list[FilledPhrase]:
         try:
             whole = self._clause(statement)
         except Misfit:
@@ -111,13 +111,13 @@ class Matcher:
                 return self._cut(statement) or [whole]
         return [whole]
 
-    def _is_whole_question(self, clause: Clause) -> bool:
+    def _is_whole_question(self, clause: FilledPhrase) -> bool:
         """False only for a question that has too much in it, or too little."""
         if clause.meaning is not Scribe.asks:
             return True
         return self._slots.is_question(clause.arguments["cards"], clause.arguments.get("asked"))
 
-    def _clause(self, statement: Tokens) -> Clause:
+    def _clause(self, statement: Tokens) -> FilledPhrase:
         """The first phrase that fits. Failing that, the complaint of the one that came nearest."""
         words = [token.word for token in statement]
         present, nearest = set(words), (-1, 0)
@@ -136,10 +136,10 @@ class Matcher:
                         nearest, complaint = nearness, misfit.explain
                     continue
                 named = zip((blank.argument for blank in phrase.blanks), values, strict=True)
-                return Clause(phrase.meaning, {name: value for name, value in named if name})
+                return FilledPhrase(phrase.meaning, {name: value for name, value in named if name})
         raise Misfit(lambda: _with_form(complaint() if complaint else "", statement))
 
-    def _cut(self, statement: Tokens) -> list[Clause]:
+    def _cut(self, statement: Tokens) -> list[FilledPhrase]:
         """The phrases, if another subject and verb follow the first; else none."""
         clauses, start, last_verb = [], 0, None
         for at, token in enumerate(statement):
@@ -161,7 +161,9 @@ class Matcher:
                     return True
         return False
 
-    def _up_to_one_of(self, cuts: list[int], statement: Tokens, start: int) -> tuple[int, Clause]:
+    def _up_to_one_of(
+        self, cuts: list[int], statement: Tokens, start: int
+    ) -> tuple[int, FilledPhrase]:
         """Where a phrase ends, when the next may begin at several places: Plum may be a player."""
         readable, misfits = [], []
         for cut in cuts:

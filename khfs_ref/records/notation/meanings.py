@@ -16,10 +16,10 @@ from khfs_ref.records.allowances import (
 from khfs_ref.records.notation.slots import Cards
 from khfs_ref.records.record import Record
 
-Places = Iterable[int | None]
+Holders = Iterable[int | None]
 
 
-class Clause(NamedTuple):
+class FilledPhrase(NamedTuple):
     """A phrase with its blanks read."""
 
     meaning: Callable[..., None]
@@ -37,7 +37,7 @@ class Scribe:
         self._question: Ask | None = None
         self._last_answer: Pass | Show | None = None
 
-    def take_down(self, clauses: Iterable[Clause]) -> None:
+    def take_down(self, clauses: Iterable[FilledPhrase]) -> None:
         for meaning, arguments in clauses:
             meaning(self, **arguments)
 
@@ -141,16 +141,16 @@ class Scribe:
         )
         self.holds(place, slashed)
 
-    def holds_one_of(self, places: Places, cards: Cards) -> None:
+    def holds_one_of(self, places: Holders, cards: Cards) -> None:
         self.events += (Fact(place, None, True, cards) for place in places)
 
-    def holds_none_of(self, places: Places, cards: Cards) -> None:
+    def holds_none_of(self, places: Holders, cards: Cards) -> None:
         self.events += (Fact(place, None, False, cards) for place in places)
 
     def lacks(self, place: int | None, cards: Cards) -> None:
         self.events += (Fact(place, card, False) for card in cards)
 
-    def several_lack(self, places: Places, cards: Cards) -> None:
+    def several_lack(self, places: Holders, cards: Cards) -> None:
         for place in places:
             self.lacks(place, cards)
 

@@ -11,7 +11,7 @@ from khfs_ref.records.notation.lines import DASHES
 from khfs_ref.records.notation.words import HEADERS, QUOTED, VERBS, in_quotes, tokens
 
 # What a column may hold, and its headings. The question's cards are in the columns called "named".
-COLUMNS = {
+_HEADINGS = {
     "asker": ("asker", "asked by", "player", "suggester", "suggested by", "questioner"),
     "to": ("to", "asked", "addressee", "put to"),
     "named": ("cards", "question", "suggestion", *(f"card {count}" for count in range(1, 9))),
@@ -25,27 +25,27 @@ COLUMNS = {
     "comment": ("comment", "comments", "note", "notes", "remarks"),
     "counter": ("#", "no", "nr", "n", "turn", "round", "move", "time", "date"),
 }
-_ROLES = {heading: role for role, headings in COLUMNS.items() for heading in headings}
+ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings}
 _KINDS = frozenset(kind for deck in DECKS.values() for kind in deck.kind_names)
 _MOST_COLUMNS = 100
 _COUNT = re.compile(r"\s*(?:(?:turn|round|q|t) ?|#)?[0-9][0-9\s.:/)T-]*(?:[ap]m)?", re.IGNORECASE)
 _NOBODY = ("none", "nobody", "no one")
 _NO_CARD = ("none", "nothing", "no")
 
-Row = dict[str, str]
+CellsByRole = dict[str, str]
 
 
 def is_heading(cells: list[str]) -> bool:
     if not 2 < len(cells) <= _MOST_COLUMNS or ":" in cells[0].rstrip(": "):
         return False
     headings = [_plain(cell) for cell in cells]
-    return headings[0] not in HEADERS and {"asker", "shower"} <= set(map(_ROLES.get, headings))
+    return headings[0] not in HEADERS and {"asker", "shower"} <= set(map(ROLES.get, headings))
 
 
 def roles_of(cells: list[str], own_kinds: Collection[str]) -> list[str]:
     """What the column under each heading holds."""
     headings, kinds = [_plain(cell) for cell in cells], _KINDS.union(map(_plain, own_kinds))
-    roles = [_ROLES.get(heading, "") for heading in headings]
+    roles = [ROLES.get(heading, "") for heading in headings]
     asker, shower = roles.index("asker"), roles.index("shower")
     for at, heading in enumerate(headings):
         is_first_of_two = roles[at] == "card" and "card" in roles[at + 1 :]
@@ -75,12 +75,12 @@ def without_counters(cells: list[str], roles: list[str]) -> list[str]:
     return ["" if counts(at, cell) else cell for at, cell in enumerate(cells)]
 
 
-def row_of(cells: list[str], roles: list[str]) -> Row | None:
+def row_of(cells: list[str], roles: list[str]) -> CellsByRole | None:
     """The filled cells by role, or None for a row that has the notation in it."""
     filled = [cell.strip() for cell in cells if cell.strip()]
     if not roles or (filled and filled[0].startswith("#")):
         return None
-    row: Row = {}
+    row: CellsByRole = {}
     for cell, role in zip_longest(cells, roles, fillvalue=""):
         if cell.strip(f" \t\n{DASHES}"):
             text = " ".join(cell.split())
@@ -93,7 +93,7 @@ def row_of(cells: list[str], roles: list[str]) -> Row | None:
     return None if is_alone or is_event or is_header else row
 
 
-def said_by(row: Row, next_row: Row | None) -> Iterator[str]:
+def said_by(row: CellsByRole, next_row: CellsByRole | None) -> Iterator[str]:
     """The row as lines of the notation. With no asker it goes on with the question above it."""
     if "" in row:
         raise BadInput(f"{quote(row[''])} is in a column with no heading")

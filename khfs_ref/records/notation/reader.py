@@ -29,7 +29,7 @@ from khfs_ref.records.notation.lines import (
     read_lines,
 )
 from khfs_ref.records.notation.matching import Matcher
-from khfs_ref.records.notation.meanings import Clause, Scribe
+from khfs_ref.records.notation.meanings import FilledPhrase, Scribe
 from khfs_ref.records.notation.name_lists import Seating, seatings
 from khfs_ref.records.notation.slots import Cards, Slots
 from khfs_ref.records.notation.spreadsheet import (
@@ -38,7 +38,7 @@ from khfs_ref.records.notation.spreadsheet import (
     may_be_sheet,
     sheet_lines,
 )
-from khfs_ref.records.notation.words import VERBS, joined, number, tokens, trimmed
+from khfs_ref.records.notation.words import before_the_verb, joined, number, tokens, trimmed
 from khfs_ref.records.record import MAX_EVENTS, TOO_MANY_EVENTS, Comment, Record, check_event_count
 
 _RULES_FORM = 'write lines such as "rules: cluedo, turns=in_order" and "house NAME: FORMULA"'
@@ -120,9 +120,8 @@ class _Reading:
         """A declared name beats a header: a player may be called House."""
         if not (header := unreserved_header_in(line)):
             return None
-        words = [token.word for token in line.tokens]
-        subject = line.tokens[: next((i for i, w in enumerate(words) if w in (*VERBS, ":")), 0)]
-        is_event = self._slots.is_declared(subject) and '"' not in words[: len(subject)]
+        subject = before_the_verb(line.tokens)
+        is_event = self._slots.is_declared(subject) and not any(token.quoted for token in subject)
         return None if is_event else header
 
     def record(self) -> Record:
@@ -200,20 +199,24 @@ class _Reading:
         events = tuple(scribe.events)
         return replace(setting, events=events, lines=tuple(lines), comments=tuple(comments))
 
-    def _clauses(self, line: Line) -> list[Clause]:
+    def _clauses(self, line: Line) -> list[FilledPhrase]:
+        """What looks like a list mark is dropped only if the line cannot be read with it."""
         try:
             return self._matcher.clauses(line.tokens)
-        except Misfit as misfit:
+        except Misfit:
             if not (unmarked := line.unmarked()):
                 raise
-            may_be_a_seat = line.tokens[0].text.isdigit() and line.tokens[1].word == ":"
-            complaint = misfit if may_be_a_seat else None
-        try:
-            if not unmarked.tokens and complaint:
-                raise complaint
-            return self._matcher.clauses(unmarked.tokens)
-        except Misfit as misfit:
-            raise complaint or misfit from None
+            if not self._starts_with_a_player(line):
+                return self._matcher.clauses(unmarked.tokens)
+            with suppress(Misfit):
+                if clauses := self._matcher.clauses(unmarked.tokens):
+                    return clauses
+            raise
+
+    def _starts_with_a_player(self, line: Line) -> bool:
+        """As in "1: QS 3H", or "J. Smith asks QS 3H"."""
+        subject = before_the_verb(line.tokens)
+        return self._slots.is_declared(subject) or joined(subject).isdigit()
 
     def _reads_as_events(self, line: Line) -> bool:
         with suppress(BadInput):

@@ -9,13 +9,10 @@ from khfs_ref.core import engine, moves
 from khfs_ref.core.events import Ask, Pass, RecordEvent, Show
 from khfs_ref.errors import BadInput
 from khfs_ref.records.allowances import has_addressees
-from khfs_ref.records.notation.question_table import COLUMNS
+from khfs_ref.records.notation.question_table import ROLES, CellsByRole
 from khfs_ref.records.notation.reader import record_from_text
-from khfs_ref.records.notation.words import as_word
 from khfs_ref.records.notation.writer import Writer
 from khfs_ref.records.record import Record
-
-Cells = dict[str, str]
 
 
 def record_to_sheet(record: Record, delimiter: str = ",") -> str:
@@ -25,7 +22,7 @@ def record_to_sheet(record: Record, delimiter: str = ",") -> str:
     """
     writer = Writer(record)
     headers = [[line] for line in writer.headers()]
-    text = _csv([*headers, [], *_Table(record, writer).rows()], delimiter)
+    text = _csv([*headers, [], *_QuestionRows(record, writer).rows()], delimiter)
     with suppress(BadInput):
         if record_from_text(text) == record:
             return text
@@ -34,14 +31,14 @@ def record_to_sheet(record: Record, delimiter: str = ",") -> str:
     return _csv([*headers, [], ["asker", "cards", "shower", "card"], *lines], delimiter)
 
 
-class _Table:
+class _QuestionRows:
     def __init__(self, record: Record, writer: Writer) -> None:
         self._record, self._writer = record, writer
         self._deal = moves.stand_in(record.rules, record.players)
         self._named = [f"card {count}" for count in range(1, len(record.rules.deck.kinds) + 1)]
 
     def rows(self) -> Iterator[list[str]]:
-        rows: list[Cells] = []
+        rows: list[CellsByRole] = []
         for events in reversed(list(_by_question(self._record.events))):
             is_followed = bool(rows) and self._named[0] in rows[-1]
             lines = [{"asker": _line(self._writer, event)} for event in events]
@@ -54,18 +51,13 @@ class _Table:
 
     def _headings(self) -> Sequence[str]:
         """The kinds, if they are plain words and every question has its cards in their order."""
-        deck, taken = (
-            self._record.rules.deck,
-            {name for names in COLUMNS.values() for name in names},
-        )
+        deck = self._record.rules.deck
         asked = {event.cards for event in self._record.events if isinstance(event, Ask)}
-        is_plain = all(
-            kind == as_word(kind) and kind.casefold() not in taken for kind in deck.kind_names
-        )
+        is_plain = all(kind.isalpha() and kind.casefold() not in ROLES for kind in deck.kind_names)
         is_in_order = all(deck.sorted(cards) == cards for cards in asked)
         return deck.kind_names if is_plain and is_in_order else self._named
 
-    def _question(self, events: list[RecordEvent], is_followed: bool) -> list[Cells]:
+    def _question(self, events: list[RecordEvent], is_followed: bool) -> list[CellsByRole]:
         """A row for the question and its first show, and one for each further show; or none."""
         ask, writer, seats = events[0], self._writer, range(self._record.players)
         if not isinstance(ask, Ask) or len(ask.cards) != len(self._named):

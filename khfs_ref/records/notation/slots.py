@@ -171,7 +171,9 @@ class Slots:
 
     def _is_among(self, said: str, choices: Collection[str]) -> bool:
         """A card's name beats a keyword. Only a word can be one without quotation marks."""
-        return said in choices and not (said[:1].isalpha() and self._cards.find(said))
+        if said not in choices or not said[:1].isalpha():
+            return said in choices
+        return not self._cards.find(said) and not all(map(self._cards.find, said.split()))
 
     def verdict(self, line: Tokens) -> bool:
         return VERDICTS[line[0].word]

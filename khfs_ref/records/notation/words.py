@@ -86,6 +86,12 @@ def trimmed(line: Tokens, *marks: str) -> Tokens:
     return line[kept[0] : kept[-1] + 1] if kept else ()
 
 
+def before_the_verb(line: Tokens) -> Tokens:
+    """Up to the first reserved verb or colon; nothing if there is neither."""
+    verbs = (at for at, token in enumerate(line) if token.word in VERBS or token.word == ":")
+    return line[: next(verbs, 0)]
+
+
 def joined(line: Sequence[Token]) -> str:
     return " ".join([token.text for token in line])
 

@@ -105,8 +105,8 @@ class Record:
             return seats[0]
         if numbered:
             raise BadInput(
-                f"{quote(word)} is the number of {quote(self.name_of(numbered[0]))} and the name "
-                f"of another player; write seat:{numbered[0]} or name:{word}"
+                f"{quote(word)} could be seat {numbered[0]}, counted from 0, or the player of that "
+                f"name; write seat:{numbered[0]} or name:{word}"
             )
         if named:
             choices = listed((f"seat:{seat}" for seat in named), "or")

@@ -1,6 +1,6 @@
 import pytest
 
-from khfs_ref import BadInput, load_record, parse_record
+from khfs_ref import BadInput, Rules, deal, load_record, parse_record
 from khfs_verify import Discovery, deduce, review
 from support import FULL_HEADER, ROOT
 
@@ -8,6 +8,13 @@ from support import FULL_HEADER, ROOT
 def test_a_spectator_gets_no_advice():
     with pytest.raises(BadInput, match="spectator"):
         deduce(parse_record("players: 4")).advice()
+
+
+def test_advice_on_the_most_kinds_that_a_deck_may_have():
+    rules = Rules({kind: [f"{kind}0", f"{kind}1"] for kind in "abcdefgh"})
+    advice = deduce(deal(4, rules, seed=1).record(), 0).advice()
+    assert len(advice) == 256
+    assert 0 < advice[0].bits <= 6
 
 
 def test_the_review_of_the_lesson():

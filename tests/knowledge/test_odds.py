@@ -164,5 +164,5 @@ def test_the_solvers_notice_a_count_that_drops_wrong_guesses(monkeypatch):
 
 def test_the_main_job_notices_a_wrong_formula_for_the_cards_left(monkeypatch):
     monkeypatch.setattr(trellis, "_fillings", lambda *_: 1)
-    with pytest.raises(AssertionError, match=r"the BDD's count|the trellis"):
+    with pytest.raises(AssertionError, match=r"the (BDD's count|trellis|sieve) after"):
         check_full_decks()

@@ -45,8 +45,10 @@ def ranked_questions(puzzle: Puzzle, rules: Rules, seat: int) -> list[Advice]:
     by_kind = ([stands_for[card] for card in cards] for cards in joint.hidden)
     solutions = reduce(np.multiply.outer, map(np.array, by_kind)).ravel()
     players, names, advice = puzzle.centre, rules.deck.cards, []
+    places = tuple(tuple(sorted({place for _, place in placings})) for placings in joint.named)
     for to in addressees(rules, players, seat):
-        for question, deals in _by_answer(joint, answer_chances(rules, players, seat, to)):
+        chances = answer_chances(rules, players, seat, to, places)
+        for question, deals in _by_answer(joint, chances):
             worth = _worth(deals, solutions)
             advice += [(cards, *worth, to) for cards in product(*map(twins.__getitem__, question))]
     advice.sort(key=lambda each: (-each[1], -each[2], each[0]))
@@ -63,7 +65,7 @@ def _by_answer(joint: Joint, chances: Array) -> Iterator[tuple[tuple[int, ...], 
         for cards in ([card for card, _ in placings] for placings in joint.named)
     ]
     deals = joint.deals.reshape(-1, *map(len, joint.named))
-    places = [np.array([place for _, place in placings]) for placings in joint.named]
+    places = [np.unique([at for _, at in each], return_inverse=True)[1] for each in joint.named]
     by_placing = np.moveaxis(chances, 0, -1).copy()
     for named in product(*kinds):
         question, spans = zip(*named, strict=True)

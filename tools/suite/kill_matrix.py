@@ -21,7 +21,7 @@ def tables() -> str:
 def _summary(found: Measurements) -> str:
     kills, made = found.faults.values(), len(found.mutants)
     alike, outside = (
-        sum(len({*e.mutants} & {*found.survivors}) for e in excuses() if e.outside == is_outside)
+        sum(found.surviving(*e.mutants) for e in excuses() if e.outside == is_outside)
         for is_outside in (False, True)
     )
     alarms = sum(map(bool, found.alarms.values()))
@@ -33,7 +33,7 @@ def _summary(found: Measurements) -> str:
         "Correct implementations with an alarm": f"{alarms} of {len(found.alarms)}",
         "Mutants made": made,
         "Equivalent mutants": alike,
-        "Mutants that differ only on requests that no case can hold": outside,
+        "Mutants that differ only where no fixed case can show it": outside,
         "Other mutants killed by the fixed cases": _share(
             made - len(found.survivors), made - alike - outside
         ),
@@ -77,7 +77,7 @@ def _mutants(found: Measurements) -> str:
     )
     files = [(f"`{module}.py`", count, count - left[module]) for module, count in made.items()]
     reasons = [
-        (len(excuse.mutants), "no" if excuse.outside else "yes", excuse.reason)
+        (found.surviving(*excuse.mutants), "no" if excuse.outside else "yes", excuse.reason)
         for excuse in excuses()
     ]
     return folded(

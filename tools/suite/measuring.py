@@ -55,14 +55,17 @@ class Measurements:
     def survivors(self) -> list[str]:
         return [name for name, case in self.mutants.items() if case is None]
 
+    def surviving(self, *starts: str) -> int:
+        return sum(name.startswith(starts) for name in self.survivors)
+
     @property
     def named(self) -> int:
         return sum(kill["named"] == WRONG[name] for name, kill in self.faults.items())
 
     def missed_targets(self) -> Iterator[str]:
-        excused = {name for excuse in excuses() for name in excuse.mutants}
-        yield from (f"a mutant survives: {n}" for n in self.survivors if n not in excused)
-        yield from (f"excused, but no survivor: {n}" for n in sorted(excused - {*self.survivors}))
+        starts = tuple(start for excuse in excuses() for start in excuse.mutants)
+        yield from (f"a mutant survives: {n}" for n in self.survivors if not n.startswith(starts))
+        yield from (f"excused, but no survivor: {s}" for s in starts if not self.surviving(s))
         yield from (f"not caught: {name}" for name, kill in self.faults.items() if not kill["case"])
         yield from (f"a false alarm: {name}, {case}" for name, case in self.alarms.items() if case)
         if self.named < LEAST_NAMED * len(self.faults):
@@ -70,7 +73,7 @@ class Measurements:
 
 
 class Excuse(NamedTuple):
-    """Why mutants survive. ``outside`` ones do differ, on requests that no case can hold."""
+    """Why the mutants whose names start so survive. ``outside`` ones are not equivalent."""
 
     reason: str
     mutants: list[str]

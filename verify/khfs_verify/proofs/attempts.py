@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from time import perf_counter
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from khfs_verify.errors import Undecided
 from khfs_verify.model.logic import Bool
@@ -18,6 +18,14 @@ from khfs_verify.theorems.statement import Theorem
 ProofStatus = Literal["proved", "refuted", "unknown"]
 SEARCH_DEPTH = 5  # actions before the one that a theorem speaks of
 SEARCH_SECONDS = 20.0
+
+
+class Depths(NamedTuple):
+    one_game: int
+    twins: int
+
+
+_USUAL_DEPTHS = Depths(SEARCH_DEPTH, SEARCH_DEPTH)
 
 
 @dataclass(frozen=True)
@@ -62,9 +70,11 @@ def _attempt(
     return Attempt(scope, status, seconds, vacuous, is_trivial, counterexample, scripts)
 
 
-def refutations(scopes: Sequence[Scope], ids: list[str]) -> dict[str, Exhibit | None]:
+def refutations(
+    scopes: Sequence[Scope], ids: list[str], depths: Depths = _USUAL_DEPTHS
+) -> dict[str, Exhibit | None]:
     """For each theorem, a game that breaks it, if there is a short one."""
-    searches = _Searches(scopes)
+    searches = _Searches(scopes, depths)
     return {name: searches.first(THEOREMS[name], GameSearch.refutation) for name in ids}
 
 
@@ -83,8 +93,8 @@ def seeded_refutations(scopes: Sequence[Scope], ids: list[str]) -> dict[str, Exh
 class _Searches:
     """Theorems that need the same games share a search."""
 
-    def __init__(self, scopes: Sequence[Scope]) -> None:
-        self._scopes = scopes
+    def __init__(self, scopes: Sequence[Scope], depths: Depths = _USUAL_DEPTHS) -> None:
+        self._scopes, self._depths = scopes, depths
         self._searches = cache(self._of_scope)
 
     def first(
@@ -96,7 +106,7 @@ class _Searches:
         for scope in self._scopes:
             for search in self._searches(scope, theorem.about.has_twin, theorem.without + faults):
                 with suppress(Undecided):
-                    if found := find(search, theorem, SEARCH_DEPTH):
+                    if found := find(search, theorem, self._depths[theorem.about.has_twin]):
                         return found
         return None
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from khfs_ref import rule_book
 from khfs_verify.model.faults import FAULTS
-from khfs_verify.proofs.attempts import refutations
+from khfs_verify.proofs.attempts import Depths, refutations
 from khfs_verify.proofs.prover import Prover
 from khfs_verify.proofs.scopes import SEATS_WITH_LEFTOVERS, Scope
 from khfs_verify.proofs.search import Exhibit, is_refutation
@@ -14,6 +14,7 @@ from khfs_verify.theorems import THEOREMS
 from khfs_verify.workers import Workers
 
 SEATS = 4
+DEPTHS = Depths(one_game=4, twins=2)  # a longer search that finds nothing takes minutes
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def needs_of_rule(rule: str, theorems: Sequence[str]) -> list[Need]:
     prover = cache(lambda without: Prover(scope.model(*without)))
     unproved = [t for t in map(THEOREMS.__getitem__, theorems) if not prover(t.without).lemmas([t])]
     scopes = [scope, replace(scope, players=SEATS_WITH_LEFTOVERS)]
-    games = refutations(scopes, [theorem.id for theorem in unproved])
+    games = refutations(scopes, [theorem.id for theorem in unproved], DEPTHS)
     return [Need(name, rule, game) for name, game in games.items()]
 
 

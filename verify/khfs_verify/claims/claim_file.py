@@ -1,4 +1,4 @@
-"""A file of named claims: ``name: formula`` on each line, and ``#`` for comments."""
+"""A file with ``name: formula`` or ``name: can formula`` on each line, and ``#`` for comments."""
 
 import re
 from typing import NamedTuple
@@ -13,11 +13,13 @@ _NAMED = re.compile(r"\s*+(?!(?:forall|exists)\s)([^:()]+):", re.IGNORECASE)
 
 
 class NamedClaim(NamedTuple):
-    """``formula`` keeps its columns: it has blanks where its name stood."""
+    """``formula`` keeps its columns: it has blanks where its name stood. One that ``is_wish``
+    began with "can", and asks for a game."""
 
     name: str
     formula: str
     line: int
+    is_wish: bool = False
 
 
 def load_claims(path: StrPath) -> list[NamedClaim]:
@@ -50,7 +52,13 @@ def _claims(text: str) -> list[NamedClaim]:
             )
     if not claims:
         raise BadInput("the file has no claim")
-    return claims
+    return list(map(_with_its_wish, claims))
+
+
+def _with_its_wish(claim: NamedClaim) -> NamedClaim:
+    if not (can := re.match(r"\s*+can\b", claim.formula, re.IGNORECASE)):
+        return claim
+    return claim._replace(formula=" " * can.end() + claim.formula[can.end() :], is_wish=True)
 
 
 def _is_name(text: str) -> bool:

@@ -1,42 +1,34 @@
-"""Whether a formula holds at every moment of every game.
+"""Whether a formula holds at every moment of every game, or at some moment of some game."""
 
-For each length in turn: try to prove that no game fails at that length or later, by induction over
-that many actions; and if that does not go through, search the games of just that length.
-"""
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import count
-from time import monotonic
-from typing import Any
-
-import z3
-
-from khfs_ref import BadInput, Record, Rules, record_to_json, replay
-from khfs_ref.core.dealing import usual_hand_sizes
+from khfs_ref import BadInput, Record, Rules, record_to_json
 from khfs_ref.core.rules import STANDARD
-from khfs_verify.bridge import found_record, model_for
-from khfs_verify.claims.encoding import Deals, Moment, failure
-from khfs_verify.claims.histories import Histories
-from khfs_verify.errors import Undecided
-from khfs_verify.formulas.reading import Reading, read_formula
-from khfs_verify.formulas.syntax import And, Formula, is_epistemic
+from khfs_verify.claims.race import Clock, Outcome, race
+from khfs_verify.claims.seeking import Seeker, Venue, with_named_seats
+from khfs_verify.claims.smaller import smaller_deck
+from khfs_verify.formulas.reading import Reading, WrittenPart, read_formula, table_of
+from khfs_verify.formulas.syntax import (
+    TRUE,
+    Formula,
+    conjunction,
+    disjunction,
+    is_epistemic,
+    negation,
+)
 from khfs_verify.knowledge.counting.odds import check_deck_size
-from khfs_verify.model.logic import ite, le, not_, plus
-from khfs_verify.model.runs import Run, unknown_state
+from khfs_verify.knowledge.nested.querying import holds
 from khfs_verify.proofs.attempts import ProofStatus
-from khfs_verify.proofs.prover import Prover
-from khfs_verify.proofs.scopes import Scope, tables_for
-from khfs_verify.solving import Solver
-from khfs_verify.theorems.cards import cards_never_move
-from khfs_verify.theorems.knowledge import a_look_at_the_centre_is_never_forgotten
-from khfs_verify.theorems.secrecy import the_same_view_means_the_same_status
+from khfs_verify.proofs.scopes import tables_for
 
 DEFAULT_SECONDS = 30.0
-DEFAULT_DEPTH = 60
-_SHARE_FOR_INDUCTION = 0.3  # of the time; the rest is kept for the search
+EMPTY = "says nothing: its premise never arises"
+_SHARE_FOR_THE_FULL_DECK = 0.85
+_PATIENCE = 4.0  # seconds of computing for a shorter game than one that play has found
+_SECONDS_TO_CONFIRM = 60.0
 
 
 @dataclass(frozen=True)
@@ -44,8 +36,9 @@ class ClaimResult:
     """``status`` is ``"proved"``, ``"refuted"`` or ``"unknown"``, for the tables in ``players``.
 
     A ``counterexample`` is a full record at whose end the claim is false, and has ``depth``
-    actions, the fewest possible. If unknown, no game of up to ``depth`` actions refutes the claim
-    (-1: not even the deal was searched). If proved, the induction was over ``depth`` actions.
+    actions: the fewest possible, if ``shortest``. If unknown, no game of up to ``depth`` actions
+    refutes the claim (-1: not even the deal was searched), and ``smaller_deck`` may have the answer
+    for a smaller deck. A claim that is ``vacuous`` is proved because its premise never arises.
     """
 
     claim: str
@@ -53,11 +46,45 @@ class ClaimResult:
     players: tuple[int, ...]
     depth: int
     counterexample: Record | None = None
+    shortest: bool | None = None
+    vacuous: bool = False
+    note: str = ""
+    smaller_deck: "tuple[Rules, ClaimResult] | None" = None
+    scripts: dict[str, str] = field(default_factory=dict, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         """The result as ``khfs prove --claim --json`` prints it."""
-        game = self.counterexample and record_to_json(self.counterexample)
-        return {**vars(self), "players": list(self.players), "counterexample": game}
+        return _as_json(self, "counterexample")
+
+
+@dataclass(frozen=True)
+class Possibility:
+    """``status`` is ``"possible"``, ``"impossible"`` or ``"unknown"``. An ``example`` is a full
+    record at whose end the formula is true. The rest is as in :class:`ClaimResult`."""
+
+    formula: str
+    status: Literal["possible", "impossible", "unknown"]
+    players: tuple[int, ...]
+    depth: int
+    example: Record | None = None
+    shortest: bool | None = None
+    note: str = ""
+    smaller_deck: "tuple[Rules, Possibility] | None" = None
+    scripts: dict[str, str] = field(default_factory=dict, repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """The result as ``khfs prove --can --json`` prints it."""
+        return _as_json(self, "example")
+
+
+def _as_json(result: ClaimResult | Possibility, key: str) -> dict[str, Any]:
+    game, smaller = getattr(result, key), result.smaller_deck
+    return {
+        **{name: value for name, value in vars(result).items() if name != "scripts"},
+        "players": list(result.players),
+        key: game and record_to_json(game),
+        "smaller_deck": smaller and {"deck": smaller[0].deck.to_json(), **smaller[1].to_json()},
+    }
 
 
 def prove_claim(
@@ -65,43 +92,42 @@ def prove_claim(
     rules: Rules = STANDARD,
     players: int | None = None,
     *,
-    depth: int = DEFAULT_DEPTH,
+    depth: int | None = None,
     seconds: float = DEFAULT_SECONDS,
     progress: Callable[[str], None] = lambda _: None,
+    export: bool = False,
 ) -> ClaimResult:
-    """Decide a claim, searching games of up to ``depth`` actions for up to ``seconds``.
+    """Decide a claim within ``seconds``. With a ``depth``, longer games are not reported.
 
     With no ``players`` it is about each table of 3 to 6 that has a deal and the seats it names.
+    With ``export``, a proof comes with its obligations as SMT-LIB ``scripts``.
     """
-    readings = readings_of(claim, rules, players)
-    deadline, for_induction = monotonic() + seconds, seconds * _SHARE_FOR_INDUCTION / len(readings)
-    tables = [_Table(read, rules, n, deadline, for_induction) for n, read in readings.items()]
-    scope = tuple(sorted(readings))
-    for actions in count():
-        progress(f"games of {actions} actions")
-        tables = [table for table in tables if not table.is_proved_from(actions)]
-        if not tables:
-            return ClaimResult(claim, "proved", scope, actions)
-        try:
-            if actions > depth:
-                break
-            if game := next(
-                filter(None, (table.counterexample(actions) for table in tables)), None
-            ):
-                return ClaimResult(claim, "refuted", scope, actions, game)
-        except Undecided:
-            break
-    return ClaimResult(claim, "unknown", scope, actions - 1)
+    return _claim(_Inquiry(claim, rules, players, depth, export), Clock(seconds, progress))
+
+
+def find_game(
+    formula: str,
+    rules: Rules = STANDARD,
+    players: int | None = None,
+    *,
+    depth: int | None = None,
+    seconds: float = DEFAULT_SECONDS,
+    progress: Callable[[str], None] = lambda _: None,
+    export: bool = False,
+) -> Possibility:
+    """Find a shortest game at whose end the formula is true, or prove that there is none.
+
+    The arguments are those of :func:`prove_claim`.
+    """
+    return _possibility(_Inquiry(formula, rules, players, depth, export), Clock(seconds, progress))
 
 
 def readings_of(claim: str, rules: Rules, players: int | None) -> dict[int, Reading]:
     """The claim at each of its tables. Raises :class:`BadInput` if it can be read at none."""
-    tables, readings = tables_for(rules, players), {}
+    tables, readings = with_named_seats(tables_for(rules, players), rules), {}
     for seats in tables:
-        sizes = usual_hand_sizes(rules, seats)
         try:
-            table = Record(rules, seats, None, (None,) * seats, hand_sizes=sizes)
-            readings[seats] = read_formula(claim, table)
+            readings[seats] = read_formula(claim, table_of(rules, seats))
         except BadInput:
             if seats == max(tables):
                 raise
@@ -110,90 +136,125 @@ def readings_of(claim: str, rules: Rules, players: int | None) -> dict[int, Read
     return readings
 
 
-class _Path:
-    """A run with a count of its questions, and a solver that knows of it."""
+class _Inquiry(NamedTuple):
+    text: str
+    rules: Rules
+    players: int | None
+    depth: int | None
+    export: bool
+    may_shrink: bool = True
 
-    def __init__(self, run: Run, asked: Any, solver: Solver) -> None:
-        self.run, self.solver, self.now = run, solver, Moment(run.states[0], asked)
+    @property
+    def readings(self) -> dict[int, Reading]:
+        return readings_of(self.text, self.rules, self.players)
 
-    def extend(self) -> None:
-        self.solver.add(self.run.extend())
-        asks = ite(self.run.steps[-1].action.asks, 1, 0)
-        self.now = Moment(self.run.states[-1], plus(self.now.asked, asks))
+    def seek(
+        self, sought: Callable[[Reading], Formula], clock: Clock, patience: float
+    ) -> Outcome[Record]:
+        seekers = [
+            Seeker(Venue(self.rules, seats), sought(reading), reading.named_cards, clock)
+            for seats, reading in self.readings.items()
+        ]
+        depth = math.inf if self.depth is None else self.depth
+        return race([seeker.standing for seeker in seekers], clock, depth, patience)
 
+    def settle(self, value: bool, clock: Clock) -> tuple[Outcome[Record], dict[str, Any]]:
+        """Seeks a game in which the formula has that value. Also gives what all results share."""
+        readings = self.readings
+        is_hard = any(is_epistemic(reading.formula) for reading in readings.values())
+        outcome = self.seek(
+            lambda reading: reading.formula if value else negation(reading.formula),
+            clock.share(_SHARE_FOR_THE_FULL_DECK if self.may_shrink else 1),
+            _PATIENCE if is_hard else math.inf,
+        )
+        shared: dict[str, Any] = {"players": tuple(sorted(readings)), "depth": outcome.cleared}
+        if (best := outcome.best) and best.found:
+            if (
+                holds(best.found, readings[best.seats].formula, seconds=_SECONDS_TO_CONFIRM)
+                != value
+            ):
+                raise AssertionError(f"query does not confirm the game found for {self.text!r}")
+            note = "" if outcome.is_shortest else f"{_searched(outcome)}; a shorter game may exist"
+            shared |= {"depth": int(best.length), "shortest": outcome.is_shortest, "note": note}
+        elif not outcome.is_impossible:
+            shared["note"] = f"{_searched(outcome)}; {self._advice(outcome, clock)}"
+        else:
+            shared["depth"] = max(0, outcome.cleared)
+            if not all(table.proof for table in outcome.tables):
+                shared["note"] = (
+                    f"only games of up to {outcome.cleared} actions matter; all were searched"
+                )
+            elif self.export:
+                shared["scripts"] = {
+                    f"{table.seats}-seats/{obligation.name}.smt2": obligation.smtlib
+                    for table in outcome.tables
+                    for obligation in (table.proof() if table.proof else ())
+                }
+        return outcome, shared
 
-class _Table:
-    def __init__(
-        self, reading: Reading, rules: Rules, seats: int, deadline: float, for_induction: float
-    ) -> None:
-        self._reading, self._rules, self._seats = reading, rules, seats
-        self._deadline, self._for_induction = deadline, for_induction
-        model, self._is_exact = model_for(rules, seats), not is_epistemic(reading.formula)
-        self._deals, induction = Deals(model), Prover(model)
-        deal, is_legal = self._deals.deal(0), self._deals.is_legal(0)
-        self._games = [_Path(Run(model, deal), 0, Solver(is_legal))]
-        if self._is_exact:  # a long game is found far sooner if one deal will do
-            self._games.insert(0, _Path(Run(model, Scope(rules, seats).sample_deal()), 0, Solver()))
-        state, more = unknown_state(model.table, "any", deal), z3.Int("questions")
-        known = Solver(is_legal, induction.reachable(state), le(1, more))
-        self._anywhere = _Path(Run(model, deal, "later", state), ite(state.begun, more, 0), known)
-        # Each part of a conjunction can use the same few worlds; without any, they help each other.
-        self._open = [reading.formula] if self._is_exact else list(_conjuncts(reading.formula))
-        ties = () if self._is_exact else _TIES
-        if not all(map(induction.proves, (cards_never_move, *ties))):
-            raise Undecided("a theorem that claims rest on is not proved for these rules")
+    def on_a_smaller_deck(self, outcome: Outcome[Record], clock: Clock) -> "_Inquiry | None":
+        if not (self.may_shrink and clock.left and outcome.cleared != self.depth):
+            return None
+        seats = next(table.seats for table in outcome.tables if not table.is_impossible)
+        named = self.readings[seats].named_cards | Venue(self.rules, seats).named_cards
+        rules = smaller_deck(self.rules, seats, named)
+        return rules and self._replace(rules=rules, players=seats, export=False, may_shrink=False)
 
-    def is_proved_from(self, actions: int) -> bool:
-        """Called for 0, 1, 2, ... actions, each time after all shorter games were found sound."""
-        path, began = self._anywhere, monotonic()
-        if self._for_induction <= 0:
-            return False
-        if actions:
-            if self._is_exact:
-                path.solver.add(not_(failure(self._deals, self._reading.formula, path.now)))
-            path.extend()
-        deadline = min(self._deadline, began + self._for_induction)
-        with suppress(Undecided):
-            for part in list(self._open):
-                if self._failing(path, part, deadline) is None:
-                    self._open.remove(part)
-        self._for_induction -= monotonic() - began
-        return not self._open
-
-    def counterexample(self, actions: int) -> Record | None:
-        for path in self._games:
-            if actions:
-                path.extend()
-            examples = (self._failing(path, part, self._deadline) for part in self._open)
-            if value := next(filter(None, examples), None):
-                game = found_record(self._rules.deck, path.run, path.run.steps, value)
-                if self._is_exact:
-                    return game
-                return self._histories.counterexample(actions, replay(game))
-        return None
-
-    def _failing(self, path: _Path, part: Formula, deadline: float) -> Any:
-        if monotonic() > deadline:
-            raise Undecided("out of time")
-        path.solver.z3.push()
-        try:
-            path.solver.add(failure(self._deals, part, path.now))
-            path.solver.allow(deadline - monotonic())
-            return path.solver.example()
-        finally:
-            path.solver.z3.pop()
-
-    @cached_property
-    def _histories(self) -> Histories:
-        return Histories(self._reading, self._rules, self._seats, self._deadline - monotonic())
+    def _advice(self, outcome: Outcome[Record], clock: Clock) -> str:
+        if outcome.cleared == self.depth:
+            return "try a greater --depth, or none"
+        reasons = [*outcome.gave_up, f"the time budget of {clock.seconds:g} s ran out"]
+        return f"{reasons[0]}; try a longer --timeout, one table (--players) or a narrower formula"
 
 
-_TIES = the_same_view_means_the_same_status, a_look_at_the_centre_is_never_forgotten
+def _searched(outcome: Outcome[Record]) -> str:
+    if outcome.cleared < 0:
+        return "no game is ruled out"
+    return f"games of up to {outcome.cleared} action{'s' * (outcome.cleared != 1)} are ruled out"
 
 
-def _conjuncts(formula: Formula) -> Iterator[Formula]:
-    if isinstance(formula, And):
-        for part in formula.parts:
-            yield from _conjuncts(part)
-    else:
-        yield formula
+def _claim(inquiry: _Inquiry, clock: Clock) -> ClaimResult:
+    outcome, shared = inquiry.settle(False, clock)
+    if outcome.best:
+        return ClaimResult(inquiry.text, "refuted", counterexample=outcome.best.found, **shared)
+    if outcome.is_impossible:
+        return _with_its_premise(ClaimResult(inquiry.text, "proved", **shared), inquiry, clock)
+    smaller = inquiry.on_a_smaller_deck(outcome, clock)
+    tried = smaller and (smaller.rules, _claim(smaller, clock))
+    return ClaimResult(inquiry.text, "unknown", smaller_deck=tried, **shared)
+
+
+def _possibility(inquiry: _Inquiry, clock: Clock) -> Possibility:
+    outcome, shared = inquiry.settle(True, clock)
+    if outcome.best:
+        return Possibility(inquiry.text, "possible", example=outcome.best.found, **shared)
+    if outcome.is_impossible:
+        return Possibility(inquiry.text, "impossible", **shared)
+    smaller = inquiry.on_a_smaller_deck(outcome, clock)
+    tried = smaller and (smaller.rules, _possibility(smaller, clock))
+    return Possibility(inquiry.text, "unknown", smaller_deck=tried, **shared)
+
+
+def _with_its_premise(proved: ClaimResult, inquiry: _Inquiry, clock: Clock) -> ClaimResult:
+    """Even a claim with no premise needs a game, which house rules can deny it."""
+    premises = [_premise(reading.clause) for reading in inquiry.readings.values()]
+    if not inquiry.rules.house and all(premise is TRUE for premise in premises):
+        return proved
+    outcome = inquiry._replace(depth=None).seek(lambda r: _premise(r.clause), clock.share(0.5), 0)
+    if outcome.best:
+        return proved
+    note = EMPTY if outcome.is_impossible else "no game was found in which its premise arises"
+    return replace(proved, vacuous=outcome.is_impossible, note=_joined((proved.note, note)))
+
+
+def _premise(clause: WrittenPart) -> Formula:
+    """Where the claim says something: of several implications, where any one does."""
+    if clause.operator == "implication":
+        return conjunction((clause.parts[0].formula, _premise(clause.parts[1])))
+    if clause.operator in ("forall", "conjunction", "so_far"):
+        return disjunction(map(_premise, clause.parts))
+    return TRUE
+
+
+def _joined(notes: Iterable[str]) -> str:
+    return "; ".join(filter(None, notes))

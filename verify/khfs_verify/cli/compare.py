@@ -4,23 +4,31 @@ import argparse
 
 from khfs_ref import load_rules, record_to_text
 from khfs_ref.errors import printable
-from khfs_verify.claims.comparing import compare
-from khfs_verify.cli.arguments import RULES_HELP, add_json, add_players
+from khfs_ref.records.files import with_house_rules
+from khfs_verify.claims.comparing import DEFAULT_SECONDS, compare
+from khfs_verify.cli.arguments import RULES_HELP, add_house, add_json, add_players, add_timeout
 from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, progress, seats_in_words
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("one", metavar="R1", help=RULES_HELP)
-    parser.add_argument("other", metavar="R2", help="the rules to compare them with")
+    parser.add_argument(
+        "other", metavar="R2", help="the rules to compare them with; --house adds to these"
+    )
+    add_house(parser)
     add_players(parser, None)
+    add_timeout(parser, DEFAULT_SECONDS)
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names = arguments.one, arguments.other
+    names = arguments.one, arguments.other + " with the house rules" * bool(arguments.house)
+    one, other = (
+        load_rules(arguments.one),
+        with_house_rules(load_rules(arguments.other), arguments.house),
+    )
     with progress() as show:
-        show("comparing")
-        found = compare(load_rules(names[0]), load_rules(names[1]), arguments.players)
+        found = compare(one, other, arguments.players, seconds=arguments.timeout, progress=show)
     if arguments.json:
         print_json(found.to_json())
     elif found.game is None:

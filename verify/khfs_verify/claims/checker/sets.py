@@ -1,0 +1,147 @@
+"""A machine's sets of states and its transitions, as BDDs."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from oxidd.util import BooleanOperator
+
+from khfs_verify.claims.checker.circuit import OFF, Circuit, Wire
+from khfs_verify.claims.checker.machine import Machine, Wires
+from khfs_verify.claims.checker.system import Quota, Values, Variable
+from khfs_verify.knowledge.diagrams import Diagrams, Set
+from khfs_verify.model.logic import Bool, ite, not_
+
+AND = BooleanOperator.AND
+_BATCH = 8  # parts of a gate that are joined at a time
+_LARGE = 600  # nodes, past which a function is cut down to the values that can occur
+
+
+class Relation:
+    """A transition. ``results`` are right wherever it is ``allowed``."""
+
+    def __init__(self, allowed: Set, results: dict[Set, Set]) -> None:
+        self.allowed, self.results = allowed, results
+        changes = [(number_of(bit), new) for bit, new in results.items() if new != bit]
+        self._substitution = allowed.make_substitution(changes) if changes else None
+
+    def into(self, states: Set) -> Set:
+        return states.substitute(self._substitution) if self._substitution else states
+
+
+def number_of(bit: Set) -> int:
+    return bit.node_var() or 0
+
+
+class Sets:
+    """Each bit has a shadow just below it, for its next value. Only :meth:`as_formula` touches
+    Z3, so all else may run in a thread."""
+
+    def __init__(self, machine: Machine, diagrams: Diagrams) -> None:
+        self.machine, self.diagrams = machine, diagrams
+        ranks = {
+            wire: rank
+            for variable, wires in machine.bits.items()
+            for wire, rank in zip(wires, variable.ranks, strict=True)
+        }
+        order, made = sorted(ranks, key=ranks.__getitem__), diagrams.variables(2 * len(ranks))
+        self._bits = dict(zip(order, made[::2], strict=True))
+        self.shadows = dict(zip(made[::2], made[1::2], strict=True))
+        self.inputs, self.state, self.fixed = (
+            diagrams.cube(self.bits_of(each))
+            for each in (machine.inputs, machine.state, machine.fixed)
+        )
+        self._quotas: dict[Quota, tuple[list[Set], Set]] = {}
+
+    def bits_of(self, variables: Iterable[Variable]) -> list[Set]:
+        return [self._bits[wire] for each in variables for wire in self.machine.bits[each]]
+
+    @cached_property
+    def valid(self) -> Set:
+        """The states that mean something, with fixed values that meet the cheap quotas."""
+        cheap = (self.quota(quota)[1] for quota in self.machine.quotas if quota.is_cheap)
+        return self.diagrams.all_of([self._means_something(self.machine.state), *cheap])
+
+    @cached_property
+    def opening(self) -> Relation:
+        return self._relation(self.machine.opening, {})
+
+    @cached_property
+    def moves(self) -> list[Relation]:
+        return [self._relation(self.machine.move, kind) for kind in self.machine.kinds]
+
+    @cached_property
+    def goal(self) -> Set:
+        """It may depend on the inputs."""
+        machine, wires = self.machine, Wires(self.machine.goal, {})
+        if set(machine.bits_of(machine.inputs)).isdisjoint(machine.circuit.cone([machine.goal])):
+            return self._relation(wires, {}, has_inputs=False).allowed
+        return self.diagrams.any_of(self._relation(wires, kind).allowed for kind in machine.kinds)
+
+    def quota(self, quota: Quota) -> tuple[list[Set], Set]:
+        """What it counts, and where it is met."""
+        if quota not in self._quotas:
+            diagrams, values = self.diagrams, {OFF: self.diagrams.nothing, **self._bits}
+            wires = self.machine.quotas[quota]
+            counted = self.machine.circuit.evaluate(wires, values, diagrams.cube, Set.__invert__)
+            met = diagrams.any_of(diagrams.exactly(number, counted) for number in quota.numbers)
+            self._quotas[quota] = counted, met
+        return self._quotas[quota]
+
+    def pick(self, among: Set, variables: list[Variable]) -> tuple[Set, Values]:
+        """Values of these variables that the set allows: as a set, and as they read."""
+        cube = among.pick_cube() or []
+        is_set = {bit: bool(cube[number_of(bit)]) for bit in self.bits_of(variables)}
+        values = {v: v.value_of([is_set[bit] for bit in self.bits_of([v])]) for v in variables}
+        return self.diagrams.cube(bit if is_set[bit] else ~bit for bit in is_set), values
+
+    def as_formula(self, states: Set) -> Bool:
+        """The set, of states and fixed values, in Z3 terms."""
+        tests = {
+            number_of(bit): variable.is_among(variable.term, values)
+            for variable in (*self.machine.state, *self.machine.fixed)
+            for bit, values in zip(self.bits_of([variable]), variable.ones, strict=True)
+        }
+        terms: dict[Set, Bool] = {self.diagrams.everything: True, self.diagrams.nothing: False}
+        waiting = [states]
+        while waiting:
+            if (node := waiting[-1]) in terms:
+                waiting.pop()
+            elif missing := [branch for branch in node.cofactors() or () if branch not in terms]:
+                waiting += missing
+            else:
+                then, otherwise = (terms[branch] for branch in node.cofactors() or ())
+                terms[node] = ite(tests[number_of(node)], then, otherwise)
+                terms[~node] = not_(terms[node])
+        return terms[states]
+
+    def _relation(self, wires: Wires, given: dict[Wire, Wire], has_inputs: bool = True) -> Relation:
+        """Putting the ``given`` inputs into the circuit first spares most of its gates."""
+        diagrams, circuit, care = self.diagrams, Circuit(), self.valid
+        if has_inputs:
+            settled = diagrams.cube(self._bits[w] if given[w] else ~self._bits[w] for w in given)
+            care &= settled & self._valid_inputs
+
+        def gate(parts: list[Set]) -> Set:
+            result = diagrams.everything
+            for first in range(0, len(parts), _BATCH):
+                result &= diagrams.cube(parts[first : first + _BATCH])
+                if result.node_count() > _LARGE:
+                    diagrams.checkpoint()
+                    result &= care
+            return result
+
+        inputs = {wire: circuit.new_input() for wire in self._bits}
+        outputs = [wires.allowed, *wires.results.values()]
+        outputs = self.machine.circuit.copy(outputs, inputs | given, circuit)
+        values = {OFF: diagrams.nothing} | {inputs[wire]: bit for wire, bit in self._bits.items()}
+        allowed, *results = circuit.evaluate(outputs, values, gate, Set.__invert__)
+        bits = (self._bits[wire] for wire in wires.results)
+        return Relation(allowed & care, dict(zip(bits, results, strict=True)))
+
+    @cached_property
+    def _valid_inputs(self) -> Set:
+        return self._means_something(self.machine.inputs)
+
+    def _means_something(self, variables: list[Variable]) -> Set:
+        spread = (self.bits_of([variable]) for variable in variables if variable.is_spread)
+        return self.diagrams.all_of(~self.diagrams.at_least(2, bits) for bits in spread)

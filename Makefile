@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# The tests and benchmarks start many processes, which should not each compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: verify test lint recheck docs unit ship bench clean
 

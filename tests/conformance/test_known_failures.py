@@ -41,7 +41,8 @@ def test_exactly_the_listed_cases_must_fail(capsys, tmp_path, listed, status, sa
 
 def test_the_file_that_is_written_makes_the_next_run_pass(tmp_path):
     known = tmp_path / "known.txt"
-    assert run("--write-known-failures", known) == run("--write-known-failures", known) == 0
+    assert run("--write-known-failures", known) == 0
+    assert run("--write-known-failures", known, "--skip", FIVE) == 0
     assert read_known_failures(str(known)) == [FOUR, FIVE]
     assert run("--known-failures", known) == 0
 

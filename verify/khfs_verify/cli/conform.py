@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from khfs_ref import BadInput
 from khfs_verify.cli.arguments import add_json, add_rules, rules_given, seconds, whole_number
@@ -26,6 +27,10 @@ from khfs_verify.conformance.transport.program import Trace
 from khfs_verify.stopping import winding_up
 
 _TRACE_HEADING = "# khfs conform: > is a line sent, < a line received"
+_NOT_ITS_RULES = (
+    '--rules goes with --list or --export and no command; a program gives its "rules" in its reply '
+    "to hello, and --detect finds them"
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -60,12 +65,6 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.command:
         raise BadInput("say what to test, as in: khfs conform -- node engine.js")
     return _detect(arguments) if arguments.detect else _test(arguments, selection)
-
-
-_NOT_ITS_RULES = (
-    '--rules goes with --list or --export and no command; a program gives its "rules" in its reply '
-    "to hello, and --detect finds them"
-)
 
 
 def _offer(arguments: argparse.Namespace) -> Offer:
@@ -110,24 +109,23 @@ def _detect(arguments: argparse.Namespace) -> int:
 
 
 def _test(arguments: argparse.Namespace, selection: Selection) -> int:
-    known, new_list = [], arguments.write_known_failures
+    new_list = arguments.write_known_failures
     if arguments.junit:
         check_writable(arguments.junit, starts_with="<")
     if new_list:
         check_writable(new_list, starts_with=known_failures.HEADING)
-        known = ["*"]
-    elif arguments.known_failures:
-        known = known_failures.read_known_failures(arguments.known_failures)
+    old_list = arguments.known_failures or (new_list and Path(new_list).is_file() and new_list)
+    listed = known_failures.read_known_failures(old_list) if old_list else []
+    known = ["*"] if new_list else listed
     with _tracing(arguments.trace) as trace:
         suite = SuiteRun(
             arguments.command, selection, known, arguments.seed, arguments.timeout, trace
         )
         is_interrupted = _complete(suite, arguments)
     report = suite.report
-    if new_list and not report.stopped:  # half a list would lose the other half
+    if new_list:
         report.unexpected_passes = []
-        listing = known_failures.known_failures_text(report.known_failures)
-        write_file(new_list, listing, overwrite=True)
+        write_file(new_list, known_failures.known_failures_text(report, listed), overwrite=True)
     if arguments.junit:
         write_file(arguments.junit, junit_xml(report), overwrite=True)
     if arguments.json:

@@ -1,4 +1,4 @@
-"""The file that lists the cases which are known to fail."""
+"""The file that lists the cases which are known to fail, rewritten by --write-known-failures."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -8,10 +8,11 @@ from khfs_ref import BadInput, rule_book
 from khfs_ref.errors import printable
 from khfs_ref.records.files import read_text
 from khfs_verify.conformance.checks.catalogue import possible_ids
+from khfs_verify.conformance.report import ConformanceReport
 from khfs_verify.conformance.selection import check_patterns, matches
 from khfs_verify.conformance.transport.connection import CaseOutcome
 
-HEADING = "# Cases of khfs conform that are known to fail."
+HEADING = "# Cases of khfs conform that are known to fail, rewritten by --write-known-failures."
 _BETWEEN_IDS = re.compile(r"""[\s,;|"'`‘’“”\u200b\ufeff]+""")
 _LIST_MARK = re.compile(r"[-*•]|\d+[.)]")
 
@@ -43,9 +44,14 @@ def _is_id(word: str) -> bool:
     return is_like_one or any(matches(case, [word]) for case in possible_ids())
 
 
-def known_failures_text(cases: Collection[str]) -> str:
+def known_failures_text(report: ConformanceReport, before: Collection[str]) -> str:
+    """The cases that failed, and those of the list ``before`` on which the run has no verdict."""
+    judged = [case for case, outcome in report.outcomes.items() if outcome in ("pass", "fail")]
+    kept = [line for line in before if not any(matches(case, [line]) for case in judged)]
     lines = [HEADING]
-    for family, members in groupby(sorted(cases), key=lambda case: case.partition(".")[0]):
+    for family, members in groupby(
+        sorted([*report.known_failures, *kept]), key=lambda case: case.partition(".")[0]
+    ):
         rule = rule_book().get(family.upper())
         lines += ["", *([f"# {rule.id} {rule.title}"] if rule else []), *members]
     return "\n".join(lines) + "\n"

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice, product
 from random import Random
-from typing import Any
 
 from khfs_ref import Accuse, Action, Game, Rules, deal, new_game
 from khfs_ref.core.rules import OPTIONS
@@ -17,7 +16,6 @@ from khfs_verify.conformance.games.random_games import legal_action
 from khfs_verify.conformance.scripts import JsonObject, Look, Script, ScriptStep, request_for
 from khfs_verify.conformance.transport.connection import Breakdown, to_line
 from khfs_verify.conformance.transport.judging import Judge
-from khfs_verify.conformance.transport.offer import Offer
 from khfs_verify.conformance.transport.program import Program
 
 GAMES = 24
@@ -59,7 +57,6 @@ def detect_rules(program: Program, random: Random, *, unless_declared: bool = Fa
         return Detection(misfit=f"on {program.last_request['op']}, {error}")
     choices = product(*([(option, value) for value in OPTIONS[option]] for option in _TO_DETECT))
     running = [replace(asked, **dict(chosen)) for chosen in choices]
-    running.sort(key=lambda rules: len(rules.to_json()))
     misfits, left = list[str](), list[int]()
     games = zip(cycle(_telling_tables(offer.tables(asked))), cycle(_BOLDNESS))
     for players, boldness in islice(games, GAMES):
@@ -70,16 +67,17 @@ def detect_rules(program: Program, random: Random, *, unless_declared: bool = Fa
         if len(misfits) > _MOST_MISFITS:
             return Detection(misfit=misfits[0])
         left.append(len(running))
-        if left.count(len(running)) > _SETTLED or (
-            unless_declared and (misfits or running == [asked])
-        ):
+        is_moot = unless_declared and (misfits or running == [asked])
+        if is_moot or left.count(len(running)) > _SETTLED:
             break
     if unless_declared and asked in running and asked == (offer.rules or Rules()):
         return Detection()
+    # What cannot be observed stays as it was declared.
+    nearest = max(running, key=lambda r: sum(getattr(r, o) == getattr(asked, o) for o in OPTIONS))
+    hello = {key: value for key, value in offer.hello.items() if key != "options"}
+    hello["rules"] = nearest.to_json()
     undetermined = tuple(o for o in OPTIONS if len({getattr(r, o) for r in running}) > 1)
-    found = {key: value for key, value in running[0].to_json().items() if key not in undetermined}
-    unseen = {key: value for key, value in asked.to_json().items() if key in undetermined}
-    hello = _declaring(offer, found | unseen)
+    found = {key: value for key, value in nearest.to_json().items() if key not in undetermined}
     if misfits:
         return Detection(None, undetermined, found, misfits[0], hello)
     return Detection(found, undetermined, hello=hello)
@@ -102,11 +100,6 @@ def _telling_tables(tables: Sequence[int]) -> list[int]:
     return sorted(tables, key=lambda players: abs(players - 3.9))[:2]
 
 
-def _declaring(offer: Offer, rules: JsonObject) -> JsonObject:
-    hello = {key: value for key, value in offer.hello.items() if key != "options"}
-    return hello | {"rules": rules}
-
-
 def _play(
     program: Program, start: Game, running: list[Rules], random: Random, boldness: float
 ) -> None:
@@ -115,24 +108,22 @@ def _play(
     if program.play(Script.of(start)):
         raise _Misfit("it does not accept a legal deal")
     deal = start.solution, start.hands
-    judges = {rules: Judge(new_game(*deal, rules, start.face_up), lacks) for rules in running}
+    judges = [Judge(new_game(*deal, rules, start.face_up), lacks) for rules in running]
 
     def take(step: ScriptStep) -> None:
         reply = program.send(request := request_for(step))
-        fitting = {}
-        for rules in running:
-            expected = judges[rules].expect(step)
-            if judges[rules].agrees(expected, reply):
-                fitting[rules] = sum(map(len, expected.get("events", ())))
-        if not fitting:
-            raise _Misfit(f"no rule set replies {to_line(reply)[:300]} to {to_line(request)}")
         # A key that is not expected is ignored, so it speaks for the rule sets that expect it.
-        most = max(fitting.values())
-        running[:] = [rules for rules, keys in fitting.items() if keys == most]
+        by_keys: dict[int, list[Judge[Game]]] = {}
+        for judge in judges:
+            if judge.agrees(expected := judge.expect(step), reply):
+                by_keys.setdefault(sum(map(len, expected.get("events", ()))), []).append(judge)
+        if not by_keys:
+            raise _Misfit(f"no rule set replies {to_line(reply)[:300]} to {to_line(request)}")
+        judges[:] = by_keys[max(by_keys)]
+        running[:] = [judge.game.rules for judge in judges]
 
     for _ in range(_ACTIONS * start.players):
-        sample = [running[0], *random.sample(running, min(len(running), 6))]
-        games: list[Any] = [judges[rules].game for rules in sample]
+        games = [judge.game for judge in (judges[0], *random.sample(judges, min(len(judges), 6)))]
         if all(game.phase == "over" for game in games):
             return
         take(_telling_action(games, random, boldness, is_blind="views" in lacks))

@@ -15,7 +15,7 @@ from khfs_ref.core.rules import OPTIONS
 from khfs_verify.bridge import ModelGame
 from khfs_verify.conformance.games.recasting import cases_for
 from khfs_verify.conformance.option_rules import rule_of
-from khfs_verify.conformance.scripts import JsonObject, Script
+from khfs_verify.conformance.scripts import JsonObject, Script, rule_broken
 from khfs_verify.conformance.transport.judging import Judge, Playable
 from khfs_verify.conformance.transport.program import Difference, Heard, Program
 from khfs_verify.model.faults import FAULTS
@@ -89,11 +89,9 @@ class _MisreadGame:
     """The model with a fault, played as the reference game is."""
 
     def __init__(self, fault: str, script: Script) -> None:
-        start = script.start()
-        self._game, self._sound = (
-            ModelGame(start.rules, script.solution, script.hands, *faults, face_up=start.face_up)
-            for faults in ([fault], [])
-        )
+        self._start = start = script.start()
+        deal = start.rules, script.solution, script.hands
+        self._game = ModelGame(*deal, fault, face_up=start.face_up)
 
     @property
     def phase(self) -> str:
@@ -109,6 +107,6 @@ class _MisreadGame:
     def apply(self, action: Action) -> Self:
         if broken := self._game.broken_rules(action):
             raise Refused(broken[0], "")
-        if _NONSENSE.isdisjoint(self._sound.broken_rules(action)):
+        if rule_broken(self._start, action) not in _NONSENSE:
             self._game.play(action)
         return self

@@ -26,10 +26,9 @@ _GROUNDS = {
 
 def shrink(difference: Difference, program: Program, replay: Replay) -> Difference:
     """Alternate between looking for an earlier sign of the fault and cutting the game down."""
-    if len(difference.script.steps) > SHORT and isinstance(
-        last := difference.script.steps[-1], Look
-    ):
-        difference = _earlier(difference, replay, [last], since=0) or difference
+    steps = difference.script.steps
+    if len(steps) > SHORT and isinstance(steps[-1], Look):
+        difference = _earlier(difference, replay, [steps[-1]], since=0) or difference
     while True:
         difference = _cut_down(difference, program, replay)
         script = difference.script
@@ -118,6 +117,8 @@ def _in_order(script: Script) -> Script:
 
 def _candidates(script: Script) -> Iterator[Script]:
     if script.steps:
+        if len(script.steps) > SHORT:  # a question that lapses needs no show
+            yield _lapsing(script)
         yield from (cut(script) for cut in cuts(script))
     if 0 < len(script.steps) <= SHORT:
         games, steps = script.games(), script.steps
@@ -133,6 +134,12 @@ def _candidates(script: Script) -> Iterator[Script]:
     yield script.with_steps(replace(s, to=None) if isinstance(s, Ask) else s for s in script.steps)
     yield replace(script, solution=_in_order(script).solution)
     yield replace(script, hands=_in_order(script).hands)
+
+
+def _lapsing(script: Script) -> Script:
+    *steps, last = script.steps
+    lapses = [replace(s, cards=script.solution) if isinstance(s, Ask) else s for s in steps]
+    return script.with_steps([*(step for step in lapses if not isinstance(step, Show)), last])
 
 
 def shrink_leak(found: Leak, program: Program) -> Leak:

@@ -1,7 +1,7 @@
 """Following one game as a program plays it, to say what each of its replies must be."""
 
 from collections.abc import Collection
-from typing import Protocol, Self
+from typing import Generic, Protocol, Self, TypeVar
 
 from khfs_ref import Action, Ask, BadInput, Refused, Show, View
 from khfs_ref.records.jsontext import field, typed
@@ -24,10 +24,13 @@ class Playable(Protocol):
     def view(self, seat: int | None) -> View: ...
 
 
-class Judge:
+G = TypeVar("G", bound=Playable)
+
+
+class Judge(Generic[G]):
     """``steps`` are those taken so far, among them the shows that the program made by itself."""
 
-    def __init__(self, game: Playable, lacks: Collection[str]) -> None:
+    def __init__(self, game: G, lacks: Collection[str]) -> None:
         self.game = game
         self.steps: list[ScriptStep] = []
         self._lacks = lacks

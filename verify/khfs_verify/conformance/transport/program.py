@@ -15,7 +15,7 @@ from khfs_verify.conformance.transport.offer import HELLO, Offer
 
 START_SECONDS = 3.0  # on top of the time allowed for any reply
 # Following a failure up is limited by a count and not by the clock, so that it always ends alike.
-MAX_REQUESTS = 250_000
+MAX_REQUESTS = 150_000
 _REQUESTS_PER_START = 2_000
 
 Replies = Sequence[JsonObject | None]  # to the deal and each step; None for a show not sent

@@ -169,6 +169,6 @@ def _played(deal: dict[str, Any], actions: list[Any]) -> Record | None:
     record = game.record()
     if isinstance(illegal, Accuse):
         is_right = set(illegal.cards) == set(solution)
-        attempt = Accusation(illegal.player, illegal.cards, is_right, None)
+        attempt = Accusation(illegal.player, illegal.cards, is_right, solution)
         return replace(record, events=(*record.events, attempt))
     return replace(record, events=(*record.events, illegal)) if illegal else record

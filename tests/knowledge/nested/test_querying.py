@@ -1,12 +1,20 @@
+import math
+
 import pytest
 
 from khfs_ref import BadInput, parse_record, replay
 from khfs_verify import IllegalRecord, Undecided, query
+from khfs_verify.formulas.reading import read_formula
+from khfs_verify.knowledge.nested.querying import failing_world, truths
 from support import FULL_HEADER, SEAT_0_HEADER
 
 SHOWN = "0 asks JD 3H; 1 shows JD"
 GUESSED = "0 asks JC AH; 2 accuses KH 6H"
 TWICE = "rules: turns=free\n0 asks JD 3H; 1 shows JD; 0 asks JD 3H; 1 shows JD"
+NO_BLUFFS = (
+    "house no bluffs: forall s in seats: forall c in cards: "
+    "asks(s) and named(c) -> not holds(s, c)\n"
+)
 
 
 @pytest.mark.parametrize(
@@ -27,6 +35,32 @@ TWICE = "rules: turns=free\n0 asks JD 3H; 1 shows JD; 0 asks JD 3H; 1 shows JD"
         ("rules: wrong_guess=announced\n" + GUESSED, "C(not (hidden(KH) and hidden(6H)))", True),
         ("rules: wrong_guess=announced\n" + GUESSED, "K(1, not hidden(6H))", False),
         ("0 asks JC AH; 2 accuses KH 5H", "winner(2) and C(hidden(KH) and hidden(5H))", True),
+        (SHOWN, "K(0, shows(1, JD)) and not Kw(2, shows(1, JD)) and K(spectator, shows(1))", True),
+        (SHOWN, "previously(K(0, holds(1, JD)))", False),
+        (SHOWN, "C({0, 1}, holds(1, JD)) and not E(holds(1, JD)) and D(solved(0) or true)", True),
+        (SHOWN, "D({0, 1, 2}, hidden(KH))", False),
+        (SHOWN, "D(hidden(KH)) and count(s in seats: K(s, holds(1, JD))) = 2", True),
+        (TWICE, "K(0, so_far(not shows(1, 3H))) and not K(2, so_far(not shows(1, 3H)))", True),
+        (TWICE, "K(2, shows(1, JD) -> previously(previously(K(0, holds(1, JD)))))", False),
+        (TWICE, "C(previously(K(0, holds(1, JD))) -> once(shows(1, JD)))", True),
+        (GUESSED, "K(2, guessed(6H)) and not K(1, guessed(6H))", True),
+        (GUESSED, "C(exists c in cards: guessed(c) and not hidden(c))", True),
+        (
+            "rules: shown_to=everyone\n" + SHOWN,
+            "C(holds(1, JD)) and K(spectator, shows(1, JD))",
+            True,
+        ),
+        ("rules: shown_to=everyone\n" + SHOWN, "previously(K(2, holds(1, JD)))", False),
+        ("rules: out_hand=revealed\n" + GUESSED, "C(holds(2, JH) and not holds(2, JS))", True),
+        ("rules: answers=chosen\n0 asks 2 JD 3H", "lapsed and C(not holds(2, JD))", True),
+        ("rules: answers=chosen\n0 asks 2 JD 3H", "K(0, not holds(3, JD))", False),
+        ("rules: answers=all\n0 asks JD 9H; 1 shows JD", "passes(2) and K(0, holds(3, 9H))", True),
+        (
+            NO_BLUFFS + SHOWN,
+            "C(not holds(0, JD)) and previously(previously(not K(2, not holds(0, JD))))",
+            True,
+        ),
+        (SHOWN, "K(2, not holds(0, JD))", False),
     ],
 )
 def test_what_is_known_on_the_full_deck(events, formula, value):
@@ -67,6 +101,37 @@ def test_past_its_budget_a_query_does_not_guess(budget):
     )
     with pytest.raises(Undecided, match="time" if "seconds" in budget else "memory"):
         query(parse_record(FULL_HEADER + SHOWN), hard, **budget)
+
+
+@pytest.mark.parametrize("budget", [math.inf, 1e300, 10**400], ids=["inf", "float", "int"])
+def test_a_huge_budget_is_no_budget(budget):
+    record = parse_record(FULL_HEADER + SHOWN)
+    assert query(record, "K(0, holds(1, JD))", seconds=budget, megabytes=budget).value
+
+
+def test_knowledge_can_be_followed_through_a_long_game():
+    game = "rules: turns=free\n" + "0 asks JD 3H; 1 shows JD\n" * 600
+    record = parse_record(FULL_HEADER + game)
+    assert not query(record, "since(not hidden(JD), hidden(KS) and asks(0))").value
+    assert query(record, "K(0, since(holds(1, JD), not holds(0, QS) and not asked(1)))").value
+
+
+def test_a_failing_world_has_the_public_history_and_fails():
+    record = parse_record(FULL_HEADER + SHOWN)
+    public = replay(record).record_for(None)
+    found = failing_world(public, read_formula("not K(0, holds(1, 3H))", record).formula)
+    assert replay(found).view() == replay(record).view()
+    assert found.events[1].card == "3H"
+    always = read_formula("exists c in cards: K(0, holds(1, c))", record).formula
+    assert failing_world(public, always) is None
+    assert truths(record, always) == [False, False, True]
+
+
+def test_a_game_that_breaks_a_house_rule_is_no_world():
+    record = parse_record(FULL_HEADER + NO_BLUFFS + SHOWN + "; 1 asks JD 2H")
+    assert query(record, "true", after=1).value
+    with pytest.raises(IllegalRecord, match="event 2 breaks HOUSE-1"):
+        query(record, "true")
 
 
 def test_a_query_needs_a_legal_full_record():

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 from typing import Any, NoReturn
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
@@ -47,25 +48,35 @@ def parse_tree(text: str) -> Tree[Token]:
         if depth > MAX_DEPTH:
             refuse_depth(text, bracket.start())
     parser: Any = _parser().parse_interactive(text)
-    opened = [""]  # the word before each bracket that is open
-    word = ""
+    taken: list[Token] = []
     try:
-        for token in parser.iter_parse():
+        for token in parser.iter_parse():  # which gives each token before it takes it
             if token.type == "ATOM" and "ATOM" in parser.choices():
-                _check_word(text, token, opened[-1])  # at once, for what follows may not parse
-            if token.type in ("LPAR", "RPAR") and token.type in parser.choices():
-                opened = [*opened, word] if token.type == "LPAR" else opened[:-1] or [""]
-            word = token.casefold()
+                _check_word(text, token, taken)  # at once, for what follows may not parse
+            taken.append(token)
         tree: Tree[Token] = parser.feed_eof()
     except UnexpectedCharacters as error:
         refuse(text, error.pos_in_stream, f"did not expect {quote(error.char)}")
     except UnexpectedToken as error:
-        _refuse_token(text, error.token, parser.accepts(), opened[-1])
+        before = [token for token in taken if token is not error.token]
+        _refuse_token(text, error.token, parser.accepts(), _inside(before))
     return tree
 
 
-def _check_word(text: str, word: Token, inside: str) -> None:
+def _inside(tokens: list[Token]) -> str:
+    """The word before the innermost bracket that is open after these tokens, in lower case."""
+    opened = [""]
+    for word, token in pairwise(["", *tokens]):
+        if token == "(":
+            opened.append(word.casefold())
+        elif token == ")":
+            opened.pop()
+    return opened[-1]
+
+
+def _check_word(text: str, word: Token, before: list[Token]) -> None:
     if word.casefold() not in ATOMS:
+        inside = _inside(before)
         is_member = inside in ("e", "d", "c") and text[word.end_pos :].lstrip().startswith(",")
         cause = f"the form is {forms_of(inside)}" if is_member else unknown_word(str(word))
         refuse(text, word.start_pos, cause)

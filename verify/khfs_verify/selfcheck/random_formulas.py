@@ -32,22 +32,30 @@ _PUBLIC = (
 _SOLVED = "solved({S})", "solved({W})"
 
 
-def random_formula(game: Game, random: Random, depth: int, knowledge: bool = True) -> str:
+def random_formula(
+    game: Game, random: Random, depth: int, knowledge: bool = True, around: str = ""
+) -> str:
+    """With ``around``, that formula stands in for the deepest atom."""
     choice, deck, numbers = random.choice, game.rules.deck, list(map(str, range(game.players)))
 
     def name(variables: Sequence[str], others: Sequence[str]) -> str:
         return choice(variables if variables and random.random() < 0.7 else others)
 
-    def formula(depth: int, seats: tuple[str, ...], cards: tuple[str, ...]) -> str:
+    def formula(depth: int, seats: tuple[str, ...], cards: tuple[str, ...], core: str) -> str:
+        if core and not depth:
+            return core
+
         def bound() -> str:
             if random.random() < 0.5:
-                return f"s{depth} in seats: {formula(depth - 1, (*seats, f's{depth}'), cards)}"
+                return (
+                    f"s{depth} in seats: {formula(depth - 1, (*seats, f's{depth}'), cards, core)}"
+                )
             domain = choice(("cards", *deck.kind_names))
-            return f"c{depth} in {domain}: {formula(depth - 1, seats, (*cards, f'c{depth}'))}"
+            return f"c{depth} in {domain}: {formula(depth - 1, seats, (*cards, f'c{depth}'), core)}"
 
         fill: dict[str, Callable[[], str]] = {
-            "F": lambda: formula(depth - 1, seats, cards),
-            "G": lambda: formula(random.randrange(depth), seats, cards),
+            "F": lambda: formula(depth - 1, seats, cards, core),
+            "G": lambda: formula(random.randrange(depth), seats, cards, ""),
             "V": bound,
             "S": lambda: name(seats, numbers),
             "W": lambda: name(seats, [*numbers, "spectator"]),
@@ -65,4 +73,4 @@ def random_formula(game: Game, random: Random, depth: int, knowledge: bool = Tru
         form = choice(("", "", "not ")) + choice(forms)
         return re.sub(r"{([A-Z])}", lambda slot: fill[slot[1]](), form)
 
-    return formula(depth, (), ())
+    return formula(depth, (), (), around)

@@ -12,9 +12,12 @@ from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.random_formulas import random_formula
 from khfs_verify.selfcheck.samples import Coverage, expect, random_play, small_games
 
-_MOST_WORLDS = 300
-_FORMULAS_PER_GAME = 5
-_TRIES_PER_FORMULA = 6
+_FEWEST_WORLDS, _MOST_WORLDS = 3, 250
+_FORMULAS_PER_GAME = 4
+_TRIES_PER_FORMULA = 8
+_ANY_FORMULA = (
+    0.2  # of the formulas are the last one tried, so that some hold everywhere or nowhere
+)
 _QUERY_MEGABYTES = 110
 
 
@@ -22,11 +25,7 @@ def check_small_decks(seed: int = 1, actions: int = 7) -> str:
     """Raises AssertionError at the first difference, and otherwise says what was compared."""
     random, coverage, notepads, formulas = Random(seed), Coverage(), 0, 0
     for start in small_games(random):
-        kripke, game = Kripke.start(start), start
-        for game in random_play(start, random.randint(2, actions), random, boldness=0.3):
-            kripke = kripke.after(game)
-            if len(kripke.worlds) > _MOST_WORLDS:
-                break
+        kripke, game = open_moment([start, *random_play(start, actions, random, boldness=0.25)])
         for seat in (*range(game.players), None):
             check_notepad(kripke, game, seat)
             notepads += 1
@@ -35,6 +34,21 @@ def check_small_decks(seed: int = 1, actions: int = 7) -> str:
             formulas += 1
         coverage.add(game.rules, game.players)
     return f"{notepads} notepads, {formulas} formulas; {coverage}"
+
+
+def open_moment(
+    games: Sequence[Game], house: Sequence[tuple[str, str]] = ()
+) -> tuple[Kripke, Game]:
+    """The worlds of a game's last moment that has enough of them to matter, and not too many."""
+    kripke, reached = Kripke.start(games[0], house), games[0]
+    for game in games[1:]:
+        later = kripke.after(game)
+        if len(later.worlds) < min(_FEWEST_WORLDS, len(kripke.worlds)):
+            break
+        kripke, reached = later, game
+        if len(kripke.worlds) > _MOST_WORLDS:
+            break
+    return kripke, reached
 
 
 def check_notepad(kripke: Kripke, game: Game, seat: int | None) -> None:
@@ -56,12 +70,14 @@ def check_notepad(kripke: Kripke, game: Game, seat: int | None) -> None:
 
 
 def telling_formula(kripke: Kripke, random: Random) -> str:
-    """Most random formulas are plainly true or false, so try for one that tells worlds apart."""
+    """Most random formulas are plainly true or false, so grow one that tells worlds apart."""
+    telling = text = ""
     for _ in range(_TRIES_PER_FORMULA):
-        text = random_formula(kripke.worlds[0], random, random.randint(1, 4))
+        depth = random.choice((1, 1, 1, 2)) if telling else random.choice((0, 0, 1))
+        text = random_formula(kripke.worlds[0], random, depth, around=telling)
         if 0 < len(kripke.where(text)) < len(kripke.worlds):
-            break
-    return text
+            telling = text
+    return text if random.random() < _ANY_FORMULA or not telling else telling
 
 
 def check_formula(kripke: Kripke, text: str, random: Random) -> None:

@@ -81,9 +81,9 @@ def _answer(inquiry: Inquiry, clause: WrittenPart, real: World) -> Answer:
     chain = chain or [Link(knowledge.seats, real._replace(picks=real.picks[: moment + 1]))]
     words = WorldWords(history)
     doubt = " that ".join(f"{words.knowers(seats)} cannot rule out" for seats, _ in chain)
-    when = f"{words.when(moment)}, " * (moment < history.last)
+    when = f" {words.when(moment)}" * (moment < history.last)
     seats = tuple(seat for link in chain for seat in link.seats)
-    return Answer(value, played(chain[-1].world, history), seats, f"{when}{doubt} this world")
+    return Answer(value, played(chain[-1].world, history), seats, f"{doubt} this world{when}")
 
 
 def check_queryable(record: Record) -> None:

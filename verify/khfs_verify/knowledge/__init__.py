@@ -6,6 +6,8 @@
     The verdict on a record; the reasons for a cell or a contradiction.
 ``counting/``, ``deal_solver``
     How many deals fit the notes; whether one does, and which notes are to blame.
-``evidence``
-    From a transcript to one viewer's notes.
+``evidence``, ``diagrams``
+    From a transcript to one viewer's notes; decision diagrams within a budget.
+``house_notes``
+    The notes that follow from the house rules having been kept.
 """

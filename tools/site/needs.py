@@ -6,11 +6,12 @@ for what is missing or no longer true, and with ``--all`` for everything.
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from khfs_ref import record_from_json, record_to_json
+from khfs_ref import Record, record_from_json, record_to_json
 from khfs_ref.records.wire import action_from_json, event_to_json
 from khfs_verify.proofs.needs import Need, droppable_rules, needs_of_rule, refutes
 from khfs_verify.proofs.search import Exhibit
@@ -56,8 +57,15 @@ def renew(pairs: list[tuple[str, str]], progress: Progress | None = None) -> Non
             if (theorems := [theorem for dropped, theorem in pairs if dropped == rule])
         }
         for rule in list(jobs):
-            needs += jobs.pop(rule)()
+            needs += map(_confirmed, jobs.pop(rule)())
             _save(needs, [each for each in droppable_rules() if each not in jobs])
+
+
+def _confirmed(need: Need) -> Need:
+    """A record cannot tell every illegal game, such as the hand of a seat that does not exist."""
+    written = _exhibit(dict(_fields(need)))
+    is_told = written and refutes(need.theorem, need.rule, written)
+    return need if is_told else replace(need, counterexample=None)
 
 
 def _save(needs: list[Need], rules: list[str]) -> None:
@@ -75,9 +83,9 @@ def _kept() -> Any:
 def _fields(need: Need) -> Iterator[tuple[str, object]]:
     yield from (("theorem", need.theorem), ("rule", need.rule))
     if exhibit := need.counterexample:
-        yield "game", record_to_json(exhibit.game)
+        yield "game", _to_json(exhibit.game)
         if exhibit.twin:
-            yield from (("twin", record_to_json(exhibit.twin)), ("viewer", exhibit.viewer))
+            yield from (("twin", _to_json(exhibit.twin)), ("viewer", exhibit.viewer))
         if exhibit.refused:
             yield "refused", event_to_json(exhibit.refused)
 
@@ -85,7 +93,16 @@ def _fields(need: Need) -> Iterator[tuple[str, object]]:
 def _exhibit(data: dict[str, Any]) -> Exhibit | None:
     if "game" not in data:
         return None
-    game = record_from_json(data["game"])
-    twin = record_from_json(data["twin"]) if "twin" in data else None
+    game = _from_json(data["game"])
+    twin = _from_json(data["twin"]) if "twin" in data else None
     refused = action_from_json(data["refused"], game.rules) if "refused" in data else None
     return Exhibit(game, twin, data.get("viewer"), refused)
+
+
+def _to_json(record: Record) -> dict[str, Any]:
+    """Without DEAL-7, cards may lie face up under any option."""
+    return record_to_json(record) | ({"face_up": list(record.face_up)} if record.face_up else {})
+
+
+def _from_json(data: dict[str, Any]) -> Record:
+    return replace(record_from_json(data), face_up=tuple(data.get("face_up", ())))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from khfs_verify.model.faults import FAULTS
-from khfs_verify.proofs.needs import Need, droppable_rules
+from khfs_verify.proofs.needs import DEPTHS, Need, droppable_rules
 from khfs_verify.proofs.results import TheoremResult
 from khfs_verify.proofs.search import Exhibit
 from khfs_verify.theorems import THEOREMS
@@ -37,7 +37,8 @@ def _summary(run: ProofRun) -> Iterator[str]:
         f"was dropped in turn and every theorem tried again. That gave {refuted} games that break "
         "a theorem, and this build confirmed each of them in the model. In "
         f"{len(kept_needs()) - refuted} more pairs of rule and theorem that search lost the proof "
-        "but found no short game."
+        f"but has no game to show: it tried up to {DEPTHS.one_game + 1} actions from sample deals, "
+        f"or {DEPTHS.twins + 1} with a twin."
     )
     rows = ["| Theorem | False without |", "|---|---|"]
     for result in run.theorems:
@@ -92,7 +93,7 @@ def _needs(needs: list[Need]) -> Iterator[str]:
     if unsettled := [need.rule for need in needs if not need.counterexample]:
         yield (
             f"{{.proof-only}}\n**The proof uses** {', '.join(unsettled)}. Without any one of "
-            "these the last search lost the proof, but found no short game that breaks the claim."
+            "these the last search lost the proof, but has no short game that breaks the claim."
         )
     if not needs:
         yield "{.proof-only}\nThe last search still proved it with any one rule dropped."

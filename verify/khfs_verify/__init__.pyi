@@ -7,10 +7,14 @@ from .bots.turn import Turn as Turn
 from .claims.comparing import Comparison as Comparison
 from .claims.comparing import compare as compare
 from .claims.deciding import ClaimResult as ClaimResult
+from .claims.deciding import Possibility as Possibility
+from .claims.deciding import find_game as find_game
 from .claims.deciding import prove_claim as prove_claim
+from .conformance.diagnosis.detecting import Detection as Detection
 from .conformance.report import ConformanceReport as ConformanceReport
 from .conformance.report import Failure as Failure
 from .conformance.runner import conform as conform
+from .conformance.runner import detect as detect
 from .errors import Undecided as Undecided
 from .knowledge.checking import IllegalRecord as IllegalRecord
 from .knowledge.checking import Verdict as Verdict
@@ -36,5 +40,3 @@ from .selfcheck.main_job import CheckResult as CheckResult
 from .selfcheck.main_job import Verification as Verification
 from .selfcheck.main_job import verify as verify
 from .viewer.page import replay_page as replay_page
-from .conformance.runner import detect as detect
-from .conformance.diagnosis.detecting import Detection as Detection

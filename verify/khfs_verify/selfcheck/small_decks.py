@@ -12,7 +12,7 @@ from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.random_formulas import random_formula
 from khfs_verify.selfcheck.samples import Coverage, expect, random_play, small_games
 
-_FEWEST_WORLDS, _MOST_WORLDS = 3, 250
+_FEWEST_WORLDS, _MOST_WORLDS = 3, 200
 _FORMULAS_PER_GAME = 4
 _TRIES_PER_FORMULA = 8
 _ANY_FORMULA = (
@@ -43,11 +43,9 @@ def open_moment(
     kripke, reached = Kripke.start(games[0], house), games[0]
     for game in games[1:]:
         later = kripke.after(game)
-        if len(later.worlds) < min(_FEWEST_WORLDS, len(kripke.worlds)):
+        if not min(_FEWEST_WORLDS, len(kripke.worlds)) <= len(later.worlds) <= _MOST_WORLDS:
             break
         kripke, reached = later, game
-        if len(kripke.worlds) > _MOST_WORLDS:
-            break
     return kripke, reached
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from khfs_ref import BadInput, Rules, deal, load_record, parse_record
-from khfs_verify import Discovery, deduce, review
+from khfs_verify import Discovery, Undecided, deduce, review
+from khfs_verify.knowledge.counting import advice as counting
 from support import FULL_HEADER, ROOT
 
 
@@ -15,6 +16,20 @@ def test_advice_on_the_most_kinds_that_a_deck_may_have():
     advice = deduce(deal(4, rules, seed=1).record(), 0).advice()
     assert len(advice) == 256
     assert 0 < advice[0].bits <= 6
+
+
+def test_advice_that_is_too_much_at_once_is_worked_out_in_parts(monkeypatch):
+    notepad = deduce(load_record(ROOT / "examples" / "games" / "north.txt"))
+    whole, count = notepad.advice(), counting.joint_counts
+
+    def one_question_at_a_time(puzzle, hidden, named, budget):
+        if len(named) > 2:
+            raise Undecided("too much")
+        return count(puzzle, hidden, named, budget)
+
+    monkeypatch.setattr(counting, "joint_counts", one_question_at_a_time)
+    bits = {each.cards: each.bits for each in notepad.advice()}
+    assert bits == pytest.approx({each.cards: each.bits for each in whole})
 
 
 def test_the_review_of_the_lesson():

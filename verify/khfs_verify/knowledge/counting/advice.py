@@ -1,15 +1,17 @@
 """How much each question is expected to tell about the solution, exactly."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
 
 from khfs_ref import Rules
 from khfs_ref.core.moves import addressees
+from khfs_verify.errors import Undecided
 from khfs_verify.knowledge.counting.answers import Array, answer_chances, x_log_x
 from khfs_verify.knowledge.counting.joint import Joint, joint_counts
 from khfs_verify.knowledge.counting.puzzle import Puzzle
@@ -20,6 +22,8 @@ ASSUMPTION = (
     "shows one of them at random"
 )
 MAX_CELLS = 150_000_000  # about half are kept, which is under a gigabyte
+_MOST_IN_ALL = 3_000_000_000  # cells of all the parts together
+_MOST_FIXED = 2  # kinds
 
 
 @dataclass(frozen=True)
@@ -38,19 +42,33 @@ class Advice:
 
 
 def ranked_questions(puzzle: Puzzle, rules: Rules, seat: int) -> list[Advice]:
+    """If all questions at once are too much, take those with the same first cards at a time."""
+    firsts = [[cards[0] for cards in puzzle.twins if cards[0] in kind] for kind in puzzle.kinds]
+    for fixed in range(_MOST_FIXED):
+        with suppress(Undecided):
+            return _ranked(puzzle, rules, seat, firsts, fixed)
+    return _ranked(puzzle, rules, seat, firsts, _MOST_FIXED)
+
+
+def _ranked(
+    puzzle: Puzzle, rules: Rules, seat: int, firsts: list[list[int]], fixed: int
+) -> list[Advice]:
     # Of twins, the first stands for any that is named, and the second for those that are not.
     twins = {cards[0]: cards for cards in puzzle.twins}
     stands_for = dict.fromkeys(twins, 1) | {c[1]: len(c) - 1 for c in twins.values() if c[1:]}
-    joint = joint_counts(puzzle, set(stands_for), set(twins), Budget(MAX_CELLS))
-    by_kind = ([stands_for[card] for card in cards] for cards in joint.hidden)
-    solutions = reduce(np.multiply.outer, map(np.array, by_kind)).ravel()
+    parts = [{*part, *chain(*firsts[fixed:])} for part in product(*firsts[:fixed])]
     players, names, advice = puzzle.centre, rules.deck.cards, []
-    places = tuple(tuple(sorted({place for _, place in placings})) for placings in joint.named)
-    for to in addressees(rules, players, seat):
-        chances = answer_chances(rules, players, seat, to, places)
-        for question, deals in _by_answer(joint, chances):
-            worth = _worth(deals, solutions)
-            advice += [(cards, *worth, to) for cards in product(*map(twins.__getitem__, question))]
+    for named in parts:
+        budget = Budget(min(MAX_CELLS, _MOST_IN_ALL / len(parts)))
+        joint = joint_counts(puzzle, set(stands_for), named, budget)
+        by_kind = ([stands_for[card] for card in cards] for cards in joint.hidden)
+        solutions = reduce(np.multiply.outer, map(np.array, by_kind)).ravel()
+        places = tuple(tuple(sorted({place for _, place in each})) for each in joint.named)
+        for to in addressees(rules, players, seat):
+            chances = answer_chances(rules, players, seat, to, places)
+            for question, deals in _by_answer(joint, chances):
+                worth, alike = _worth(deals, solutions), map(twins.__getitem__, question)
+                advice += [(cards, *worth, to) for cards in product(*alike)]
     advice.sort(key=lambda each: (-each[1], -each[2], each[0]))
     return [Advice(tuple(names[card] for card in each[0]), *each[1:]) for each in advice]
 

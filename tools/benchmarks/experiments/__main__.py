@@ -50,6 +50,16 @@ def forbidding() -> Table:
         yield [name, _plus_minus(side.questions), _plus_minus(side.wins[0], 100)]
 
 
+def choosing() -> Table:
+    yield ["Seat 0, at least once", "Games, %"]
+    choice = "shows(0) and count(c in cards: named(c) and holds(0, c)) = 2"
+    old = "exists c in cards: named(c) and previously(once(shows(0, c)))"
+    watched = {"has a choice": choice, "may choose a card shown before": f"{choice} and {old}"}
+    found = simulate(600, watch=list(watched.values()), jobs=None)
+    for what, formula in zip(watched, found.formulas, strict=True):
+        yield [what, _plus_minus(formula.share, 100)]
+
+
 def showing() -> Table:
     yield ["The one shows", "Change in its wins, points", "Change in the questions"]
     for name in ("old_card", "fresh_card", "largest_kind"):
@@ -72,7 +82,7 @@ def _plus_minus(estimate: Estimate, scale: int = 1, form: str = ".1f") -> str:
 
 
 def main(names: list[str]) -> None:
-    experiments: list[Callable[[], Table]] = [bluffing, forbidding, showing, tables]
+    experiments: list[Callable[[], Table]] = [bluffing, forbidding, choosing, showing, tables]
     by_name = {experiment.__name__: experiment for experiment in experiments}
     if not set(names) <= by_name.keys():
         sys.exit(f"the experiments are {', '.join(by_name)}")

@@ -121,7 +121,3 @@ def _kept(house: House) -> House:
     if house.broken is not None:
         raise Refused("HOUSE-1", f"the house rule {quote(house.broken)} is broken")
     return house
-
-
-def warn_of_leaks(table: Record) -> None:
-    pass

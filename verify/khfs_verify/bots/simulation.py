@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from khfs_ref import BadInput, Rules
 from khfs_ref.core.rules import STANDARD
 from khfs_verify.bots.figures import Simulation, figures, side_by_side
+from khfs_verify.bots.leaks import warn_of_leaks
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotSource, one_for_each
-from khfs_verify.bots.position import warn_of_leaks
 from khfs_verify.bots.series import Played, Series
 from khfs_verify.formulas.reading import table_of
 from khfs_verify.workers import Progress, Workers

@@ -30,13 +30,9 @@ class Round:
 
     def _next_action(self, position: Position) -> Action | None:
         for invitation in invitations(position):
-            turn = Turn(
-                position,
-                invitation,
-                self._randoms[invitation.seat],
-                self._deductions[invitation.seat],
-            )
-            if action := self._players[invitation.seat](turn):
+            seat = invitation.seat
+            turn = Turn(position, invitation, self._randoms[seat], self._deductions[seat])
+            if action := self._players[seat](turn):
                 return action
         return None
 

@@ -10,8 +10,9 @@ from random import Random, SystemRandom
 
 from khfs_ref import BadInput, Rules
 from khfs_ref.errors import printable
+from khfs_verify.bots.leaks import warn_of_leaks
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotFault, bot_makers, one_for_each
-from khfs_verify.bots.position import Position, dealt, warn_of_leaks
+from khfs_verify.bots.position import Position, dealt
 from khfs_verify.bots.table import Round, ending_of
 from khfs_verify.bots.turn import Bot
 from khfs_verify.cli.arguments import add_bots, add_rules, rules_given, whole_number

@@ -62,7 +62,7 @@ def test_an_inner_variable_hides_an_outer_one_in_the_text_too():
 
 def test_a_past_time_operator_names_its_moment():
     sentence = why("once(lapsed)").finding.parts[0].sentence
-    assert sentence.startswith("After event 10 (line 14), lapsed is true: North asks KH AH")
+    assert sentence.startswith('After event 10 (line 14), lapsed is true: "North asks KH AH')
 
 
 def test_a_timeline_has_every_moment_and_agrees_with_single_queries():

@@ -6,10 +6,8 @@ places. Walk them with :func:`subformulas`, or remember what each part gave.
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
-
-from khfs_ref import Ask, Game
 
 _made: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
 
@@ -98,11 +96,6 @@ class Knows(_Node):
     seats: tuple[int, ...]
     part: "Formula"
 
-    @property
-    def seat(self) -> int:
-        (seat,) = self.seats
-        return seat
-
 
 @dataclass(frozen=True, eq=False)
 class Common(_Node):
@@ -115,11 +108,6 @@ class Solved(_Node):
     """One seat or, with none, the spectator knows the solution."""
 
     seats: tuple[int, ...]
-
-    @property
-    def seat(self) -> int:
-        (seat,) = self.seats
-        return seat
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,26 +123,6 @@ Atom: TypeAlias = At | Public | Secret | Picked
 Connective: TypeAlias = Not | And | Or | AtLeast
 Formula: TypeAlias = Atom | Connective | Previously | Since | Epistemic | Dated
 TRUE, FALSE = And(()), Or(())
-
-
-class PublicStatus(NamedTuple):
-    """The public side of one moment."""
-
-    phase: str
-    to_act: int | None
-    out: tuple[int, ...]
-    winner: int | None
-    asked: int
-
-    @classmethod
-    def of(cls, game: Game) -> "PublicStatus":
-        asked = sum(isinstance(event, Ask) for event in game.events)
-        return cls(game.phase, game.to_act, game.out, game.winner, asked)
-
-    def says(self, atom: Public) -> bool:
-        if atom.name == "asked":
-            return self.asked >= int(atom.value)
-        return atom.value in (self.out if atom.name == "out" else (getattr(self, atom.name),))
 
 
 def parts_of(formula: Formula) -> tuple[Formula, ...]:

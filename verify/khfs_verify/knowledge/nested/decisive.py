@@ -35,7 +35,8 @@ def decisive(clause: WrittenPart, moment: int, holds: HoldsAt) -> Decisive:
         case "comparison":
             return Decisive(those_that_are(True), False)
         case "implication" if value:
-            return Decisive([(parts[holds(parts[0].formula, moment)], moment)], True)
+            wanted = zip(parts, (False, True), strict=True)
+            return Decisive([(p, moment) for p, v in wanted if holds(p.formula, moment) == v], True)
         case "previously":
             return Decisive([(parts[0], moment - 1)] if moment else [], True)
         case "once" | "so_far" if value == (clause.operator == "once"):

@@ -113,7 +113,7 @@ class _Explaining:
             is_there = world.says(clause.formula)
             return "" if is_there else f"{words.cards([card])} is {words.where(card, world)}"
         if clause.operator in ("asks", "accuses", "shows", "guessed", "passes", "lapsed"):
-            return words.events(at[1], world) if now.action else "nothing has happened yet"
+            return f'"{words.events(at[1], world)}"' if now.action else "nothing has happened yet"
         if clause.operator in ("asker", "named") and now.asker is not None:
             return (
                 f"the last question is by {words.seats([now.asker])}, for {words.cards(now.named)}"
@@ -155,7 +155,7 @@ class _Explaining:
             case "since", _ if not value and len(parts) == 1:
                 return "the second part has never held"
             case "since", True:
-                return "the first part has held ever after the second last did"
+                return "the second part has held, and the first at every moment after"
         return ""
 
     def _cases(self, clause: WrittenPart, cases: list[WrittenPart], variable: str = "") -> str:

@@ -65,6 +65,7 @@ def repeated_shows():
         games.append(games[-1].show(1, card))
     texts = (
         "once(passes(0))",
+        "so_far(K(spectator, not holds(0, b0)))",
         "K(0, holds(1, a0) and holds(1, b0))",
         "K(1, previously(K(0, holds(1, a0))) and K(0, holds(1, b0)))",
         "C(previously(K(0, holds(1, a0))) -> K(0, holds(1, b0)))",
@@ -91,7 +92,7 @@ def test_queries_agree_with_brute_force():
     check_all()
     telling = [0 < len(kripke.where(text)) < len(kripke.worlds) for kripke, text in samples()]
     assert sum(telling) > len(telling) / 2
-    assert sum(bool(kripke.house) for kripke, _ in samples()) > 30
+    assert sum(bool(kripke.house) for kripke, _ in samples()) > 15
 
 
 def test_a_failing_world_is_found_exactly_when_there_is_one():

@@ -46,13 +46,9 @@ def _hands(pack: list[str], sizes: Sequence[int]) -> Iterator[tuple[tuple[str, .
         yield from ((hand, *others) for others in _hands(rest, sizes[1:]))
 
 
-def follow(worlds: list[Game], game: Game) -> list[Game]:
-    """The worlds after the last action of ``game``: each with every secret choice that it allows,
-    as long as a spectator would see the same."""
-    return [world for _, world in _followers(worlds, game)]
-
-
 def _followers(worlds: list[Game], game: Game) -> Iterator[tuple[int, Game]]:
+    """The worlds after the last action of ``game``: each with every secret choice that it allows,
+    as long as a spectator would see the same, and with the number of the world that it was."""
     last, public = game.latest[0], game.view()
     kind = Accuse if isinstance(last, Accusation) else type(last)
     for number, world in enumerate(worlds):

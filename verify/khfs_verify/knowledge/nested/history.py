@@ -15,7 +15,7 @@ from khfs_verify.formulas.house import conditions_along
 from khfs_verify.formulas.moments import moments_of
 from khfs_verify.knowledge.counting.puzzle import Puzzle, puzzle_of
 from khfs_verify.knowledge.evidence import Clue, gather
-from khfs_verify.model.notepad import Note, on_owing
+from khfs_verify.model.notepad import on_owing
 
 
 class PublicHistory:
@@ -62,7 +62,7 @@ class PublicHistory:
             if action.state.shower != NOBODY:  # the table sees this a moment before the show
                 owing = on_owing(action.state.shower, tuple(sorted(now.named)))
                 dated += [(now.number, Clue(note, action, "ANSWER-2")) for _, note in owing]
-        first: dict[Note, tuple[int, Clue]] = {}
+        first: dict[object, tuple[int, Clue]] = {}
         for each in sorted(dated, key=lambda each: each[0]):
             first.setdefault(each[1].note, each)
         return list(first.values())

@@ -14,7 +14,7 @@ from khfs_verify.knowledge.nested.history import PublicHistory
 from khfs_verify.knowledge.nested.worlds import Worlds
 
 
-class Link(NamedTuple):
+class DoubtedWorld(NamedTuple):
     """These seats together cannot tell this world from the one before it in a chain."""
 
     seats: tuple[int, ...]
@@ -77,7 +77,7 @@ class Inquiry:
         failing = evaluation.failing(value, last, choices)
         return pick(worlds, failing, last, choices) if failing.satisfiable() else None
 
-    def doubts(self, missing: Epistemic, moment: int, world: World) -> list[Link]:
+    def doubts(self, missing: Epistemic, moment: int, world: World) -> list[DoubtedWorld]:
         """A shortest chain from a world in which the knowledge is missing to one in which its
         object is otherwise. It is empty if that object is false where it starts."""
         if not isinstance(knowledge := self.value(missing, moment), Dated):
@@ -94,20 +94,24 @@ class Inquiry:
             true = evaluation.truth(what.part, possible)
         else:
             true = self.diagrams.cube(worlds.at[card][worlds.centre] for card in world.solution)
-        return [Link(what.seats, pick(worlds, possible & ~true, moment, choices, world))]
+        return [DoubtedWorld(what.seats, pick(worlds, possible & ~true, moment, choices, world))]
 
-    def _chain(self, evaluation: Evaluation, common: Dated, part: Formula, at: World) -> list[Link]:
+    def _chain(
+        self, evaluation: Evaluation, common: Dated, part: Formula, at: World
+    ) -> list[DoubtedWorld]:
         worlds, seats, chain = evaluation.worlds, common.part.seats, []
         choices = worlds.needs[common]
         within = [evaluation.failing(part, common.moment, choices)]  # so many steps of failure
 
-        def step(world: World) -> Link | None:
+        def step(world: World) -> DoubtedWorld | None:
             for seat in seats:
                 next_ones = within[-1] & evaluation.alike(
                     (seat,), common, world.as_set(worlds, choices)
                 )
                 if next_ones.satisfiable():
-                    return Link((seat,), pick(worlds, next_ones, common.moment, choices, world))
+                    return DoubtedWorld(
+                        (seat,), pick(worlds, next_ones, common.moment, choices, world)
+                    )
             return None
 
         while within:

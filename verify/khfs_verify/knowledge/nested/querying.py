@@ -16,7 +16,7 @@ from khfs_verify.knowledge.diagrams import DEFAULT_MEGABYTES, DEFAULT_SECONDS, D
 from khfs_verify.knowledge.nested.decisive import missing_knowledge
 from khfs_verify.knowledge.nested.example_games import World, played
 from khfs_verify.knowledge.nested.history import PublicHistory
-from khfs_verify.knowledge.nested.inquiry import Inquiry, Link
+from khfs_verify.knowledge.nested.inquiry import DoubtedWorld, Inquiry
 from khfs_verify.knowledge.nested.why import Why, explain
 from khfs_verify.knowledge.nested.wording import WorldWords
 
@@ -78,7 +78,7 @@ def _answer(inquiry: Inquiry, clause: WrittenPart, real: World) -> Answer:
     chain = inquiry.doubts(knowledge, moment, real)
     if not chain and isinstance(knowledge, Common):
         return Answer(value)
-    chain = chain or [Link(knowledge.seats, real._replace(picks=real.picks[: moment + 1]))]
+    chain = chain or [DoubtedWorld(knowledge.seats, real._replace(picks=real.picks[: moment + 1]))]
     words = WorldWords(history)
     doubt = " that ".join(f"{words.knowers(seats)} cannot rule out" for seats, _ in chain)
     when = f" {words.when(moment)}" * (moment < history.last)

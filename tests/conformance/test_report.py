@@ -81,8 +81,11 @@ def test_two_faults_are_two_failures():
 
 def test_a_wrong_view_does_not_hide_a_missed_refusal():
     both = in_process("play goes on after the end", "the winner is put out too")
-    failures = conform(both, rules=["PLAY-2"]).failures
-    assert {failure.rules[0] for failure in failures} == {"PLAY-2", "ACCUSE-6"}
+    failures = conform(both, rules=["ACCUSE-6", "PLAY-2"]).failures
+    assert {failure.rules[0] for failure in failures} == {"ACCUSE-6", "PLAY-2"}
+    both = in_process("seats may ask out of turn", "a spectator sees the hand of seat 0")
+    failures = conform(both, cases=["turn-3.after-a-show.4"]).failures  # which looks first
+    assert [failure.rules[0] for failure in failures] == ["VIEW-1", "TURN-3"]
 
 
 def test_two_wrong_refusals_of_one_kind_of_action_are_two_failures():

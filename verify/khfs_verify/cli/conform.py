@@ -114,7 +114,7 @@ def _test(arguments: argparse.Namespace, selection: Selection) -> int:
         check_writable(arguments.junit, starts_with="<")
     if new_list:
         check_writable(new_list, starts_with=known_failures.HEADING)
-    old_list = arguments.known_failures or (new_list and Path(new_list).is_file() and new_list)
+    old_list = new_list if new_list and Path(new_list).is_file() else arguments.known_failures
     listed = known_failures.read_known_failures(old_list) if old_list else []
     known = ["*"] if new_list else listed
     with _tracing(arguments.trace) as trace:

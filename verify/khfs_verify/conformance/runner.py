@@ -211,9 +211,8 @@ class SuiteRun:
             arguments = "".join(f", {name}={value}" for name, value in changed.items())
             return f"conform(implementation, cases={list(cases)}{arguments})"
         words = [word for case in cases for word in ("--case", case)]
-        words += (
-            word for name, value in changed.items() for word in (f"--{name}", f"{value:.12g}")
-        )
+        for name, value in changed.items():
+            words += f"--{name}", f"{value:.12g}"
         return shlex.join(["khfs", "conform", *words, "--", *self._implementation])
 
 

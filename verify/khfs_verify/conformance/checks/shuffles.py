@@ -118,8 +118,8 @@ def check_new_seed(context: CheckContext) -> None:
     request = DealRequest(game.rules.to_json(), game.players)
 
     def opening() -> list[Dealt | None]:
-        with context.program.another() as program:
-            return [request.send_to(program) for _ in range(_OPENING)]
+        context.program.start()
+        return [request.send_to(context.program) for _ in range(_OPENING)]
 
     if (first := opening()) == opening():
         time.sleep(_CLOCK_TICK)

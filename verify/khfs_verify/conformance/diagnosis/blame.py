@@ -161,9 +161,8 @@ def _view_differs(game: Game, mismatch: Mismatch, view: dict[str, Any]) -> list[
                 return ["VIEW-2"]
             return ["ACCUSE-6"] * (game.winner in mismatch.actual) + ["ACCUSE-7"]
         case ("to_act",) if game.phase == "ask":
-            return _turn_rules(game) + ["TURN-1"] * (
-                mismatch.actual in game.out or game.to_act in game.out
-            )
+            is_out = mismatch.actual in game.out or game.to_act in game.out
+            return _turn_rules(game) + ["TURN-1"] * is_out
     return _answer_rules(game) + _status_differs(game, mismatch)
 
 
@@ -201,11 +200,9 @@ def _status_differs(game: Game, mismatch: Mismatch) -> list[str]:
     if isinstance(action, Show):
         return ["SHOW-1"]
     if isinstance(action, Ask):
-        if game.phase == "ask" or (
-            mismatch.path == ("to_act",) and mismatch.actual == action.player
-        ):
-            return ["ANSWER-4"]
         is_elsewhere = mismatch.path == ("to_act",)
+        if game.phase == "ask" or (is_elsewhere and mismatch.actual == action.player):
+            return ["ANSWER-4"]
         return ["ANSWER-3"] * (game.to_act in game.out) + ["ANSWER-1"] * is_elsewhere + ["ANSWER-2"]
     if action is None or mismatch.path == ("to_act",):
         return ["VIEW-2"]

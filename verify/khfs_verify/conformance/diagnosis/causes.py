@@ -77,7 +77,7 @@ class Causes:
                 failure = leak_failure(case, shrink_leak(found, spare))
                 failure.summary += _UNSHRUNK * spare.is_spent
                 return Cause(failure, [case])
-        again = reproduce(spare, found, self._program.history[:-1])
+        again = reproduce(spare, found, self._program.history[: found.games_before])
         earlier = again.earlier or ()
         failure = difference_failure(case, again.difference, [game for _, game in earlier])
         failure.summary += _UNSHRUNK * spare.is_spent

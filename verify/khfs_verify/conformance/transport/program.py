@@ -35,6 +35,7 @@ class Difference:
     replies: Replies
     mismatch: Mismatch | None = None
     breakdown: Breakdown | None = None
+    games_before: int = 0  # in the same process
     matters: frozenset[str] = frozenset()
 
     @property
@@ -165,7 +166,9 @@ class Program:
             breakdown = error
             self.stop()  # replies may be out of step with requests
         played = script.with_steps(judge.steps if judge else ())
-        difference = Difference(played, expected, replies, mismatch, breakdown)
+        difference = Difference(
+            played, expected, replies, mismatch, breakdown, len(self.history) - 1
+        )
         return Heard(played, replies, difference if mismatch or breakdown else None)
 
     def stop(self) -> None:

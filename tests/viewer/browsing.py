@@ -62,7 +62,7 @@ def page(browser):
     tab.on("request", lambda sent: sent.url.startswith("file:") or trouble.append(sent.url))
     yield tab
     tab.close()
-    assert trouble == []
+    assert not trouble, trouble
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def firefox(monkeypatch):
 
 def barriers(page, **options):
     """What axe finds in the way of someone who uses a screen reader or a keyboard."""
-    found = Axe().run(page, options={"resultTypes": ["violations"], **options})
+    found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False, **options})
     return [(each["id"], each["nodes"][0]["html"]) for each in found.response["violations"]]
 
 

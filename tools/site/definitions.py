@@ -8,14 +8,10 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[2]
 _VERIFY = ROOT / "verify" / "khfs_verify"
-_FOLDERS = {
-    "engine-source": [ROOT / "khfs_ref" / "core"],
-    "model-source": [_VERIFY / "model", _VERIFY / "theorems"],
-}
 # The files that each page of the site lists.
 LISTED = {
-    page: [path for folder in folders for path in sorted(folder.glob("[!_]*.py"))]
-    for page, folders in _FOLDERS.items()
+    "engine-source": [*sorted(ROOT.glob("khfs_ref/core/[!_]*.py")), ROOT / "khfs_ref" / "game.py"],
+    "model-source": sorted([*_VERIFY.glob("model/[!_]*.py"), *_VERIFY.glob("theorems/[!_]*.py")]),
 }
 
 

@@ -27,7 +27,7 @@ from khfs_verify.proofs.scopes import tables_for
 DEFAULT_SECONDS = 30.0
 EMPTY = "says nothing: its premise never arises"
 _SHARE_FOR_THE_FULL_DECK = 0.85
-_PATIENCE = 4.0  # seconds of computing for a shorter game than one that play has found
+_PATIENCE = 6.0  # seconds of computing, for each step from a game found by play to a shortest one
 _SECONDS_TO_CONFIRM = 60.0
 
 

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
+from khfs_verify.claims.meanings import Meanings
 from khfs_verify.claims.symbolic import PossibleWorld
 from khfs_verify.claims.tableau import Link, Tableau
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.syntax import Formula, is_epistemic
-from khfs_verify.model.logic import Bool, all_of, and_, count, iff, implies, ne, not_, same
+from khfs_verify.model.logic import Bool, all_of, and_, any_of, count, iff, implies, ne, not_, same
 from khfs_verify.model.sight import OUTSIDE
 from khfs_verify.theorems.knowledge import saw_the_centre
+
+_OF_A_SEAT = {"asker", "asks", "passes", "shows", "to_act"}
 
 
 def evident(tableau: Tableau) -> Bool:
@@ -38,28 +41,45 @@ def evident(tableau: Tableau) -> Bool:
     return all_of(facts)
 
 
-def guesses(tableau: Tableau) -> list[Bool]:
-    """That a part of the formula about one card tells where the card is or is not, in the real
-    world or a twin; or that it is the same in both. Each is guessed of all cards together."""
-    real, shapes = tableau.game.real, dict[Formula, Hashable]()
-    families: dict[Hashable, list[Bool]] = defaultdict(list)
-    guards = list(_guards(tableau))
+def guesses(tableau: Tableau) -> Iterator[list[Bool]]:
+    """Batches of guesses, each of all cards together: that what is remembered of a card is the same
+    in a twin; and that a part of the formula about one card tells where the card is."""
+    real, guards = tableau.meanings(tableau.game.real), list(_guards(tableau))
+    shapes, families = dict[Formula, Hashable](), defaultdict(list)
     for part in syntax.subformulas(tableau.formula, tableau.house):
-        shape = shapes[part] = _shape(part, shapes)
-        if not isinstance(part, syntax.And | syntax.Since | syntax.Previously) or is_epistemic(
-            part
-        ):
-            continue
-        signal = tableau.meanings(real).of(part)
-        for number, (world, guard) in enumerate(guards if len(signal.cards) == 1 else ()):
-            there, (card,) = tableau.meanings(world), signal.cards
-            facts = [iff(signal.now, there.of(part).now)] if isinstance(part, syntax.Since) else []
-            for seat in (*range(tableau.game.seats), None):
-                lies = there.of(syntax.At(card, seat)).now
-                facts += [implies(signal.now, lies), implies(signal.now, not_(lies))]
-            for index, fact in enumerate(facts):
-                families[shape, number, index].append(implies(guard, fact))
-    return list(map(all_of, families.values()))
+        shapes[part] = _shape(part, shapes)
+        is_telling = isinstance(part, syntax.And | syntax.Since | syntax.Previously)
+        if is_telling and not is_epistemic(part) and len(real.of(part).cards) == 1:
+            families[shapes[part]].append(part)
+
+    def is_same(part: Formula, there: Meanings) -> list[Bool]:
+        is_memory = not isinstance(part, syntax.And)
+        return [iff(real.of(part).now, there.of(part).now)] if is_memory else []
+
+    def tells(part: Formula, there: Meanings) -> list[Bool]:
+        (card,) = real.of(part).cards
+        hidden, *held = (there.of(syntax.At(card, seat)).now for seat in (None, *_seats(part)))
+        places = *held, *map(not_, (hidden, *held)), any_of((hidden, *held))
+        return [implies(real.of(part).now, place) for place in places]
+
+    for facts in (is_same, tells):
+        batch = [
+            implies(guard, all_of(of_each_card))
+            for parts in families.values()
+            for world, guard in guards
+            for of_each_card in zip(
+                *(facts(p, tableau.meanings(world)) for p in parts), strict=True
+            )
+        ]
+        if batch := [guess for guess in batch if guess is not True]:
+            yield batch
+
+
+def _seats(formula: Formula) -> list[int]:
+    parts = syntax.subformulas(formula)
+    seats = {part.seat for part in parts if isinstance(part, syntax.At) and part.seat is not None}
+    actors = (p for p in parts if isinstance(p, syntax.Public) and p.name in _OF_A_SEAT)
+    return sorted(seats.union(int(actor.value) for actor in actors))
 
 
 def _guards(tableau: Tableau) -> Iterator[tuple[PossibleWorld, Bool]]:
@@ -73,7 +93,7 @@ def _shape(part: Formula, shapes: dict[Formula, Hashable]) -> Hashable:
     """The same for formulas that differ only in their cards."""
     match part:
         case syntax.At(_, seat):
-            return seat
+            return "at", seat
         case syntax.Secret(name) | syntax.Public("named" as name):
             return name
         case syntax.Public():

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from itertools import chain
 from typing import TypeVar
 
-from khfs_verify.claims.bounded import BoundedSearch
-from khfs_verify.claims.checker.certificate import obligations, proof_by, survivors
+from khfs_verify.claims.bounded import BoundedSearch, Shuffle
+from khfs_verify.claims.checker.certificate import obligations, proof_by, weeding
 from khfs_verify.claims.checker.machine import Machine
 from khfs_verify.claims.checker.reachability import Reachability
 from khfs_verify.claims.checker.sets import Sets
@@ -72,17 +73,19 @@ def forwards(
     confirmed: Callable[[Trace], T | None],
 ) -> Iterator[None]:
     """By SAT. If a candidate is not ``confirmed``, nor is any game with its public history."""
-    search = BoundedSearch(game, Machine(system(), game.wiring), named)
+    machine, learnt = Machine(system(), game.wiring), list[Shuffle]()
     while True:
         yield
-        search.lengthen(standing.cleared + 1)
-        if (has_candidate := search.has_candidate()) is False:
-            standing.clear(search.actions)
-        elif has_candidate and not search.learns_from_candidate():
-            if (found := confirmed(search.candidate())) is not None:
-                standing.offer(found, search.actions)
-                return
-            search.reject_public_history()
+        search = BoundedSearch(game, machine, named, standing.cleared + 1, learnt)
+        while standing.cleared < search.actions:
+            if (has_candidate := search.has_candidate()) is False:
+                standing.clear(search.actions)
+            elif has_candidate and not search.learns_from_candidate():
+                if (found := confirmed(search.candidate())) is not None:
+                    standing.offer(found, search.actions)
+                    return
+                search.reject_public_history()
+            yield
 
 
 def inductively(
@@ -91,15 +94,12 @@ def inductively(
     """By Z3, from an invariant: what is evident and what one may ``hope``, and if that is not
     enough, the guesses that turn out to be inductive."""
     ties, known = proved_ties(tableau.game), evident(tableau)
-    for is_second_try in (False, True):
-        if is_second_try:
-            kept = guesses(tableau)
-            while (
-                fewer := survivors(system, known, kept, clock.left * _SHARE_FOR_A_TURN)
-            ) is not None:
-                kept = fewer
-                yield
-            known = and_(known, *kept)
+    for guessed in chain([[]], guesses(tableau)):
+        kept = guessed
+        for fewer in weeding(system, known, guessed, clock.left) if guessed else ():
+            kept = fewer
+            yield
+        known = and_(known, *kept)
         if proof := proof_by(system, and_(known, hope), clock.left * _SHARE_FOR_A_TURN):
             standing.proof = partial(list, [*proof, *ties])
             return

@@ -1,5 +1,6 @@
 """Long games by play. Each public history is judged in all its worlds, and a find is shrunk."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
@@ -12,18 +13,23 @@ from khfs_verify.claims.race import Standing
 
 Judge = Callable[[Record], Record | None]  # a game that is sought, with this one's public history
 _MOST_QUESTIONS = 24
+_GAMES_ONCE_BOUNDED = 60  # after that, the time is better spent on searching every game
 _TRIES = 20  # for an action that keeps the house rules
 
 
 def playing(standing: Standing[Record], table: Record, judge: Judge) -> Iterator[None]:
     """``table`` has the rules and the seats."""
+    spare = _GAMES_ONCE_BOUNDED
     for seed in count():
-        random = Random(seed)
-        for game in _Player(table, random).moments():
-            if not standing.cleared < len(actions_of(game)) < standing.length:
-                continue
-            if found := judge(game):
-                standing.offer(found, len(actions_of(found)))
+        random, most = Random(seed), min(standing.length - 1, standing.most)
+        if not (spare := spare - (most < math.inf)):
+            return
+        questions = random.randint(4, min(12 + seed // 16, _MOST_QUESTIONS))
+        for game in _Player(table, random, questions).moments():
+            if (actions := len(actions_of(game))) > most:
+                break
+            if actions > standing.cleared + 2 and (found := judge(game)):
+                standing.offer(found, actions)
                 yield from _shrinking(standing, found, judge)
                 break
             yield
@@ -34,38 +40,47 @@ class _Player:
     """One game in a style of its own. Questions dwell on the hidden cards and the asker's own, as
     those of a seat do that is closing in."""
 
-    def __init__(self, table: Record, random: Random) -> None:
+    def __init__(self, table: Record, random: Random, questions: int) -> None:
         self._random, kinds = random, table.rules.deck.kinds
         dealt = deal(table.players, table.rules.without_house(), seed=random).record()
         self._played = Played.start(dealt, table.rules)
-        self._aims = [random.choice((0.1, 0.3, 0.5, 0.9)) for _ in kinds]
-        self._bluffs, self._rashness = random.choice((0, 0.2, 0.4)), random.choice((0, 0, 0.1, 0.3))
-        self._glances = random.choice((0.2, 0.5))
+        self._aims = [random.choice((0.1, 0.1, 0.3, 1)) for _ in kinds]
+        self._bluffs, self._questions = random.choice((0, 0.3, 0.6)), questions
+        self._named: set[str] = set()
+        self._guessers = random.choice(
+            (0, 0, 0, table.players - 1, random.randint(1, table.players))
+        )
 
     def moments(self) -> Iterator[Record]:
         """Some of them; always the last."""
-        questions = self._random.randint(3, _MOST_QUESTIONS)
-        while questions and self._played.game.phase != "over":
+        questions = self._questions
+        while self._played.game.phase in (("ask", "show") if questions else ("show",)):
             tries = (self._played.after(self._action()) for _ in range(_TRIES))
             if not (played := next((each for each in tries if not each.refusal), None)):
                 return
             self._played, phase = played, played.game.phase
             questions -= isinstance(played.game.latest[0], Ask)
-            chance = self._glances / 4 if phase == "show" else self._glances
-            if not questions or phase == "over" or self._random.random() < chance:
+            chance = 0.03 if phase == "show" else 0.15
+            if (
+                (not questions and phase != "show")
+                or phase == "over"
+                or self._random.random() < chance
+            ):
                 yield played.record
 
     def _action(self) -> Action:
         game, random = self._played.game, self._random
         if game.phase == "show":
             return random.choice(game.legal_actions())
-        if game.accusers and random.random() < self._rashness:
+        if game.accusers and len(game.out) < self._guessers and random.random() < 0.5:
             return Accuse(random.choice(game.accusers), random.choice(game.rules.deck.combinations))
         seat, cards = random.choice(game.askers), []
         for kind, hidden, aim in zip(game.rules.deck.kinds, game.solution, self._aims, strict=True):
             own = [card for card in kind if card in game.hands[seat]]
             among = own if own and random.random() < self._bluffs else kind
-            cards.append(hidden if random.random() < aim else random.choice(among))
+            fresh = [card for card in among if card not in self._named] or among
+            cards.append(hidden if random.random() < aim else random.choice(fresh))
+        self._named.update(cards)
         return Ask(seat, tuple(cards), random.choice(addressees(game.rules, game.players, seat)))
 
 

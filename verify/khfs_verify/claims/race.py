@@ -120,12 +120,12 @@ class Outcome(Generic[T]):
 def race(
     tables: Sequence[Standing[T]], clock: Clock, depth: float = math.inf, patience: float = math.inf
 ) -> Outcome[T]:
-    """Until all is known or the time is up, or ``patience`` seconds of computing after the last
-    game was found."""
-    outcome, best, found_at = Outcome(tables, depth), math.inf, math.inf
+    """Until all is known or the time is up. Once there is a game, also until ``patience`` seconds
+    of computing have brought neither a shorter one nor another length ruled out."""
+    outcome, gap, narrowed_at = Outcome(tables, depth), math.inf, math.inf
     while (methods := outcome.open_methods()) and clock.left:
         table, method = min(methods, key=lambda pair: pair[1].due)
-        found = f"; found one of {best}" if outcome.best else ""
+        found = f"; found one of {outcome.best.length}" if outcome.best else ""
         clock.progress(f"{table.seats} seats: games of {table.cleared + 1} actions{found}")
         try:
             goes_on = method.take_turn()
@@ -134,9 +134,9 @@ def race(
             table.gave_up += [] if re.search("time|cancel", str(reason)) else [str(reason)]
         if not goes_on:
             table.methods.remove(method)
-        if outcome.best and outcome.best.length < best:
-            best, found_at = outcome.best.length, process_time()
-        if process_time() >= found_at + patience:
+        if outcome.best and outcome.best.length - outcome.cleared < gap:
+            gap, narrowed_at = outcome.best.length - outcome.cleared, process_time()
+        if process_time() >= narrowed_at + patience:
             break
     for table in tables:
         table.methods.clear()

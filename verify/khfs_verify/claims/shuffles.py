@@ -7,7 +7,7 @@ from itertools import combinations
 from khfs_verify.claims.checker.circuit import Circuit, Wire, negated
 
 Cycle = tuple[int, ...]  # each card takes the place of the next
-Role = tuple[Wire, ...]  # for each card, whether it is the one: at most one is
+Cast = tuple[Wire, ...]  # for each card, whether it is the one: at most one is
 _MOST_CARDS_FOR_THREES = 32
 
 
@@ -26,14 +26,14 @@ def cycles(cards: int) -> tuple[list[Cycle], list[dict[int, int]]]:
     return found, sources
 
 
-def last_of(circuit: Circuit, wires: Sequence[Wire]) -> Role:
+def last_of(circuit: Circuit, wires: Sequence[Wire]) -> Cast:
     return tuple(
         circuit.all_of((wire, *map(negated, wires[card + 1 :]))) for card, wire in enumerate(wires)
     )
 
 
 def shuffled(
-    circuit: Circuit, places: Sequence[Sequence[Wire]], roles: Sequence[Role]
+    circuit: Circuit, places: Sequence[Sequence[Wire]], roles: Sequence[Cast]
 ) -> tuple[Wire, list[list[Wire]]]:
     """Whether different cards have these roles, and if so the bits of each card's place once those
     have gone round."""

@@ -3,10 +3,12 @@
 A solver that accepts it trusts neither the circuits, nor the BDDs, nor the search.
 """
 
+from collections.abc import Iterator
+
 import z3
 
 from khfs_verify.claims.checker.system import System, Transition, Variable
-from khfs_verify.model.logic import Bool, all_of, and_, any_of, eq, iff, not_, term
+from khfs_verify.model.logic import Bool, all_of, and_, any_of, eq, iff, implies, not_, term
 from khfs_verify.proofs.induction import Induction
 from khfs_verify.proofs.obligation import Obligation
 from khfs_verify.solving import TIMEOUT_SECONDS, Solver
@@ -36,20 +38,25 @@ def _plainest(system: System, invariant: Bool, seconds: float) -> Induction:
     return uncounted if uncounted.obligations[0].holds(seconds) else _induction(system, invariant)
 
 
-def survivors(
+def weeding(
     system: System, known: Bool, guesses: list[Bool], seconds: float
-) -> list[Bool] | None:
-    """The guesses without some that a start or a move breaks. None if they are inductive."""
-    induction = _induction(system, and_(known, *guesses), counting=False)
-    for (hypothesis, _), transition in (
-        (induction.start, system.opening),
-        (induction.step, system.move),
-    ):
-        later = [_after(transition, guess) for guess in guesses]
-        solver = Solver(induction.given, hypothesis, not_(all_of(later)), seconds=seconds)
-        if value := solver.example():
-            return [guess for guess, kept in zip(guesses, later, strict=True) if value(kept)]
-    return None
+) -> Iterator[list[Bool]]:
+    """Ever fewer of the guesses, down to all that are inductive together beside ``known``."""
+    induction = _induction(system, known, counting=False)
+    kept = [term(guess) for guess in guesses if guess is not False]
+    yield kept
+    for (hypothesis, _), move in ((induction.start, system.opening), (induction.step, system.move)):
+        solver = Solver(induction.given, hypothesis, seconds=seconds)
+        # One substitution for all: z3.And keeps its parts apart.
+        later = _after(move, z3.And(*kept, True, True)).children()
+        names = [z3.FreshBool() for _ in kept]
+        if move is system.move:
+            solver.add(*map(implies, names, kept))
+        alive = list(zip(kept, names, later, strict=False))
+        while value := solver.example(*(a[1] for a in alive), not_(all_of(a[2] for a in alive))):
+            alive = [each for each in alive if value(each[2])]
+            kept = [guess for guess, _, _ in alive]
+            yield kept
 
 
 def _induction(system: System, invariant: Bool, *, counting: bool = True) -> Induction:

@@ -1,4 +1,4 @@
-"""A machine's runs of one length after another, as clauses for a SAT solver.
+"""A machine's runs of one length, as clauses for a SAT solver.
 
 A probe is something assumed, and what must then be true whatever the ``probed`` variables are.
 That is not given to the solver at once, but for one choice of them at a time.
@@ -6,7 +6,6 @@ That is not given to the solver at once, but for one choice of them at a time.
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import Any
 
 from khfs_verify.claims.checker.circuit import OFF, ON, Circuit, Wire, negated
 from khfs_verify.claims.checker.machine import Machine, Wires
@@ -14,7 +13,7 @@ from khfs_verify.claims.checker.system import Trace, Values, Variable
 from khfs_verify.model.logic import Bool
 
 Frame = dict[Wire, Wire]  # the machine's wires at one time
-_SOLVER = "cadical195"
+_SOLVER = "cadical153"
 _CONFLICTS = 2_000  # for one try
 
 
@@ -61,16 +60,30 @@ class Unrolling:
     def bits(self, variable: Variable, time: int = -1) -> list[Wire]:
         return self.wires(self.machine.bits[variable], time)
 
-    def rule_out(self, variable: Variable, values: Iterable[Any]) -> None:
-        """Values of a spread input of the last frame, before anything is made of it."""
-        for value in values:
-            self.frames[-1][self.machine.bits[variable][variable.values.index(value) - 1]] = OFF
+    def settle(self, inputs: Frame) -> None:
+        """Make inputs of the last frame constant, before anything is made of them."""
+        self.frames[-1] |= inputs
+
+    def forced(self, variables: list[Variable]) -> list[Frame]:
+        """After a solution: for each frame, those bits of these inputs that none has otherwise."""
+        bits, forced = self.machine.bits_of(variables), []
+        for time in range(len(self.frames)):
+            wires = self.wires(bits, time)
+            pairs = zip(bits, wires, self.as_found(wires), strict=True)
+            forced.append(
+                {
+                    bit: ON if found == wire else OFF
+                    for bit, wire, found in pairs
+                    if self.solve(negated(found)) is False
+                }
+            )
+        return forced
 
     def require(self, wire: Wire) -> None:
         self._define([wire])
         self._solver.add_clause([_number(wire)])
 
-    def solve(self, wire: Wire) -> bool | None:
+    def solve(self, wire: Wire = ON) -> bool | None:
         """Whether the wire can be on; ``solution`` then has the inputs. None means: ask again."""
         self._define([wire])
         self._solver.conf_budget(_CONFLICTS)

@@ -44,9 +44,16 @@ class DealRequest:
             return refusal
         return None
 
-    def send_to(self, program: Program) -> Dealt | None:
-        """The deal, if there is one. Raises :class:`Complaint` if the reply breaks a rule."""
-        reply = program.send(self._request)
+    def send_to(self, program: Program, times: int) -> list[Dealt]:
+        """The deals, if there are any. Raises :class:`Complaint` if a reply breaks a rule."""
+        deals, reply = [], program.send(self._request)
+        for _ in range(times - 1):
+            program.post(self._request)
+            deals.append(self._judged(reply))
+            reply = program.receive()
+        return list(filter(None, [*deals, self._judged(reply)]))
+
+    def _judged(self, reply: JsonObject) -> Dealt | None:
         is_refused = reply.get("ok") is False
         if self.refusal and not is_refused:
             problem = f"deal is not refused {self}: {self.refusal.reason}"
@@ -77,8 +84,7 @@ def check_legal(context: CheckContext) -> None:
         raise Unsupported
     for request in _every_request(context.offer):
         if not (request.refusal and "deal_checks" in context.offer.lacks):
-            for _ in range(1 if request.refusal else 5):
-                request.send_to(context.program)
+            request.send_to(context.program, 1 if request.refusal else 5)
 
 
 def _every_request(offer: Offer) -> Iterator[DealRequest]:
@@ -105,8 +111,7 @@ def check_fair(rules: JsonObject, tables: Sequence[int], deals: int, context: Ch
     for wanted in (_FIRST_LOOK, deals, deals * _CLOSER_LOOK):
         if wanted > deals and not is_suspicious(request.rules.deck, seen):
             return
-        while len(seen) < wanted and (dealt := request.send_to(context.program)):
-            seen.append(dealt)
+        seen += request.send_to(context.program, wanted - len(seen))
         if sign := bias(request.rules.deck, seen):
             raise Complaint.of("DEAL-5", f"the shuffle is not fair {request}: {sign}")
 
@@ -117,9 +122,9 @@ def check_new_seed(context: CheckContext) -> None:
     game = random_start(context.offer, context.random, plain=True)
     request = DealRequest(game.rules.to_json(), game.players)
 
-    def opening() -> list[Dealt | None]:
+    def opening() -> list[Dealt]:
         context.program.start()
-        return [request.send_to(context.program) for _ in range(_OPENING)]
+        return request.send_to(context.program, _OPENING)
 
     if (first := opening()) == opening():
         time.sleep(_CLOCK_TICK)

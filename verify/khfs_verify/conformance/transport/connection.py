@@ -27,7 +27,10 @@ class Connection(Protocol):
     def log(self) -> str:
         """The end of what it has written to its standard error."""
 
-    def exchange(self, line: str, seconds: float) -> str:
+    def post(self, line: str, seconds: float) -> None:
+        """Send a line, and do not wait for the reply. Raises :class:`Breakdown`."""
+
+    def receive(self, seconds: float) -> str:
         """The line that comes back. Raises :class:`Breakdown`."""
 
     def close(self) -> None: ...
@@ -40,10 +43,14 @@ class InProcess:
 
     def __init__(self, make_handler: Callable[[], Callable[[Any], object]]) -> None:
         self._handler = cache(make_handler)  # made on first use, so that an error is a crash
+        self._request = ""
 
-    def exchange(self, line: str, seconds: float) -> str:
+    def post(self, line: str, seconds: float) -> None:
+        self._request = line
+
+    def receive(self, seconds: float) -> str:
         try:
-            reply = self._handler()(json.loads(line))
+            reply = self._handler()(json.loads(self._request))
         except (Exception, SystemExit) as error:
             raise Breakdown("crash", f"it raised {error!r}", traceback.format_exc(-3)) from None
         try:

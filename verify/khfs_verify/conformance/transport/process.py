@@ -53,25 +53,37 @@ class Process:
     def log(self) -> str:
         return self._log.decode(errors="replace")
 
-    def exchange(self, line: str, seconds: float) -> str:
-        deadline = time.monotonic() + seconds
+    def post(self, line: str, seconds: float) -> None:
         if self._output:
             extra = quote(self._output[:200].decode(errors="replace"))
             raise self._broken("protocol error", f"it sent more than one reply: {extra}")
-        self._write(line.encode() + b"\n", deadline)
-        searched, cpu_deadline = 0, None
+        data, deadline = line.encode() + b"\n", time.monotonic() + seconds
+        while data:
+            try:
+                data = data[os.write(self._stdin.fileno(), data) :]
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    return
+                self._read()
+            except BrokenPipeError:
+                return  # reading finds out why, and any last words
+
+    def receive(self, seconds: float) -> str:
+        searched, began, cpu_deadline = 0, time.monotonic(), None
         self._read()
         while (end := self._output.find(b"\n", searched)) < 0:
             searched = len(self._output)
             if searched > MAX_REPLY_BYTES:
                 raise self._broken("protocol error", f"a line runs past {MAX_REPLY_BYTES:,} bytes")
-            cpu_seconds, wants_cpu = self._activity()
-            cpu_deadline = cpu_deadline or cpu_seconds + seconds
-            # Waiting for a processor on a busy machine is not hanging.
-            if time.monotonic() > deadline and not (wants_cpu and cpu_seconds < cpu_deadline):
-                self._read(0)
-                if self._output.find(b"\n", searched) < 0:
-                    raise self._timed_out(seconds)
+            waited = time.monotonic() - began
+            if waited > seconds or (cpu_deadline is None and waited > _POLL_SECONDS):
+                cpu_seconds, wants_cpu = self._activity()
+                cpu_deadline = cpu_deadline or cpu_seconds + seconds
+                # Waiting for a processor on a busy machine is not hanging.
+                if waited > seconds and not (wants_cpu and cpu_seconds < cpu_deadline):
+                    self._read(0)
+                    if self._output.find(b"\n", searched) < 0:
+                        raise self._timed_out(seconds)
             self._read()
             if len(self._output) == searched and self._has_ended():
                 raise self._crashed()
@@ -91,15 +103,6 @@ class Process:
             used = sum(sum(member.cpu_times()[:4]) for member in members)
             return used, any(member.status() == psutil.STATUS_RUNNING for member in members)
         return 0.0, False
-
-    def _write(self, data: bytes, deadline: float) -> None:
-        while data and time.monotonic() < deadline:
-            try:
-                data = data[os.write(self._stdin.fileno(), data) :]
-            except BlockingIOError:
-                self._read()
-            except BrokenPipeError:
-                return  # reading finds out why, and any last words
 
     def _read(self, seconds: float = _POLL_SECONDS) -> None:
         for key, _ in self._selector.select(seconds):

@@ -73,6 +73,7 @@ class Program:
         self._start_seconds = seconds + START_SECONDS
         self._offer: Offer | None = None
         self._requests = 0
+        self._is_waiting = False
         self._case = ""
         self.seconds = seconds
         self.last_request: JsonObject = {}
@@ -102,30 +103,42 @@ class Program:
         self._connection = self._connect()
         self._requests += _REQUESTS_PER_START
         self.history = self.history[-1:]  # the game that is about to be played
-        self._offer = Offer.from_hello(self._exchange(HELLO, self._start_seconds))
+        self.post(HELLO)
+        self._offer = Offer.from_hello(self.receive(self._start_seconds))
         return self._offer
 
     def send(self, request: JsonObject) -> JsonObject:
-        if self._connection is None:
+        self.post(request)
+        return self.receive()
+
+    def post(self, request: JsonObject) -> None:
+        """Send a request and go on, so that the program works on it while we do."""
+        if self._connection is None or self._is_waiting:  # a reply left unread would be out of step
             self.start()
+        assert self._connection
         if "rules" in request and self.offer.rules:  # spelt just as it spells them
             request = request | {"rules": self.offer.hello["rules"]}
-        return self._exchange(request, self.seconds)
-
-    def _exchange(self, request: JsonObject, seconds: float) -> JsonObject:
-        assert self._connection
-        self.last_request = request
+        self.last_request, self._is_waiting = request, True
         self._requests += 1
-        line = to_line(request)
+        self._note(">", line := to_line(request))
         try:
-            self._note(">", line)
-            line = self._connection.exchange(line, seconds)
-            self._note("<", line)
+            self._connection.post(line, self.seconds)
+        except Breakdown as error:
+            raise self._broken(error) from None
+
+    def receive(self, seconds: float | None = None) -> JsonObject:
+        assert self._connection
+        self._is_waiting = False
+        try:
+            self._note("<", line := self._connection.receive(seconds or self.seconds))
             return _parsed(line, self._connection)
         except Breakdown as error:
-            self._note("#", f"{error.outcome}: {error.diagnosis}")
-            self.stop()
-            raise
+            raise self._broken(error) from None
+
+    def _broken(self, error: Breakdown) -> Breakdown:
+        self._note("#", f"{error.outcome}: {error.diagnosis}")
+        self.stop()
+        return error
 
     def _note(self, mark: str, text: str) -> None:
         if self._trace:
@@ -156,9 +169,10 @@ class Program:
             mismatch = compare(expected, reply)
             for step in steps_to_send(script, lacks) if judge and not mismatch else ():
                 assert judge
+                self.post(disturb(request_for(step)))
                 expected = judge.expect(step)
                 expected = stored[len(replies)] if stored else expected
-                replies.append(reply := self.send(disturb(request_for(step))))
+                replies.append(reply := self.receive())
                 if mismatch := judge.mismatch(expected, reply):
                     break
                 replies += [None] * (len(judge.steps) + 1 - len(replies))
@@ -172,7 +186,7 @@ class Program:
         return Heard(played, replies, difference if mismatch or breakdown else None)
 
     def stop(self) -> None:
-        connection, self._connection = self._connection, None
+        connection, self._connection, self._is_waiting = self._connection, None, False
         if connection:
             connection.close()
 

@@ -1,3 +1,3 @@
-from viewer.browsing import browser, firefox, page
+from viewer.browsing import chromium, firefox, page
 
-__all__ = ["browser", "firefox", "page"]
+__all__ = ["chromium", "firefox", "page"]

@@ -178,6 +178,7 @@ def test_a_framed_replay_takes_keys_and_the_theme_of_the_site(page):
     frame.wait_for_function("() => matchMedia('(prefers-color-scheme: dark)').matches")
     assert is_dark(page)
     assert is_dark(frame)
+    page.evaluate("localStorage.clear()")  # the next test has the same tab
 
 
 @pytest.mark.parametrize(("name", "scheme"), [("how-to-play", "light"), ("install", "dark")])

@@ -45,23 +45,28 @@ def program(*names):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    found = program("chromium", "chromium-browser")
+def chromium():
+    """One tab, for a new one costs more than most tests, and all that went wrong in it."""
+    found, trouble = program("chromium", "chromium-browser"), []
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=_STAY_OFFLINE)
+        browser = playwright.chromium.launch(executable_path=found, args=_STAY_OFFLINE)
+        tab = browser.new_page(offline=True, reduced_motion="reduce")
+        tab.set_default_timeout(PATIENCE * 1000)
+        tab.on("pageerror", trouble.append)
+        tab.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
+        tab.on("console", lambda line: line.type == "error" and trouble.append(line.text))
+        tab.on("request", lambda sent: sent.url.startswith("file:") or trouble.append(sent.url))
+        yield tab, trouble
 
 
 @pytest.fixture
-def page(browser):
+def page(chromium):
     """A tab in which an error, a dialog or a request to the network fails the test."""
-    tab, trouble = browser.new_page(viewport=DESKTOP, offline=True), []
-    tab.set_default_timeout(PATIENCE * 1000)
-    tab.on("pageerror", trouble.append)
-    tab.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
-    tab.on("console", lambda line: line.type == "error" and trouble.append(line.text))
-    tab.on("request", lambda sent: sent.url.startswith("file:") or trouble.append(sent.url))
+    tab, trouble = chromium
+    trouble.clear()
+    tab.set_viewport_size(DESKTOP)
+    tab.emulate_media(color_scheme="light")
     yield tab
-    tab.close()
     assert not trouble, trouble
 
 

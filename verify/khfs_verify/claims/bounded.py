@@ -98,7 +98,8 @@ class BoundedSearch:
             if time:
                 run.extend()
             run.settle(settled)
-            self._name_in_order()
+            if time < self.actions or self._machine.goal_has_inputs:
+                self._name_in_order()
         self._goal = run.wires([self._machine.goal])[0]
         run.require_kind()
         run.require(self._goal)

@@ -43,7 +43,7 @@ class Played(NamedTuple):
     @property
     def refusal(self) -> str | None:
         broken = self.house.broken
-        return self.refused or (broken and f"HOUSE-1: it breaks the house rule {quote(broken)}")
+        return self.refused or (broken and f"it breaks {quote(broken)} (rule HOUSE-1)")
 
     @property
     def record(self) -> Record:

@@ -39,6 +39,8 @@ class Machine:
                 wires.results.update(results)
                 wanted += results.values()
         self.state.sort(key=system.state.index)
+        used = set(self.circuit.cone([self.goal]))
+        self.goal_has_inputs = any(used.intersection(wiring.bits(v)) for v in system.inputs)
         self.inputs, self.fixed = system.inputs, system.fixed
         self.bits = {
             v: wiring.bits(v) for v in (*self.inputs, *self.state, *self.fixed, *system.probed)

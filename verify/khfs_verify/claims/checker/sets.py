@@ -73,7 +73,7 @@ class Sets:
     def goal(self) -> Set:
         """It may depend on the inputs."""
         machine, wires = self.machine, Wires(self.machine.goal, {})
-        if set(machine.bits_of(machine.inputs)).isdisjoint(machine.circuit.cone([machine.goal])):
+        if not machine.goal_has_inputs:
             return self._relation(wires, {}, has_inputs=False).allowed
         return self.diagrams.any_of(self._relation(wires, kind).allowed for kind in machine.kinds)
 

@@ -5,6 +5,7 @@ from functools import cache, partial
 from random import Random
 
 from khfs_ref import Rules, deal
+from khfs_ref.core.dealing import face_up_count
 from khfs_verify.conformance.cases import Case
 from khfs_verify.conformance.checks import disturbances, shuffles
 from khfs_verify.conformance.checks.check import Check, CheckContext, Unsupported
@@ -14,7 +15,7 @@ from khfs_verify.conformance.games import thorough_games
 from khfs_verify.conformance.games.random_games import probed_game, random_game, random_start
 from khfs_verify.conformance.games.recasting import LEGAL_DEALS, cases_for, usual_tables
 from khfs_verify.conformance.games.spoilt_deals import SPOILERS, every_card_moved, spoilt_deal
-from khfs_verify.conformance.games.twins import Twins, long_twins, random_twins
+from khfs_verify.conformance.games.twins import Twins, long_twins, looked_at_twins, random_twins
 from khfs_verify.conformance.scripts import JsonObject, Script
 from khfs_verify.conformance.transport.offer import TABLES, Offer
 from khfs_verify.conformance.transport.program import Difference
@@ -23,6 +24,7 @@ RANDOM_GAMES = 100
 TWIN_GAMES = 60
 SPOILT_DEALS = 200
 PROBED_GAMES = 6
+FACE_UP_TWINS = 12
 LONG_GAMES = (600, 300)  # questions
 NEW_SEED = "deal.new-seed"
 _USUAL_VIEWERS = [(seats, viewer) for seats in (4, 5) for viewer in (*range(seats), None)]
@@ -79,6 +81,7 @@ def _of_leaks() -> Iterator[Check]:
         yield Check(f"leak.{number:02}", ("VIEW-7",), partial(_leak, number))
     for name, viewer in (("seat", 1), ("spectator", None)):
         yield Check(f"leak.long.{name}", ("VIEW-7",), partial(_late_leak, viewer))
+    yield Check("leak.face-up", ("VIEW-7",), _face_up_leak)
 
 
 def _leak(number: int, context: CheckContext) -> Leak | Difference | None:
@@ -101,6 +104,20 @@ def _late_leak(viewer: int | None, context: CheckContext) -> Leak | Difference |
         raise Unsupported
     game = random_start(context.offer, context.random, plain=True)
     return _told_apart(long_twins(game, viewer, context.random, context.offer.lacks), context)
+
+
+def _face_up_leak(context: CheckContext) -> Leak | Difference | None:
+    """Several cards that lie face up have an order, which might follow the hidden ones."""
+    offer, random = context.offer, context.random
+    tables = ((rules, seats) for rules in offer.plain_rule_sets for seats in offer.tables(rules))
+    rules, seats = max(tables, key=lambda table: face_up_count(*table), default=(Rules(), 4))
+    if face_up_count(rules, seats) < 2 or "views" in offer.lacks:
+        raise Unsupported
+    for _ in range(FACE_UP_TWINS):
+        twins = looked_at_twins(deal(seats, rules, seed=random), 0, random)
+        if found := _told_apart(twins, context):
+            return found
+    return None
 
 
 def _is_unwatched(offer: Offer) -> bool:
@@ -188,6 +205,8 @@ def _of_shuffles(offer: Offer) -> Iterator[Check]:
         ("uneven", {"leftovers": "dealt"}, [3, 6, 7, 8, 9], 500),
         ("face-up", {"leftovers": "face_up"}, [3, 6, 7, 8, 9], 500),
         ("cluedo", {"deck": "cluedo"}, [6, 3, 2, 9], 500),
+        ("orchid", {"deck": "orchid"}, [3, 6, 2, 9], 400),
+        ("master", {"deck": "master"}, [3, 9], 400),
     ]
     if offer.rules:
         rules, tables = offer.rules.to_json(), usual_tables(offer.tables(offer.rules))

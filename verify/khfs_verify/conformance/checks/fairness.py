@@ -14,7 +14,7 @@ from typing import NamedTuple
 from khfs_ref import Deck, Game
 
 FALSE_ALARM_RATE = 1e-6
-_SAMPLES_PER_RUN = 15  # five tables at most, each looked at three times at most
+_SAMPLES_PER_RUN = 21  # seven tables at most, each looked at three times at most
 _SUSPICIOUS = 2.2  # standard deviations, which a fair shuffle passes about once in a hundred
 
 

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 
-from khfs_ref import Action, Ask, Game, Rules, Show, deal
+from khfs_ref import Action, Ask, Game, Show, deal
+from khfs_ref.core.deck import KHFS
 from khfs_ref.core.moves import addressees
+from khfs_verify.conformance.games.drafts import question
 from khfs_verify.conformance.scripts import Look, Script, ScriptStep
 from khfs_verify.conformance.transport.program import Difference, Program
 
@@ -24,15 +26,19 @@ def contrasted(found: Difference, program: Program) -> Difference:
 
     matters = {"names": rules.deck.name == "custom" and goes_right([_plainly_named(script)])}
     if not script.steps:
-        usual = replace(rules, deck=Rules().deck)
         deals = (Script.of(deal(seats, rules, seed=0)) for seats in offer.tables(rules))
-        matters["deck"] = rules != usual and not goes_right(deals)
+        matters["deck"] = rules.deck != KHFS and not goes_right(deals)
     elif found.expected.get("ok"):
         last = script.steps[-1]
         matters["cards"] = goes_right(ending(plainer(script.games()[-2], last)))
         if isinstance(last, Ask):
             others = (replace(last, to=to) for to in addressees(rules, players, last.player))
             matters["to"] = goes_right(ending(other for other in others if other != last))
+        if isinstance(last, Ask) and len(script.steps) == 1 and not any(matters.values()):
+            firsts = ending(question(script.start(), seat, last.cards) for seat in range(players))
+            verdicts = (program.listen(first).replies[1:] for first in firsts)
+            can_begin = any(reply and reply.get("ok") for each in verdicts for reply in each)
+            matters["deck"] = rules.deck != KHFS and not can_begin
     return replace(found, matters=frozenset(filter(matters.__getitem__, matters)))
 
 

@@ -58,7 +58,8 @@ def misreading_behind(
         return all(h.difference or misreading.fits(h, offer.lacks) for h in map(listen, related))
 
     known = sorted(
-        _known(found.script.rules), key=lambda each: each.rule not in (None, *rules_blamed)
+        _known(found.script.rules, rules_blamed),
+        key=lambda each: each.rule not in (None, *rules_blamed),
     )
     return next(filter(is_borne_out, (m for m in known if m.fits(found, offer.lacks))), None)
 
@@ -68,13 +69,15 @@ def carries_options_over(earlier: Script, found: Difference, lacks: Collection[s
     return not found.breakdown and kept.fits(found, lacks)
 
 
-def _known(rules: JsonObject) -> Iterator[Misreading]:
+def _known(rules: JsonObject, blamed: Sequence[str]) -> Iterator[Misreading]:
     for option, values in OPTIONS.items():
         is_set = rules.get(option, values[0]) != values[0]
         for value in values:
             description = f"it plays as if {option} were {json.dumps(value)}"
-            ignored = rule_of(option, rules[option]) if is_set else None
-            yield Misreading(description, partial(_with_options, {option: value}), ignored)
+            # A value that is not in force is no rule to break, unless its rule has both sides.
+            rule = rule_of(option, rules[option] if is_set else value)
+            start = partial(_with_options, {option: value})
+            yield Misreading(description, start, rule if is_set or rule in blamed else None)
     for fault in FAULTS.values():
         yield Misreading(fault.description, partial(_MisreadGame, fault.id), fault.rule)
 

@@ -15,6 +15,7 @@ from khfs_verify.conformance.transport.comparing import is_same
 from khfs_verify.conformance.transport.program import Difference, Program
 
 Replay = Callable[[Script], Difference | None]
+_OF_PLAY = (("phase",), ("to_act",), ("out",))
 # The parts of a view that a refusal follows from. The others follow from the action alone.
 _GROUNDS = {
     **dict.fromkeys(("PLAY-2", "ASK-3", "ACCUSE-3"), ("phase",)),
@@ -56,8 +57,9 @@ def _earlier(found: Difference, replay: Replay, looks: list[Look], since: int) -
     earlier = replay(_watched(found.script, looks, since))
     if earlier is None or _moment(earlier) >= _moment(found):
         return None
-    # What a view shows or hides, or has wrong from the start, is no cause of a wrong verdict.
-    is_aside = not earlier.script.actions or (earlier.mismatch and len(earlier.mismatch.path) > 2)
+    # What an event shows or hides, or a hand shown wrongly from the start, causes no verdict.
+    path = earlier.mismatch.path if earlier.mismatch else ()
+    is_aside = len(path) > 2 or not (earlier.script.actions or path in _OF_PLAY)
     return None if is_aside and not isinstance(found.script.steps[-1], Look) else earlier
 
 

@@ -57,9 +57,10 @@ def random_twins(
     first = games = start, _redealt(start, viewer, random, same_centre, swaps)
     looks: _Pairs = [] if "views" in lacks else [(Look(viewer), Look(viewer))]
     pairs = [*looks]
-    for boldness in _BOLDNESS:
-        if viewer is not None:
-            pairs += [(probe, probe) for probe in illegal_probes(games, viewer, random)]
+    for moment, boldness in enumerate(_BOLDNESS):
+        if viewer is not None:  # two in three of the probes, and other ones at the next moment
+            probes = enumerate(illegal_probes(games, viewer, random), start=moment)
+            pairs += [(probe, probe) for count, probe in probes if count % 3]
         pairs += others_slip(games, viewer, random)
         if games[0].phase == "over":
             break
@@ -68,6 +69,12 @@ def random_twins(
         games = games[0].apply(pair[0]), games[1].apply(pair[1])
         pairs += [pair, *looks]
     return _twins(viewer, first, pairs)
+
+
+def looked_at_twins(start: Game, viewer: int, random: Random) -> Twins:
+    """Two deals, and nothing but a look at each."""
+    other = _redealt(start, viewer, random, same_centre=False, swaps=30)
+    return _twins(viewer, (start, other), [(Look(viewer), Look(viewer))])
 
 
 def long_twins(

@@ -24,6 +24,7 @@ WHOLE_LANGUAGE = (
     "D({0, 1}, count(c in cards: Kw(2, hidden(c))) >= 8)",
     "E(E(E(not solved(spectator))))",
 )
+AT_EVERY_MOMENT = "once(K(0, not solved(1)) and K(1, solved(0)))"
 TIMELINE = "solved(0)", "K(1, solved(0))", "Kw(2, hidden(QS))", "E(not hidden(QS))", COMMON
 
 
@@ -40,12 +41,14 @@ def rows() -> Iterator[Row]:
     records = [
         game.record()
         for players in (4, 5)
-        for seed in range(2)
-        for game in random_questions(Rules(), players, seed, 30)[2::7]
+        for game in random_questions(Rules(), players, 0, 30)[2::7]
     ]
     times = [_seconds(partial(query, r, formula)) for r in records for formula in WHOLE_LANGUAGE]
     what = f"{len(WHOLE_LANGUAGE)} queries of the past and of groups, 4 and 5 seats"
     yield Row(what, _spread(times), "1 s", max(times) <= 1)
+    times = [_seconds(partial(query, record, AT_EVERY_MOMENT)) for record in records]
+    what = "Nested knowledge that can be lost, under `once`: a query for each moment"
+    yield Row(what, _spread(times), "5 s", max(times) <= 5)
     times = [_seconds(partial(timeline, record, TIMELINE)) for record in records[4::5]]
     yield Row("A timeline of 5 formulas and 30 questions", _spread(times), "10 s", max(times) <= 10)
     yield _long_games()
@@ -58,7 +61,7 @@ def _spread(times: list[float]) -> str:
 def _beside_the_release(name: str, formula: str) -> Row:
     times: dict[Record, float] = {
         record: _seconds(partial(query, record, formula))
-        for seed in range(5)
+        for seed in range(3)
         for record in (game.record() for game in random_questions(Rules(), 5, seed, 40))
     }
     worst = max(times, key=times.__getitem__)

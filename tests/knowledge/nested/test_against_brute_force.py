@@ -11,11 +11,12 @@ from khfs_verify import query
 from khfs_verify.formulas import comparisons, monitor
 from khfs_verify.formulas.moments import Moment
 from khfs_verify.formulas.reading import read_formula
-from khfs_verify.formulas.syntax import TRUE, Picked
+from khfs_verify.formulas.syntax import TRUE, Picked, Since
 from khfs_verify.knowledge.diagrams import Diagrams
-from khfs_verify.knowledge.nested import choices, history
+from khfs_verify.knowledge.nested import choices, history, inquiry
 from khfs_verify.knowledge.nested.evaluation import Evaluation
 from khfs_verify.knowledge.nested.history import PublicHistory
+from khfs_verify.knowledge.nested.lasting import Trend
 from khfs_verify.knowledge.nested.querying import failing_world, truths
 from khfs_verify.knowledge.nested.worlds import Worlds
 from khfs_verify.selfcheck.brute_force import Kripke
@@ -106,6 +107,15 @@ def test_a_failing_world_is_found_exactly_when_there_is_one():
             assert kripke.worlds.index(game_of(found)) not in true, text
 
 
+def test_the_values_at_every_moment_agree_with_brute_force(monkeypatch):
+    monkeypatch.setattr(Diagrams.__init__, "__defaults__", (30, 110))
+    for kripke, text in samples():
+        record = record_of(kripke, 0)
+        values = truths(record, read_formula(text, record).formula)
+        for back, value in enumerate(reversed(values)):
+            assert (0 in kripke.where("previously(" * back + text + ")" * back)) == value, text
+
+
 def findings(finding):
     return [finding, *(each for part in finding.parts for each in findings(part))]
 
@@ -174,6 +184,13 @@ FAULTS = {
     "a shown card informs nobody": (choices.SecretChoice, "informs", lambda *_: False),
     "any choice is legal": (Worlds, "_legal_choices", lambda self, _: self.diagrams.everything),
     "common knowledge takes one step": (Evaluation, "_spread", _only_one_step),
+    "whatever was true stays so": (
+        inquiry,
+        "trend_of",
+        lambda formula: Trend(
+            True, False, formula.began if isinstance(formula, Since) else formula
+        ),
+    ),
     "nothing is remembered": (monitor.Monitor, "_remembered", {}),
     "a show is taken for a guess": (
         monitor,

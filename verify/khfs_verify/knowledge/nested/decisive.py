@@ -1,13 +1,12 @@
 """Which parts of a formula, as it was written, give it its value."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.reading import WrittenPart
-from khfs_verify.formulas.syntax import Epistemic, Formula
-
-HoldsAt = Callable[[Formula, int], bool]  # in one world, at a moment
+from khfs_verify.formulas.syntax import Epistemic
+from khfs_verify.knowledge.nested.lasting import HoldsAt, values_at
 
 
 class Decisive(NamedTuple):
@@ -25,7 +24,8 @@ def decisive(clause: WrittenPart, moment: int, holds: HoldsAt) -> Decisive:
         return [(part, moment) for part in parts if holds(part.formula, moment) == wanted]
 
     def moments_when(part: WrittenPart, wanted: bool, among: range) -> Iterator[int]:
-        return (earlier for earlier in among if holds(part.formula, earlier) == wanted)
+        values = zip(among, values_at(part.formula, among, holds), strict=True)
+        return (earlier for earlier, its_value in values if its_value == wanted)
 
     match clause.operator:
         case "conjunction" | "forall":

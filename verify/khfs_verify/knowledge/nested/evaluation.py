@@ -16,6 +16,7 @@ class Evaluation:
         self.worlds, self._diagrams = worlds, worlds.diagrams
         self._alike, self._ignorance = cache(self._find_alike), cache(self._find_ignorance)
         self.failing = cache(self._find_failing)
+        self._first_care: dict[Dated, Set] = {}
         self._everywhere: set[tuple[int, Set]] = set()  # all the worlds of a moment
 
     def truth(self, value: Formula, care: Set) -> Set:
@@ -25,9 +26,12 @@ class Evaluation:
         """
 
         def leaf(part: Formula) -> Set:
-            return (
-                ~self._ignorance(part, care) if isinstance(part, Dated) else self.worlds.atom(part)
-            )
+            if not isinstance(part, Dated):
+                return self.worlds.atom(part)
+            if not self.worlds.is_narrow(care) and self._first_care.setdefault(part, care) != care:
+                # It is asked for from many sides, as under E, so work it out once for all.
+                return ~self._ignorance(part, self._all(part.moment, self.worlds.needs[part]))
+            return ~self._ignorance(part, care)
 
         return self._diagrams.of(value, leaf, care)
 

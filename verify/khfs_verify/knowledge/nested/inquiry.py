@@ -1,7 +1,8 @@
 """Formulas at any moment of any world of one public history."""
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from khfs_verify.formulas import syntax
@@ -11,6 +12,7 @@ from khfs_verify.knowledge.diagrams import Diagrams, Set
 from khfs_verify.knowledge.nested.evaluation import Evaluation
 from khfs_verify.knowledge.nested.example_games import World, pick
 from khfs_verify.knowledge.nested.history import PublicHistory
+from khfs_verify.knowledge.nested.lasting import trend_of, values_at
 from khfs_verify.knowledge.nested.worlds import Worlds
 
 
@@ -32,7 +34,7 @@ class Inquiry:
 
     def value(self, formula: Formula, moment: int) -> Formula:
         """What is left of the formula at that moment, once all that is public is filled in."""
-        moments = self.history.moments
+        moments, formula = self.history.moments, trend_of(formula).simpler
         if not needed_again((formula,)):
             return Monitor((formula,), moments[moment]).values[0]
         monitors = self._monitors.setdefault(formula, [Monitor((formula,), moments[0])])
@@ -57,6 +59,10 @@ class Inquiry:
             return self.diagrams.constant(self._known[part, world])
 
         return self.diagrams.of(value, leaf).valid()
+
+    def values(self, formula: Formula, world: World) -> Iterator[bool]:
+        """At every moment in turn."""
+        return values_at(formula, range(self.history.last + 1), partial(self.holds, world=world))
 
     def _evaluation(self, values: Sequence[Formula], moment: int) -> Evaluation:
         for its_moment, evaluation in self._recent:

@@ -112,8 +112,8 @@ def holds(full: Record, formula: Formula, *, seconds: float = DEFAULT_SECONDS) -
 def truths(full: Record, formula: Formula, *, seconds: float = DEFAULT_SECONDS) -> list[bool]:
     """Its value at the deal and after each action."""
     history, real = public_and_real(full)
-    inquiry, moments = Inquiry(history, Diagrams(seconds)), range(history.last + 1)
-    return inquiry.diagrams.run(lambda: [inquiry.holds(formula, each, real) for each in moments])
+    inquiry = Inquiry(history, Diagrams(seconds))
+    return inquiry.diagrams.run(lambda: list(inquiry.values(formula, real)))
 
 
 def failing_world(

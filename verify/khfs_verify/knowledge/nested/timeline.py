@@ -109,8 +109,7 @@ def _fill(
     real: World,
     knowers: tuple[int, ...] | None,
 ) -> None:
-    for moment in range(inquiry.history.last + 1):
-        value = inquiry.holds(formula, moment, real)
+    for moment, value in enumerate(inquiry.values(formula, real)):
         so = formula if value else Not(formula)
         can_tell = knowers is None or inquiry.holds(Knows(knowers, so), moment, real)
         column.append(value if can_tell else None)

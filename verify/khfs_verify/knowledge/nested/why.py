@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from khfs_ref import Record, Show, record_to_json
@@ -16,6 +17,7 @@ from khfs_verify.knowledge.nested.decisive import decisive, knowledge_in
 from khfs_verify.knowledge.nested.example_games import World, played
 from khfs_verify.knowledge.nested.grounds import grounds
 from khfs_verify.knowledge.nested.inquiry import Inquiry
+from khfs_verify.knowledge.nested.lasting import values_at
 from khfs_verify.knowledge.nested.wording import WorldWords
 
 MAX_CASES = 6  # of one quantifier or count that are explained; all are named
@@ -205,9 +207,8 @@ class _Explaining:
             value, what = inquiry.value(knowledge.part, moment), "it holds"
         if value is syntax.TRUE:
             return "it is there for all to see", []
-        began = moment
-        while began and inquiry.holds(knowledge, began - 1, world):
-            began -= 1
+        before = values_at(knowledge, range(moment)[::-1], partial(inquiry.holds, world=world))
+        began = moment - sum(takewhile(bool, before))
         since = f"It has been known since {words.place(began) if began else 'the deal'}"
         seats = knowledge.seats
         if isinstance(knowledge, syntax.Common):

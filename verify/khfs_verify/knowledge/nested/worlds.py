@@ -40,7 +40,7 @@ class Worlds:
         self._choice_at = {m: i for i, choice in enumerate(self.choices) for m in choice.moments}
         self._lay_out(first, self._card_order(moments))
         self.needs = self._needs(parts)
-        self._noted = cache(self._find_noted)
+        self._noted, self.is_narrow = cache(self._find_noted), cache(self._is_narrow)
         self.deals, self.all = cache(self._deals), cache(self._all)
         self.unobserved, self._legal = cache(self._unobserved), cache(self._legal_choices)
 
@@ -113,7 +113,7 @@ class Worlds:
             deals = some & self.deals(moment)
         return self._with_choices(deals, moment, choices)
 
-    def is_narrow(self, some: Set) -> bool:
+    def _is_narrow(self, some: Set) -> bool:
         """Whether the set is likely to be one world or one view. Only the speed depends on it."""
         return 1 < some.node_count() <= len(self.variables) + 1
 

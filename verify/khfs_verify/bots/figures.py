@@ -11,7 +11,7 @@ from khfs_ref.core.rules import STANDARD
 from khfs_verify.bots import intervals
 from khfs_verify.bots.intervals import Estimate
 from khfs_verify.bots.loading import name_of
-from khfs_verify.bots.series import Played, Series
+from khfs_verify.bots.series import GameResult, Series
 from khfs_verify.bots.table import MAX_QUESTIONS
 
 
@@ -67,7 +67,7 @@ class Simulation:
         }
 
 
-def figures(series: Series, games: Sequence[Played]) -> Simulation:
+def figures(series: Series, games: Sequence[GameResult]) -> Simulation:
     found = _estimates(series, games)
     stuck = [game.record for game in games if game.record]
     firsts = zip(*(game.first_true for game in games), strict=True)
@@ -81,7 +81,7 @@ def figures(series: Series, games: Sequence[Played]) -> Simulation:
     )
 
 
-def side_by_side(series: Sequence[Series], games: Sequence[Sequence[Played]]) -> Simulation:
+def side_by_side(series: Sequence[Series], games: Sequence[Sequence[GameResult]]) -> Simulation:
     return replace(
         figures(series[0], games[0]),
         versus=figures(series[1], games[1]),
@@ -90,11 +90,11 @@ def side_by_side(series: Sequence[Series], games: Sequence[Sequence[Played]]) ->
     )
 
 
-def _estimates(series: Series, *sides: Sequence[Played]) -> Simulation:
+def _estimates(series: Series, *sides: Sequence[GameResult]) -> Simulation:
     """Of one side, or the differences between two."""
     size, count, seats = series.rotations, len(sides[0]), range(len(series.bots))
 
-    def grouped(value: Callable[[Played], float | None]) -> list[list[list[float]]]:
+    def grouped(value: Callable[[GameResult], float | None]) -> list[list[list[float]]]:
         deals = ([games[n : n + size] for n in range(0, count, size)] for games in sides)
         return [[[v for v in map(value, deal) if v is not None] for deal in side] for side in deals]
 
@@ -102,7 +102,7 @@ def _estimates(series: Series, *sides: Sequence[Played]) -> Simulation:
         one, *other = grouped(lambda game: holds(game, *arguments))
         return intervals.difference(one, other[0], 1) if other else intervals.share(one)
 
-    def mean(value: Callable[[Played], int | None]) -> Estimate | None:
+    def mean(value: Callable[[GameResult], int | None]) -> Estimate | None:
         one, *other = groups = grouped(value)
         if not all(map(any, groups)):
             return None

@@ -15,7 +15,7 @@ from khfs_verify.formulas.reading import table_of
 LINE_START = '{"simulation": '
 
 
-class Played(NamedTuple):
+class GameResult(NamedTuple):
     """One game. The bots sat ``shift`` seats to the left of where they were named.
 
     ``cards`` tells deals apart. The ``record`` is kept only if nobody could move.
@@ -41,7 +41,7 @@ class Series(NamedTuple):
     seconds: float
     side: int = 0
 
-    def play(self, numbers: range, with_lines: bool = False) -> tuple[list[Played], list[str]]:
+    def play(self, numbers: range, with_lines: bool = False) -> tuple[list[GameResult], list[str]]:
         """The games and, if wanted, each as a line of JSON."""
         seats = len(self.bots)
         makers = bot_makers(self.bots, self.seconds)
@@ -57,12 +57,12 @@ class Series(NamedTuple):
             except BotFault as fault:
                 raise BotFault(fault.bot, fault.seat, fault.cause, fault.record, number) from None
             firsts = tuple(first_true(formula, moments) for formula in formulas)
-            games.append(_played(moments[-1], shift, firsts))
+            games.append(_result(moments[-1], shift, firsts))
             if with_lines:
                 lines.append(self._line(number, order, games[-1], moments[-1].record()))
         return games, lines
 
-    def _line(self, number: int, order: list[int], game: Played, record: Record) -> str:
+    def _line(self, number: int, order: list[int], game: GameResult, record: Record) -> str:
         """A record, so that every command opens it, with one key more."""
         about = {
             "side": self.side,
@@ -77,8 +77,8 @@ class Series(NamedTuple):
         return json.dumps({"simulation": about, **record_to_json(record)})
 
 
-def _played(last: Position, shift: int, firsts: tuple[int | None, ...]) -> Played:
+def _result(last: Position, shift: int, firsts: tuple[int | None, ...]) -> GameResult:
     game, ending = last.game, ending_of(last)
     cards = crc32(repr((game.solution, game.hands)).encode())
     record = last.record() if ending == "no legal move" else None
-    return Played(last.questions, game.winner, ending, shift, firsts, cards, record)
+    return GameResult(last.questions, game.winner, ending, shift, firsts, cards, record)

@@ -8,7 +8,7 @@ from khfs_ref.core.rules import STANDARD
 from khfs_verify.bots.figures import Simulation, figures, side_by_side
 from khfs_verify.bots.leaks import warn_of_leaks
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotSource, one_for_each
-from khfs_verify.bots.series import Played, Series
+from khfs_verify.bots.series import GameResult, Series
 from khfs_verify.formulas.reading import table_of
 from khfs_verify.workers import Progress, Workers
 
@@ -76,14 +76,14 @@ def _label(batch: range) -> str:
 
 def _play(
     series: list[Series], games: int, workers: Workers, on_game: Callable[[str], object] | None
-) -> list[list[Played]]:
+) -> list[list[GameResult]]:
     batches = (range(games)[n : n + _GAMES_PER_JOB] for n in range(0, games, _GAMES_PER_JOB))
     started = deque(
         (each.side, workers.start(_label(batch), each.play, batch, on_game is not None))
         for batch in batches
         for each in series
     )
-    played: list[list[Played]] = [[] for _ in series]
+    played: list[list[GameResult]] = [[] for _ in series]
     while started:
         side, job = started.popleft()  # and so its lines are soon forgotten
         results, lines = job()

@@ -6,7 +6,7 @@ from khfs_ref import BadInput, Record
 from khfs_ref.errors import InputWarning, quote
 from khfs_verify.errors import Undecided
 
-_SECONDS = 5
+_SECONDS = 15
 
 
 def warn_of_leaks(table: Record) -> None:

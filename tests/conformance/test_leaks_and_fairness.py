@@ -78,6 +78,13 @@ def test_a_leak_in_a_refusal_is_found_with_no_views():
     assert (failure.rules, len(failure.actions)) == (("VIEW-7",), 1)
 
 
+def test_the_order_of_the_cards_that_lie_face_up_must_not_follow_the_centre():
+    def turned(g, view):
+        return view | {"face_up": sorted(view["face_up"], reverse=min(g.solution) < "5")}
+
+    assert conform(in_process({Plain.view: turned}), cases=["leak.face-up"]).counts == {"fail": 1}
+
+
 def test_a_shuffle_must_start_anew_in_each_process():
     seeded = command("the shuffle starts from the same seed in every process")
     (failure,) = conform(seeded, cases=["deal.new-seed"]).failures

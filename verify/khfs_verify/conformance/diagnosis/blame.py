@@ -105,8 +105,8 @@ def _action_refused(game: Game, action: Action, matters: frozenset[str]) -> list
         "ASK-4": "to" in matters,
         "DEAL-7": cards_matter and not set(action.cards).isdisjoint(game.face_up),
         "TURN-1": is_out and not cards_matter,
-        "ANSWER-4": is_lapsing and len(game.events) > game.players**2,
         "ASK-2": is_own or is_repeated or cards_matter,
+        "ANSWER-4": is_lapsing and len(game.events) > game.players**2,
     }
     return [rule for rule, applies in odd.items() if applies] + _turn_rules(game) + of_deck
 

@@ -30,12 +30,12 @@ def cuts(script: Script) -> Iterator[Cut]:
     In a long game only some runs are tried with the rest mended, and then every run that needs no
     mending, since play stands after it as it stood before.
     """
-    games = script.games()
+    games, steps = script.games(), script.steps
     legal = [old is not new for old, new in pairwise(games)]
     *earlier, last = range(len(legal))
     is_short = len(legal) <= SHORT
     yield partial(_keeping, [*filter(legal.__getitem__, earlier), last])
-    yield partial(_keeping, [*(i for i in earlier if not isinstance(script.steps[i], Look)), last])
+    yield partial(_keeping, [*(i for i in earlier if not isinstance(steps[i], Look)), last])
     for kept in without_chunks(earlier):
         if is_short:
             yield partial(_keeping, [*kept, last])
@@ -44,7 +44,8 @@ def cuts(script: Script) -> Iterator[Cut]:
     standings = [_standing(game) for game in games]
     for size in () if is_short else range(last, 0, -1):
         for start in range(last - size + 1):
-            if standings[start] == standings[start + size]:
+            is_as_last = start and steps[start - 1] == steps[start + size - 1]  # the same is left
+            if standings[start] == standings[start + size] and not is_as_last:
                 yield partial(_keeping, [*range(start), *range(start + size, last + 1)])
 
 

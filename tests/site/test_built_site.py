@@ -91,6 +91,12 @@ def test_each_theorem_is_proved_and_shows_a_legal_witness():
     assert "paths" in section("theorems.html", "theorem-engine-equals-model")
 
 
+def test_no_link_hides_in_the_summary_of_a_fold():
+    for path in SITE.glob("*.html"):
+        summaries = re.findall("<summary>(.*?)</summary>", source(path.name), re.DOTALL)
+        assert "<a " not in "".join(summaries), path.name
+
+
 def test_secrecy_shows_two_games_with_their_secret_marked():
     text = section("theorems.html", "theorem-a-seat-sees-only-what-is-released")
     witness = re.search("<details open>.*?</details>", text, re.DOTALL)[0]

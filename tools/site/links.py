@@ -104,6 +104,8 @@ def _link(role: str, target: str, title: str) -> nodes.Node:
 
 
 def _is_running_text(node: nodes.Node) -> bool:
-    return not isinstance(node, _NOT_RUNNING_TEXT) and (
-        node.parent is None or _is_running_text(node.parent)
-    )
+    """The summary of a fold is a button, in which a screen reader cannot reach a link."""
+    is_summary = isinstance(node, nodes.paragraph) and "summary" in node["classes"]
+    if is_summary or isinstance(node, _NOT_RUNNING_TEXT):
+        return False
+    return node.parent is None or _is_running_text(node.parent)

@@ -26,7 +26,7 @@ class Details(SphinxDirective):
         summary, _ = self.parse_inline(self.arguments[0], lineno=self.lineno)
         return [
             html(f"<details{' open' * ('open' in self.options)}><summary>"),
-            nodes.paragraph("", "", *summary),
+            nodes.paragraph("", "", *summary, classes=["summary"]),
             html("</summary>"),
             *self.parse_content_to_nodes(),
             html("</details>"),

@@ -89,7 +89,7 @@ def _needs(needs: list[Need]) -> Iterator[str]:
     for need in needs:
         if need.counterexample:
             summary = f"**Needs** {need.rule}: false if {FAULTS[need.rule].description}"
-            yield folded(summary, _games(need.counterexample))
+            yield folded(summary, f"Played without {need.rule}:\n\n{_games(need.counterexample)}")
     if unsettled := [need.rule for need in needs if not need.counterexample]:
         yield (
             f"{{.proof-only}}\n**The proof uses** {', '.join(unsettled)}. Without any one of "

@@ -13,10 +13,11 @@ def why(formula, record=LESSON, after=None):
     return query(record, formula, after=after, why=True).why
 
 
-def test_what_is_known_is_traced_to_the_few_events_that_tell_it():
-    finding = why("solved(North)", after=8).finding
+@pytest.mark.parametrize("after", [8, None], ids=["then", "once the centre is open"])
+def test_what_is_known_is_traced_to_the_few_events_that_first_told_it(after):
+    finding = why("solved(North)", after=after).finding
     assert "in all 90,090 deals that North cannot rule out" in finding.sentence
-    assert "since event 21 (line 18)" in finding.sentence
+    assert "since event 21 (line 18) and the passes after it" in finding.sentence
     assert [detail.partition(": ")[2][:16] for detail in finding.details] == [
         "North asks KH AH",
         "North asks JC 5H",
@@ -25,7 +26,10 @@ def test_what_is_known_is_traced_to_the_few_events_that_tell_it():
 
 def test_a_card_is_quoted_only_for_those_who_saw_it():
     assert why("K(0, holds(1, JD))", SHOWN).finding.details[0].endswith("1 shows JD")
-    assert why("C(holds(1, JD) or holds(1, 3H))", SHOWN).finding.details[0].endswith("1 shows")
+    (public,) = why("C(holds(1, JD) or holds(1, 3H))", SHOWN).finding.details
+    assert public.endswith("0 asks JD 3H; seat 1 owes a card")
+    (unseen,) = why("K(2, shows(1) and (holds(1, JD) or holds(1, 3H)))", SHOWN).finding.details
+    assert unseen.endswith("1 shows")
 
 
 def test_nested_ignorance_gives_each_world_with_its_differences():

@@ -17,7 +17,7 @@ from khfs_verify.knowledge.nested.decisive import decisive, knowledge_in
 from khfs_verify.knowledge.nested.example_games import World, played
 from khfs_verify.knowledge.nested.grounds import grounds
 from khfs_verify.knowledge.nested.inquiry import Inquiry
-from khfs_verify.knowledge.nested.lasting import values_at
+from khfs_verify.knowledge.nested.lasting import trend_of, values_at
 from khfs_verify.knowledge.nested.wording import WorldWords
 
 MAX_CASES = 6  # of one quantifier or count that are explained; all are named
@@ -199,30 +199,33 @@ class _Explaining:
         return words, details, [self.finding(body, at, at) for body in bodies]
 
     def _certainty(self, knowledge: Epistemic, at: _Point) -> tuple[str, list[str]]:
+        """What cannot be unlearnt is explained as it stood when it was learnt."""
         inquiry, words, world, moment = self._inquiry, self._words, self._worlds[at[0]], at[1]
-        if isinstance(knowledge, syntax.Solved):
-            value = conjunction(At(card, None) for card in world.solution)
-            what = f"the solution is {words.cards(world.solution)}"
-        else:
-            value, what = inquiry.value(knowledge.part, moment), "it holds"
-        if value is syntax.TRUE:
-            return "it is there for all to see", []
         before = values_at(knowledge, range(moment)[::-1], partial(inquiry.holds, world=world))
         began = moment - sum(takewhile(bool, before))
-        since = f"It has been known since {words.place(began) if began else 'the deal'}"
-        seats = knowledge.seats
+        moment, then = (
+            (began, "At that moment") if trend_of(knowledge).stays_true else (moment, "Now")
+        )
+        if isinstance(knowledge, syntax.Solved):
+            value = conjunction(At(card, None) for card in world.solution)
+            what = f"the solution {words.cards(world.solution)}"
+        else:
+            value, what = inquiry.value(knowledge.part, moment), "it"
+        if value is syntax.TRUE:
+            return "it is there for all to see", []
+        since, seats = f"{what} has been known since {words.point(began)}", knowledge.seats
         if isinstance(knowledge, syntax.Common):
             if not inquiry.holds(syntax.Knows((), knowledge.part), moment, world):
-                chains = f"no chain of doubts among {words.seats(seats)} leads to a world"
-                return f"{chains} where it fails, though a spectator does not know it. {since}", []
+                chains = f"No chain of doubts among {words.seats(seats)} leads to a world"
+                return f"{since}. {chains} where it fails", []
             seats = ()
         deals, moments, beside_public = grounds(inquiry, seats, value, moment, world)
         every = f"all {deals:,} deals" if deals > 1 else "the one deal"
         given = [f"the hand{'s' * (len(seats) > 1)} of {words.seats(seats)}"] * bool(seats)
         given += ["what is public"] * beside_public + ["these events"] * bool(moments)
         return (
-            f"{what} in {every} that {words.knowers(seats)} cannot rule out. {since}, "
-            f"and follows from {listed(given or ['the rules'])}"
+            f"{since}. {then} it holds in {every} that {words.knowers(seats)} cannot rule out, "
+            f"as follows from {listed(given or ['the rules'])}"
         ), self._quoted(moments, world, seats)
 
     def _quoted(self, moments: list[int], world: World, seats: tuple[int, ...]) -> list[str]:
@@ -234,6 +237,9 @@ class _Explaining:
                 lines[-1] += f"; {events}"
             else:
                 lines.append(f"{self._words.place(moment)}: {events}")
+            state = self._inquiry.history.entries[moment][0].state
+            if state.phase == "show" and moment + 1 not in moments:
+                lines[-1] += f"; {self._words.seats([state.shower])} owes a card"
         return lines
 
     def _ignorance(self, clause: WrittenPart, knowledge: Epistemic, at: _Point) -> _Reason:

@@ -29,6 +29,10 @@ class WorldWords:
     def when(self, moment: int) -> str:
         return f"after {self.place(moment)}" if moment else "at the deal"
 
+    def point(self, moment: int) -> str:
+        passes = " and the passes after it" * (len(self._history.entries[moment]) > 1)
+        return self.place(moment) + passes if moment else "the deal"
+
     def where(self, card: int, world: World) -> str:
         place = world.places[card]
         if place in (FACE_UP, world.centre):

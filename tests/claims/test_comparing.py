@@ -11,16 +11,30 @@ DECK = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1", "b2"]}
     [
         (Rules(leftovers="dealt"), 0, "DEAL-3"),
         (PRESETS["cluedo"], 0, "DEAL-1"),
-        (Rules(turns="free"), 1, "TURN-2"),
+        (Rules(turns="free"), 0, "no seat has the turn"),
+        (Rules(leftovers="face_up"), 0, "DEAL-7"),
+        (Rules(turns="after_shower"), 2, "asks next"),
+        (Rules(accusers="turn"), 1, "ACCUSE-2"),
+        (Rules(answers="all"), 2, "shows"),
+        (Rules(answers="chosen"), 1, "ASK-4"),
+        (Rules(shown_to="everyone"), 2, "shows"),
+        (Rules(out_hand="revealed"), 2, "reveals"),
+        (Rules(deck="orchid"), 0, "DEAL-1"),
+        (Rules(house={"h": "not lapsed"}), 1, "HOUSE-1"),
+        (Rules(house={"h": "not holds(0, QS)"}), 0, "HOUSE-1"),
         (Rules(accusers="asker"), 2, "ACCUSE-5"),
         (Rules(wrong_guess="announced"), 2, "accuses: wrong"),
-        (Rules(out_players_ask=True), 3, "TURN-"),
+        (Rules(out_players_ask=True), 2, "asks next"),
         (Rules(last_player="wins"), 4, "has won"),
     ],
     ids=repr,
 )
 def test_each_option_shows_in_a_shortest_game_from_either_side(other, actions, said):
-    for found in (compare(Rules(), other), compare(other, Rules())):
+    players = None if other.leftovers != "none" else 4
+    for found in (
+        compare(Rules(), other, players, seconds=600),
+        compare(other, Rules(), players, seconds=600),
+    ):
         assert not found.same
         assert check(found.game).ok
         assert sum(not isinstance(event, Pass) for event in found.game.events) == actions
@@ -31,6 +45,14 @@ def test_each_option_shows_in_a_shortest_game_from_either_side(other, actions, s
     ("one", "other", "players"),
     [
         (Rules(), Rules(), None),
+        (Rules(DECK), Rules(DECK, answers="all"), 2),
+        (
+            Rules(DECK, house={"one": "not guessed(a0)"}),
+            Rules(
+                {"y": DECK["b"], "x": DECK["a"][::-1]}, house={"other": "so_far(not guessed(a0))"}
+            ),
+            2,
+        ),
         (Rules(), Rules(leftovers="dealt"), 4),
         (Rules(last_player="wins"), Rules(last_player="wins", out_players_ask=True), 2),
         (Rules(DECK), Rules({"y": DECK["b"][::-1], "x": DECK["a"]}), 2),

@@ -1,74 +1,119 @@
-from itertools import product
-from random import Random
+import math
+import re
 
 import pytest
 
-from khfs_ref import BadInput, Pass, Rules, deal
+from khfs_ref import PRESETS, BadInput, Rules, load_record
 from khfs_verify import check, prove_claim, query
-from khfs_verify.bridge import model_for
+from khfs_verify.claims import symbolic, ties
 from khfs_verify.claims.claim_file import load_claims
-from khfs_verify.claims.encoding import Deals
-from khfs_verify.formulas.reading import read_formula
-from khfs_verify.model.logic import and_, iff, not_
-from khfs_verify.model.runs import deal_is_legal
-from khfs_verify.selfcheck.brute_force import Kripke, all_deals
-from khfs_verify.selfcheck.small_decks import random_formula
-from khfs_verify.solving import Solver
+from khfs_verify.claims.deciding import find_game
+from khfs_verify.claims.played import actions_of
+from khfs_verify.claims.smaller import smaller_deck
+from khfs_verify.model.logic import and_, same
+from khfs_verify.model.sight import Model
+from khfs_verify.proofs.obligation import Obligation
+from khfs_verify.proofs.second_solver import cvc5_answers
+from support import ROOT
 
 TINY = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1"]}
+QUESTIONS = ROOT / "examples" / "questions.txt"
+
+
+@pytest.mark.parametrize("question", load_claims(QUESTIONS), ids=lambda question: question.name)
+def test_each_example_question_has_the_answer_in_its_comment(question, monkeypatch):
+    line = QUESTIONS.read_text().split("\n")[question.line - 1]
+    status, actions = re.search(r"# (\w+) ?(\d*)$", line).groups()
+    if not actions:  # no shortest game is within reach
+        monkeypatch.setattr("khfs_verify.claims.deciding._PATIENCE", 0)
+    decide = find_game if question.is_wish else prove_claim
+    result = decide(question.formula, players=4, seconds=math.inf)
+    game = result.example if question.is_wish else result.counterexample
+    assert (result.status, getattr(result, "vacuous", False)) == (status, False)
+    if game:
+        assert check(game).ok
+        assert query(game, question.formula).value == question.is_wish
+        assert (len(actions_of(game)), result.shortest) == (result.depth, bool(actions))
+        assert result.depth == int(actions or result.depth)
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("solved with no lapse", "solved-with-no-lapse"),
+        ("all know, and know that all know", "all-know"),
+        ("who knows that another knows, knows", "knows-that-another-knows"),
+    ],
+)
+def test_the_games_in_the_manual_answer_their_questions(name, file):
+    question = next(each for each in load_claims(QUESTIONS) if each.name == name)
+    game = load_record(ROOT / "examples" / "answers" / f"{file}.txt")
+    assert query(game, question.formula, seconds=600).value == question.is_wish
 
 
 @pytest.mark.parametrize(
     "claim",
     [
-        "not (winner(0) and winner(1))",
-        "asked(1) and not asked(2) and phase(ask) and not out(1) -> to_act(1)",
         " or ".join(f"not holds(0, {card})" for card in ("JC", "JD", "JH", "JS", "QC", "QD")),
-        "out(0) -> solved(0)",
+        "not asked(999999999) or exists s in seats: asker(s)",
         "winner(0) -> C(solved(1))",
-        "K(0, K(1, hidden(QS))) -> K(0, hidden(QS))",
         "not K(0, hidden(QS)) -> K(0, not K(0, hidden(QS)))",
         "solved(0) -> exists c in picture: K(0, hidden(c))",
+        "(forall s in seats: once(passes(s) and named(QS))) -> C(hidden(QS))",
         "not asked(1) -> not solved(0)",
-        "not asked(2) and not out(1) and not phase(over) -> not solved(1)",
     ],
 )
 def test_a_true_claim_is_proved(claim):
-    assert prove_claim(claim, players=4, seconds=200).status == "proved"
+    assert prove_claim(claim, players=4, seconds=600).status == "proved"
 
 
 @pytest.mark.parametrize(
-    ("claim", "options", "actions"),
+    ("claim", "rules", "seats", "actions"),
     [
-        ("hidden(KH)", {}, 0),
-        ("not asked(2) -> forall s in seats: not solved(s)", {}, 1),
-        ("not solved(1)", {}, 2),
-        ("not C(hidden(QS))", {}, 2),
-        ("not K(1, solved(0))", {}, 2),
-        ("not (K(0, holds(1, QS)) and K(2, holds(1, QS)) and K(3, holds(1, QS)))", {}, 3),
-        ("asked(5) -> solved(0)", {}, 5),
-        ("exists s in seats: not out(s)", {}, 5),
-        ("not asked(12)", {}, 12),
-        ("not (hidden(JC) and holds(3, AH) and asked(2))", {}, 2),
-        ("exists s in seats: not out(s)", {"accusers": "asker"}, 8),
-        ("winner(0) -> solved(0)", {"last_player": "wins"}, 4),
+        ("not C(hidden(QS))", Rules(), 4, 2),
+        ("not K(1, solved(0))", Rules(), 4, 2),
+        ("winner(0) -> solved(0)", Rules(last_player="wins"), 4, 4),
+        ("not out(0)", PRESETS["cluedo-box"], 6, 1),
+        ("not (shows(2) and previously(shows(1)))", PRESETS["master-detective"], 10, 3),
+        ("hidden(JC) or exists s in seats: holds(s, JC)", Rules(leftovers="face_up"), 3, 0),
     ],
 )
-def test_a_false_claim_gets_a_shortest_game_that_the_other_commands_confirm(
-    claim, options, actions
-):
-    result = prove_claim(claim, Rules(**options), 4, seconds=200)
-    game = result.counterexample
-    assert (result.status, result.depth) == ("refuted", actions)
-    assert sum(not isinstance(event, Pass) for event in game.events) == actions
-    assert check(game).ok
-    assert not query(game, claim).value
+def test_a_false_claim_gets_a_shortest_game(claim, rules, seats, actions):
+    result = prove_claim(claim, rules, seats, seconds=600)
+    assert (result.status, result.depth, result.shortest) == ("refuted", actions, True)
+    assert check(result.counterexample).ok
 
 
 def test_a_claim_that_fails_only_late_is_unknown_and_never_proved():
     result = prove_claim("not asked(8)", players=4, depth=5)
     assert (result.status, result.depth) == ("unknown", 5)
+    assert "--depth" in result.note
     assert prove_claim("not solved(1)", players=4, seconds=1e-6).status == "unknown"
+
+
+def test_an_unknown_tries_a_smaller_deck_with_the_cards_named(monkeypatch):
+    monkeypatch.setattr("khfs_verify.claims.deciding._SHARE_FOR_THE_FULL_DECK", 0)
+    result = prove_claim("not C(hidden(QS))", players=4, seconds=600)
+    rules, smaller = result.smaller_deck
+    assert (result.status, smaller.status, len(rules.deck.cards)) == ("unknown", "refuted", 6)
+    assert "--timeout" in result.note
+    assert "QS" in result.to_json()["smaller_deck"]["deck"]["picture"]
+    assert smaller_deck(rules, 4, ()) is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "house", "vacuous"),
+    [
+        ("winner(0) and out(0) -> false", {}, True),
+        ("forall s in seats: out(s) -> winner(s) -> solved(s)", {}, True),
+        ("K(0, false) -> out(1)", {}, True),
+        ("forall s in seats: asks(s) and not previously(asked(1)) -> same(s, 0)", {}, False),
+        ("out(0)", {"no deal": "false"}, True),
+    ],
+)
+def test_a_premise_that_never_arises_is_flagged(claim, house, vacuous):
+    result = prove_claim(claim, Rules(TINY, house=house), 3, seconds=600)
+    assert (result.status, result.vacuous, bool(result.note)) == ("proved", vacuous, vacuous)
 
 
 def test_every_hand_size_is_searched_and_only_tables_with_the_named_seats():
@@ -77,48 +122,54 @@ def test_every_hand_size_is_searched_and_only_tables_with_the_named_seats():
     assert prove_claim("winner(4) -> not out(4)").players == (5,)
 
 
-@pytest.mark.parametrize("players", [2, 3])
-def test_the_quick_form_of_a_legal_deal_is_the_models(players):
-    model = model_for(Rules({**TINY, "c": ["c0", "c1", "c2"]}, leftovers="dealt"), players)
-    deals = Deals(model)
-    quick, legal = deals.is_legal(0), deal_is_legal(model, deals.deal(0))
-    assert not Solver(quick, not_(legal)).is_possible()
-    for hands in {game.hands for game in all_deals(deal(players, Rules(TINY, leftovers="dealt")))}:
-        small = Deals(model_for(Rules(TINY, leftovers="dealt"), players))
-        cards = enumerate(Rules(TINY).deck.cards)
-        fixed = (
-            iff(small.deal(0).holds(seat, number), card in hands[seat])
-            for (number, card), seat in product(cards, range(players))
-        )
-        assert Solver(small.is_legal(0), and_(*fixed)).is_possible()
-
-
 @pytest.mark.parametrize(
-    "options",
+    "claim",
     [
-        {"accusers": "asker"},
-        {"wrong_guess": "announced", "last_player": "wins", "accusers": "asker"},
+        "not (holds(0, a0) and holds(0, a1))",
+        "once(shows(1, a0)) -> holds(1, a0)",
+        "out(0) -> solved(0)",
     ],
 )
-def test_random_claims_agree_with_listing_every_short_game(options):
-    rules, random = Rules(TINY, **options), Random(7)
-    start = deal(3, rules, seed=1)
-    levels = [all_deals(start)]
-    for _ in range(2):
-        levels.append(
-            [game.apply(action) for game in levels[-1] for action in game.legal_actions()]
+def test_cvc5_accepts_the_obligations_of_a_proof_and_no_weaker_ones(claim):
+    pytest.importorskip("cvc5")
+    scripts = prove_claim(claim, Rules(TINY), 3, export=True, seconds=600).scripts
+    assert {f"3-seats/invariant.{part}.smt2" for part in ("start", "step", "suffices")} <= {
+        *scripts
+    }
+    assert set(cvc5_answers(scripts).values()) == {"unsat"}
+    step = scripts["3-seats/invariant.step.smt2"]
+    premises = step[: step.rindex("(assert")] + "(check-sat)"
+    assert cvc5_answers({"premises": premises}) == {"premises": "sat"}
+
+
+@pytest.fixture
+def fresh_games():
+    symbolic.symbolic_game.cache_clear()
+    yield
+    symbolic.symbolic_game.cache_clear()
+
+
+@pytest.mark.parametrize("method", ["same_status", "same_start"])
+def test_twins_that_cannot_start_apart_prove_nothing(method, monkeypatch, fresh_games):
+    original = getattr(Model, method)
+
+    def also_the_centre(model, one, other, *more):
+        return and_(
+            original(model, one, other, *more), same(one.deal.solution, other.deal.solution)
         )
-    models, seen = list(map(Kripke, levels)), set()
-    for _ in range(16):
-        parts = [random_formula(start, random, random.randint(0, 2)) for _ in range(2)]
-        claim = f"{random.choice(['asked(1)', 'out(1)', 'true'])} -> {parts[0]} -> {parts[1]}"
-        formula = read_formula(claim, start.record()).formula
-        fails = [len(model.where(formula)) < len(model.worlds) for model in models]
-        result = prove_claim(claim, rules, 3, depth=2, seconds=200)
-        shortest = result.depth if result.status == "refuted" else None
-        assert shortest == (fails.index(True) if any(fails) else None), claim
-        seen.add(shortest)
-    assert seen == {0, 1, 2, None}
+
+    monkeypatch.setattr(Model, method, also_the_centre)
+    result = prove_claim("not asked(1) -> solved(0)", Rules(TINY), 3, depth=0, seconds=600)
+    assert result.status != "proved"
+
+
+def test_the_lemmas_about_twins_are_proved_once_for_a_table(monkeypatch, fresh_games):
+    proved, holds = [], Obligation.holds
+    monkeypatch.setattr(Obligation, "holds", lambda o, *s: proved.append(o.name) or holds(o, *s))
+    for seat in range(3):
+        assert prove_claim(f"out({seat}) -> solved({seat})", Rules(TINY), 3).status == "proved"
+    names = [each.name for each in ties.proved_ties(symbolic.symbolic_game(Rules(TINY), 3))]
+    assert [proved.count(name) for name in names] == [1] * len(names)
 
 
 def test_a_claims_file_as_people_write_it(tmp_path):

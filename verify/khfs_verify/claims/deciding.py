@@ -22,6 +22,7 @@ from khfs_verify.formulas.syntax import (
 from khfs_verify.knowledge.counting.odds import check_deck_size
 from khfs_verify.knowledge.nested.querying import holds
 from khfs_verify.proofs.attempts import ProofStatus
+from khfs_verify.proofs.obligation import Obligation
 from khfs_verify.proofs.scopes import tables_for
 
 DEFAULT_SECONDS = 30.0
@@ -186,7 +187,7 @@ class _Inquiry(NamedTuple):
                 )
             elif self.export:
                 shared["scripts"] = {
-                    f"{table.seats}-seats/{obligation.name}.smt2": obligation.smtlib
+                    f"{table.seats}-seats/{obligation.name}.smt2": _script(obligation)
                     for table in outcome.tables
                     for obligation in (table.proof() if table.proof else ())
                 }
@@ -198,13 +199,20 @@ class _Inquiry(NamedTuple):
         seats = next(table.seats for table in outcome.tables if not table.is_impossible)
         named = self.readings[seats].named_cards | Venue(self.rules, seats).named_cards
         rules = smaller_deck(self.rules, seats, named)
-        return rules and self._replace(rules=rules, players=seats, export=False, may_shrink=False)
+        if rules is None:
+            return None
+        return self._replace(rules=rules, players=seats, export=False, may_shrink=False)
 
     def _advice(self, outcome: Outcome[Record], clock: Clock) -> str:
         if outcome.cleared == self.depth:
             return "try a greater --depth, or none"
         reasons = [*outcome.gave_up, f"the time budget of {clock.seconds:g} s ran out"]
         return f"{reasons[0]}; try a longer --timeout, one table (--players) or a narrower formula"
+
+
+def _script(obligation: Obligation) -> str:
+    """Told that there are no quantifiers, cvc5 is far quicker."""
+    return obligation.smtlib.replace("(set-logic ALL)", "(set-logic QF_UFLIA)", 1)
 
 
 def _searched(outcome: Outcome[Record]) -> str:
@@ -240,7 +248,8 @@ def _with_its_premise(proved: ClaimResult, inquiry: _Inquiry, clock: Clock) -> C
     premises = [_premise(reading.clause) for reading in inquiry.readings.values()]
     if not inquiry.rules.house and all(premise is TRUE for premise in premises):
         return proved
-    outcome = inquiry._replace(depth=None).seek(lambda r: _premise(r.clause), clock.share(0.5), 0)
+    clock = Clock(min(clock.left, clock.seconds / 6, DEFAULT_SECONDS), clock.progress)
+    outcome = inquiry._replace(depth=None).seek(lambda reading: _premise(reading.clause), clock, 0)
     if outcome.best:
         return proved
     note = EMPTY if outcome.is_impossible else "no game was found in which its premise arises"

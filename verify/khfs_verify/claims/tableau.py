@@ -116,9 +116,10 @@ class Tableau:
 
     def _known(self, formula: Epistemic, world: PossibleWorld, spare: Twins) -> Signal:
         def bears_out(other: PossibleWorld) -> Signal:
-            groups = [(seat,) for seat in formula.seats] if isinstance(formula, Common) else None
-            linked = some(self.linked(seats, world, other) for seats in groups or [formula.seats])
-            if groups and len(groups) == self.game.seats and self._twins_are_chained(other):
+            is_common = isinstance(formula, Common)
+            groups = [(seat,) for seat in formula.seats] if is_common else [formula.seats]
+            linked = some(self.linked(seats, world, other) for seats in groups)
+            if is_common and len(groups) == self.game.seats and self._twins_are_chained(other):
                 linked = ALWAYS
             return some((~linked, self._is_there(formula, True, world, other, ())))
 

@@ -13,6 +13,7 @@ from khfs_verify.model.runs import Step, unknown_action, unknown_deal, unknown_s
 from khfs_verify.model.sight import OUTSIDE, Model
 from khfs_verify.proofs.induction import Induction
 from khfs_verify.proofs.obligation import Obligation
+from khfs_verify.solving import Solver
 
 _A, _B = z3.Ints("viewer other_viewer")
 
@@ -25,9 +26,19 @@ def proved_ties(game: SymbolicGame) -> list[Obligation]:
     for obligation in obligations:
         if not obligation.holds():
             raise Undecided(f"a lemma about twin games fails under these rules: {obligation.name}")
-    if public.is_empty():
+    if public.is_empty() or not _can_start_apart(game):
         raise Undecided("under these rules the lemmas about twin games say nothing")
     return obligations
+
+
+def _can_start_apart(game: SymbolicGame) -> bool:
+    """Two deals with different solutions can look the same to a viewer."""
+    model, real, twin = game.model, game.real, game.twin(0)
+    apart = Solver(not_(same(real.deal.solution, twin.deal.solution)))
+    for world in (real, twin):
+        apart.add(*map(not_, model.placement_breaks(world.deal, model.table.cards).values()))
+    viewers = (OUTSIDE, *range(game.seats))
+    return all(apart.is_possible(game.same_sight(viewer, real, twin)[0]) for viewer in viewers)
 
 
 def _public_is_shared(model: Model) -> Induction:

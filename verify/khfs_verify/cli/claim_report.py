@@ -26,7 +26,7 @@ def decide_claims(arguments: argparse.Namespace, rules: Rules) -> tuple[list[str
         _read_all(claims, rules, arguments)
     else:
         claims = [NamedClaim("", arguments.can if is_wish else arguments.claim, 1, is_wish)]
-    results, scripts = [], {}
+    results, scripts = list[Result](), dict[str, str]()
     for number, claim in enumerate(claims, start=1):
         label = f"{printable(claim.name)}: " * is_file
         result = _decide(

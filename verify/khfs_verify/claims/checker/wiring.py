@@ -3,7 +3,7 @@
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -86,7 +86,8 @@ class Wiring:
         if isinstance(term, int):
             return (ON if term else OFF) if isinstance(term, bool) else {term: ON}
         self._kept.append(term)
-        return self._translated(term.ast)
+        found: Wire | Cases = self._translated(term.ast)
+        return found
 
     # Z3's Python classes would take ten times as long as its C calls.
     def _translated(self, ast: Any) -> Any:
@@ -124,7 +125,8 @@ class Wiring:
                 return self._application(function, parts)
             case _, [one, other] if operation in _ORDERS:
                 return self._combined(_ORDERS[operation], one, other).get(True, OFF)
-        return reduce(lambda one, other: self._combined(_SUMS[operation], one, other), parts)
+        total: Cases = reduce(partial(self._combined, _SUMS[operation]), parts)
+        return total
 
     def _application(self, function: Any, arguments: list[Cases]) -> Wire | Cases:
         """Where a function has no variable, a predicate is false and a number has no value."""

@@ -1,0 +1,100 @@
+from dataclasses import replace
+
+import pytest
+
+from khfs_ref import Accuse, Record, Rules, load_rules
+from khfs_verify import TheoremResult, check
+from khfs_verify.claims.house_rules import blind_rule, under_house_rules, venues_for
+from khfs_verify.claims.played import Played, actions_of
+from khfs_verify.theorems import THEOREMS
+from support import ROOT
+
+DECK = {"picture": ["p0", "p1", "p2"], "number": ["n0", "n1"]}
+MOVES = "there-is-always-a-move", "the-game-can-always-be-ended"
+
+
+def example(name):
+    rules = load_rules(str(ROOT / "examples" / "house" / f"{name}.json"))
+    return replace(rules, deck=Rules(DECK).deck)
+
+
+def failures(rules, ids):
+    proved = [TheoremResult(name, "", "proved", "", 0) for name in ids]
+    results = under_house_rules(proved, venues_for(rules, 3), 600)
+    return {result.id: result for result in results if result.status != "proved"}
+
+
+def test_without_bluffs_only_two_theorems_fail():
+    failed = failures(example("no-bluffs"), THEOREMS)
+    assert failed.keys() == {"any-question-may-be-asked", "the-notepad-is-complete"}
+    exhibit = failed["any-question-may-be-asked"].counterexample
+    assert Played.of(exhibit.game).after(exhibit.refused).house.broken == "no bluffs"
+
+
+def first_without(rules, is_wanted):
+    """The fewest actions after which a game that goes on has no such legal action. Deals differ
+    only in the names of the cards, and in who holds the one number."""
+    dealt = [Played.of(record) for record in _deals(rules)]
+    for actions in range(4):
+        moves = [[(a, p.after(a)) for a in p.game.legal_actions()] for p in dealt]
+        moves = [[(a, later) for a, later in each if not later.refusal] for each in moves]
+        for played, legal in zip(dealt, moves, strict=True):
+            if played.game.phase != "over" and not any(is_wanted(played.game, a) for a, _ in legal):
+                return actions
+        dealt = [later for each in moves for _, later in each]
+    return None
+
+
+def _deals(rules):
+    hands = [("p1",), ("p2",)]
+    for seat in range(3):
+        yield Record(rules, 3, ("p0", "n0"), (*hands[:seat], ("n1",), *hands[seat:]))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "not asks(1)",
+        "forall c in number: not shows(2, c)",
+        "forall s in seats: asks(s) and previously(shows(2)) -> same(s, 2)",
+    ],
+)
+def test_dead_ends_are_those_that_listing_the_games_finds(formula):
+    rules = Rules(DECK, accusers="asker", house={"rule": formula})
+    failed = failures(rules, MOVES[:1])
+    for name, is_wanted in {
+        "there-is-always-a-move": lambda game, action: True,
+        "the-seat-to-act-has-a-move": lambda game, action: action.player == game.to_act,
+        "a-guess-is-never-forced": lambda game, action: not isinstance(action, Accuse),
+    }.items():
+        game = name in failed and failed[name].counterexample.game
+        assert not game or check(game).ok
+        assert (len(actions_of(game)) if game else None) == first_without(rules, is_wanted)
+    assert failed
+
+
+def test_a_game_without_guesses_has_moves_and_no_end():
+    rules = Rules(DECK, house={"rule": "not exists s in seats: accuses(s)"})
+    assert failures(rules, MOVES).keys() == {"the-game-can-always-be-ended"}
+
+
+@pytest.mark.parametrize(
+    "name", ["no-bluffs", "name-your-own", "shower-asks-next", "never-repeat", "show-it-again"]
+)
+def test_the_examples_can_be_played(name):
+    assert blind_rule(example(name), 3, seconds=600) is None
+    assert not failures(example(name), MOVES).keys() & MOVES
+
+
+@pytest.mark.parametrize(
+    "formula", ["not lapsed", "not winner(1)", "asks(2) -> not once(shows(1, p0))"]
+)
+def test_a_rule_that_turns_on_the_unseen_is_named(formula):
+    rules = Rules(DECK, house={"fair": "not guessed(p2)", "blind": formula})
+    (result,) = failures(rules, ["a-refusal-tells-nothing"]).values()
+    assert "'blind' depends on what the actor cannot see" in result.note
+    exhibit = result.counterexample
+    game, twin = Played.of(exhibit.game), Played.of(exhibit.twin)
+    assert game.game.view(exhibit.refused.player) == twin.game.view(exhibit.refused.player)
+    assert game.after(exhibit.refused).refusal
+    assert not twin.after(exhibit.refused).refusal

@@ -1,0 +1,89 @@
+import json
+
+import pytest
+
+from khfs_ref import parse_record, record_from_json
+from khfs_verify import check
+from khfs_verify.cli.main import main
+
+
+@pytest.fixture
+def khfs(capsys):
+    def run(*arguments, status=0):
+        assert main(list(map(str, arguments))) == status
+        said = capsys.readouterr()
+        return json.loads(said.out) if "--json" in arguments else said.out + said.err
+
+    return run
+
+
+def test_a_claim_exits_by_its_status_and_its_refutation_is_a_record(khfs):
+    claim = "prove", "--players", 4, "--claim"
+    assert khfs(*claim, "out(0) -> asked(1)", "--json")["status"] == "proved"
+    assert khfs(*claim, "not asked(4)", "--depth", 2, "--json", status=3)["depth"] == 2
+    refuted = khfs(*claim, "not out(1)", "--json", status=1)
+    assert check(record_from_json(refuted["counterexample"])).ok
+    text = khfs(*claim, "not to_act(2)", status=1)
+    assert check(parse_record(text)).ok
+    assert "# Now seat 2 " in text
+
+
+def test_can_exits_by_its_status(khfs):
+    can = "prove", "--players", 4, "--json", "--can"
+    found = khfs(*can, "lapsed")
+    assert (found["status"], found["shortest"]) == ("possible", True)
+    assert check(record_from_json(found["example"])).ok
+    assert khfs(*can, "lapsed", "--house", "h=not lapsed", status=1)["status"] == "impossible"
+    assert khfs(*can, "asked(4)", "--depth", 2, status=3)["status"] == "unknown"
+
+
+def test_a_file_of_claims_fails_on_its_worst_and_names_the_line_of_a_mistake(khfs, tmp_path):
+    path, claims = tmp_path / "claims", ("prove", "--players", 4, "--claims")
+    path.write_text("../good: true\nbad: not out(0)\nwish: can out(0)\n")
+    found = khfs(*claims, path, "--json", "--smtlib", tmp_path, status=1)
+    assert [claim["status"] for claim in found["claims"]] == ["proved", "refuted", "possible"]
+    assert (tmp_path / "1-good" / "4-seats" / "invariant.step.smt2").exists()
+    path.write_text("good: true\nbad: can ouf(0)\n")
+    assert "line 2, column 10" in khfs(*claims, path, status=2)
+
+
+def test_a_proof_that_cvc5_doubts_is_none(khfs, monkeypatch):
+    pytest.importorskip("cvc5")
+    command = "prove", "--players", 4, "--cvc5", "--claim", "out(0) -> asked(1)"
+    assert "cvc5 agrees on all 3 obligations" in khfs(*command)
+    monkeypatch.setattr("khfs_verify.proofs.second_solver._answer", lambda _: "sat")
+    assert "cvc5 answers sat" in khfs(*command, status=3)
+
+
+def test_theorems_are_listed_and_exported(khfs, tmp_path):
+    only = "prove", "--theorem", "a-pass-is-truthful", "--players", 4, "--jobs", 1, "--json"
+    (theorem,) = khfs(*only, "--rules", "standard", "--smtlib", tmp_path)["theorems"]
+    assert (theorem["id"], theorem["status"]) == ("a-pass-is-truthful", "proved")
+    assert "(check-sat)" in (tmp_path / "4-seats" / "a-pass-is-truthful.smt2").read_text()
+    assert not khfs(*only, "--without", "ANSWER-2", status=1)["ok"]
+
+
+def test_house_rules_reach_the_theorems_and_the_second_side_of_a_comparison(khfs):
+    house = "--house", "no lapse=not lapsed", "--players", 4
+    said = khfs("prove", *house, "--theorem", "a-refusal-tells-nothing", "--jobs", 1, status=1)
+    assert "'no lapse' depends on what the actor cannot see" in " ".join(said.split())
+    assert (
+        "HOUSE-1"
+        in khfs("compare", "standard", "standard", *house, "--json", status=1)["outcomes"][1]
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("prove", "--rules", "turn=free"), "did you mean 'turns'"),
+        (("prove", "--rules", "standard", "--players", 3), "DEAL-3"),
+        (("prove", "--claim", "hidden(QX)"), "did you mean 'QS'"),
+        (("prove", "--depth", 3), "for claims only"),
+        (("prove", "--house", "h=solved(0)"), "cannot speak of knowledge"),
+        (("prove", "--house", "h=true", "--without", "ASK-2"), "with house rules"),
+        (("compare", "standard", "cludo"), "did you mean 'cluedo'"),
+    ],
+)
+def test_bad_input_exits_with_2_and_says_why(khfs, arguments, message):
+    assert message in khfs(*arguments, status=2)

@@ -33,7 +33,7 @@ PARTS: dict[str, Callable[[], str]] = {
     "schemas": _schemas,
     "commands": command_list.commands,
     "example programs": downloads.example_programs,
-    "kill matrix": kill_matrix.tables,
+    "kill matrix": lambda: kill_matrix.tables(),  # late, for that module imports from this package
     **{page: partial(listings, page) for page in LISTED},
     **{
         f"ruling {rule.id}": partial(rule_pages.ruling, rule)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import cycle, islice
 from random import Random
 
 from khfs_ref import Rules, deal
@@ -24,7 +25,7 @@ RANDOM_GAMES = 100
 TWIN_GAMES = 60
 SPOILT_DEALS = 200
 PROBED_GAMES = 6
-FACE_UP_TWINS = 12
+FACE_UP_TWINS = 40
 LONG_GAMES = (600, 300)  # questions
 NEW_SEED = "deal.new-seed"
 _USUAL_VIEWERS = [(seats, viewer) for seats in (4, 5) for viewer in (*range(seats), None)]
@@ -109,11 +110,11 @@ def _late_leak(viewer: int | None, context: CheckContext) -> Leak | Difference |
 def _face_up_leak(context: CheckContext) -> Leak | Difference | None:
     """Several cards that lie face up have an order, which might follow the hidden ones."""
     offer, random = context.offer, context.random
-    tables = ((rules, seats) for rules in offer.plain_rule_sets for seats in offer.tables(rules))
-    rules, seats = max(tables, key=lambda table: face_up_count(*table), default=(Rules(), 4))
-    if face_up_count(rules, seats) < 2 or "views" in offer.lacks:
+    tables = [(rules, seats) for rules in offer.plain_rule_sets for seats in offer.tables(rules)]
+    tables = [table for table in tables if face_up_count(*table) > 1]
+    if not tables or "views" in offer.lacks:
         raise Unsupported
-    for _ in range(FACE_UP_TWINS):
+    for rules, seats in islice(cycle(tables), FACE_UP_TWINS):
         twins = looked_at_twins(deal(seats, rules, seed=random), 0, random)
         if found := _told_apart(twins, context):
             return found

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TypeVar
 
 from khfs_ref import Accuse, Action, Ask, Game
@@ -13,6 +13,7 @@ from khfs_verify.conformance.scripts import Look, Script, attempt
 T = TypeVar("T")
 Cut = Callable[[Script], Script]  # which can be made in both of two twin games
 SHORT = 24  # steps, up to which it is cheap to try everything
+_STEPS_TO_MEND = 30_000  # in all, which allows every chunk of a game of a hundred
 
 
 def without_chunks(items: Sequence[T]) -> Iterator[list[T]]:
@@ -36,7 +37,7 @@ def cuts(script: Script) -> Iterator[Cut]:
     is_short = len(legal) <= SHORT
     yield partial(_keeping, [*filter(legal.__getitem__, earlier), last])
     yield partial(_keeping, [*(i for i in earlier if not isinstance(steps[i], Look)), last])
-    for kept in without_chunks(earlier):
+    for kept in islice(without_chunks(earlier), _STEPS_TO_MEND // len(steps)):
         if is_short:
             yield partial(_keeping, [*kept, last])
             yield partial(_mended, [*kept, last], legal, False)

@@ -9,7 +9,7 @@ import pytest
 from khfs_ref import Refused, Rules, load_rules, new_game
 from khfs_verify import Undecided, check, prove_claim
 from khfs_verify.claims import bounded, seeking, symbolic, tableau
-from khfs_verify.claims.checker import certificate, reachability, wiring
+from khfs_verify.claims.checker import certificate, reachability, sets, wiring
 from khfs_verify.claims.deciding import find_game
 from khfs_verify.claims.played import actions_of
 from khfs_verify.selfcheck.brute_force import Kripke
@@ -106,6 +106,7 @@ def test_what_only_large_claims_need(method, monkeypatch):
     random, start = Random(3), every_game(PLAIN, 3, 2)[0].worlds[0]
     for _ in range(8):
         agrees(f"asked(1) -> {random_formula(start, random, 2, False)}", PLAIN, 3, 2)
+    agrees("count(c in cards: once(shows(1, c))) < 2", PLAIN, 3, 2)
 
 
 def forgets_the_named_cards(patch):
@@ -139,6 +140,13 @@ def the_fixed_point_comes_at_once(patch):
 
 
 def hands_have_any_size(patch):
+    original = sets.Sets.quota
+
+    def quota(self, quota):
+        counted, met = original(self, quota)
+        return counted, met if "centre" in quota.name else self.diagrams.everything
+
+    patch.setattr(sets.Sets, "quota", quota)
     patch.setattr(reachability.Reachability, "_met_one_by_one", lambda s, found, _: found)
 
 
@@ -163,7 +171,7 @@ def any_history_is_taken_for_an_answer(patch):
         (a_chain_keeps_what_any_seat_sees, "shows(1, p0) -> C({0, 2}, holds(1, p0))"),
         (the_start_is_not_checked, "not asked(1) -> solved(0)"),
         (the_fixed_point_comes_at_once, "not out(0)"),
-        (hands_have_any_size, "hidden(p0)"),
+        (hands_have_any_size, "not (holds(0, p0) and holds(0, p1))"),
         (less_is_less_or_equal, "not passes(2)"),
         (the_bound_on_length_is_too_low, "not solved(2)"),
         (

@@ -68,7 +68,7 @@ def compare(
     outcome = race([_Rivalry(one, other, seats, clock).standing for seats in tables], clock)
     if outcome.is_impossible:
         return Comparison(True, scope)
-    if not (outcome.best and outcome.best.found):
+    if not (outcome.best and outcome.best.found and outcome.is_shortest):
         reason = [*outcome.gave_up, f"the time budget of {seconds:g} s ran out"][0]
         raise Undecided(f"{reason}; no game of up to {outcome.cleared} actions shows a difference")
     return _differing(scope, outcome.best.found, one, other)

@@ -201,6 +201,10 @@ class _Inquiry(NamedTuple):
         rules = smaller_deck(self.rules, seats, named)
         if rules is None:
             return None
+        try:
+            readings_of(self.text, rules, seats)
+        except BadInput:  # a card's long name may be known only in the full deck
+            return None
         return self._replace(rules=rules, players=seats, export=False, may_shrink=False)
 
     def _advice(self, outcome: Outcome[Record], clock: Clock) -> str:

@@ -54,8 +54,9 @@ class Reachability:
         while layer.satisfiable():
             yield layer
             if not self._is_narrowed and layer.node_count() > _WORTH_NARROWING:
-                self._narrow()
-                layer, self.doomed = layer & self.possible, self.doomed & self.possible
+                self._narrow(target)
+                self.doomed &= self.possible
+                layer &= self.doomed
             layer = self._before(layer, self.possible & ~self.doomed)
             self.doomed |= layer
 
@@ -65,7 +66,7 @@ class Reachability:
             for move in self.sets.moves
         )
 
-    def _narrow(self) -> None:
+    def _narrow(self, target: Set) -> None:
         """Most of a large set is states that no run reaches, as a look at one rank can tell."""
         machine, self._is_narrowed = self._machine, True
         state = [variable for variable in machine.state if not variable.is_spread]
@@ -73,6 +74,12 @@ class Reachability:
             changing = self.sets.bits_of(v for v in state if v.rank == rank)
             constant = self.sets.bits_of(v for v in machine.fixed if v.rank == rank)
             self.possible &= self._reached(changing, constant)
+        left = target & self.possible
+        for _, met in map(self.sets.quota, machine.quotas):
+            if left.satisfiable() and not (left & met).satisfiable():  # it counts past a quota
+                self.possible &= met
+                self.doomed = self._diagrams.nothing
+                return
 
     def _reached(self, changing: list[Set], constant: list[Set]) -> Set:
         """The values that these bits can come to have, if all others may be anything."""

@@ -12,6 +12,7 @@ from khfs_verify.conformance.scripts import Look, Script
 from khfs_verify.conformance.transport.comparing import Mismatch
 from khfs_verify.conformance.transport.program import Difference
 
+_LONG_GAME = 100  # events; if a refusal needs so many, questions are being rationed
 _OF_WRONG_GUESS: dict[str | int, str] = {"cards": "VIEW-4", "solution": "VIEW-5", "hand": "VIEW-9"}
 
 
@@ -99,15 +100,14 @@ def _action_refused(game: Game, action: Action, matters: frozenset[str]) -> list
         return ["ACCUSE-1"] * (is_reordered or is_own or cards_matter) + of_turn + of_deck
     asked = {card for event in game.events if isinstance(event, Ask) for card in event.cards}
     is_repeated = not asked.isdisjoint(action.cards)
-    is_long = len(game.events) > game.players**2
     is_lapsing = all(isinstance(event, Ask | Pass) for event in game.events)
     odd = {
         "ASK-1": is_reordered,
         "ASK-4": "to" in matters,
         "DEAL-7": cards_matter and not set(action.cards).isdisjoint(game.face_up),
         "TURN-1": is_out and not cards_matter,
-        "ASK-2": is_own or is_repeated or cards_matter or (is_long and is_lapsing),
-        "ANSWER-4": is_long and is_lapsing,
+        "ASK-2": is_own or is_repeated or cards_matter or len(game.events) > _LONG_GAME,
+        "ANSWER-4": is_lapsing and len(game.events) > game.players**2,
     }
     return [rule for rule, applies in odd.items() if applies] + _turn_rules(game) + of_deck
 

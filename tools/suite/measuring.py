@@ -113,7 +113,7 @@ def measure(before: Measurements, workers: Workers, *, everything: bool) -> Meas
 
 
 def kill_of(name: str, recorded: Kill | None = None, has_new_cases: bool = True) -> Kill:
-    if recorded and still_kills(name, recorded["case"]):
+    if recorded and recorded["named"] == WRONG[name] and still_kills(name, recorded["case"]):
         return recorded | {"killers": _killers(name)} if has_new_cases else recorded
     # Only these cases ask for a shuffle, so the others would pass first.
     case, named = first_failure(name, ["deal.*"] if WRONG[name] == "DEAL-5" else [])

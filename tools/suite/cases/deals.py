@@ -57,13 +57,21 @@ def card_moved(deal: Script, giver: str, taker: str) -> Script:
 
 def last_card(deal: Script, card: str) -> Script:
     *others, last = deal.hands
-    copies = {
-        "from_seat_0": deal.hands[0][0],
-        "from_its_hand": last[0],
-        "from_the_centre": deal.solution[1],
-        "from_those_face_up": next(iter(deal.face_up), ""),
+    return replace(deal, hands=(*others, (*last[:-1], _copy(deal, card))))
+
+
+def last_face_up(deal: Script, card: str) -> Script:
+    return replace(deal, face_up=(*deal.face_up[:-1], _copy(deal, card)))
+
+
+def _copy(deal: Script, card: str) -> str:
+    places = {
+        "from_seat_0": deal.hands[0],
+        "from_its_hand": deal.hands[-1],
+        "from_the_centre": deal.solution[1:],
+        "from_those_face_up": deal.face_up,
     }
-    return replace(deal, hands=(*others, (*last[:-1], copies.get(card, card))))
+    return places[card][0] if card in places else card
 
 
 def every_hand(deal: Script, how: str) -> Script:

@@ -86,6 +86,9 @@ FAULTS: Faults = {
         },
     },
     "PLAY-3": {
+        "a question refused for its addressee costs the asker its guess": on_refusal(
+            Plain.is_put_to_another, lambda g: setattr(g, "accused", True)
+        ),
         "a refused question replaces the open one": on_refusal(
             Plain.is_time_to_ask, lambda g: setattr(g, "named", g.cards)
         ),
@@ -128,6 +131,10 @@ FAULTS: Faults = {
     },
     "ASK-3": {"a question may be asked while a card is owed": {Plain.is_time_to_ask: always}},
     "ASK-4": {
+        "a later question may be put to nobody": {
+            Plain.is_put_to_another: or_if(lambda g: g.to is None and g.named),
+            Plain.answerers: lambda g, seats: [seat for seat in seats if seat is not None],
+        },
         "a question may be put to the asker": {
             Plain.is_put_to_another: or_if(lambda g: g.to == g.seat)
         },

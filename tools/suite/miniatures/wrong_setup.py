@@ -129,6 +129,9 @@ FAULTS: Faults = {
         },
     },
     "DEAL-2": {
+        "a card may lie face up twice": {
+            Plain.is_pack: or_if(lambda g: len(set(g.face_up)) < len(g.face_up))
+        },
         "one card may be in two hands": {
             Plain.is_pack: lambda g, _: len(g.held) == len(g.pack()) and {*g.held} <= {*g.pack()}
         },
@@ -181,6 +184,9 @@ FAULTS: Faults = {
         },
         "the King of Hearts is never hidden at five seats": {
             Plain.draw: lambda g, cards: g.draw() if g.seats == 5 and "KH" in cards else cards
+        },
+        "the master deck's last room is never hidden": {
+            Plain.draw: lambda g, cards: g.draw() if "fountain" in cards else cards
         },
         "cards are dealt kind by kind": {
             Plain.shuffled: lambda g, pack: sorted(pack, key=g.kinds[0].__contains__)

@@ -203,6 +203,9 @@ FAULTS: Faults = {
         "the hand is turned by the place of the hidden number": {
             Plain.hand: lambda g, hand: sorted(hand, reverse="2" <= min(g.solution) < "6")
         },
+        "the cards that lie face up are turned by the hidden picture": in_view(
+            "face_up", lambda g: sorted(g.face_up, reverse=bool({*g.kinds[0][::2]} & {*g.solution}))
+        ),
         "a refusal says whether the guess was right": _in_refusal(
             Plain.is_time_to_guess, lambda g: "!" * g.is_right()
         ),

@@ -70,6 +70,10 @@ def test_what_a_lack_hides_is_listed_and_no_more(lack, hidden):
     assert (report.ok, " ".join(report.untested)) == (True, hidden)
 
 
+def test_every_fixed_case_can_be_sent_to_a_program_that_lacks_everything():
+    assert conform(in_process(shape(None, *LACKS)), cases=["*-[0-9]*"]).ok
+
+
 @pytest.mark.parametrize("preset", ["cluedo", "cluedo-box", "master-detective"])
 def test_each_rule_in_force_has_about_as_many_cases_as_in_the_standard_game(preset):
     def counts(rules):

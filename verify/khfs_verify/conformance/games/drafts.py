@@ -66,7 +66,8 @@ def with_card(game: Game, card: str) -> tuple[str, ...]:
 
 
 def wrong_guess(game: Game, seat: int) -> Accuse:
-    return Accuse(seat, with_card(game, next(card for hand in game.hands for card in hand)))
+    spare = next(card for card in game.rules.deck.cards if card not in game.solution)
+    return Accuse(seat, with_card(game, spare))
 
 
 def last_question(game: Game) -> tuple[str, ...]:

@@ -70,7 +70,7 @@ def compare(
         return Comparison(True, scope)
     if not (outcome.best and outcome.best.found and outcome.is_shortest):
         reason = [*outcome.gave_up, f"the time budget of {seconds:g} s ran out"][0]
-        raise Undecided(f"{reason}; no game of up to {outcome.cleared} actions shows a difference")
+        raise Undecided(f"{reason}; {outcome.ruled_out}")
     return _differing(scope, outcome.best.found, one, other)
 
 

@@ -175,10 +175,10 @@ class _Inquiry(NamedTuple):
                 != value
             ):
                 raise AssertionError(f"query does not confirm the game found for {self.text!r}")
-            note = "" if outcome.is_shortest else f"{_searched(outcome)}; a shorter game may exist"
+            note = "" if outcome.is_shortest else f"{outcome.ruled_out}; a shorter game may exist"
             shared |= {"depth": int(best.length), "shortest": outcome.is_shortest, "note": note}
         elif not outcome.is_impossible:
-            shared["note"] = f"{_searched(outcome)}; {self._advice(outcome, clock)}"
+            shared["note"] = f"{outcome.ruled_out}; {self._advice(outcome, clock)}"
         else:
             shared["depth"] = max(0, outcome.cleared)
             if not all(table.proof for table in outcome.tables):
@@ -217,12 +217,6 @@ class _Inquiry(NamedTuple):
 def _script(obligation: Obligation) -> str:
     """Told that there are no quantifiers, cvc5 is far quicker."""
     return obligation.smtlib.replace("(set-logic ALL)", "(set-logic QF_UFLIA)", 1)
-
-
-def _searched(outcome: Outcome[Record]) -> str:
-    if outcome.cleared < 0:
-        return "no game is ruled out"
-    return f"games of up to {outcome.cleared} action{'s' * (outcome.cleared != 1)} are ruled out"
 
 
 def _claim(inquiry: _Inquiry, clock: Clock) -> ClaimResult:

@@ -100,7 +100,7 @@ def _judged(result: TheoremResult, outcome: Outcome[Exhibit], began: float) -> T
         return replace(result, status="refuted", counterexample=outcome.best.found, note="")
     if outcome.is_impossible:
         return result
-    note = f"neither a proof nor a counterexample of up to {outcome.cleared} actions"
+    note = f"no proof and no counterexample in time; {outcome.ruled_out}"
     return replace(result, status="unknown", note="; ".join([note, *outcome.gave_up]))
 
 

@@ -102,6 +102,12 @@ class Outcome(Generic[T]):
         return self.best is not None and self.cleared >= self.best.length - 1
 
     @property
+    def ruled_out(self) -> str:
+        if self.cleared < 0:
+            return "no game is ruled out"
+        return f"games of up to {self.cleared} action{'s' * (self.cleared != 1)} are ruled out"
+
+    @property
     def gave_up(self) -> list[str]:
         return list(dict.fromkeys(reason for table in self.tables for reason in table.gave_up))
 

@@ -3,7 +3,7 @@
 Most quotas are left out of the sets, which keeps them small, and are applied at the start alone.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from khfs_verify.claims.checker.sets import AND, Relation, Sets, number_of
 from khfs_verify.claims.checker.system import Quota, Trace
@@ -33,7 +33,14 @@ class Reachability:
             yield None
 
     def leading_to(self, target: Set) -> Set:
-        return self._diagrams.any_of(self._layers(target))
+        """No distances are kept, and a move is tried only when the later kinds add nothing more."""
+        states = target & self.possible
+        while True:
+            left = self.possible & ~states
+            gains = (self._before(states, left, [move]) for move in reversed(self.sets.moves))
+            if (gain := next((each for each in gains if each.satisfiable()), None)) is None:
+                return states
+            states |= gain
 
     def bounds(self, target: Set) -> Iterator[int | None]:
         """None while at work. Then, if there is one, the most moves of a run into the target."""
@@ -60,10 +67,10 @@ class Reachability:
             layer = self._before(layer, self.possible & ~self.doomed)
             self.doomed |= layer
 
-    def _before(self, states: Set, among: Set) -> Set:
+    def _before(self, states: Set, among: Set, moves: Sequence[Relation] = ()) -> Set:
         return self._diagrams.any_of(
             (move.allowed & among).apply_exists(AND, move.into(states), self.sets.inputs)
-            for move in self.sets.moves
+            for move in moves or self.sets.moves
         )
 
     def _narrow(self, target: Set) -> None:

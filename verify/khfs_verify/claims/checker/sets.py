@@ -1,13 +1,13 @@
 """A machine's sets of states and its transitions, as BDDs."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from oxidd.util import BooleanOperator
 
 from khfs_verify.claims.checker.circuit import OFF, Circuit, Wire
 from khfs_verify.claims.checker.machine import Machine, Wires
-from khfs_verify.claims.checker.system import Quota, Values, Variable
+from khfs_verify.claims.checker.system import ON_TOP, Quota, Values, Variable
 from khfs_verify.knowledge.diagrams import Diagrams, Set
 from khfs_verify.model.logic import Bool, ite, not_
 
@@ -135,13 +135,24 @@ class Sets:
         outputs = self.machine.circuit.copy(outputs, inputs | given, circuit)
         values = {OFF: diagrams.nothing} | {inputs[wire]: bit for wire, bit in self._bits.items()}
         allowed, *results = circuit.evaluate(outputs, values, gate, Set.__invert__)
-        bits = (self._bits[wire] for wire in wires.results)
-        return Relation(allowed & care, dict(zip(bits, results, strict=True)))
+        by_wire = dict(zip(wires.results, results, strict=True))
+        # Substituting these would otherwise tell apart every set of values that cannot occur.
+        machine = self.machine
+        spread = {inputs[w]: v for v, own in machine.bits.items() if v.is_spread for w in own}
+        local = set(machine.bits_of([v for v in machine.state if v.rank != ON_TOP]))
+        valid = cache(self._means_something)
+        for wire, output in zip(wires.results, outputs[1:], strict=True):
+            read = (
+                [spread[w] for w in circuit.cone([output]) if w in spread] if wire in local else []
+            )
+            if len(read) > 1:
+                by_wire[wire] &= valid(frozenset(read))
+        return Relation(allowed & care, {self._bits[w]: new for w, new in by_wire.items()})
 
     @cached_property
     def _valid_inputs(self) -> Set:
         return self._means_something(self.machine.inputs)
 
-    def _means_something(self, variables: list[Variable]) -> Set:
+    def _means_something(self, variables: Iterable[Variable]) -> Set:
         spread = (self.bits_of([variable]) for variable in variables if variable.is_spread)
         return self.diagrams.all_of(~self.diagrams.at_least(2, bits) for bits in spread)

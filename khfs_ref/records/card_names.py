@@ -32,6 +32,7 @@ _LONG_NAMES = {
     "revolver": ("pistol", "gun"),
     "pipe": ("lead pipe", "lead piping"),
     "wrench": ("spanner",),
+    "ballroom": ("ballroom", "ball room"),
     "dining": ("dining room",),
     "billiard": ("billiard room", "billiards room", "billiards"),
     "drawing": ("drawing room",),

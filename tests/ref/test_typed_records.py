@@ -226,3 +226,29 @@ def test_the_samples_of_what_people_type():
     assert found["own-deck-long-names"][0][0] == Ask(0, ("orchid", "pipe"))
     assert found["no-one-showed"][0][1:] == (Pass(1), Pass(2), Pass(3))
     assert found["spreadsheet"][0][-3:] == (Pass(3), Pass(0), Pass(1))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (ASKED + "Nobody had QS or 3H", "line 4: read as true of the asker too"),
+        (SUSPECTS + "Plum asks plum rope hall; Green shows Plum", "line 3: 'plum' is read as the"),
+        ("My family never bluffs\n" + HEAD, "line 1: .*house no bluffs: forall"),
+        ("Everyone answers\n" + HEAD, "line 1: .*answers=all"),
+        ("I am Ann\n" + PLAYERS, "line 1: .*hand Ann:"),
+        (PLAYERS + "House rule: no bluffing", "line 2: this house rule is no formula"),
+        (PLAYERS + "Ann: JC QC KC AH 2H", "line 2: read as a question"),
+    ],
+)
+def test_wording_that_often_means_something_else_is_warned_of(text, message):
+    with pytest.warns(InputWarning, match=message):
+        parse_record(text)
+
+
+@pytest.mark.parametrize(
+    ("line", "form"),
+    [("I am Ann", "hand Ann:"), ("I have QS KS", "hand Ann:"), ("Envelope: KH", "centre holds")],
+)
+def test_saying_who_one_is_or_what_was_dealt_gets_the_form_to_use(line, form):
+    with pytest.raises(BadInput, match=f"line 2: .*{form}"):
+        parse_record(PLAYERS + line)

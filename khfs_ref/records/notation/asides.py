@@ -10,8 +10,11 @@ from khfs_ref.core.rules import OPTIONS, PRESETS
 from khfs_ref.errors import BadInput, quote
 from khfs_ref.records.card_names import COUNTS, CardNames
 from khfs_ref.records.notation.headers import (
+    HOW_TO_GIVE_RULES,
+    WHO_AM_I,
     WHOSE_HAND,
     Header,
+    is_an_introduction,
     is_near_header,
     mistyped_header,
     unreserved_header_in,
@@ -25,6 +28,11 @@ _OTHER_DATA_WORDS = frozenset({"solution", "centre", "center", "envelope", "answ
 _FORMULA = re.compile(r"\w\(|->|[<>=]|^(?:(?:not|forall|exists)\b|(?:true|false|lapsed)$)")
 _HEADER_INSIDE = re.compile(r"\b(?:rules|solution|phase|sizes|(?:hand|kind) \w+)\W{0,2}:", re.I)
 _MY_HAND = re.compile(r"\W*(?:my|our) (?:hand|cards)\s*[:=]", re.I)
+_SOUNDS_LIKE_A_RULE = re.compile(
+    r"\b(?:never|no|nobody|don.?t)\W+(?:\w+\W+)?bluff|\bface[ -]?up\b"
+    r"|^\W*(?:(?:house\W+)?rules?\b|every(?:one|body)\W+(?:answers|shows))",
+    re.IGNORECASE,
+)
 _AS_TITLE = 'if it is a title, write "title:" before it'
 
 
@@ -40,6 +48,12 @@ def is_header_not_title(header: Header, deck: Deck) -> bool:
     if header.name == "house":
         return bool(_FORMULA.search(value))
     return any(card for _, card in _names(value, deck))
+
+
+def house_rule_in_words(header: Header) -> str | None:
+    """A warning. Formulas are not read here, so one that is none would fail later, with no line."""
+    is_formula = _FORMULA.search(joined(header.value).casefold())
+    return None if is_formula else f"this house rule is no formula; {HOW_TO_GIVE_RULES}"
 
 
 def check_title(line: Line, deck: Deck, reads_as_events: Callable[[Line], bool]) -> str | None:
@@ -61,6 +75,10 @@ def check_title(line: Line, deck: Deck, reads_as_events: Callable[[Line], bool])
         raise BadInput(f"{WHOSE_HAND}; {_AS_TITLE}")
     if at_the_end > 1 and _OTHER_DATA_WORDS.intersection(words):
         raise BadInput(f'write these cards after "solution:" or "face up:"; {_AS_TITLE}')
+    if is_an_introduction(words):
+        return f"{quote(line.code)} is read as a title; {WHO_AM_I}"
+    if _SOUNDS_LIKE_A_RULE.search(line.code):
+        return f"{quote(line.code)} is read as a title; {HOW_TO_GIVE_RULES}"
     has_verb = not VERBS.keys().isdisjoint(words)
     if len(cards) > 1 or (cards and has_verb) or inner_header or unreserved_header_in(line):
         return f"{quote(line.code)} is read as a title, and tells nothing of the game; {_AS_TITLE}"

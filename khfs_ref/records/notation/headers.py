@@ -11,14 +11,28 @@ from khfs_ref.core.rules import OPTIONS, PRESETS, Rules
 from khfs_ref.errors import BadInput, listed, quote, suggestion
 from khfs_ref.records.notation.lines import Line, bad_line, on_line
 from khfs_ref.records.notation.name_lists import names_in, separated
-from khfs_ref.records.notation.words import HEADERS, QUOTED, VERBS, Token, Tokens, joined, tokens
+from khfs_ref.records.notation.words import (
+    CENTRE,
+    HEADERS,
+    QUOTED,
+    VERBS,
+    Token,
+    Tokens,
+    joined,
+    tokens,
+)
 from khfs_ref.records.record_json import VERSION, rules_from_json
 
 WHOSE_HAND = 'whose hand is this? Name the player, as in "hand Ann: ..." or "hand 0: ..."'
+WHO_AM_I = 'a record is of the player whose hand it gives, as in "hand Ann: ..."'
+HOW_TO_GIVE_RULES = (
+    'write options as in "rules: cluedo, answers=all", and other rules as in "house no bluffs: '
+    'forall s in seats: forall c in cards: asks(s) and named(c) -> not holds(s, c)"'
+)
 
 _REPEATABLE = ("hand", "kind", "house", "title")
 _EXAMPLES = {"hand": "hand Ann", "kind": "kind suit", "face": "face up", "house": "house no bluffs"}
-_FACE_UP = re.compile(r"face[ _-]?up(?: cards)?\s*[:=](.*)", re.IGNORECASE)
+_FACE_UP = re.compile(r"(?:leftovers? |cards )?face[ _-]?up(?: cards)?\s*[:=](.*)", re.IGNORECASE)
 _HOUSE = re.compile(rf"house\b\s*+({QUOTED}\s*+|[^:]*+):(.*)", re.IGNORECASE)
 _SOMEONES_HAND = re.compile(r"([^:]+)['’]s? +(?:hand|cards) *:(.*)", re.IGNORECASE)
 
@@ -79,11 +93,19 @@ def is_near_header(found: Tokens) -> bool:
     return bool(starts) and (len(found) <= 2 or ":" in (found[1].word, found[2].word))
 
 
+def is_an_introduction(words: list[str]) -> bool:
+    return words[:2] in (["i", "am"], ["me", ":"], ["i", "was"]) or words[:1] in (["i'm"], ["i’m"])
+
+
 def mistyped_header(found: Tokens) -> str | None:
     """What is wrong with a line that is no event, if it was meant as a header."""
     words = [token.word for token in found]
     if not words or not VERBS.keys().isdisjoint(words):
         return None
+    if is_an_introduction(words):
+        return WHO_AM_I
+    if words[0] in CENTRE and words[1:2] == [":"]:
+        return 'write "solution: ..." in a full record, and "centre holds ..." in any other'
     if words[0] in ("my", "our", "mine") and (words[0] == "mine" or {"hand", "cards"} & set(words)):
         return WHOSE_HAND
     if words[0] in ("deck", *OPTIONS) and words[1:2] in ([":"], ["="]):
@@ -154,7 +176,8 @@ def parse_rules(line: Tokens) -> Rules:
     if words and words[1:2] not in (["="], [":"]):
         options = _preset(words.pop(0)).to_json()
     if len(words) % 3 or not set(words[1::3]) <= {"=", ":"}:
-        raise BadInput(f"expected option=value, as in turns=free, not {quote(' '.join(words))}")
+        found = quote(" ".join(words))
+        raise BadInput(f"expected option=value, not {found}; {HOW_TO_GIVE_RULES}")
     if len(set(words[::3])) < len(words[::3]):
         raise BadInput("an option is given twice")
     if "house" in words[::3]:

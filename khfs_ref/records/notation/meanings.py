@@ -47,6 +47,8 @@ class Scribe:
                 f"under these rules a question is not put to {self._setting.name_of(asked)} alone"
                 + what_would_allow(self._rules, has_addressees)
             )
+        if len(cards) > len(self._rules.deck.kinds) + 1:
+            self.warnings.append('read as a question; for a hand, write "hand Ann: ..."')
         self._question, self._last_answer = Ask(seat, cards, asked), None
         self.events.append(self._question)
 
@@ -75,7 +77,18 @@ class Scribe:
 
     def shows(self, seat: int, shown: str | None, asker: int | None = None) -> None:
         self._check_asker(asker)
+        if asker is None and shown and self._may_mean_the_asker(seat, shown):
+            self.warnings.append(
+                f'{quote(shown)} is read as the card; for the player, write "shows a card to ..."'
+            )
         self._answer(Show(seat, shown))
+
+    def _may_mean_the_asker(self, shower: int, card: str) -> bool:
+        """Players are often called after suspects, and an onlooker does not see the card."""
+        question, setting = self._question, self._setting
+        if question is None or setting.is_full or setting.owner in (shower, question.player):
+            return False
+        return card.casefold() in setting.name_of(question.player).casefold().split()
 
     def _check_asker(self, asker: int | None) -> None:
         if asker is not None and asker != (asked_by := self._open_question().player):
@@ -157,4 +170,8 @@ class Scribe:
     def nobody_holds(self, nobody: tuple[int, ...], cards: Cards) -> None:
         if not nobody:
             raise BadInput('say who lacks it, as in "Bo and Cy lack ..."')
+        if self._question and set(cards) == set(self._question.cards):
+            self.warnings.append(
+                'read as true of the asker too; if no card was shown, write "nobody shows"'
+            )
         self.several_lack(nobody, cards)

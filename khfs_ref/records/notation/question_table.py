@@ -12,7 +12,15 @@ from khfs_ref.records.notation.words import HEADERS, QUOTED, VERBS, in_quotes, t
 
 # What a column may hold, and its headings. The question's cards are in the columns called "named".
 _HEADINGS = {
-    "asker": ("asker", "asked by", "player", "suggester", "suggested by", "questioner"),
+    "asker": (
+        "asker",
+        "asked by",
+        "who asked",
+        "player",
+        "suggester",
+        "suggested by",
+        "questioner",
+    ),
     "to": ("to", "asked", "addressee", "put to"),
     "named": ("cards", "question", "suggestion", *(f"card {count}" for count in range(1, 9))),
     "passes": ("passes", "passed", "passed by", "pass"),

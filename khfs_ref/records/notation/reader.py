@@ -131,6 +131,9 @@ class _Reading:
                 if warning := asides.check_title(line, rules.deck, self._reads_as_events):
                     self._warnings.append((line.number, warning))
         record = self._with_events(self._setting(rules))
+        for header in self._headers.every("house"):
+            if warning := asides.house_rule_in_words(header):
+                self._warnings.append((header.line, warning))
         players_line = self._headers.every("players")[0].line
         self._warnings += ((players_line, warning) for warning in self._seating.warnings)
         titles = [joined(header.value) for header in self._headers.every("title")]

@@ -37,7 +37,10 @@ _EVERYONE = (
     "the others",
     "the rest",
 )
-_UNSEEN = ("", "?", "a card", "card", "one card", "something", "unseen", "unknown", "hidden")
+_UNSEEN = (
+    *("", "?", "a card", "card", "one card", "something", "unseen", "unknown", "hidden"),
+    *("him a card", "her a card", "them a card"),
+)
 _NO_CARD = ("nothing", "none", "no card", "no cards", "none of them", "none of these", "neither")
 _ANY_CARD = ("", "a card", "anything", "any", "any card", "any of them", "it", "them")
 _JOINERS = (",", "and", "&")
@@ -83,6 +86,8 @@ class Slots:
             return seats[0]
         if text.casefold() in ("i", "me") and self.owner is not None:
             return self.owner
+        if text.casefold() in ("i", "me"):
+            raise Misfit(lambda: f'who is {quote(text)}? Give your own hand; write "hand Ann: ..."')
         how = "; use a name from players: or a seat number"
         raise Misfit(
             lambda: f"there is no player {quote(text)}{suggestion(text, self._names) or how}"

@@ -30,6 +30,7 @@ from khfs_verify.knowledge.checking import check
 from khfs_verify.selfcheck.samples import Coverage, covering, expect, first_deal, numbered_deck
 
 _SLIPS_PER_ACTION = 2
+_MOST_TRIED = 3_000
 
 
 def run_lockstep(seed: int = 1) -> str:
@@ -62,6 +63,7 @@ class Lockstep:
     def play_to_the_end(self, ends_in_a_win: bool) -> None:
         viewers = [None, *range(self.game.players)]
         while self.game.phase != "over":
+            expect(self.tried < _MOST_TRIED, True, f"an end to the game under {self.game.rules}")
             for _ in range(_SLIPS_PER_ACTION):
                 self._act(self._any_action(), may_take_it=False)
             self._act(self._legal_action(ends_in_a_win))

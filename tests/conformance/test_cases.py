@@ -125,6 +125,7 @@ def test_the_example_in_the_spec_is_a_real_case():
         ("accuse right; ask by 3 -> PLAY-2", "no game"),
         ("ask by 1, at_the_start", "no game"),
         ("deal centre QS KH, last_card joker -> DEAL-1", "still refused: not so: is_pack"),
+        ("ask lapses", "did you mean 'lapsing'"),
         ("guess right", "no statement begins with 'guess'"),
     ],
 )

@@ -17,7 +17,7 @@ from khfs_verify.model.runs import Run, Step
 from khfs_verify.solving import Example, Solver
 from tools.suite.cases import conditions
 from tools.suite.cases.certifying import in_the_model
-from tools.suite.cases.sketch import BadSketch, Move, Phrase
+from tools.suite.cases.sketch import BadSketch, Move, Phrase, named_in
 
 LONGEST_WAY = 12
 _TYPES = {"ask": ASK, "show": SHOW, "accuse": ACCUSE}
@@ -50,7 +50,7 @@ def _changed(deck: Deck, action: Any, change: Phrase) -> Any:
 def _holds(deck: Deck, step: Step, condition: Phrase) -> Bool:
     name, *words = condition
     numbers = {word: n for names in (deck.cards, deck.kind_names) for n, word in enumerate(names)}
-    return getattr(conditions, name)(step, *(int(numbers.get(word, word)) for word in words))
+    return named_in(conditions, name)(step, *(int(numbers.get(word, word)) for word in words))
 
 
 class _Ways:

@@ -8,8 +8,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 from khfs_ref import BadInput
+from khfs_ref.errors import suggestion
 from khfs_verify.conformance.scripts import JsonObject, Look
 
 SKETCHES = Path(__file__).with_name("sketches")
@@ -73,6 +76,12 @@ class Sketch:
                 self.beats.append(Move(verb, conditions, changes, rule or None))
             case _:
                 raise BadSketch(f"{self.name}: no statement begins with {verb!r}")
+
+
+def named_in(module: ModuleType, name: str) -> Any:
+    if not hasattr(module, name):
+        raise BadSketch(f"{module.__name__} has no {name!r}{suggestion(name, dir(module))}")
+    return getattr(module, name)
 
 
 def read_sketches(text: str) -> Iterator[Sketch]:

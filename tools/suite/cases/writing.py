@@ -9,7 +9,7 @@ from khfs_verify.conformance.scripts import JsonObject, Look, Script, ScriptStep
 from tools.suite.cases import deals
 from tools.suite.cases.certifying import certify
 from tools.suite.cases.search import shortest_way
-from tools.suite.cases.sketch import BadSketch, Move, Sketch, all_sketches
+from tools.suite.cases.sketch import BadSketch, Move, Sketch, all_sketches, named_in
 
 
 def case_files(progress: Callable[[str], None] = lambda _: None) -> dict[str, str]:
@@ -34,7 +34,7 @@ def _filled_in(sketch: Sketch, seats: int) -> tuple[Script, list[str | None]]:
     """The game, and the rule that the deal and each step are meant to break."""
     script = deals.usual(sketch.rules, seats)
     for name, *words in sketch.deal:
-        script = getattr(deals, name)(script, *words)
+        script = named_in(deals, name)(script, *words)
     steps, breaks = list[ScriptStep](), [sketch.breaks]
     played: tuple[Action, ...] = ()
     for beat in sketch.beats:

@@ -27,7 +27,7 @@ def test_each_example_question_has_the_answer_in_its_comment(question, monkeypat
     if not actions:  # no shortest game is within reach
         monkeypatch.setattr("khfs_verify.claims.deciding._PATIENCE", 0)
     decide = find_game if question.is_wish else prove_claim
-    result = decide(question.formula, players=4, seconds=math.inf)
+    result = decide(question.formula, players=4, seconds=900)
     game = result.example if question.is_wish else result.counterexample
     assert (result.status, getattr(result, "vacuous", False)) == (status, False)
     if game:
@@ -85,7 +85,7 @@ def test_a_false_claim_gets_a_shortest_game(claim, rules, seats, actions):
 
 
 def test_a_claim_that_fails_only_late_is_unknown_and_never_proved():
-    result = prove_claim("not asked(8)", players=4, depth=5)
+    result = prove_claim("not asked(8)", players=4, depth=5, seconds=math.inf)
     assert (result.status, result.depth) == ("unknown", 5)
     assert "--depth" in result.note
     assert prove_claim("not solved(1)", players=4, seconds=1e-6).status == "unknown"
@@ -114,6 +114,11 @@ def test_an_unknown_tries_a_smaller_deck_with_the_cards_named(monkeypatch):
 def test_a_premise_that_never_arises_is_flagged(claim, house, vacuous):
     result = prove_claim(claim, Rules(TINY, house=house), 3, seconds=600)
     assert (result.status, result.vacuous, bool(result.note)) == ("proved", vacuous, vacuous)
+
+
+def test_what_is_known_by_counting_is_proved():
+    claim = "K(0, count(c in cards: holds(1, c)) = 1)"
+    assert prove_claim(claim, Rules(TINY), 3, seconds=math.inf).status == "proved"
 
 
 def test_every_hand_size_is_searched_and_only_tables_with_the_named_seats():

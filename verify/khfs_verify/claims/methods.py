@@ -94,13 +94,22 @@ def inductively(
     """By Z3, from an invariant: what is evident and what one may ``hope``, and if that is not
     enough, the guesses that turn out to be inductive."""
     ties, known = proved_ties(tableau.game), evident(tableau)
+
+    def is_proved(counting: bool) -> bool:
+        seconds = clock.left * _SHARE_FOR_A_TURN
+        if proof := proof_by(system, and_(known, hope), seconds, counting=counting):
+            standing.proof = partial(list, [*proof, *ties])
+        return bool(proof)
+
     for guessed in chain([[]], guesses(tableau)):
         kept = guessed
         for fewer in weeding(system, known, guessed, clock.left) if guessed else ():
             kept = fewer
             yield
         known = and_(known, *kept)
-        if proof := proof_by(system, and_(known, hope), clock.left * _SHARE_FOR_A_TURN):
-            standing.proof = partial(list, [*proof, *ties])
+        if is_proved(counting=False):
             return
         yield
+    while standing.cleared < 0:  # Z3 would take long to find a deal that breaks the start
+        yield
+    is_proved(counting=True)

@@ -11,17 +11,22 @@ from khfs_verify.claims.checker.system import System, Transition, Variable
 from khfs_verify.model.logic import Bool, all_of, and_, any_of, eq, iff, implies, not_, term
 from khfs_verify.proofs.induction import Induction
 from khfs_verify.proofs.obligation import Obligation
-from khfs_verify.solving import TIMEOUT_SECONDS, Solver
+from khfs_verify.solving import Solver
 
 
 def obligations(system: System, invariant: Bool) -> list[Obligation]:
     """The invariant holds at the start, is kept by every move, and leaves no room for the goal."""
-    return _obligations(system, invariant, _plainest(system, invariant, TIMEOUT_SECONDS))
+    induction = _induction(system, invariant, counting=False)
+    if not induction.obligations[0].holds():  # solvers are slow at counting, which is seldom needed
+        induction = _induction(system, invariant)
+    return _obligations(system, invariant, induction)
 
 
-def proof_by(system: System, invariant: Bool, seconds: float) -> list[Obligation] | None:
+def proof_by(
+    system: System, invariant: Bool, seconds: float, *, counting: bool
+) -> list[Obligation] | None:
     """The obligations, if Z3 finds that they hold and are about something."""
-    induction = _plainest(system, invariant, seconds)
+    induction = _induction(system, invariant, counting=counting)
     proof = _obligations(system, invariant, induction)
     holds = all(obligation.holds(seconds) for obligation in reversed(proof))
     return proof if holds and not induction.is_empty(seconds) else None
@@ -30,12 +35,6 @@ def proof_by(system: System, invariant: Bool, seconds: float) -> list[Obligation
 def _obligations(system: System, invariant: Bool, induction: Induction) -> list[Obligation]:
     met = induction.given, invariant, _in_range(system.state), _is_of_a_kind(system), system.goal
     return [*induction.obligations, Obligation("invariant.suffices", met)]
-
-
-def _plainest(system: System, invariant: Bool, seconds: float) -> Induction:
-    """Solvers are slow at counting, and the start mostly holds without it."""
-    uncounted = _induction(system, invariant, counting=False)
-    return uncounted if uncounted.obligations[0].holds(seconds) else _induction(system, invariant)
 
 
 def weeding(

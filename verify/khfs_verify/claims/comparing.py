@@ -13,7 +13,7 @@ from khfs_verify.claims.deciding import find_game
 from khfs_verify.claims.meanings import Meanings, most_questions
 from khfs_verify.claims.methods import backwards, forwards
 from khfs_verify.claims.played import Played
-from khfs_verify.claims.race import Clock, Method, Standing, race
+from khfs_verify.claims.race import Clock, Method, TableState, race
 from khfs_verify.claims.seeking import SAT_DELAY, Venue, with_named_seats
 from khfs_verify.claims.signals import Circuitry, Signal
 from khfs_verify.claims.symbolic import PossibleWorld
@@ -135,7 +135,7 @@ class _Rivalry:
             Venue(_in_the_order_of(one.deck, other), seats),
         )
         self._game = self._venue.game
-        self.standing = standing = Standing[_Script](seats)
+        self.standing = standing = TableState[_Script](seats)
         system, named = self._system(), self._venue.named_cards | self._rival.named_cards
         standing.methods = [
             Method(backwards(standing, self._game, system, clock, self._script), proves=True),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from khfs_verify.claims.checker.reachability import Reachability
 from khfs_verify.claims.methods import backwards
-from khfs_verify.claims.race import Clock, Method, Outcome, Standing, race
+from khfs_verify.claims.race import Clock, Method, Outcome, TableState, race
 from khfs_verify.claims.seeking import Venue
 from khfs_verify.claims.tableau import Tableau
 from khfs_verify.formulas.syntax import TRUE
@@ -69,7 +69,7 @@ def sought(dead_end: DeadEnd, venues: list[Venue], clock: Clock) -> Outcome[Exhi
     return race([_standing(dead_end, venue, clock) for venue in venues], clock)
 
 
-def _standing(dead_end: DeadEnd, venue: Venue, clock: Clock) -> Standing[Exhibit]:
+def _standing(dead_end: DeadEnd, venue: Venue, clock: Clock) -> TableState[Exhibit]:
     def target(search: Reachability) -> Set:
         wanted, inputs = search.sets.goal, search.sets.inputs
         if dead_end.for_ever:
@@ -77,7 +77,7 @@ def _standing(dead_end: DeadEnd, venue: Venue, clock: Clock) -> Standing[Exhibit
         legal = ((move.allowed & wanted).exists(inputs) for move in search.sets.moves)
         return wanted.exists(inputs) & ~search.sets.diagrams.any_of(legal)
 
-    game, standing = venue.game, Standing[Exhibit](venue.game.seats)
+    game, standing = venue.game, TableState[Exhibit](venue.game.seats)
     system = Tableau(game, venue.house, TRUE).system(dead_end.wanted(game.real.step))
     turns = backwards(standing, game, system, clock, lambda run: Exhibit(venue.record(run)), target)
     standing.methods = [Method(turns, proves=True)]

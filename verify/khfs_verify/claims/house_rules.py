@@ -16,7 +16,7 @@ from khfs_verify.claims import dead_ends
 from khfs_verify.claims.checker.system import Trace, Variable
 from khfs_verify.claims.methods import backwards, forwards, inductively
 from khfs_verify.claims.played import Played
-from khfs_verify.claims.race import Clock, Method, Outcome, Standing, race
+from khfs_verify.claims.race import Clock, Method, Outcome, TableState, race
 from khfs_verify.claims.seeking import SAT_DELAY, Venue, with_named_seats
 from khfs_verify.claims.tableau import Tableau
 from khfs_verify.errors import Undecided
@@ -155,7 +155,7 @@ class _Trial:
         system = tableau.system(
             and_(looks_alike, game.is_plain, is_whole, premise, not_(conclusion))
         )
-        self.standing = standing = Standing[Exhibit](game.seats)
+        self.standing = standing = TableState[Exhibit](game.seats)
         searching = forwards(standing, game, lambda: system, venue.named_cards, self._exhibit)
         if tableau.twins:
             proving = inductively(standing, tableau, system, True, clock)

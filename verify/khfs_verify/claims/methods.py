@@ -12,7 +12,7 @@ from khfs_verify.claims.checker.reachability import Reachability
 from khfs_verify.claims.checker.sets import Sets
 from khfs_verify.claims.checker.system import System, Trace
 from khfs_verify.claims.lemmas import evident, guesses
-from khfs_verify.claims.race import Clock, Standing
+from khfs_verify.claims.race import Clock, TableState
 from khfs_verify.claims.symbolic import SymbolicGame
 from khfs_verify.claims.tableau import Tableau
 from khfs_verify.claims.ties import proved_ties
@@ -27,7 +27,7 @@ MEGABYTES = 400  # for the BDDs of one table
 
 
 def backwards(
-    standing: Standing[T],
+    standing: TableState[T],
     game: SymbolicGame,
     system: System,
     clock: Clock,
@@ -66,7 +66,7 @@ def _obligations(search: Reachability) -> list[Obligation]:
 
 
 def forwards(
-    standing: Standing[T],
+    standing: TableState[T],
     game: SymbolicGame,
     system: Callable[[], System],
     named: Collection[int],
@@ -89,7 +89,7 @@ def forwards(
 
 
 def inductively(
-    standing: Standing[T], tableau: Tableau, system: System, hope: Bool, clock: Clock
+    standing: TableState[T], tableau: Tableau, system: System, hope: Bool, clock: Clock
 ) -> Iterator[None]:
     """By Z3, from an invariant: what is evident and what one may ``hope``, and if that is not
     enough, the guesses that turn out to be inductive."""

@@ -9,7 +9,7 @@ from random import Random
 from khfs_ref import Accuse, Action, Ask, Record, Show, deal
 from khfs_ref.core.moves import addressees
 from khfs_verify.claims.played import Played, actions_of
-from khfs_verify.claims.race import Standing
+from khfs_verify.claims.race import TableState
 
 Judge = Callable[[Record], Record | None]  # a game that is sought, with this one's public history
 _MOST_QUESTIONS = 24
@@ -17,7 +17,7 @@ _GAMES_ONCE_BOUNDED = 60  # after that, the time is better spent on searching ev
 _TRIES = 20  # for an action that keeps the house rules
 
 
-def playing(standing: Standing[Record], table: Record, judge: Judge) -> Iterator[None]:
+def playing(standing: TableState[Record], table: Record, judge: Judge) -> Iterator[None]:
     """``table`` has the rules and the seats."""
     spare = _GAMES_ONCE_BOUNDED
     for seed in count():
@@ -84,7 +84,7 @@ class _Player:
         return Ask(seat, tuple(cards), random.choice(addressees(game.rules, game.players, seat)))
 
 
-def _shrinking(standing: Standing[Record], game: Record, judge: Judge) -> Iterator[None]:
+def _shrinking(standing: TableState[Record], game: Record, judge: Judge) -> Iterator[None]:
     tried: set[Record] = set()
     while True:
         for script in _shorter(game):

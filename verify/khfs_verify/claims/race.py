@@ -51,7 +51,7 @@ class Method:
 
 
 @dataclass
-class Standing(Generic[T]):
+class TableState(Generic[T]):
     """What is known at one table. No game of up to ``cleared`` actions is one of those sought, and
     none has more than ``most``. ``found`` is one, of ``length`` actions."""
 
@@ -80,11 +80,11 @@ class Standing(Generic[T]):
 class Outcome(Generic[T]):
     """``best`` is the table with the shortest game found, the first of them if several tie."""
 
-    tables: Sequence[Standing[T]]
+    tables: Sequence[TableState[T]]
     depth: float
 
     @property
-    def best(self) -> Standing[T] | None:
+    def best(self) -> TableState[T] | None:
         best = min(self.tables, key=lambda table: table.length)
         return best if best.found is not None and best.length <= self.depth else None
 
@@ -111,7 +111,7 @@ class Outcome(Generic[T]):
     def gave_up(self) -> list[str]:
         return list(dict.fromkeys(reason for table in self.tables for reason in table.gave_up))
 
-    def open_methods(self) -> list[tuple[Standing[T], Method]]:
+    def open_methods(self) -> list[tuple[TableState[T], Method]]:
         best, methods = self.best, []
         worth = best.length if best else self.depth
         for table in self.tables:
@@ -124,7 +124,10 @@ class Outcome(Generic[T]):
 
 
 def race(
-    tables: Sequence[Standing[T]], clock: Clock, depth: float = math.inf, patience: float = math.inf
+    tables: Sequence[TableState[T]],
+    clock: Clock,
+    depth: float = math.inf,
+    patience: float = math.inf,
 ) -> Outcome[T]:
     """Until all is known or the time is up. Once there is a game, also until ``patience`` seconds
     of computing have brought neither a shorter one nor another length ruled out."""

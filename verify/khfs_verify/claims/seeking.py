@@ -8,7 +8,7 @@ from khfs_verify.claims.checker.system import System, Trace
 from khfs_verify.claims.methods import MEGABYTES, backwards, forwards, inductively
 from khfs_verify.claims.played import Played
 from khfs_verify.claims.playing import playing
-from khfs_verify.claims.race import Clock, Method, Standing
+from khfs_verify.claims.race import Clock, Method, TableState
 from khfs_verify.claims.symbolic import PossibleWorld, symbolic_game
 from khfs_verify.claims.tableau import Tableau, twins_needed
 from khfs_verify.claims.ties import proved_ties
@@ -65,7 +65,7 @@ class Seeker:
     def __init__(self, venue: Venue, sought: Formula, named: frozenset[int], clock: Clock) -> None:
         self._venue, self._game, self._sought, self._clock = venue, venue.game, sought, clock
         self._named = named | venue.named_cards
-        self.standing = standing = Standing[Record](venue.game.seats)
+        self.standing = standing = TableState[Record](venue.game.seats)
         if not is_epistemic(sought):
             standing.methods = [
                 Method(self._backwards(venue.record), proves=True),

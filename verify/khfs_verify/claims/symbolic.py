@@ -10,7 +10,7 @@ import z3
 from khfs_ref import Accuse, Action, Ask, Game, Rules, Show, new_game
 from khfs_ref.core.dealing import face_up_count, possible_hand_sizes
 from khfs_verify.bridge import model_for
-from khfs_verify.claims.checker.system import Quota, Values, Variable
+from khfs_verify.claims.checker.system import Cardinality, Values, Variable
 from khfs_verify.claims.checker.wiring import Wiring
 from khfs_verify.model.logic import (
     Bool,
@@ -57,16 +57,16 @@ class Dealing:
         return and_(is_card, eq(place, at))
 
     @cached_property
-    def quotas(self) -> list[Quota]:
+    def quotas(self) -> list[Cardinality]:
         table, sizes = self._table, possible_hand_sizes(self._rules, self._table.seats)
         centre = [
-            Quota(tuple(cases.values()), (1,), f"centre {kind}")
+            Cardinality(tuple(cases.values()), (1,), f"centre {kind}")
             for kind, cases in enumerate(self.derived.values())
         ]
         numbers = [tuple(sorted(set(of_seat))) for of_seat in zip(*sizes, strict=True)]
         numbers += [(), (self._face_up,)] if self._face_up else []
         return centre + [
-            Quota(tuple(self._lies(card, at) for card in table.cards), allowed, f"place {at}")
+            Cardinality(tuple(self._lies(card, at) for card in table.cards), allowed, f"place {at}")
             for at, allowed in enumerate(numbers)
             if allowed
         ]
@@ -121,7 +121,7 @@ class Control:
                 yield value, None
 
 
-class Choice:
+class ActionVariables:
     """An action. Its cards stand in the order of the kinds, and what it does not use is NOTHING."""
 
     def __init__(self, table: Table, name: str) -> None:
@@ -146,7 +146,9 @@ class Choice:
 class PossibleWorld:
     """A deal with a step in it. It shows and guesses as ``secrets`` does, if it has those."""
 
-    def __init__(self, dealing: Dealing, step: Step, secrets: Choice | None = None) -> None:
+    def __init__(
+        self, dealing: Dealing, step: Step, secrets: ActionVariables | None = None
+    ) -> None:
         self.dealing, self.step, self.secrets = dealing, step, secrets
         self.deal, self.start = dealing.deal, step.model.start(dealing.deal)
         self.seen_by = cache(step.seen_by)
@@ -158,14 +160,17 @@ class SymbolicGame:
     def __init__(self, rules: Rules, seats: int, model: Model | None = None) -> None:
         self.rules, self.seats, self.model = rules, seats, model or model_for(rules, seats)
         self.table, self.wiring = self.model.table, Wiring()
-        dealing, self.choice = Dealing(self.table, rules, "real"), Choice(self.table, "action")
+        dealing, self.choice = (
+            Dealing(self.table, rules, "real"),
+            ActionVariables(self.table, "action"),
+        )
         self.control = Control(self.model, dealing.deal, "state")
         step = Step(self.model, self.control.state, self.choice.action)
         self.real = PossibleWorld(dealing, step)
         self.twin = cache(self._twin)
         self.same_sight = cache(self._same_sight)
 
-    def action(self, values: Values, secrets: Choice | None = None) -> Action:
+    def action(self, values: Values, secrets: ActionVariables | None = None) -> Action:
         choice, names = self.choice, self.rules.deck.cards
         kind, player, to = values[choice.kind], values[choice.player], values[choice.to]
         own = secrets if secrets and kind != ASK else choice
@@ -177,7 +182,7 @@ class SymbolicGame:
         return Ask(player, cards, None if to == NOTHING else to)
 
     def _twin(self, number: int) -> PossibleWorld:
-        own = Choice(self.table, f"twin{number}")
+        own = ActionVariables(self.table, f"twin{number}")
         dealing = Dealing(self.table, self.rules, f"twin{number}")
         step = self._beside(dealing.deal, own.action.cards, own.action.card)
         return PossibleWorld(dealing, step, own)

@@ -6,7 +6,7 @@ Most quotas are left out of the sets, which keeps them small, and are applied at
 from collections.abc import Iterator, Sequence
 
 from khfs_verify.claims.checker.sets import AND, Relation, Sets, number_of
-from khfs_verify.claims.checker.system import Quota, Trace
+from khfs_verify.claims.checker.system import Cardinality, Trace
 from khfs_verify.knowledge.diagrams import Set
 
 _WORTH_NARROWING = 4_000  # nodes
@@ -125,7 +125,7 @@ class Reachability:
             met = self._diagrams.all_of([found, *(sets.quota(quota)[1] for quota in strict)])
         return met if met.satisfiable() else None
 
-    def _met_one_by_one(self, found: Set, quotas: list[Quota]) -> Set:
+    def _met_one_by_one(self, found: Set, quotas: list[Cardinality]) -> Set:
         """This mostly succeeds, and never builds the set of all that meet the quotas."""
         for counted, met in map(self.sets.quota, quotas):
             if not (found := found & met).satisfiable():

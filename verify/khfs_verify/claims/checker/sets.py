@@ -7,7 +7,7 @@ from oxidd.util import BooleanOperator
 
 from khfs_verify.claims.checker.circuit import OFF, Circuit, Wire
 from khfs_verify.claims.checker.machine import Machine, Wires
-from khfs_verify.claims.checker.system import ON_TOP, Quota, Values, Variable
+from khfs_verify.claims.checker.system import ON_TOP, Cardinality, Values, Variable
 from khfs_verify.knowledge.diagrams import Diagrams, Set
 from khfs_verify.model.logic import Bool, ite, not_
 
@@ -50,7 +50,7 @@ class Sets:
             diagrams.cube(self.bits_of(each))
             for each in (machine.inputs, machine.state, machine.fixed)
         )
-        self._quotas: dict[Quota, tuple[list[Set], Set]] = {}
+        self._quotas: dict[Cardinality, tuple[list[Set], Set]] = {}
 
     def bits_of(self, variables: Iterable[Variable]) -> list[Set]:
         return [self._bits[wire] for each in variables for wire in self.machine.bits[each]]
@@ -77,7 +77,7 @@ class Sets:
             return self._relation(wires, {}, has_inputs=False).allowed
         return self.diagrams.any_of(self._relation(wires, kind).allowed for kind in machine.kinds)
 
-    def quota(self, quota: Quota) -> tuple[list[Set], Set]:
+    def quota(self, quota: Cardinality) -> tuple[list[Set], Set]:
         """What it counts, and where it is met."""
         if quota not in self._quotas:
             diagrams, values = self.diagrams, {OFF: self.diagrams.nothing, **self._bits}

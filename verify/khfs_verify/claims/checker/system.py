@@ -72,8 +72,8 @@ def _halving(values: Sequence[Any], bit: int) -> dict[Any, Code]:
 
 
 @dataclass(frozen=True, eq=False)
-class Quota:
-    """How many of these may be true. Quotas with the same ``name`` have the same number."""
+class Cardinality:
+    """How many of these may be true. Those with the same ``name`` have the same number."""
 
     terms: tuple[Bool, ...]
     numbers: tuple[int, ...]
@@ -110,7 +110,7 @@ class System:
     move: Transition
     goal: Bool
     kinds: list[Values]
-    quotas: list[Quota]
+    quotas: list[Cardinality]
     setting: Callable[[], tuple[Bool, Bool]]
     derived: Mapping[Any, Mapping[int, Bool]]
     probed: Sequence[Variable] = ()
@@ -121,7 +121,7 @@ class System:
         return list(self.move.results)
 
     @property
-    def strict_quotas(self) -> list[Quota]:
+    def strict_quotas(self) -> list[Cardinality]:
         """The first of each name. A search with BDDs may fail to heed the others."""
         return list({quota.name: quota for quota in self.quotas[::-1]}.values())[::-1]
 

@@ -3,14 +3,13 @@
 import json
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 from khfs_ref import PRESETS, Record, Rules, load_rules, record_to_json
 from khfs_ref.core.deck import DECKS, Deck
@@ -21,7 +20,7 @@ from khfs_verify.selfcheck.samples import covering_options, first_deal
 from tools.benchmarks.baseline import ROOT, release_environment, release_folder
 from tools.benchmarks.baselines import enumeration_seconds, sampling_seconds
 from tools.benchmarks.games import random_questions
-from tools.benchmarks.measuring import Row, cost
+from tools.benchmarks.measuring import Row, cost, timed
 
 Table = tuple[Rules, int]
 CLUEDO, MASTER = PRESETS["cluedo"], PRESETS["master-detective"]
@@ -33,12 +32,6 @@ import json, statistics, sys, timeit, khfs_ref, khfs_verify
 records = map(khfs_ref.record_from_json, json.load(sys.stdin))
 print(statistics.median(timeit.timeit(lambda: khfs_verify.deduce(r), number=1) for r in records))
 """
-
-
-def timed(work: Callable[[], object]) -> float:
-    began = perf_counter()
-    work()
-    return perf_counter() - began
 
 
 def rows() -> Iterator[Row]:

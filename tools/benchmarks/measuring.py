@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections.abc import Callable
 from time import perf_counter, sleep
 from typing import NamedTuple
 
@@ -22,6 +23,12 @@ class Row(NamedTuple):
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+
+
+def timed(work: Callable[[], object]) -> float:
+    began = perf_counter()
+    work()
+    return perf_counter() - began
 
 
 def cost(*arguments: object, status: int = 0, released: bool = False) -> Cost:

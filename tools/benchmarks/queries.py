@@ -1,16 +1,15 @@
 """Queries on the full deck, over seeded games of random questions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 from khfs_ref import Record, Rules, record_to_text
 from khfs_verify import query, timeline
 from tools.benchmarks.games import random_questions
-from tools.benchmarks.measuring import Row, cost
+from tools.benchmarks.measuring import Row, cost, timed
 
 DEPTH_3, COMMON = "K(0, not K(1, not K(2, not solved(3))))", "C(not solved(1))"
 WHOLE_LANGUAGE = (
@@ -28,12 +27,6 @@ AT_EVERY_MOMENT = "once(K(0, not solved(1)) and K(1, solved(0)))"
 TIMELINE = "solved(0)", "K(1, solved(0))", "Kw(2, hidden(QS))", "E(not hidden(QS))", COMMON
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    began = perf_counter()
-    work()
-    return perf_counter() - began
-
-
 def rows() -> Iterator[Row]:
     query(random_questions(Rules(), 4, 0, 0)[0].record(), "true")  # this pays for the imports
     yield _beside_the_release("Depth-3 knowledge", DEPTH_3)
@@ -43,13 +36,13 @@ def rows() -> Iterator[Row]:
         for players in (4, 5)
         for game in random_questions(Rules(), players, 0, 30)[2::7]
     ]
-    times = [_seconds(partial(query, r, formula)) for r in records for formula in WHOLE_LANGUAGE]
+    times = [timed(partial(query, r, formula)) for r in records for formula in WHOLE_LANGUAGE]
     what = f"{len(WHOLE_LANGUAGE)} queries of the past and of groups, 4 and 5 seats"
     yield Row(what, _spread(times), "1 s", max(times) <= 1)
-    times = [_seconds(partial(query, record, AT_EVERY_MOMENT)) for record in records]
+    times = [timed(partial(query, record, AT_EVERY_MOMENT)) for record in records]
     what = "Nested knowledge that can be lost, under `once`: a query for each moment"
-    yield Row(what, _spread(times), "5 s", max(times) <= 5)
-    times = [_seconds(partial(timeline, record, TIMELINE)) for record in records[4::5]]
+    yield Row(what, _spread(times), "1 s", max(times) <= 1)
+    times = [timed(partial(timeline, record, TIMELINE)) for record in records[4::5]]
     yield Row("A timeline of 5 formulas and 30 questions", _spread(times), "10 s", max(times) <= 10)
     yield _long_games()
 
@@ -60,7 +53,7 @@ def _spread(times: list[float]) -> str:
 
 def _beside_the_release(name: str, formula: str) -> Row:
     times: dict[Record, float] = {
-        record: _seconds(partial(query, record, formula))
+        record: timed(partial(query, record, formula))
         for seed in range(3)
         for record in (game.record() for game in random_questions(Rules(), 5, seed, 40))
     }
@@ -83,7 +76,7 @@ def _beside_the_release(name: str, formula: str) -> Row:
 def _long_games() -> Row:
     games = [random_questions(Rules(), 5, seed, 400) for seed in range(20)]
     short, long = (
-        median(_seconds(partial(query, game[n].record(), DEPTH_3)) for game in games)
+        median(timed(partial(query, game[n].record(), DEPTH_3)) for game in games)
         for n in (40, 400)
     )
     measured = f"{1000 * long:.0f} ms against {1000 * short:.1f} ms: {long / short:.1f} times"

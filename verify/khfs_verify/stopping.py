@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from shutil import rmtree
 from tempfile import TemporaryDirectory, gettempdir
+from typing import NoReturn
 
 _SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if name in dir(signal)
@@ -94,7 +95,7 @@ def supervised(command: Callable[[], int]) -> int:
         threading.Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        sys.exit(command())
+        _exit(command())
     status, was_stopped = _wait_for(child, awaited)
     if was_stopped or status < 0:
         family.end()
@@ -103,6 +104,16 @@ def supervised(command: Callable[[], int]) -> int:
     if was_stopped or -status in heeded:
         raise KeyboardInterrupt
     raise Killed(signal.strsignal(-status))
+
+
+def _exit(status: int) -> NoReturn:
+    """Work that ran out of time may still be in native code, and would crash Python's shutdown."""
+    if threading.active_count() > 2:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError, ValueError):
+                stream.flush()
+        os._exit(status)
+    sys.exit(status)
 
 
 def _wait_for(child: int, awaited: set[signal.Signals]) -> tuple[int, bool]:

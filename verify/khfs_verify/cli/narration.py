@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from khfs_ref import Accusation, Ask, Pass, Record, Rules, Show, sentence
+from khfs_ref import Accusation, Ask, Fact, Pass, Record, Rules, Show, sentence
 from khfs_ref.core.deck import KHFS
 from khfs_ref.errors import printable, quote
 from khfs_ref.records.notation.writer import rules_to_text
@@ -38,6 +38,8 @@ def narrate(record: Record, start: int) -> list[str]:
     """The events from ``start`` on."""
     deck, lines = record.rules.deck, []
     for event in record.events[start:]:
+        if isinstance(event, Fact):  # nobody at the table says one
+            continue
         is_mine = event.player == record.owner
         who, s = ("You", "") if is_mine else (record.name_of(event.player), "s")
         match event:

@@ -1,6 +1,6 @@
 """Which rules a theorem needs: drop each rule in turn, and prove every theorem again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -11,7 +11,6 @@ from khfs_verify.proofs.prover import Prover
 from khfs_verify.proofs.scopes import SEATS_WITH_LEFTOVERS, Scope
 from khfs_verify.proofs.search import Exhibit, is_refutation
 from khfs_verify.theorems import THEOREMS
-from khfs_verify.workers import Workers
 
 SEATS = 4
 DEPTHS = Depths(one_game=4, twins=2)  # a longer search that finds nothing takes minutes

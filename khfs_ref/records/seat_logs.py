@@ -94,7 +94,7 @@ def _differences(due: RecordEvent, told: RecordEvent, rules: Rules) -> Iterator[
             yield from _secret(centre, "the solution", due.solution, told.solution)
             yield from _secret("VIEW-9", "the accuser's hand", due.hand, told.hand)
         case _ if due != told:
-            yield "VIEW-2", "the log lacks this event, and has another in its place"
+            yield "VIEW-2", "the log has another event in the place of this one"
 
 
 def _secret(

@@ -15,6 +15,7 @@ def test_no_released_name_parameter_flag_key_rule_or_theorem_is_gone():
     assert set((RELEASED / "surface.txt").read_text("utf-8").splitlines()) - surface() == set()
 
 
+@pytest.mark.filterwarnings("ignore:.*Di and Ed")
 @pytest.mark.parametrize("text", sorted(RELEASED.glob("written/*.txt")), ids=lambda path: path.stem)
 def test_a_record_that_the_release_wrote_opens_whole_in_both_formats(text):
     as_json = text.with_suffix(".json")

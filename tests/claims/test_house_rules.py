@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from khfs_ref import Accuse, Record, Rules, load_rules
+from khfs_ref import Accuse, Record, Refused, Rules, load_rules
 from khfs_verify import TheoremResult, check
 from khfs_verify.claims.house_rules import blind_rule, under_house_rules, venues_for
 from khfs_verify.claims.played import Played, actions_of
@@ -98,3 +98,11 @@ def test_a_rule_that_turns_on_the_unseen_is_named(formula):
     assert game.game.view(exhibit.refused.player) == twin.game.view(exhibit.refused.player)
     assert game.after(exhibit.refused).refusal
     assert not twin.after(exhibit.refused).refusal
+
+
+@pytest.mark.parametrize(
+    "formula", ["false", "forall s in seats: count(c in picture: holds(s, c)) >= 3"]
+)
+def test_house_rules_that_allow_no_deal_prove_nothing(formula):
+    with pytest.raises(Refused, match="no deal at 4 seats"):
+        venues_for(Rules(house={"too much": formula}), 4)

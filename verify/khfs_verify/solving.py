@@ -1,5 +1,6 @@
 """Asking Z3. A timeout or ``unknown`` is never taken for an answer."""
 
+import signal
 from typing import Any
 
 import z3
@@ -25,6 +26,8 @@ class Solver:
         logic: str | None = None,
     ) -> None:
         self.z3 = z3.SolverFor(logic) if logic else z3.Solver() if simplify else z3.SimpleSolver()
+        if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:  # then Ctrl-C ends the process
+            self.z3.set("ctrl_c", False)
         self.allow(seconds)
         self.add(*formulas)
 

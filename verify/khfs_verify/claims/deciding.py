@@ -251,6 +251,8 @@ def _with_its_premise(proved: ClaimResult, inquiry: _Inquiry, clock: Clock) -> C
     if outcome.best:
         return proved
     note = EMPTY if outcome.is_impossible else "no game was found in which its premise arises"
+    if outcome.is_impossible and all(premise is TRUE for premise in premises):
+        note = "says nothing: the house rules allow no deal"
     return replace(proved, vacuous=outcome.is_impossible, note=_joined((proved.note, note)))
 
 

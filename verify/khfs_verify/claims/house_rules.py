@@ -10,14 +10,14 @@ from time import perf_counter
 
 import z3
 
-from khfs_ref import Accuse, Rules
+from khfs_ref import Accuse, Refused, Rules
 from khfs_ref.errors import quote
 from khfs_verify.claims import dead_ends
 from khfs_verify.claims.checker.system import Trace, Variable
 from khfs_verify.claims.methods import backwards, forwards, inductively
 from khfs_verify.claims.played import Played
 from khfs_verify.claims.race import Clock, Method, Outcome, TableState, race
-from khfs_verify.claims.seeking import SAT_DELAY, Venue, with_named_seats
+from khfs_verify.claims.seeking import SAT_DELAY, Seeker, Venue, with_named_seats
 from khfs_verify.claims.tableau import Tableau
 from khfs_verify.errors import Undecided
 from khfs_verify.formulas.syntax import TRUE
@@ -34,6 +34,7 @@ from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.secrecy import a_refusal_tells_nothing
 from khfs_verify.theorems.statement import Scene, Theorem
 
+_SECONDS_FOR_A_DEAL = 10.0
 Ruling = Callable[[ModelState, ModelAction], Bool]  # whether the action keeps the house rules
 
 
@@ -87,7 +88,16 @@ def _rule_that_refuses(exhibit: Exhibit) -> str:
 
 
 def venues_for(rules: Rules, players: int | None) -> list[Venue]:
-    return [Venue(rules, seats) for seats in with_named_seats(tables_for(rules, players), rules)]
+    """The tables at which the house rules allow a deal. With none, every theorem would be empty."""
+    venues = [Venue(rules, seats) for seats in with_named_seats(tables_for(rules, players), rules)]
+    if not (dealt := list(filter(_may_have_a_deal, venues))):
+        raise Refused("HOUSE-1", f"the house rules allow no deal at {_scope(venues)}")
+    return dealt
+
+
+def _may_have_a_deal(venue: Venue) -> bool:
+    clock = Clock(_SECONDS_FOR_A_DEAL)
+    return not race([Seeker(venue, TRUE, frozenset(), clock).standing], clock).is_impossible
 
 
 def _scope(venues: list[Venue]) -> str:

@@ -9,7 +9,7 @@ import z3
 from khfs_verify.errors import Undecided
 from khfs_verify.model.logic import Bool, Int, all_of, and_, any_of, implies, not_, term
 from khfs_verify.model.play import ModelState
-from khfs_verify.model.runs import Step, deal_is_legal, is_action, unknown_action, unknown_state
+from khfs_verify.model.runs import Step, is_action, unknown_action, unknown_state
 from khfs_verify.model.sight import Model
 from khfs_verify.proofs.induction import Induction
 from khfs_verify.proofs.obligation import Obligation
@@ -108,9 +108,10 @@ class Prover:
         )
 
     def _is_dealt(self, state: ModelState, theorem: Theorem) -> Bool:
-        if not theorem.any_table:
-            return deal_is_legal(self.model, state.deal)
-        return not_(any_of(self.model.placement_breaks(state.deal, [self.scene.card]).values()))
+        broken = [*self.model.placement_breaks(state.deal, [self.scene.card]).values()]
+        if not theorem.any_table:  # counting would slow every other proof
+            broken += self.model.size_breaks(state.deal).values()
+        return not_(any_of(broken))
 
     def _assumed(self, theorem: Theorem) -> Bool:
         """The lemmas before the step. Each holds with the game and its twin swapped, too."""

@@ -13,19 +13,10 @@ _NO_TIMEOUT = 2**32 - 1  # in milliseconds, the most that Z3 takes
 
 
 class Solver:
-    """A Z3 solver that takes plain truth values too, and raises when it cannot decide.
+    """A Z3 solver that takes plain truth values too, and raises when it cannot decide."""
 
-    ``logic`` names an SMT-LIB logic, such as ``"QF_FD"``, for Z3's solver made for it.
-    """
-
-    def __init__(
-        self,
-        *formulas: Bool,
-        seconds: float = TIMEOUT_SECONDS,
-        simplify: bool = False,
-        logic: str | None = None,
-    ) -> None:
-        self.z3 = z3.SolverFor(logic) if logic else z3.Solver() if simplify else z3.SimpleSolver()
+    def __init__(self, *formulas: Bool, seconds: float = TIMEOUT_SECONDS) -> None:
+        self.z3 = z3.SimpleSolver()
         if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:  # then Ctrl-C ends the process
             self.z3.set("ctrl_c", False)
         self.allow(seconds)

@@ -120,7 +120,7 @@ class Lockstep:
         if not isinstance(action, Show):
             in_order = game.rules.deck.sorted(action.cards)
             action = replace(action, cards=in_order if len(in_order) == len(action.cards) else ())
-        return action in game.legal_actions()
+        return action in [each for each in game.legal_actions() if each.player == action.player]
 
     def _compare_view(self, seat: int | None) -> None:
         expected, what = self._model.view(seat).to_json(), f"under {self.game.rules}"

@@ -6,10 +6,9 @@ import z3
 from khfs_verify.solving import Solver
 
 
-@pytest.mark.parametrize("logic", [None, "QF_FD"])
 @pytest.mark.parametrize("seconds", [math.inf, 2**32 / 1000, 1e300])
-def test_a_solver_decides_however_long_it_may_take(logic, seconds):
+def test_a_solver_decides_however_long_it_may_take(seconds):
     one, other = z3.Bools("one other")
-    solver = Solver(z3.Xor(one, other), seconds=seconds, logic=logic)
+    solver = Solver(z3.Xor(one, other), seconds=seconds)
     assert solver.example(one)(other) is False
     assert not solver.is_possible(one, other)

@@ -15,14 +15,13 @@ LESSON = str(ROOT / "examples" / "games" / "lesson.txt")
 # Each stands in for a command, and says when it is at work.
 JOBS = """
 import signal, time
-from khfs_verify.stopping import scratch_folder, winding_up
+from khfs_verify.stopping import winding_up
 from khfs_verify.workers import Workers
 
 def native():
     '''Like cvc5, it never lets Python run.'''
-    with scratch_folder():
-        open("ready", "w").close()
-        sum(range(10**15))
+    open("ready", "w").close()
+    sum(range(10**15))
 
 def in_a_worker():
     with Workers(2) as workers:
@@ -57,7 +56,6 @@ def faulty():
 @pytest.fixture
 def start(tmp_path):
     (tmp_path / "jobs.py").write_text(JOBS)
-    (tmp_path / "tmp").mkdir()
     family = []
 
     def started(job, *, wait=True):
@@ -70,7 +68,6 @@ def start(tmp_path):
         process = psutil.Popen(
             [sys.executable, "-c", script, "--version"],
             cwd=tmp_path,
-            env={**os.environ, "TMPDIR": str(tmp_path / "tmp")},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -103,11 +100,10 @@ def ending(process):
         ("in_a_worker", os.killpg, signal.SIGINT),
     ],
 )
-def test_a_signal_ends_any_work_and_leaves_nothing(start, tmp_path, job, send, number):
+def test_a_signal_ends_any_work_and_leaves_nothing(start, job, send, number):
     process = start(job)
     send(process.pid, number)
     assert ending(process) == (130, "", "khfs: interrupted\n")
-    assert not list((tmp_path / "tmp").iterdir())
 
 
 def test_a_command_may_wind_itself_up_and_is_not_interrupted_twice(start):

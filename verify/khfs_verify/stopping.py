@@ -1,4 +1,4 @@
-"""The one way to stop: at once, and with no process or temporary folder left.
+"""The one way to stop: at once, and with no process left.
 
 Python cannot act on a signal while Z3, cvc5 or OxiDD is at work. So a command runs in a child
 process that the system ends on the spot, and its parent, which only waits, clears up after it.
@@ -10,9 +10,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from shutil import rmtree
-from tempfile import TemporaryDirectory, gettempdir
 from typing import NoReturn
 
 _SIGNALS = [
@@ -33,21 +30,13 @@ class Family:
         self.mark = {_MARK: self._name}
 
     def end(self) -> None:
-        """Kill the family's processes, and remove their scratch folders."""
+        """Kill the family's processes."""
         import psutil
 
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 if process.environ().get(_MARK, "").startswith(self._name):
                     process.kill()
-        with suppress(OSError):  # there is no place for temporary files at all
-            for folder in Path(gettempdir()).glob(f"khfs-{self._name}*"):
-                rmtree(folder, ignore_errors=True)
-
-
-def scratch_folder() -> TemporaryDirectory[str]:
-    """A temporary folder that is removed even if this process is stopped."""
-    return TemporaryDirectory(prefix=f"khfs-{os.environ.get(_MARK, '')}")
 
 
 @contextmanager

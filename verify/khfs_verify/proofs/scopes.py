@@ -57,9 +57,6 @@ class Scope:
             deals = [misdeal for rule in sorted(dropped) for misdeal in _misdeals(rule, *deals[0])]
         return [model_deal(self.deck, *each) for each in deals]
 
-    def sample_deal(self) -> ModelDeal:
-        return self.sample_deals()[0]
-
     def examples(self, scene: Scene) -> list[Bool]:
         """Special cases, in which the solver soon sees that a formula can be true."""
         table, unknown = scene.model.table, scene.state.deal

@@ -21,10 +21,10 @@ def test_garbage_does_not_count_against_the_memory(monkeypatch):
     monkeypatch.setattr("gc.collect", lambda: 0)  # which is slow among all these tests
     diagrams = Diagrams(math.inf, megabytes=101)
     assert diagrams.run(lambda: wasteful(diagrams)) == math.comb(50, 6) << 30
-    monkeypatch.setattr(Diagrams, "checkpoint", lambda _: None)
-    never_collecting = Diagrams(math.inf, megabytes=101)
-    with pytest.raises(Undecided, match="memory budget of 101 MB"):
-        never_collecting.run(lambda: wasteful(never_collecting))
+    assert diagrams.manager.num_inner_nodes() < diagrams._capacity / 2
+    roomy = Diagrams(math.inf, megabytes=500)
+    wasteful(roomy)
+    assert roomy.manager.num_inner_nodes() > 2 * diagrams._capacity
 
 
 def test_ctrl_c_is_heard_and_ends_the_work():

@@ -25,7 +25,7 @@ from khfs_verify.proofs.attempts import ProofStatus
 from khfs_verify.proofs.obligation import Obligation
 from khfs_verify.proofs.scopes import tables_for
 
-DEFAULT_SECONDS = 30.0
+DEFAULT_SECONDS = 60.0
 EMPTY = "says nothing: its premise never arises"
 _SHARE_FOR_THE_FULL_DECK = 0.85
 _PATIENCE = 6.0  # seconds of computing, for each step from a game found by play to a shortest one

@@ -48,7 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--timeout",
         type=seconds,
         metavar="SECONDS",
-        help="for each claim, or theorem under house rules (default 30)",
+        help="for each claim, or theorem under house rules (default 60)",
     )
     add = parser.add_argument_group("our theorems").add_argument
     add("--theorem", action="append", metavar="ID", help="only this one, with its games")

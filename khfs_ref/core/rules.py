@@ -81,6 +81,11 @@ OPTIONS: Mapping[str, tuple[Any, ...]] = {
 }
 
 
+def setting(option: str, value: object) -> str:
+    """An option with a value as the rule book and the model write it, such as ``turns=free``."""
+    return f"{option}={str(value).lower()}"
+
+
 def _deck_from_json(value: object) -> Deck:
     if isinstance(value, Mapping):
         return Deck.custom(value)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from khfs_ref.core import engine, moves
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.events import Ask, Show
-from khfs_ref.core.rules import OPTIONS, PRESETS, Rules
+from khfs_ref.core.rules import OPTIONS, PRESETS, Rules, setting
 from khfs_ref.core.sight import SPECTATOR, event_seen
 from khfs_ref.errors import listed
 
@@ -41,7 +41,7 @@ def what_would_allow(rules: Rules, merit: Callable[[Rules], int]) -> str:
     """
     rules = rules.without_house()
     one_edit = {
-        f"{option}={str(value).lower()}": replace(rules, **{option: value})
+        setting(option, value): replace(rules, **{option: value})
         for option, values in {"deck": tuple(DECKS), **OPTIONS}.items()
         for value in values
     }

@@ -1,10 +1,11 @@
 """Parts of a legal transcript: up to a question, as one seat saw it, or as a game to play on."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
 from khfs_ref.core.engine import NOBODY
-from khfs_ref.core.events import Accusation, Accuse, Ask, Fact, RecordEvent, Show
+from khfs_ref.core.events import Accusation, Accuse, Action, Ask, Fact, RecordEvent, Show
 from khfs_ref.core.sight import SPECTATOR, event_seen
 from khfs_ref.errors import BadInput, Refused, quote
 from khfs_ref.game import Game, new_game
@@ -107,9 +108,15 @@ def replay(record: Record, *, after: int | None = None) -> Game:
         raise Refused(breach.rule, f"{place}: {breach.reason}")
     hands = [hand or () for hand in record.hands]
     game = new_game(record.solution or (), hands, record.rules, record.face_up)
-    for entry in transcript.entries:
-        if isinstance(entry.event, Ask | Show):
-            game = game.apply(entry.event)
-        elif isinstance(entry.event, Accusation):
-            game = game.apply(Accuse(entry.event.player, entry.event.cards or ()))
+    for action in actions_of(entry.event for entry in transcript.entries):
+        game = game.apply(action)
     return game
+
+
+def actions_of(events: Iterable[RecordEvent]) -> list[Action]:
+    """What the players did to cause these events of a full record."""
+    return [
+        Accuse(event.player, event.cards or ()) if isinstance(event, Accusation) else event
+        for event in events
+        if isinstance(event, Ask | Show | Accusation)
+    ]

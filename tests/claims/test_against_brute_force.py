@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 from khfs_ref import Refused, Rules, load_rules, new_game
+from khfs_ref.records.excerpts import actions_of
 from khfs_verify import Undecided, check, prove_claim
 from khfs_verify.claims import bounded, seeking, symbolic, tableau
 from khfs_verify.claims.checker import certificate, reachability, sets, wiring
 from khfs_verify.claims.deciding import find_game
-from khfs_verify.claims.played import actions_of
 from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.random_formulas import random_formula
 from khfs_verify.selfcheck.samples import covering_options
@@ -55,7 +55,7 @@ def agrees(claim, rules, seats, depth):
     if game := result.counterexample:
         assert result.shortest
         assert check(game).ok
-        assert len(actions_of(game)) == result.depth
+        assert len(actions_of(game.events)) == result.depth
     return result
 
 

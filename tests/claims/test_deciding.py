@@ -4,11 +4,11 @@ import re
 import pytest
 
 from khfs_ref import PRESETS, BadInput, Rules, load_record
+from khfs_ref.records.excerpts import actions_of
 from khfs_verify import check, prove_claim, query
 from khfs_verify.claims import symbolic, ties
 from khfs_verify.claims.claim_file import load_claims
 from khfs_verify.claims.deciding import find_game
-from khfs_verify.claims.played import actions_of
 from khfs_verify.claims.smaller import smaller_deck
 from khfs_verify.model.logic import and_, same
 from khfs_verify.model.sight import Model
@@ -33,7 +33,7 @@ def test_each_example_question_has_the_answer_in_its_comment(question, monkeypat
     if game:
         assert check(game).ok
         assert query(game, question.formula).value == question.is_wish
-        assert (len(actions_of(game)), result.shortest) == (result.depth, bool(actions))
+        assert (len(actions_of(game.events)), result.shortest) == (result.depth, bool(actions))
         assert result.depth == int(actions or result.depth)
 
 

@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 
 from khfs_ref import Accuse, Record, Refused, Rules, load_rules
+from khfs_ref.records.excerpts import actions_of
 from khfs_verify import TheoremResult, check
 from khfs_verify.claims.house_rules import blind_rule, under_house_rules, venues_for
-from khfs_verify.claims.played import Played, actions_of
+from khfs_verify.claims.played import Played
 from khfs_verify.theorems import THEOREMS
 from support import ROOT
 
@@ -69,7 +70,7 @@ def test_dead_ends_are_those_that_listing_the_games_finds(formula):
     }.items():
         game = name in failed and failed[name].counterexample.game
         assert not game or check(game).ok
-        assert (len(actions_of(game)) if game else None) == first_without(rules, is_wanted)
+        assert (len(actions_of(game.events)) if game else None) == first_without(rules, is_wanted)
     assert failed
 
 

@@ -20,7 +20,7 @@ from khfs_ref import (
     View,
     parse_cards,
 )
-from khfs_ref.core.rules import OPTIONS
+from khfs_ref.core.rules import OPTIONS, setting
 from khfs_ref.errors import quote
 from khfs_verify.model import play
 from khfs_verify.model.faults import with_faults
@@ -36,11 +36,6 @@ Valuation = Callable[[Any], Any]  # from a term to its Python value
 
 def table_for(deck: Deck, players: int) -> Table:
     return Table(players, [len(kind) for kind in deck.kinds])
-
-
-def setting(option: str, value: object) -> str:
-    """An option with a value as the rule book and the model write it, such as ``turns=free``."""
-    return f"{option}={str(value).lower()}"
 
 
 def options_for(rules: Rules) -> Options:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.events import Accusation, Action, Ask, Fact, Pass, RecordEvent, Show
-from khfs_ref.core.rules import OPTIONS, PRESETS, STANDARD, Rules
+from khfs_ref.core.rules import OPTIONS, PRESETS, STANDARD, Rules, setting
 from khfs_ref.records.notation.words import CENTRE, as_word, in_quotes
 from khfs_ref.records.record import Record
 
@@ -38,7 +38,7 @@ def rules_to_text(rules: Rules) -> str:
 
 
 def _options(options: dict[str, object]) -> str:
-    return ", ".join(f"{key}={str(value).lower()}" for key, value in options.items())
+    return ", ".join(setting(key, value) for key, value in options.items())
 
 
 class Writer:

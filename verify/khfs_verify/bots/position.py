@@ -6,14 +6,11 @@ from random import Random
 from typing import NamedTuple
 
 from khfs_ref import (
-    Accusation,
-    Accuse,
     Action,
     Ask,
     BadInput,
     Event,
     Game,
-    Pass,
     Record,
     Refused,
     Rules,
@@ -24,6 +21,7 @@ from khfs_ref import (
 from khfs_ref.core.engine import NOBODY
 from khfs_ref.core.sight import event_seen
 from khfs_ref.errors import quote
+from khfs_ref.records.excerpts import actions_of
 from khfs_verify.formulas.house import House
 from khfs_verify.formulas.reading import table_of
 
@@ -109,11 +107,8 @@ def replayed(record: Record) -> Position:
     last = replay(replace(record, rules=record.rules.without_house()))
     start = new_game(last.solution, last.hands, last.rules, last.face_up)
     position = Position.start(table_of(record.rules, record.players, record.names), start)
-    for event in last.events:
-        if isinstance(event, Accusation):
-            position = position.after(Accuse(event.player, event.cards or ()))
-        elif not isinstance(event, Pass):
-            position = position.after(event)
+    for action in actions_of(last.events):
+        position = position.after(action)
     return position
 
 

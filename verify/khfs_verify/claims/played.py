@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from khfs_ref import Accusation, Accuse, Action, Ask, Game, Record, Refused, Rules, Show, new_game
+from khfs_ref import Action, Game, Record, Refused, Rules, new_game
 from khfs_ref.errors import listed, quote
+from khfs_ref.records.excerpts import actions_of
 from khfs_verify.formulas.house import House
 from khfs_verify.formulas.reading import table_of
 
@@ -27,7 +28,7 @@ class Played(NamedTuple):
     @classmethod
     def of(cls, full: Record) -> "Played":
         played = cls.start(full, full.rules)
-        for action in actions_of(full):
+        for action in actions_of(full.events):
             played = played.after(action)
         return played
 
@@ -60,11 +61,3 @@ class Played(NamedTuple):
             waiting = f"seat {game.to_act} {'owes a card' if game.phase == 'show' else 'asks next'}"
         seats = "seat {} is" if len(game.out) == 1 else "seats {} are"
         return f"{waiting}; {seats.format(listed(map(str, game.out)))} out" if game.out else waiting
-
-
-def actions_of(record: Record) -> list[Action]:
-    return [
-        Accuse(event.player, event.cards or ()) if isinstance(event, Accusation) else event
-        for event in record.events
-        if isinstance(event, Ask | Show | Accusation)
-    ]

@@ -8,7 +8,8 @@ from random import Random
 
 from khfs_ref import Accuse, Action, Ask, Record, Show, deal
 from khfs_ref.core.moves import addressees
-from khfs_verify.claims.played import Played, actions_of
+from khfs_ref.records.excerpts import actions_of
+from khfs_verify.claims.played import Played
 from khfs_verify.claims.race import TableState
 
 Judge = Callable[[Record], Record | None]  # a game that is sought, with this one's public history
@@ -26,7 +27,7 @@ def playing(standing: TableState[Record], table: Record, judge: Judge) -> Iterat
             return
         questions = random.randint(4, min(12 + seed // 16, _MOST_QUESTIONS))
         for game in _Player(table, random, questions).moments():
-            if (actions := len(actions_of(game))) > most:
+            if (actions := len(actions_of(game.events))) > most:
                 break
             if actions > standing.cleared + 2 and (found := judge(game)):
                 standing.offer(found, actions)
@@ -92,11 +93,11 @@ def _shrinking(standing: TableState[Record], game: Record, judge: Judge) -> Iter
             if (
                 shorter
                 and shorter not in tried
-                and len(actions_of(shorter)) < len(actions_of(game))
+                and len(actions_of(shorter.events)) < len(actions_of(game.events))
             ):
                 tried.add(shorter)
                 if found := judge(shorter):
-                    standing.offer(game := found, len(actions_of(found)))
+                    standing.offer(game := found, len(actions_of(found.events)))
                     break
                 yield
         else:
@@ -105,7 +106,9 @@ def _shrinking(standing: TableState[Record], game: Record, judge: Judge) -> Iter
 
 def _shorter(game: Record) -> Iterator[list[Action]]:
     """Without a run of questions and guesses, whole rounds first; or with one more lapse."""
-    script: list[Action] = [action for action in actions_of(game) if not isinstance(action, Show)]
+    script: list[Action] = [
+        action for action in actions_of(game.events) if not isinstance(action, Show)
+    ]
     for length in (2 * game.players, game.players, *range(1, game.players)):
         for first in range(len(script) - length, -1, -1):
             yield script[:first] + script[first + length :]
@@ -120,7 +123,7 @@ def _shorter(game: Record) -> Iterator[list[Action]]:
 
 def _replayed(like: Record, script: Sequence[Action]) -> Record | None:
     """On the same deal. A question falls to whoever may ask. Old shows are preferred."""
-    played, shown = Played.start(like, like.rules), set(actions_of(like))
+    played, shown = Played.start(like, like.rules), set(actions_of(like.events))
     for action in script:
         askers = played.game.askers
         if isinstance(action, Ask) and askers and action.player not in askers:

@@ -6,7 +6,8 @@ from functools import partial
 
 import z3
 
-from khfs_ref import Accusation, Accuse, Action, Ask, Deck, Record, Rules, Show
+from khfs_ref import Action, Deck, Record, Rules
+from khfs_ref.records.excerpts import actions_of
 from khfs_verify.bridge import found_action, found_record, model_action, model_deal, options_for
 from khfs_verify.model.logic import Bool, all_of, and_, eq, implies, le, not_
 from khfs_verify.model.play import NOTHING, ModelAction, ModelDeal
@@ -161,10 +162,6 @@ def is_refutation(model: Model, theorem: Theorem, exhibit: Exhibit) -> bool:
         for each in (game, twin)
     )
     search = GameSearch(model, deck, twins=theorem.about.has_twin, deal=deal, twin_deal=twin_deal)
-    actions = [
-        Accuse(event.player, event.cards or ()) if isinstance(event, Accusation) else event
-        for event in game.events
-        if isinstance(event, Ask | Show | Accusation)
-    ]
+    actions = actions_of(game.events)
     search.follow([model_action(deck, action) for action in actions])
     return search.refutation(theorem, len(actions)) is not None

@@ -4,6 +4,7 @@ import json
 import textwrap
 
 from khfs_ref import rule_book
+from khfs_ref.core.rules import setting
 from khfs_ref.errors import listed, printable
 from khfs_verify.conformance.diagnosis.detecting import Detection
 from khfs_verify.conformance.report import ConformanceReport, Failure
@@ -97,7 +98,7 @@ def detection_text(found: Detection) -> str:
 
 def _in_words(rules: JsonObject) -> str:
     settings = (
-        f"{option}={'its own' if isinstance(value, dict) else str(value).lower()}"
+        setting(option, "its own" if isinstance(value, dict) else value)
         for option, value in rules.items()
     )
     return ", ".join(settings) or "the standard rules"

@@ -9,8 +9,8 @@ import z3
 
 from khfs_ref import Accusation, Accuse, Ask, Deck, Pass, Show
 from khfs_ref.core.engine import Deal, State
-from khfs_ref.core.rules import OPTIONS
-from khfs_verify.bridge import found_rules, setting
+from khfs_ref.core.rules import OPTIONS, setting
+from khfs_verify.bridge import found_rules
 from khfs_verify.model.logic import Int, eq
 from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelAction, ModelState
 from khfs_verify.model.sight import Model

@@ -4,11 +4,12 @@ import contextlib
 import inspect
 import io
 import json
+import re
 
 import khfs_ref
 import khfs_verify
 from khfs_verify import strategies, testing
-from khfs_verify.cli.main import COMMANDS, build_parser, main
+from khfs_verify.cli.main import main
 from khfs_verify.theorems import THEOREMS
 from support import ROOT, example_game
 
@@ -55,9 +56,16 @@ def described(name, value):
 
 
 def flags():
-    (commands,) = build_parser(COMMANDS)._subparsers._group_actions
-    for name, parser in commands.choices.items():
-        yield from (f"khfs:{name}:{flag}" for flag in parser._option_string_actions)
+    for command in re.findall(r"(?m)^    (\w+) ", help_of()):
+        for line in re.findall(r"(?m)^  (-.*?)(?:  |$)", help_of(command)):
+            for flag in re.findall(r"(?<![\w-])--?[a-z][\w-]*", line):
+                yield f"khfs:{command}:{flag}"
+
+
+def help_of(*command):
+    with contextlib.redirect_stdout(io.StringIO()) as output, contextlib.suppress(SystemExit):
+        main([*command, "--help"])
+    return output.getvalue()
 
 
 def json_keys():
@@ -67,7 +75,8 @@ def json_keys():
         output.seek(0)
         yield from keys(f"json:{name}", json.load(output))
     checked = khfs_verify.CheckResult("id", "passed", "", 0.0)
-    yield from keys("json:verify", khfs_verify.Verification([], [checked]).to_json())
+    proved = [khfs_verify.TheoremResult("id", "claim", "proved", "4 seats", 0.0)]
+    yield from keys("json:verify", khfs_verify.Verification(proved, [checked]).to_json())
     yield from keys("json:conform", khfs_verify.conform(lenient_server, rules=["ASK-3"]).to_json())
     yield from keys("json:hello", khfs_ref.Server().reply({"op": "hello", "protocol": 1}))
     game = example_game().ask(0, "QS", "3H").show(1, "3H").accuse(2, "KH", "6H")

@@ -12,7 +12,9 @@ RELEASED = ROOT / "tests" / "version_1"
 
 
 def test_no_released_name_parameter_flag_key_rule_or_theorem_is_gone():
-    assert set((RELEASED / "surface.txt").read_text("utf-8").splitlines()) - surface() == set()
+    today = surface()
+    for release in (RELEASED, ROOT / "tests" / "releases" / "5841b38"):
+        assert set((release / "surface.txt").read_text("utf-8").splitlines()) - today == set()
 
 
 @pytest.mark.filterwarnings("ignore:.*Di and Ed")

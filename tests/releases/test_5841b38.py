@@ -1,0 +1,54 @@
+"""What release 5841b38 made public stays, what it wrote opens, and its commands print the same."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from khfs_ref import load_record, record_from_json, record_to_json
+from khfs_verify import check
+from releases.digests import digest
+from releases.transcripts import commands, run, transcript
+
+RELEASE = Path(__file__).parent / "5841b38"
+COMMANDS = commands(RELEASE)
+WRITTEN = RELEASE / "written"
+FORMATS = {".txt": "", ".json": "--json", ".csv": "--csv", ".tsv": "--tsv"}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_prints_and_writes_what_it_did(name):
+    pinned = (RELEASE / "output" / f"{name}.txt").read_text("utf-8")
+    assert transcript(RELEASE, COMMANDS[name]) == pinned
+
+
+@pytest.mark.parametrize("family", ["random", "leak", "notepad"])
+def test_each_generated_case_sends_what_it_did(family):
+    lines = (RELEASE / "requests.txt").read_text("utf-8").splitlines()
+    pinned = dict(line.split() for line in lines if line.startswith(family))
+    assert pinned
+    assert {case: digest(case) for case in pinned} == pinned
+
+
+@pytest.mark.parametrize("path", sorted(WRITTEN.glob("records/*")), ids=lambda path: path.name)
+def test_a_record_opens_whole_and_is_written_the_same(path, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    as_json = json.loads(path.with_suffix(".json").read_text("utf-8"))
+    assert record_to_json(load_record(path)) == as_json
+    written, _ = run(f"convert {path.stem}.json {FORMATS[path.suffix]}")
+    assert written == path.read_text("utf-8")
+
+
+def test_each_line_of_a_simulation_log_is_a_legal_game():
+    lines = (WRITTEN / "games.jsonl").read_text("utf-8").splitlines()
+    assert [check(record_from_json(json.loads(line))).ok for line in lines] == [True, True]
+
+
+def test_a_saved_game_resumes_where_it_stopped(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(WRITTEN / "saved-game.txt", "game.txt")
+    Path("typed").write_text("log\nquit\n")
+    output, status = run("play game.txt < typed")
+    assert (output, status) == ((WRITTEN / "resumed.txt").read_text("utf-8"), 0)
+    assert load_record("game.txt") == load_record(WRITTEN / "saved-game.txt")

@@ -1,0 +1,93 @@
+"""Run a release's pinned commands, and write down what each prints and writes.
+
+To pin a release, run this file with that release's Python: ``python transcripts.py FOLDER``.
+"""
+
+import contextlib
+import io
+import json
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+from khfs_verify.cli.main import main
+
+# What differs from run to run, or from machine to machine.
+MASKS = {
+    r'("seconds": )[\d.e-]+': r"\g<1>0",
+    r"\b\d[\d.,]* (s|ms)\b": "0 s",
+    r"(?m)(?<=\S) {2,}0 s\b": "  0 s",
+    r' (time|timestamp)="[^"]*"': "",
+    re.escape(sys.executable): "python",
+}
+# A solver may give any game of the right length, and whichever method is first gives its depth.
+SOLVER_MASKS = {
+    r"(?m)^ *(solution|hand \d): .*\n": "",
+    r"(?m)^ *\d passes\n": "",
+    r"(?m)^( *)\d (asks|shows|accuses) .*": r"\1<action>",
+    r"(?m)^ *# Now .*\n": "",
+    r'"solution": \[[^]]*\], "hands": .*?(\}\]|"events": \[\])\}': '"game": "..."}',
+    r'("status": "(proved|impossible)", "players": [^]]*\], "depth": )\d+': r"\g<1>0",
+}
+
+
+def commands(release: Path) -> dict[str, str]:
+    """Each command line of the release's ``commands.txt``, by name."""
+    found = {}
+    for line in (release / "commands.txt").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            name, command = line.split(": ", 1)
+            found[name] = command.removesuffix(" [--json]")
+            if command.endswith("[--json]"):
+                found[f"{name}-json"] = f"{found[name]} --json"
+    return found
+
+
+def run(command: str) -> tuple[str, int]:
+    """The output and exit status of a command line, which may end in ``< FILE``."""
+    command, _, source = command.partition(" < ")
+    words = [sys.executable if word == "python" else word for word in shlex.split(command)]
+    stdin = io.TextIOWrapper(io.BytesIO(Path(source).read_bytes() if source else b""), "utf-8")
+    stdout = io.TextIOWrapper(io.BytesIO(), "utf-8")
+    with mock.patch("sys.stdin", stdin), contextlib.redirect_stdout(stdout):
+        status = main(words)
+    stdout.seek(0)
+    return stdout.read(), status
+
+
+def transcript(release: Path, command: str) -> str:
+    """What the command prints, its exit status, and each file that it writes."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        shutil.copytree(release / "input", ".", dirs_exist_ok=True)
+        inputs = set(Path().iterdir())
+        output, status = run(command)
+        text = f"$ khfs {command}\n{output}[exit status {status}]\n"
+        for path in sorted(set(Path().iterdir()) - inputs):
+            if path.is_file():
+                text += f"[file {path}]\n{_content(path)}"
+    masks = MASKS | SOLVER_MASKS if command.startswith(("prove", "compare")) else MASKS
+    for pattern, replacement in masks.items():
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def _content(path: Path) -> str:
+    """A file's text. Of a web page, only its data and its words, since styles may change."""
+    text = path.read_text("utf-8")
+    if path.suffix != ".html":
+        return text
+    data = re.findall(r'<script(?: id="game")? type="application/json">(.*?)</script>', text, re.S)
+    lines = [json.dumps(json.loads(each), sort_keys=True) for each in data]
+    words = re.sub(r"(?s)<(script|style)\b.*?</\1>|<[^>]*>", " ", text).split()
+    return "\n".join([*lines, " ".join(words), ""])
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1]).resolve()
+    (folder / "output").mkdir(exist_ok=True)
+    for name, command in commands(folder).items():
+        (folder / "output" / f"{name}.txt").write_text(transcript(folder, command), "utf-8")

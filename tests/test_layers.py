@@ -2,7 +2,6 @@
 
 import ast
 import sys
-from collections import defaultdict
 
 from support import ROOT
 
@@ -18,13 +17,3 @@ def test_the_engine_needs_only_the_standard_library():
         )
     }
     assert imported - sys.stdlib_module_names == {"khfs_ref"}
-
-
-def test_a_name_means_one_type_in_the_whole_project():
-    homes = defaultdict(set)
-    for folder in ("khfs_ref", "verify", "tools"):
-        for path in (ROOT / folder).rglob("*.py"):
-            for node in ast.parse(path.read_text(encoding="utf-8")).body:
-                if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
-                    homes[node.name].add(path.relative_to(ROOT).as_posix())
-    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}

@@ -7,13 +7,11 @@ import pytest
 from khfs_ref import PRESETS, Ask, Fact, Rules, Show, load_rules, new_game
 from khfs_ref.core.rules import OPTIONS
 from khfs_verify import check, deduce, review
-from khfs_verify.bots.chances import fitted_chances
-from khfs_verify.bots.choices import telling_question
 from khfs_verify.bots.deductions import Deductions
-from khfs_verify.bots.players import deducing_bot, random_bot
-from khfs_verify.bots.position import Position, dealt
+from khfs_verify.bots.heuristics import deducing_bot, fitted_chances, random_bot, telling_question
 from khfs_verify.bots.table import Round, ending_of
-from khfs_verify.formulas.reading import table_of
+from khfs_verify.formulas.elaborate import table_of
+from khfs_verify.games.position import Position, dealt
 from support import HANDS, ROOT, example_game
 
 SMALL = Rules(deck={"picture": list("abcd"), "number": list("vwxyz")}, leftovers="dealt")

@@ -5,9 +5,9 @@ import pytest
 
 from khfs_ref import PRESETS, Ask, BadInput, Rules, Show, parse_record, replay
 from khfs_verify import check, query, simulate
-from khfs_verify.bots import intervals
+from khfs_verify.bots import statistics as intervals
+from khfs_verify.bots.heuristics import deducing_bot
 from khfs_verify.bots.loading import BotFault
-from khfs_verify.bots.players import deducing_bot
 from support import ROOT
 
 EXAMPLES = ROOT / "examples" / "bots"

@@ -9,9 +9,15 @@ import pytest
 from khfs_ref import Refused, Rules, load_rules, new_game
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify import Undecided, check, prove_claim
-from khfs_verify.claims import bounded, seeking, symbolic, tableau
-from khfs_verify.claims.checker import certificate, reachability, sets, wiring
-from khfs_verify.claims.deciding import find_game
+from khfs_verify.claims import cegar as bounded
+from khfs_verify.claims import check as seeking
+from khfs_verify.claims import encoding as symbolic
+from khfs_verify.claims import self_composition as tableau
+from khfs_verify.claims.verdicts import find_game
+from khfs_verify.mc import bdd_reachability as reachability
+from khfs_verify.mc import bdd_reachability as sets
+from khfs_verify.mc import bitblast as wiring
+from khfs_verify.mc import certificate
 from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.random_formulas import random_formula
 from khfs_verify.selfcheck.samples import covering_options

@@ -6,14 +6,14 @@ import pytest
 from khfs_ref import PRESETS, BadInput, Rules, load_record
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify import check, prove_claim, query
-from khfs_verify.claims import symbolic, ties
+from khfs_verify.claims import encoding as symbolic
+from khfs_verify.claims import side_conditions as ties
 from khfs_verify.claims.claim_file import load_claims
-from khfs_verify.claims.deciding import find_game
-from khfs_verify.claims.smaller import smaller_deck
-from khfs_verify.model.logic import and_, same
+from khfs_verify.claims.verdicts import find_game, smaller_deck
 from khfs_verify.model.sight import Model
-from khfs_verify.proofs.obligation import Obligation
-from khfs_verify.proofs.second_solver import cvc5_answers
+from khfs_verify.solvers.cvc5 import cvc5_answers
+from khfs_verify.solvers.obligations import Obligation
+from khfs_verify.solvers.terms import and_, same
 from support import ROOT
 
 TINY = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1"]}
@@ -25,7 +25,7 @@ def test_each_example_question_has_the_answer_in_its_comment(question, monkeypat
     line = QUESTIONS.read_text().split("\n")[question.line - 1]
     status, actions = re.search(r"# (\w+) ?(\d*)$", line).groups()
     if not actions:  # no shortest game is within reach
-        monkeypatch.setattr("khfs_verify.claims.deciding._PATIENCE", 0)
+        monkeypatch.setattr("khfs_verify.claims.verdicts._PATIENCE", 0)
     decide = find_game if question.is_wish else prove_claim
     result = decide(question.formula, players=4, seconds=900)
     game = result.example if question.is_wish else result.counterexample
@@ -92,7 +92,7 @@ def test_a_claim_that_fails_only_late_is_unknown_and_never_proved():
 
 
 def test_an_unknown_tries_a_smaller_deck_with_the_cards_named(monkeypatch):
-    monkeypatch.setattr("khfs_verify.claims.deciding._SHARE_FOR_THE_FULL_DECK", 0)
+    monkeypatch.setattr("khfs_verify.claims.verdicts._SHARE_FOR_THE_FULL_DECK", 0)
     result = prove_claim("not C(hidden(QS))", players=4, seconds=600)
     rules, smaller = result.smaller_deck
     assert (result.status, smaller.status, len(rules.deck.cards)) == ("unknown", "refuted", 6)

@@ -5,7 +5,7 @@ import pytest
 from khfs_ref import Accuse, Record, Refused, Rules, load_rules
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify import TheoremResult, check
-from khfs_verify.claims.house_rules import blind_rule, under_house_rules, venues_for
+from khfs_verify.claims.house_theorems import blind_rule, under_house_rules, venues_for
 from khfs_verify.claims.played import Played
 from khfs_verify.theorems import THEOREMS
 from support import ROOT

@@ -10,8 +10,8 @@ from khfs_verify import conform
 from khfs_verify.cli.main import main
 from khfs_verify.conformance.known_failures import read_known_failures
 from support import ROOT
-from tools.suite.miniatures import command, in_process
-from tools.suite.miniatures.plain import Plain
+from tests.fakes import command, in_process
+from tests.fakes.plain import Plain
 
 FOUR, FIVE = "show-3.hidden-card.4", "show-3.hidden-card.5"
 PASSING = "show-1.settles.4"
@@ -93,7 +93,7 @@ def test_a_line_that_is_no_case_is_named(tmp_path, text, message):
 def test_the_pytest_helper_gives_each_case_its_own_result(tmp_path):
     (tmp_path / "test_engine.py").write_text(
         f"import sys; sys.path.append({str(ROOT)!r})\n"
-        "from tools.suite.miniatures import in_process\n"
+        "from tests.fakes import in_process\n"
         "from khfs_verify.testing import conformance_tests\n"
         "test_rules = conformance_tests(\n"
         f"    in_process({ANY_CARD!r}, 'only the standard rules'),\n"

@@ -7,13 +7,13 @@ import pytest
 from khfs_ref import PRESETS, Accusation, Ask, Pass, Rules, Show, deal, parse_record
 from khfs_verify import check
 from khfs_verify.conformance.checks.fairness import Dealt, bias
-from khfs_verify.conformance.games.thorough_games import sweep
-from khfs_verify.conformance.games.twins import long_twins, random_twins
+from khfs_verify.conformance.checks.noninterference import long_twins, random_twins
+from khfs_verify.conformance.generation.sweeps import sweep
 from khfs_verify.conformance.runner import conform
-from tools.suite.miniatures import command, in_process
-from tools.suite.miniatures.correct import HABITS
-from tools.suite.miniatures.overriding import in_view
-from tools.suite.miniatures.plain import Plain
+from tests.fakes import command, in_process
+from tests.fakes.correct import HABITS
+from tests.fakes.overriding import in_view
+from tests.fakes.plain import Plain
 
 
 @pytest.mark.parametrize("seed", range(20))

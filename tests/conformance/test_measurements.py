@@ -6,10 +6,10 @@ import pytest
 
 from khfs_ref import rule_book
 from khfs_ref.core import engine, sight
-from tools.suite import miniatures
+from tests import fakes as miniatures
+from tests.fakes import CORRECT, WRONG
+from tests.mutation.mutants import functions_in_use, killer, mutants
 from tools.suite.measuring import Measurements, cases_digest, first_failure, still_kills
-from tools.suite.miniatures import CORRECT, WRONG
-from tools.suite.mutation.mutants import functions_in_use, killer, mutants
 
 STALE = "stale: run python -m tools.suite measure"
 RECORDED = Measurements.recorded()

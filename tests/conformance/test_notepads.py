@@ -16,7 +16,7 @@ from khfs_verify import check, deduce
 from khfs_verify.conformance.notepads.cases import REASONING
 from khfs_verify.conformance.notepads.reference import places
 from khfs_verify.conformance.notepads.testing import CASES, NoSuchRecord, try_notepad
-from khfs_verify.conformance.transport.connection import Breakdown
+from khfs_verify.conformance.protocol.connection import Breakdown
 from support import ROOT, example_game
 
 FOLDER = ROOT / "examples" / "notepad"

@@ -10,14 +10,14 @@ from khfs_ref import BadInput, Server, parse_record, record_from_json, rule_book
 from khfs_ref.records.wire import action_from_json
 from khfs_verify import check, conform
 from khfs_verify.cli.main import main
+from khfs_verify.conformance.protocol.connection import Breakdown, InProcess
+from khfs_verify.conformance.protocol.oracle import compare
+from khfs_verify.conformance.protocol.program import Program
 from khfs_verify.conformance.reports.text import failure_text
 from khfs_verify.conformance.scripts import Script
-from khfs_verify.conformance.transport.comparing import compare
-from khfs_verify.conformance.transport.connection import Breakdown, InProcess
-from khfs_verify.conformance.transport.program import Program
 from support import example_game, validate
-from tools.suite.miniatures import WRONG, command, in_process
-from tools.suite.miniatures.plain import Plain
+from tests.fakes import WRONG, command, in_process
+from tests.fakes.plain import Plain
 
 SKIPS = "players who are out are skipped"
 UNNAMED = "any card in the hand may be shown"

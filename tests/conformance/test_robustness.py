@@ -13,7 +13,7 @@ import pytest
 from khfs_verify import conform
 from khfs_verify.cli.main import main
 from khfs_verify.conformance import runner
-from khfs_verify.conformance.transport import program as program_module
+from khfs_verify.conformance.protocol import program as program_module
 from support import ROOT
 
 CASES = ["turn-2.others-wait.4", "turn-2.seat-0-begins.4", "show-1.settles.4"]
@@ -41,7 +41,7 @@ def program(tmp_path):
     def written(**statements):
         usual = dict.fromkeys(("start", "on_show", "change", "end"), "pass")
         usual |= {"say": "print(json.dumps(reply), flush=True)"}
-        folder = str(ROOT / "tools" / "suite" / "miniatures")
+        folder = str(ROOT / "tests" / "fakes")
         path = tmp_path / "engine.py"
         path.write_text(PROGRAM.format(folder=folder, **usual | statements), encoding="utf-8")
         return [sys.executable, "-S", str(path)]

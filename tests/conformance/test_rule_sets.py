@@ -13,17 +13,17 @@ from khfs_verify import conform
 from khfs_verify.cli.main import main
 from khfs_verify.conformance.cases import read_cases
 from khfs_verify.conformance.checks.catalogue import checks_for, possible_ids
-from khfs_verify.conformance.games.recasting import cases_for
+from khfs_verify.conformance.generation.case_adaptation import cases_for
 from khfs_verify.conformance.option_rules import rule_of
+from khfs_verify.conformance.protocol.capabilities import Offer
+from khfs_verify.conformance.protocol.connection import InProcess
+from khfs_verify.conformance.protocol.program import Program
 from khfs_verify.conformance.reports.archive import case_archive
 from khfs_verify.conformance.runner import detect
-from khfs_verify.conformance.transport.connection import InProcess
-from khfs_verify.conformance.transport.offer import Offer
-from khfs_verify.conformance.transport.program import Program
 from support import validate
-from tools.suite.miniatures import command, in_process
-from tools.suite.miniatures.plain import Plain
-from tools.suite.miniatures.shapes import BOXED, CLUEDO, shape
+from tests.fakes import command, in_process
+from tests.fakes.plain import Plain
+from tests.fakes.shapes import BOXED, CLUEDO, shape
 
 QUICK = ["deal.fair.*", "leak.[0-4]?", "leak.long.*", "random.0[1-9]?", "long.?"]
 LACKS = ["views", "events", "spectator", "show_action", "deal_checks"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from khfs_ref import BadInput, Deck, Rules, parse_record
 from khfs_ref.errors import InputWarning
 from khfs_ref.rulebook import SPEC
-from khfs_verify.formulas.reading import read_formula, table_of
+from khfs_verify.formulas.elaborate import read_formula, table_of
 from khfs_verify.formulas.syntax import At, Knows, subformulas
 
 TABLE = parse_record('players: North, East, "South (guest)", West')

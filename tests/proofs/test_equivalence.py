@@ -1,7 +1,7 @@
 import pytest
 
 from khfs_ref import PRESETS, Rules
-from khfs_verify.proofs.equivalence.proof import Disagreement, Equivalence, engine_sources
+from khfs_verify.proofs.equivalence.bisimulation import Disagreement, Equivalence, engine_sources
 from khfs_verify.proofs.prover import Prover
 from khfs_verify.proofs.scopes import Scope
 

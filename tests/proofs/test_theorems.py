@@ -6,19 +6,19 @@ import z3
 from khfs_ref import PRESETS, Refused, Rules, replay, rule_book
 from khfs_verify import Undecided, check, prove
 from khfs_verify.model.faults import FAULTS
-from khfs_verify.model.logic import same
 from khfs_verify.model.sight import Model
 from khfs_verify.model.table import AnyTable
-from khfs_verify.proofs.attempts import attempt_all
-from khfs_verify.proofs.obligation import Obligation
 from khfs_verify.proofs.prover import Prover
-from khfs_verify.proofs.results import start_proofs
+from khfs_verify.proofs.recheck import rechecked
+from khfs_verify.proofs.run import attempt_all, start_proofs
 from khfs_verify.proofs.scopes import Scope
-from khfs_verify.proofs.second_solver import cvc5_answers, rechecked
-from khfs_verify.solving import Solver
+from khfs_verify.runtime.workers import Workers
+from khfs_verify.solvers.cvc5 import cvc5_answers
+from khfs_verify.solvers.obligations import Obligation
+from khfs_verify.solvers.smt import Solver
+from khfs_verify.solvers.terms import same
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import About, theorem
-from khfs_verify.workers import Workers
 
 
 def one(name, **arguments):

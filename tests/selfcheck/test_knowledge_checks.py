@@ -2,7 +2,7 @@
 
 import pytest
 
-from khfs_verify.knowledge.nested.history import PublicHistory
+from khfs_verify.epistemic.history import PublicHistory
 from khfs_verify.model import notepad
 from khfs_verify.selfcheck import main_job
 from khfs_verify.selfcheck.small_decks import check_small_decks

@@ -17,7 +17,7 @@ from khfs_verify import check
 from khfs_verify.cli.main import COMMANDS
 from khfs_verify.conformance.cases import fixed_cases
 from khfs_verify.theorems import THEOREMS
-from khfs_verify.viewer.story import tell
+from khfs_verify.viewer.replay_data import tell
 from support import ROOT
 from viewer.browsing import PATIENCE, PHONE, barriers, is_dark, scrolls_sideways
 

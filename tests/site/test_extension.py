@@ -9,7 +9,7 @@ import pytest
 from sphinx.cmd.build import build_main
 
 from khfs_ref import rulebook
-from khfs_verify.proofs.results import TheoremResult
+from khfs_verify.proofs.run import TheoremResult
 from khfs_verify.theorems import THEOREMS
 from support import FULL_HEADER, ROOT
 from tools.site import needs, proof_run, statements

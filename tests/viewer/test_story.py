@@ -22,7 +22,7 @@ from khfs_ref import (
 from khfs_ref.core.rules import OPTIONS
 from khfs_verify import IllegalRecord, deduce, query, replay_page
 from khfs_verify.strategies import games
-from khfs_verify.viewer.story import tell
+from khfs_verify.viewer.replay_data import tell
 from support import FULL_HEADER, HANDS, ROOT, SEAT_0_HEADER, example_game, outside_data
 
 LESSON = load_record(ROOT / "examples" / "games" / "lesson.txt")

@@ -10,7 +10,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from khfs_verify.workers import cores
+from khfs_verify.runtime.workers import cores
 from tools.benchmarks.measuring import Row
 
 FOLDER = Path(__file__).parent

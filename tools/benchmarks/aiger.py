@@ -2,8 +2,8 @@
 
 from functools import reduce
 
-from khfs_verify.claims.checker.circuit import OFF, ON, Circuit, Wire, negated
-from khfs_verify.claims.checker.machine import Machine
+from khfs_verify.mc.aig import OFF, ON, Circuit, Wire, negated
+from khfs_verify.mc.bitblast import Machine
 
 
 def to_aiger(machine: Machine) -> bytes:

@@ -4,10 +4,10 @@ from time import perf_counter
 
 import numpy as np
 
-from khfs_verify.knowledge.deal_solver import DealSolver
-from khfs_verify.knowledge.evidence import Evidence
-from khfs_verify.model.logic import any_of, not_
+from khfs_verify.deduction.evidence import Evidence
+from khfs_verify.deduction.unsat_cores import DealSolver
 from khfs_verify.model.notepad import HoldsOneOf, Lacks
+from khfs_verify.solvers.terms import any_of, not_
 
 SECONDS = 1.0
 SAMPLES_FOR_ONE_POINT = 9_604  # (1.96 * 0.5 / 0.01) ** 2

@@ -10,16 +10,15 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from khfs_ref import Rules
-from khfs_verify.claims.checker.machine import Machine
-from khfs_verify.claims.checker.reachability import Reachability
-from khfs_verify.claims.checker.sets import Sets
 from khfs_verify.claims.claim_file import NamedClaim, load_claims
-from khfs_verify.claims.deciding import find_game, prove_claim
-from khfs_verify.claims.symbolic import symbolic_game
-from khfs_verify.claims.tableau import Tableau
-from khfs_verify.formulas.reading import read_formula, table_of
+from khfs_verify.claims.encoding import symbolic_game
+from khfs_verify.claims.self_composition import Tableau
+from khfs_verify.claims.verdicts import find_game, prove_claim
+from khfs_verify.formulas.elaborate import read_formula, table_of
 from khfs_verify.formulas.syntax import TRUE, Formula, is_epistemic, negation
-from khfs_verify.knowledge.diagrams import Diagrams
+from khfs_verify.mc.bdd_reachability import Reachability, Sets
+from khfs_verify.mc.bitblast import Machine
+from khfs_verify.solvers.bdd import Diagrams
 from tools.benchmarks.aiger import to_aiger
 from tools.benchmarks.baseline import ROOT
 from tools.benchmarks.measuring import Row, cost

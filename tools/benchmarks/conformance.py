@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterator
 from time import perf_counter
 
+from tests.fakes import command
 from tools.benchmarks.baseline import ROOT
 from tools.benchmarks.measuring import KHFS, Row, cost
-from tools.suite.miniatures import command
 
 ROUNDS = 3
 FAULT = "only one seat that is out is skipped"  # it needs a longer case, and some shrinking

@@ -15,7 +15,7 @@ from khfs_ref import PRESETS, Record, Rules, load_rules, record_to_json
 from khfs_ref.core.deck import DECKS, Deck
 from khfs_ref.records.referee import transcribe
 from khfs_verify import deduce
-from khfs_verify.knowledge.evidence import gather
+from khfs_verify.deduction.evidence import gather
 from khfs_verify.selfcheck.samples import covering_options, first_deal
 from tools.benchmarks.baseline import ROOT, release_environment, release_folder
 from tools.benchmarks.baselines import enumeration_seconds, sampling_seconds

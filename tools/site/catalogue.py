@@ -8,7 +8,7 @@ from typing import NamedTuple
 from khfs_ref import rule_book
 from khfs_verify.conformance.cases import fixed_cases
 from khfs_verify.conformance.checks.catalogue import all_checks
-from khfs_verify.proofs.equivalence.results import CLAIM
+from khfs_verify.proofs.equivalence.bisimulation import CLAIM
 from khfs_verify.theorems import THEOREMS
 
 PAGES = {"rule": "rules", "theorem": "theorems", "case": "cases"}

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from khfs_ref import record_to_text
 from khfs_ref.records.notation.writer import event_to_text
-from khfs_verify.proofs.search import Exhibit
+from khfs_verify.proofs.bmc import Exhibit
 from tools.site.markup import record_html
 
 

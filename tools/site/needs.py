@@ -13,10 +13,10 @@ from typing import Any
 
 from khfs_ref import Record, record_from_json, record_to_json
 from khfs_ref.records.wire import action_from_json, event_to_json
+from khfs_verify.proofs.bmc import Exhibit
 from khfs_verify.proofs.needs import Need, droppable_rules, needs_of_rule, refutes
-from khfs_verify.proofs.search import Exhibit
+from khfs_verify.runtime.workers import Progress, Workers, cores
 from khfs_verify.theorems import THEOREMS
-from khfs_verify.workers import Progress, Workers, cores
 
 FILE = Path(__file__).with_name("needs.json")
 

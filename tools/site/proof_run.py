@@ -10,9 +10,9 @@ from pathlib import Path
 from sphinx.util import logging
 
 from khfs_ref import rule_book
-from khfs_verify.proofs.equivalence.results import start_equivalence
-from khfs_verify.proofs.results import TheoremResult, start_proofs
-from khfs_verify.workers import Workers, cores
+from khfs_verify.proofs.equivalence.bisimulation import start_equivalence
+from khfs_verify.proofs.run import TheoremResult, start_proofs
+from khfs_verify.runtime.workers import Workers, cores
 from tools.site.definitions import ROOT
 from tools.site.needs import stale_pairs
 

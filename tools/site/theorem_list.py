@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from khfs_verify.model.faults import FAULTS
+from khfs_verify.proofs.bmc import Exhibit
 from khfs_verify.proofs.needs import DEPTHS, Need, droppable_rules
-from khfs_verify.proofs.results import TheoremResult
-from khfs_verify.proofs.search import Exhibit
+from khfs_verify.proofs.run import TheoremResult
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import Theorem
 from tools.site.catalogue import EQUIVALENCE, anchor

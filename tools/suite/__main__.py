@@ -6,8 +6,8 @@ import sys
 from khfs_ref import BadInput
 from khfs_verify.cli import terminal
 from khfs_verify.conformance.cases import CASES
-from khfs_verify.errors import Undecided
-from khfs_verify.workers import Progress, Workers
+from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.workers import Progress, Workers
 from tools.suite.cases.writing import case_files
 from tools.suite.measuring import FILE, Measurements, measure
 

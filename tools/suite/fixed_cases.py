@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from khfs_verify.conformance.cases import Case, fixed_cases
-from khfs_verify.conformance.transport.comparing import compare
+from khfs_verify.conformance.protocol.oracle import compare
 
 Handler = Callable[[Any], object]
 

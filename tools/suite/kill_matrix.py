@@ -6,9 +6,9 @@ from itertools import groupby
 
 from khfs_ref import rule_book
 from khfs_verify.conformance.cases import fixed_cases
+from tests.fakes import WRONG
 from tools.site.markup import folded
 from tools.suite.measuring import Kill, Measurements, excuses
-from tools.suite.miniatures import WRONG
 
 Cells = Iterable[object]
 

@@ -12,11 +12,11 @@ from khfs_ref import BadInput, rule_book
 from khfs_verify.conformance.cases import fixed_cases
 from khfs_verify.conformance.report import ConformanceReport
 from khfs_verify.conformance.runner import conform
-from khfs_verify.workers import Workers
+from khfs_verify.runtime.workers import Workers
+from tests.fakes import CORRECT, WRONG, command, in_process, miniature
+from tests.fakes.wrong_setup import SAME_SEED
+from tests.mutation.mutants import killer, mutants
 from tools.suite.fixed_cases import failing_cases
-from tools.suite.miniatures import CORRECT, WRONG, command, in_process, miniature
-from tools.suite.miniatures.wrong_setup import SAME_SEED
-from tools.suite.mutation.mutants import killer, mutants
 
 FILE = Path(__file__).with_name("measurements.json")
 LEAST_NAMED = 0.95
@@ -81,7 +81,9 @@ class Excuse(NamedTuple):
 
 
 def excuses() -> list[Excuse]:
-    text = (Path(__file__).parent / "mutation" / "equivalent.toml").read_text(encoding="utf-8")
+    text = (Path(__file__).parents[2] / "tests/mutation/equivalent.toml").read_text(
+        encoding="utf-8"
+    )
     return [Excuse(**group) for group in tomllib.loads(text)["group"]]
 
 

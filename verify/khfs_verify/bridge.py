@@ -24,11 +24,11 @@ from khfs_ref.core.rules import OPTIONS, setting
 from khfs_ref.errors import quote
 from khfs_verify.model import play
 from khfs_verify.model.faults import with_faults
-from khfs_verify.model.logic import Bool, Int, and_, not_, unknown_truth
 from khfs_verify.model.runs import Run, Step, evaluated, known_deal
 from khfs_verify.model.sight import OUTSIDE, Model, Observation
 from khfs_verify.model.table import Options, Property, Table
-from khfs_verify.solving import Example
+from khfs_verify.solvers.smt import Example
+from khfs_verify.solvers.terms import Bool, Int, and_, not_, unknown_truth
 
 UNKNOWN_CARD = "joker"
 Valuation = Callable[[Any], Any]  # from a term to its Python value

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from khfs_ref import Action, Game
 from khfs_verify.bridge import ModelGame
 from khfs_verify.conformance.scripts import JsonObject, Look, Script
+from tests.fakes import miniature
+from tests.fakes.overriding import Overrides, always
+from tests.fakes.plain import Plain
 from tools.suite.cases.deals import kinds_of
 from tools.suite.cases.sketch import BadSketch
-from tools.suite.miniatures import miniature
-from tools.suite.miniatures.overriding import Overrides, always
-from tools.suite.miniatures.plain import Plain
 
 _WITHOUT: dict[str, Overrides] = {
     "OPTION-1": {Plain.knows_options: always, Plain.knows_values: always},

@@ -3,8 +3,8 @@
 Cards and kinds come as the model's numbers.
 """
 
-from khfs_verify.model.logic import Bool, all_of, among, and_, any_of, eq, iff, not_, same
 from khfs_verify.model.runs import Step
+from khfs_verify.solvers.terms import Bool, all_of, among, and_, any_of, eq, iff, not_, same
 
 
 def _seat(step: Step, seat: int) -> int:

@@ -11,10 +11,10 @@ from typing import Any
 
 from khfs_ref import Action, Deck, Game
 from khfs_verify.bridge import found_action
-from khfs_verify.model.logic import Bool, Int, among, eq, iff, implies, le, lt, not_
 from khfs_verify.model.play import ACCUSE, ASK, SHOW
 from khfs_verify.model.runs import Run, Step
-from khfs_verify.solving import Example, Solver
+from khfs_verify.solvers.smt import Example, Solver
+from khfs_verify.solvers.terms import Bool, Int, among, eq, iff, implies, le, lt, not_
 from tools.suite.cases import conditions
 from tools.suite.cases.certifying import in_the_model
 from tools.suite.cases.sketch import BadSketch, Move, Phrase, named_in

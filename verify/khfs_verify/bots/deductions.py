@@ -7,13 +7,13 @@ from functools import lru_cache
 from khfs_ref import Fact, Record
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.records.referee import Entry, Transcript, transcribe
-from khfs_verify.bots.position import Position
 from khfs_verify.bridge import card_numbers
-from khfs_verify.formulas.house import read_house
+from khfs_verify.deduction.counting.model_counting import check_deck_size, solve
+from khfs_verify.deduction.evidence import Clue, Evidence, gather
+from khfs_verify.deduction.propagation import Puzzle, puzzle_of
 from khfs_verify.formulas.syntax import At, Secret, subformulas
-from khfs_verify.knowledge.counting.odds import check_deck_size, solve
-from khfs_verify.knowledge.counting.puzzle import Puzzle, puzzle_of
-from khfs_verify.knowledge.evidence import Clue, Evidence, gather
+from khfs_verify.games.house_rules import read_house
+from khfs_verify.games.position import Position
 from khfs_verify.model.notepad import HoldsOneOf, Lacks, SolutionIsNot
 
 _Places = list[frozenset[int]]  # the cards of each seat, and then of the centre

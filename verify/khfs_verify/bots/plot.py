@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from math import ceil
 
-from khfs_verify.bots.figures import Simulation
+from khfs_verify.bots.statistics import Simulation
 from khfs_verify.bots.summary import described, figures_of, rows, scope, sides_of
 
 PAGE_START = '<!doctype html>\n<html lang="en" class="khfs-simulation">'

@@ -1,16 +1,50 @@
-"""The seeded games of one line-up of bots under one set of rules."""
+"""When formulas first come true in a game that has been played.
+
+The seeded games of one line-up of bots under one set of rules.
+"""
 
 import json
+from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 from zlib import crc32
 
-from khfs_ref import Record, Rules, record_to_json
+from khfs_ref import BadInput, Record, Rules, record_to_json
+from khfs_ref.errors import quote
 from khfs_verify.bots.loading import BotFault, BotSource, bot_makers, name_of
-from khfs_verify.bots.position import Position, dealt
 from khfs_verify.bots.table import Ending, Round, ending_of
-from khfs_verify.bots.watching import first_true, read_watched
-from khfs_verify.formulas.reading import table_of
+from khfs_verify.formulas.elaborate import read_formula, table_of
+from khfs_verify.formulas.monitor import Monitor
+from khfs_verify.formulas.syntax import Formula, is_epistemic
+from khfs_verify.games.position import Position, dealt
+
+
+def read_watched(texts: Sequence[str], table: Record) -> list[Formula]:
+    formulas = []
+    for text in texts:
+        try:
+            formulas.append(read_formula(text, table).formula)
+        except BadInput as error:
+            raise BadInput(f"the formula {quote(text)}: {error}") from None
+    return formulas
+
+
+def first_true(formula: Formula, moments: Sequence[Position]) -> int | None:
+    """How many questions had been asked by then; None if it never holds."""
+    if is_epistemic(formula):
+        from khfs_verify.epistemic.query import truths  # slow to import
+
+        values = truths(moments[-1].record(), formula)
+        return next(
+            (at.questions for at, holds in zip(moments, values, strict=True) if holds), None
+        )
+    monitor = None
+    for at in moments:
+        monitor = monitor.after(at.game) if monitor else Monitor.start([formula], at.game)
+        if monitor.truths[0]:
+            return at.questions
+    return None
+
 
 LINE_START = '{"simulation": '
 

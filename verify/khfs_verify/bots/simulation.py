@@ -1,16 +1,41 @@
-"""Many seeded games between bots."""
+"""A list of legal actions must not give cards away without a word.
+
+Many seeded games between bots.
+"""
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from warnings import warn
 
-from khfs_ref import BadInput, Rules
+from khfs_ref import BadInput, Record, Rules
 from khfs_ref.core.rules import STANDARD
-from khfs_verify.bots.figures import Simulation, figures, side_by_side
-from khfs_verify.bots.leaks import warn_of_leaks
+from khfs_ref.errors import InputWarning, quote
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotSource, one_for_each
 from khfs_verify.bots.series import GameResult, Series
-from khfs_verify.formulas.reading import table_of
-from khfs_verify.workers import Progress, Workers
+from khfs_verify.bots.statistics import Simulation, figures, side_by_side
+from khfs_verify.formulas.elaborate import table_of
+from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.workers import Progress, Workers
+
+_SECONDS = 15
+
+
+def warn_of_leaks(table: Record) -> None:
+    if not table.rules.house:
+        return
+    from khfs_verify.claims.house_theorems import blind_rule  # slow to import
+
+    flaw = "depends on what the actor cannot see"
+    try:
+        name = blind_rule(table.rules, table.players, seconds=_SECONDS)
+    except (Undecided, BadInput) as cause:  # the prover knows no players' names
+        doubt = f"it is not known whether a house rule {flaw}, and so gives cards away: {cause}"
+        warn(doubt, InputWarning, stacklevel=2)
+        return
+    if name is not None:
+        harm = "no real table could keep it, and here the legal actions give cards away"
+        warn(f"the house rule {quote(name)} {flaw}: {harm}", InputWarning, stacklevel=2)
+
 
 _GAMES_PER_JOB = 20
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from khfs_ref.errors import printable, quote
 from khfs_ref.records.notation.writer import rules_to_text
-from khfs_verify.bots.figures import Simulation
-from khfs_verify.bots.intervals import Estimate
+from khfs_verify.bots.statistics import Estimate, Simulation
 
 
 class Figure(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Literal
 
 from khfs_ref import Accuse, Action, Ask, Show
 from khfs_verify.bots.deductions import Deductions
-from khfs_verify.bots.position import Position
 from khfs_verify.bots.turn import Bot, Invitation, Turn
+from khfs_verify.games.position import Position
 
 MAX_QUESTIONS = 2_000  # after which a game is given up
 MAX_QUESTIONS_WITH_HOUSE_RULES = 300  # each question then costs more than the one before

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from khfs_ref import Accuse, Action, Ask, Record, Show, View
 from khfs_verify.bots.deductions import Deductions
-from khfs_verify.bots.position import Position
+from khfs_verify.games.position import Position
 
 if TYPE_CHECKING:
-    from khfs_verify.knowledge.notepads import Notepad
+    from khfs_verify.deduction.notepad import Notepad
 
 
 class Invitation(NamedTuple):
@@ -48,7 +48,7 @@ class Turn:
     @cached_property
     def notepad(self) -> "Notepad":
         """This seat's exact odds, with all that the house rules reveal."""
-        from khfs_verify.knowledge.notepads import deduce  # slow to import, and often not needed
+        from khfs_verify.deduction.notepad import deduce  # slow to import, and often not needed
 
         return deduce(self.record)
 

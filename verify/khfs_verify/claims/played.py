@@ -6,8 +6,8 @@ from typing import NamedTuple
 from khfs_ref import Action, Game, Record, Refused, Rules, new_game
 from khfs_ref.errors import listed, quote
 from khfs_ref.records.excerpts import actions_of
-from khfs_verify.formulas.house import House
-from khfs_verify.formulas.reading import table_of
+from khfs_verify.formulas.elaborate import table_of
+from khfs_verify.games.house_rules import House
 
 
 class Played(NamedTuple):

@@ -13,7 +13,7 @@ from khfs_ref.records.referee import transcribe
 from khfs_ref.records.seat_logs import LogFault, first_fault
 from khfs_verify.cli.arguments import add_house, add_json, record_given
 from khfs_verify.cli.terminal import BAD_INPUT, FAILS, HOLDS, complain, print_json, wrapped
-from khfs_verify.knowledge.checking import Verdict, check, judge
+from khfs_verify.deduction.legality import Verdict, check, judge
 
 _LONGEST_EVENT = 200  # characters
 

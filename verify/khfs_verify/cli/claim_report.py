@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from khfs_ref import BadInput, Rules, record_to_text
 from khfs_ref.errors import listed, printable
-from khfs_verify.claims import deciding
+from khfs_verify.claims import verdicts as deciding
 from khfs_verify.claims.claim_file import NamedClaim, load_claims
-from khfs_verify.claims.deciding import ClaimResult, Possibility
 from khfs_verify.claims.played import Played
+from khfs_verify.claims.verdicts import ClaimResult, Possibility
 from khfs_verify.cli.terminal import print_json, print_lines, progress, seats_in_words
-from khfs_verify.proofs.second_solver import cvc5_answers
+from khfs_verify.solvers.cvc5 import cvc5_answers
 
 Result = ClaimResult | Possibility
 _AS_FOR_A_CLAIM = {"possible": "proved", "impossible": "refuted"}

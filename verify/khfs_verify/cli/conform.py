@@ -18,13 +18,13 @@ from khfs_verify.cli.terminal import (
 )
 from khfs_verify.conformance import known_failures
 from khfs_verify.conformance.checks.catalogue import checks_for
+from khfs_verify.conformance.protocol.capabilities import Offer
+from khfs_verify.conformance.protocol.program import Trace
 from khfs_verify.conformance.reports import text
 from khfs_verify.conformance.reports.junit import junit_xml
 from khfs_verify.conformance.runner import DEFAULT_SEED, DEFAULT_TIMEOUT, SuiteRun, detect, offer_of
 from khfs_verify.conformance.selection import Selection
-from khfs_verify.conformance.transport.offer import Offer
-from khfs_verify.conformance.transport.program import Trace
-from khfs_verify.stopping import winding_up
+from khfs_verify.runtime.signals import winding_up
 
 _TRACE_HEADING = "# khfs conform: > is a line sent, < a line received"
 _NOT_ITS_RULES = (

@@ -17,10 +17,10 @@ from khfs_verify.cli.notepad_report import (
     viewer_name,
 )
 from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, print_lines, progress, wrapped
-from khfs_verify.knowledge.checking import IllegalRecord
-from khfs_verify.knowledge.counting.advice import ASSUMPTION
-from khfs_verify.knowledge.notepads import Contradiction, deduce
-from khfs_verify.knowledge.review import Review, review
+from khfs_verify.deduction.advice import ASSUMPTION
+from khfs_verify.deduction.legality import IllegalRecord
+from khfs_verify.deduction.notepad import Contradiction, deduce
+from khfs_verify.deduction.review import Review, review
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

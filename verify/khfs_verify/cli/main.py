@@ -20,8 +20,8 @@ from khfs_verify.cli.terminal import (
     print_json,
     silence,
 )
-from khfs_verify.errors import Undecided
-from khfs_verify.stopping import Killed, supervised
+from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.signals import Killed, supervised
 
 # Each is a module here with configure(parser) and run(arguments). Only the one named is imported.
 COMMANDS = {

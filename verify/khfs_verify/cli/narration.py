@@ -6,9 +6,9 @@ from khfs_ref import Accusation, Ask, Fact, Pass, Record, Rules, Show, sentence
 from khfs_ref.core.deck import KHFS
 from khfs_ref.errors import printable, quote
 from khfs_ref.records.notation.writer import rules_to_text
-from khfs_verify.bots.position import Position
 from khfs_verify.cli.notepad_report import spaced
 from khfs_verify.cli.terminal import wrapped
+from khfs_verify.games.position import Position
 
 
 def introduce(record: Record) -> Iterator[str]:

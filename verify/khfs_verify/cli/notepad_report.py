@@ -6,9 +6,9 @@ from itertools import islice
 from khfs_ref import Record, sentence
 from khfs_ref.errors import printable, quote
 from khfs_verify.cli.terminal import columns, wrapped
-from khfs_verify.knowledge.counting.advice import ASSUMPTION, Advice
-from khfs_verify.knowledge.explaining.reasons import Reason
-from khfs_verify.knowledge.notepads import Notepad
+from khfs_verify.deduction.advice import ASSUMPTION, Advice
+from khfs_verify.deduction.explain import Reason
+from khfs_verify.deduction.notepad import Notepad
 
 LISTED = 5
 

@@ -13,8 +13,8 @@ from khfs_verify.bots.turn import Turn
 from khfs_verify.cli.narration import cards_in_sight, introduce, narrate
 from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines, spaced
 from khfs_verify.cli.terminal import print_lines, wrapped
-from khfs_verify.errors import Undecided
-from khfs_verify.stopping import winding_up
+from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.signals import winding_up
 
 _VERBS = {
     **{verb: verb for verb in ("ask", "show", "accuse", "notepad", "hint", "why", "hand", "log")},

@@ -10,9 +10,8 @@ from random import Random, SystemRandom
 
 from khfs_ref import BadInput, Rules
 from khfs_ref.errors import printable
-from khfs_verify.bots.leaks import warn_of_leaks
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotFault, bot_makers, one_for_each
-from khfs_verify.bots.position import Position, dealt
+from khfs_verify.bots.simulation import warn_of_leaks
 from khfs_verify.bots.table import Round, ending_of
 from khfs_verify.bots.turn import Bot
 from khfs_verify.cli.arguments import add_bots, add_rules, rules_given, whole_number
@@ -21,7 +20,8 @@ from khfs_verify.cli.notepad_report import spaced
 from khfs_verify.cli.person import decide, how_to_play
 from khfs_verify.cli.saved_game import OWN_BOT, PERSON, SavedGame, names_for, usual_paths
 from khfs_verify.cli.terminal import FAILS, HOLDS, INTERRUPTED, complain, print_lines
-from khfs_verify.knowledge.counting.odds import check_deck_size
+from khfs_verify.deduction.counting.model_counting import check_deck_size
+from khfs_verify.games.position import Position, dealt
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

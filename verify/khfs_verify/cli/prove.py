@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from khfs_ref import BadInput, Rules
-from khfs_verify.claims.deciding import DEFAULT_SECONDS
-from khfs_verify.claims.house_rules import under_house_rules, venues_for
+from khfs_verify.claims.house_theorems import under_house_rules, venues_for
+from khfs_verify.claims.verdicts import DEFAULT_SECONDS
 from khfs_verify.cli.arguments import (
     add_jobs,
     add_json,
@@ -25,10 +25,10 @@ from khfs_verify.cli.terminal import (
     write_file,
 )
 from khfs_verify.cli.theorem_report import scope_text, theorem_lines
-from khfs_verify.proofs.equivalence.results import start_equivalence
-from khfs_verify.proofs.results import TheoremResult, start_proofs
-from khfs_verify.proofs.second_solver import rechecked, require_cvc5
-from khfs_verify.workers import Workers
+from khfs_verify.proofs.equivalence.bisimulation import start_equivalence
+from khfs_verify.proofs.recheck import rechecked, require_cvc5
+from khfs_verify.proofs.run import TheoremResult, start_proofs
+from khfs_verify.runtime.workers import Workers
 
 _FOR_CLAIMS = ("depth", "timeout")
 _FOR_THEOREMS = ("theorem", "without")

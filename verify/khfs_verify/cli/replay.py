@@ -10,9 +10,9 @@ from khfs_ref.records.excerpts import Viewer, viewer_named, viewer_of
 from khfs_verify.cli.arguments import add_house, record_given
 from khfs_verify.cli.check import describe
 from khfs_verify.cli.terminal import FAILS, HOLDS, check_writable, complain, progress, write_file
-from khfs_verify.knowledge.checking import IllegalRecord
+from khfs_verify.deduction.legality import IllegalRecord
 from khfs_verify.viewer.page import page_of
-from khfs_verify.viewer.story import tell
+from khfs_verify.viewer.replay_data import tell
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from typing import Self
 
 from khfs_ref import BadInput, Refused, load_record, record_to_text
 from khfs_ref.records.record_json import record_to_json_text
-from khfs_verify.bots.position import Position, replayed
 from khfs_verify.cli.terminal import write_file
+from khfs_verify.games.position import Position, replayed
 
 PERSON, OWN_BOT = "person", "own bot"
 _NAMES = {PERSON: "Guest", "deducing": "Sleuth", "random": "Dicer", OWN_BOT: "Robot"}

@@ -11,12 +11,11 @@ from typing import IO
 
 from khfs_ref import BadInput, Rules, load_rules, record_to_text
 from khfs_ref.records.files import with_house_rules
-from khfs_verify.bots.figures import Simulation
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotFault
 from khfs_verify.bots.plot import PAGE_START, simulation_page
-from khfs_verify.bots.position import replayed
 from khfs_verify.bots.series import LINE_START
 from khfs_verify.bots.simulation import simulate
+from khfs_verify.bots.statistics import Simulation
 from khfs_verify.bots.summary import legend, rows, sides_of
 from khfs_verify.cli.arguments import (
     add_bots,
@@ -40,6 +39,7 @@ from khfs_verify.cli.terminal import (
     progress,
     write_file,
 )
+from khfs_verify.games.position import replayed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from typing import TextIO
 from unicodedata import combining, east_asian_width
 
 from khfs_ref.errors import BadInput, listed, printable
-from khfs_verify.stopping import winding_up
+from khfs_verify.runtime.signals import winding_up
 
 HOLDS, FAILS, BAD_INPUT, UNDECIDED, INTERRUPTED = 0, 1, 2, 3, 130
 

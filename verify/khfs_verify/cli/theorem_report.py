@@ -11,9 +11,9 @@ from khfs_ref.errors import listed, printable
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.cli.terminal import wrapped
 from khfs_verify.model.faults import FAULTS
-from khfs_verify.proofs.results import TheoremResult
+from khfs_verify.proofs.bmc import Exhibit
+from khfs_verify.proofs.run import TheoremResult
 from khfs_verify.proofs.scopes import ANY_TABLE_KINDS
-from khfs_verify.proofs.search import Exhibit
 from khfs_verify.theorems import THEOREMS
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from khfs_ref import rule_book
 from khfs_verify.conformance.checks.catalogue import all_checks
 from khfs_verify.conformance.checks.check import Check
+from khfs_verify.conformance.protocol.capabilities import Offer
 from khfs_verify.conformance.report import ConformanceReport
 from khfs_verify.conformance.selection import Selection
-from khfs_verify.conformance.transport.offer import Offer
 
 
 def outcomes_by_rule(

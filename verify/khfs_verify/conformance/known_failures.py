@@ -8,9 +8,9 @@ from khfs_ref import BadInput, rule_book
 from khfs_ref.errors import printable
 from khfs_ref.records.files import read_text
 from khfs_verify.conformance.checks.catalogue import possible_ids
+from khfs_verify.conformance.protocol.connection import CaseOutcome
 from khfs_verify.conformance.report import ConformanceReport
 from khfs_verify.conformance.selection import check_patterns, matches
-from khfs_verify.conformance.transport.connection import CaseOutcome
 
 HEADING = "# Cases of khfs conform that are known to fail, rewritten by --write-known-failures."
 _BETWEEN_IDS = re.compile(r"""[\s,;|"'`‘’“”\u200b\ufeff]+""")

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from khfs_verify.conformance.transport.connection import CaseOutcome
+from khfs_verify.conformance.protocol.connection import CaseOutcome
 
 
 @dataclass

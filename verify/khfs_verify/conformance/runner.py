@@ -18,19 +18,19 @@ from khfs_verify.conformance.checks.check import (
 )
 from khfs_verify.conformance.coverage import outcomes_by_rule, untested_rules
 from khfs_verify.conformance.diagnosis.causes import Causes
-from khfs_verify.conformance.diagnosis.detecting import Detection, detect_rules
+from khfs_verify.conformance.diagnosis.detect import Detection, detect_rules
 from khfs_verify.conformance.known_failures import unexpected_passes
-from khfs_verify.conformance.report import ConformanceReport, Failure
-from khfs_verify.conformance.selection import Selection, check_patterns, matches
-from khfs_verify.conformance.transport.connection import (
+from khfs_verify.conformance.protocol.capabilities import Offer
+from khfs_verify.conformance.protocol.connection import (
     Breakdown,
     CaseOutcome,
     Connection,
     InProcess,
+    Process,
 )
-from khfs_verify.conformance.transport.offer import Offer
-from khfs_verify.conformance.transport.process import Process
-from khfs_verify.conformance.transport.program import Difference, Program, Trace
+from khfs_verify.conformance.protocol.program import Difference, Program, Trace
+from khfs_verify.conformance.report import ConformanceReport, Failure
+from khfs_verify.conformance.selection import Selection, check_patterns, matches
 
 Implementation = Sequence[str] | Callable[[], Callable[[Any], object]]
 DEFAULT_SEED = 1

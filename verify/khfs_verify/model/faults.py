@@ -7,7 +7,10 @@ recognise a known misreading in someone's implementation.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from khfs_verify.model.logic import (
+from khfs_verify.model.play import ACCUSE, NOTHING, ModelAction, ModelDeal, ModelState
+from khfs_verify.model.sight import Model, Observation
+from khfs_verify.model.table import Property
+from khfs_verify.solvers.terms import (
     Bool,
     Int,
     all_of,
@@ -25,9 +28,6 @@ from khfs_verify.model.logic import (
     or_,
     same,
 )
-from khfs_verify.model.play import ACCUSE, NOTHING, ModelAction, ModelDeal, ModelState
-from khfs_verify.model.sight import Model, Observation
-from khfs_verify.model.table import Property
 
 
 @dataclass(frozen=True)

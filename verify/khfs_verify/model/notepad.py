@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from khfs_verify.model.logic import Bool, Int, all_of, and_, any_of, implies, ne, not_
 from khfs_verify.model.play import NOTHING, ModelDeal
+from khfs_verify.solvers.terms import Bool, Int, all_of, and_, any_of, implies, ne, not_
 
 
 @dataclass(frozen=True)

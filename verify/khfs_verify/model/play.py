@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from khfs_verify.model.logic import (
+from khfs_verify.model.table import Options, Property, Table
+from khfs_verify.solvers.terms import (
     Bool,
     Int,
     all_of,
@@ -26,7 +27,6 @@ from khfs_verify.model.logic import (
     not_,
     or_,
 )
-from khfs_verify.model.table import Options, Property, Table
 
 ASK, SHOW, ACCUSE = range(3)
 NOTHING = -1  # no seat, or no card

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from khfs_verify.model.logic import (
+from khfs_verify.model.play import ACCUSE, ASK, ModelAction, ModelDeal, ModelState
+from khfs_verify.model.sight import Model, Observation
+from khfs_verify.model.table import Table
+from khfs_verify.solvers.terms import (
     Bool,
     Int,
     all_of,
@@ -20,9 +23,6 @@ from khfs_verify.model.logic import (
     unknown_number,
     unknown_truth,
 )
-from khfs_verify.model.play import ACCUSE, ASK, ModelAction, ModelDeal, ModelState
-from khfs_verify.model.sight import Model, Observation
-from khfs_verify.model.table import Table
 
 
 def unknown_deal(table: Table, name: str) -> ModelDeal:

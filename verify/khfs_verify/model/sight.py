@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from khfs_verify.model import notepad
-from khfs_verify.model.logic import Bool, Int, and_, eq, iff, implies, ite, not_, or_, same
 from khfs_verify.model.play import ACCUSE, NOTHING, ModelAction, ModelDeal, ModelState, PlayModel
 from khfs_verify.model.table import Property
+from khfs_verify.solvers.terms import Bool, Int, and_, eq, iff, implies, ite, not_, or_, same
 
 OUTSIDE = -2  # the viewer who is a spectator
 

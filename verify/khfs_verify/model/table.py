@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 import z3
 
-from khfs_verify.model.logic import (
+from khfs_verify.solvers.terms import (
     Bool,
     Int,
     all_of,

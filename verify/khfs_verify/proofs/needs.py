@@ -6,10 +6,10 @@ from functools import cache
 
 from khfs_ref import rule_book
 from khfs_verify.model.faults import FAULTS
-from khfs_verify.proofs.attempts import Depths, refutations
+from khfs_verify.proofs.bmc import Exhibit, is_refutation
 from khfs_verify.proofs.prover import Prover
+from khfs_verify.proofs.run import Depths, refutations
 from khfs_verify.proofs.scopes import SEATS_WITH_LEFTOVERS, Scope
-from khfs_verify.proofs.search import Exhibit, is_refutation
 from khfs_verify.theorems import THEOREMS
 
 SEATS = 4

@@ -6,14 +6,13 @@ from functools import cache
 
 import z3
 
-from khfs_verify.errors import Undecided
-from khfs_verify.model.logic import Bool, Int, all_of, and_, any_of, implies, not_, term
 from khfs_verify.model.play import ModelState
 from khfs_verify.model.runs import Step, is_action, unknown_action, unknown_state
 from khfs_verify.model.sight import Model
-from khfs_verify.proofs.induction import Induction
-from khfs_verify.proofs.obligation import Obligation
-from khfs_verify.solving import TIMEOUT_SECONDS, Solver
+from khfs_verify.runtime.errors import Undecided
+from khfs_verify.solvers.obligations import Induction, Obligation
+from khfs_verify.solvers.smt import TIMEOUT_SECONDS, Solver
+from khfs_verify.solvers.terms import Bool, Int, all_of, and_, any_of, implies, not_, term
 from khfs_verify.theorems import INVARIANTS
 from khfs_verify.theorems.statement import Scene, Theorem
 

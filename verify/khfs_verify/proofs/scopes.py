@@ -8,11 +8,11 @@ from khfs_ref.core.dealing import tables_with_a_deal, usual_hand_sizes
 from khfs_ref.core.deck import KHFS
 from khfs_verify.bridge import model_deal, options_for, table_for, unknown_options
 from khfs_verify.model.faults import with_faults
-from khfs_verify.model.logic import Bool, and_
 from khfs_verify.model.play import ModelDeal
 from khfs_verify.model.runs import same_deal
 from khfs_verify.model.sight import Model
 from khfs_verify.model.table import AnyTable
+from khfs_verify.solvers.terms import Bool, and_
 from khfs_verify.theorems.statement import Scene
 
 USUAL_TABLES = (4, 5, 3, 6)

@@ -11,7 +11,7 @@ from itertools import combinations
 from typing import Any
 
 from khfs_ref import Accusation, Accuse, Ask, Game, Pass, Show, new_game
-from khfs_verify.formulas.parsing import parse_tree
+from khfs_verify.formulas.parser import parse_tree
 
 Numbers = frozenset[int]
 Variables = tuple[tuple[str, str], ...]

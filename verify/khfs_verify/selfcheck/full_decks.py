@@ -7,16 +7,12 @@ from random import Random
 from khfs_ref import Game, Record, record_to_text
 from khfs_ref.core.deck import DECKS
 from khfs_ref.records.referee import transcribe
-from khfs_verify.knowledge.counting.odds import MAX_WORK, count_deals, odds_of
-from khfs_verify.knowledge.counting.ordering import tight_order
-from khfs_verify.knowledge.counting.paths import count_paths
-from khfs_verify.knowledge.counting.puzzle import puzzle_of
-from khfs_verify.knowledge.counting.sieve import sieve
-from khfs_verify.knowledge.counting.trellis import Budget
-from khfs_verify.knowledge.deal_solver import DealSolver
-from khfs_verify.knowledge.diagrams import Diagrams, Set
-from khfs_verify.knowledge.evidence import AnyNote, Evidence, gather
-from khfs_verify.model.logic import any_of, not_
+from khfs_verify.deduction.counting.inclusion_exclusion import sieve
+from khfs_verify.deduction.counting.layered_dp import Budget, count_paths
+from khfs_verify.deduction.counting.model_counting import MAX_WORK, count_deals, odds_of
+from khfs_verify.deduction.evidence import AnyNote, Evidence, gather
+from khfs_verify.deduction.propagation import puzzle_of, tight_order
+from khfs_verify.deduction.unsat_cores import DealSolver
 from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, SolutionIs
 from khfs_verify.selfcheck.samples import (
     Coverage,
@@ -25,6 +21,8 @@ from khfs_verify.selfcheck.samples import (
     first_deal,
     random_play,
 )
+from khfs_verify.solvers.bdd import Diagrams, Set
+from khfs_verify.solvers.terms import any_of, not_
 
 _MOST_SIEVED = 16  # open cards; more are right too, but slow
 

@@ -26,7 +26,7 @@ from khfs_ref.core.moves import addressees
 from khfs_ref.core.rules import OPTIONS
 from khfs_ref.records.wire import event_to_json
 from khfs_verify.bridge import UNKNOWN_CARD, ModelGame
-from khfs_verify.knowledge.checking import check
+from khfs_verify.deduction.legality import check
 from khfs_verify.selfcheck.samples import Coverage, covering, expect, first_deal, numbered_deck
 
 _SLIPS_PER_ACTION = 2

@@ -6,11 +6,11 @@ from time import perf_counter
 from typing import Any
 
 from khfs_ref import Server
-from khfs_verify.errors import Undecided
-from khfs_verify.proofs.equivalence.results import start_equivalence
-from khfs_verify.proofs.results import TheoremResult, start_proofs
-from khfs_verify.proofs.second_solver import rechecked, require_cvc5
-from khfs_verify.workers import Progress, Workers
+from khfs_verify.proofs.equivalence.bisimulation import start_equivalence
+from khfs_verify.proofs.recheck import rechecked, require_cvc5
+from khfs_verify.proofs.run import TheoremResult, start_proofs
+from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.workers import Progress, Workers
 
 
 @dataclass(frozen=True)

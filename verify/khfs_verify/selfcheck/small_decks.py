@@ -6,8 +6,8 @@ from dataclasses import replace
 from random import Random
 
 from khfs_ref import Game, Record, record_to_json, replay
-from khfs_verify.knowledge.nested.querying import query
-from khfs_verify.knowledge.notepads import deduce
+from khfs_verify.deduction.notepad import deduce
+from khfs_verify.epistemic.query import query
 from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.random_formulas import random_formula
 from khfs_verify.selfcheck.samples import Coverage, expect, random_play, small_games

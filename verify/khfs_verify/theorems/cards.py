@@ -1,6 +1,7 @@
 """Theorems about where the cards are."""
 
-from khfs_verify.model.logic import (
+from khfs_verify.solvers.terms import (
+    Implication,
     all_of,
     and_,
     count,
@@ -11,7 +12,7 @@ from khfs_verify.model.logic import (
     lt,
     same,
 )
-from khfs_verify.theorems.statement import About, Implication, Scene, theorem
+from khfs_verify.theorems.statement import About, Scene, theorem
 
 
 @theorem(About.INVARIANT, "DEAL-1", fault="DEAL-1")

@@ -1,7 +1,11 @@
 """Theorems about winning, and that a game can always go on to its end."""
 
-from khfs_verify.model.logic import (
+from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelAction, ModelState
+from khfs_verify.model.runs import Step
+from khfs_verify.model.sight import Model
+from khfs_verify.solvers.terms import (
     Bool,
+    Implication,
     Int,
     all_of,
     and_,
@@ -17,12 +21,9 @@ from khfs_verify.model.logic import (
     not_,
     or_,
 )
-from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelAction, ModelState
-from khfs_verify.model.runs import Step
-from khfs_verify.model.sight import Model
 from khfs_verify.theorems.cards import every_card_has_one_place
 from khfs_verify.theorems.questions import an_owed_card_exists, the_last_question_is_well_formed
-from khfs_verify.theorems.statement import About, Implication, Scene, theorem
+from khfs_verify.theorems.statement import About, Scene, theorem
 
 
 @theorem(About.INVARIANT, "ACCUSE-4 ACCUSE-6 PLAY-2", fault="PLAY-2")

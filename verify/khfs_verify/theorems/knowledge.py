@@ -2,8 +2,12 @@
 
 from dataclasses import replace
 
-from khfs_verify.model.logic import (
+from khfs_verify.model.play import ModelState
+from khfs_verify.model.runs import Step
+from khfs_verify.model.sight import Model
+from khfs_verify.solvers.terms import (
     Bool,
+    Implication,
     Int,
     all_of,
     among,
@@ -16,16 +20,13 @@ from khfs_verify.model.logic import (
     or_,
     same,
 )
-from khfs_verify.model.play import ModelState
-from khfs_verify.model.runs import Step
-from khfs_verify.model.sight import Model
 from khfs_verify.theorems.cards import (
     every_card_has_one_place,
     the_centre_has_one_card_of_each_kind,
 )
 from khfs_verify.theorems.questions import the_last_question_is_well_formed
 from khfs_verify.theorems.secrecy import the_same_view_means_the_same_status
-from khfs_verify.theorems.statement import About, Implication, Scene, theorem
+from khfs_verify.theorems.statement import About, Scene, theorem
 
 
 def _twin_can_match(s: Scene) -> Bool:

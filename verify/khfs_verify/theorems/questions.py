@@ -1,7 +1,10 @@
 """Theorems about questions and their answers."""
 
-from khfs_verify.model.logic import (
+from khfs_verify.model.play import NOTHING, ModelState
+from khfs_verify.model.sight import Model
+from khfs_verify.solvers.terms import (
     Bool,
+    Implication,
     Int,
     all_of,
     among,
@@ -15,10 +18,8 @@ from khfs_verify.model.logic import (
     not_,
     or_,
 )
-from khfs_verify.model.play import NOTHING, ModelState
-from khfs_verify.model.sight import Model
 from khfs_verify.theorems.cards import every_card_has_one_place
-from khfs_verify.theorems.statement import About, Implication, Scene, theorem
+from khfs_verify.theorems.statement import About, Scene, theorem
 
 
 def holds_named(state: ModelState, seat: Int) -> Bool:

@@ -1,7 +1,9 @@
 """Theorems that compare a game with a twin that has so far looked the same to one viewer."""
 
-from khfs_verify.model.logic import (
+from khfs_verify.model.sight import OUTSIDE
+from khfs_verify.solvers.terms import (
     Bool,
+    Implication,
     all_of,
     among,
     and_,
@@ -13,10 +15,9 @@ from khfs_verify.model.logic import (
     or_,
     same,
 )
-from khfs_verify.model.sight import OUTSIDE
 from khfs_verify.theorems.cards import every_card_has_one_place
 from khfs_verify.theorems.questions import is_next_holder, the_last_question_is_well_formed
-from khfs_verify.theorems.statement import About, Implication, Scene, theorem
+from khfs_verify.theorems.statement import About, Scene, theorem
 
 
 def _same_release(s: Scene) -> Bool:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
-from khfs_verify.model.logic import Bool, Int, and_, unknown_number
 from khfs_verify.model.play import ModelAction, ModelState
 from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import Model, Observation
+from khfs_verify.solvers.terms import Bool, Implication, Int, and_, unknown_number
 
 
 class About(Enum):
@@ -105,7 +105,6 @@ class Scene:
         return self.looks_like(self.twin)
 
 
-Implication = tuple[Bool, Bool]  # premise, conclusion
 Statement = Callable[[Scene], Implication]
 Condition = Callable[[Scene], Bool]
 

@@ -1,7 +1,9 @@
 """Theorems about who may ask and who may accuse."""
 
-from khfs_verify.model.logic import (
+from khfs_verify.model.play import NOTHING
+from khfs_verify.solvers.terms import (
     Bool,
+    Implication,
     and_,
     eq,
     iff,
@@ -12,8 +14,7 @@ from khfs_verify.model.logic import (
     not_,
     or_,
 )
-from khfs_verify.model.play import NOTHING
-from khfs_verify.theorems.statement import About, Implication, Scene, theorem
+from khfs_verify.theorems.statement import About, Scene, theorem
 
 
 def _is_barred(s: Scene) -> Bool:

@@ -12,8 +12,8 @@ from markupsafe import Markup
 from khfs_ref import Record
 from khfs_ref.errors import printable
 from khfs_ref.records.excerpts import Viewer
-from khfs_verify.viewer.story import tell
-from khfs_verify.workers import Progress
+from khfs_verify.runtime.workers import Progress
+from khfs_verify.viewer.replay_data import tell
 
 _SCRIPTS = ("common", "names", "table", "notepad", "reason", "timeline", "plot", "log", "player")
 

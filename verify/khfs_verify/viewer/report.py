@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from khfs_ref import rule_book
-from khfs_verify.knowledge.checking import IllegalRecord
+from khfs_verify.deduction.legality import IllegalRecord
+from khfs_verify.runtime.workers import Progress
 from khfs_verify.viewer.page import asset, filled, page_of, replay_script
+from khfs_verify.viewer.replay_data import tell
 from khfs_verify.viewer.runs import ReportedFailure, ReportedRun
-from khfs_verify.viewer.story import tell
-from khfs_verify.workers import Progress
 
 _SLOT = "the game goes here"
 _NOT_RUN = ("unsupported", "not run", "skipped")

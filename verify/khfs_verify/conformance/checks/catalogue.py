@@ -8,18 +8,25 @@ from random import Random
 from khfs_ref import Rules, deal
 from khfs_ref.core.dealing import face_up_count
 from khfs_verify.conformance.cases import Case
-from khfs_verify.conformance.checks import disturbances, shuffles
+from khfs_verify.conformance.checks import dealing as shuffles
+from khfs_verify.conformance.checks import metamorphic as disturbances
 from khfs_verify.conformance.checks.check import Check, CheckContext, Unsupported
 from khfs_verify.conformance.checks.deduction import notepad_checks
-from khfs_verify.conformance.checks.leaks import Leak, find_leak
-from khfs_verify.conformance.games import thorough_games
-from khfs_verify.conformance.games.random_games import probed_game, random_game, random_start
-from khfs_verify.conformance.games.recasting import LEGAL_DEALS, cases_for, usual_tables
-from khfs_verify.conformance.games.spoilt_deals import SPOILERS, every_card_moved, spoilt_deal
-from khfs_verify.conformance.games.twins import Twins, long_twins, looked_at_twins, random_twins
+from khfs_verify.conformance.checks.noninterference import (
+    Leak,
+    Twins,
+    find_leak,
+    long_twins,
+    looked_at_twins,
+    random_twins,
+)
+from khfs_verify.conformance.generation import sweeps as thorough_games
+from khfs_verify.conformance.generation.case_adaptation import LEGAL_DEALS, cases_for, usual_tables
+from khfs_verify.conformance.generation.illegal_deals import SPOILERS, every_card_moved, spoilt_deal
+from khfs_verify.conformance.generation.random_games import probed_game, random_game, random_start
+from khfs_verify.conformance.protocol.capabilities import TABLES, Offer
+from khfs_verify.conformance.protocol.program import Difference
 from khfs_verify.conformance.scripts import JsonObject, Script
-from khfs_verify.conformance.transport.offer import TABLES, Offer
-from khfs_verify.conformance.transport.program import Difference
 
 RANDOM_GAMES = 100
 TWIN_GAMES = 60

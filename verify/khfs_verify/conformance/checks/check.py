@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from random import Random
 
-from khfs_verify.conformance.checks.leaks import Leak
+from khfs_verify.conformance.checks.noninterference import Leak
+from khfs_verify.conformance.protocol.capabilities import Offer
+from khfs_verify.conformance.protocol.connection import Breakdown
+from khfs_verify.conformance.protocol.program import Difference, Program
 from khfs_verify.conformance.report import Failure
 from khfs_verify.conformance.scripts import Script
-from khfs_verify.conformance.transport.connection import Breakdown
-from khfs_verify.conformance.transport.offer import Offer
-from khfs_verify.conformance.transport.program import Difference, Program
 
 
 class Unsupported(Exception):

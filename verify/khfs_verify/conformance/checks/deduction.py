@@ -6,10 +6,10 @@ from random import Random
 
 from khfs_ref import Rules, record_to_json, record_to_text
 from khfs_verify.conformance.checks.check import Check, CheckContext, Complaint, Unsupported
-from khfs_verify.conformance.games.random_games import random_rules
+from khfs_verify.conformance.generation.random_games import random_rules
 from khfs_verify.conformance.notepads.testing import CASES, NoSuchRecord, NotepadCase, try_notepad
+from khfs_verify.conformance.protocol.capabilities import Offer
 from khfs_verify.conformance.report import Failure
-from khfs_verify.conformance.transport.offer import Offer
 
 _RULE_SETS = 5
 

@@ -6,11 +6,11 @@ The game has been shrunk, so whatever is still odd in it is needed to show the f
 from typing import Any
 
 from khfs_ref import Accusation, Accuse, Action, Ask, Game, Pass, Show
-from khfs_verify.conformance.games.drafts import last_question
+from khfs_verify.conformance.generation.script_builder import last_question
 from khfs_verify.conformance.option_rules import rule_of
+from khfs_verify.conformance.protocol.oracle import Mismatch
+from khfs_verify.conformance.protocol.program import Difference
 from khfs_verify.conformance.scripts import Look, Script
-from khfs_verify.conformance.transport.comparing import Mismatch
-from khfs_verify.conformance.transport.program import Difference
 
 _LONG_GAME = 100  # events; if a refusal needs so many, questions are being rationed
 _OF_WRONG_GUESS: dict[str | int, str] = {"cards": "VIEW-4", "solution": "VIEW-5", "hand": "VIEW-9"}

@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from khfs_verify.conformance.checks.check import Complaint, Finding
-from khfs_verify.conformance.checks.leaks import Leak
+from khfs_verify.conformance.checks.noninterference import Leak
 from khfs_verify.conformance.diagnosis.blame import blame
-from khfs_verify.conformance.diagnosis.describing import difference_failure, leak_failure
+from khfs_verify.conformance.diagnosis.describe import difference_failure, leak_failure
 from khfs_verify.conformance.diagnosis.reproducing import Reproduction, reproduce
-from khfs_verify.conformance.diagnosis.shrinking import shrink_leak
+from khfs_verify.conformance.diagnosis.shrink import shrink_leak
+from khfs_verify.conformance.protocol.connection import Breakdown
+from khfs_verify.conformance.protocol.program import Difference, Program
 from khfs_verify.conformance.report import Failure
-from khfs_verify.conformance.transport.connection import Breakdown
-from khfs_verify.conformance.transport.program import Difference, Program
 
 _MOST_CASES_TO_NAME = 8  # in the command that reruns a failure; past this, the whole run is shorter
 _MOST_TRIES = 4

@@ -7,9 +7,9 @@ from itertools import product
 from khfs_ref import Action, Ask, Game, Show, deal
 from khfs_ref.core.deck import KHFS
 from khfs_ref.core.moves import addressees
-from khfs_verify.conformance.games.drafts import question
+from khfs_verify.conformance.generation.script_builder import question
+from khfs_verify.conformance.protocol.program import Difference, Program
 from khfs_verify.conformance.scripts import Look, Script, ScriptStep
-from khfs_verify.conformance.transport.program import Difference, Program
 
 
 def contrasted(found: Difference, program: Program) -> Difference:

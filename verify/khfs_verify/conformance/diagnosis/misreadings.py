@@ -13,11 +13,11 @@ from typing import NamedTuple, Self
 from khfs_ref import Action, Refused, View
 from khfs_ref.core.rules import OPTIONS
 from khfs_verify.bridge import ModelGame
-from khfs_verify.conformance.games.recasting import cases_for
+from khfs_verify.conformance.generation.case_adaptation import cases_for
 from khfs_verify.conformance.option_rules import rule_of
+from khfs_verify.conformance.protocol.oracle import Judge, Playable
+from khfs_verify.conformance.protocol.program import Difference, Heard, Program
 from khfs_verify.conformance.scripts import JsonObject, Script, rule_broken
-from khfs_verify.conformance.transport.judging import Judge, Playable
-from khfs_verify.conformance.transport.program import Difference, Heard, Program
 from khfs_verify.model.faults import FAULTS
 
 _LONGEST = 60  # steps; past this the model would be slow, and no misreading needs so many

@@ -6,10 +6,9 @@ from functools import partial
 from itertools import takewhile
 
 from khfs_verify.conformance.diagnosis.contrasts import contrasted
-from khfs_verify.conformance.diagnosis.cuts import without_chunks
-from khfs_verify.conformance.diagnosis.shrinking import shrink
+from khfs_verify.conformance.diagnosis.shrink import shrink, without_chunks
+from khfs_verify.conformance.protocol.program import Difference, Program
 from khfs_verify.conformance.scripts import Script
-from khfs_verify.conformance.transport.program import Difference, Program
 
 _HANG_SECONDS = 0.3  # while shrinking a hang, waiting the full time again and again would be slow
 

@@ -10,10 +10,10 @@ from khfs_ref.records.referee import transcribe
 from khfs_verify.conformance.notepads.cases import REASONING
 from khfs_verify.conformance.notepads.needs import Cells, cells_needing
 from khfs_verify.conformance.notepads.reference import Places, places
-from khfs_verify.conformance.transport.connection import Breakdown
-from khfs_verify.knowledge.evidence import gather
-from khfs_verify.knowledge.explaining.reasons import Explainer
-from khfs_verify.knowledge.explaining.wording import Wording
+from khfs_verify.conformance.protocol.connection import Breakdown
+from khfs_verify.deduction.evidence import gather
+from khfs_verify.deduction.explain import Explainer
+from khfs_verify.deduction.wording import Wording
 
 Send = Callable[[dict[str, Any]], dict[str, Any]]
 

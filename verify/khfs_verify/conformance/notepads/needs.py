@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from khfs_ref import Accusation, Pass, Show
-from khfs_verify.knowledge.counting.odds import count_deals
-from khfs_verify.knowledge.counting.puzzle import puzzle_of
-from khfs_verify.knowledge.evidence import Clue, Evidence, Quota
+from khfs_verify.deduction.counting.model_counting import count_deals
+from khfs_verify.deduction.evidence import Clue, Evidence, Quota
+from khfs_verify.deduction.propagation import puzzle_of
 from khfs_verify.model.notepad import HoldsOneOf, Lacks, SolutionIs, SolutionIsNot
 
 Cells = set[tuple[int, int]]  # cards with places

@@ -8,9 +8,9 @@ Places = dict[str, list[int | None]]
 def places(record: Record) -> Places:
     """For each card the seats that may hold it, and None if it may be in the centre."""
     # NumPy and Z3 are slow to load, and a server may never be asked to deduce.
-    from khfs_verify.errors import Undecided
-    from khfs_verify.knowledge.checking import IllegalRecord
-    from khfs_verify.knowledge.notepads import deduce
+    from khfs_verify.deduction.legality import IllegalRecord
+    from khfs_verify.deduction.notepad import deduce
+    from khfs_verify.runtime.errors import Undecided
 
     if record.is_full:
         raise BadInput("deduce takes a seat's record, not a full one")

@@ -7,9 +7,8 @@ from random import Random
 from khfs_ref import Accusation, Ask, Record, Rules
 from khfs_ref.records.referee import transcribe
 from khfs_verify.conformance.notepads.needs import CLUES_FOR, cells_needing
-from khfs_verify.conformance.notepads.sittings import Sitting
-from khfs_verify.conformance.notepads.steering import random_sitting
-from khfs_verify.knowledge.evidence import gather
+from khfs_verify.conformance.notepads.scenarios import Sitting, random_sitting
+from khfs_verify.deduction.evidence import gather
 
 _GAMES_AT_A_TABLE = 3  # before the next table has its turn
 _FEWEST_GAMES = 12

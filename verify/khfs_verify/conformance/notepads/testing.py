@@ -9,12 +9,12 @@ from khfs_ref import BadInput, Rules
 from khfs_verify.conformance.notepads.cases import CASES as CASES
 from khfs_verify.conformance.notepads.cases import REASONING, WHOLE_GAMES
 from khfs_verify.conformance.notepads.cases import NotepadCase as NotepadCase
-from khfs_verify.errors import Undecided
+from khfs_verify.runtime.errors import Undecided
 
 if TYPE_CHECKING:
     from khfs_verify.conformance.notepads.judging import Send
     from khfs_verify.conformance.notepads.judging import WrongNotepad as WrongNotepad
-    from khfs_verify.conformance.notepads.sittings import Sitting
+    from khfs_verify.conformance.notepads.scenarios import Sitting
 
 
 class NoSuchRecord(Exception):
@@ -32,9 +32,9 @@ def try_notepad(
     """``tables`` are the rules and seats that the program takes. Unless it claims to be
     ``complete``, only NOTE-1 is judged. A malformed reply raises ``Breakdown``."""
     from khfs_verify.conformance.notepads.judging import NotepadReply
+    from khfs_verify.conformance.notepads.scenarios import random_sitting
     from khfs_verify.conformance.notepads.search import shortest, sitting_that_needs
-    from khfs_verify.conformance.notepads.steering import random_sitting
-    from khfs_verify.knowledge.counting.odds import check_deck_size
+    from khfs_verify.deduction.counting.model_counting import check_deck_size
 
     reply = cache(partial(NotepadReply, send=send))
     # The first record of each kind is at the first table that allows one; the others, anywhere.

@@ -9,10 +9,10 @@ from khfs_ref import Rules
 from khfs_ref.rulebook import SPEC
 from khfs_verify.conformance.cases import FORMAT, VERSION, Case, case_to_json
 from khfs_verify.conformance.checks.catalogue import checks_for
-from khfs_verify.conformance.games.recasting import cases_for
+from khfs_verify.conformance.generation.case_adaptation import cases_for
+from khfs_verify.conformance.protocol.capabilities import Offer
+from khfs_verify.conformance.protocol.connection import to_line
 from khfs_verify.conformance.runner import DEFAULT_SEED
-from khfs_verify.conformance.transport.connection import to_line
-from khfs_verify.conformance.transport.offer import Offer
 
 _PAGES = ("cases.md", "protocol.md", "rules.md")
 _SCHEMAS = ("cases.schema.json", "common.schema.json", "protocol.schema.json")

@@ -6,10 +6,10 @@ import textwrap
 from khfs_ref import rule_book
 from khfs_ref.core.rules import setting
 from khfs_ref.errors import listed, printable
-from khfs_verify.conformance.diagnosis.detecting import Detection
+from khfs_verify.conformance.diagnosis.detect import Detection
+from khfs_verify.conformance.protocol.connection import to_line
 from khfs_verify.conformance.report import ConformanceReport, Failure
 from khfs_verify.conformance.scripts import JsonObject
-from khfs_verify.conformance.transport.connection import to_line
 
 _LOG_LINES = 8
 _MOST_RULES = 30  # to name in one line of rules that were not tried

@@ -6,12 +6,17 @@ from typing import Any
 import z3
 
 from khfs_ref import Accusation, Ask, Pass, Show
-from khfs_verify.model.logic import Bool, all_of, among, and_, eq, iff, le, lt, not_, same
 from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelState
 from khfs_verify.model.sight import Model, Observation
 from khfs_verify.model.table import Property
-from khfs_verify.proofs.equivalence import symbols
-from khfs_verify.proofs.equivalence.symbols import Untraceable, card_term, number_term, truth_term
+from khfs_verify.proofs.equivalence import symbolic_execution as symbols
+from khfs_verify.proofs.equivalence.symbolic_execution import (
+    Untraceable,
+    card_term,
+    number_term,
+    truth_term,
+)
+from khfs_verify.solvers.terms import Bool, all_of, among, and_, eq, iff, le, lt, not_, same
 
 PHASES = ("ask", "show", "over")
 

@@ -11,13 +11,13 @@ from khfs_ref import Accusation, Accuse, Ask, Deck, Pass, Show
 from khfs_ref.core.engine import Deal, State
 from khfs_ref.core.rules import OPTIONS, setting
 from khfs_verify.bridge import found_rules
-from khfs_verify.model.logic import Int, eq
 from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelAction, ModelState
 from khfs_verify.model.sight import Model
-from khfs_verify.proofs.equivalence import symbols
+from khfs_verify.proofs.equivalence import symbolic_execution as symbols
 from khfs_verify.proofs.equivalence.correspondence import PHASES
-from khfs_verify.proofs.equivalence.symbols import Branch
-from khfs_verify.solving import Example
+from khfs_verify.proofs.equivalence.symbolic_execution import Branch
+from khfs_verify.solvers.smt import Example
+from khfs_verify.solvers.terms import Int, eq
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ without the tracer noticing, and mutable state could make one run differ from th
 
 import ast
 
-from khfs_verify.proofs.equivalence.symbols import Untraceable
+from khfs_verify.proofs.equivalence.symbolic_execution import Untraceable
 
 _SYNTAX = (
     *(ast.Module, ast.ImportFrom, ast.alias, ast.ClassDef, ast.FunctionDef, ast.arguments, ast.arg),

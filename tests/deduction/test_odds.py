@@ -1,0 +1,169 @@
+from collections import Counter
+from dataclasses import replace
+from math import factorial, prod
+from random import Random
+
+import pytest
+
+from khfs_ref import PRESETS, BadInput, Fact, Rules, deal, load_record, parse_record
+from khfs_ref.records.referee import transcribe
+from khfs_verify import IllegalRecord, Undecided, deduce
+from khfs_verify.deduction.counting import layered_dp as trellis
+from khfs_verify.deduction.counting import model_counting as odds
+from khfs_verify.deduction.evidence import gather
+from khfs_verify.deduction.propagation import _Pencil
+from khfs_verify.selfcheck.full_decks import check_evidence, check_full_decks
+from khfs_verify.selfcheck.samples import random_play
+from support import FULL_HEADER, SEAT_0_HEADER, outside_data
+
+
+def custom(*sizes):
+    kinds = {f"k{kind}": [f"c{kind}-{i}" for i in range(n)] for kind, n in enumerate(sizes)}
+    return Rules(kinds, leftovers="dealt")
+
+
+def test_the_published_game_gives_its_listed_counts():
+    record = load_record(outside_data("neller.json"))
+    counts = [deduce(record, after=n).deals for n in (6, 10, 14, 18, 22, 27)]
+    assert counts == [7_668_030, 64_680, 180, 8, 2, 1]
+    assert deduce(record).solution == ("peacock", "pipe", "billiard")
+
+
+def test_the_games_that_other_programs_got_wrong():
+    def notepad(name):
+        return deduce(load_record(outside_data(f"games/{name}.json")))
+
+    follow_on, full = notepad("follow-on-deduction"), notepad("full-hand")
+    announced = notepad("announced-wrong-guess")
+    assert follow_on.deals == follow_on.counts["QS"][4] == follow_on.counts["9H"][3] == 229_740
+    assert full.deals == 9_072
+    assert sorted(row[1] for row in full.counts.values()) == [0] * 17 + [9_072] * 5
+    assert (announced.deals, announced.counts["KH"][4]) == (15_891_876, 1_765_764)
+
+
+@pytest.mark.parametrize(
+    ("rules", "players"), [(Rules(), 4), (Rules(), 10), (custom(10, 8, 12), 6), (custom(20, 20), 4)]
+)
+def test_before_any_question_a_spectator_holds_every_deal_possible(rules, players):
+    game = deal(players, rules, seed=1)
+    hands = factorial(sum(game.hand_sizes)) // prod(map(factorial, game.hand_sizes))
+    notepad = deduce(game.record(), "spectator")
+    assert notepad.deals == hands * len(rules.deck.combinations)
+    assert set(notepad.solutions.values()) == {hands}
+    assert {sum(row) for row in notepad.counts.values()} == {notepad.deals}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_all_ways_of_counting_agree_also_with_side_facts_true_or_false(seed):
+    random, rules = Random(seed), replace(PRESETS["cluedo"], answers=("first", "all")[seed % 2])
+    *_, game = random_play(deal(3 + seed % 4, rules, seed=random), 16, random, boldness=0.1)
+    places = [*range(game.players), None]
+    facts = tuple(
+        Fact(random.choice(places), None, holds, tuple(random.sample(rules.deck.cards, 3)))
+        for holds in (True, True, True, False)
+    )
+    record = game.record_for(0)
+    check_evidence(
+        gather(transcribe(replace(record, events=record.events + facts, hand_sizes=None))), ""
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "deals"),
+    [
+        ("face-up-leftovers", 211_680),
+        ("hand-sizes-not-noted", 65_973_600),
+        ("orchid", 32_298),
+        ("facts-about-the-centre", 139_025),
+        ("everyone-answers", 1_528_329),
+        ("ask-anyone", 4_702_740),
+        ("no-bluffs", 9_240),
+    ],
+)
+def test_the_games_that_real_tables_play(name, deals):
+    record = load_record(outside_data(f"games/{name}.json"))
+    notepad = deduce(record)
+    assert notepad.deals == deals
+    for card, counts in notepad.counts.items():
+        assert sum(counts) == (0 if card in record.face_up else deals)
+    if name == "orchid":
+        assert notepad.counts["orchid"][-1] == 6_048
+    if name == "no-bluffs":
+        assert deduce(replace(record, rules=record.rules.without_house())).deals == 107_184
+
+
+@pytest.mark.parametrize("players", [4, 7, 10])
+def test_unknown_hand_sizes_count_every_placement_of_the_larger_hands(players):
+    start = deal(players, PRESETS["master-detective"], seed=1)
+    *_, game = random_play(start, 6, Random(2), boldness=0)
+    record = replace(game.record_for(0), hand_sizes=None)
+    placements = transcribe(record).possible_hand_sizes
+    each = [deduce(replace(record, hand_sizes=sizes)) for sizes in placements]
+    assert len(each) > 1
+    assert deduce(record).solutions == sum((Counter(one.solutions) for one in each), Counter())
+    for card, counts in deduce(record).counts.items():
+        assert counts == tuple(map(sum, zip(*(one.counts[card] for one in each), strict=True)))
+
+
+def test_a_seat_uses_only_what_it_saw_of_a_full_record():
+    one, other = (parse_record(FULL_HEADER + f"0 asks JD 3H; 1 shows {c}") for c in ("JD", "3H"))
+    assert deduce(one, 2) == deduce(other, 2)
+    assert deduce(one, 0) != deduce(other, 0)
+
+
+def test_own_shown_cards_may_go_unnoted():
+    played = SEAT_0_HEADER + "0 asks QS 3H; 1 shows 3H; 1 asks JC 9H; 0 shows"
+    assert deduce(parse_record(played)) == deduce(parse_record(played + " JC"))
+
+
+def test_a_wrong_accuser_knows_the_solution_but_not_before_its_guess():
+    record = parse_record(FULL_HEADER + "0 asks JC 5H; 2 accuses KH 6H")
+    assert deduce(record, 2).solution == ("KH", "5H")
+    assert deduce(record, 2, after=1).solution is None
+    assert deduce(record, 1) == deduce(record, 1, after=1)
+
+
+@pytest.mark.parametrize(
+    ("header", "seat", "after", "message"),
+    [
+        (FULL_HEADER, None, None, "choose a seat"),
+        (FULL_HEADER, 4, None, "no seat 4"),
+        (FULL_HEADER, 0, 1, "the record has 0"),
+        (SEAT_0_HEADER, 1, None, "only what seat 0 saw"),
+    ],
+)
+def test_a_notepad_that_the_record_does_not_have_is_refused(header, seat, after, message):
+    with pytest.raises(BadInput, match=message):
+        deduce(parse_record(header), seat, after=after)
+
+
+@pytest.mark.parametrize("header", [FULL_HEADER, SEAT_0_HEADER])
+def test_an_illegal_record_has_a_notepad_only_before_its_fault(header):
+    record = parse_record(header + "0 asks KH 5H; 2 asks KH 5H")
+    with pytest.raises(IllegalRecord, match="TURN-3"):
+        deduce(record, 0)
+    assert deduce(record, 0, after=0).deals == 54_486_432
+
+
+def test_a_deck_past_the_limit_is_refused_and_work_past_the_budget_is_undecided(monkeypatch):
+    with pytest.raises(BadInput, match="at most 40 cards"):
+        deduce(deal(4, custom(21, 20)).record(), 0)
+    monkeypatch.setattr(odds, "MAX_WORK", 100)
+    with pytest.raises(Undecided):
+        deduce(deal(4, custom(20, 20)).record(), 0)
+    assert deduce(deal(4).record(), "spectator").deals == 1_407_929_402_880
+
+
+def test_the_solvers_notice_a_count_that_drops_wrong_guesses(monkeypatch):
+    played = (
+        "rules: wrong_guess=announced\n" + SEAT_0_HEADER + "0 asks KH 2H; 1 accuses KH 6H: wrong"
+    )
+    monkeypatch.setattr(_Pencil, "_use_guesses", lambda self: not self.not_hidden.clear())
+    with pytest.raises(AssertionError, match="the BDD's count"):
+        check_evidence(gather(transcribe(parse_record(played))), "")
+
+
+def test_the_main_job_notices_a_wrong_formula_for_the_cards_left(monkeypatch):
+    monkeypatch.setattr(trellis, "_fillings", lambda *_: 1)
+    with pytest.raises(AssertionError, match=r"the (BDD's count|trellis|sieve) after"):
+        check_full_decks()

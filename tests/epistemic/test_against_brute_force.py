@@ -1,0 +1,217 @@
+"""The whole language on small decks, with and without house rules, and faults that must show."""
+
+from dataclasses import replace
+from functools import cache, reduce
+from random import Random
+
+import pytest
+
+from khfs_ref import Accuse, Refused, Rules, deal, load_rules, new_game, replay
+from khfs_verify import query
+from khfs_verify.epistemic import history
+from khfs_verify.epistemic import semantics as inquiry
+from khfs_verify.epistemic import structure as choices
+from khfs_verify.epistemic.history import PublicHistory
+from khfs_verify.epistemic.monotonicity import Trend
+from khfs_verify.epistemic.query import failing_world, truths
+from khfs_verify.epistemic.semantics import Evaluation
+from khfs_verify.epistemic.structure import Worlds
+from khfs_verify.formulas import elaborate as comparisons
+from khfs_verify.formulas import monitor
+from khfs_verify.formulas.elaborate import read_formula
+from khfs_verify.formulas.moments import Moment
+from khfs_verify.formulas.syntax import TRUE, Picked, Since
+from khfs_verify.selfcheck.brute_force import Kripke
+from khfs_verify.selfcheck.random_formulas import random_formula
+from khfs_verify.selfcheck.samples import numbered_deck, random_play, small_games
+from khfs_verify.selfcheck.small_decks import check_formula, open_moment, telling_formula
+from khfs_verify.solvers.bdd import Diagrams
+from support import ROOT
+
+EXAMPLES = sorted((ROOT / "examples" / "house").glob("*.json"))
+
+
+def record_of(kripke, number):
+    record = kripke.worlds[number].record()
+    return replace(record, rules=replace(record.rules, house=kripke.house))
+
+
+def game_of(record):
+    return replay(replace(record, rules=record.rules.without_house()))
+
+
+def with_a_telling_house_rule(games, random):
+    plain, reached = open_moment(games)
+    for _ in range(30):
+        rule = random_formula(reached, random, random.randint(1, 3), knowledge=False)
+        if 4 < len(plain.where(f"so_far({rule})")) < len(plain.worlds):
+            return open_moment(games[: games.index(reached) + 1], (("x", rule),))[0]
+    return plain
+
+
+@cache
+def samples():
+    random, found = Random(5), []
+    for start in small_games(random):
+        games = [start, *random_play(start, random.randint(3, 8), random, boldness=0.2)]
+        for kripke in (open_moment(games)[0], with_a_telling_house_rule(games, random)):
+            found += [(kripke, telling_formula(kripke, random)) for _ in range(5)]
+    return repeated_shows() + far_doubts() + found
+
+
+def repeated_shows():
+    """Random games seldom have one seat show the same asker a choice of cards twice."""
+    rules = Rules(numbered_deck((3, 3)), turns="free")
+    games = [new_game(("a2", "b2"), [("a1", "b1"), ("a0", "b0")], rules)]
+    games.append(games[0].ask(1, "a2", "b0"))
+    for card in ("a0", "b0"):
+        games.append(games[-1].ask(0, "a0", "b0"))
+        games.append(games[-1].show(1, card))
+    texts = (
+        "once(passes(0))",
+        "so_far(K(spectator, not holds(0, b0)))",
+        "K(0, holds(1, a0) and holds(1, b0))",
+        "K(1, previously(K(0, holds(1, a0))) and K(0, holds(1, b0)))",
+        "C(previously(K(0, holds(1, a0))) -> K(0, holds(1, b0)))",
+        "K(0, once(shows(1, b0)) and not shows(1, b0))",
+    )
+    return [(reduce(Kripke.after, games[1:], Kripke.start(games[0])), text) for text in texts]
+
+
+def far_doubts():
+    """From most deals it takes a chain of seats to reach one particular deal."""
+    kripke = Kripke.start(deal(3, Rules(numbered_deck((3, 2))), seed=0))
+    return [
+        (kripke, f"C(not (holds(0, a0) and holds(1, a1) and holds(2, b{n})))") for n in (0, 1, 0)
+    ]
+
+
+def check_all():
+    random = Random(1)
+    for kripke, text in samples():
+        check_formula(kripke, text, random)
+
+
+def test_queries_agree_with_brute_force():
+    check_all()
+    telling = [0 < len(kripke.where(text)) < len(kripke.worlds) for kripke, text in samples()]
+    assert sum(telling) > len(telling) / 2
+    assert sum(bool(kripke.house) for kripke, _ in samples()) > 15
+
+
+def test_a_failing_world_is_found_exactly_when_there_is_one():
+    diagrams = Diagrams(600, megabytes=120)
+    for kripke, text in samples():
+        record, true = record_of(kripke, 0), kripke.where(text)
+        found = failing_world(record, read_formula(text, record).formula, diagrams=diagrams)
+        if found is None:
+            assert len(true) == len(kripke.worlds), text
+        else:
+            assert kripke.worlds.index(game_of(found)) not in true, text
+
+
+def test_the_values_at_every_moment_agree_with_brute_force(monkeypatch):
+    monkeypatch.setattr(Diagrams.__init__, "__defaults__", (30, 110))
+    for kripke, text in samples():
+        record = record_of(kripke, 0)
+        values = truths(record, read_formula(text, record).formula)
+        for back, value in enumerate(reversed(values)):
+            assert (0 in kripke.where("previously(" * back + text + ")" * back)) == value, text
+
+
+def findings(finding):
+    return [finding, *(each for part in finding.parts for each in findings(part))]
+
+
+def test_all_that_an_explanation_says_is_so(monkeypatch):
+    monkeypatch.setattr(Diagrams.__init__, "__defaults__", (30, 110))  # small ones are made sooner
+    other_worlds = 0
+    for kripke, text in samples()[::2]:
+        record = record_of(kripke, -1)
+        why = query(record, text, why=True, megabytes=110).why
+        records = [record, *(world.record for world in why.worlds)]
+        for found in findings(why.finding)[-2:]:
+            formula = read_formula(found.formula, record).formula
+            assert truths(records[found.world], formula)[found.moment] == found.value, text
+        for world in why.worlds:
+            other_worlds += 1
+            for seat in world.seats or [None]:
+                seen, like = (
+                    game_of(world.record).view(seat),
+                    game_of(records[world.like]).view(seat),
+                )
+                assert (seen.hand, seen.events) == (like.hand, like.events[: len(seen.events)])
+    assert other_worlds > 10
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+def test_queries_under_each_example_house_rule(path):
+    deck = {"picture": ["a0", "a1", "a2"], "number": ["b0", "b1"]}
+    rules, random = replace(load_rules(path), deck=deck), Random(3)
+    game = deal(3, rules.without_house(), seed=2)
+    kripke = Kripke.start(game, rules.house)
+    for _ in range(6):
+        actions = [a for a in game.legal_actions() if not isinstance(a, Accuse)]
+        tries = (
+            (g, kripke.after(g)) for g in map(game.apply, random.sample(actions, len(actions)))
+        )
+        game, kripke = next((g, after) for g, after in tries if g in after.worlds)
+        check_formula(kripke, telling_formula(kripke, random), random)
+
+
+def _without_passes(then):
+    def moment(self, game):
+        after = then(self, game)
+        return after._replace(true=frozenset(each for each in after.true if each[0] != "passes"))
+
+    return moment
+
+
+def _only_one_step(self, common, part, care):
+    doubts = self.failing(part, common.moment, self.worlds.needs[common])
+    return self.widened(common.part.seats[0], common, doubts)
+
+
+FAULTS = {
+    "a wrong accuser learns nothing": (PublicHistory, "_looks", lambda *_: []),
+    "the centre is seen from the start": (PublicHistory, "_looks", lambda *_: [0]),
+    "all see a secret choice": (PublicHistory, "_viewers", lambda *_: frozenset(range(4))),
+    "nobody sees a hand": (PublicHistory, "_hands_seen", lambda *_: []),
+    "what is public now always was": (
+        PublicHistory,
+        "puzzle",
+        lambda self, _: self.puzzle_from(clue for _, clue in self.clues),
+    ),
+    "house rules tell nothing": (history, "conditions_along", lambda *_: []),
+    "the order of shows is forgotten": (choices, "bisect_left", lambda *_: 0),
+    "a shown card informs nobody": (choices.SecretChoice, "informs", lambda *_: False),
+    "any choice is legal": (Worlds, "_legal_choices", lambda self, _: self.diagrams.everything),
+    "common knowledge takes one step": (Evaluation, "_spread", _only_one_step),
+    "whatever was true stays so": (
+        inquiry,
+        "trend_of",
+        lambda formula: Trend(
+            True, False, formula.began if isinstance(formula, Since) else formula
+        ),
+    ),
+    "nothing is remembered": (monitor.Monitor, "_remembered", {}),
+    "a show is taken for a guess": (
+        monitor,
+        "_picked",
+        lambda atom, now: Picked(now.number, atom.card) if now.picked is None else TRUE,
+    ),
+    "passes go unnoticed": (Moment, "then", _without_passes(Moment.then)),
+    "a count is one short": (
+        comparisons,
+        "at_least",
+        lambda number, parts, right=comparisons.at_least: right(number + 1, parts),
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_seeded_fault_is_caught(fault, monkeypatch):
+    samples()
+    monkeypatch.setattr(*FAULTS[fault])
+    with pytest.raises((AssertionError, Refused)):
+        check_all()

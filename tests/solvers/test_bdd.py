@@ -1,0 +1,50 @@
+import _thread
+import math
+import threading
+from random import Random
+
+import pytest
+
+from khfs_verify import Undecided
+from khfs_verify.solvers.bdd import Diagrams
+
+
+def wasteful(diagrams):
+    """Makes far more nodes than fit, but needs few at a time."""
+    variables, random = diagrams.variables(80), Random(1)
+    for _ in range(150):
+        six = diagrams.exactly(6, random.sample(variables, 50))
+    return six.sat_count(80)
+
+
+def test_garbage_does_not_count_against_the_memory(monkeypatch):
+    monkeypatch.setattr("gc.collect", lambda: 0)  # which is slow among all these tests
+    diagrams = Diagrams(math.inf, megabytes=101)
+    assert diagrams.run(lambda: wasteful(diagrams)) == math.comb(50, 6) << 30
+    assert diagrams.manager.num_inner_nodes() < diagrams._capacity / 2
+    roomy = Diagrams(math.inf, megabytes=500)
+    wasteful(roomy)
+    assert roomy.manager.num_inner_nodes() > 2 * diagrams._capacity
+
+
+def test_ctrl_c_is_heard_and_ends_the_work():
+    diagrams, ended = Diagrams(math.inf, megabytes=101), threading.Event()
+
+    def endless():
+        _thread.interrupt_main()
+        try:
+            while not ended.wait(0.01):
+                diagrams.checkpoint()
+        finally:
+            ended.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        diagrams.run(endless)
+    assert ended.wait(60)
+
+
+def test_a_step_that_outlasts_the_time_is_left_behind():
+    step = threading.Event()
+    with pytest.raises(Undecided, match=r"time budget of 0\.01 s"):
+        Diagrams(0.01, megabytes=101).run(step.wait)
+    step.set()

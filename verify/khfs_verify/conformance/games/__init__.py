@@ -1,1 +1,0 @@
-"""The games that are sent: random, thorough, twinned, or re-cast for another rule set."""

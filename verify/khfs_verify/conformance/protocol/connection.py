@@ -1,0 +1,229 @@
+"""Sending a line to an implementation, and the ways in which that can break down.
+
+An implementation in a process of its own, which may do anything at all.
+"""
+
+import json
+import os
+import selectors
+import signal
+import subprocess
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any, Literal, Protocol
+
+import psutil
+
+from khfs_ref import BadInput
+from khfs_ref.errors import quote
+from khfs_verify.runtime.signals import Family
+
+CaseOutcome = Literal[
+    "pass", "fail", "crash", "timeout", "protocol error", "unsupported", "not run"
+]
+to_line = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class Breakdown(Exception):
+    """The implementation gave no usable reply. That is never a refusal."""
+
+    def __init__(self, outcome: CaseOutcome, diagnosis: str, log: str = "") -> None:
+        super().__init__(diagnosis)
+        self.outcome: CaseOutcome = outcome
+        self.diagnosis = diagnosis
+        self.log = log
+
+
+class Connection(Protocol):
+    @property
+    def log(self) -> str:
+        """The end of what it has written to its standard error."""
+
+    def post(self, line: str, seconds: float) -> None:
+        """Send a line, and do not wait for the reply. Raises :class:`Breakdown`."""
+
+    def receive(self, seconds: float) -> str:
+        """The line that comes back. Raises :class:`Breakdown`."""
+
+    def close(self) -> None: ...
+
+
+class InProcess:
+    """A Python function from request to reply. Both pass through JSON, as they would on a pipe."""
+
+    log = ""
+
+    def __init__(self, make_handler: Callable[[], Callable[[Any], object]]) -> None:
+        self._handler = cache(make_handler)  # made on first use, so that an error is a crash
+        self._request = ""
+
+    def post(self, line: str, seconds: float) -> None:
+        self._request = line
+
+    def receive(self, seconds: float) -> str:
+        try:
+            reply = self._handler()(json.loads(self._request))
+        except (Exception, SystemExit) as error:
+            raise Breakdown("crash", f"it raised {error!r}", traceback.format_exc(-3)) from None
+        try:
+            return to_line(reply)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise Breakdown("protocol error", f"the reply is not JSON: {error}") from None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+MAX_REPLY_BYTES = 4_000_000
+LOG_BYTES = 2_000
+_GRACE_SECONDS = 0.3
+_POLL_SECONDS = 0.05
+_CHUNK = 1 << 16
+
+
+class Process:
+    def __init__(self, command: Sequence[str]) -> None:
+        self._family = Family()
+        pipe = subprocess.PIPE
+        try:
+            self._process = subprocess.Popen(
+                command,
+                bufsize=0,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=True,
+                env={**os.environ, **self._family.mark},
+            )
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", error)
+            raise BadInput(f"cannot run {quote(command[0])}: {cause}") from None
+        stdin, stdout, stderr = filter(
+            None, (self._process.stdin, self._process.stdout, self._process.stderr)
+        )
+        self._stdin, self._stdout, self._stderr = stdin, stdout, stderr
+        os.set_blocking(stdin.fileno(), False)
+        self._output, self._log = bytearray(), bytearray()
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(stdout, selectors.EVENT_READ, self._output)
+        self._selector.register(stderr, selectors.EVENT_READ, self._log)
+
+    @property
+    def log(self) -> str:
+        return self._log.decode(errors="replace")
+
+    def post(self, line: str, seconds: float) -> None:
+        if self._output:
+            extra = quote(self._output[:200].decode(errors="replace"))
+            raise self._broken("protocol error", f"it sent more than one reply: {extra}")
+        data, deadline = line.encode() + b"\n", time.monotonic() + seconds
+        while data:
+            try:
+                data = data[os.write(self._stdin.fileno(), data) :]
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    return
+                self._read()
+            except BrokenPipeError:
+                return  # reading finds out why, and any last words
+
+    def receive(self, seconds: float) -> str:
+        searched, began, cpu_deadline = 0, time.monotonic(), None
+        self._read()
+        while (end := self._output.find(b"\n", searched)) < 0:
+            searched = len(self._output)
+            if searched > MAX_REPLY_BYTES:
+                raise self._broken("protocol error", f"a line runs past {MAX_REPLY_BYTES:,} bytes")
+            waited = time.monotonic() - began
+            if waited > seconds or (cpu_deadline is None and waited > _POLL_SECONDS):
+                cpu_seconds, wants_cpu = self._activity()
+                cpu_deadline = cpu_deadline or cpu_seconds + seconds
+                # Waiting for a processor on a busy machine is not hanging.
+                if waited > seconds and not (wants_cpu and cpu_seconds < cpu_deadline):
+                    self._read(0)
+                    if self._output.find(b"\n", searched) < 0:
+                        raise self._timed_out(seconds)
+            self._read()
+            if len(self._output) == searched and self._has_ended():
+                raise self._crashed()
+        reply = self._output[:end]
+        del self._output[: end + 1]
+        try:
+            return reply.decode().removeprefix("\ufeff").removesuffix("\r")
+        except UnicodeDecodeError:
+            shown = quote(bytes(reply[:200]))
+            raise self._broken("protocol error", f"it sent a line not in UTF-8: {shown}") from None
+
+    def _activity(self) -> tuple[float, bool]:
+        """The processor time used by the process and its children, and whether any wants more."""
+        with suppress(psutil.Error):
+            parent = psutil.Process(self._process.pid)
+            members = [parent, *parent.children(recursive=True)]
+            used = sum(sum(member.cpu_times()[:4]) for member in members)
+            return used, any(member.status() == psutil.STATUS_RUNNING for member in members)
+        return 0.0, False
+
+    def _read(self, seconds: float = _POLL_SECONDS) -> None:
+        for key, _ in self._selector.select(seconds):
+            if chunk := os.read(key.fd, _CHUNK):
+                key.data.extend(chunk)
+            else:
+                self._selector.unregister(key.fileobj)
+        del self._log[:-LOG_BYTES]
+
+    def _has_ended(self) -> bool:
+        if self._stdout not in self._selector.get_map():
+            return True
+        if self._process.poll() is None:
+            return False
+        # A child may hold the pipe open after the implementation itself has died.
+        before = len(self._output)
+        self._read()
+        return len(self._output) == before
+
+    def _linger(self) -> None:
+        """Give the process a moment to say its last words and exit."""
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while time.monotonic() < deadline and len(self._output) <= MAX_REPLY_BYTES:
+            if self._process.poll() is not None and not self._selector.select(0):
+                return
+            self._read(0.002)
+
+    def _crashed(self) -> Breakdown:
+        self._linger()
+        status = self._process.poll()
+        if status is None:
+            return self._broken("crash", "it closed its standard output")
+        if status < 0:
+            return self._broken("crash", f"it was killed by a signal: {signal.strsignal(-status)}")
+        return self._broken("crash", f"it exited with status {status} instead of replying")
+
+    def _timed_out(self, seconds: float) -> Breakdown:
+        hint = "it may hang, or not flush its output; if it is only slow, raise --timeout"
+        if self._output:
+            hint = f"it sent {quote(self._output[:200].decode(errors='replace'))} with no line end"
+        else:
+            self._stdin.close()
+            self._linger()
+            if self._output:
+                hint = "the reply came once its input was closed, so it does not flush each reply"
+        return self._broken("timeout", f"no reply within {seconds:g} s: {hint}")
+
+    def _broken(self, outcome: CaseOutcome, diagnosis: str) -> Breakdown:
+        return Breakdown(outcome, diagnosis, self.log)
+
+    def close(self) -> None:
+        try:
+            if not self._stdin.closed:
+                self._stdin.close()
+                self._linger()
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+            self._family.end()
+            for resource in (self._selector, self._stdout, self._stderr):
+                resource.close()

@@ -1,1 +1,0 @@
-"""Talking to the program under test, and judging each reply."""

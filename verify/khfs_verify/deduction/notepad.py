@@ -1,0 +1,127 @@
+"""The exact notepad of a seat or a spectator, at any point of a record."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from khfs_ref import BadInput, Record
+from khfs_ref.records.excerpts import Viewer, after_question, seen_by, viewer_of
+from khfs_ref.records.referee import Transcript, transcribe
+from khfs_verify.bridge import typed_card
+from khfs_verify.deduction.advice import Advice, ranked_questions
+from khfs_verify.deduction.counting.model_counting import check_deck_size, count_deals
+from khfs_verify.deduction.evidence import Evidence, cited, gather
+from khfs_verify.deduction.explain import Explainer, Reason, refutation
+from khfs_verify.deduction.legality import IllegalRecord, has_a_deal, insist_on_legal, judge
+from khfs_verify.deduction.propagation import puzzle_of
+from khfs_verify.deduction.unsat_cores import DealSolver, single_mistakes, smallest_core
+from khfs_verify.deduction.wording import Wording
+
+
+class Contradiction(IllegalRecord):
+    """No deal fits a seat's or a spectator's record.
+
+    The events in ``conflict`` cannot all be true, as ``sentences`` tell. ``is_smallest`` is false
+    if the search for a smaller such set was cut short. Any one of the events in ``suspects``
+    being wrong would explain it, and so would any one of the ``misheard`` questions.
+    """
+
+    def __init__(self, transcript: Transcript) -> None:
+        deals = DealSolver(gather(transcript))
+        super().__init__(judge(transcript, deals))
+        core = smallest_core(deals)
+        self.conflict, self.is_smallest = cited(core.clues), core.is_smallest
+        self.sentences = refutation(deals.evidence, core.clues, Wording(transcript.record))
+        self.suspects, self.misheard = single_mistakes(deals, core)
+
+
+@dataclass(frozen=True)
+class Notepad:
+    """What ``seat`` (None: a spectator) knows of the deal. Each deal that fits counts once.
+
+    ``counts`` gives for each card the deals that put it with each seat, and then in the centre;
+    all are 0 for a card that lies face up. ``solutions`` gives the deals for each possible
+    solution, the likeliest first.
+    """
+
+    seat: int | None
+    deals: int
+    counts: Mapping[str, tuple[int, ...]]
+    solutions: Mapping[tuple[str, ...], int]
+    _transcript: Transcript = field(repr=False, compare=False)
+    _evidence: Evidence = field(repr=False, compare=False)
+
+    @property
+    def solution(self) -> tuple[str, ...] | None:
+        """The solution, if it is known."""
+        return next(iter(self.solutions)) if len(self.solutions) == 1 else None
+
+    @property
+    def sizes_are_open(self) -> bool:
+        """Whether the record leaves it open who has the larger hands."""
+        return bool(self._evidence.one_more)
+
+    def why(self, card: str) -> Reason:
+        """The reason for what is known of ``card``, which may be spelt as in a record."""
+        deck = self._evidence.deck
+        number = typed_card(deck, card)
+        explainer = Explainer(self._evidence, Wording(self._transcript.record))
+        return explainer.card(number, self.counts[deck.cards[number]])
+
+    def advice(self) -> list[Advice]:
+        """Every question that this seat could ask, the most telling first.
+
+        It assumes that a player who holds several named cards shows one of them at random.
+        Questions that break a house rule are left out; a house rule that limits the answers is
+        refused with :class:`BadInput`.
+        """
+        puzzle = puzzle_of(self._evidence)
+        if self.seat is None or puzzle is None:
+            raise BadInput("a spectator asks no questions; advice is for a seat")
+        rules = self._transcript.record.rules
+        if not rules.house:
+            return ranked_questions(puzzle, rules, self.seat)
+        from khfs_verify.deduction.house_questions import allowed_questions
+
+        allowed = allowed_questions(self._transcript, puzzle, self.seat)
+        ranked = ranked_questions(puzzle, rules.without_house(), self.seat)
+        return [advice for advice in ranked if advice.cards in allowed]
+
+    def to_json(self) -> dict[str, Any]:
+        """The notepad as ``khfs deduce --json`` prints it."""
+        return {
+            "seat": self.seat,
+            "deals": self.deals,
+            "counts": {card: list(counts) for card, counts in self.counts.items()},
+            "solution": self.solution and list(self.solution),
+            "solutions": [{"cards": list(c), "deals": n} for c, n in self.solutions.items()],
+        }
+
+
+def deduce(record: Record, seat: Viewer = None, *, after: int | None = None) -> Notepad:
+    """The notepad at the end of a record, or ``after`` that many questions and their answers.
+
+    A full record needs a ``seat``, or ``"spectator"``; any other is read as its owner saw it.
+    Raises :class:`IllegalRecord`, or :class:`Contradiction` if no deal fits.
+    """
+    check_deck_size(record.rules.deck)
+    if record.is_full and seat is None:
+        raise BadInput('a full record has a notepad for each seat; choose a seat or "spectator"')
+    viewer = viewer_of(record, seat)
+    transcript = transcribe(record)
+    if after is not None:
+        transcript = after_question(transcript, after)
+    if record.is_full or not has_a_deal(transcript):
+        insist_on_legal(transcript)
+    if record.is_full:
+        transcript = seen_by(transcript, viewer)
+    evidence = gather(transcript)
+    odds, cards = count_deals(evidence), record.rules.deck.cards
+    if not odds.deals:
+        raise Contradiction(transcript)
+    if transcript.breach:
+        insist_on_legal(transcript)
+    likeliest = sorted(odds.solutions.items(), key=lambda item: (-item[1], item[0]))
+    solutions = {tuple(map(cards.__getitem__, numbers)): count for numbers, count in likeliest}
+    counts = dict(zip(cards, odds.counts, strict=True))
+    return Notepad(viewer, odds.deals, counts, solutions, transcript, evidence)

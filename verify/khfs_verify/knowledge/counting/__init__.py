@@ -1,1 +1,0 @@
-"""Exact counts of the deals that fit a viewer's notes."""

@@ -1,1 +1,0 @@
-"""Why a notepad says what it does, in a player's words."""

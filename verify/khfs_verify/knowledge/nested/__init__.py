@@ -1,1 +1,0 @@
-"""Nested and common knowledge, exact on the full deck, with binary decision diagrams."""

@@ -1,0 +1,98 @@
+"""One viewer's exact odds after every frame, and the reason for each cell as it is settled."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from khfs_ref import Accusation, Ask, Fact
+from khfs_ref.records.referee import Entry, Transcript
+from khfs_verify.deduction.counting.model_counting import Odds, odds_so_far
+from khfs_verify.deduction.evidence import THE_DEAL, Clue, gather
+from khfs_verify.deduction.explain import Explainer, Reason
+from khfs_verify.deduction.wording import Wording
+from khfs_verify.runtime.errors import Undecided
+from khfs_verify.viewer.frames import Frame
+from khfs_verify.viewer.names import PageNames
+
+
+class Reckoning(NamedTuple):
+    """``odds`` is None where the deals are too many to count. ``reasons`` are those of the cells
+    that are first settled in this frame, by card and place."""
+
+    odds: Odds | None
+    reasons: dict[tuple[int, int], Reason]
+
+
+def reckonings(seen: Transcript, frames: Sequence[Frame], names: PageNames) -> Iterator[Reckoning]:
+    evidence, words = gather(seen), _PageWording(seen, names)
+    by_frame = list(_clues_by_frame(seen, frames, evidence.clues))
+    evidence = replace(evidence, clues=tuple(chain.from_iterable(by_frame)))
+    cuts = list(accumulate(map(len, by_frame)))
+    cards = [card for card in range(len(names.deck.cards)) if card not in evidence.face_up]
+    open_cells = [(card, place) for card in cards for place in range(len(names.seats) + 1)]
+    last = None
+    for cut, odds in zip(cuts, odds_so_far(evidence, cuts), strict=True):
+        reasons = {}
+        if odds and odds is not last:
+            explainer = Explainer(replace(evidence, clues=evidence.clues[:cut]), words)
+            for card, place in open_cells:
+                if (count := odds.counts[card][place]) in (0, odds.deals):
+                    reasons[card, place] = _reason(explainer, words, card, place, count > 0)
+            open_cells = [cell for cell in open_cells if cell not in reasons]
+        last = odds
+        yield Reckoning(odds, reasons)
+
+
+def _reason(explainer: Explainer, words: Wording, card: int, place: int, is_there: bool) -> Reason:
+    try:
+        return explainer.cell(card, place, is_there)
+    except Undecided:
+        conclusion = (words.is_at if is_there else words.is_not_at)(card, place)
+        return Reason(
+            "", conclusion, (), ("Every deal that fits agrees; no short reason was found.",), ()
+        )
+
+
+def _clues_by_frame(
+    seen: Transcript, frames: Sequence[Frame], clues: Iterable[Clue]
+) -> Iterator[list[Clue]]:
+    """A card that is owed is a clue a frame before it is shown."""
+    by_entry = defaultdict(list)
+    for clue in clues:
+        by_entry[clue.entry].append(clue)
+    asked: tuple[Entry, ...] = ()
+    for frame in frames:
+        asked = frame.entries[:1] if isinstance(frame.first, Ask) else asked
+        found = [clue for entry in frame.entries or [THE_DEAL] for clue in by_entry[entry]]
+        if frame.to_act == frame.state.shower >= 0 and not isinstance(frame.first, Fact):
+            found += gather(replace(seen, entries=asked, owing=frame.to_act), house=False).clues
+        yield found
+
+
+class _PageWording(Wording):
+    """The page has no lines to cite, so events are placed as people count: by question."""
+
+    def __init__(self, seen: Transcript, names: PageNames) -> None:
+        super().__init__(seen.record)
+        self._page_names, self._questions, asked = names, dict[int, int](), 0
+        for entry in seen.entries:
+            asked += isinstance(entry.event, Ask)
+            if not entry.implied:
+                self._questions[entry.position] = asked
+
+    def seat(self, seat: int) -> str:
+        return self._page_names.seats[seat]
+
+    def cards(self, cards: Iterable[int], conjunction: str = "and") -> str:
+        return self._page_names.cards(
+            map(self._page_names.deck.cards.__getitem__, cards), conjunction
+        )
+
+    def place(self, entry: Entry) -> str:
+        asked = self._questions[entry.cited]
+        if not isinstance(entry.event, Accusation | Fact):
+            return f"question {asked}"
+        what = "guess" if isinstance(entry.event, Accusation) else "note"
+        return f"the {what} after question {asked}" if asked else f"a {what} before question 1"

@@ -61,7 +61,7 @@ def test_a_contradiction_in_the_axioms_of_any_table_leaves_nothing_proved(monkey
 
     def contradictory(table, kinds):
         build(table, kinds)
-        table.axioms = z3.And(table.axioms, table.seats < 2)
+        table.axioms = z3.And(table.axioms, table.seat_count < 2)
 
     monkeypatch.setattr(AnyTable, "__init__", contradictory)
     tried = attempt_all(Scope(None, None), list(THEOREMS), export=False)

@@ -1,6 +1,7 @@
 """Seats, cards and options: what a game is played with. Seats and cards are numbers."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 import z3
@@ -11,6 +12,7 @@ from khfs_verify.solvers.terms import (
     all_of,
     and_,
     any_of,
+    concrete,
     eq,
     implies,
     ite,
@@ -32,13 +34,18 @@ class Table:
     """A given number of seats and a given deck, whose cards are numbered kind by kind."""
 
     def __init__(self, seats: Int, kind_sizes: Sequence[int]) -> None:
-        self.seats = seats
+        self.seat_count = seats
         self.kinds = [range(*ends) for ends in pairwise([0, *accumulate(kind_sizes)])]
         self.cards = range(sum(kind_sizes))
         self.axioms: Bool = True
 
+    @cached_property
+    def seats(self) -> int:
+        """The number of seats, at a table of known size."""
+        return concrete(self.seat_count)
+
     def is_seat(self, seat: Int) -> Bool:
-        return and_(le(0, seat), lt(seat, self.seats))
+        return and_(le(0, seat), lt(seat, self.seat_count))
 
     def of_kind(self, card: Int, kind: int) -> Bool:
         return and_(le(self.kinds[kind].start, card), lt(card, self.kinds[kind].stop))
@@ -62,7 +69,7 @@ class Table:
     def steps_left(self, start: Int, seat: Int) -> Int:
         """How far ``seat`` is to the left of ``start``; ``start`` itself is a full round away."""
         ahead = minus(seat, start)
-        return ite(lt(start, seat), ahead, plus(ahead, self.seats))
+        return ite(lt(start, seat), ahead, plus(ahead, self.seat_count))
 
     def comes_first(self, start: Int, one: Int, other: Int) -> Bool:
         """Whether ``one`` is fewer steps to the left of ``start`` than ``other`` is."""
@@ -91,7 +98,7 @@ class AnyTable(Table):
         self._samples = [z3.Ints(f"first_{kind} second_{kind}") for kind in range(kinds)]
         self._depth = 0
         self.axioms = and_(
-            le(2, self.seats),
+            le(2, self.seat_count),
             *(lt(*pair) for pair in self._samples),
             *(self.of_kind(c, kind) for kind, pair in enumerate(self._samples) for c in pair),
         )
@@ -102,7 +109,7 @@ class AnyTable(Table):
         kind: Int = kinds
         for number in reversed(range(kinds)):
             kind = ite(lt(card, 3 * number + 3), number, kind)
-        return and_(eq(self.seats, 3), z3.ForAll([card], eq(self._kind_of(card), kind)))
+        return and_(eq(self.seat_count, 3), z3.ForAll([card], eq(self._kind_of(card), kind)))
 
     def of_kind(self, card: Int, kind: int) -> Bool:
         return and_(le(0, card), eq(self._kind_of(card), kind))

@@ -1,18 +1,27 @@
-"""Connectives over Z3 terms that work plain Python values out on the spot.
+"""Constructors for Z3 terms that fold constants.
 
-One model thus serves three uses: on unknowns it gives formulas to prove, on a real game it is
-simply evaluated, and on a real game with an unknown deal only the deal is left in the formula.
+Each takes Python values as well as terms, and returns a Python value when that decides the result.
+So one model serves three uses. On unknowns it gives formulas to prove. On a real game it is simply
+evaluated. On a real game with an unknown deal it leaves a formula about the deal alone.
+
+``Bool`` and ``Int`` are distinct types to mypy (``stubs/z3.pyi`` declares Z3's side). One mistake
+escapes it: Python's ``bool`` is an ``int``, so a plain ``True`` passes for an ``Int``.
+
+Terms live in Z3's one global context, so only the solver thread may make or hold them. Calls on
+Python values alone never touch Z3, and are safe on any thread.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, overload
 
 import z3
 
-Bool: TypeAlias = Any  # bool or z3.BoolRef
-Int: TypeAlias = Any  # int or z3.ArithRef
+Bool: TypeAlias = bool | z3.BoolRef
+Int: TypeAlias = int | z3.ArithRef
 Implication: TypeAlias = tuple[Bool, Bool]  # premise, conclusion
+
+_Term = TypeVar("_Term", bound=z3.ExprRef)
 
 
 def all_of(formulas: Iterable[Bool]) -> Bool:
@@ -32,7 +41,9 @@ def or_(*formulas: Bool) -> Bool:
 
 
 def not_(formula: Bool) -> Bool:
-    return not formula if type(formula) is bool else _made(z3.BoolRef, z3.Z3_mk_not, formula)
+    if type(formula) is bool:
+        return not formula
+    return _apply(z3.BoolRef, z3.Z3_mk_not, formula)
 
 
 def implies(premise: Bool, conclusion: Bool) -> Bool:
@@ -42,13 +53,17 @@ def implies(premise: Bool, conclusion: Bool) -> Bool:
 def iff(left: Bool, right: Bool) -> Bool:
     if type(left) is bool:
         return right if left else not_(right)
-    return iff(right, left) if type(right) is bool else _made(z3.BoolRef, z3.Z3_mk_eq, left, right)
+    if type(right) is bool:
+        return iff(right, left)
+    return _apply(z3.BoolRef, z3.Z3_mk_eq, left, right)
 
 
 def eq(left: Int, right: Int) -> Bool:
-    if left is right or (type(left) is int and type(right) is int):
-        return left is right or left == right
-    return _made(z3.BoolRef, z3.Z3_mk_eq, left, right)
+    if left is right:
+        return True
+    if type(left) is int and type(right) is int:
+        return left == right
+    return _apply(z3.BoolRef, z3.Z3_mk_eq, left, right)
 
 
 def ne(left: Int, right: Int) -> Bool:
@@ -58,7 +73,7 @@ def ne(left: Int, right: Int) -> Bool:
 def lt(left: Int, right: Int) -> Bool:
     if type(left) is int and type(right) is int:
         return left < right
-    return _made(z3.BoolRef, z3.Z3_mk_lt, left, right)
+    return _apply(z3.BoolRef, z3.Z3_mk_lt, left, right)
 
 
 def le(left: Int, right: Int) -> Bool:
@@ -68,21 +83,29 @@ def le(left: Int, right: Int) -> Bool:
 def plus(left: Int, right: Int) -> Int:
     if type(left) is int and type(right) is int:
         return left + right
-    return _made(z3.ArithRef, z3.Z3_mk_add, left, right, as_array=True)
+    return _apply(z3.ArithRef, z3.Z3_mk_add, left, right, as_array=True)
 
 
 def minus(left: Int, right: Int) -> Int:
     if type(left) is int and type(right) is int:
         return left - right
-    return _made(z3.ArithRef, z3.Z3_mk_sub, left, right, as_array=True)
+    return _apply(z3.ArithRef, z3.Z3_mk_sub, left, right, as_array=True)
 
 
-def ite(condition: Bool, then: Any, otherwise: Any) -> Any:
-    """``then`` or ``otherwise``, both truth values or both numbers."""
-    if type(condition) is bool or then is otherwise:
-        return then if condition is True else otherwise
-    is_truth = isinstance(term(then), z3.BoolRef)
-    return _made(z3.BoolRef if is_truth else z3.ArithRef, z3.Z3_mk_ite, condition, then, otherwise)
+# These overloads, and those below, overlap only because a bool is an int. The first one wins.
+@overload
+def ite(condition: Bool, then: Bool, otherwise: Bool) -> Bool: ...  # type: ignore[overload-overlap]
+@overload
+def ite(condition: Bool, then: Int, otherwise: Int) -> Int: ...
+def ite(condition: Bool, then: Bool | Int, otherwise: Bool | Int) -> Bool | Int:
+    """If-then-else, of two truth values or of two numbers."""
+    if condition is True:
+        return then
+    if condition is False or then is otherwise:
+        return otherwise
+    if isinstance(term(then), z3.BoolRef):
+        return _apply(z3.BoolRef, z3.Z3_mk_ite, condition, then, otherwise)
+    return _apply(z3.ArithRef, z3.Z3_mk_ite, condition, then, otherwise)
 
 
 def among(value: Int, values: Iterable[Int]) -> Bool:
@@ -91,7 +114,9 @@ def among(value: Int, values: Iterable[Int]) -> Bool:
 
 def same(left: Sequence[Int], right: Sequence[Int]) -> Bool:
     """Whether two lists are equal item by item."""
-    return len(left) == len(right) and all_of(map(eq, left, right))
+    if len(left) != len(right):
+        return False
+    return all_of(map(eq, left, right))
 
 
 def count(formulas: Iterable[Bool]) -> Int:
@@ -102,36 +127,50 @@ def count(formulas: Iterable[Bool]) -> Int:
     return z3.Sum(*unknown, known) if unknown else known
 
 
-_CONSTANTS: dict[tuple[type, int], Any] = {}
-
-
-def term(value: Any) -> Any:
+@overload
+def term(value: Bool) -> z3.BoolRef: ...  # type: ignore[overload-overlap]
+@overload
+def term(value: Int) -> z3.ArithRef: ...
+def term(value: Bool | Int) -> z3.ExprRef:
     """``value`` as a Z3 term, if it is still a Python value."""
+    return _constant(value, type(value) is bool) if isinstance(value, int) else value
+
+
+@overload
+def concrete(value: Bool) -> bool: ...
+@overload
+def concrete(value: Int) -> int: ...
+def concrete(value: Bool | Int) -> int:
+    """``value`` as a Python value. It must be one already, as it is when no input was unknown."""
     if not isinstance(value, int):
-        return value
-    key = (type(value), value)
-    if key not in _CONSTANTS:
-        _CONSTANTS[key] = z3.BoolVal(value) if type(value) is bool else z3.IntVal(value)
-    return _CONSTANTS[key]
+        raise TypeError(f"expected a Python value, not the term {value}")
+    return value
 
 
-# The same name gives the same object, so that the terms made from it are remembered.
-unknown_number: Callable[[str], Int] = cache(z3.Int)
-unknown_truth: Callable[[str], Bool] = cache(z3.Bool)
+# The same name gives the same object, so that _apply's cache recognises it.
+unknown_number: Callable[[str], z3.ArithRef] = cache(z3.Int)
+unknown_truth: Callable[[str], z3.BoolRef] = cache(z3.Bool)
 
 
 @cache
 def predicate(name: str, arity: int) -> Callable[..., Bool]:
-    """An unknown property of ``arity`` numbers."""
+    """An uninterpreted predicate of ``arity`` numbers."""
     declared = z3.Function(name, *[z3.IntSort()] * arity, z3.BoolSort())
 
-    def make(context: Any, count: int, array: Any) -> Any:
-        return z3.Z3_mk_app(context, declared.ast, count, array)
+    def make(context: object, size: int, arguments: object) -> object:
+        return z3.Z3_mk_app(context, declared.ast, size, arguments)
 
-    return partial(_made, z3.BoolRef, make, as_array=True)
+    return partial(_apply, z3.BoolRef, make, as_array=True)
 
 
-def _joined(formulas: Iterable[Bool], neutral: bool, make: Callable[..., Any]) -> Bool:
+@cache
+def _constant(value: int, is_truth: bool) -> z3.ExprRef:
+    """``is_truth`` is part of the cache's key because ``True == 1``."""
+    return z3.BoolVal(bool(value)) if is_truth else z3.IntVal(value)
+
+
+def _joined(formulas: Iterable[Bool], neutral: bool, make: Callable[..., object]) -> Bool:
+    """A conjunction or a disjunction. It stops reading at the first part that decides it."""
     parts = []
     for formula in formulas:
         if type(formula) is not bool:
@@ -140,22 +179,30 @@ def _joined(formulas: Iterable[Bool], neutral: bool, make: Callable[..., Any]) -
             return formula
     if len(parts) < 2:
         return parts[0] if parts else neutral
-    return _made(z3.BoolRef, make, *parts, as_array=True)
+    return _apply(z3.BoolRef, make, *parts, as_array=True)
 
 
-_MADE: dict[tuple[object, ...], tuple[Any, object]] = {}
-_MOST_REMEMBERED = 100_000
+# By constructor and the ids of its arguments. An entry keeps the arguments alive beside the term,
+# so that none of those ids can be reused.
+_APPLIED: dict[tuple[object, ...], tuple[Any, object]] = {}
+_MOST_CACHED = 100_000
 
 
-def _made(kind: type, make: Callable[..., Any], *values: Any, as_array: bool = False) -> Any:
-    """A term, from Z3's C interface: z3.And and its kin are ten times slower. A model asks for the
-    same terms again and again, so they are remembered, with their parts so that no id recurs."""
+def _apply(
+    kind: type[_Term], make: Callable[..., object], *values: Bool | Int, as_array: bool = False
+) -> _Term:
+    """Apply a constructor of Z3's C API, which is ten times as fast as ``z3.And`` and its kin.
+
+    The result is cached, because a model builds the same terms again and again.
+    """
     key = (make, *map(id, values))
-    if key not in _MADE:
-        if len(_MADE) > _MOST_REMEMBERED:
-            _MADE.clear()
-        terms = list(map(term, values))
-        context, parts = terms[0].ctx, [each.ast for each in terms]
+    if key not in _APPLIED:
+        if len(_APPLIED) > _MOST_CACHED:
+            _APPLIED.clear()
+        terms = [term(value) for value in values]
+        context = terms[0].ctx
+        parts = [each.ast for each in terms]
         arguments = (len(parts), (z3.Ast * len(parts))(*parts)) if as_array else parts
-        _MADE[key] = kind(make(context.ref(), *arguments), context), values
-    return _MADE[key][0]
+        _APPLIED[key] = kind(make(context.ref(), *arguments), context), values
+    applied: _Term = _APPLIED[key][0]
+    return applied

@@ -162,7 +162,8 @@ def test_queries_under_each_example_house_rule(path):
 def _without_passes(then):
     def moment(self, game):
         after = then(self, game)
-        return after._replace(true=frozenset(each for each in after.true if each[0] != "passes"))
+        atoms = frozenset(each for each in after.true_atoms if each[0] != "passes")
+        return after._replace(true_atoms=atoms)
 
     return moment
 

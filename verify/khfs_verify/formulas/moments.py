@@ -1,7 +1,12 @@
-"""The moments of a game, each with what the atoms can say of it. The engine plays them out."""
+"""A game as a sequence of moments: the trace over which formulas are evaluated.
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+A moment is the deal, or the point after an action; passes belong to the action that causes them.
+:func:`moments_of` cuts a transcript into its moments, and :meth:`Moment.then` follows a game that
+is being played. Both take the phase, the turn and the passes from the engine.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from khfs_ref import Accusation, Ask, Event, Game, Pass, Record, Show
 from khfs_ref.core import engine
@@ -10,114 +15,159 @@ from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_numbers
 from khfs_verify.formulas.syntax import TRUE, At, Formula, Not, Public, conjunction, disjunction
 
-_VERBS = {Ask: "asks", Show: "shows", Accusation: "accuses", Pass: "passes"}
+PublicAtom = tuple[str, int | str | None]  # the name and value of a ``Public``
+_ATOM_OF_EVENT = {Ask: "asks", Show: "shows", Accusation: "accuses", Pass: "passes"}
 
 
 class Moment(NamedTuple):
-    """The deal, or the point after an action.
+    """All that the atoms of a formula can say of one moment, apart from the deal."""
 
-    ``true`` has the name and value of each true public atom but ``asked``, and ``picked`` the
-    cards that the action showed or guessed: None if they were not seen.
-    """
-
-    number: int
-    action: Event | None
-    asked: int
-    asker: int | None
-    named: tuple[int, ...]
-    true: frozenset[tuple[str, int | str | None]]
-    picked: tuple[int, ...] | None
+    number: int  # 0 for the deal
+    action: Event | None  # None for the deal
+    asked: int  # how many questions so far
+    asker: int | None  # of the latest question
+    named: tuple[int, ...]  # the cards of the latest question
+    true_atoms: frozenset[PublicAtom]  # all but ``asked(n)``
+    picked: tuple[int, ...] | None  # the cards just shown or guessed; None if they were not seen
 
     @classmethod
     def start(cls, game: Game) -> "Moment":
-        return cls(0, None, 0, None, (), frozenset(_status(game)), ())
+        """The moment of the deal."""
+        return cls(0, None, 0, None, (), frozenset(_status_atoms(game)), ())
 
-    def says(self, atom: Public) -> bool:
+    def satisfies(self, atom: Public) -> bool:
         if atom.name == "asked":
             return self.asked >= int(atom.value)
-        return (atom.name, atom.value) in self.true
+        return (atom.name, atom.value) in self.true_atoms
 
     def then(self, game: Game) -> "Moment":
-        """``game`` is one action later."""
-        action, deck = game.latest[0], game.rules.deck
-        asked, asker, named = self.asked, self.asker, self.named
-        true = [*_status(game), *((_VERBS[type(event)], event.player) for event in game.latest)]
+        """The next moment. ``game`` is one action later than this one."""
+        action = game.latest[0]
+        deck = game.rules.deck
+        asked = self.asked
+        asker = self.asker
+        named = self.named
         picked: tuple[int, ...] | None = None
+        atoms = _status_atoms(game)
         if isinstance(action, Ask):
-            asked, asker, named = asked + 1, action.player, card_numbers(deck, action.cards)
-            true += [("lapsed", 0)] * (game.phase != "show")
+            asked += 1
+            asker = action.player
+            named = card_numbers(deck, action.cards)
             picked = ()
+            if game.phase != "show":
+                atoms.append(("lapsed", 0))
         elif isinstance(action, Show) and action.card:
             picked = card_numbers(deck, (action.card,))
         elif isinstance(action, Accusation) and action.cards:
             picked = card_numbers(deck, action.cards)
-        true += [("asker", asker), *(("named", card) for card in named)]
-        return Moment(self.number + 1, action, asked, asker, named, frozenset(true), picked)
+        atoms += [(_ATOM_OF_EVENT[type(event)], event.player) for event in game.latest]
+        atoms += [("named", card) for card in named]
+        atoms.append(("asker", asker))
+        return Moment(self.number + 1, action, asked, asker, named, frozenset(atoms), picked)
 
 
-def _status(game: Game) -> list[tuple[str, int | str | None]]:
+def _status_atoms(game: Game) -> list[PublicAtom]:
     status = ("phase", game.phase), ("to_act", game.to_act), ("winner", game.winner)
     return [*status, *(("out", seat) for seat in game.out)]
 
 
-class Reached(NamedTuple):
-    """A moment of a record, and the ``position`` there of its action; None for the deal.
+class Case(NamedTuple):
+    """What a moment is if the deal meets the ``condition``."""
 
-    A record may end before a question's answer is known. Its last moment is then one of several,
-    each with what must be true of the deal for it. Otherwise ``cases`` has one, and that is TRUE.
+    condition: Formula
+    moment: Moment
+
+
+class RecordedMoment(NamedTuple):
+    """One moment of a transcript, with its ``entries`` as :func:`entries_by_moment` groups them.
+
+    There is one case, whose condition is TRUE, unless the record ends before the answer to a
+    question is known. The last moment then has a case for each way in which the answer can go.
     """
 
-    position: int | None
-    cases: tuple[tuple[Formula, Moment], ...]
+    entries: tuple[Entry, ...]
+    cases: tuple[Case, ...]
 
     @property
     def moment(self) -> Moment:
-        """The case in which no more cards are owed than the record says."""
-        return self.cases[-1][1]
+        """The only case, or else the one in which every seat still to answer passes."""
+        return self.cases[-1].moment
+
+    @property
+    def position(self) -> int | None:
+        """The index of the moment's action among the record's events; None for the deal."""
+        return self.entries[0].position if self.moment.number else None
 
 
-def moments_of(transcript: Transcript) -> Iterator[Reached]:
-    """Every moment up to the first breach; none if the deal is one."""
-    record, breach = transcript.record, transcript.breach
+def entries_by_moment(entries: Iterable[Entry]) -> list[tuple[Entry, ...]]:
+    """For each moment, its action and then all the passes and facts before the next action.
+
+    The first group is that of the deal. It has no action, only any facts that open the record.
+    """
+    groups: list[list[Entry]] = [[]]
+    for entry in entries:
+        if isinstance(entry.event, Ask | Show | Accusation):
+            groups.append([])
+        groups[-1].append(entry)
+    return list(map(tuple, groups))
+
+
+def moments_of(transcript: Transcript) -> Iterator[RecordedMoment]:
+    """Every moment before the transcript's first illegal event; none if the deal is illegal."""
+    record = transcript.record
+    breach = transcript.breach
     if breach and breach.event is None:
         return
-    blank = stand_in(record.rules.without_house(), record.players)
-    moment, state = Moment.start(Game(blank)), engine.State()
-    yield Reached(None, ((TRUE, moment),))
-    actions: list[tuple[Entry, list[Any]]] = []
-    for entry in transcript.entries:
-        if isinstance(entry.event, Ask | Show | Accusation):
-            actions.append((entry, [entry.event]))
-        elif isinstance(entry.event, Pass):
-            actions[-1][1].append(entry.event)
-    for entry, events in actions:
-        is_cut_short = entry is actions[-1][0] and (transcript.is_open or breach)
-        if is_cut_short and not isinstance(entry.event, Accusation):
-            yield Reached(entry.position, tuple(_endings(record, moment, state, events)))
+    blank_deal = stand_in(record.rules.without_house(), record.players)
+    moment = Moment.start(Game(blank_deal))
+    state = engine.State()
+    at_the_deal, *later = entries_by_moment(transcript.entries)
+    yield RecordedMoment(at_the_deal, (Case(TRUE, moment),))
+    for entries in later:
+        action = entries[0].event
+        assert isinstance(action, Ask | Show | Accusation)
+        passes = [entry.event for entry in entries if isinstance(entry.event, Pass)]
+        is_cut_short = entries is later[-1] and (transcript.is_open or breach is not None)
+        if is_cut_short and not isinstance(action, Accusation):
+            cases = tuple(_possible_answers(record, moment, state, action, len(passes)))
         else:
-            moment, state = moment.then(Game(blank, entry.state, None, tuple(events))), entry.state
-            yield Reached(entry.position, ((TRUE, moment),))
+            state = entries[0].state
+            moment = moment.then(Game(blank_deal, state, None, (action, *passes)))
+            cases = (Case(TRUE, moment),)
+        yield RecordedMoment(entries, cases)
 
 
-def _endings(
-    record: Record, before: Moment, state: engine.State, written: list[Any]
-) -> Iterator[tuple[Formula, Moment]]:
-    """Each way in which a question may have gone on, after the action and passes written last."""
-    rules, event = record.rules.without_house(), written[0]
-    named, showing = (
-        (event.cards, []) if isinstance(event, Ask) else (state.question, [event.player])
-    )
-    action = event if isinstance(event, Ask) else Show(event.player, event.card or named[0])
+def _possible_answers(
+    record: Record, before: Moment, state: engine.State, written: Ask | Show, passes_written: int
+) -> Iterator[Case]:
+    """A case for each seat that may be the next to owe a card, and a last one for none.
 
-    def played(holders: list[int]) -> tuple[engine.Deal, engine.State, list[int]]:
-        deal = stand_in(rules, record.players, [*showing, *holders], named)
+    ``written`` is the record's last action, and ``before`` and ``state`` are from before it. Each
+    case is played on a stand-in deal that brings it about.
+    """
+    rules = record.rules.without_house()
+    action = written
+    if isinstance(written, Ask):
+        named = written.cards
+        known_holders = []
+    else:
+        named = state.question
+        known_holders = [written.player]
+        action = Show(written.player, written.card or named[0])  # any named card will do
+    cards = card_numbers(rules.deck, named)
+
+    def played_with(holders: Sequence[int]) -> Game:
+        deal = stand_in(rules, record.players, [*known_holders, *holders], named)
         after, events = engine.step(deal, state, action)
-        return deal, after, [passed.player for passed in events[1:]]
+        return Game(deal, after, None, (written, *events[1:]))
 
-    waiting, cards = played([])[2][len(written) - 1 :], card_numbers(rules.deck, named)
-    for holders in [*([seat] for seat in waiting), []]:
-        deal, after, passing = played(holders)
-        lacks = [Not(At(card, seat)) for seat in passing for card in cards]
-        holds = [disjunction(At(card, seat) for card in cards) for seat in holders]
-        game = Game(deal, after, None, (event, *map(Pass, passing)))
-        yield conjunction([*lacks, *holds]), before.then(game)
+    def lacks_of_passers(game: Game) -> list[Formula]:
+        return [Not(At(card, passed.player)) for passed in game.latest[1:] for card in cards]
+
+    all_pass = played_with([])
+    for still_to_answer in all_pass.latest[1 + passes_written :]:
+        seat = still_to_answer.player
+        game = played_with([seat])
+        holds_one = disjunction(At(card, seat) for card in cards)
+        yield Case(conjunction([*lacks_of_passers(game), holds_one]), before.then(game))
+    yield Case(conjunction(lacks_of_passers(all_pass)), before.then(all_pass))

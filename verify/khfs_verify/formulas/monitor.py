@@ -64,7 +64,7 @@ def with_public_atoms(formulas: Formulas, moment: Moment) -> Formulas:
         filler = _filler(formulas, of_cards)
         if filler.atoms:
             asked = [atom for atom in filler.asked if atom[1] <= moment.asked]
-            formulas = _filled(filler, (filler.atoms & moment.true).union(asked))
+            formulas = _filled(filler, (filler.atoms & moment.true_atoms).union(asked))
     return formulas
 
 
@@ -152,7 +152,7 @@ class Monitor:
         """For formulas without knowledge, in a real game."""
         return tuple(value is TRUE for value in self.values)
 
-    def of_the_deal(self, formula: Formula) -> Formula:
+    def with_deal(self, formula: Formula) -> Formula:
         """A formula that is already a value, with the deal filled in if that is known."""
         return formula if self._places is None else self._values((formula,))[0]
 
@@ -175,7 +175,7 @@ class Monitor:
         if isinstance(leaf, Previously):
             return self._before.get(leaf.part, FALSE)
         if isinstance(leaf, Public):
-            return constant(moment.says(leaf))
+            return constant(moment.satisfies(leaf))
         if isinstance(leaf, syntax.Secret):
             return _picked(leaf, moment)
         assert self._places is None, "knowledge is about other deals too"

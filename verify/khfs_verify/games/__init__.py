@@ -1,1 +1,5 @@
-"""The games package."""
+"""Real games of the engine, as the rest of the toolkit needs them.
+
+:mod:`.position` is a game under its house rules, and :mod:`.house_rules` reads and checks those
+rules. :mod:`.generate` plays random games. :mod:`.names` names seats and cards in prose.
+"""

@@ -1,6 +1,10 @@
-"""A game together with its house rules, which the engine alone does not enforce."""
+"""A game under its house rules, which the engine alone does not enforce.
 
-from collections.abc import Iterator
+A :class:`Position` is a game of the engine beside a monitor of the house rules. A deal or an action
+that the engine or a house rule forbids raises :class:`Refused`, so every position is a legal one.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
@@ -28,8 +32,23 @@ from khfs_verify.games.house_rules import House
 _MOST_DEALS = 20_000
 
 
+class HouseRuleBroken(Refused):
+    """A deal or an action that makes the house rule called ``name`` false."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__("HOUSE-1", f"the house rule {quote(name)} is broken")
+        self.name = name
+
+    def __reduce__(self) -> tuple[type["HouseRuleBroken"], tuple[str]]:
+        return HouseRuleBroken, (self.name,)
+
+
 class Position(NamedTuple):
-    """``table`` has the whole rules and the players' names. ``asker`` is of the last question."""
+    """A game at one moment. It never changes: an action gives a new position.
+
+    ``table`` has the whole rules and the players' names, and ``game`` is played without the house
+    rules. ``house`` is None if there are none. ``asker`` asked the latest of the ``questions``.
+    """
 
     table: Record
     game: Game
@@ -40,18 +59,46 @@ class Position(NamedTuple):
 
     @classmethod
     def start(cls, table: Record, game: Game) -> "Position":
-        """Raises :class:`Refused` if the deal breaks a house rule."""
-        return cls(table, game, _kept(House.start(table, game)) if table.rules.house else None)
+        """The start of a game just dealt. Raises :class:`HouseRuleBroken`."""
+        if not table.rules.house:
+            return cls(table, game, None)
+        return cls(table, game, _unbroken(House.start(table, game)))
+
+    @classmethod
+    def on_deal(cls, full: Record, rules: Rules | None = None) -> "Position":
+        """The start of a game on the deal of a full record, under its own rules or those given.
+
+        Raises :class:`Refused` if the rules forbid that deal.
+        """
+        rules = rules or full.rules
+        hands = [hand or () for hand in full.hands]
+        game = new_game(full.solution or (), hands, rules.without_house(), full.face_up)
+        return cls.start(table_of(rules, full.players, full.names), game)
 
     def after(self, action: Action) -> "Position":
-        """Raises :class:`Refused`, for a house rule too."""
+        """The position one action later. Raises :class:`Refused`, for a house rule too."""
         game = self.game.apply(action)
-        house = self.house and _kept(self.house.after(game))
+        house = None if self.house is None else _unbroken(self.house.after(game))
         if isinstance(action, Ask):
             return Position(self.table, game, house, action.player, self.questions + 1, self)
         return Position(self.table, game, house, self.asker, self.questions, self)
 
+    def after_all(self, actions: Iterable[Action]) -> "Position":
+        """The position after these actions. Raises :class:`Refused` at the first illegal one."""
+        position = self
+        for action in actions:
+            position = position.after(action)
+        return position
+
+    def attempt(self, action: Action) -> "Position | None":
+        """The position one action later, or None if the action is refused."""
+        try:
+            return self.after(action)
+        except Refused:
+            return None
+
     def refusal(self, action: Action) -> Refused | None:
+        """Why the action is refused, or None if it is legal."""
         try:
             self.after(action)
         except Refused as refusal:
@@ -59,11 +106,12 @@ class Position(NamedTuple):
         return None
 
     def legal(self, seat: int, kind: type[Action]) -> Iterator[Action]:
-        """Lazily, because a house rule has to be tried on each action."""
+        """The seat's legal actions of one kind. Lazy, as the house rules must be tried on each."""
         actions = (a for a in self.game.legal_actions() if a.player == seat and type(a) is kind)
-        if house := self.house:
-            return (a for a in actions if house.allows(self.game, a))
-        return actions
+        house = self.house
+        if house is None:
+            return actions
+        return (action for action in actions if house.allows(self.game, action))
 
     @property
     def start_of_game(self) -> "Position":
@@ -73,46 +121,47 @@ class Position(NamedTuple):
         return first
 
     def seen_since(self, earlier: "Position", seat: int) -> list[Event]:
-        """The end of the seat's view."""
+        """The events that the seat has seen since an earlier position of this game."""
+        rules = self.game.rules
         events: list[Event] = []
-        now, rules = self, self.game.rules
+        now = self
         while now is not earlier and now.before:
             events[:0] = [event_seen(rules, now.asker, event, seat) for event in now.game.latest]
             now = now.before
         return events
 
     def record(self) -> Record:
+        """The full record so far, with the house rules and the players' names."""
         return replace(self.game.record(), rules=self.table.rules, names=self.table.names)
 
     def record_for(self, seat: int) -> Record:
+        """The record that the seat could have kept."""
         return replace(self.game.record_for(seat), rules=self.table.rules, names=self.table.names)
 
 
 def dealt(
     rules: Rules, players: int, random: Random, names: tuple[str, ...] | None = None
 ) -> Position:
-    """A fair deal among those that keep the house rules."""
+    """A uniformly random deal among those that keep the house rules, by rejection sampling."""
     table = table_of(rules, players, names)
     for _ in range(_MOST_DEALS):
         game = deal(players, rules.without_house(), seed=random)
         try:
             return Position.start(table, game)
-        except Refused as refusal:
+        except HouseRuleBroken as refusal:
             reason = refusal.reason
     raise BadInput(f"none of {_MOST_DEALS:,} deals can be played: {reason} from the start")
 
 
 def replayed(record: Record) -> Position:
-    """The end of a full record. Raises :class:`Refused` at its first illegal event."""
-    last = replay(replace(record, rules=record.rules.without_house()))
-    start = new_game(last.solution, last.hands, last.rules, last.face_up)
-    position = Position.start(table_of(record.rules, record.players, record.names), start)
-    for action in actions_of(last.events):
-        position = position.after(action)
-    return position
+    """The position at the end of a full record. Raises :class:`Refused` if that is illegal."""
+    # The referee also judges what is no action: the passes, and the verdict on each guess.
+    game = replay(replace(record, rules=record.rules.without_house()))
+    return Position.on_deal(record).after_all(actions_of(game.events))
 
 
-def _kept(house: House) -> House:
-    if house.broken is not None:
-        raise Refused("HOUSE-1", f"the house rule {quote(house.broken)} is broken")
+def _unbroken(house: House) -> House:
+    name = house.broken
+    if name is not None:
+        raise HouseRuleBroken(name)
     return house

@@ -1,1 +1,1 @@
-"""The runtime package."""
+"""What all long work shares: errors, deadlines, threads, processes, signals and output files."""

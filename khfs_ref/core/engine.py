@@ -60,18 +60,18 @@ def ask(deal: Deal, state: State, action: Ask) -> Outcome:
     if not one_of_each_kind(deal.rules, cards):  # any such cards will do (ASK-2)
         raise Refused("ASK-1", "the question does not name one card of each kind")
     if state.phase == "show":
-        raise Refused("ASK-3", f"seat {state.shower} still owes a card")
+        raise Refused("ASK-3", "{} still owes a card", state.shower)
     if deal.rules.answers == "chosen":
         if to is None or not 0 <= to < len(deal.hands) or to == player:
             raise Refused("ASK-4", "the question must be put to one other seat")
     elif to is not None:
         action = Ask(player, cards)
     if not may_ask(deal.rules, state, player):
-        raise Refused("TURN-1", f"seat {player} is out and no longer asks")
+        raise Refused("TURN-1", "{} is out and no longer asks", player)
     if not has_the_turn(deal, state, player):
         if state.asker == NOBODY:
-            raise Refused("TURN-2", f"seat {next_asker(deal, state)} asks first, not seat {player}")
-        raise Refused("TURN-3", f"seat {next_asker(deal, state)} asks next, not seat {player}")
+            raise Refused("TURN-2", "{} asks first, not {}", next_asker(deal, state), player)
+        raise Refused("TURN-3", "{} asks next, not {}", next_asker(deal, state), player)
 
     shower, passes = first_holder(deal, cards, answerers(deal, player, action.to))
     phase: Phase = "ask" if shower == NOBODY else "show"  # with no holder, it lapses (ANSWER-4)
@@ -81,11 +81,11 @@ def ask(deal: Deal, state: State, action: Ask) -> Outcome:
 def show(deal: Deal, state: State, action: Show) -> Outcome:
     player, asker, cards = action.player, state.asker, state.question
     if player != state.shower:
-        raise Refused("SHOW-1", f"seat {player} owes no card")
+        raise Refused("SHOW-1", "{} owes no card", player)
     if action.card not in cards:
         raise Refused("SHOW-2", "the question does not name that card")
     if action.card not in deal.hands[player]:  # of those it holds, it chooses (SHOW-4)
-        raise Refused("SHOW-3", f"seat {player} does not hold that card")
+        raise Refused("SHOW-3", "{} does not hold that card", player)
 
     if deal.rules.answers != "all":
         return State("ask", asker, cards, NOBODY, state.out, NOBODY, player), (action,)
@@ -101,13 +101,13 @@ def accuse(deal: Deal, state: State, action: Accuse) -> Outcome:
     if state.asker == NOBODY and rules.accusers != "turn":
         raise Refused("ACCUSE-2", "no question has been asked yet")
     if state.phase == "show":
-        raise Refused("ACCUSE-3", f"seat {state.shower} still owes a card")
+        raise Refused("ACCUSE-3", "{} still owes a card", state.shower)
     if player in state.out:
-        raise Refused("ACCUSE-4", f"seat {player} is out")
+        raise Refused("ACCUSE-4", "{} is out", player)
     if rules.accusers == "asker" and player != state.asker:
-        raise Refused("ACCUSE-5", f"only seat {state.asker}, who asked last, may accuse")
+        raise Refused("ACCUSE-5", "only {}, who asked last, may accuse", state.asker)
     if rules.accusers == "turn" and not may_accuse_in_turn(deal, state, player):
-        raise Refused("ACCUSE-5", f"it is not the turn of seat {player}")
+        raise Refused("ACCUSE-5", "it is not the turn of {}", player)
 
     if is_right(deal, cards):  # ACCUSE-6
         correct, out, winner, hand = True, state.out, player, None

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from khfs_ref.errors import BadInput, quote, suggestion
+from khfs_ref.errors import BadInput, nearest, quote
 
 MAX_DEPTH = 32
 T = TypeVar("T")
@@ -109,8 +109,9 @@ def field(data: dict[str, Any], key: str, kind: type[T]) -> T:
     if type(value := data.get(key)) is kind:
         return value
     if key not in data:
-        near = suggestion(key, data).replace("did you mean", "is it mistyped as")
-        raise BadInput(f'"{key}" is missing{near}')
+        similar = nearest(key, data)
+        hint = "" if similar is None else f"; is it mistyped as {quote(similar)}?"
+        raise BadInput(f'"{key}" is missing{hint}')
     return typed(data[key], kind, f'"{key}"')
 
 

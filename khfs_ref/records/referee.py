@@ -1,11 +1,13 @@
-"""Replaying a record on the engine, filling in the passes that it leaves out.
+"""The referee: replays a record on the engine, and fills in the passes that it leaves out.
 
-A full record is judged completely. Any other lacks the deal, so each event is played on a
-stand-in deal that suits it. That judges all that can be seen at the table (turns, order, who is
-out), and leaves open only whether one deal suits every event. House rules are not judged here.
+A record goes in. Out comes a :class:`Transcript`: every event up to the first illegal one.
+
+A full record is judged completely. Any other lacks the deal, so each question is played on a
+stand-in deal in which just the seats that go on to show a card hold the named cards. That judges
+all that can be seen at the table (turns, the order of answers, who is out). It does not judge
+whether one deal suits every event, nor any house rule; ``khfs_verify`` does both.
 """
 
-import re
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple, NoReturn
@@ -25,10 +27,11 @@ _EVENTS_LOOKED_AHEAD = 100
 
 
 class Entry(NamedTuple):
-    """One event. A pass that was left out is ``implied``, at the position of what implies it.
+    """One event of a transcript, and the engine's ``state`` after the latest action.
 
-    If that is not an answer to the same question, ``question`` is the position of the question.
-    ``state`` is the engine's, after the latest action.
+    ``position`` is the event's index in the record. A pass that was left out is ``implied``, and
+    has the position of the event that implies it. Unless that event answers the same question,
+    ``question`` is the position of the question that the pass answers.
     """
 
     position: int
@@ -44,7 +47,7 @@ class Entry(NamedTuple):
 
 
 class Breach(NamedTuple):
-    """The first thing that is illegal in a record. ``event`` is None for the deal."""
+    """The first illegal event of a record, by its index, or None if the deal is illegal."""
 
     event: int | None
     rule: str
@@ -73,14 +76,15 @@ class Transcript:
 
 
 def transcribe(record: Record, *, hints: bool = True) -> Transcript:
-    """With ``hints``, the reason for a breach names the other rules that would allow it."""
+    """Referee a record. With ``hints``, a breach's reason names the rules that would allow it."""
     transcript = _transcribed(record)
-    if (breach := transcript.breach) is None:
+    breach = transcript.breach
+    if breach is None:
         return transcript
-    reason = re.sub(r"\bseat (\d)\b", lambda seat: record.name_of(int(seat[1])), breach.reason)
+    reason = breach.reason
     if unknown := _unknown_card(record, breach.event):
         reason += f": {unknown}"
-    elif hints and breach.rule != "DEAL-3":  # which names its options itself
+    elif hints and breach.rule != "DEAL-3":  # whose own reason names the options
         reason += _rules_that_allow(record, breach)
     return replace(transcript, breach=breach._replace(reason=reason))
 
@@ -89,15 +93,17 @@ def _transcribed(record: Record) -> Transcript:
     try:
         referee = _Referee(record)
     except Refused as refusal:
-        return Transcript(record, (), (), None, Breach(None, refusal.rule, refusal.reason))
+        breach = Breach(None, refusal.rule, refusal.reason_with(record.name_of))
+        return Transcript(record, (), (), None, breach)
     sizes = referee.sizes[0] if len(referee.sizes) == 1 else None
-    entries, position = list[Entry](), None
+    entries: list[Entry] = []
+    position = None
     try:
         for position, event in enumerate(record.events):
             entries += referee.play(position, event)
         entries += referee.finish()
     except Refused as refusal:
-        breach = Breach(position, refusal.rule, refusal.reason)
+        breach = Breach(position, refusal.rule, refusal.reason_with(record.name_of))
         return Transcript(record, sizes, tuple(entries), None, breach)
     owing = None if referee.state.shower == NOBODY else referee.state.shower
     return Transcript(record, sizes, tuple(entries), owing, None, bool(referee.due))
@@ -120,11 +126,13 @@ def _with_hand(
     fitting = [sizes for sizes in placements if sizes[seat] == len(hand)]
     if not fitting:
         allowed = " or ".join(map(str, sorted({sizes[seat] for sizes in placements})))
-        raise Refused(rule, f"seat {seat} has {len(hand)} cards, not {allowed}")
+        raise Refused(rule, f"{{}} has {len(hand)} cards, not {allowed}", seat)
     return fitting
 
 
 class _Referee:
+    """Plays a record's events in turn. Raises :class:`Refused` at an illegal one, or deal."""
+
     def __init__(self, record: Record) -> None:
         self.record = record
         self.rules = record.rules.without_house()
@@ -141,7 +149,8 @@ class _Referee:
         )
 
     def _checked_deal(self) -> Deal:
-        record, rules = self.record, self.rules
+        record = self.record
+        rules = self.rules
         given = [hand for hand in record.hands if hand is not None]
         if self.is_full:
             return dealing.checked_deal(rules, record.solution or (), given, record.face_up)
@@ -178,6 +187,7 @@ class _Referee:
         return entries
 
     def finish(self) -> list[Entry]:
+        """The passes that the deal implies at the end of a full record."""
         if self.record.card_owed and self.state.phase != "show":
             raise Refused("SHOW-1", "the record ends with a card owed, but nobody can owe one")
         last = len(self.record.events) - 1
@@ -191,7 +201,8 @@ class _Referee:
     def _implied_passes(
         self, position: int, count: int, question: int | None = None
     ) -> list[Entry]:
-        seats, self.due = self.due[:count], self.due[count:]
+        seats = self.due[:count]
+        del self.due[:count]
         return [Entry(position, Pass(seat), True, question, self.state) for seat in seats]
 
     def _check_seat(self, seat: int | None) -> None:
@@ -199,23 +210,27 @@ class _Referee:
             raise Refused("PLAY-1", f"there is no seat {seat}")
 
     def _refuse_pass(self, seat: int) -> NoReturn:
-        """The engine makes the passes itself, so here is the rule that any other one breaks."""
+        """Name the rule that a pass breaks. The engine cannot: to it a pass is not an action."""
         self._check_seat(seat)
-        state, answerers = self.state, self.answerers
+        state = self.state
+        answerers = self.answerers
         if state.phase == "over":
             raise Refused("PLAY-2", "the game is over")
         if state.phase == "show" and seat in answerers[answerers.index(state.shower) :]:
-            rule = "ANSWER-2" if state.showed == NOBODY else "ANSWER-5"
-            rule = "ANSWER-3" if state.shower in state.out else rule
-            raise Refused(rule, f"seat {state.shower} holds a named card and must show it")
+            if state.shower in state.out:
+                rule = "ANSWER-3"
+            else:
+                rule = "ANSWER-2" if state.showed == NOBODY else "ANSWER-5"
+            raise Refused(rule, "{} holds a named card and must show it", state.shower)
         if seat == state.asker:
-            raise Refused("ANSWER-4", f"seat {seat} asked the question and does not answer it")
+            raise Refused("ANSWER-4", "{} asked the question and does not answer it", seat)
         if answerers and seat not in answerers:
-            raise Refused("ANSWER-6", f"the question was not put to seat {seat}")
-        raise Refused("ANSWER-1", f"no question is waiting for an answer from seat {seat}")
+            raise Refused("ANSWER-6", "the question was not put to {}", seat)
+        raise Refused("ANSWER-1", "no question is waiting for an answer from {}", seat)
 
     def _ask(self, position: int, ask: Ask) -> None:
-        self.question, self.answerers = position, self._answerers_of(ask.player, ask.to)
+        self.question = position
+        self.answerers = self._answerers_of(ask.player, ask.to)
         if not self.is_full:
             self.deal = self._stand_in(self._holders(position))
         self._step(ask)
@@ -227,7 +242,8 @@ class _Referee:
 
     def _holders(self, question: int) -> tuple[int, ...]:
         """The seats that go on to show a card for this question, or to owe one."""
-        events, waiting = self.record.events, self.answerers
+        events = self.record.events
+        waiting = self.answerers
         holders: tuple[int, ...] = ()
         for later in range(question + 1, len(events)):
             event = events[later]
@@ -240,17 +256,18 @@ class _Referee:
         return holders + waiting[:1] if self.record.card_owed else holders
 
     def _accuse(self, written: Accusation) -> None:
-        rules, guess = self.rules, written.cards
-        if guess is None:
+        rules = self.rules
+        guess = written.cards
+        if guess is None:  # any guess will do, since the stand-in's solution is made to suit it
             guess = tuple(kind[0] for kind in rules.deck.kinds)
         if not self.is_full:
             self.deal = self.deal._replace(solution=guess if written.correct else ())
         played = self._step(Accuse(written.player, guess))
         assert isinstance(played, Accusation)
-        if written.correct != played.correct:
-            found, called = ("wrong", "right") if written.correct else ("right", "wrong")
-            rule = "ACCUSE-7" if written.correct else "ACCUSE-6"
-            raise Refused(rule, f"the guess is {found}, but the record calls it {called}")
+        if written.correct and not played.correct:
+            raise Refused("ACCUSE-7", "the guess is wrong, but the record calls it right")
+        if played.correct and not written.correct:
+            raise Refused("ACCUSE-6", "the guess is right, but the record calls it wrong")
         if written.solution is not None and not (
             engine.one_of_each_kind(rules, written.solution)
             and (not self.is_full or set(written.solution) == set(self.deal.solution))
@@ -264,14 +281,13 @@ class _Referee:
 
     def _check_revealed(self, seat: int, hand: tuple[str, ...]) -> None:
         _with_hand(list(self.sizes), seat, hand, "VIEW-9")
-        if len(set(hand).intersection(self.record.hands[seat] or self.rules.deck.cards)) < len(
-            hand
-        ):
-            raise Refused("VIEW-9", f"the cards revealed cannot be the hand of seat {seat}")
+        may_hold = self.record.hands[seat] or self.rules.deck.cards
+        if len(set(hand).intersection(may_hold)) < len(hand):
+            raise Refused("VIEW-9", "the cards revealed cannot be the hand of {}", seat)
 
 
 def _unknown_card(record: Record, position: int | None) -> str:
-    """A word on a mistyped card, if that is what is wrong with the event."""
+    """The message for the event's first card that is not in the deck, if it has one."""
     named: tuple[str, ...] = ()
     match None if position is None else record.events[position]:
         case Ask(cards=cards) | Accusation(cards=tuple(cards)):
@@ -283,15 +299,21 @@ def _unknown_card(record: Record, position: int | None) -> str:
 
 
 def _rules_that_allow(record: Record, breach: Breach) -> str:
-    at = -1 if breach.event is None else breach.event
-    if at > _MAX_EVENTS_RETRIED:
+    """The tail of a message: the rules under which the record stays legal for longest."""
+    position = _position_of(breach)
+    if position > _MAX_EVENTS_RETRIED:
         return ""
-    events = record.events[: at + _EVENTS_LOOKED_AHEAD]
+    events = record.events[: position + _EVENTS_LOOKED_AHEAD]
     start = replace(record, events=events, card_owed=record.card_owed and events == record.events)
 
     def events_gained(rules: Rules) -> int:
         later = _transcribed(replace(start, rules=rules)).breach
-        reached = len(events) if later is None else -1 if later.event is None else later.event
-        return reached - at
+        reached = len(events) if later is None else _position_of(later)
+        return reached - position
 
     return what_would_allow(record.rules, events_gained)
+
+
+def _position_of(breach: Breach) -> int:
+    """The deal comes just before event 0."""
+    return -1 if breach.event is None else breach.event

@@ -1,10 +1,11 @@
 """Seats and cards in prose."""
 
 from khfs_ref import Deck, Record, Rules
+from khfs_ref.core.deck import KHFS
 from khfs_verify.games.names import Names, spaced, viewer_by_number
 
 
-def names_of(*players, deck=Rules().deck):
+def names_of(*players, deck=KHFS):
     return Names(Record(Rules(deck), len(players), None, (None,) * len(players), names=players))
 
 

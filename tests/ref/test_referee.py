@@ -110,6 +110,14 @@ def test_a_slip_that_no_rules_allow_gets_no_hint():
     assert breach.reason == "the question does not name that card"
 
 
+def test_a_reason_names_the_seats_that_it_is_about_and_leaves_a_cards_name_alone():
+    table = 'players: "{0}", Bo\nkind a: "seat 1" x\nkind b: y z\n'
+    out_of_turn = transcribe(parse_record(table + "Bo asks x y"), hints=False).breach
+    assert out_of_turn.reason == "{0} asks first, not Bo"
+    twice = transcribe(parse_record(table + 'hand Bo: "seat 1" "seat 1"')).breach
+    assert twice.reason == "'seat 1' is dealt twice"
+
+
 def test_house_rules_are_left_to_others():
     record = parse_record(FULL_HEADER + "house never: false\n0 asks QS 3H")
     assert transcribe(record).breach is None

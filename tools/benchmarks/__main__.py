@@ -1,47 +1,49 @@
-"""Run the benchmarks, rewrite the published figures, and fail if a target is missed.
+"""Measure the figures, and print them as a Markdown table."""
 
-Name some, such as ``playouts``, to renew only their rows.
-"""
-
-import json
-import pkgutil
+import argparse
+import os
 import platform
-import sys
-from importlib import import_module
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from khfs_verify.runtime.workers import cores
+from tools.benchmarks import claims, commands, knowledge
 from tools.benchmarks.measuring import Row
 
-FOLDER = Path(__file__).parent
-DATA, PAGE = FOLDER / "results.json", FOLDER / "results.md"
+PAGE = Path(__file__).with_name("results.md")
+PARTS: dict[str, Callable[[], Iterable[Row]]] = {
+    "verify": commands.verify,
+    "start": commands.start,
+    "records": commands.records,
+    "notepads": knowledge.notepads,
+    "advice": knowledge.advice,
+    "queries": knowledge.queries,
+    "claims": claims.questions,
+    "abc": claims.beside_abc,
+    "conform": commands.conform,
+    "simulate": commands.simulate,
+    "playouts": commands.playouts,
+}
 
 
-def main(chosen: list[str]) -> int:
-    names = [module.name for module in pkgutil.iter_modules([str(FOLDER)])]
-    modules = {n: import_module(f"tools.benchmarks.{n}") for n in names if n != "__main__"}
-    benchmarks = {name: module.rows for name, module in modules.items() if hasattr(module, "rows")}
-    if unknown := set(chosen) - set(benchmarks):
-        sys.exit(f"no benchmark {', '.join(unknown)}; there are {', '.join(benchmarks)}")
-    results = json.loads(DATA.read_text(encoding="utf-8")) if chosen and DATA.exists() else {}
-    for name in chosen or benchmarks:
-        results[name] = []
-        for row in benchmarks[name]():
-            print(_line(row), flush=True)
-            results[name].append(row._replace(met=bool(row.met)))
-    results = {name: results[name] for name in benchmarks if name in results}
-    rows = [Row(*row) for rows in results.values() for row in rows]
-    machine = f"{cores()} cores of {platform.machine()} {platform.system()}"
-    lines = ["| What | Measured | Target |", "|---|---|---|", *map(_line, rows), ""]
-    lines.append(f"Measured on {machine}, with Python {platform.python_version()}.\n")
-    DATA.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
-    PAGE.write_text("\n".join(lines), encoding="utf-8")
-    return 0 if all(row.met for row in rows) else 1
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m tools.benchmarks", description=__doc__)
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("--only", nargs="+", choices=PARTS, metavar="PART", help=", ".join(PARTS))
+    what.add_argument("--save", action="store_true", help=f"also write the table to {PAGE.name}")
+    arguments = parser.parse_args()
 
-
-def _line(row: Row) -> str:
-    return f"| {row.what} | {row.measured} | {row.target}{'' if row.met else ' **missed**'} |"
+    lines = ["| What | khfs | Beside | Target |", "|---|---|---|---|"]
+    print("\n".join(lines), flush=True)
+    for part in arguments.only or PARTS:
+        for row in PARTS[part]():
+            target = row.target if row.is_met else f"{row.target} **missed**"
+            lines.append(f"| {row.what} | {row.ours} | {row.beside} | {target} |")
+            print(lines[-1], flush=True)
+    if arguments.save:
+        machine = f"{os.cpu_count()} cores of {platform.machine()} {platform.system()}"
+        lines += ["", f"Measured on {machine}, with Python {platform.python_version()}.", ""]
+        PAGE.write_text("\n".join(lines), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    main()

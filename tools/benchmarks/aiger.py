@@ -1,19 +1,66 @@
-"""A claim's machine in the binary AIGER format, for another model checker to decide."""
+"""Our model checker beside ABC, which gets the same circuit in the binary AIGER format."""
 
+import re
+import subprocess
 from functools import reduce
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
 
+from khfs_ref import Rules
+from khfs_verify.claims.encoding import symbolic_game
+from khfs_verify.claims.self_composition import Tableau
+from khfs_verify.formulas.elaborate import read_formula, table_of
+from khfs_verify.formulas.syntax import TRUE, negation
 from khfs_verify.mc.aig import OFF, ON, Circuit, Wire, negated
+from khfs_verify.mc.bdd_reachability import Reachability, Sets
 from khfs_verify.mc.bitblast import Machine
+from khfs_verify.solvers.bdd import Diagrams
+
+ABC_SECONDS = 2  # ABC is stopped after this long, and credited with that time
+ABC_RESOLUTION = 0.005  # it prints its time in hundredths of a second
+
+
+def race(abc: str, formula: str, wants_game: bool) -> tuple[float, float]:
+    """Our seconds and ABC's, from the same circuit. ABC is told which of its engines to use."""
+    goal = read_formula(formula, table_of(Rules(), 4)).formula
+    game = symbolic_game(Rules(), 4)
+    system = Tableau(game, TRUE, goal if wants_game else negation(goal)).system()
+    machine = Machine(system, game.wiring)
+
+    began = perf_counter()
+    search = Reachability(Sets(machine, Diagrams()))
+    trace = next(filter(None, search.runs_into(search.sets.goal)), None)
+    ours = perf_counter() - began
+
+    script = f"read claim.aig; time -c; {'bmc3' if trace else 'pdr'} -T {ABC_SECONDS}; time"
+    with TemporaryDirectory() as folder:
+        Path(folder, "claim.aig").write_bytes(to_aiger(machine))
+        output = subprocess.check_output([abc, "-c", script], cwd=folder, text=True)
+    frame = re.search(r"asserted in frame (\d+)", output)
+    if frame or "Property proved" in output:
+        their_length = int(frame[1]) - 1 if frame else None  # the first frame is the deal
+        if their_length != (len(trace.moves) if trace else None):
+            raise RuntimeError(f"ABC disagrees on {formula}: {output}")
+    theirs = float(re.findall(r"elapse: ([\d.]+)", output)[-1])
+    return ours, max(theirs, ABC_RESOLUTION)
 
 
 def to_aiger(machine: Machine) -> bytes:
-    """Its first step picks the deal, and its output is the goal after legal steps only."""
-    circuit, source = Circuit(), machine.circuit
+    """The machine as a sequential circuit, whose output says that a legal run is at the goal.
+
+    AIGER has neither initial constraints nor guards. So the first step picks the deal from the
+    inputs, and a latch ``legal`` remembers whether every step so far was allowed.
+    """
+    circuit = Circuit()
+    source = machine.circuit
     free = {wire: circuit.new_input() for wire in machine.bits_of(machine.inputs)}
     picked = {wire: circuit.new_input() for wire in machine.bits_of(machine.fixed)}
     kept = {wire: circuit.new_input() for wire in (*picked, *machine.move.results)}
-    begun, legal = circuit.new_input(), circuit.new_input()
-    first, later = free | kept | picked, free | kept
+    begun = circuit.new_input()
+    legal = circuit.new_input()
+    first = free | kept | picked
+    later = free | kept
     quotas = (
         circuit.any_of(circuit.exactly(n, source.copy(wires, first, circuit)) for n in q.numbers)
         for q, wires in machine.quotas.items()
@@ -44,8 +91,9 @@ def to_aiger(machine: Machine) -> bytes:
 
 
 def _written(circuit: Circuit, inputs: int, latches: list[Wire], output: Wire) -> bytes:
-    """The circuit's first wires are the inputs, and the next are the latches."""
-    leaves, gates = inputs + len(latches), bytearray()
+    """The bytes of the file. The circuit's first wires are the inputs, and the next the latches."""
+    leaves = inputs + len(latches)
+    gates = bytearray()
     last = 2 * leaves
 
     def gate(one: int, other: int) -> int:

@@ -1,16 +1,15 @@
-"""Renew the tables beside this file: all of them, or those named."""
+"""Play the simulations behind the page on bots, and rewrite their tables."""
 
-import sys
+import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from khfs_ref import Rules, load_rules
 from khfs_verify import Estimate, simulate
 from khfs_verify.bots.plot import simulation_page
-from tools.benchmarks.baseline import ROOT
+from tools.benchmarks.measuring import EXAMPLES
 
 HERE = Path(__file__).parent
-EXAMPLES = ROOT / "examples"
 Table = Iterator[list[str]]
 
 
@@ -81,12 +80,13 @@ def _plus_minus(estimate: Estimate, scale: int = 1, form: str = ".1f") -> str:
     return f"{scale * estimate.value:{form}} ± {scale * (estimate.high - estimate.low) / 2:{form}}"
 
 
-def main(names: list[str]) -> None:
+def main() -> None:
     experiments: list[Callable[[], Table]] = [bluffing, forbidding, choosing, showing, tables]
     by_name = {experiment.__name__: experiment for experiment in experiments}
-    if not set(names) <= by_name.keys():
-        sys.exit(f"the experiments are {', '.join(by_name)}")
-    for name in names or by_name:
+    parser = argparse.ArgumentParser(prog=f"python -m {__package__}", description=__doc__)
+    parser.add_argument("table", nargs="?", choices=by_name, help="only this one")
+    table = parser.parse_args().table
+    for name in [table] if table else by_name:
         lines = []
         for cells in by_name[name]():
             lines.append(f"| {' | '.join(cells)} |")
@@ -96,4 +96,4 @@ def main(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -4,12 +4,20 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # The tests and benchmarks start many processes, which should not each compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: verify test lint recheck docs unit ship bench clean
+.PHONY: verify test ship lint unit docs docs-test bench clean
 
 verify: .venv/.runtime
 	$(BIN)/khfs verify
 
-test: lint recheck docs unit ship
+test: ship lint unit docs-test
+
+# `ship` proves the theorems on every core. The site reuses that run, and the tests wait for it.
+ifneq ($(filter test,$(MAKECMDGOALS)),)
+docs unit: ship
+endif
+
+ship: .venv/.created
+	.ci/ship
 
 lint: .venv/.tools
 	$(BIN)/ruff check
@@ -17,32 +25,36 @@ lint: .venv/.tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-recheck: .venv/.tools
-	$(BIN)/khfs verify --cvc5
+unit: .venv/.tools
+	$(BIN)/pytest -q -n auto --dist worksteal --ignore tests/site/test_built_site.py
 
 docs: .venv/.tools
 	$(BIN)/sphinx-build -q -W --keep-going -b html docs build/site
 	@echo "The site is in build/site/index.html"
 
-unit: docs
-	$(BIN)/pytest -q -n auto --dist worksteal
+docs-test: docs
+	$(BIN)/pytest -q tests/site/test_built_site.py
 
-ship: .venv/.tools
-	.ci/ship
-
-bench: .venv/.tools
-	$(INSTALL) -e '.[bench]'
-	$(BIN)/python -m benchmarks
+bench: .venv/.bench
+	$(BIN)/python -m tools.benchmarks --save
 
 clean:
 	rm -rf .venv build dist
 
-.venv/.runtime: pyproject.toml constraints.txt
+.venv/.created:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "khfs needs Python 3.11 or later; try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/.runtime: .venv/.created pyproject.toml constraints.txt
 	$(INSTALL) -e .
 	@touch $@
 
-.venv/.tools: .venv/.runtime
-	$(INSTALL) -e '.[cvc5,docs,test]'
+# Few of these packages' files are ever imported, and Python compiles those on first use.
+.venv/.tools: .venv/.created pyproject.toml constraints.txt
+	$(INSTALL) --no-compile -e '.[cvc5,docs,test]'
+	@touch .venv/.runtime $@
+
+.venv/.bench: .venv/.runtime
+	$(INSTALL) -e '.[bench]'
 	@touch $@

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -53,8 +54,13 @@ def khfs(*arguments, stdin="", cwd=None):
 
 def validate(value, schema):
     """Check a JSON value against a schema of the spec, such as ``record.schema.json``."""
-    registry = Registry().with_resources(
+    Draft202012Validator({"$ref": schema}, registry=_schemas()).validate(value)
+
+
+@cache
+def _schemas():
+    resources = (
         (path.name, Resource.from_contents(json.loads(path.read_text())))
         for path in (ROOT / "spec" / "schemas").iterdir()
     )
-    Draft202012Validator({"$ref": schema}, registry=registry).validate(value)
+    return Registry().with_resources(resources).crawl()

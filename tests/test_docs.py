@@ -1,17 +1,21 @@
 """Every example in the README and the manual is run, and must give the output that it shows."""
 
 import doctest
+import io
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 
 import khfs_ref
 import khfs_verify
+from khfs_verify.cli.main import main
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -34,6 +38,20 @@ def as_pattern(shown):
     )
 
 
+def output_of(command):
+    """Both streams of a command. One that needs no shell runs in this process, which is quicker."""
+    program, *words = shlex.split(command)
+    if program != "khfs" or re.search(r"[$`]", command) or {"<", ">", "|"}.intersection(words):
+        return subprocess.run(
+            command, shell=True, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        ).stdout
+    output = io.TextIOWrapper(io.BytesIO(), "utf-8")
+    with redirect_stdout(output), redirect_stderr(output):
+        main(words)
+    output.seek(0)
+    return output.read()
+
+
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
@@ -51,10 +69,8 @@ def test_commands_print_what_the_page_shows(sessions):
         for program in {"node", "go"}.intersection(command.split()):
             if not shutil.which(program):
                 pytest.skip(f"{program} is not installed")
-        result = subprocess.run(
-            command, shell=True, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-        )
-        said = result.stdout.strip("\n") + "\n" if result.stdout else ""
+        output = output_of(command)
+        said = output.strip("\n") + "\n" if output else ""
         assert re.fullmatch(as_pattern(shown), said), f"{command}\n{said}"
 
 

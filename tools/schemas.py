@@ -1,5 +1,6 @@
-"""Write the schema of the options from their declaration. Run with ``python -m tools.schemas``."""
+"""Write the JSON schema of the options, from their declaration in the engine."""
 
+import argparse
 import json
 
 from khfs_ref.core.deck import DECKS
@@ -30,4 +31,5 @@ def schema_text() -> str:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(prog="python -m tools.schemas", description=__doc__).parse_args()
     PATH.write_text(schema_text(), encoding="utf-8")

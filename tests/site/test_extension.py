@@ -9,10 +9,11 @@ import pytest
 from sphinx.cmd.build import build_main
 
 from khfs_ref import rulebook
-from khfs_verify.proofs.run import TheoremResult
+from khfs_verify import TheoremResult, Verification
 from khfs_verify.theorems import THEOREMS
 from support import FULL_HEADER, ROOT
-from tools.site import needs, proof_run, statements
+from tools.proof_run import ProofRun
+from tools.site import needs, statements, theorems
 from tools.site.definitions import references
 
 pytestmark = pytest.mark.filterwarnings("ignore:::myst_parser")  # its own deprecations
@@ -88,35 +89,23 @@ def test_an_illegal_example_game_fails_the_build(build, tmp_path):
     assert "breaks TURN-2" in warnings
 
 
-@pytest.mark.parametrize(("outcome", "status", "runs"), [("proved", 0, 1), ("unknown", 1, 2)])
-def test_only_a_proof_passes_and_is_kept(build, tmp_path, monkeypatch, outcome, status, runs):
-    result = TheoremResult("cards-never-move", "They stay.", outcome, "4 seats", 0.0)
-    made = []
-
-    def prove():
-        made.append(proof_run.ProofRun([result], [replace(result, status="proved")], [], "0"))
-        return made[-1]
-
-    monkeypatch.setattr(proof_run, "_prove", prove)
-    monkeypatch.setattr(proof_run, "CACHE", tmp_path / "cache")
-    monkeypatch.setattr("tools.site.theorem_list.proof_run", proof_run.proof_run.__wrapped__)
-    for _ in range(2):
-        _, warnings = build("<!-- generated: theorems -->")
-        assert ("cards-never-move is unknown" in warnings) == status
-    assert len(made) == runs
-
-
-def test_the_kept_run_depends_on_the_engine_and_the_theorems_but_not_the_viewer(tmp_path):
-    def after_adding(path):
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        with (tmp_path / path).open("a") as file:
-            file.write("pass\n")
-        return proof_run.fingerprint(tmp_path)
-
-    play = "verify/khfs_verify/theorems/cards.py"
-    prints = [after_adding(path) for path in ("khfs_ref/core/engine.py", play, play)]
-    assert len(set(prints)) == 3
-    assert after_adding("verify/khfs_verify/viewer/page.py") == prints[-1]
+@pytest.mark.parametrize(
+    ("status", "stale", "warning"),
+    [
+        ("proved", [], ""),
+        ("unknown", [], "cards-never-move is unknown"),
+        ("proved", [("END-1", "cards-never-move")], "run: python -m tools.site needs"),
+    ],
+)
+def test_only_proofs_with_fresh_counterexamples_pass(build, monkeypatch, status, stale, warning):
+    result = TheoremResult("cards-never-move", "They stay.", status, "4 seats", 0.0)
+    equivalence = replace(result, id="engine-equals-model", status="proved")
+    run = ProofRun(Verification([result, equivalence], []).to_json())
+    monkeypatch.setattr(theorems, "proof_run", lambda: run)
+    monkeypatch.setattr(theorems, "stale_pairs", lambda: stale)
+    _, warnings = build("<!-- generated: theorems -->")
+    assert warning in warnings
+    assert ("[khfs.proof]" in warnings) == bool(warning)
 
 
 @pytest.mark.parametrize(

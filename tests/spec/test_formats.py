@@ -17,7 +17,8 @@ def blocks(page, language):
 
 
 def test_the_conversation_in_the_protocol_is_what_the_server_says():
-    (conversation,), server = blocks("protocol.md", "text"), Server()
+    (conversation,) = blocks("protocol.md", "text")
+    server = Server()
     messages = [json.loads(line[2:]) for line in conversation.splitlines()]
     for request, expected in zip(messages[::2], messages[1::2], strict=True):
         reply = server.reply(request)

@@ -1,16 +1,17 @@
 """The Sphinx extension that renders the specification, the proofs and the example games.
 
-Roles: ``rule``, ``theorem`` and ``case``. Directives: ``details``, ``replay``,
-``deck-picture`` and ``table-picture``. Whole parts of pages are written by ``generating``.
+Start at ``pages``, which fills generated Markdown into the pages under ``docs/``. ``links`` adds
+the roles ``rule``, ``theorem`` and ``case``. ``markup`` adds the directive ``details``, and
+``games`` adds ``replay``, ``deck-picture`` and ``table-picture``.
 """
 
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
-from tools.site import coverage, downloads, generating, links, markup, pictures, replays
+from tools.site import downloads, games, links, markup, pages, rules
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    for part in (coverage, downloads, generating, links, markup, pictures, replays):
+    for part in (rules, downloads, pages, links, markup, games):
         part.register(app)
     return {"parallel_read_safe": False, "parallel_write_safe": True}

@@ -7,7 +7,7 @@ from tools.site import needs
 
 parser = argparse.ArgumentParser(prog="python -m tools.site", description=__doc__)
 parser.add_argument("what", choices=["needs"], help="which rules each theorem needs")
-parser.add_argument("--all", action="store_true", help="also what is not out of date")
+parser.add_argument("--all", action="store_true", help="also search again for what is up to date")
 arguments = parser.parse_args()
 with progress() as show:
     needs.renew(needs.every_pair() if arguments.all else needs.stale_pairs(), show)

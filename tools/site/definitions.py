@@ -1,4 +1,9 @@
-"""Where each name in the listed sources is defined, worked out from their type annotations."""
+"""Name resolution for the source files that the site lists: where each name is defined.
+
+A plain name is looked up among the file's definitions and imports. For an attribute, the class of
+its owner is inferred from type annotations; failing that, the attribute is resolved if just one
+class has it. A collection is given the class of its items, which is all that a loop over it needs.
+"""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -11,16 +16,20 @@ _VERIFY = ROOT / "verify" / "khfs_verify"
 # The files that each page of the site lists.
 LISTED = {
     "engine-source": [*sorted(ROOT.glob("khfs_ref/core/[!_]*.py")), ROOT / "khfs_ref" / "game.py"],
-    "model-source": sorted([*_VERIFY.glob("model/[!_]*.py"), *_VERIFY.glob("theorems/[!_]*.py")]),
+    "model-source": [
+        *sorted(_VERIFY.glob("model/[!_]*.py")),
+        *sorted(_VERIFY.glob("theorems/[!_]*.py")),
+        _VERIFY / "solvers" / "terms.py",
+    ],
 }
 
 
 class Definition(NamedTuple):
-    """``gives`` is the name of the class of its value, or of its result if it is called."""
+    """A defining statement. ``class_name`` is the class of its value, or of a call's result."""
 
     path: Path
     node: ast.stmt
-    gives: str = ""
+    class_name: str = ""
 
 
 Namespace = dict[str, Definition]
@@ -51,12 +60,14 @@ def top_level(path: Path) -> Namespace:
 
 
 def _file_of(module: str) -> Path | None:
+    """The file of a module, if it is listed."""
     ending = f"/{module.replace('.', '/')}.py"
     listed = (path for paths in LISTED.values() for path in paths)
     return next((path for path in listed if path.as_posix().endswith(ending)), None)
 
 
 def _defined(path: Path, body: Sequence[ast.stmt]) -> Iterator[tuple[str, Definition]]:
+    """What these statements define, with the attributes that an ``__init__`` among them sets."""
     for node in body:
         match node:
             case ast.ClassDef(name):
@@ -75,6 +86,7 @@ def _defined(path: Path, body: Sequence[ast.stmt]) -> Iterator[tuple[str, Defini
 
 
 def _class_named(annotation: ast.expr | None) -> str:
+    """``Deal`` for ``Deal``, ``Deal | None`` or ``tuple[Deal, ...]``."""
     match annotation:
         case ast.Subscript(slice=part) | ast.Tuple([part, *_]) | ast.BinOp(part):
             return _class_named(part)
@@ -105,17 +117,19 @@ def page_of(path: Path) -> str:
 
 
 class _Resolver(ast.NodeVisitor):
-    """A collection counts as of its items' class, which is all that a loop over it needs."""
+    """Walks one file, tracking the class of each local name. An unknown class is ``""``."""
 
     def __init__(self, path: Path) -> None:
         self.found: dict[ast.expr, Definition] = {}
-        self._top, self._classes = top_level(path), _members(page_of(path))
+        self._top = top_level(path)
+        self._classes = _members(page_of(path))
         self._modules: dict[str, Namespace] = {}
         self._locals: dict[str, str] = {}
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
         for name in node.names:
-            if module := _file_of(f"{node.module}.{name.name}"):
+            module = _file_of(f"{node.module}.{name.name}")
+            if module:
                 self._modules[name.name] = top_level(module)
 
     def visit_ClassDef(self, node: ast.ClassDef) -> None:
@@ -156,7 +170,8 @@ class _Resolver(ast.NodeVisitor):
             self.found[node] = candidates.pop()
 
     def _scoped(self, node: ast.AST, names: dict[str, str]) -> None:
-        outer, self._locals = self._locals, self._locals | names
+        outer = self._locals
+        self._locals = outer | names
         self.generic_visit(node)
         self._locals = outer
 
@@ -174,10 +189,11 @@ class _Resolver(ast.NodeVisitor):
     def _class_of(self, node: ast.expr) -> str:
         match node:
             case ast.Name(name) if name in self._locals:
-                is_named_for_one = name.title() in self._classes  # a step is a Step
-                return self._locals[name] or (name.title() if is_named_for_one else "")
+                if not self._locals[name] and name.title() in self._classes:
+                    return name.title()  # an unannotated ``step`` is taken for a ``Step``
+                return self._locals[name]
             case ast.Call(ast.Name("replace"), [part, *_]) | ast.Call(part):
                 return self._class_of(part)
             case ast.Tuple([part, *_]) | ast.GeneratorExp(part) | ast.ListComp(part):
                 return self._class_of(part)
-        return self.found[node].gives if node in self.found else ""
+        return self.found[node].class_name if node in self.found else ""

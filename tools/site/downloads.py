@@ -13,6 +13,7 @@ _PROGRAMS = (".go", ".js", ".mod", ".py")
 
 
 def example_programs() -> str:
+    """A table of links to the programs under ``examples/``."""
     folders: dict[Path, list[str]] = {}
     for path in _examples():
         if path.suffix in _PROGRAMS:
@@ -22,7 +23,7 @@ def example_programs() -> str:
 
 
 def made_files(env: object) -> dict[str, bytes]:
-    """Files by their address, from when a page that needs one is read until the site is written."""
+    """The generated files by address. They are added as pages are read, and written at the end."""
     kept: dict[str, bytes] = vars(env).setdefault("khfs_files", {})
     return kept
 
@@ -54,7 +55,9 @@ def _make_archives(app: Sphinx, _: str, source: list[str]) -> None:
 
 
 def _write_files(app: Sphinx, error: Exception | None) -> None:
-    for address, content in {} if error else made_files(app.env).items():
+    if error:
+        return
+    for address, content in made_files(app.env).items():
         path = Path(app.outdir, address)
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(content)

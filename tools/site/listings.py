@@ -9,8 +9,8 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import STANDARD_TYPES
 
 from khfs_ref import rule_book
-from tools.site.catalogue import RULE_ID, html_link
 from tools.site.definitions import LISTED, Definition, page_of, references
+from tools.site.links import RULE_ID, html_link
 from tools.site.markup import raw_block
 
 
@@ -56,13 +56,18 @@ def _listing(path: Path) -> str:
 
 
 def _marked_up(path: Path) -> Iterator[str]:
+    """Each line as HTML: highlighted, with a link on each token at which a resolved name ends."""
     by_end = {(at.end_lineno, at.end_col_offset): found for at, found in references(path).items()}
-    number, column, line = 1, 0, ""
+    number = 1
+    column = 0  # in bytes, as ``ast`` counts
+    line = ""
     for kind, token in PythonLexer().get_tokens(path.read_text(encoding="utf-8")):
         for index, text in enumerate(token.split("\n")):
             if index:
                 yield line
-                number, column, line = number + 1, 0, ""
+                number += 1
+                column = 0
+                line = ""
             column += len(text.encode())
             if text and (number, column) in by_end:
                 line += definition_link(by_end[number, column], text)

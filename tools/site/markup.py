@@ -15,7 +15,7 @@ from khfs_ref.records.notation.words import VERDICTS
 
 
 class Details(SphinxDirective):
-    """Content that is folded away under its argument, unless it is ``open``."""
+    """An HTML ``details`` element, or fold. The argument is its summary."""
 
     required_arguments = 1
     final_argument_whitespace = True
@@ -24,8 +24,9 @@ class Details(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         summary, _ = self.parse_inline(self.arguments[0], lineno=self.lineno)
+        tag = "<details open>" if "open" in self.options else "<details>"
         return [
-            html(f"<details{' open' * ('open' in self.options)}><summary>"),
+            html(f"{tag}<summary>"),
             nodes.paragraph("", "", *summary, classes=["summary"]),
             html("</summary>"),
             *self.parse_content_to_nodes(),
@@ -55,7 +56,7 @@ def html(text: str) -> nodes.raw:
 
 
 def raw_block(markup: str) -> str:
-    """HTML amid Markdown. It also spares Sphinx the work of building a long part node by node."""
+    """HTML as a block of Markdown. Sphinx passes it through, which is quick for a long part."""
     return f"`````{{raw}} html\n{markup}\n`````\n"
 
 

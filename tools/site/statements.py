@@ -1,4 +1,9 @@
-"""A theorem's whole statement in the usual symbols, written out from the source that is proved."""
+"""A pretty-printer from a theorem's Python source to logical notation, as HTML.
+
+It walks the syntax tree of the very function that is proved, so the page cannot drift from the
+proof. Connectives and quantifiers become symbols, anything else keeps its Python form, and each
+name links to its definition. Helper functions of the theorems are printed after the statement.
+"""
 
 import ast
 import inspect
@@ -9,8 +14,8 @@ from pathlib import Path
 
 from khfs_verify.model.sight import Model
 from khfs_verify.theorems.statement import Scene, Theorem
-from tools.site.catalogue import html_link
 from tools.site.definitions import Definition, references, tree
+from tools.site.links import html_link
 from tools.site.listings import definition_link
 
 _CONNECTIVES = {"and_": "∧", "or_": "∨", "implies": "→", "iff": "↔"}  # noqa: RUF001
@@ -22,10 +27,10 @@ _OVER_THE_TABLE = {
     "every_card": "∀ card",
     "some_card": "∃ card",
 }
-_LOOSE = (*_CONNECTIVES, *_OVER_ITEMS, *_OVER_THE_TABLE, "ite")
-_UNSAID = ("s", "self", "model", "table")  # there is only one of each
+_COMPOUND = (*_CONNECTIVES, *_OVER_ITEMS, *_OVER_THE_TABLE, "ite")  # bracketed as operands
+_IMPLICIT = ("s", "self", "model", "table")  # not printed, since there is only one of each
 _ONE_LINE = 90  # characters of source, past which a conjunction takes a line for each part
-_HYPOTHESIS = (
+_TWIN_HYPOTHESIS = (
     (Scene, "starts_the_same"),
     (Scene, "looks_the_same"),
     (Scene, "looks_like"),
@@ -38,24 +43,24 @@ Row = tuple[str, str]  # a word, and the HTML that it introduces
 
 
 def statement_html(theorem: Theorem) -> str:
-    """What it ranges over, the hypothesis, the formula, and each definition of its own."""
+    """What the theorem ranges over, its hypothesis, its formula and its helper functions."""
     game = "".join(f", in the game without {html_link('rule', rule)}" for rule in theorem.without)
     rows = [("for", f"{theorem.about.value}{game}")]
     if theorem.about.has_twin:
-        starts, looks = (_named(_definition(*part)) for part in _HYPOTHESIS[:2])
+        starts, looks = (_named(_definition(*part)) for part in _TWIN_HYPOTHESIS[:2])
         hypothesis = f"<code>∀ card c: {starts}(c)</code>, and <code>{looks}</code> at every action"
         rows.append(
             ("given", f'{hypothesis} so far: <a href="#twin-games">the games are twins</a>')
         )
-    writer = _Writer()
-    rows += writer.rows(_definition(theorem.formula))
-    return _box([*rows, *writer.definitions()])
+    printer = _Printer()
+    rows += printer.rows(_definition(theorem.formula))
+    return _box([*rows, *printer.definitions()])
 
 
 def twin_html() -> str:
     """The hypothesis about twin games, down to what a viewer is shown."""
-    writer = _Writer(_definition(*part) for part in _HYPOTHESIS)
-    return _box(writer.definitions("def"))
+    printer = _Printer(_definition(*part) for part in _TWIN_HYPOTHESIS)
+    return _box(printer.definitions("def"))
 
 
 def source_link(theorem: Theorem) -> str:
@@ -63,8 +68,9 @@ def source_link(theorem: Theorem) -> str:
 
 
 def _definition(owner: Callable[..., object], method: str | None = None) -> Definition:
-    """That of a function, or of a method of a class."""
-    path, name = Path(inspect.getfile(owner)), method or owner.__name__
+    """The definition of a function, or of a method of a class."""
+    path = Path(inspect.getfile(owner))
+    name = method or owner.__name__
     functions = (node for node in ast.walk(tree(path)) if isinstance(node, ast.FunctionDef))
     return Definition(path, next(node for node in functions if node.name == name))
 
@@ -83,8 +89,8 @@ def _box(rows: Iterable[Row]) -> str:
     return f'<div class="formula">{cells}</div>'
 
 
-class _Writer:
-    """What has no symbol here keeps its Python form. No name loses its link."""
+class _Printer:
+    """Prints functions, and collects the helper functions that they call, to be printed after."""
 
     def __init__(self, wanted: Iterable[Definition] = ()) -> None:
         self._wanted = {each.node: each for each in wanted}
@@ -92,7 +98,7 @@ class _Writer:
         self._aliases: dict[str, Definition] = {}  # such as state, after ``state = s.state``
 
     def definitions(self, word: str = "where") -> Iterator[Row]:
-        """Those that were asked for, and the helpers of the theorems that have been named."""
+        """The wanted definitions. Printing one may add more."""
         done = 0
         while done < len(self._wanted):
             definition = list(self._wanted.values())[done]
@@ -106,7 +112,8 @@ class _Writer:
 
     def rows(self, definition: Definition) -> Iterator[Row]:
         function = _function(definition)
-        self._references, self._aliases = references(definition.path), {}
+        self._references = references(definition.path)
+        self._aliases = {}
         is_theorem = function.returns is not None and ast.unparse(function.returns) == "Implication"
         for word, text in self._statements(function.body, is_theorem):
             yield word, f"<code>{text}</code>"
@@ -136,13 +143,15 @@ class _Writer:
                     yield "", self._as_written(statement)
 
     def _let(self, name: str, value: ast.expr) -> Iterator[Row]:
+        """A row for an assignment, unless it would read ``state := state``."""
         text = self._lines(value)
-        if name not in _UNSAID and name != re.sub("<[^>]+>", "", text):
+        if name not in _IMPLICIT and name != re.sub("<[^>]+>", "", text):
             yield "let", f"{name} := {text}"
         elif value in self._references:
             self._aliases[name] = self._references[value]
 
     def _lines(self, node: ast.expr) -> str:
+        """An expression, with a line for each part if it is a long conjunction or constructor."""
         if isinstance(node, ast.Call) and len(ast.unparse(node)) > _ONE_LINE:
             if _called(node) == "and_" and len(node.args) > 1:
                 return "<br>∧ ".join(map(self._operand, node.args))
@@ -156,8 +165,8 @@ class _Writer:
             case ast.Call(keywords=[]):
                 return self._call(node)
             case ast.Attribute(owner, name):
-                is_unsaid = _called(owner) in _UNSAID
-                return ("" if is_unsaid else f"{self._text(owner)}.") + self._linked(node, name)
+                prefix = "" if _called(owner) in _IMPLICIT else f"{self._text(owner)}."
+                return prefix + self._linked(node, name)
             case ast.Name(name):
                 return self._linked(node, name)
             case ast.Lambda(arguments, body):
@@ -167,7 +176,8 @@ class _Writer:
         return self._as_written(node)
 
     def _as_written(self, node: ast.AST) -> str:
-        """Python's own text for the node, with each of its parts written as here."""
+        """The node as Python writes it, but with each subexpression printed by this class."""
+        # Each subexpression is swapped for a numbered placeholder, which is filled in afterwards.
         parts: list[str] = []
 
         def hole(child: object) -> object:
@@ -187,7 +197,8 @@ class _Writer:
 
     def _linked(self, node: ast.expr, name: str) -> str:
         alias = self._aliases.get(name) if isinstance(node, ast.Name) else None
-        if (found := self._references.get(node, alias)) is None:
+        found = self._references.get(node, alias)
+        if found is None:
             return name
         is_helper = found.path.parent.name == "theorems" and found.node in tree(found.path).body
         if is_helper and isinstance(found.node, ast.FunctionDef):
@@ -217,14 +228,16 @@ class _Writer:
                 return f"{_OVER_ITEMS[name]} x ∈ {self._text(items)}: {self._text(test)}(x)"
             case [ast.Constant(str(setting))] if name == "option":
                 return f"{self._text(call.func)}({escape(setting)})"
-        said = [self._text(each) for each in call.args if _called(each) not in _UNSAID]
-        return self._text(call.func) + (f"({', '.join(said)})" if said or not call.args else "")
+        arguments_shown = [self._text(each) for each in call.args if _called(each) not in _IMPLICIT]
+        if call.args and not arguments_shown:
+            return self._text(call.func)
+        return f"{self._text(call.func)}({', '.join(arguments_shown)})"
 
-    def _operand(self, node: ast.expr, *also_loose: str) -> str:
-        """In brackets wherever it is compound, so that nothing rests on precedence."""
-        is_call = isinstance(node, ast.Call) and _called(node) in (*_LOOSE, *also_loose)
-        is_loose = is_call or isinstance(node, ast.BinOp | ast.BoolOp | ast.IfExp | ast.Compare)
-        return f"({self._text(node)})" if is_loose else self._text(node)
+    def _operand(self, node: ast.expr, *also_compound: str) -> str:
+        """An expression, in brackets if it is compound, so that nothing rests on precedence."""
+        is_call = isinstance(node, ast.Call) and _called(node) in (*_COMPOUND, *also_compound)
+        is_compound = is_call or isinstance(node, ast.BinOp | ast.BoolOp | ast.IfExp | ast.Compare)
+        return f"({self._text(node)})" if is_compound else self._text(node)
 
     def _ranges(self, loops: list[ast.comprehension]) -> str:
         return ", ".join(f"{self._text(loop.target)} ∈ {self._text(loop.iter)}" for loop in loops)
@@ -239,7 +252,7 @@ def _called(node: ast.expr) -> str:
 
 
 def _parameters(function: ast.FunctionDef) -> str:
-    said = [each.arg for each in function.args.args if each.arg not in _UNSAID]
+    said = [each.arg for each in function.args.args if each.arg not in _IMPLICIT]
     return f"({', '.join(said)})" if said else ""
 
 

@@ -1,25 +1,41 @@
-"""The rule book with its links, and the rulings, both from ``spec/rules.md``."""
+"""The rule book and the rulings, both made from ``spec/rules.md``.
+
+Each rule gets links to its theorems, its cases and the engine's lines that cite it. A rule with no
+theorem or no case fails the build, unless the book says why none can apply.
+"""
 
 import re
 from collections.abc import Iterator
+
+from sphinx.application import Sphinx
+from sphinx.util import logging
 
 from khfs_ref import Rule, rulebook
 from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import listed
 from khfs_verify.model.faults import FAULTS
-from tools.site.catalogue import about_rule, anchor, families
-from tools.site.coverage import EXEMPTION, RULE_SECTION, exemptions
+from tools.site.links import about_rule, anchor, families
 from tools.site.listings import engine_lines
 from tools.site.markup import badge, folded
 from tools.site.needs import kept_needs
 
+logger = logging.getLogger(__name__)
+
+_RULE_SECTION = re.compile(
+    r"^### (?P<id>[A-Z]+-\d+) (?P<title>[^\n]+)\n(?P<body>.*?)(?=^#{2,3} |\Z)", re.M | re.S
+)
+_EXEMPTION = re.compile(r"^\*No (?P<role>theorem|case)\.\* (?P<reason>\S.*?)\n\n", re.M | re.S)
 _SOURCE = re.compile(r"^\*(Tradition|Ruling)\.\* ", re.MULTILINE)
 _UNFOLDED = 3  # links that are shown without a click
 
 
+def register(app: Sphinx) -> None:
+    app.connect("builder-inited", _report_gaps)
+
+
 def rule_book_page() -> str:
     book = (rulebook.SPEC / "rules.md").read_text(encoding="utf-8")
-    return RULE_SECTION.sub(_rule, book).replace("```text\n", "```record\n")
+    return _RULE_SECTION.sub(_rule, book).replace("```text\n", "```record\n")
 
 
 def ruling(rule: Rule) -> str:
@@ -34,8 +50,9 @@ def ruling(rule: Rule) -> str:
 
 
 def _rule(section: re.Match[str]) -> str:
-    rule, excused = section["id"], exemptions(section["body"])
-    body = EXEMPTION.sub("", section["body"]).strip()
+    rule = section["id"]
+    excused = _exemptions(section["body"])
+    body = _EXEMPTION.sub("", section["body"]).strip()
     body = _SOURCE.sub(lambda found: f"{{.source}}\n{badge(found[1], found[1].lower())} ", body)
     links = {
         "Theorems": _links("theorem", about_rule("theorem", rule)),
@@ -64,7 +81,8 @@ def _without(rule: str) -> str:
     if not broken:
         return ""
     fail = "a theorem fails" if len(broken) == 1 else f"{len(broken)} theorems fail"
-    summary, links = f"If {FAULTS[rule].description}, {fail}", _links("theorem", broken)
+    summary = f"If {FAULTS[rule].description}, {fail}"
+    links = _links("theorem", broken)
     return f"{summary}: {links}" if len(broken) <= _UNFOLDED else folded(summary, links)
 
 
@@ -80,9 +98,35 @@ def _links(role: str, names: list[str]) -> str:
 
 
 def _facts(facts: dict[str, str], style: str) -> str:
+    """A definition list of the entries that are not empty."""
     entries = (
         f"{term}\n:   " + text.strip().replace("\n", "\n    ")
         for term, text in facts.items()
         if text
     )
     return f"{{.facts .{style}}}\n" + "\n\n".join(entries)
+
+
+def _report_gaps(_: Sphinx) -> None:
+    path = rulebook.SPEC / "rules.md"
+    for line, gap in _gaps(path.read_text(encoding="utf-8")):
+        logger.warning(gap, location=f"{path}:{line}", type="khfs", subtype="coverage")
+
+
+def _gaps(book: str) -> Iterator[tuple[int, str]]:
+    """The line and a warning for each uncovered rule, and each exemption that is out of date."""
+    for rule in _RULE_SECTION.finditer(book):
+        line = book.count("\n", 0, rule.start()) + 1
+        excused = _exemptions(rule["body"])
+        for role in ("theorem", "case"):
+            covering = about_rule(role, rule["id"])
+            if not covering and role not in excused:
+                advice = f'add one, or a paragraph "*No {role}.* ..." on why none can apply'
+                yield line, f"rule {rule['id']} has no {role}; {advice}"
+            elif covering and role in excused:
+                yield line, f"rule {rule['id']} says that it has no {role}, but has {covering[0]}"
+
+
+def _exemptions(body: str) -> dict[str, str]:
+    """Why a rule has no ``theorem`` or no ``case``, from its text in the rule book."""
+    return {found["role"]: " ".join(found["reason"].split()) for found in _EXEMPTION.finditer(body)}

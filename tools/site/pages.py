@@ -1,5 +1,8 @@
-"""Filling pages in. A line ``<!-- generated: NAME -->`` is replaced by the Markdown of that name,
-which is a key of ``PARTS`` or a file such as ``spec/protocol.md``."""
+"""Filling generated Markdown into the pages.
+
+A line ``<!-- generated: NAME -->`` is replaced before Sphinx reads the page. ``NAME`` is a key of
+``PARTS``, or a file of the specification such as ``spec/protocol.md``.
+"""
 
 import re
 from collections.abc import Callable
@@ -11,7 +14,7 @@ from sphinx.util import logging
 
 from khfs_ref import rule_book, rulebook
 from khfs_ref.errors import suggestion
-from tools.site import case_list, command_list, downloads, rule_pages, statements, theorem_list
+from tools.site import cases, commands, downloads, rules, statements, theorems
 from tools.site.definitions import LISTED
 from tools.site.listings import listings
 from tools.site.markup import raw_block
@@ -26,17 +29,17 @@ def _schemas() -> str:
 
 
 PARTS: dict[str, Callable[[], str]] = {
-    "rule book": rule_pages.rule_book_page,
-    "theorems": theorem_list.theorems,
+    "rule book": rules.rule_book_page,
+    "theorems": theorems.theorems_page,
     "twin games": lambda: raw_block(statements.twin_html()),
-    "cases": case_list.cases,
+    "cases": cases.cases_page,
     "schemas": _schemas,
-    "commands": command_list.commands,
+    "commands": commands.commands_page,
     "example programs": downloads.example_programs,
-    "kill matrix": lambda: kill_matrix.tables(),  # late, for that module imports from this package
+    "kill matrix": lambda: kill_matrix.tables(),  # looked up late: it imports this package
     **{page: partial(listings, page) for page in LISTED},
     **{
-        f"ruling {rule.id}": partial(rule_pages.ruling, rule)
+        f"ruling {rule.id}": partial(rules.ruling, rule)
         for rule in rule_book().values()
         if rule.source == "ruling"
     },
@@ -68,5 +71,5 @@ def _fill_in(_: Sphinx, docname: str, source: list[str]) -> None:
 
 
 def _every_page(_: Sphinx, env: BuildEnvironment, *changes: set[str]) -> set[str]:
-    """Any page may depend on the code, and a page that is not read again repeats no warning."""
+    """Have every page read again, since any may depend on the code, or have to repeat a warning."""
     return env.found_docs

@@ -1,38 +1,62 @@
-"""The theorems as the proof run found them."""
+"""The page of theorems, from the results of ``khfs verify``.
+
+The build fails on anything short of a proof, and on a kept counterexample that is out of date.
+"""
 
 from collections.abc import Iterator
-from itertools import groupby
+from html import escape
+from importlib.metadata import version
+from itertools import groupby, zip_longest
 
+from sphinx.util import logging
+
+from khfs_ref import record_to_text
+from khfs_ref.records.notation.writer import event_to_text
+from khfs_verify import Exhibit, TheoremResult
 from khfs_verify.model.faults import FAULTS
-from khfs_verify.proofs.bmc import Exhibit
 from khfs_verify.proofs.needs import DEPTHS, Need, droppable_rules
-from khfs_verify.proofs.run import TheoremResult
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import Theorem
-from tools.site.catalogue import EQUIVALENCE, anchor
-from tools.site.exhibits import exhibit_html
-from tools.site.markup import badge, folded, raw_block
-from tools.site.needs import kept_needs
-from tools.site.proof_run import ProofRun, proof_run
+from tools.proof_run import proof_run
+from tools.site.links import EQUIVALENCE, anchor
+from tools.site.markup import badge, folded, raw_block, record_html
+from tools.site.needs import kept_needs, stale_pairs
 from tools.site.statements import source_link, statement_html
 
+logger = logging.getLogger(__name__)
 
-def theorems() -> str:
+
+def theorems_page() -> str:
     run = proof_run()
-    parts = list(_summary(run))
-    for module, results in groupby(run.theorems, lambda r: THEOREMS[r.id].formula.__module__):
+    for problem in [*run.problems, *_stale_needs()]:
+        logger.warning(problem, type="khfs", subtype="proof")
+    theorems = [result for result in run.results if result.id != EQUIVALENCE]
+    equivalence = [result for result in run.results if result.id == EQUIVALENCE]
+    parts = list(_summary(theorems))
+    for module, results in groupby(theorems, lambda r: THEOREMS[r.id].formula.__module__):
         parts.append(f"## {module.rpartition('.')[2].title()}")
         for result in results:
             parts += _theorem(result, [need for need in kept_needs() if need.theorem == result.id])
-    return "\n\n".join([*parts, *_equivalence(run.equivalence)])
+    return "\n\n".join([*parts, *_equivalence(equivalence)])
 
 
-def _summary(run: ProofRun) -> Iterator[str]:
-    proved = sum(result.status == "proved" for result in run.theorems)
+def _stale_needs() -> Iterator[str]:
+    stale = stale_pairs()
+    if stale:
+        rule, theorem = stale[0]
+        yield (
+            f"whether {theorem} needs {rule} is out of date, among {len(stale)} such pairs; "
+            "run: python -m tools.site needs"
+        )
+
+
+def _summary(results: list[TheoremResult]) -> Iterator[str]:
+    proved = sum(result.status == "proved" for result in results)
     refuted = sum(need.counterexample is not None for need in kept_needs())
+    solver = version("z3-solver")
     yield "## This run"
     yield (
-        f"Z3 {run.solver_version} proved **{proved} of {len(run.theorems)} theorems**. In a longer "
+        f"Z3 {solver} proved **{proved} of {len(results)} theorems**. In a longer "
         f"search, whose results are kept between builds, each of {len(droppable_rules())} rules "
         f"was dropped in turn and every theorem tried again. That gave {refuted} games that break "
         "a theorem, and this build confirmed each of them in the model. In "
@@ -41,7 +65,7 @@ def _summary(run: ProofRun) -> Iterator[str]:
         f"or {DEPTHS.twins + 1} with a twin."
     )
     rows = ["| Theorem | False without |", "|---|---|"]
-    for result in run.theorems:
+    for result in results:
         rules = [n.rule for n in kept_needs() if n.theorem == result.id and n.counterexample]
         rows.append(f"| {{theorem}}`{result.id}` | {', '.join(rules) or 'none found'} |")
     yield folded("**All theorems, and the rules that each needs**", "\n".join(rows))
@@ -78,7 +102,7 @@ def _theorem(result: TheoremResult, needs: list[Need]) -> Iterator[str]:
 
 
 def _lemmas(theorem: Theorem) -> list[Theorem]:
-    """All that the proof may assume, and that their proofs may in turn."""
+    """The lemmas that the proof uses, directly or through other lemmas."""
     found = list(theorem.uses)
     for lemma in found:
         found += [each for each in lemma.uses if each not in found]
@@ -90,17 +114,14 @@ def _needs(needs: list[Need]) -> Iterator[str]:
         if need.counterexample:
             summary = f"**Needs** {need.rule}: false if {FAULTS[need.rule].description}"
             yield folded(summary, f"Played without {need.rule}:\n\n{_games(need.counterexample)}")
-    if unsettled := [need.rule for need in needs if not need.counterexample]:
+    unsettled = [need.rule for need in needs if not need.counterexample]
+    if unsettled:
         yield (
             f"{{.proof-only}}\n**The proof uses** {', '.join(unsettled)}. Without any one of "
             "these the last search lost the proof, but has no short game that breaks the claim."
         )
     if not needs:
         yield "{.proof-only}\nThe last search still proved it with any one rule dropped."
-
-
-def _games(exhibit: Exhibit) -> str:
-    return raw_block(exhibit_html(exhibit))
 
 
 def _equivalence(results: list[TheoremResult]) -> Iterator[str]:
@@ -115,3 +136,28 @@ def _equivalence(results: list[TheoremResult]) -> Iterator[str]:
         f"| {each.scope} | {badge(each.status, each.status)} | {each.note} |" for each in results
     )
     yield "\n".join(["| Table | Result | Covered |", "|---|---|---|", *rows])
+
+
+def _games(exhibit: Exhibit) -> str:
+    """A game that the solver found. A twin stands beside it, marked where the two differ."""
+    game = record_to_text(exhibit.game).rstrip()
+    if exhibit.refused:
+        game += f"\n{event_to_text(exhibit.refused, exhibit.game)}  # refused"
+    if exhibit.twin is None:
+        return raw_block(record_html(game))
+    viewer = "a spectator" if exhibit.viewer is None else f"seat {exhibit.viewer}"
+    texts = (game, record_to_text(exhibit.twin))
+    lines = zip_longest(*(filter(None, text.splitlines()) for text in texts), fillvalue="")
+    rows = "".join(f"<tr>{_cell(one, other)}{_cell(other, one)}</tr>" for one, other in lines)
+    headings = f"<tr><th>The game</th><th>Its twin, for {viewer}</th></tr>"
+    return raw_block(f'<table class="twins"><thead>{headings}</thead><tbody>{rows}</tbody></table>')
+
+
+def _cell(line: str, other: str) -> str:
+    """A line of one game, with each word marked that the other game's line lacks."""
+    shared = {word.rstrip(";:") for word in (other or line).split()}
+    words = (
+        escape(word) if word.rstrip(";:") in shared else f"<mark>{escape(word)}</mark>"
+        for word in line.split()
+    )
+    return f"<td>{' '.join(words)}</td>"

@@ -1,18 +1,36 @@
-"""Pictures of the cards and of the table, drawn from the engine's own deck and views."""
+"""The directives that show a game: a framed replay, and SVG pictures of the deck and the table.
+
+The pictures are drawn from the engine's own deck and views, so they cannot disagree with it.
+"""
 
 from collections.abc import Iterator, Sequence
 from html import escape
+from pathlib import Path
 
 from docutils import nodes
 from docutils.parsers.rst import directives
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
-from khfs_ref import Accusation, Ask, Event, Pass, Show, View, replay, sentence
+from khfs_ref import (
+    Accusation,
+    Ask,
+    BadInput,
+    Event,
+    Pass,
+    Record,
+    Show,
+    View,
+    load_record,
+    replay,
+    sentence,
+)
 from khfs_ref.core.deck import KHFS
+from khfs_verify import check, replay_page
 from khfs_verify.viewer.names import card_label
+from tools.site.definitions import ROOT
+from tools.site.downloads import made_files
 from tools.site.markup import html
-from tools.site.replays import RecordDirective
 
 CARD_WIDTH, CARD_HEIGHT = 32, 46
 WIDTH, HEIGHT = 440, 380
@@ -26,14 +44,55 @@ _ARROWS = (
 )
 
 
+def register(app: Sphinx) -> None:
+    app.add_directive("replay", FramedReplay)
+    app.add_directive("deck-picture", DeckPicture)
+    app.add_directive("table-picture", TablePicture)
+
+
+class RecordDirective(SphinxDirective):
+    """A directive whose argument is the path of a legal record, from the project's root."""
+
+    required_arguments = 1
+
+    def record(self) -> Record:
+        try:
+            record = load_record(ROOT / self.arguments[0])
+        except BadInput as error:
+            raise self.error(str(error)) from None
+        verdict = check(record)
+        if not verdict.ok:
+            raise self.error(f"{self.arguments[0]} breaks {verdict.rule}: {verdict.reason}")
+        return record
+
+
+class FramedReplay(RecordDirective):
+    """A replay page in a frame. Each line of the content is a formula for its timeline."""
+
+    has_content = True
+    option_spec = {"title": directives.unchanged_required}  # noqa: RUF012
+
+    def run(self) -> list[nodes.Node]:
+        path = self.arguments[0]
+        title = self.options.get("title", "Replay")
+        address = f"replays/{Path(path).stem}.html"
+        formulas = [line for line in self.content if line.strip()]
+        page = replay_page(self.record(), title=title, formulas=formulas)
+        made_files(self.env)[address] = page.encode()
+        attributes = f'class="replay" src="{address}" title="{escape(title)}" loading="lazy"'
+        frame = f"<iframe {attributes}></iframe>"
+        links = f'<a href="{address}">Open on a page of its own</a> · [`{path}`](../{path})'
+        return [html(frame), *self.parse_text_to_nodes(f"{{.under-replay}}\n{links}")]
+
+
 class DeckPicture(SphinxDirective):
     """The standard deck, a row for each kind."""
 
     def run(self) -> list[nodes.Node]:
-        pitch, rows = CARD_WIDTH + 3, []
+        rows = []
         for row, (name, cards) in enumerate(zip(KHFS.kind_names, KHFS.kinds, strict=True)):
             rows.append(_text(WIDTH / 2, 24 + 80 * row, f"{len(cards)} {name}s", "name"))
-            rows += _row(cards, WIDTH / 2, 57 + 80 * row, pitch)
+            rows += _row(cards, WIDTH / 2, 57 + 80 * row, CARD_WIDTH + 3)
         felt = f'<rect class="felt" width="{WIDTH}" height="176" rx="16"/>'
         return [_svg(176, f"The deck: {' '.join(KHFS.cards)}", [felt, *rows])]
 
@@ -59,11 +118,6 @@ class TablePicture(RecordDirective):
         return [_svg(HEIGHT, label, list(_table(view, viewer, names, latest)))]
 
 
-def register(app: Sphinx) -> None:
-    app.add_directive("deck-picture", DeckPicture)
-    app.add_directive("table-picture", TablePicture)
-
-
 def _latest(events: Sequence[Event]) -> Sequence[Event]:
     """The last question with its answers, or the last accusation."""
     starts = [index for index, event in enumerate(events) if isinstance(event, Ask | Accusation)]
@@ -79,8 +133,12 @@ def _table(view: View, viewer: int, names: list[str], latest: Sequence[Event]) -
         for event in latest:
             if isinstance(event, Show) and event.player == seat:
                 faces[-1] = event.card
-        yield from _row(view.hand if seat == viewer else faces, x, y, 28 if seat == viewer else 17)
-        yield _text(x, y + name_offset, names[seat] + " (you)" * (seat == viewer), "name")
+        if seat == viewer:
+            yield from _row(view.hand, x, y, 28)
+            yield _text(x, y + name_offset, f"{names[seat]} (you)", "name")
+        else:
+            yield from _row(faces, x, y, 17)
+            yield _text(x, y + name_offset, names[seat], "name")
     centre = next((event.solution for event in latest if isinstance(event, Accusation)), None)
     yield from _row(centre or (None, None), WIDTH / 2, HEIGHT / 2, 38)
     yield _text(WIDTH / 2, HEIGHT / 2 - 31, "centre", "label")
@@ -103,13 +161,15 @@ def _speech(event: Event) -> str:
 
 
 def _bubble(x: float, y: float, words: str, event: Event) -> str:
-    width, style = 7.2 * len(words) + 22, "spoken" if isinstance(event, Ask | Pass) else "done"
+    width = 7.2 * len(words) + 22
+    style = "spoken" if isinstance(event, Ask | Pass) else "done"
     x = min(max(x, width / 2 + 6), WIDTH - width / 2 - 6)
     box = f'<rect x="{x - width / 2}" y="{y - 13}" width="{width}" height="26" rx="13"/>'
     return f'<g class="bubble {style}">{box}{_text(x, y + 5, words, "words")}</g>'
 
 
 def _row(cards: Sequence[str | None], x: float, y: float, pitch: float) -> Iterator[str]:
+    """Cards centred on a point, ``pitch`` apart. None is a card that lies face down."""
     for position, card in enumerate(cards):
         middle = x + pitch * (position - (len(cards) - 1) / 2)
         yield f'<g transform="translate({middle} {y})">{_card(card)}</g>'
@@ -123,8 +183,10 @@ def _card(card: str | None) -> str:
 
     if card is None:
         return outline("face", 0) + outline("back", 3)
-    label, ink = card_label(KHFS, card), "red" if card[-1] in "DH" else "black"
-    rank, suit = _text(0, -3, label[:-1], f"rank {ink}"), _text(0, 16, label[-1], f"suit {ink}")
+    label = card_label(KHFS, card)
+    ink = "red" if card[-1] in "DH" else "black"
+    rank = _text(0, -3, label[:-1], f"rank {ink}")
+    suit = _text(0, 16, label[-1], f"suit {ink}")
     return outline("face", 0) + rank + suit
 
 

@@ -1,4 +1,7 @@
-"""What release 5841b38 made public stays, what it wrote opens, and its commands print the same."""
+"""What a release made public stays, what it wrote still opens, and its commands print the same.
+
+Each folder here is named after a release's commit, and holds what that release itself produced.
+"""
 
 import json
 import shutil
@@ -6,15 +9,22 @@ from pathlib import Path
 
 import pytest
 
-from khfs_ref import load_record, record_from_json, record_to_json
+from khfs_ref import load_record, record_from_json, record_to_json, record_to_text
 from khfs_verify import check
 from releases.digests import digest
+from releases.surface import FIRST_RELEASE, surface
 from releases.transcripts import commands, run, transcript
 
 RELEASE = Path(__file__).parent / "5841b38"
 COMMANDS = commands(RELEASE)
 WRITTEN = RELEASE / "written"
 FORMATS = {".txt": "", ".json": "--json", ".csv": "--csv", ".tsv": "--tsv"}
+
+
+def test_no_released_name_parameter_flag_key_rule_or_theorem_is_gone():
+    today = surface()
+    for release in (FIRST_RELEASE, RELEASE):
+        assert set((release / "surface.txt").read_text("utf-8").splitlines()) - today == set()
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -38,6 +48,17 @@ def test_a_record_opens_whole_and_is_written_the_same(path, monkeypatch):
     assert record_to_json(load_record(path)) == as_json
     written, _ = run(f"convert {path.stem}.json {FORMATS[path.suffix]}")
     assert written == path.read_text("utf-8")
+
+
+@pytest.mark.filterwarnings("ignore:.*Di and Ed")
+@pytest.mark.parametrize(
+    "text", sorted(FIRST_RELEASE.glob("written/*.txt")), ids=lambda path: path.stem
+)
+def test_a_record_of_the_first_release_opens_whole_in_both_formats(text):
+    as_json = text.with_suffix(".json")
+    assert load_record(text) == load_record(as_json)
+    assert record_to_json(load_record(text)) == json.loads(as_json.read_text("utf-8"))
+    assert record_to_text(load_record(as_json)) == text.read_text("utf-8")
 
 
 def test_each_line_of_a_simulation_log_is_a_legal_game():

@@ -1,4 +1,4 @@
-"""The reference of the commands, from their own parsers."""
+"""The reference of the commands, made from their argument parsers."""
 
 import argparse
 import re
@@ -9,7 +9,7 @@ from khfs_verify.cli.main import COMMANDS, build_parser
 _USAGE_WIDTH = 76
 
 
-def commands() -> str:
+def commands_page() -> str:
     rows = (
         f"| [`khfs {name}`](#khfs-{name}) | {_sentence(job)} |" for name, job in COMMANDS.items()
     )

@@ -1,4 +1,7 @@
-"""The public surface as lines of text. Run this file to pin the surface of a release."""
+"""The public surface as lines of text. Run this file to pin the surface of a release.
+
+The JSON keys of the other commands and modes are pinned with their output, by ``transcripts``.
+"""
 
 import contextlib
 import inspect
@@ -13,18 +16,19 @@ from khfs_verify.cli.main import main
 from khfs_verify.theorems import THEOREMS
 from support import ROOT, example_game
 
+FIRST_RELEASE = ROOT / "tests" / "version_1"
 LESSON, NORTH, MISHEARD = (
     str(ROOT / "examples" / "games" / f"{name}.txt") for name in ("lesson", "north", "misheard")
 )
 RUNS = {
     "check": ["check", MISHEARD],
-    "convert": ["convert", str(ROOT / "tests" / "version_1" / "record.txt")],
+    "convert": ["convert", str(FIRST_RELEASE / "record.txt")],
     "deduce": ["deduce", NORTH, "--why", "KH", "--advice"],
     "deduce-contradiction": ["deduce", MISHEARD],
     "deduce-review": ["deduce", LESSON, "--review"],
     "query": ["query", LESSON, "solved(1)", "--after", "1"],
     "claim": ["prove", "--players", "4", "--claim", "not asked(1)"],
-    "claims": ["prove", "--players", "4", "--claims", str(ROOT / "tests/version_1/claims.txt")],
+    "claims": ["prove", "--players", "4", "--claims", str(FIRST_RELEASE / "claims.txt")],
     "prove": ["prove", "--players", "4", "--jobs", "1", "--theorem", "the-notepad-is-sound"],
     "compare": ["compare", "standard", "accusers=asker", "--players", "4"],
     "simulate": ["simulate", "--games", "2"],

@@ -9,11 +9,11 @@ from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.conformance.cases import Case, fixed_cases
 from khfs_verify.conformance.diagnosis.describe import script_to_text
 from khfs_verify.conformance.scripts import JsonObject, Look
-from tools.site.catalogue import anchor, catalogue, families, html_link
+from tools.site.links import anchor, catalogue, families, html_link
 from tools.site.markup import raw_block, record_html
 
 
-def cases() -> str:
+def cases_page() -> str:
     fixed = {case.id: case for case in fixed_cases()}
     parts = [
         "## Every fixed case",
@@ -21,7 +21,8 @@ def cases() -> str:
         '<a href="khfs-cases.zip">download them all</a> as one archive.',
     ]
     for rule in rule_book().values():
-        if own := families([name for name, case in fixed.items() if case.covers[0] == rule.id]):
+        own = families([name for name, case in fixed.items() if case.covers[0] == rule.id])
+        if own:
             folds = [_family(family, [fixed[name] for name in own[family]]) for family in own]
             parts += [f"### {rule.id} {rule.title}", f"{rule.statement} {_sources(rule.id)}"]
             parts.append(raw_block("\n".join(folds)))
@@ -41,7 +42,8 @@ def _family(name: str, members: list[Case]) -> str:
 
 
 def _case(case: Case) -> str:
-    script, (dealt, *replies) = case.script, case.replies
+    script = case.script
+    dealt, *replies = case.replies
     covers = ", ".join(html_link("rule", rule) for rule in case.covers)
     heading = f'{_anchor(case.id)}<code class="literal">{case.id}</code> covers {covers}.'
     steps = "".join(
@@ -75,6 +77,7 @@ def _view(look: Look, view: JsonObject) -> str:
 
 
 def _table(generated: list[str]) -> Iterator[str]:
+    """A row for each family of generated cases."""
     yield "| Cases | How many | Rules |\n|---|--:|---|"
     for family, names in families(generated).items():
         covered = {rule for name in names for rule in catalogue()["case"][name].rules}

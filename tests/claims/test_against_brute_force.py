@@ -9,15 +9,10 @@ import pytest
 from khfs_ref import Refused, Rules, load_rules, new_game
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify import Undecided, check, prove_claim
-from khfs_verify.claims import cegar as bounded
-from khfs_verify.claims import check as seeking
-from khfs_verify.claims import encoding as symbolic
-from khfs_verify.claims import self_composition as tableau
+from khfs_verify.claims import cegar, encoding, self_composition
+from khfs_verify.claims import check as checking
 from khfs_verify.claims.verdicts import find_game
-from khfs_verify.mc import bdd_reachability as reachability
-from khfs_verify.mc import bdd_reachability as sets
-from khfs_verify.mc import bitblast as wiring
-from khfs_verify.mc import certificate
+from khfs_verify.mc import bdd_reachability, bitblast, certificate
 from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.random_formulas import random_formula
 from khfs_verify.selfcheck.samples import covering_options
@@ -106,9 +101,9 @@ def test_each_example_house_rule(path):
 @pytest.mark.parametrize("method", ["SAT alone", "narrowing at once"])
 def test_what_only_large_claims_need(method, monkeypatch):
     if method == "SAT alone":
-        monkeypatch.setattr(seeking, "backwards", lambda *_: iter(()))
+        monkeypatch.setattr(checking._Checker, "_reachability", lambda *_, **__: iter(()))
     else:
-        monkeypatch.setattr(reachability, "_WORTH_NARROWING", 0)
+        monkeypatch.setattr(bdd_reachability, "_NODES_WORTH_NARROWING", 0)
     random, start = Random(3), every_game(PLAIN, 3, 2)[0].worlds[0]
     for _ in range(8):
         agrees(f"asked(1) -> {random_formula(start, random, 2, False)}", PLAIN, 3, 2)
@@ -116,25 +111,28 @@ def test_what_only_large_claims_need(method, monkeypatch):
 
 
 def forgets_the_named_cards(patch):
-    original = bounded.BoundedSearch.__init__
-    patch.setattr(
-        bounded.BoundedSearch, "__init__", lambda s, g, m, _, *more: original(s, g, m, (), *more)
-    )
+    original = cegar.BoundedSearch.__init__
+
+    def with_none_named(self, game, circuit, _, *more):
+        original(self, game, circuit, (), *more)
+
+    patch.setattr(cegar.BoundedSearch, "__init__", with_none_named)
 
 
-def every_shuffle_looks_the_same(patch):
-    original = tableau.Tableau.linked
+def every_permutation_looks_the_same(patch):
+    original = self_composition.SelfComposition.linked
 
-    def linked(self, seats, one, other, **options):
-        is_probe = other is self.game.probe
-        return tableau.ALWAYS if is_probe else original(self, seats, one, other, **options)
+    def linked(self, seats, one, other):
+        if other is self.game.universal:
+            return self_composition.ALWAYS
+        return original(self, seats, one, other)
 
-    patch.setattr(tableau.Tableau, "linked", linked)
+    patch.setattr(self_composition.SelfComposition, "linked", linked)
 
 
 def a_chain_keeps_what_any_seat_sees(patch):
-    original = tableau.Tableau.linked
-    patch.setattr(tableau.Tableau, "linked", lambda s, *args, is_chain=False: original(s, *args))
+    composition = self_composition.SelfComposition
+    patch.setattr(composition, "_chained", composition.linked)
 
 
 def the_start_is_not_checked(patch):
@@ -142,38 +140,40 @@ def the_start_is_not_checked(patch):
 
 
 def the_fixed_point_comes_at_once(patch):
-    patch.setattr(reachability.Reachability, "_before", lambda s, *_: s.sets.diagrams.nothing)
+    search = bdd_reachability.BackwardSearch
+    patch.setattr(search, "_preimage", lambda self, *_: self.system.manager.nothing)
 
 
 def hands_have_any_size(patch):
-    original = sets.Sets.quota
+    original = bdd_reachability.BddSystem._where_met
 
-    def quota(self, quota):
-        counted, met = original(self, quota)
-        return counted, met if "centre" in quota.name else self.diagrams.everything
+    def where_met(self, constraint):
+        return (
+            original(self, constraint) if "centre" in constraint.name else self.manager.everything
+        )
 
-    patch.setattr(sets.Sets, "quota", quota)
-    patch.setattr(reachability.Reachability, "_met_one_by_one", lambda s, found, _: found)
+    patch.setattr(bdd_reachability.BddSystem, "_where_met", where_met)
+    patch.setattr(bdd_reachability.BackwardSearch, "_meet_greedily", lambda _, starts: starts)
 
 
 def less_is_less_or_equal(patch):
-    patch.setitem(wiring._ORDERS, wiring.z3.Z3_OP_LT, int.__le__)
+    patch.setitem(bitblast._COMPARISONS, bitblast.z3.Z3_OP_LT, int.__le__)
 
 
 def the_bound_on_length_is_too_low(patch):
-    patch.setattr(reachability.Reachability, "bounds", lambda *_: iter([0]))
-    patch.setattr(seeking, "forwards", lambda *_: iter(()))
+    patch.setattr(bdd_reachability.BackwardSearch, "longest_run", lambda *_: iter([0]))
+    patch.setattr(checking._Checker, "_bmc", lambda *_: iter(()))
 
 
 def any_history_is_taken_for_an_answer(patch):
-    patch.setattr(seeking.Seeker, "_judge", lambda _, game: game)
+    patch.setattr(checking, "failing_world", lambda game, *_, **__: game)
 
 
 @pytest.mark.parametrize(
     ("fault", "claim"),
     [
         (forgets_the_named_cards, "not (named(p2) and solved(0))"),
-        (every_shuffle_looks_the_same, "not solved(1)"),
+        (every_permutation_looks_the_same, "not solved(1)"),
         (a_chain_keeps_what_any_seat_sees, "shows(1, p0) -> C({0, 2}, holds(1, p0))"),
         (the_start_is_not_checked, "not asked(1) -> solved(0)"),
         (the_fixed_point_comes_at_once, "not out(0)"),
@@ -189,10 +189,10 @@ def any_history_is_taken_for_an_answer(patch):
 )
 def test_a_seeded_fault_is_caught(fault, claim, monkeypatch):
     agrees(claim, PLAIN, 3, 2)
-    symbolic.symbolic_game.cache_clear()
+    encoding.symbolic_game.cache_clear()
     fault(monkeypatch)
     try:
         with pytest.raises((AssertionError, Refused, Undecided)):
             agrees(claim, PLAIN, 3, 2)
     finally:
-        symbolic.symbolic_game.cache_clear()
+        encoding.symbolic_game.cache_clear()

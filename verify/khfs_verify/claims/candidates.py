@@ -1,11 +1,16 @@
-"""Candidates for the invariant of a tableau. None is trusted: the induction checks them all."""
+"""Candidate invariants for a self-composition: what a proof about knowledge usually needs.
+
+The base invariant should always be inductive. The other candidates are made from templates, and
+``mc.houdini`` keeps those that are. None is trusted, since the certificate proves the whole
+invariant afresh. A wrong candidate can lose a proof, and never gives a false one.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from khfs_verify.claims.encoding import PossibleWorld
-from khfs_verify.claims.past_ltl import Meanings
-from khfs_verify.claims.self_composition import Link, Tableau
+from khfs_verify.claims.encoding import World
+from khfs_verify.claims.past_ltl import SymbolicMonitor
+from khfs_verify.claims.self_composition import Link, SelfComposition
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.syntax import Formula, is_epistemic
 from khfs_verify.model.sight import OUTSIDE
@@ -23,90 +28,110 @@ from khfs_verify.solvers.terms import (
 )
 from khfs_verify.theorems.knowledge import saw_the_centre
 
-_OF_A_SEAT = {"asker", "asks", "passes", "shows", "to_act"}
+_ATOMS_OF_A_SEAT = {"asker", "asks", "passes", "shows", "to_act"}
 
 
-def evident(tableau: Tableau) -> Bool:
-    """Every world keeps the house rules. A viewer knows its hand, who owes a card, and a centre
-    that it has seen. Two worlds that look like a third look like each other."""
-    game, links, facts = tableau.game, dict(tableau.links), []
-    for world in (game.real, *tableau.twins):
-        kept = tableau.meanings(world).of(tableau.house)
-        facts.append(implies(tableau.is_alive(world).now, kept.now))
-    for (viewers, one, other), is_alike in links.items():
+def base_invariant(composition: SelfComposition) -> Bool:
+    """What being alive and being linked imply of the current state."""
+    game, links = composition.game, dict(composition.links)
+    facts = []
+    for world in (game.real, *composition.twins):
+        keeps_house_rules = composition.monitor(world).signal(composition.house).now
+        facts.append(implies(composition.is_alive(world).now, keeps_house_rules))
+    for (viewers, one, other), is_linked in links.items():
         if len(viewers) > 1:
             continue
-        looked = saw_the_centre(game.model, game.control.state, viewers[0])
-        in_play = and_(tableau.is_alive(one).now, tableau.is_alive(other).now)
-        agree = implies(and_(in_play, looked), same(one.deal.solution, other.deal.solution))
-        facts.append(implies(is_alike, and_(game.same_sight(viewers[0], one, other)[0], agree)))
-        if viewers == (OUTSIDE,):
-            facts.append(
-                implies(is_alike, game.model.same_status(one.step.before, other.step.before))
-            )
+        (viewer,) = viewers
+        # The viewer has the same hand in both worlds, and the same centre if it has seen that.
+        has_looked = saw_the_centre(game.model, game.public_state.state, viewer)
+        are_alive = and_(composition.is_alive(one).now, composition.is_alive(other).now)
+        same_centre = same(one.deal.solution, other.deal.solution)
+        remembers = implies(and_(are_alive, has_looked), same_centre)
+        same_hand, _ = game.same_sight(viewer, one, other)
+        facts.append(implies(is_linked, and_(same_hand, remembers)))
+        if viewer == OUTSIDE:
+            same_status = game.model.same_status(one.step.before, other.step.before)
+            facts.append(implies(is_linked, same_status))
             continue
-        for third in tableau.twins:
-            sides = [links.get(Link(viewers, end, third)) for end in (one, other)]
-            if all(side is not None for side in sides):
-                facts.append(ne(count((is_alike, *sides)), 2))
+        # Links are transitive: of the three sides of a triangle, never do just two hold.
+        for third in composition.twins:
+            sides = Link(viewers, one, third), Link(viewers, other, third)
+            if all(side in links for side in sides):
+                facts.append(ne(count((is_linked, *map(links.__getitem__, sides))), 2))
     return all_of(facts)
 
 
-def guesses(tableau: Tableau) -> Iterator[list[Bool]]:
-    """Batches of guesses, each of all cards together: that what is remembered of a card is the same
-    in a twin; and that a part of the formula about one card tells where the card is."""
-    real, guards = tableau.meanings(tableau.game.real), list(_guards(tableau))
-    shapes, families = dict[Formula, Hashable](), defaultdict(list)
-    for part in syntax.subformulas(tableau.formula, tableau.house):
-        shapes[part] = _shape(part, shapes)
-        is_telling = isinstance(part, syntax.And | syntax.Since | syntax.Previously)
-        if is_telling and not is_epistemic(part) and len(real.of(part).cards) == 1:
-            families[shapes[part]].append(part)
+def candidate_batches(composition: SelfComposition) -> Iterator[list[Bool]]:
+    """Two batches, the cheaper first, about the subformulas that concern a single card.
 
-    def is_same(part: Formula, there: Meanings) -> list[Bool]:
-        is_memory = not isinstance(part, syntax.And)
-        return [iff(real.of(part).now, there.of(part).now)] if is_memory else []
+    One says that such a subformula has the same value in a linked twin. The other says that it
+    implies where the card lies. A candidate covers all the subformulas that differ only in their
+    card, which keeps the number small.
+    """
+    real = composition.monitor(composition.game.real)
+    worlds = list(_worlds_with_conditions(composition))
+    families = _families(composition)
 
-    def tells(part: Formula, there: Meanings) -> list[Bool]:
-        (card,) = real.of(part).cards
-        hidden, *held = (there.of(syntax.At(card, seat)).now for seat in (None, *_seats(part)))
-        places = *held, *map(not_, (hidden, *held)), any_of((hidden, *held))
-        return [implies(real.of(part).now, place) for place in places]
+    def agrees_with_real(part: Formula, there: SymbolicMonitor) -> list[Bool]:
+        if isinstance(part, syntax.And):  # it has no bit of its own
+            return []
+        return [iff(real.signal(part).now, there.signal(part).now)]
 
-    for facts in (is_same, tells):
-        batch = [
-            implies(guard, all_of(of_each_card))
-            for parts in families.values()
-            for world, guard in guards
-            for of_each_card in zip(
-                *(facts(p, tableau.meanings(world)) for p in parts), strict=True
-            )
-        ]
-        if batch := [guess for guess in batch if guess is not True]:
+    def locates_card(part: Formula, there: SymbolicMonitor) -> list[Bool]:
+        (card,) = real.signal(part).cards
+        hidden, *held = (there.signal(syntax.At(card, at)).now for at in (None, *_seats_in(part)))
+        locations = *held, *map(not_, (hidden, *held)), any_of((hidden, *held))
+        return [implies(real.signal(part).now, location) for location in locations]
+
+    for template in (agrees_with_real, locates_card):
+        batch: list[Bool] = []
+        for family in families:
+            for world, condition in worlds:
+                by_card = [template(part, composition.monitor(world)) for part in family]
+                batch += [implies(condition, all_of(each)) for each in zip(*by_card, strict=True)]
+        batch = [candidate for candidate in batch if candidate is not True]
+        if batch:
             yield batch
 
 
-def _seats(formula: Formula) -> list[int]:
-    parts = syntax.subformulas(formula)
-    seats = {part.seat for part in parts if isinstance(part, syntax.At) and part.seat is not None}
-    actors = (p for p in parts if isinstance(p, syntax.Public) and p.name in _OF_A_SEAT)
-    return sorted(seats.union(int(actor.value) for actor in actors))
+def _worlds_with_conditions(composition: SelfComposition) -> Iterator[tuple[World, Bool]]:
+    """The real world; and the far end of each link, on condition that the links to it hold."""
+    yield composition.game.real, True
+    for link, is_linked in list(composition.links.items()):
+        leading_here = (bit for each, bit in composition.links.items() if each.other is link.one)
+        yield link.other, and_(composition.is_alive(link.other).now, is_linked, *leading_here)
 
 
-def _guards(tableau: Tableau) -> Iterator[tuple[PossibleWorld, Bool]]:
-    yield tableau.game.real, True
-    for link, is_alike in list(tableau.links.items()):
-        earlier = (held for each, held in tableau.links.items() if each.other is link.one)
-        yield link.other, and_(tableau.is_alive(link.other).now, is_alike, *earlier)
+def _families(composition: SelfComposition) -> list[list[Formula]]:
+    """The subformulas about one card and without knowledge, grouped by their shape."""
+    real = composition.monitor(composition.game.real)
+    shapes: dict[Formula, Hashable] = {}
+    families = defaultdict(list)
+    for part in syntax.subformulas(composition.formula, composition.house):
+        shapes[part] = _shape(part, shapes)
+        is_compound = isinstance(part, syntax.And | syntax.Since | syntax.Previously)
+        if is_compound and not is_epistemic(part) and len(real.signal(part).cards) == 1:
+            families[shapes[part]].append(part)
+    return list(families.values())
 
 
-def _shape(part: Formula, shapes: dict[Formula, Hashable]) -> Hashable:
-    """The same for formulas that differ only in their cards."""
-    match part:
+def _shape(formula: Formula, shapes: dict[Formula, Hashable]) -> Hashable:
+    """A key that is the same for formulas that differ only in their cards."""
+    match formula:
         case syntax.At(_, seat):
             return "at", seat
         case syntax.Secret(name) | syntax.Public("named" as name):
             return name
         case syntax.Public():
-            return part
-    return hash((type(part), *(shapes[each] for each in syntax.parts_of(part))))
+            return formula
+    return hash((type(formula), *(shapes[part] for part in syntax.parts_of(formula))))
+
+
+def _seats_in(formula: Formula) -> list[int]:
+    seats = set()
+    for part in syntax.subformulas(formula):
+        if isinstance(part, syntax.At) and part.seat is not None:
+            seats.add(part.seat)
+        elif isinstance(part, syntax.Public) and part.name in _ATOMS_OF_A_SEAT:
+            seats.add(int(part.value))
+    return sorted(seats)

@@ -1,206 +1,283 @@
-"""Small changes to a deal that may leave a seat none the wiser.
+"""Bounded search for a game of one length: BMC with symmetry breaking, refined by CEGAR.
 
-Every game of one length, by SAT.
+In: the circuit of a system, and a number of actions. Out: candidate games of that length, one after
+another, or the answer that none is left. Every clause that is added to the plain unrolling keeps at
+least one of the games sought, if there is any. So "none is left" means that there is none, and that
+is all that a shortest game or a bounded proof rests on. The caller confirms each candidate.
 
-Cards that no formula names are interchangeable, so games name them in order. That a seat knows
-something is put to the test on shuffles of the deal, and each shuffle that it fails is kept for
-all later candidates.
+Symmetry breaking
+-----------------
+Cards of one kind that neither the formula nor a house rule names are *interchangeable*. The rules
+treat the cards of a kind alike, and so do quantifiers. Renaming such cards throughout a game, and
+throughout every world, therefore gives a legal game in which the formula has the same value. Any
+game can be renamed so that, among the interchangeable cards of each kind:
+
+1. Questions and guesses first name them in ascending order (value precedence). An action names one
+   card of a kind, so action n, counted from 0, uses only the first n + 1. That holds of a legal
+   show too, since its card is one of the question's.
+2. The cards that are never named, which come last, lie in ascending order of place.
+
+The first fixes the names of the cards that are named and the second those of the rest, so they do
+not conflict. Twins are left unconstrained. That the model treats cards alike is tested, not proved.
+
+Refinement
+----------
+That a seat knows f means that f holds in *all* the worlds that it cannot rule out, so the search is
+an exists-forall problem. It is solved by counterexample-guided abstraction refinement (CEGAR):
+
+1. The solver proposes a game, and may assume that anything is known.
+2. Each assumption is tested on every deal that differs from the real one by a cycle of two or three
+   cards. If one refutes it, that cycle is generalised, and a copy of the game on the permuted deal
+   is added to the formula. What is really known holds up on any deal, so no game sought is lost.
+3. A candidate that survives goes to the caller, who evaluates the formula exactly, in every world
+   with its public history. If it is true in none, that public history is blocked.
 """
 
 from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import chain, combinations, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from khfs_verify.claims.encoding import SymbolicGame
-from khfs_verify.mc.aig import OFF, ON, Circuit, Wire, negated, source
-from khfs_verify.mc.bitblast import Machine
-from khfs_verify.mc.bmc import Unrolling
+from khfs_verify.mc.aig import FALSE, TRUE, Aig, Lit, is_negated, negated, node_of, signed
+from khfs_verify.mc.bitblast import Circuit
+from khfs_verify.mc.bmc import Frame, Unrolling
 from khfs_verify.mc.system import Trace
 from khfs_verify.solvers.terms import eq, le
 
-Cycle = tuple[int, ...]  # each card takes the place of the next
-Cast = tuple[Wire, ...]  # for each card, whether it is the one: at most one is
-_MOST_CARDS_FOR_THREES = 32
+_MOST_CARDS_FOR_THREE_CYCLES = 32
 
-
-@cache
-def cycles(cards: int) -> tuple[list[Cycle], list[dict[int, int]]]:
-    """Those of two or three cards. Then for each card, and each card whose place it may take, a
-    number with a bit set for every cycle in which it does."""
-    found: list[Cycle] = list(combinations(range(cards), 2))
-    for a, b, c in combinations(range(cards if cards <= _MOST_CARDS_FOR_THREES else 0), 3):
-        found += [(a, b, c), (a, c, b)]
-    sources = [{card: (1 << len(found)) - 1} for card in range(cards)]
-    for index, cycle in enumerate(found):
-        for card, other in zip(cycle, (*cycle[1:], cycle[0]), strict=True):
-            sources[card][card] ^= 1 << index
-            sources[card][other] = sources[card].get(other, 0) | 1 << index
-    return found, sources
-
-
-def last_of(circuit: Circuit, wires: Sequence[Wire]) -> Cast:
-    return tuple(
-        circuit.all_of((wire, *map(negated, wires[card + 1 :]))) for card, wire in enumerate(wires)
-    )
-
-
-def shuffled(
-    circuit: Circuit, places: Sequence[Sequence[Wire]], roles: Sequence[Cast]
-) -> tuple[Wire, list[list[Wire]]]:
-    """Whether different cards have these roles, and if so the bits of each card's place once those
-    have gone round."""
-    clashes = (
-        circuit.all_of(pair) for a, b in combinations(roles, 2) for pair in zip(a, b, strict=True)
-    )
-    is_cast = circuit.all_of([*map(circuit.any_of, roles), *map(negated, clashes)])
-    moved = [list(bits) for bits in places]
-    for role, following in zip(roles, (*roles[1:], roles[0]), strict=True):
-        for index, column in enumerate(zip(*places, strict=True)):
-            taken = circuit.any_of(map(circuit.all_of, zip(following, column, strict=True)))
-            for bits, has_it in zip(moved, role, strict=True):
-                bits[index] = circuit.choice(has_it, taken, bits[index])
-    return is_cast, moved
+# How unlikely a role is to be of use against later candidates. The cheapest cycle is learnt.
+_COST_BY_PLACE, _COST_OF_A_NAMED_CARD, _COST_OF_AN_UNNAMED_CARD = 2, 3, 7
 
 
 class Role(NamedTuple):
-    """The last of these ``cards`` that lies at that ``place``; with none, wherever it lies."""
+    """Picks a card in any deal: the last of ``cards`` at ``place``, or anywhere if that is None."""
 
     cards: range
     place: int | None
 
 
-Shuffle = tuple[Role, ...]  # each takes the place of the next
+Cycle: TypeAlias = tuple[int, ...]  # each card takes the place of the next
+Refinement: TypeAlias = tuple[Role, ...]  # a cycle that applies to any deal
+Selector: TypeAlias = list[Lit]  # for each card, whether it is the one; at most one is
 
 
 class BoundedSearch:
-    """``learnt`` may come from a search of shorter games, and grows."""
+    """The games of just so many ``actions``.
+
+    ``refinements`` may come from the search of a shorter length, and this one adds to them.
+    """
 
     def __init__(
         self,
         game: SymbolicGame,
-        machine: Machine,
-        named: Collection[int],
+        circuit: Circuit,
+        named_cards: Collection[int],
         actions: int,
-        learnt: list[Shuffle],
+        refinements: list[Refinement],
     ) -> None:
-        self._game, self._machine, self.actions, self._learnt = game, machine, actions, learnt
-        self._places = game.real.dealing.variables
-        self._alike = [[card for card in kind if card not in named] for kind in game.table.kinds]
+        self.actions = actions
+        self._game = game
+        self._circuit = circuit
+        self._refinements = refinements
+        self._places = game.real.variables.places
+        self._interchangeable = [
+            [card for card in kind if card not in named_cards] for kind in game.table.kinds
+        ]
         self._unroll([{}] * (actions + 1))
-        if machine.probes and self._run.solve():
-            # Each shuffle costs a copy of the game, most of which is about actions not taken.
-            self._unroll(self._run.forced([game.choice.kind, game.choice.player]))
-        self._real = list(map(self._run.bits, self._places))
-        self._probed = list(map(self._run.bits, machine.system.probed))
-        self._stands = self._probes()
-        self._doubtful = dict.fromkeys(chain(*self._probed))  # all that hangs on the probe's deal
-        for gate in self._circuit.cone([self._stands]):
-            if any(source(part) in self._doubtful for part in self._circuit.parts.get(gate, ())):
-                self._doubtful[gate] = None
-        for shuffle in learnt:
-            self._require(shuffle)
+        if circuit.assumptions and self._run.solve():
+            # Each refinement copies the game, mostly for actions that no candidate takes. So unroll
+            # again, with the kinds and actors that all candidates share as constants.
+            self._unroll(self._run.backbone([game.action.kind, game.action.player]))
+        self._real_deal = list(map(self._run.bits, self._places))
+        self._universal_deal = list(map(self._run.bits, circuit.system.universals))
+        self._assumptions_hold = self._encode_assumptions()
+        self._universal_nodes = self._nodes_reading_universal_deal()
+        for refinement in refinements:
+            self._instantiate(refinement)
 
     def has_candidate(self) -> bool | None:
-        """None if that needs more work."""
+        """None means: ask again."""
         return self._run.solve()
 
     def candidate(self) -> Trace:
         return self._run.trace()
 
-    def learns_from_candidate(self) -> bool:
-        """Whether a shuffle shows that what the candidate takes to be known is not."""
-        if self._stands == ON:
+    def refine(self) -> bool:
+        """Learn from a cycle of cards that refutes what the candidate assumes, if there is one."""
+        refuting = self._refuting_cycles()
+        if not refuting:
             return False
-        (found, sources), solution = cycles(len(self._real)), self._run.solution
-        real = [self._circuit.simulate(bits, solution) for bits in self._real]
-        values = {wire: value for wire, value in solution.items() if wire not in self._doubtful}
-        for bits, masks in zip(self._probed, sources, strict=True):
-            for index, bit in enumerate(bits):
-                values[bit] = sum(mask for card, mask in masks.items() if real[card][index])
-        (stands,) = self._circuit.simulate([self._stands], values)
-        if not (failed := [cycle for bit, cycle in enumerate(found) if not stands >> bit & 1]):
-            return False
-        places = list(map(self.candidate().fixed.__getitem__, self._places))
+        parameters = self.candidate().parameters
+        places = [parameters[place] for place in self._places]
         roles, costs = zip(*(self._role(card, places) for card in range(len(places))), strict=True)
-        cycle = min(failed, key=lambda cards: sum(costs[card] for card in cards))
-        self._learnt.append(tuple(roles[card] for card in cycle))
-        self._require(self._learnt[-1])
+        cheapest = min(refuting, key=lambda cycle: sum(costs[card] for card in cycle))
+        self._refinements.append(tuple(roles[card] for card in cheapest))
+        self._instantiate(self._refinements[-1])
         return True
 
-    def reject_public_history(self) -> None:
-        """No later candidate looks like this one to a spectator."""
-        run, game, wiring = self._run, self._game, self._machine.wiring
-        parts = [wire for part in game.public_parts for wire in wiring.cases(part).values()]
-        seen = [wire for time in range(self.actions) for wire in run.wires(parts, time)]
-        seen += [run.wire(game.real.deal.face_up(card)) for card in game.table.cards]
-        run.require(negated(self._circuit.all_of(run.as_found([*seen, *run.slack]))))
+    def block_public_history(self) -> None:
+        """Exclude every game that looks like the candidate to a spectator."""
+        run, game, blaster = self._run, self._game, self._circuit.blaster
+        of_a_step = [lit for part in game.public_parts for lit in blaster.cases(part).values()]
+        seen = [lit for time in range(self.actions) for lit in run.copies(of_a_step, time)]
+        seen += [run.literal(game.real.deal.face_up(card)) for card in game.table.cards]
+        seen += run.slack  # which gives the hand sizes
+        run.require(negated(run.aig.all_of(run.as_in_solution(seen))))
 
-    def _unroll(self, forced: list[dict[Wire, Wire]]) -> None:
-        self._run = run = Unrolling(self._machine)
-        self._circuit, self._used = run.circuit, dict.fromkeys(self._game.table.cards, OFF)
-        for time, settled in enumerate(forced):
+    # Unrolling, with symmetry breaking
+
+    def _unroll(self, fixed_inputs: list[Frame]) -> None:
+        self._run = run = Unrolling(self._circuit)
+        self._was_named = dict.fromkeys(self._game.table.cards, FALSE)
+        for time, inputs in enumerate(fixed_inputs):
             if time:
                 run.extend()
-            run.settle(settled)
-            if time < self.actions or self._machine.goal_has_inputs:
-                self._name_in_order()
-        self._goal = run.wires([self._machine.goal])[0]
-        run.require_kind()
+            run.fix_inputs(inputs)
+            if time < self.actions or self._circuit.goal_has_inputs:
+                self._name_cards_in_order()
+        (self._goal,) = run.copies([self._circuit.goal])
+        run.require_input_case()
         run.require(self._goal)
-        for card, later in chain(*map(pairwise, self._alike)):
-            in_order = run.wire(le(self._places[card].term, self._places[later].term))
-            run.require(self._circuit.any_of((self._used[card], in_order)))
+        self._place_unnamed_cards_in_order()
 
-    def _name_in_order(self) -> None:
-        """Of the action after the last."""
-        run, circuit, choice = self._run, self._circuit, self._game.choice
-        for alike, variable in zip(self._alike, choice.cards, strict=True):
-            for each in (variable, choice.card):
-                bits = dict(zip(each.values[1:], self._machine.bits[each], strict=True))
-                run.settle({bits[card]: OFF for card in alike[run.moves + 1 :]})
-            names = dict(zip(variable.values[1:], run.bits(variable), strict=True))
-            for earlier, card in pairwise(alike):
-                run.require(circuit.any_of((negated(names[card]), self._used[earlier])))
-            self._used |= {card: circuit.any_of((self._used[card], names[card])) for card in alike}
+    def _name_cards_in_order(self) -> None:
+        """Constraint 1, on the action of the last frame."""
+        run, action, was_named = self._run, self._game.action, self._was_named
+        for cards, of_kind in zip(self._interchangeable, action.cards, strict=True):
+            for variable in (of_kind, action.card):
+                bits = dict(zip(variable.values[1:], self._circuit.bits[variable], strict=True))
+                run.fix_inputs({bits[card]: FALSE for card in cards[run.steps + 1 :]})
+            is_named = dict(zip(of_kind.values[1:], run.bits(of_kind), strict=True))
+            for earlier, card in pairwise(cards):
+                run.require(run.aig.implies(is_named[card], was_named[earlier]))
+            for card in cards:
+                was_named[card] = run.aig.any_of((was_named[card], is_named[card]))
 
-    def _probes(self) -> Wire:
-        """The probe bears out all that the goal takes to be known."""
-        run, circuit = self._run, self._circuit
-        matters = set(circuit.cone([self._goal]))
-        return circuit.all_of(
-            circuit.any_of((negated(assumed), *run.wires([borne_out], time)))
-            for time in range(self.actions + 1)
-            for probe, borne_out in self._machine.probes
-            if source(assumed := run.wires([probe], time)[0]) in matters
-        )
+    def _place_unnamed_cards_in_order(self) -> None:
+        """Constraint 2. If a card is never named, then by constraint 1 nor is the next."""
+        run = self._run
+        for card, later in chain(*map(pairwise, self._interchangeable)):
+            in_order = run.literal(le(self._places[card].number, self._places[later].number))
+            run.require(run.aig.any_of((self._was_named[card], in_order)))
+
+    # Refinement
+
+    def _encode_assumptions(self) -> Lit:
+        """That whatever the goal assumes to be known holds up on the universal twin's deal."""
+        run = self._run
+        read_by_goal = set(run.aig.cone([self._goal]))
+        implications = []
+        for time in range(self.actions + 1):
+            for flag, claim in self._circuit.assumptions:
+                (is_assumed,) = run.copies([flag], time)
+                if node_of(is_assumed) in read_by_goal:
+                    implications.append(run.aig.implies(is_assumed, *run.copies([claim], time)))
+        return run.aig.all_of(implications)
+
+    def _nodes_reading_universal_deal(self) -> dict[Lit, None]:
+        """Of the assumptions, and in topological order. Only these need a copy for each deal."""
+        aig = self._run.aig
+        nodes = dict.fromkeys(chain(*self._universal_deal))
+        for node in aig.cone([self._assumptions_hold]):
+            if any(node_of(fanin) in nodes for fanin in aig.fanins.get(node, ())):
+                nodes[node] = None
+        return nodes
+
+    def _refuting_cycles(self) -> list[Cycle]:
+        """All cycles are tried in one bit-parallel simulation, with a bit for each."""
+        if self._assumptions_hold == TRUE:
+            return []
+        aig, solution = self._run.aig, self._run.solution
+        cycles, sources = _cycles(len(self._real_deal))
+        real_deal = [aig.simulate(bits, solution) for bits in self._real_deal]
+        values = {node: solution[node] for node in solution if node not in self._universal_nodes}
+        for bits, masks in zip(self._universal_deal, sources, strict=True):
+            for index, bit in enumerate(bits):
+                values[bit] = sum(mask for card, mask in masks.items() if real_deal[card][index])
+        (hold,) = aig.simulate([self._assumptions_hold], values)
+        return [cycle for number, cycle in enumerate(cycles) if not hold >> number & 1]
 
     def _role(self, card: int, places: list[int]) -> tuple[Role, int]:
-        """What the card is in the candidate, and how unlikely that is to serve in another. Cards
-        that nobody names come last in their kind."""
+        """A description of the card that should also fit other deals, and its cost.
+
+        By the symmetry breaking, the cards that are never named come last in their kind. So "the
+        last card of this kind in that hand" tends to be one of those in every candidate.
+        """
         kind = next(kind for kind in self._game.table.kinds if card in kind)
-        (is_used,) = self._circuit.simulate([self._used[card]], self._run.solution)
-        is_special = is_used or card not in chain(*self._alike)
-        is_last = places[card] not in places[card + 1 : kind.stop]
-        if is_last and (places[card] == self._game.seats or not is_special):
-            return Role(kind, places[card]), 2
-        return Role(range(card, card + 1), None), 3 if is_special else 7
+        (was_named,) = self._run.aig.simulate([self._was_named[card]], self._run.solution)
+        is_named = bool(was_named) or card not in chain(*self._interchangeable)
+        is_last_there = places[card] not in places[card + 1 : kind.stop]
+        is_in_centre = places[card] == self._game.seats
+        if is_last_there and (is_in_centre or not is_named):
+            return Role(kind, places[card]), _COST_BY_PLACE
+        itself = Role(range(card, card + 1), None)
+        return itself, _COST_OF_A_NAMED_CARD if is_named else _COST_OF_AN_UNNAMED_CARD
 
-    def _require(self, shuffle: Shuffle) -> None:
-        def fits(role: Role, card: int) -> Wire:
-            if card not in role.cards or role.place is None:
-                return ON if card in role.cards else OFF
-            return self._run.wire(eq(self._places[card].term, role.place))
+    def _instantiate(self, refinement: Refinement) -> None:
+        """Require the assumptions on the deal so permuted, wherever the roles can be filled."""
+        aig = self._run.aig
+        selectors = list(map(self._selector, refinement))
+        are_filled = _select_different_cards(aig, selectors)
+        permuted = _rotated(aig, self._real_deal, selectors)
+        copies = dict(zip(chain(*self._universal_deal), chain(*permuted), strict=True))
 
-        circuit, cards = self._circuit, self._game.table.cards
-        cast = [last_of(circuit, [fits(role, card) for card in cards]) for role in shuffle]
-        is_cast, places = shuffled(circuit, self._real, cast)
-        copies = dict(zip(chain(*self._probed), chain(*places), strict=True))
+        def copy_of(literal: Lit) -> Lit:
+            node = node_of(literal)
+            return signed(copies.get(node, node), not is_negated(literal))
 
-        def there(wire: Wire) -> Wire:
-            return copies.get(wire & ~1, wire & ~1) ^ (wire & 1)
+        for node in self._universal_nodes:
+            if node not in copies:
+                copies[node] = aig.all_of(map(copy_of, aig.fanins[node]))
+        self._run.require(aig.implies(are_filled, copy_of(self._assumptions_hold)))
 
-        for gate in self._doubtful:
-            if gate not in copies:
-                copies[gate] = circuit.all_of(map(there, circuit.parts[gate]))
-        self._run.require(circuit.any_of((negated(is_cast), there(self._stands))))
+    def _selector(self, role: Role) -> Selector:
+        fits = [FALSE] * len(self._places)
+        for card in role.cards:
+            is_there = role.place is None or eq(self._places[card].number, role.place)
+            fits[card] = self._run.literal(is_there)
+        aig = self._run.aig
+        return [aig.all_of((fit, *map(negated, fits[card + 1 :]))) for card, fit in enumerate(fits)]
+
+
+@cache
+def _cycles(cards: int) -> tuple[list[Cycle], list[dict[int, int]]]:
+    """The cycles of two or three cards, and the same as masks.
+
+    Bit n of ``sources[card][other]`` is set if, under cycle n, ``card`` lies where ``other`` did.
+    """
+    cycles: list[Cycle] = list(combinations(range(cards), 2))
+    if cards <= _MOST_CARDS_FOR_THREE_CYCLES:
+        for a, b, c in combinations(range(cards), 3):
+            cycles += [(a, b, c), (a, c, b)]
+    sources = [{card: (1 << len(cycles)) - 1} for card in range(cards)]
+    for number, cycle in enumerate(cycles):
+        for card, other in pairwise((*cycle, cycle[0])):
+            sources[card][card] ^= 1 << number
+            sources[card][other] = sources[card].get(other, 0) | 1 << number
+    return cycles, sources
+
+
+def _select_different_cards(aig: Aig, selectors: Sequence[Selector]) -> Lit:
+    """Each selects a card, and no two the same."""
+    each_selects = [aig.any_of(selector) for selector in selectors]
+    clashes = (
+        aig.all_of(both)
+        for one, other in combinations(selectors, 2)
+        for both in zip(one, other, strict=True)
+    )
+    return aig.all_of([*each_selects, *map(negated, clashes)])
+
+
+def _rotated(
+    aig: Aig, places: Sequence[Sequence[Lit]], selectors: Sequence[Selector]
+) -> list[list[Lit]]:
+    """The bits of each card's place, once each selected card has taken the place of the next."""
+    moved = [list(bits) for bits in places]
+    for selector, following in pairwise((*selectors, selectors[0])):
+        for index, column in enumerate(zip(*places, strict=True)):
+            taken = aig.any_of(map(aig.all_of, zip(following, column, strict=True)))
+            for bits, is_selected in zip(moved, selector, strict=True):
+                bits[index] = aig.ite(is_selected, taken, bits[index])
+    return moved

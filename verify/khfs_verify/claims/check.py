@@ -1,214 +1,280 @@
-"""The ways to settle whether a system reaches its goal. Each is a generator of turns.
+"""The check itself: is there a game of some kind at any of several tables?
 
-Whether a formula holds at some moment of some game at one table: the methods for finding out.
+In: a :class:`Problem` for each table, and a :class:`Budget`. Out: a shortest game, a proof that
+there is none, or how far the search got. Claims, comparisons, deadlocks and theorems under house
+rules differ only in the problem that they pose. Which methods take turns at it depends on whether
+its system has twins:
+
+=========================  ==========  ============================================================
+Method                     Twins       Establishes
+=========================  ==========  ============================================================
+BDD reachability           none        a shortest game, or an inductive invariant
+BMC with CEGAR             either      a shortest game, or that there is none up to some length
+induction, with Houdini    some        an inductive invariant
+BDD bounds                 knowledge   the least and the most actions that a game can have
+random search              knowledge   a game, perhaps not a shortest
+=========================  ==========  ============================================================
+
+So there are two ways to a proof. One is an invariant that excludes the goal, which can be exported
+as a certificate. The other is that no game is longer than n actions and BMC finds none up to n.
+Both are sound because every game sought is a run into the system's goal. With knowledge, that is
+what ``self_composition`` shows.
 """
 
-from collections.abc import Callable, Collection, Iterator
-from functools import cached_property, partial
-from itertools import chain
-from typing import TypeVar
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import islice
+from typing import Generic, NamedTuple, TypeVar
 
-from khfs_ref import BadInput, Record, Rules
-from khfs_verify.claims.candidates import evident, guesses
-from khfs_verify.claims.cegar import BoundedSearch, Shuffle
-from khfs_verify.claims.encoding import PossibleWorld, SymbolicGame, symbolic_game
-from khfs_verify.claims.played import Played
-from khfs_verify.claims.random_search import playing
-from khfs_verify.claims.self_composition import Tableau, twins_needed
-from khfs_verify.claims.side_conditions import proved_ties
+from khfs_ref import Record
+from khfs_verify.claims.candidates import base_invariant, candidate_batches
+from khfs_verify.claims.cegar import BoundedSearch, Refinement
+from khfs_verify.claims.instance import Instance
+from khfs_verify.claims.random_search import random_search
+from khfs_verify.claims.self_composition import SelfComposition, twins_needed
+from khfs_verify.claims.side_conditions import prove_side_conditions
 from khfs_verify.epistemic.query import failing_world
-from khfs_verify.formulas.elaborate import table_of
-from khfs_verify.formulas.syntax import Formula, conjunction, is_epistemic, negation
-from khfs_verify.games.house_rules import read_house
-from khfs_verify.mc.bdd_reachability import Reachability, Sets
-from khfs_verify.mc.bitblast import Machine
-from khfs_verify.mc.certificate import obligations, proof_by, weeding
-from khfs_verify.mc.portfolio import Clock, Method, TableState
+from khfs_verify.formulas.syntax import Formula, is_epistemic, negation
+from khfs_verify.mc.bdd_reachability import BackwardSearch, BddSystem
+from khfs_verify.mc.bitblast import Circuit
+from khfs_verify.mc.certificate import certificate, checked_certificate
+from khfs_verify.mc.houdini import houdini
+from khfs_verify.mc.portfolio import Method, Outcome, Task, run_portfolio
 from khfs_verify.mc.system import System, Trace
+from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.solvers.bdd import Diagrams, Set
-from khfs_verify.solvers.obligations import Obligation
 from khfs_verify.solvers.terms import Bool, and_, not_
 
 T = TypeVar("T")
 U = TypeVar("U")
-_SHARE_FOR_A_TURN = 0.6  # of the time that is left
-MEGABYTES = 400  # for the BDDs of one table
+
+DEFAULT_SECONDS = 60.0
+_MOST_TWINS = 25
+_MEGABYTES = 400  # for the BDDs of one method at one table
+_SHARE_FOR_A_TURN = 0.6  # of the time that is left, so that one slow turn leaves the others some
+# In seconds of processor time. The methods that usually succeed quickly get a head start.
+_BMC_DELAY = 1.0
+_RANDOM_SEARCH_DELAY = 2.0
 
 
-def backwards(
-    standing: TableState[T],
-    game: SymbolicGame,
-    system: System,
-    clock: Clock,
-    shown: Callable[[Trace], T] | None,
-    target: Callable[[Reachability], Set] = lambda search: search.sets.goal,
-) -> Iterator[None]:
-    """By BDDs. With nothing to make ``shown`` of a run, the goal is only a condition for what is
-    sought, and gives its least and its most actions."""
-    search = Reachability(Sets(Machine(system, game.wiring), Diagrams(clock.left, MEGABYTES)))
+class Budget(NamedTuple):
+    """Games longer than ``depth`` actions are not reported. ``patience`` is the portfolio's."""
 
-    def run(work: Callable[[], U]) -> U:
-        """One operation cannot be cut short, and must leave the other methods some time."""
-        search.sets.diagrams.allow(clock.left * _SHARE_FOR_A_TURN)
-        return search.sets.diagrams.run(work)
+    deadline: Deadline
+    progress: Callable[[str], None] = lambda _: None
+    depth: float = math.inf
+    patience: float = math.inf
 
-    goal = run(partial(target, search))
-    runs, actions = search.runs_into(goal), 0
-    while (trace := run(partial(next, runs, False))) is None:
-        standing.clear(actions)
-        actions += 1
-        yield
-    if not isinstance(trace, Trace):
-        standing.proof = partial(_obligations, search)
-    elif shown:
-        standing.offer(shown(trace), actions)
-    else:
-        bounds = search.bounds(goal)
-        while (most := run(partial(next, bounds, standing.most))) is None:
+
+class Conjecture(NamedTuple):
+    """A system with twins, and what its invariant is expected to include."""
+
+    composition: SelfComposition
+    system: System
+    expected: Bool = True
+
+
+@dataclass(frozen=True)
+class Problem(Generic[T]):
+    """Is there a game of some kind at this instance? Systems are built only if a method needs them.
+
+    Every game sought is a run of ``system`` into its goal. ``witness`` turns such a run into a
+    result. It returns None if neither that game nor any with its public history is one after all.
+    """
+
+    instance: Instance
+    system: Callable[[], System]
+    witness: Callable[[Trace], T | None]
+    named_cards: frozenset[int] = frozenset()  # beside those that the house rules name
+
+    # For a goal that no formula can state: the states sought, as a BDD. It rules BMC out.
+    target: Callable[[BackwardSearch], Set] | None = None
+
+    # For a system with twins, which is too large for BDDs: what to prove by induction, if anything.
+    conjecture: Callable[[], Conjecture | None] | None = None
+
+    # For knowledge: a coarser system with no twins, and a search by play, as a method.
+    without_twins: Callable[[], System] | None = None
+    play: Callable[[Task[T]], Iterator[None]] | None = None
+
+
+def check(problems: Sequence[Problem[T]], budget: Budget) -> Outcome[T]:
+    """The outcome's tasks are keyed by the number of seats. Of equal games, the first is taken."""
+
+    def report(seats: int, so_far: Outcome[T]) -> None:
+        found = f"; found one of {so_far.found.length}" if so_far.found else ""
+        budget.progress(f"{seats} seats: games of {so_far.tasks[seats].cleared + 1} actions{found}")
+
+    tasks = {each.instance.seats: _Checker(each, budget.deadline).task for each in problems}
+    return run_portfolio(tasks, budget.deadline, budget.depth, budget.patience, report)
+
+
+def ruled_out(outcome: Outcome[T]) -> str:
+    """How far the search got, in words."""
+    if outcome.cleared < 0:
+        return "no game is ruled out"
+    actions = "1 action" if outcome.cleared == 1 else f"{outcome.cleared} actions"
+    return f"games of up to {actions} are ruled out"
+
+
+def why_undecided(outcome: Outcome[T], deadline: Deadline) -> str:
+    return outcome.failures[0] if outcome.failures else str(deadline.error())
+
+
+def formula_problem(
+    instance: Instance, formula: Formula, named_cards: frozenset[int], deadline: Deadline
+) -> Problem[Record]:
+    """Is the formula true at the end of some game?"""
+    compose = partial(SelfComposition, instance.game, instance.house, formula)
+    if not is_epistemic(formula):
+        return Problem(instance, lambda: compose().system(), instance.record, named_cards)
+    twins = min(_MOST_TWINS, twins_needed(formula))
+
+    def system() -> System:
+        prove_side_conditions(instance.game)
+        return compose(twins, assuming=True).system()
+
+    def conjecture() -> Conjecture | None:
+        if not twins:  # then the BDDs of ``without_twins`` decide the very same system
+            return None
+        composition = compose(twins)
+        composed = composition.system()
+        return Conjecture(composition, composed, not_(composed.goal))
+
+    @cache
+    def manager() -> Diagrams:
+        return Diagrams(deadline.left, _MEGABYTES)
+
+    def judge(game: Record) -> Record | None:
+        """A game with the same public history in which the formula is true, by exact evaluation."""
+        manager().allow(deadline.left)
+        return failing_world(game, negation(formula), diagrams=manager())
+
+    return Problem(
+        instance,
+        system,
+        lambda trace: judge(instance.record(trace)),
+        named_cards,
+        conjecture=conjecture,
+        without_twins=lambda: compose().system(),
+        play=lambda task: random_search(task, instance.table, judge),
+    )
+
+
+class _Checker(Generic[T]):
+    """The methods for one problem. Each is a generator that records its findings in ``task``."""
+
+    def __init__(self, problem: Problem[T], deadline: Deadline) -> None:
+        self._problem = problem
+        self._deadline = deadline
+        self._game = problem.instance.game
+        self.task = Task[T]()
+        self.task.methods = list(self._methods())
+
+    def _methods(self) -> Iterator[Method]:
+        problem = self._problem
+        if problem.conjecture is None:
+            yield Method(self._reachability(problem.system, is_exact=True), can_prove=True)
+            if problem.target is None:
+                yield Method(self._bmc(), _BMC_DELAY)
+            return
+        yield Method(self._induction(problem.conjecture), can_prove=True)
+        if problem.without_twins:
+            yield Method(self._reachability(problem.without_twins, is_exact=False), can_prove=True)
+        yield Method(self._bmc())
+        if problem.play:
+            yield Method(problem.play(self.task), _RANDOM_SEARCH_DELAY)
+
+    def _reachability(self, build: Callable[[], System], *, is_exact: bool) -> Iterator[None]:
+        """By BDDs. If the system only over-approximates, a run is no game, but its length is a
+        lower bound, and that of the longest run an upper one."""
+        task, system = self.task, build()
+        manager = Diagrams(self._deadline.left, _MEGABYTES)
+        search = BackwardSearch(BddSystem(Circuit(system, self._game.blaster), manager))
+
+        def within_budget(work: Callable[[], U]) -> U:
+            manager.allow(self._deadline.left * _SHARE_FOR_A_TURN)
+            return manager.run(work)
+
+        def each_within_budget(results: Iterator[U]) -> Iterator[U]:
+            while batch := within_budget(lambda: list(islice(results, 1))):
+                yield from batch
+
+        target_of = self._problem.target or (lambda _: search.system.goal)
+        target = within_budget(partial(target_of, search))
+        for actions, trace in enumerate(each_within_budget(search.shortest_run(target))):
+            if trace is not None:
+                break
+            task.clear(actions)
             yield
-        standing.most = most
+        else:
+            task.certificate = lambda: certificate(system, search.invariant())
+            return
+        if is_exact:
+            witness = self._problem.witness(trace)
+            assert witness is not None
+            task.offer(witness, actions)
+            return
+        for longest in each_within_budget(search.longest_run(target)):
+            if longest is None:
+                yield
+            else:
+                task.longest = longest
 
-
-def _obligations(search: Reachability) -> list[Obligation]:
-    invariant = search.sets.as_formula(search.possible & ~search.doomed)
-    return obligations(search.sets.machine.system, invariant)
-
-
-def forwards(
-    standing: TableState[T],
-    game: SymbolicGame,
-    system: Callable[[], System],
-    named: Collection[int],
-    confirmed: Callable[[Trace], T | None],
-) -> Iterator[None]:
-    """By SAT. If a candidate is not ``confirmed``, nor is any game with its public history."""
-    machine, learnt = Machine(system(), game.wiring), list[Shuffle]()
-    while True:
-        yield
-        search = BoundedSearch(game, machine, named, standing.cleared + 1, learnt)
-        while standing.cleared < search.actions:
-            if (has_candidate := search.has_candidate()) is False:
-                standing.clear(search.actions)
-            elif has_candidate and not search.learns_from_candidate():
-                if (found := confirmed(search.candidate())) is not None:
-                    standing.offer(found, search.actions)
-                    return
-                search.reject_public_history()
+    def _bmc(self) -> Iterator[None]:
+        """One length after another, from the first that no method has cleared."""
+        task, problem = self.task, self._problem
+        named_cards = problem.named_cards | problem.instance.named_cards
+        circuit = Circuit(problem.system(), self._game.blaster)
+        refinements: list[Refinement] = []
+        while True:
             yield
+            search = BoundedSearch(self._game, circuit, named_cards, task.cleared + 1, refinements)
+            while task.cleared < search.actions:
+                has_candidate = search.has_candidate()
+                if has_candidate is False:
+                    task.clear(search.actions)
+                elif has_candidate and not search.refine():
+                    witness = problem.witness(search.candidate())
+                    if witness is not None:
+                        task.offer(witness, search.actions)
+                        return
+                    search.block_public_history()
+                yield
 
+    def _induction(self, conjecture: Callable[[], Conjecture | None]) -> Iterator[None]:
+        """By Z3: from the base invariant, then with more candidates, and last with counting."""
+        conjectured = conjecture()
+        if conjectured is None:
+            return
+        composition, system, expected = conjectured
+        side_conditions = prove_side_conditions(self._game)
+        invariant = base_invariant(composition)
 
-def inductively(
-    standing: TableState[T], tableau: Tableau, system: System, hope: Bool, clock: Clock
-) -> Iterator[None]:
-    """By Z3, from an invariant: what is evident and what one may ``hope``, and if that is not
-    enough, the guesses that turn out to be inductive."""
-    ties, known = proved_ties(tableau.game), evident(tableau)
+        def proves(*, counting: bool) -> bool:
+            seconds = self._deadline.left * _SHARE_FOR_A_TURN
+            proof = checked_certificate(
+                system, and_(invariant, expected), seconds, counting=counting
+            )
+            if proof is not None:
+                self.task.certificate = lambda: [*proof, *side_conditions]
+            return proof is not None
 
-    def is_proved(counting: bool) -> bool:
-        seconds = clock.left * _SHARE_FOR_A_TURN
-        if proof := proof_by(system, and_(known, hope), seconds, counting=counting):
-            standing.proof = partial(list, [*proof, *ties])
-        return bool(proof)
-
-    for guessed in chain([[]], guesses(tableau)):
-        kept = guessed
-        for fewer in weeding(system, known, guessed, clock.left) if guessed else ():
-            kept = fewer
-            yield
-        known = and_(known, *kept)
-        if is_proved(counting=False):
+        if proves(counting=False):
             return
         yield
-    while standing.cleared < 0:  # Z3 would take long to find a deal that breaks the start
-        yield
-    is_proved(counting=True)
-
-
-MOST_TWINS = 25
-# In seconds of computing. The quickest and surest methods start first.
-SAT_DELAY, PLAY_DELAY = 1.0, 2.0
-
-
-class Venue:
-    """A table under some rules, house rules included."""
-
-    def __init__(self, rules: Rules, seats: int) -> None:
-        self.table, self.game = table_of(rules, seats), symbolic_game(rules.without_house(), seats)
-        self.house_rules = read_house(self.table)
-        self.house = conjunction(rule.formula for rule in self.house_rules)
-        self.named_cards = frozenset[int]().union(*(rule.named_cards for rule in self.house_rules))
-
-    def played(self, trace: Trace, world: PossibleWorld | None = None) -> Played:
-        """The engine's replay, of the real game or of a twin."""
-        world = world or self.game.real
-        played = Played.start(world.dealing.game(trace.fixed).record(), self.table.rules)
-        for move in trace.moves:
-            played = played.after(self.game.action(move, world.secrets))
-        if played.refusal:
-            raise AssertionError(f"the engine refuses a game of the model: {played.refusal}")
-        return played
-
-    def record(self, trace: Trace) -> Record:
-        return self.played(trace).record
-
-
-def with_named_seats(tables: list[int], *rule_sets: Rules) -> list[int]:
-    """The tables that have the seats that the house rules name. Raises BadInput if none has."""
-    readable = []
-    for seats in tables:
-        try:
-            for rules in rule_sets:
-                read_house(table_of(rules, seats))
-            readable.append(seats)
-        except BadInput:
-            if seats == max(tables):
-                raise
-    return readable
-
-
-class Seeker:
-    def __init__(self, venue: Venue, sought: Formula, named: frozenset[int], clock: Clock) -> None:
-        self._venue, self._game, self._sought, self._clock = venue, venue.game, sought, clock
-        self._named = named | venue.named_cards
-        self.standing = standing = TableState[Record](venue.game.seats)
-        if not is_epistemic(sought):
-            standing.methods = [
-                Method(self._backwards(venue.record), proves=True),
-                Method(self._forwards(venue.record), SAT_DELAY),
-            ]
-        else:
-            standing.methods = [
-                Method(self._inductively(), proves=True),
-                Method(self._backwards(None), proves=True),
-                Method(self._forwards(lambda trace: self._judge(venue.record(trace)))),
-                Method(playing(standing, venue.table, self._judge), PLAY_DELAY),
-            ]
-
-    def _tableau(self, most_twins: int, probing: bool = False) -> Tableau:
-        twins = min(most_twins, twins_needed(self._sought))
-        return Tableau(self._game, self._venue.house, self._sought, twins, probing=probing)
-
-    def _backwards(self, shown: Callable[[Trace], Record] | None) -> Iterator[None]:
-        system = self._tableau(0).system()
-        yield from backwards(self.standing, self._game, system, self._clock, shown)
-
-    def _forwards(self, confirmed: Callable[[Trace], Record | None]) -> Iterator[None]:
-        def system() -> System:
-            return self._tableau(MOST_TWINS, probing=True).system()
-
-        if is_epistemic(self._sought):
-            proved_ties(self._game)
-        yield from forwards(self.standing, self._game, system, self._named, confirmed)
-
-    def _inductively(self) -> Iterator[None]:
-        if (tableau := self._tableau(MOST_TWINS)).twins:
-            system = tableau.system()
-            yield from inductively(self.standing, tableau, system, not_(system.goal), self._clock)
-
-    def _judge(self, game: Record) -> Record | None:
-        self._diagrams.allow(self._clock.left)
-        return failing_world(game, negation(self._sought), diagrams=self._diagrams)
-
-    @cached_property
-    def _diagrams(self) -> Diagrams:
-        return Diagrams(self._clock.left, MEGABYTES)
+        for candidates in candidate_batches(composition):
+            inductive = candidates
+            for survivors in houdini(system, invariant, candidates, self._deadline.left):
+                inductive = survivors
+                yield
+            invariant = and_(invariant, *inductive)
+            if proves(counting=False):
+                return
+            yield
+        # If the claim fails at the deal, BMC finds that far sooner than Z3 would by counting.
+        while self.task.cleared < 0:
+            yield
+        proves(counting=True)

@@ -1,4 +1,7 @@
-"""A file with ``name: formula`` or ``name: can formula`` on each line, and ``#`` for comments."""
+"""Reading a file of claims: ``name: formula`` or ``name: can formula`` on each line.
+
+An indented line continues the one before it, and ``#`` starts a comment.
+"""
 
 import re
 from typing import NamedTuple
@@ -8,13 +11,15 @@ from khfs_ref.errors import printable, quote
 from khfs_ref.records.files import StrPath, read_text
 
 MAX_CLAIMS = 1_000
-_CODE = re.compile(r'(?:"(?:[^"\\]|\\.)*+"?|[^#"])*+')
+_BEFORE_COMMENT = re.compile(r'(?:"(?:[^"\\]|\\.)*+"?|[^#"])*+')
 _NAMED = re.compile(r"\s*+(?!(?:forall|exists)\s)([^:()]+):", re.IGNORECASE)
 
 
 class NamedClaim(NamedTuple):
-    """``formula`` keeps its columns: it has blanks where its name stood. One that ``is_wish``
-    began with "can", and asks for a game."""
+    """A claim, or with ``is_wish`` a request for a game: a formula that began with "can".
+
+    ``formula`` has blanks where its name stood, so that errors point at the right column.
+    """
 
     name: str
     formula: str
@@ -32,7 +37,7 @@ def load_claims(path: StrPath) -> list[NamedClaim]:
 def _claims(text: str) -> list[NamedClaim]:
     claims: list[NamedClaim] = []
     for line, written in enumerate(text.split("\n"), start=1):
-        code = _CODE.findall(written)[0].rstrip()
+        code = _BEFORE_COMMENT.findall(written)[0].rstrip()
         named = _NAMED.match(code)
         if not code:
             continue
@@ -52,10 +57,10 @@ def _claims(text: str) -> list[NamedClaim]:
             )
     if not claims:
         raise BadInput("the file has no claim")
-    return list(map(_with_its_wish, claims))
+    return list(map(_without_can, claims))
 
 
-def _with_its_wish(claim: NamedClaim) -> NamedClaim:
+def _without_can(claim: NamedClaim) -> NamedClaim:
     if not (can := re.match(r"\s*+can\b", claim.formula, re.IGNORECASE)):
         return claim
     return claim._replace(formula=" " * can.end() + claim.formula[can.end() :], is_wish=True)

@@ -1,29 +1,47 @@
-"""The shortest game on which two rule sets differ, or a proof that there is none."""
+"""Whether two rule sets differ: equivalence checking, by a miter.
+
+One deal and one sequence of actions are fed to both sets of rules at once, for as long as either
+allows them. The goal is that they part: only one allows the deal or the action, some viewer
+observes something else, or their public states differ. Until then the two states are equal, so one
+copy of the state serves both. If the goal is unreachable, the two have the same games and the same
+views.
+
+The miter takes its deals from the first rule set, so the engine first looks for a deal that only
+one allows. A difference that the miter finds is played on the engine under both, which confirms it.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Any, NamedTuple
 
 from khfs_ref import Action, Deck, Record, Refused, Rules, deal, record_to_json
+from khfs_ref.errors import quote
 from khfs_ref.records.notation.writer import event_to_text
-from khfs_verify.claims.check import SAT_DELAY, Venue, backwards, forwards, with_named_seats
-from khfs_verify.claims.encoding import PossibleWorld
-from khfs_verify.claims.past_ltl import Circuitry, Meanings, Signal, most_questions
-from khfs_verify.claims.played import Played
+from khfs_verify.claims.check import (
+    DEFAULT_SECONDS,
+    Budget,
+    Problem,
+    check,
+    ruled_out,
+    why_undecided,
+)
+from khfs_verify.claims.encoding import World
+from khfs_verify.claims.instance import Instance, situation, with_named_seats
+from khfs_verify.claims.past_ltl import Signal, SymbolicMonitor, SystemBuilder, most_questions
 from khfs_verify.claims.verdicts import find_game
 from khfs_verify.formulas.syntax import Public
-from khfs_verify.mc.portfolio import Clock, Method, TableState, race
+from khfs_verify.games.names import viewer_by_number
+from khfs_verify.games.position import HouseRuleBroken, Position
 from khfs_verify.mc.system import System, Trace
 from khfs_verify.model.play import NOTHING
 from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import OUTSIDE
 from khfs_verify.proofs.scopes import tables_for
+from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.solver_thread import on_solver_thread
 from khfs_verify.solvers.terms import all_of, and_, eq, iff, not_, or_
-
-DEFAULT_SECONDS = 60.0
 
 
 @dataclass(frozen=True)
@@ -41,9 +59,17 @@ class Comparison:
 
     def to_json(self) -> dict[str, Any]:
         """The result as ``khfs compare --json`` prints it."""
-        return {**vars(self), "game": self.game and record_to_json(self.game)}
+        return {**vars(self), "game": record_to_json(self.game) if self.game else None}
 
 
+class _Script(NamedTuple):
+    """A deal and some actions, which a rule set may refuse."""
+
+    dealt: Record
+    actions: list[Action]
+
+
+@on_solver_thread
 def compare(
     one: Rules,
     other: Rules,
@@ -58,23 +84,18 @@ def compare(
     With no ``players``, the tables are those of 3 to 6 that have a deal under either.
     """
     tables = _tables(one, other, players)
-    scope, clock = tuple(sorted(tables)), Clock(seconds, progress)
+    scope = tuple(sorted(tables))
+    deadline = Deadline(seconds)
     for seats in tables:
         for rules, rival in ((one, other), (other, one)):
-            if dealt := _deal_of_one_only(rules, rival, seats):
-                return _differing(scope, _Script(dealt, []), one, other)
-    outcome = race([_Rivalry(one, other, seats, clock).standing for seats in tables], clock)
-    if outcome.is_impossible:
+            if dealt := _deal_refused_by(rival, rules, seats):
+                return _difference(scope, _Script(dealt, []), one, other)
+    outcome = check([_problem(one, other, seats) for seats in tables], Budget(deadline, progress))
+    if outcome.is_unreachable:
         return Comparison(True, scope)
-    if not (outcome.best and outcome.best.found and outcome.is_shortest):
-        reason = [*outcome.gave_up, f"the time budget of {seconds:g} s ran out"][0]
-        raise Undecided(f"{reason}; {outcome.ruled_out}")
-    return _differing(scope, outcome.best.found, one, other)
-
-
-class _Script(NamedTuple):
-    dealt: Record
-    actions: list[Action]
+    if not (outcome.found and outcome.is_shortest):
+        raise Undecided(f"{why_undecided(outcome, deadline)}; {ruled_out(outcome)}")
+    return _difference(scope, outcome.found.witness, one, other)
 
 
 def _tables(one: Rules, other: Rules, players: int | None) -> list[int]:
@@ -82,14 +103,19 @@ def _tables(one: Rules, other: Rules, players: int | None) -> list[int]:
     for rules in (one, other):
         with suppress(Refused):
             tables += tables_for(rules, players)
-    return with_named_seats(list(dict.fromkeys(tables or tables_for(one, players))), one, other)
+    if not tables:
+        tables = tables_for(one, players)  # which raises, with the reason
+    return with_named_seats(list(dict.fromkeys(tables)), one, other)
 
 
-def _deal_of_one_only(rules: Rules, rival: Rules, seats: int) -> Record | None:
-    """One that the rival refuses whatever its house rules are."""
-    for dealt in _deals(rules, seats):
+def _deal_refused_by(rival: Rules, rules: Rules, seats: int) -> Record | None:
+    """A legal deal under ``rules`` that the rival's rule book forbids, house rules aside.
+
+    With the same kinds of cards, the sizes of the piles decide that, and one deal shows those.
+    """
+    for dealt in _sample_deals(rules, seats):
         try:
-            Played.start(dealt, rival.without_house())
+            Position.on_deal(dealt, rival.without_house())
         except Refused:
             return dealt
         if set(rules.deck.kind_sets) == set(rival.deck.kind_sets):
@@ -97,26 +123,40 @@ def _deal_of_one_only(rules: Rules, rival: Rules, seats: int) -> Record | None:
     return None
 
 
-def _deals(rules: Rules, seats: int) -> Iterator[Record]:
-    """Decks may differ in one card's kind only, which shows once that card is in the centre."""
+def _sample_deals(rules: Rules, seats: int) -> Iterator[Record]:
+    """One for each solution: if two decks give a card different kinds, that shows in the centre."""
     try:
         usual = replace(deal(seats, rules.without_house(), seed=1).record(), rules=rules)
     except Refused:
         return
-    if rules.house and (kept := find_game("true", rules, seats).example):
-        yield kept
+    if rules.house and (allowed := find_game("true", rules, seats).example):
+        yield allowed
     for solution in rules.deck.combinations:
         pack = iter(card for card in rules.deck.cards if card not in solution)
-        *hands, up = (
-            tuple(next(pack) for _ in pile or ()) for pile in (*usual.hands, usual.face_up)
-        )
-        dealt = replace(usual, solution=solution, hands=tuple(hands), face_up=up)
-        if not Played.start(dealt, rules).refusal:
-            yield dealt
+        piles = (*usual.hands, usual.face_up)
+        *hands, face_up = (tuple(next(pack) for _ in pile or ()) for pile in piles)
+        dealt = replace(usual, solution=solution, hands=tuple(hands), face_up=face_up)
+        try:
+            Position.on_deal(dealt)
+        except HouseRuleBroken:
+            continue
+        yield dealt
 
 
-def _in_the_order_of(deck: Deck, rules: Rules) -> Rules:
-    """So that the cards have the same numbers under both rule sets."""
+def _problem(one: Rules, other: Rules, seats: int) -> Problem[_Script]:
+    first = Instance(one, seats)
+    second = Instance(_with_cards_in_order(one.deck, other), seats)
+    system = _miter(first, second)
+
+    def script(trace: Trace) -> _Script:
+        dealt = first.game.real.variables.decode(trace.parameters).record()
+        return _Script(dealt, list(map(first.game.decode_action, trace.steps)))
+
+    return Problem(first, lambda: system, script, second.named_cards)
+
+
+def _with_cards_in_order(deck: Deck, rules: Rules) -> Rules:
+    """The same rules, with the cards numbered as in ``deck``."""
     names = dict(zip(rules.deck.kind_sets, rules.deck.kind_names, strict=True))
     if names.keys() != set(deck.kind_sets):
         raise Undecided("the decks differ, but in no deal that was tried and keeps the house rules")
@@ -124,79 +164,68 @@ def _in_the_order_of(deck: Deck, rules: Rules) -> Rules:
     return replace(rules, deck=replace(rules.deck, kind_names=kind_names, kinds=deck.kinds))
 
 
-class _Rivalry:
-    """One game under two rule sets, for as long as they agree."""
+def _miter(first: Instance, second: Instance) -> System:
+    """The system whose goal is that the two have just parted."""
+    game, model = first.game, second.game.model
+    one = game.real
+    other = World(one.variables, Step(model, one.step.before, one.step.action))
+    builder = SystemBuilder(game)
+    limit = most_questions((first.house, second.house))
+    monitors = [SymbolicMonitor(builder, world, limit) for world in (one, other)]
+    houses = monitors[0].signal(first.house), monitors[1].signal(second.house)
+    allow_deal = [house.at_start for house in houses]
+    allow_action = [and_(one.step.legal, houses[0].after), and_(other.step.legal, houses[1].after)]
 
-    def __init__(self, one: Rules, other: Rules, seats: int, clock: Clock) -> None:
-        self._venue, self._rival = (
-            Venue(one, seats),
-            Venue(_in_the_order_of(one.deck, other), seats),
-        )
-        self._game = self._venue.game
-        self.standing = standing = TableState[_Script](seats)
-        system, named = self._system(), self._venue.named_cards | self._rival.named_cards
-        standing.methods = [
-            Method(backwards(standing, self._game, system, clock, self._script), proves=True),
-            Method(forwards(standing, self._game, lambda: system, named, self._script), SAT_DELAY),
-        ]
-
-    def _system(self) -> System:
-        game, circuitry, real = self._game, Circuitry(self._game), self._game.real
-        model = self._rival.game.model
-        rival = PossibleWorld(real.dealing, Step(model, real.step.before, real.step.action))
-        houses = self._venue.house, self._rival.house
-        meanings = [Meanings(circuitry, w, most_questions(houses)) for w in (real, rival)]
-        kept = [each.of(house) for each, house in zip(meanings, houses, strict=True)]
-        dealt = [each.at_start for each in kept]
-        legal = [and_(w.step.legal, k.after) for w, k in zip((real, rival), kept, strict=True)]
-        seen = (
-            model.same_observation(real.seen_by(viewer), rival.seen_by(viewer))
-            for viewer in (OUTSIDE, *range(game.seats))
-        )
-        same_control = model.same_status(real.step.after, rival.step.after)
-        agreed = circuitry.event("agreed", and_(*dealt), and_(*legal, *seen, same_control))
-        to = real.step.action.to
-        is_heard = or_(eq(to, NOTHING), *(eq(w.seen_by(OUTSIDE).to, to) for w in (real, rival)))
-        circuitry.conditions[0] = Signal(or_(*dealt), and_(or_(*legal), is_heard), True)
-        status = [Public("phase", "show"), Public("phase", "over")]
-        status += [Public(n, s) for n in ("to_act", "out", "winner") for s in range(game.seats)]
-        same_status = all_of(iff(*(each.of(atom).now for each in meanings)) for atom in status)
-        return circuitry.system(not_(and_(agreed.now, same_status)))
-
-    def _script(self, trace: Trace) -> _Script:
-        dealt = self._game.real.dealing.game(trace.fixed).record()
-        return _Script(dealt, list(map(self._game.action, trace.moves)))
-
-
-def _differing(scope: tuple[int, ...], script: _Script, one: Rules, other: Rules) -> Comparison:
-    """Told by the engine, which so confirms what the model found."""
-    played = [_played(script, rules) for rules in (one, other)]
-    told = zip(*(_told(script, each) for each in played), strict=False)
-    if not (outcomes := next((pair for pair in told if pair[0] != pair[1]), None)):
-        raise Undecided("the two rule sets come to keep different states, but nothing shows it yet")
-    return Comparison(
-        False, scope, next(p.record for p in played if isinstance(p, Played)), outcomes
+    same_views = (
+        model.same_observation(one.seen_by(viewer), other.seen_by(viewer))
+        for viewer in (OUTSIDE, *range(game.seats))
+    )
+    same_state = model.same_status(one.step.after, other.step.after)
+    agreed = builder.latch(
+        "agreed", and_(*allow_deal), and_(*allow_action, *same_views, same_state)
     )
 
+    to = one.step.action.to
+    is_canonical = or_(eq(to, NOTHING), *(eq(w.seen_by(OUTSIDE).to, to) for w in (one, other)))
+    builder.legality = Signal(or_(*allow_deal), and_(or_(*allow_action), is_canonical), True)
 
-def _played(script: _Script, rules: Rules) -> Played | str:
-    """The game, or why it is refused."""
+    # The two may also read one state differently, for instance as to whose turn it is.
+    status = [Public("phase", "show"), Public("phase", "over")]
+    status += [Public(name, s) for name in ("to_act", "out", "winner") for s in range(game.seats)]
+    same_status = all_of(iff(*(each.signal(atom).now for each in monitors)) for atom in status)
+    return builder.system(not_(and_(agreed.now, same_status)))
+
+
+def _difference(scope: tuple[int, ...], script: _Script, one: Rules, other: Rules) -> Comparison:
+    """The first thing that the engine says differently of the script under the two rule sets."""
+    ends = [_play(script, rules) for rules in (one, other)]
+    accounts = zip(*(_account(script, end) for end in ends), strict=False)
+    outcomes = next((pair for pair in accounts if pair[0] != pair[1]), None)
+    if outcomes is None:
+        raise Undecided("the two rule sets come to keep different states, but nothing shows it yet")
+    legal = next(end for end in ends if isinstance(end, Position))
+    return Comparison(False, scope, legal.record(), outcomes)
+
+
+def _play(script: _Script, rules: Rules) -> Position | Refused:
     try:
-        played = reduce(Played.after, script.actions, Played.start(script.dealt, rules))
+        return Position.on_deal(script.dealt, rules).after_all(script.actions)
     except Refused as refusal:
-        return str(refusal)
-    return played.refusal or played
+        return refusal
 
 
-def _told(script: _Script, played: Played | str) -> Iterator[str]:
+def _account(script: _Script, end: Position | Refused) -> Iterator[str]:
+    """In words: the verdict, what each viewer saw of the last action, and how play stands."""
     subject = "the last action" if script.actions else "the deal"
-    if isinstance(played, str):
-        yield f"{subject} is refused: {played}"
-        return
-    yield f"{subject} is legal"
-    game = played.game
-    for viewer in (None, *range(game.players)) if script.actions else ():
-        events = game.view(viewer).events[-len(game.latest) :]
-        seen = "; ".join(event_to_text(event, game.record_for(viewer)) for event in events)
-        yield f'{"a spectator" if viewer is None else f"seat {viewer}"} sees "{seen}"'
-    yield played.situation
+    if isinstance(end, HouseRuleBroken):
+        yield f"{subject} is refused: it breaks {quote(end.name)} (rule {end.rule})"
+    elif isinstance(end, Refused):
+        yield f"{subject} is refused: {end}"
+    else:
+        yield f"{subject} is legal"
+        game = end.game
+        for viewer in (None, *range(game.players)) if script.actions else ():
+            events = game.view(viewer).events[-len(game.latest) :]
+            seen = "; ".join(event_to_text(event, game.record_for(viewer)) for event in events)
+            yield f'{viewer_by_number(viewer)} sees "{seen}"'
+        yield situation(game)

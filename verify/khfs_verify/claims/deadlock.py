@@ -1,14 +1,19 @@
-"""Whether house rules can bring play to a halt. Each is about all the actions of a state, which
-BDDs can speak of and a formula cannot."""
+"""Whether house rules can bring play to a halt.
+
+In: house rules at a table. Out: a problem for ``check``, whose games end in a deadlock (no wanted
+action is legal) or in a livelock (no play leads to the end). Each quantifies over all the actions
+of a state, which a formula cannot do and a BDD can. So the states sought are computed as a BDD, and
+plain backward reachability then finds a shortest game into them, or shows that there is none.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from khfs_verify.claims.check import Venue, backwards
-from khfs_verify.claims.self_composition import Tableau
+from khfs_verify.claims.check import Problem
+from khfs_verify.claims.instance import Instance
+from khfs_verify.claims.self_composition import SelfComposition
 from khfs_verify.formulas.syntax import TRUE
-from khfs_verify.mc.bdd_reachability import Reachability
-from khfs_verify.mc.portfolio import Clock, Method, Outcome, TableState, race
+from khfs_verify.mc.bdd_reachability import BackwardSearch
 from khfs_verify.model.runs import Step
 from khfs_verify.proofs.bmc import Exhibit
 from khfs_verify.solvers.bdd import Set
@@ -16,68 +21,80 @@ from khfs_verify.solvers.terms import Bool, and_, not_
 from khfs_verify.theorems.ending import the_game_can_always_be_ended, there_is_always_a_move
 
 
-class DeadEnd(NamedTuple):
-    """It is reached where some action is ``wanted``, and no wanted one is legal; or, if it is
-    ``for_ever``, where no play leads to a state in which none is wanted."""
+class ProgressProperty(NamedTuple):
+    """A promise that play can go on. ``wanted`` picks out the actions that would keep it."""
 
     id: str
     claim: str
     wanted: Callable[[Step], Bool]
-    for_ever: bool = False
+    bad_states: Callable[[BackwardSearch], Set]
     share_of_time: float = 1.0
 
+    def problem(self, instance: Instance) -> Problem[Exhibit]:
+        game = instance.game
+        builder = SelfComposition(game, instance.house, TRUE).builder
+        system = builder.system(goal=self.wanted(game.real.step))
+        return Problem(
+            instance,
+            lambda: system,
+            lambda trace: Exhibit(instance.record(trace)),
+            target=self.bad_states,
+        )
 
-def _any(step: Step) -> Bool:
+
+def _deadlocks(search: BackwardSearch) -> Set:
+    """The states in which some action is wanted, and no wanted action is legal."""
+    system = search.system
+    wanted = system.goal
+    legal = ((step.guard & wanted).exists(system.inputs) for step in system.steps)
+    return wanted.exists(system.inputs) & ~system.manager.any_of(legal)
+
+
+def _livelocks(search: BackwardSearch) -> Set:
+    """The states from which no play leads to one in which no action is wanted."""
+    finished = ~search.system.goal.exists(search.system.inputs)
+    return ~search.can_reach(finished)
+
+
+def _any_action(step: Step) -> Bool:
     return not_(step.model.over(step.before))
 
 
-def _of_the_seat_to_act(step: Step) -> Bool:
+def _by_the_seat_to_act(step: Step) -> Bool:
     return step.model.to_act(step.before, step.action.player)
 
 
-def _no_guess(step: Step) -> Bool:
-    return and_(_any(step), not_(step.action.accuses))
+def _any_but_a_guess(step: Step) -> Bool:
+    return and_(_any_action(step), not_(step.action.accuses))
 
 
-# Our theorems name a few actions that would do. Under house rules, any other will do as well.
-STATED_AS = {
+# Our theorems about progress name a few actions that would do. Under house rules any other will do
+# as well, so these stand in for them.
+PROGRESS_PROPERTIES = {
     there_is_always_a_move.id: [
-        DeadEnd(there_is_always_a_move.id, there_is_always_a_move.claim, _any),
-        DeadEnd(
+        ProgressProperty(
+            there_is_always_a_move.id, there_is_always_a_move.claim, _any_action, _deadlocks
+        ),
+        ProgressProperty(
             "the-seat-to-act-has-a-move",
             "The seat that is to ask or to show has a legal action.",
-            _of_the_seat_to_act,
+            _by_the_seat_to_act,
+            _deadlocks,
         ),
-        DeadEnd(
+        ProgressProperty(
             "a-guess-is-never-forced",
             "A game that is not over has a legal question or show.",
-            _no_guess,
+            _any_but_a_guess,
+            _deadlocks,
             share_of_time=0.1,
         ),
     ],
     the_game_can_always_be_ended.id: [
-        DeadEnd(
-            the_game_can_always_be_ended.id, "From any state some play ends the game.", _any, True
+        ProgressProperty(
+            the_game_can_always_be_ended.id,
+            "From any state some play ends the game.",
+            _any_action,
+            _livelocks,
         )
     ],
 }
-
-
-def sought(dead_end: DeadEnd, venues: list[Venue], clock: Clock) -> Outcome[Exhibit]:
-    clock = clock.share(dead_end.share_of_time)
-    return race([_standing(dead_end, venue, clock) for venue in venues], clock)
-
-
-def _standing(dead_end: DeadEnd, venue: Venue, clock: Clock) -> TableState[Exhibit]:
-    def target(search: Reachability) -> Set:
-        wanted, inputs = search.sets.goal, search.sets.inputs
-        if dead_end.for_ever:
-            return ~search.leading_to(~wanted.exists(inputs))
-        legal = ((move.allowed & wanted).exists(inputs) for move in search.sets.moves)
-        return wanted.exists(inputs) & ~search.sets.diagrams.any_of(legal)
-
-    game, standing = venue.game, TableState[Exhibit](venue.game.seats)
-    system = Tableau(game, venue.house, TRUE).system(dead_end.wanted(game.real.step))
-    turns = backwards(standing, game, system, clock, lambda run: Exhibit(venue.record(run)), target)
-    standing.methods = [Method(turns, proves=True)]
-    return standing

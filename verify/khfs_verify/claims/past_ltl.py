@@ -1,15 +1,21 @@
-"""Truth values along a game, and the transition system that follows them.
+"""A formula without knowledge as a monitor, composed with the game into one transition system.
 
-What a formula without knowledge means in the model.
+This is the usual construction for past-time LTL (Havelund and Roşu, 2002). Each ``previously`` and
+``since``, and each atom about the last action, gets one bit of state. The bit is updated at every
+step by the operator's recurrence, such as
+
+    since(f, g) after a step  =  g after it, or else f after it and since(f, g) before it.
+
+By induction on the formula and on the game, a formula's signal is its truth value at every moment.
+The monitor is deterministic and never blocks a step, so the system's runs are just the legal games.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import z3
 
-from khfs_verify.claims.encoding import PossibleWorld, SymbolicGame
+from khfs_verify.claims.encoding import SymbolicGame, World
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.syntax import Formula, Public, Secret
 from khfs_verify.mc.system import ON_TOP, System, Transition, Values, Variable
@@ -18,10 +24,17 @@ from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import OUTSIDE
 from khfs_verify.solvers.terms import Bool, all_of, among, and_, eq, iff, not_, or_
 
+# Public atoms whose next value depends on where many cards lie.
+_DEPEND_ON_THE_DEAL = {"passes", "lapsed", "to_act", "phase", "out", "winner"}
+
 
 class Signal(NamedTuple):
-    """A truth value at the start of a game, after a step, and as the state tells it now. It is
-    about these ``cards``."""
+    """A truth value along a game, as three terms.
+
+    ``at_start`` is its value at the deal, ``now`` its value in the current state, and ``after`` its
+    value once the current inputs have been taken as a step. ``cards`` are those that it is about;
+    they only guide the order of variables and the choice of candidate invariants.
+    """
 
     at_start: Bool
     after: Bool
@@ -32,11 +45,12 @@ class Signal(NamedTuple):
         return Signal(not_(self.at_start), not_(self.after), not_(self.now), self.cards)
 
 
-def steady(value: Bool, cards: frozenset[int] = frozenset()) -> Signal:
+def rigid(value: Bool, cards: frozenset[int] = frozenset()) -> Signal:
+    """The signal of something that never changes, such as where a card lies."""
     return Signal(value, value, value, cards)
 
 
-ALWAYS, NEVER = steady(True), steady(False)
+ALWAYS, NEVER = rigid(True), rigid(False)
 
 
 def every(signals: Iterable[Signal]) -> Signal:
@@ -49,92 +63,107 @@ def some(signals: Iterable[Signal]) -> Signal:
 
 
 def at_least(number: int, signals: Sequence[Signal]) -> Signal:
+    """By a sequential counter."""
     reached = [ALWAYS, *[NEVER] * number]
     for signal in signals:
-        pairs = pairwise(reached)
-        reached[1:] = [some((already, every((signal, nearly)))) for nearly, already in pairs]
+        reached[1:] = [
+            some((reached[n], every((signal, reached[n - 1])))) for n in range(1, number + 1)
+        ]
     return reached[number]
 
 
-class Circuitry:
-    """Gathers the bits of memory, the inputs and the conditions of one system."""
+class SystemBuilder:
+    """Collects the worlds, inputs, guards and monitor bits of one system.
+
+    A bit has a ``key``, and asking again with the same key gives the same bit.
+    """
 
     def __init__(self, game: SymbolicGame) -> None:
-        self.game, self.worlds = game, [game.real]
-        self.inputs = list(game.choice.variables)
-        self.conditions = [Signal(True, game.is_move, True)]
-        self.opening = game.control.values_in(game.real.start)
-        self.move = game.control.values_in(game.real.step.after)
-        self._memory: dict[Hashable, Variable] = {}
-        self._names: dict[Hashable, Signal] = {}
+        self.game = game
+        self.inputs = list(game.action.variables)
+        self.legality = Signal(True, game.is_legal, True)  # the first guard
+        self.guards: list[Signal] = []
+        self._worlds = [game.real]
+        self._initial = game.public_state.updates_to(game.real.start)
+        self._step = game.public_state.updates_to(game.real.step.after)
+        self._bits: dict[Hashable, Variable] = {}
+        self._cut_points: dict[Hashable, Signal] = {}
 
-    def add_world(self, world: PossibleWorld) -> None:
-        if world not in self.worlds:
-            self.worlds.append(world)
-            self.inputs += world.secrets.hidden if world.secrets else ()
+    def add_twin(self, twin: World) -> None:
+        assert twin.secrets
+        self._worlds.append(twin)
+        self.inputs += twin.secrets.maybe_secret
 
-    def memory(self, key: Hashable, cards: frozenset[int] = frozenset()) -> Variable:
-        """A bit of state. It stands with the last of its cards, if those are few."""
-        if key not in self._memory:
+    def new_input(self) -> z3.BoolRef:
+        self.inputs.append(Variable(z3.Bool(f"input_{len(self.inputs)}")))
+        return self.inputs[-1].truth
+
+    def bit(self, key: Hashable, cards: frozenset[int] = frozenset()) -> Variable:
+        """A bit of state. If it is about few cards, BDDs keep it beside the last of them."""
+        if key not in self._bits:
             is_local = 0 < len(cards) <= len(self.game.table.kinds)
-            name = z3.Bool(f"memory_{len(self._memory)}")
-            self._memory[key] = Variable(name, rank=max(cards) if is_local else ON_TOP)
-        return self._memory[key]
+            name = z3.Bool(f"memory_{len(self._bits)}")
+            self._bits[key] = Variable(name, rank=max(cards) if is_local else ON_TOP)
+        return self._bits[key]
 
-    def previously(self, key: Hashable, signal: Signal) -> Signal:
-        return self.event(key, False, signal.now, signal.cards)
-
-    def event(
+    def latch(
         self, key: Hashable, at_start: Bool, after: Bool, cards: frozenset[int] = frozenset()
     ) -> Signal:
-        """A signal that the state tells only because a bit remembers it: the bit of the signal
-        that first came with this key."""
-        bit = self.memory(key, cards)
-        self.opening.setdefault(bit, at_start)
-        self.move.setdefault(bit, after)
-        return Signal(at_start, after, bit.term, cards)
+        """A signal whose current value is kept in a bit. The first call for a key defines it."""
+        bit = self.bit(key, cards)
+        self._initial.setdefault(bit, at_start)
+        self._step.setdefault(bit, after)
+        return Signal(at_start, after, bit.truth, cards)
+
+    def previously(self, key: Hashable, signal: Signal) -> Signal:
+        return self.latch(key, False, signal.now, signal.cards)
 
     def since(self, key: Hashable, kept: Signal, began: Signal) -> Signal:
         cards = kept.cards | began.cards
-        before = self.memory(key, cards).term
-        return self.event(key, began.at_start, or_(began.after, and_(kept.after, before)), cards)
+        before = self.bit(key, cards).truth
+        return self.latch(key, began.at_start, or_(began.after, and_(kept.after, before)), cards)
 
     def so_far(self, key: Hashable, signal: Signal) -> Signal:
         return ~self.since(key, ALWAYS, ~signal)
 
-    def free(self) -> Variable:
-        self.inputs.append(Variable(z3.Bool(f"input_{len(self.inputs)}")))
-        return self.inputs[-1]
+    def cut_point(self, key: Hashable, signal: Signal) -> Signal:
+        """The same signal, with its next value as an input that a guard ties to the real one.
 
-    def named(self, key: Hashable, signal: Signal) -> Signal:
-        """The signal as an input. A BDD then asks once what would otherwise hang on every card."""
-        if key not in self._names:
-            name = self.free().term
-            self.conditions.append(Signal(True, iff(name, signal.after), True))
-            self._names[key] = signal._replace(after=name)
-        return self._names[key]
+        A BDD then works the value out once, and not again under every bit that reads it.
+        """
+        if key not in self._cut_points:
+            value = self.new_input()
+            self.guards.append(Signal(True, iff(value, signal.after), True))
+            self._cut_points[key] = signal._replace(after=value)
+        return self._cut_points[key]
 
     def system(self, goal: Bool) -> System:
-        game, allowed, worlds = self.game, every(self.conditions), list(self.worlds)
+        """The system as it stands. Later additions do not change it."""
+        guard = every((self.legality, *self.guards))
+        worlds = list(self._worlds)
+        deals = [world.variables for world in worlds]
         return System(
-            fixed=[variable for world in worlds for variable in world.dealing.variables],
+            parameters=[place for deal in deals for place in deal.places],
             inputs=list(self.inputs),
-            opening=Transition(allowed.at_start, dict(self.opening)),
-            move=Transition(allowed.after, dict(self.move)),
+            initial=Transition(guard.at_start, dict(self._initial)),
+            step=Transition(guard.after, dict(self._step)),
             goal=goal,
-            kinds=[self._settled_by(kind) for kind in game.choice.kind.values],
-            quotas=[quota for world in worlds for quota in world.dealing.quotas],
-            setting=lambda: self._are_dealt(worlds),
-            derived={k: v for world in worlds for k, v in world.dealing.derived.items()},
+            input_cases=[self._input_case(kind) for kind in self.game.action.kind.values],
+            cardinalities=[each for deal in deals for each in deal.cardinalities],
+            parameter_constraints=lambda: self._deals_are_legal(worlds),
+            derived={card: cases for deal in deals for card, cases in deal.solution_cases.items()},
         )
 
-    def _settled_by(self, kind: int) -> Values:
-        choice = self.game.choice
-        secrets = (world.secrets for world in self.worlds if world.secrets)
-        idle = [v for own in secrets for v in own.hidden if kind == ASK or v in own.unused_by(kind)]
-        return {choice.kind: kind, **dict.fromkeys([*choice.unused_by(kind), *idle], NOTHING)}
+    def _input_case(self, kind: int) -> Values:
+        """An action of this kind, with NOTHING for each input that it does not use."""
+        unused = self.game.action.unused_by(kind)
+        for secrets in (world.secrets for world in self._worlds if world.secrets):
+            idle = secrets.maybe_secret if kind == ASK else secrets.unused_by(kind)
+            unused += [variable for variable in secrets.maybe_secret if variable in idle]
+        return {self.game.action.kind: kind, **dict.fromkeys(unused, NOTHING)}
 
-    def _are_dealt(self, worlds: list[PossibleWorld]) -> tuple[Bool, Bool]:
+    def _deals_are_legal(self, worlds: list[World]) -> tuple[Bool, Bool]:
+        """In the model's own terms: that the places are legal, and the sizes legal and equal."""
         model, real = self.game.model, self.game.real
         misplaced = (model.placement_breaks(world.deal, model.table.cards) for world in worlds)
         miscounted = (model.size_breaks(world.deal) for world in worlds)
@@ -143,59 +172,67 @@ class Circuitry:
             for twin in worlds[1:]
             for seat in range(self.game.seats)
         )
-        return _none_of(misplaced), and_(_none_of(miscounted), same_sizes)
+        return _none_broken(misplaced), and_(_none_broken(miscounted), same_sizes)
 
 
-def _none_of(breaks: Iterable[dict[str, Bool]]) -> Bool:
-    return all_of(not_(is_broken) for each in breaks for is_broken in each.values())
+def _none_broken(breaks: Iterable[dict[str, Bool]]) -> Bool:
+    return all_of(not_(is_broken) for by_rule in breaks for is_broken in by_rule.values())
 
 
-_OF_THE_DEAL = {"passes", "lapsed", "to_act", "phase", "out", "winner"}
+class SymbolicMonitor:
+    """Translates formulas without knowledge into signals, in one world.
 
-
-class Meanings:
-    """Formulas in one world. For a twin, those about no secret are read in ``public``, the real
-    world. With a ``trial``, they are read after that step in place of the world's own.
-
-    ``most_questions`` is where the count of questions stops.
+    The count of questions saturates at ``most_questions``. A twin's monitor takes what is public
+    from the ``real`` world's, so that the two share those bits.
     """
 
     def __init__(
         self,
-        circuitry: Circuitry,
-        world: PossibleWorld,
+        builder: SystemBuilder,
+        world: World,
         most_questions: int,
         *,
-        public: "Meanings | None" = None,
-        trial: Step | None = None,
+        real: "SymbolicMonitor | None" = None,
+        step: Step | None = None,
     ) -> None:
-        self._circuitry, self._world, self._public = circuitry, world, public
-        self._step, self._model = trial or world.step, world.step.model
-        self._most_questions, self._known = most_questions, dict[Formula, Signal]()
-        self._shared: set[Formula] = set()
+        self._builder = builder
+        self._world = world
+        self._most_questions = most_questions
+        self._real = real
+        self._step = step or world.step
+        self._model = world.step.model
+        self._signals: dict[Formula, Signal] = {}
+        self._public: set[Formula] = set()
 
-    def trying(self, step: Step) -> "Meanings":
-        """The same after another step than the world's own."""
-        public = self._public and self._public.trying(step)
-        return Meanings(
-            self._circuitry, self._world, self._most_questions, public=public, trial=step
-        )
+    def trying(self, step: Step) -> "SymbolicMonitor":
+        """A monitor on the same bits, whose ``after`` is after ``step`` and not the world's own.
 
-    def of(self, formula: Formula) -> Signal:
-        if formula not in self._known:
-            for part in syntax.subformulas(formula):
-                if part in self._known:
+        Translate a formula with this monitor first, so that the bits follow the world's own step.
+        """
+        real = self._real.trying(step) if self._real else None
+        most_questions = self._most_questions
+        return SymbolicMonitor(self._builder, self._world, most_questions, real=real, step=step)
+
+    def signal(self, formula: Formula) -> Signal:
+        if formula not in self._signals:
+            for part in syntax.subformulas(formula):  # parts come before what they are part of
+                if part in self._signals:
                     continue
-                is_public = not isinstance(part, syntax.At | Secret)
-                if self._public and is_public and self._shared.issuperset(syntax.parts_of(part)):
-                    self._shared.add(part)
-                    self._known[part] = self._public.of(part)
+                if self._real and self._is_public(part):
+                    self._public.add(part)
+                    self._signals[part] = self._real.signal(part)
                 else:
-                    self._known[part] = self._meaning(part)
-        return self._known[formula]
+                    self._signals[part] = self._translate(part)
+        return self._signals[formula]
 
-    def _meaning(self, formula: Formula) -> Signal:
-        parts = [self._known[part] for part in syntax.parts_of(formula)]
+    def _is_public(self, formula: Formula) -> bool:
+        is_secret_atom = isinstance(formula, syntax.At | Secret)
+        return not is_secret_atom and self._public.issuperset(syntax.parts_of(formula))
+
+    def _translate(self, formula: Formula) -> Signal:
+        parts = [self._signals[part] for part in syntax.parts_of(formula)]
+        key = formula, self._world
+        deal, action = self._world.deal, self._step.action
         match formula:
             case syntax.Not():
                 return ~parts[0]
@@ -206,85 +243,95 @@ class Meanings:
             case syntax.AtLeast(number):
                 return at_least(number, parts)
             case syntax.Previously():
-                return self._circuitry.previously((formula, self._world), parts[0])
+                return self._builder.previously(key, parts[0])
             case syntax.Since():
-                return self._circuitry.since((formula, self._world), *parts)
+                return self._builder.since(key, *parts)
             case syntax.At(card, seat):
-                deal = self._world.deal
                 is_there = deal.hidden(card) if seat is None else deal.holds(seat, card)
-                return steady(is_there, frozenset({card}))
-            case Secret(name, card):
-                action = self._step.action
+                return rigid(is_there, frozenset({card}))
+            case Secret("shown", card):
                 is_shown = and_(action.shows, eq(action.card, card))
+                return self._builder.latch(key, False, is_shown, frozenset({card}))
+            case Secret(_, card):
                 is_guessed = and_(action.accuses, among(card, action.cards))
-                happens, key = is_shown if name == "shown" else is_guessed, (formula, self._world)
-                return self._circuitry.event(key, False, happens, frozenset({card}))
+                return self._builder.latch(key, False, is_guessed, frozenset({card}))
         assert isinstance(formula, Public)
         return self._public_atom(formula)
 
     def _public_atom(self, atom: Public) -> Signal:
         if atom.name == "asked":
             return self._asked(int(atom.value))
-        if (happens := self._happens(atom)) is not None:
-            signal = self._circuitry.event((atom, self._world), False, happens)
+        key = atom, self._world
+        happens = self._of_the_step(atom)
+        if happens is not None:
+            signal = self._builder.latch(key, False, happens)
         else:
-            cards = frozenset({int(atom.value)} if atom.name == "named" else ())
-            states = self._world.start, self._step.after, self._step.before
-            at_start, after, now = (self._is(atom, state) for state in states)
-            signal = Signal(at_start, after, now, cards)
-        if atom.name in _OF_THE_DEAL and self._step is self._world.step:
-            return self._circuitry.named((atom, self._world), signal)
+            signal = Signal(
+                self._of_the_state(atom, self._world.start),
+                self._of_the_state(atom, self._step.after),
+                self._of_the_state(atom, self._step.before),
+                frozenset({int(atom.value)} if atom.name == "named" else ()),
+            )
+        if atom.name in _DEPEND_ON_THE_DEAL and self._step is self._world.step:
+            return self._builder.cut_point(key, signal)
         return signal
 
-    def _happens(self, atom: Public) -> Bool | None:
+    def _of_the_step(self, atom: Public) -> Bool | None:
+        """None if the atom is not about the last action."""
         step, action = self._step, self._step.action
         match atom.name:
             case "asks" | "shows" | "accuses":
-                return and_(getattr(action, atom.name), eq(action.player, atom.value))
+                return and_(getattr(action, atom.name), eq(action.player, int(atom.value)))
             case "passes":
-                return step.seen_by(OUTSIDE).passes(atom.value)
+                return step.seen_by(OUTSIDE).passes(int(atom.value))
             case "lapsed":
                 return and_(action.asks, not_(step.after.unsettled))
         return None
 
-    def _is(self, atom: Public, state: ModelState) -> Bool:
+    def _of_the_state(self, atom: Public, state: ModelState) -> Bool:
         match atom.name, atom.value:
             case "phase", "show":
                 return state.unsettled
             case "phase", "over":
                 return self._model.over(state)
-            case "phase", _:
+            case "phase", "ask":
                 return not_(or_(state.unsettled, self._model.over(state)))
-            case "to_act", seat:
+            case "to_act", int(seat):
                 return self._model.to_act(state, seat)
-            case "asker", seat:
+            case "asker", int(seat):
                 return eq(state.asker, seat)
-            case "named", card:
+            case "named", int(card):
                 return among(card, state.question)
-        return {"out": state.out, "winner": state.won}[atom.name](atom.value)
+            case "out", int(seat):
+                return state.out(seat)
+            case "winner", int(seat):
+                return state.won(seat)
+        raise AssertionError(f"no translation for {atom}")
 
     def _asked(self, questions: int) -> Signal:
-        """The count is kept in binary, so that a large number costs little."""
-        keys = [
-            ("questions", place, self._world) for place in range(self._most_questions.bit_length())
-        ]
-        bits = [self._circuitry.memory(key).term for key in keys]
+        """The count is a saturating binary counter, so that a large number costs little."""
+        width = self._most_questions.bit_length()
+        keys = [("questions", place, self._world) for place in range(width)]
+        bits = [self._builder.bit(key).truth for key in keys]
         asks = self._step.action.asks
-        carry = and_(asks, not_(_at_least(bits, self._most_questions)))
+        increments = and_(asks, not_(_is_at_least(bits, self._most_questions)))
         for place, key in enumerate(keys):
-            flips = and_(carry, all_of(bits[:place]))
-            self._circuitry.event(key, False, not_(iff(bits[place], flips)))
-        after = or_(_at_least(bits, questions), and_(asks, _at_least(bits, questions - 1)))
-        return Signal(questions <= 0, after, _at_least(bits, questions))
+            flips = and_(increments, all_of(bits[:place]))
+            self._builder.latch(key, False, not_(iff(bits[place], flips)))
+        now = _is_at_least(bits, questions)
+        return Signal(questions <= 0, or_(now, and_(asks, _is_at_least(bits, questions - 1))), now)
 
 
 def most_questions(formulas: Sequence[Formula]) -> int:
+    """The largest n in any ``asked(n)``."""
     atoms = (part for part in syntax.subformulas(*formulas) if isinstance(part, Public))
     return max((int(atom.value) for atom in atoms if atom.name == "asked"), default=0)
 
 
-def _at_least(bits: Sequence[Bool], number: int) -> Bool:
+def _is_at_least(bits: Sequence[Bool], number: int) -> Bool:
+    """Compares a binary number, lowest bit first, with a constant that fits in as many bits."""
     result: Bool = True
     for place, bit in enumerate(bits):
-        result = (and_ if max(number, 0) >> place & 1 else or_)(bit, result)
+        is_needed = max(number, 0) >> place & 1
+        result = and_(bit, result) if is_needed else or_(bit, result)
     return result

@@ -1,52 +1,93 @@
-"""Knowledge, through twin games that run beside the real one.
+"""Knowledge, by self-composition: the game runs beside copies of itself, which we call twins.
 
-That something is not known is shown by one twin in which it is otherwise; what is known must hold
-in those twins that look the same. Where the twins run out, nothing is asked. So the signal for a
-formula is true whenever the formula is, with some choice of twins, but not only then: if it can
-never be true, neither can the formula. Without knowledge it is exact.
+In: a formula that may speak of knowledge, house rules, and a number of twins. Out: a transition
+system whose goal *over-approximates* the formula: if the formula is true at some moment of some
+game, then a run that plays that game reaches the goal at that moment. So if the goal is
+unreachable, the formula is never true, and a claim is proved by showing that for its negation. The
+converse fails, so a run into the goal is only a candidate. Without knowledge the goal is exact.
+
+The construction
+----------------
+A twin has its own deal and makes its own secret choices. It never blocks the real game. Bits of
+state record whether it is still *alive* (a legal game that keeps the house rules and has the real
+public history), and whether it is still *linked* to another world for a seat (the seat has seen the
+same in both so far). So a twin that is alive and linked is just a world that the seat cannot rule
+out. Negations are pushed inwards, and each operator gets a clause for true and one for false:
+
+- ``K(s, f)`` is false (a *doubt*) if there is a world that s cannot rule out where f is false. One
+  twin is set aside to be that world. If none is left, the doubt is granted.
+- ``K(s, f)`` is true if f holds in all such worlds. That is weakened to the worlds at hand: this
+  one, and any other that is linked to it.
+
+Why it is sound
+---------------
+By induction on the formula: if a formula has a value in a live world, then the twins set aside for
+it can be chosen so that its signal is true, *whatever the other twins are*. For a doubt, choose the
+world that the semantics provides. For what is known there is nothing to choose, as f is true in any
+linked world. Parts that must all hold have disjoint twins, so their choices do not clash.
+Alternatives share theirs, since only one has to hold. Granting a doubt, or looking at fewer worlds,
+can only turn a signal from false to true.
+
+Four points need more:
+
+1. Twins share the real game's public state and the public part of its action. That loses no world,
+   by the lemma ``twins-share-what-is-public``.
+2. A twin is one game, so it is a witness for one moment. What must hold at many moments, such as f
+   in a true ``since(f, g)``, gets no twins, and its doubts are granted.
+3. ``C(G, f)`` is false if a chain of doubts, of any length, leads to a world where f is false. One
+   twin is the far end. All we require of it is what every chain preserves: at each step, *some*
+   seat of G sees the same at both ends. That follows by induction on the chain from the lemma
+   ``chains-keep-something``. The empty chain ends in a copy, by the lemma ``a-copy-is-a-twin``.
+4. If ``C(f)`` is true among all seats, f may be required in *every* twin, linked or not, on the
+   side condition in :attr:`SelfComposition._twins_are_connected`.
+
+``side_conditions`` proves those three lemmas with Z3, for each table, before any twin is used. The
+induction above is not machine-checked. It is tested against brute force on small decks.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from itertools import accumulate
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import NamedTuple, TypeAlias
 
-from khfs_verify.claims import past_ltl as signals
-from khfs_verify.claims.encoding import PossibleWorld, SymbolicGame
+from khfs_verify.claims.encoding import SymbolicGame, World
 from khfs_verify.claims.past_ltl import (
     ALWAYS,
-    Circuitry,
-    Meanings,
     Signal,
+    SymbolicMonitor,
+    SystemBuilder,
+    at_least,
     every,
     most_questions,
+    rigid,
     some,
-    steady,
 )
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.syntax import Common, Epistemic, Formula, Solved, is_epistemic
-from khfs_verify.mc.system import System
+from khfs_verify.mc.system import Assumption, System
 from khfs_verify.model.sight import OUTSIDE
 from khfs_verify.solvers.terms import Bool, and_, any_of, count, eq, not_, same
 
-Twins = tuple[PossibleWorld, ...]
+Twins: TypeAlias = tuple[World, ...]
 
 
 class Link(NamedTuple):
-    """At every step, one of the viewers has seen the same in both worlds. To a spectator's link
-    belongs that ``other`` is a legal game."""
+    """At every step so far, one of the viewers has seen the same in both worlds.
+
+    The spectator's link also says that ``other`` is alive.
+    """
 
     viewers: tuple[int, ...]
-    one: PossibleWorld
-    other: PossibleWorld
+    one: World
+    other: World
 
 
-class Tableau:
-    """The system whose goal is ``formula``, over the games that keep ``house``.
+class SelfComposition:
+    """The real game, under the ``house`` rules, with some twins and a monitor for ``formula``.
 
-    With ``probing``, each thing known in the real world is also an input. The system's probes pair
-    it with what the game's probe, whatever its deal, must then bear out.
+    With ``assuming``, the system also has what ``cegar`` needs to refine it. Each thing that is
+    known in the real world gets a flag, and its signal is true only if the flag is. The flag comes
+    with the assumption that the knowledge holds up in the game's universal twin, on every deal.
     """
 
     def __init__(
@@ -56,175 +97,223 @@ class Tableau:
         formula: Formula,
         twins: int = 0,
         *,
-        probing: bool = False,
+        assuming: bool = False,
     ) -> None:
-        self.game, self.circuitry, self.house = game, Circuitry(game), house
-        self.formula, self._probing = formula, probing
-        self._probes: list[tuple[Bool, Bool]] = []
-        self.links: dict[Link, Bool] = {}  # whether each has held so far
+        self.game = game
+        self.house = house
+        self.formula = formula
         self.twins = tuple(map(game.twin, range(twins)))
-        self.most_questions = most_questions((house, formula))
-        self._real = Meanings(self.circuitry, game.real, self.most_questions)
-        self.meanings, self._may_be = cache(self._meanings_in), cache(self._signal)
+        self.builder = SystemBuilder(game)
+        self.links: dict[Link, Bool] = {}  # the bit of each link that has been asked for
+        self.monitor = cache(self._monitor)
+        self._is_assuming = assuming
+        self._assumptions: list[Assumption] = []
+        self._may_be = cache(self._over_approximate)
         self._is_epistemic = cache(is_epistemic)
         for twin in self.twins:
-            self.circuitry.add_world(twin)
-        self.circuitry.conditions.append(self._real.of(house))
+            self.builder.add_twin(twin)
+        self.builder.guards.append(self.monitor(game.real).signal(house))
 
-    def system(self, goal: Bool = None) -> System:
-        """``goal`` may stand in place of the formula."""
-        game = self.game
-        if goal is None:
-            goal = self._may_be(self.formula, True, game.real, self.twins).now
-        system = self.circuitry.system(goal)
-        if not self._probes:
+    def system(self) -> System:
+        """The system whose goal is true whenever the formula is."""
+        goal = self._may_be(self.formula, True, self.game.real, self.twins).now
+        system = self.builder.system(goal)
+        if not self._assumptions:
             return system
-        probe, derived = game.probe.dealing, {**system.derived, **game.probe.dealing.derived}
-        return replace(system, derived=derived, probed=probe.variables, probes=self._probes)
+        deal = self.game.universal.variables
+        return replace(
+            system,
+            derived={**system.derived, **deal.solution_cases},
+            universals=deal.places,
+            assumptions=self._assumptions,
+        )
 
-    def _meanings_in(self, world: PossibleWorld) -> Meanings:
-        if world is self.game.real:
-            return self._real
-        return Meanings(self.circuitry, world, self.most_questions, public=self._real)
+    def _monitor(self, world: World) -> SymbolicMonitor:
+        real = None if world is self.game.real else self.monitor(self.game.real)
+        limit = most_questions((self.house, self.formula))
+        return SymbolicMonitor(self.builder, world, limit, real=real)
 
-    def _signal(self, formula: Formula, value: bool, world: PossibleWorld, spare: Twins) -> Signal:
-        """True whenever the formula has that value. The ``spare`` twins are its own to choose."""
+    def _over_approximate(self, formula: Formula, value: bool, world: World, own: Twins) -> Signal:
+        """A signal that is true if the formula has that value and its ``own`` twins are right."""
         if not self._is_epistemic(formula):
-            signal = self.meanings(world).of(formula)
+            signal = self.monitor(world).signal(formula)
             return signal if value else ~signal
         if isinstance(formula, Epistemic):
-            return (self._known if value else self._doubted)(formula, world, spare)
+            return self._known(formula, world, own) if value else self._doubted(formula, world, own)
         parts = [
-            self._may_be(part, needed, world, spare[first : first + twins_needed(part, needed)])
-            for part, needed, first in _shares(formula, value)
+            self._may_be(part, needed, world, share)
+            for part, needed, share in _share_out(formula, value, own)
         ]
-        key = formula, value, world, spare
-        match formula:
-            case syntax.And() | syntax.Or():
-                return (every if isinstance(formula, syntax.And) == value else some)(parts)
-            case syntax.AtLeast(number):
-                return signals.at_least(number if value else len(parts) - number + 1, parts)
-            case syntax.Previously():
-                before = self.circuitry.previously(key, parts[0] if value else ~parts[0])
-                return before if value else ~before
-            case syntax.Since(kept, began):
-                # One twin serves one moment, so what must hold at many has none but for the last.
-                always = self._may_be(kept if value else began, value, world, ())
-                if value:
-                    return self.circuitry.since(key, always, parts[0])
-                return every((~self.circuitry.since(key, ~parts[0], ~always), parts[1]))
-        return parts[0]
+        key = formula, value, world, own
+        match formula, value:
+            case syntax.Not(), _:
+                return parts[0]
+            case (syntax.And(), True) | (syntax.Or(), False):
+                return every(parts)
+            case (syntax.Or(), True) | (syntax.And(), False):
+                return some(parts)
+            case syntax.AtLeast(number), True:
+                return at_least(number, parts)
+            case syntax.AtLeast(number), False:
+                return at_least(len(parts) - number + 1, parts)
+            case syntax.Previously(), True:
+                return self.builder.previously(key, parts[0])
+            case syntax.Previously(), False:
+                return ~self.builder.previously(key, ~parts[0])
+            case syntax.Since(kept, _), True:
+                (began_once,) = parts
+                kept_throughout = self._may_be(kept, True, world, ())
+                return self.builder.since(key, kept_throughout, began_once)
+            case syntax.Since(_, began), False:
+                # "began" has been false ever since the deal, or since a moment when "kept" was.
+                broken_once, not_begun_now = parts
+                not_begun_throughout = self._may_be(began, False, world, ())
+                holds = self.builder.since(key, ~broken_once, ~not_begun_throughout)
+                return every((~holds, not_begun_now))
+        raise AssertionError(f"no translation for {formula}")
 
-    def _doubted(self, formula: Epistemic, world: PossibleWorld, spare: Twins) -> Signal:
-        if not spare:
+    def _doubted(self, formula: Epistemic, world: World, own: Twins) -> Signal:
+        """The first twin is a world that cannot be ruled out, and in which the body is false."""
+        if not own:
             return ALWAYS
-        twin, is_chain = spare[0], isinstance(formula, Common) and len(formula.seats) > 1
-        linked = self.linked(formula.seats, world, twin, is_chain=is_chain)
-        return every((linked, self._is_there(formula, False, world, twin, spare[1:])))
+        twin, others = own[0], own[1:]
+        if isinstance(formula, Common) and len(formula.seats) > 1:
+            linked = self._chained(formula.seats, world, twin)
+        else:
+            linked = self.linked(formula.seats, world, twin)
+        return every((linked, self._body(formula, False, world, twin, others)))
 
-    def _known(self, formula: Epistemic, world: PossibleWorld, spare: Twins) -> Signal:
-        def bears_out(other: PossibleWorld) -> Signal:
-            is_common = isinstance(formula, Common)
-            groups = [(seat,) for seat in formula.seats] if is_common else [formula.seats]
-            linked = some(self.linked(seats, world, other) for seats in groups)
-            if is_common and len(groups) == self.game.seats and self._twins_are_chained(other):
-                linked = ALWAYS
-            return some((~linked, self._is_there(formula, True, world, other, ())))
-
+    def _known(self, formula: Epistemic, world: World, own: Twins) -> Signal:
+        """The body is true in this world, and in every other at hand that is linked to it."""
         others = [other for other in (self.game.real, *self.twins) if other is not world]
-        parts = [self._is_there(formula, True, world, world, spare), *map(bears_out, others)]
-        if self._probing and world is self.game.real:
-            chosen = self.circuitry.free().term
-            parts.append(self.circuitry.event(chosen.decl().name(), chosen, chosen))
-            self._probes.append((parts[-1].now, bears_out(self.game.probe).now))
+        parts = [self._body(formula, True, world, world, own)]
+        parts += [self._holds_up_in(other, formula, world) for other in others]
+        if self._is_assuming and world is self.game.real:
+            chosen = self.builder.new_input()
+            flag = self.builder.latch(chosen.decl().name(), chosen, chosen)
+            holds_up = self._holds_up_in(self.game.universal, formula, world)
+            self._assumptions.append(Assumption(flag.now, holds_up.now))
+            parts.append(flag)
         return every(parts)
 
-    def _twins_are_chained(self, twin: PossibleWorld) -> bool:
-        """Whether each twin is a seat's doubt of the last moment, or may copy the real game."""
-        return twin in (self.game.real, *self.twins) and not any(
-            (isinstance(part, syntax.Previously | syntax.Since) and self._is_epistemic(part))
-            or (isinstance(part, Epistemic) and not part.seats)
-            for part in syntax.subformulas(self.formula)
-        )
-
-    def _is_there(
-        self,
-        known: Epistemic,
-        value: bool,
-        world: PossibleWorld,
-        there: PossibleWorld,
-        spare: Twins,
-    ) -> Signal:
-        if not isinstance(known, Solved):
-            return self._may_be(known.part, value, there, spare)
-        agrees = same(world.deal.solution, there.deal.solution)
-        return steady(agrees if value else not_(agrees))
-
-    def linked(
-        self, seats: Sequence[int], one: PossibleWorld, other: PossibleWorld, is_chain: bool = False
-    ) -> Signal:
-        """``other`` is a game with the same public history that looks like ``one`` to all these
-        seats. Along a chain of doubts, only what every one of them sees stays the same."""
-        first, second = sorted((one, other), key=self._order)
-        sights = [self.game.same_sight(seat, first, second) for seat in seats]
-        if is_chain:
-            seen = any_of(seen for _, seen in sights)
-            looks = [self._so_far(Link(tuple(seats), first, second), True, seen)]
+    def _holds_up_in(self, other: World, formula: Epistemic, world: World) -> Signal:
+        """``other`` does not refute the knowledge: it is ruled out, or the body is true there."""
+        if isinstance(formula, Common):
+            linked = some(self.linked((seat,), world, other) for seat in formula.seats)
+            is_of_everyone = len(formula.seats) == self.game.seats
+            if is_of_everyone and other is not self.game.universal and self._twins_are_connected:
+                linked = ALWAYS
         else:
-            pairs = zip(seats, sights, strict=True)
-            looks = [self._so_far(Link((seat,), first, second), *sight) for seat, sight in pairs]
-        return every((self.is_alive(other), *looks))
+            linked = self.linked(formula.seats, world, other)
+        return some((~linked, self._body(formula, True, world, other, ())))
 
-    def _order(self, world: PossibleWorld) -> int:
-        return (self.game.real, *self.twins, world).index(world)
+    @cached_property
+    def _twins_are_connected(self) -> bool:
+        """Whether all twins can be chosen within the reach of common knowledge among all seats.
 
-    def is_alive(self, world: PossibleWorld) -> Signal:
+        A twin that serves a doubt is linked by seats to the world in which the doubt is held, and
+        so, link by link, to the real world. A twin that serves none can copy the real game. Then
+        what is common knowledge in one of these worlds is true in all of them.
+
+        That fails for a twin that serves a spectator's doubt, since every seat may be able to rule
+        it out. It fails too if knowledge is asked of an earlier moment, since a twin that was
+        linked then may not be now. So the formula must have neither.
+        """
+        for part in syntax.subformulas(self.formula):
+            if isinstance(part, syntax.Previously | syntax.Since) and self._is_epistemic(part):
+                return False
+            if isinstance(part, Epistemic) and not part.seats:
+                return False
+        return True
+
+    def _body(
+        self, formula: Epistemic, value: bool, world: World, there: World, own: Twins
+    ) -> Signal:
+        """What is to be known in ``world`` has that value ``there``."""
+        if not isinstance(formula, Solved):
+            return self._may_be(formula.part, value, there, own)
+        has_same_solution = same(world.deal.solution, there.deal.solution)
+        return rigid(has_same_solution if value else not_(has_same_solution))
+
+    def linked(self, seats: Sequence[int], one: World, other: World) -> Signal:
+        """``other`` is alive, and has looked like ``one`` to each of these seats.
+
+        With no seats, that is the spectator's relation.
+        """
+        first, second = self._in_order(one, other)
+        links = [
+            self._link(Link((seat,), first, second), *self.game.same_sight(seat, first, second))
+            for seat in seats
+        ]
+        return every((self.is_alive(other), *links))
+
+    def _chained(self, seats: Sequence[int], one: World, other: World) -> Signal:
+        """What holds if a chain of these seats' doubts leads from ``one`` to ``other``."""
+        first, second = self._in_order(one, other)
+        same_steps = [self.game.same_sight(seat, first, second)[1] for seat in seats]
+        link = self._link(Link(tuple(seats), first, second), True, any_of(same_steps))
+        return every((self.is_alive(other), link))
+
+    def is_alive(self, world: World) -> Signal:
+        """The world is a legal game that keeps the house rules, with the real public history."""
         if world is self.game.real:
             return ALWAYS
-        dealt, seen = self.game.same_sight(OUTSIDE, self.game.real, world)
-        if world not in self.twins:  # its cards are the real game's, shuffled at will
-            centre = world.dealing.derived.values()
-            dealt = and_(dealt, *(eq(count(cards.values()), 1) for cards in centre))
-        kept = self.meanings(world).of(self.house)
-        follows = and_(world.step.legal, seen, kept.after)
-        return self._so_far(
-            Link((OUTSIDE,), self.game.real, world), and_(dealt, kept.at_start), follows
-        )
+        same_deal, same_step = self.game.same_sight(OUTSIDE, self.game.real, world)
+        if world not in self.twins:
+            # The universal twin's deal is a permutation of the real one. That keeps the hand
+            # sizes, but may put two cards of one kind in the centre.
+            centre = world.variables.solution_cases.values()
+            same_deal = and_(same_deal, *(eq(count(cases.values()), 1) for cases in centre))
+        house = self.monitor(world).signal(self.house)
+        follows = and_(world.step.legal, same_step, house.after)
+        link = Link((OUTSIDE,), self.game.real, world)
+        return self._link(link, and_(same_deal, house.at_start), follows)
 
-    def _so_far(self, link: Link, at_start: Bool, after: Bool) -> Signal:
-        signal = self.circuitry.so_far(link, Signal(at_start, after, True))
+    def _link(self, link: Link, at_start: Bool, at_each_step: Bool) -> Signal:
+        signal = self.builder.so_far(link, Signal(at_start, at_each_step, True))
         self.links[link] = signal.now
         return signal
 
+    def _in_order(self, one: World, other: World) -> list[World]:
+        """Links are symmetric, so each pair of worlds has them in one direction only."""
+        order = (self.game.real, *self.twins, one, other)
+        return sorted((one, other), key=order.index)
+
 
 def twins_needed(formula: Formula, value: bool = True) -> int:
+    """How many twins give one to each doubt that must be shown for the formula to have a value."""
     needs: dict[tuple[Formula, bool], int] = {}
     for part in syntax.subformulas(formula):
+        if isinstance(part, Epistemic):
+            is_leaf = isinstance(part, Solved)
+            needs[part, True] = 0 if is_leaf else needs[syntax.parts_of(part)[0], True]
+            needs[part, False] = 1 if is_leaf else 1 + needs[syntax.parts_of(part)[0], False]
+            continue
         for each in (True, False):
-            if isinstance(part, Epistemic):
-                inner = 0 if isinstance(part, Solved) else needs[part.part, each]
-                needs[part, each] = inner + (not each)
-            else:
-                needed = [needs[pair] for pair in _parts_to_choose_for(part, each)]
-                needs[part, each] = (
-                    max(needed, default=0) if _is_choice(part, each) else sum(needed)
-                )
+            of_parts = [needs[pair] for pair in _parts_with_twins(part, each)]
+            is_choice = _is_choice(part, each)
+            needs[part, each] = max(of_parts, default=0) if is_choice else sum(of_parts)
     return needs[formula, value]
 
 
-def _shares(formula: Formula, value: bool) -> Iterator[tuple[Formula, bool, int]]:
-    """Each part with the value it must have and its first twin. Alternatives share their twins."""
-    parts = _parts_to_choose_for(formula, value)
-    sizes = (0 if _is_choice(formula, value) else twins_needed(*part) for part in parts)
-    for (part, needed), first in zip(parts, accumulate(sizes, initial=0), strict=False):
-        yield part, needed, first
+def _share_out(formula: Formula, value: bool, own: Twins) -> Iterator[tuple[Formula, bool, Twins]]:
+    """Each part, with the value that it needs and its share of the twins, as far as they go."""
+    first = 0
+    for part, needed in _parts_with_twins(formula, value):
+        size = twins_needed(part, needed)
+        yield part, needed, own[first : first + size]
+        if not _is_choice(formula, value):
+            first += size
 
 
-def _parts_to_choose_for(formula: Formula, value: bool) -> list[tuple[Formula, bool]]:
+def _parts_with_twins(formula: Formula, value: bool) -> list[tuple[Formula, bool]]:
+    """The parts that must have some value at a single moment, each with that value."""
     if isinstance(formula, syntax.Since) and value:
         return [(formula.began, True)]
-    return [(part, value != isinstance(formula, syntax.Not)) for part in syntax.parts_of(formula)]
+    needed = not value if isinstance(formula, syntax.Not) else value
+    return [(part, needed) for part in syntax.parts_of(formula)]
 
 
 def _is_choice(formula: Formula, value: bool) -> bool:
+    """Whether one part is enough to give the formula that value."""
     return isinstance(formula, syntax.Or if value else syntax.And)

@@ -1,4 +1,8 @@
-"""What allows twins to be written as they are. It is proved for each table before it is used."""
+"""The lemmas that the soundness of ``self_composition`` rests on.
+
+They are facts about the model, and could fail under a new option. So Z3 proves them for each set of
+rules and each table before a twin is used, and they are exported with every proof that uses one.
+"""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -14,48 +18,43 @@ from khfs_verify.solvers.obligations import Induction, Obligation
 from khfs_verify.solvers.smt import Solver
 from khfs_verify.solvers.terms import Bool, all_of, and_, eq, implies, not_, or_, same
 
-_A, _B = z3.Ints("viewer other_viewer")
-
 
 @lru_cache(maxsize=8)
-def proved_ties(game: SymbolicGame) -> list[Obligation]:
-    """Raises :class:`Undecided` unless they hold."""
-    public = _public_is_shared(game.model)
-    obligations = [*public.obligations, _chains_keep_something(game.model), _copies_follow(game)]
+def prove_side_conditions(game: SymbolicGame) -> list[Obligation]:
+    """Returns the lemmas' obligations. Raises :class:`Undecided` if one fails or is vacuous."""
+    sharing = _twins_share_what_is_public(game.model)
+    obligations = [
+        *sharing.obligations,
+        _chains_keep_something(game.model),
+        _a_copy_is_a_twin(game),
+    ]
     for obligation in obligations:
         if not obligation.holds():
             raise Undecided(f"a lemma about twin games fails under these rules: {obligation.name}")
-    if public.is_empty() or not _can_start_apart(game):
+    if sharing.is_empty() or not _twins_can_differ(game):
         raise Undecided("under these rules the lemmas about twin games say nothing")
     return obligations
 
 
-def _can_start_apart(game: SymbolicGame) -> bool:
-    """Two deals with different solutions can look the same to a viewer."""
-    model, real, twin = game.model, game.real, game.twin(0)
-    apart = Solver(not_(same(real.deal.solution, twin.deal.solution)))
-    for world in (real, twin):
-        apart.add(*map(not_, model.placement_breaks(world.deal, model.table.cards).values()))
-    viewers = (OUTSIDE, *range(game.seats))
-    return all(apart.is_possible(game.same_sight(viewer, real, twin)[0]) for viewer in viewers)
+def _twins_share_what_is_public(model: Model) -> Induction:
+    """Two games that look the same to any viewer have the same public state and public history.
 
-
-def _public_is_shared(model: Model) -> Induction:
-    """Games that look the same to anyone look the same to a spectator, have the same control, and
-    differ in an action only by the card shown or the cards guessed."""
+    Their actions differ at most in the card shown or the cards guessed. So a twin needs only a deal
+    and those choices of its own.
+    """
+    viewer = z3.Int("viewer")
     one, other = (
         Step(model, unknown_state(model.table, name), unknown_action(model.table, name))
         for name in ("game", "twin")
     )
 
     def agree(state: ModelState, twin: ModelState) -> Bool:
-        return and_(
-            model.same_status(state, twin), implies(state.begun, model.table.is_seat(state.asker))
-        )
+        has_an_asker = implies(state.begun, model.table.is_seat(state.asker))
+        return and_(model.same_status(state, twin), has_an_asker)
 
     starts = (model.start(step.before.deal) for step in (one, other))
-    alike = model.same_observation(one.seen_by(_A), other.seen_by(_A))
-    shared = and_(
+    look_the_same = model.same_observation(one.seen_by(viewer), other.seen_by(viewer))
+    share = and_(
         agree(one.after, other.after),
         model.same_observation(one.seen_by(OUTSIDE), other.seen_by(OUTSIDE)),
         same((one.action.type, one.action.player), (other.action.type, other.action.player)),
@@ -63,36 +62,51 @@ def _public_is_shared(model: Model) -> Induction:
     )
     return Induction(
         "twins-share-what-is-public",
-        model.is_viewer(_A),
+        given=model.is_viewer(viewer),
         start=(True, agree(*starts)),
-        step=(and_(agree(one.before, other.before), one.legal, other.legal, alike), shared),
+        step=(and_(agree(one.before, other.before), one.legal, other.legal, look_the_same), share),
     )
 
 
 def _chains_keep_something(model: Model) -> Obligation:
-    """If one seat cannot tell a step from a second, nor another that from a third, then one of the
-    two cannot tell the first from the third."""
-    table, names = model.table, ("first", "second", "third")
+    """If seat a cannot tell step 1 from step 2, nor seat b step 2 from step 3, then a or b cannot
+    tell step 1 from step 3.
+
+    So along a chain of a group's doubts, at each step some member sees the same at both ends.
+    """
+    table = model.table
+    a, b = z3.Ints("viewer other_viewer")
     state = unknown_state(table, "shared")
     steps = [
         Step(model, replace(state, deal=unknown_deal(table, name)), unknown_action(table, name))
-        for name in names
+        for name in ("first", "second", "third")
     ]
-    seen = {viewer: [step.seen_by(viewer) for step in steps] for viewer in (_A, _B)}
-    chain = model.same_observation(*seen[_A][:2]), model.same_observation(*seen[_B][1:])
-    kept = or_(*(model.same_observation(*each[::2]) for each in seen.values()))
-    given = and_(table.is_seat(_A), table.is_seat(_B), *(step.legal for step in steps))
-    return Obligation("chains-keep-something", (given, *chain, not_(kept)))
+    a1, a2, a3 = (step.seen_by(a) for step in steps)
+    b1, b2, b3 = (step.seen_by(b) for step in steps)
+    chain = model.same_observation(a1, a2), model.same_observation(b2, b3)
+    ends_agree = or_(model.same_observation(a1, a3), model.same_observation(b1, b3))
+    given = and_(table.is_seat(a), table.is_seat(b), *(step.legal for step in steps))
+    return Obligation("chains-keep-something", (given, *chain, not_(ends_agree)))
 
 
-def _copies_follow(game: SymbolicGame) -> Obligation:
-    """A twin that copies the real game is legal, and looks like it to everyone."""
+def _a_copy_is_a_twin(game: SymbolicGame) -> Obligation:
+    """A twin with the real deal and the real choices is legal, and looks real to every viewer."""
     real, twin = game.real, game.twin(0)
     assert twin.secrets
-    pairs = zip(game.choice.hidden, twin.secrets.hidden, strict=True)
-    places = zip(real.dealing.variables, twin.dealing.variables, strict=True)
-    copies = all_of(eq(own.term, copied.term) for own, copied in (*pairs, *places))
+    choices = zip(game.action.maybe_secret, twin.secrets.maybe_secret, strict=True)
+    places = zip(real.variables.places, twin.variables.places, strict=True)
+    is_a_copy = all_of(eq(own.number, copied.number) for own, copied in (*choices, *places))
     viewers = (OUTSIDE, *range(game.seats))
-    alike = all_of(part for viewer in viewers for part in game.same_sight(viewer, real, twin))
-    given = and_(copies, same(real.deal.solution, twin.deal.solution), game.is_move)
-    return Obligation("a-copy-is-a-twin", (given, not_(and_(twin.step.legal, alike))))
+    looks_real = all_of(part for viewer in viewers for part in game.same_sight(viewer, real, twin))
+    given = and_(is_a_copy, same(real.deal.solution, twin.deal.solution), game.is_legal)
+    return Obligation("a-copy-is-a-twin", (given, not_(and_(twin.step.legal, looks_real))))
+
+
+def _twins_can_differ(game: SymbolicGame) -> bool:
+    """A vacuity check: to each viewer, two deals with different solutions can look the same."""
+    model, real, twin = game.model, game.real, game.twin(0)
+    solver = Solver(not_(same(real.deal.solution, twin.deal.solution)))
+    for world in (real, twin):
+        solver.add(*map(not_, model.placement_breaks(world.deal, model.table.cards).values()))
+    viewers = (OUTSIDE, *range(game.seats))
+    return all(solver.is_possible(game.same_sight(viewer, real, twin)[0]) for viewer in viewers)

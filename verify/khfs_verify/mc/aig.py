@@ -1,99 +1,127 @@
-"""Circuits of and-gates: the one Boolean form from which BDDs and clauses are made."""
+"""An and-inverter graph (AIG): the one Boolean form from which both BDDs and clauses are made.
+
+A literal is a number, as in AIGER: even for a node, and one more for its negation. A node is an
+input or an and-gate, which may have any number of fanins. Constants are folded and equal gates are
+shared (structural hashing). A gate is numbered after its fanins, so sorted order is topological.
+"""
 
 from collections.abc import Callable, Container, Iterable
 from functools import reduce
-from operator import and_
+from operator import and_, invert
 from typing import TypeAlias, TypeVar
 
-Wire: TypeAlias = int  # even for a gate or an input; one more for its negation
-OFF, ON = 0, 1
+Lit: TypeAlias = int
+FALSE: Lit = 0
+TRUE: Lit = 1
 V = TypeVar("V")
 
 
-def negated(wire: Wire) -> Wire:
-    return wire ^ 1
+def negated(literal: Lit) -> Lit:
+    return literal ^ 1
 
 
-def source(wire: Wire) -> Wire:
-    return wire & ~1
+def signed(literal: Lit, value: bool) -> Lit:
+    """The literal that is true where ``literal`` has this value."""
+    return literal if value else literal ^ 1
 
 
-class Circuit:
-    """A gate is numbered after its parts, and equal gates are one."""
+def node_of(literal: Lit) -> Lit:
+    return literal & ~1
+
+
+def is_negated(literal: Lit) -> bool:
+    return bool(literal & 1)
+
+
+class Aig:
+    """The loops here spell the functions above as bit operations, since they are the hottest."""
 
     def __init__(self) -> None:
-        self.parts: dict[Wire, tuple[Wire, ...]] = {}
-        self._gates: dict[tuple[Wire, ...], Wire] = {}
-        self._last = OFF
+        self.fanins: dict[Lit, tuple[Lit, ...]] = {}
+        self._gates: dict[tuple[Lit, ...], Lit] = {}
+        self._last_node = FALSE
 
-    def new_input(self) -> Wire:
-        self._last += 2
-        return self._last
+    def new_input(self) -> Lit:
+        self._last_node += 2
+        return self._last_node
 
-    def all_of(self, wires: Iterable[Wire]) -> Wire:
-        distinct = set(wires)
-        distinct.discard(ON)
+    def all_of(self, literals: Iterable[Lit]) -> Lit:
+        distinct = set(literals)
+        distinct.discard(TRUE)
         if len(distinct) < 2:
-            return distinct.pop() if distinct else ON
-        if OFF in distinct:
-            return OFF
-        parts = tuple(sorted(distinct))
-        if (gate := self._gates.get(parts)) is None:
-            if any(wire ^ 1 in distinct for wire in parts):
-                return OFF
-            gate = self._gates[parts] = self.new_input()
-            self.parts[gate] = parts
+            return distinct.pop() if distinct else TRUE
+        if FALSE in distinct:
+            return FALSE
+        fanins = tuple(sorted(distinct))
+        gate = self._gates.get(fanins)
+        if gate is None:
+            if any(literal ^ 1 in distinct for literal in fanins):
+                return FALSE
+            gate = self.new_input()
+            self._gates[fanins] = gate
+            self.fanins[gate] = fanins
         return gate
 
-    def any_of(self, wires: Iterable[Wire]) -> Wire:
-        return negated(self.all_of(map(negated, wires)))
+    def any_of(self, literals: Iterable[Lit]) -> Lit:
+        return negated(self.all_of(map(negated, literals)))
 
-    def choice(self, condition: Wire, then: Wire, otherwise: Wire) -> Wire:
+    def implies(self, premise: Lit, conclusion: Lit) -> Lit:
+        return self.any_of((negated(premise), conclusion))
+
+    def ite(self, condition: Lit, then: Lit, otherwise: Lit) -> Lit:
         if then == otherwise:
             return then
         branches = (condition, then), (negated(condition), otherwise)
         return self.any_of(map(self.all_of, branches))
 
-    def exactly(self, number: int, wires: Iterable[Wire]) -> Wire:
-        more_than = [OFF] * (number + 1)
-        for wire in wires:
-            pairs = zip(more_than, (ON, *more_than), strict=False)
-            more_than = [self.any_of((was, self.all_of((wire, nearly)))) for was, nearly in pairs]
-        return self.all_of(([ON, *more_than][number], negated(more_than[number])))
+    def exactly(self, number: int, literals: Iterable[Lit]) -> Lit:
+        """That just so many literals are true, by a sequential counter."""
+        at_least = [TRUE, *[FALSE] * (number + 1)]  # at_least[n]: of those read so far, n or more
+        for literal in literals:
+            at_least[1:] = [
+                self.any_of((at_least[n], self.all_of((literal, at_least[n - 1]))))
+                for n in range(1, number + 2)
+            ]
+        return self.all_of((at_least[number], negated(at_least[number + 1])))
 
-    def cone(self, wires: Iterable[Wire], known: Container[Wire] = ()) -> list[Wire]:
-        """The gates and inputs that these wires depend on, parts first, short of the known."""
-        found, waiting = set(), list(wires)
+    def cone(self, literals: Iterable[Lit], known: Container[Lit] = ()) -> list[Lit]:
+        """The nodes that these depend on, in topological order, stopping at ``known`` nodes."""
+        found: set[Lit] = set()
+        waiting = list(literals)
         while waiting:
-            gate = waiting.pop() & ~1
-            if gate != OFF and gate not in found and gate not in known:
-                found.add(gate)
-                waiting += self.parts.get(gate, ())
+            node = waiting.pop() & ~1
+            if node != FALSE and node not in found and node not in known:
+                found.add(node)
+                waiting += self.fanins.get(node, ())
         return sorted(found)
 
     def evaluate(
         self,
-        wires: Iterable[Wire],
-        values: dict[Wire, V],
+        literals: Iterable[Lit],
+        values: dict[Lit, V],
         all_of: Callable[[list[V]], V],
         negate: Callable[[V], V],
     ) -> list[V]:
-        """``values`` gives OFF and the inputs, and gains the gates, so a later call is quicker."""
+        """The literals' values in any Boolean algebra.
 
-        def of(parts: Iterable[Wire]) -> list[V]:
-            return [negate(values[part ^ 1]) if part & 1 else values[part] for part in parts]
+        ``values`` gives those of FALSE and of the inputs. It gains those of the gates, so that a
+        later call can reuse them.
+        """
 
-        wires = list(wires)
-        for gate in self.cone(wires, values):
-            values[gate] = all_of(of(self.parts[gate]))
-        return of(wires)
+        def values_of(some: Iterable[Lit]) -> list[V]:
+            return [negate(values[lit ^ 1]) if lit & 1 else values[lit] for lit in some]
 
-    def copy(self, wires: Iterable[Wire], values: dict[Wire, Wire], into: "Circuit") -> list[Wire]:
-        """The same functions of other inputs."""
-        values[OFF] = OFF
-        return self.evaluate(wires, values, into.all_of, negated)
+        literals = list(literals)
+        for gate in self.cone(literals, values):
+            values[gate] = all_of(values_of(self.fanins[gate]))
+        return values_of(literals)
 
-    def simulate(self, wires: Iterable[Wire], values: dict[Wire, int]) -> list[int]:
-        """Many runs at once, one in each bit of a number."""
-        values[OFF] = 0
-        return self.evaluate(wires, values, lambda parts: reduce(and_, parts), int.__invert__)
+    def copy(self, literals: Iterable[Lit], inputs: dict[Lit, Lit], into: "Aig") -> list[Lit]:
+        """The same functions in another graph, with its literals in place of the inputs."""
+        inputs[FALSE] = FALSE
+        return self.evaluate(literals, inputs, into.all_of, negated)
+
+    def simulate(self, literals: Iterable[Lit], inputs: dict[Lit, int]) -> list[int]:
+        """Bit-parallel simulation: bit n of each number belongs to the nth assignment."""
+        inputs[FALSE] = 0
+        return self.evaluate(literals, inputs, lambda fanins: reduce(and_, fanins), invert)

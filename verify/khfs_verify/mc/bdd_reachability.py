@@ -1,8 +1,17 @@
-"""A machine's sets of states and its transitions, as BDDs.
+"""Backward reachability with BDDs: a shortest run into a target, or an inductive invariant.
 
-Backwards from a target with BDDs, to a fixed point: a shortest run, or an invariant.
+The search is breadth-first. Layer n has the states whose nearest way into the target takes n steps,
+so the first layer that has an initial state gives a shortest run. If a layer comes out empty, the
+layers hold every state that can reach the target, and none is initial. Their complement is then an
+inductive invariant, which ``certificate`` can have checked by a solver.
 
-Most quotas are left out of the sets, which keeps them small, and are applied at the start alone.
+Three things keep the diagrams small, and none changes the answer:
+
+- A transition is kept as next-state functions, one set for each input case, so a preimage is a
+  substitution and no monolithic relation is built.
+- The parameters never change, so the constraints that count them are left out of the layers, and
+  applied only when a layer is tested for an initial state.
+- The layers are confined to ``possible``, an over-approximation of the reachable states.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,298 +19,361 @@ from functools import cache, cached_property
 
 from oxidd.util import BooleanOperator
 
-from khfs_verify.mc.aig import OFF, Circuit, Wire
-from khfs_verify.mc.bitblast import Machine, Wires
+from khfs_verify.mc.aig import FALSE, TRUE, Aig, Lit
+from khfs_verify.mc.bitblast import Circuit, CircuitTransition
 from khfs_verify.mc.system import ON_TOP, Cardinality, Trace, Values, Variable
 from khfs_verify.solvers.bdd import Diagrams, Set
 from khfs_verify.solvers.terms import Bool, ite, not_
 
 AND = BooleanOperator.AND
-_BATCH = 8  # parts of a gate that are joined at a time
-_LARGE = 600  # nodes, past which a function is cut down to the values that can occur
+_FANINS_AT_A_TIME = 8
+_NODES_WORTH_RESTRICTING = 600  # in the function of one gate
+_NODES_WORTH_NARROWING = 4_000  # in one layer
+_MOST_ROUNDS = 100  # of the fixed points that the search can do without
 
 
-class Relation:
-    """A transition. ``results`` are right wherever it is ``allowed``."""
+class BackwardSearch:
+    """No run leaves ``possible``. ``explored`` is the union of the last search's layers.
 
-    def __init__(self, allowed: Set, results: dict[Set, Set]) -> None:
-        self.allowed, self.results = allowed, results
-        changes = [(number_of(bit), new) for bit, new in results.items() if new != bit]
-        self._substitution = allowed.make_substitution(changes) if changes else None
+    The generators yield None between layers, so that a portfolio can switch to another method.
+    """
 
-    def into(self, states: Set) -> Set:
+    def __init__(self, system: "BddSystem") -> None:
+        self.system = system
+        self.possible = system.valid
+        self.explored = system.manager.nothing
+        self._manager = system.manager
+        self._circuit = system.circuit
+        self._is_narrowed = False
+
+    def shortest_run(self, target: Set) -> Iterator[Trace | None]:
+        """Yields None for each length that no run into the target has, and then a shortest run.
+
+        If it ends without one there is none, and :meth:`invariant` shows it.
+        """
+        layers: list[Set] = []  # the farthest first
+        for layer in self._layers(target.exists(self.system.inputs)):
+            layers.insert(0, layer)
+            parameters = self._parameters_starting_in(layer)
+            if parameters is not None:
+                yield self._trace(parameters, layers, target)
+                return
+            yield None
+
+    def invariant(self) -> Bool:
+        """After a search that found no run: an inductive invariant that excludes the target."""
+        return self.system.as_formula(self.possible & ~self.explored)
+
+    def longest_run(self, target: Set) -> Iterator[int | None]:
+        """Yields None while at work, and then the most steps of any run into the target.
+
+        It ends without a number if runs can be of any length, or are very long. The target must
+        read no inputs. After n rounds, ``states`` can take n steps and still reach the target.
+        """
+        for _ in self._layers(target):
+            yield None
+        states = self.explored
+        for steps in range(_MOST_ROUNDS):
+            if self._parameters_starting_in(states) is None:
+                yield steps - 1
+                return
+            earlier = self._preimage(states, self.possible)
+            if earlier == states:
+                return
+            states = earlier
+            yield None
+
+    def can_reach(self, target: Set) -> Set:
+        """The possible states from which some run leads into the target: EF, in CTL.
+
+        No distances are needed, so each input case is saturated before an earlier one is tried.
+        """
+        states = target & self.possible
+        while True:
+            others = self.possible & ~states
+            for step in reversed(self.system.steps):
+                gained = self._preimage(states, others, [step])
+                if gained.satisfiable():
+                    states |= gained
+                    break
+            else:
+                return states
+
+    def _layers(self, target: Set) -> Iterator[Set]:
+        """The states whose nearest way into the target takes 0, 1, 2, ... steps."""
+        layer = target & self.possible
+        self.explored = layer
+        while layer.satisfiable():
+            yield layer
+            if not self._is_narrowed and layer.node_count() > _NODES_WORTH_NARROWING:
+                self._narrow(target)
+                self.explored &= self.possible
+                layer &= self.explored
+            layer = self._preimage(layer, self.possible & ~self.explored)
+            self.explored |= layer
+
+    def _preimage(self, states: Set, among: Set, steps: Sequence["BddTransition"] = ()) -> Set:
+        return self._manager.any_of(
+            (step.guard & among).apply_exists(AND, step.leads_into(states), self.system.inputs)
+            for step in steps or self.system.steps
+        )
+
+    def _narrow(self, target: Set) -> None:
+        """Shrink ``possible``, since most of a large layer is states that no run reaches.
+
+        This is a Cartesian abstraction: forward reachability on the variables of each rank alone.
+        """
+        self._is_narrowed = True
+        state = [variable for variable in self._circuit.state if not variable.is_one_hot]
+        for rank in {variable.rank for variable in state}:
+            changing = self.system.bits_of(v for v in state if v.rank == rank)
+            constant = self.system.bits_of(v for v in self._circuit.parameters if v.rank == rank)
+            self.possible &= self._reachable_values(changing, constant)
+        # If one constraint on the parameters excludes all that is left, the search is over.
+        remaining = target & self.possible
+        for met in map(self.system.where_met, self._circuit.counted):
+            if remaining.satisfiable() and not (remaining & met).satisfiable():
+                self.possible &= met
+                self.explored = self._manager.nothing
+                return
+
+    def _reachable_values(self, changing: list[Set], constant: list[Set]) -> Set:
+        """The values that these bits can reach if every other bit is free at every step."""
+        manager, primed = self._manager, self.system.primed
+        current = manager.cube(changing)
+        others = manager.cube(primed.keys() - {*changing, *constant})
+        unprime = current.make_substitution((_number(primed[bit]), bit) for bit in changing)
+
+        def relation(transition: BddTransition) -> Set:
+            updated = manager.all_of(primed[bit].equiv(transition.updates[bit]) for bit in changing)
+            return transition.guard.apply_exists(AND, updated, others)
+
+        reached = relation(self.system.initial).exists(current).substitute(unprime)
+        step = manager.any_of(map(relation, self.system.steps))
+        for _ in range(_MOST_ROUNDS):
+            more = reached | reached.apply_exists(AND, step, current).substitute(unprime)
+            if more == reached:
+                return reached
+            reached = more
+        return manager.everything
+
+    def _parameters_starting_in(self, states: Set) -> Set | None:
+        """Some legal parameters that give an initial state among ``states``; None if none do."""
+        system, constraints = self.system, self._circuit.counted
+        starts = system.initial.guard.apply_exists(
+            AND, system.initial.leads_into(states), system.inputs & system.state
+        )
+        if not starts.satisfiable():
+            return None
+        if not all((starts & system.where_met(each)).satisfiable() for each in constraints):
+            return None
+        legal = self._meet_greedily(starts)
+        if not legal.satisfiable():
+            legal = self._manager.all_of([starts, *map(system.where_met, constraints)])
+        return legal if legal.satisfiable() else None
+
+    def _meet_greedily(self, parameters: Set) -> Set:
+        """Meet one constraint at a time, and commit to one way of meeting it.
+
+        That mostly succeeds, and avoids the huge diagram of all the constraints together.
+        """
+        for constraint in self._circuit.counted:
+            parameters &= self.system.where_met(constraint)
+            if not parameters.satisfiable():
+                break
+            chosen, _ = self.system.pick(parameters, self._circuit.parameters)
+            parameters &= self._manager.cube(
+                term if (term & chosen).satisfiable() else ~term
+                for term in self.system.counted(constraint)
+            )
+        return parameters
+
+    def _trace(self, parameters: Set, layers: list[Set], target: Set) -> Trace:
+        """Walk forwards through the layers, choosing inputs that lead from each into the next."""
+        system, circuit = self.system, self._circuit
+        chosen, parameter_values = system.pick(parameters, circuit.parameters)
+        here = chosen & system.pick(system.valid, circuit.state)[0]
+        inputs: list[Values] = []
+        for layer in layers:
+            ahead = layer.apply_exists(AND, chosen, system.parameters)
+            for transition in system.steps if inputs else [system.initial]:
+                ways = here & transition.guard & transition.leads_into(ahead)
+                if ways.satisfiable():
+                    break
+            way, input_values = system.pick(ways, circuit.inputs)
+            inputs.append(input_values)
+            way &= here
+            here = chosen & self._manager.cube(
+                bit if (update & way).satisfiable() else ~bit
+                for bit, update in transition.updates.items()
+            )
+        _, last = system.pick(here & target, circuit.inputs)
+        return Trace(parameter_values, inputs[1:], last)
+
+
+class BddTransition:
+    """A guard, and the next-state function of each bit, which is right wherever the guard holds."""
+
+    def __init__(self, guard: Set, updates: dict[Set, Set]) -> None:
+        self.guard = guard
+        self.updates = updates
+        changes = [(_number(bit), update) for bit, update in updates.items() if update != bit]
+        self._substitution = guard.make_substitution(changes) if changes else None
+
+    def leads_into(self, states: Set) -> Set:
+        """The states and inputs whose next state is among ``states``."""
         return states.substitute(self._substitution) if self._substitution else states
 
 
-def number_of(bit: Set) -> int:
-    return bit.node_var() or 0
+class BddSystem:
+    """A circuit as BDDs. ``inputs``, ``state`` and ``parameters`` are cubes, for quantifying.
 
+    Each bit has a ``primed`` copy just below it in the order. Only :meth:`as_formula` touches Z3,
+    so all else may run on another thread.
+    """
 
-class Sets:
-    """Each bit has a shadow just below it, for its next value. Only :meth:`as_formula` touches
-    Z3, so all else may run in a thread."""
-
-    def __init__(self, machine: Machine, diagrams: Diagrams) -> None:
-        self.machine, self.diagrams = machine, diagrams
+    def __init__(self, circuit: Circuit, manager: Diagrams) -> None:
+        if len({each.name for each in circuit.counted}) < len(circuit.counted):
+            raise ValueError("the BDD search cannot keep two counts equal")
+        self.circuit = circuit
+        self.manager = manager
         ranks = {
-            wire: rank
-            for variable, wires in machine.bits.items()
-            for wire, rank in zip(wires, variable.ranks, strict=True)
+            bit: rank
+            for variable, bits in circuit.bits.items()
+            for bit, rank in zip(bits, variable.ranks, strict=True)
         }
-        order, made = sorted(ranks, key=ranks.__getitem__), diagrams.variables(2 * len(ranks))
-        self._bits = dict(zip(order, made[::2], strict=True))
-        self.shadows = dict(zip(made[::2], made[1::2], strict=True))
-        self.inputs, self.state, self.fixed = (
-            diagrams.cube(self.bits_of(each))
-            for each in (machine.inputs, machine.state, machine.fixed)
-        )
-        self._quotas: dict[Cardinality, tuple[list[Set], Set]] = {}
+        variables = manager.variables(2 * len(ranks))
+        self._bits = dict(zip(sorted(ranks, key=ranks.__getitem__), variables[::2], strict=True))
+        self.primed = dict(zip(variables[::2], variables[1::2], strict=True))
+        self.inputs = manager.cube(self.bits_of(circuit.inputs))
+        self.state = manager.cube(self.bits_of(circuit.state))
+        self.parameters = manager.cube(self.bits_of(circuit.parameters))
+        self.counted = cache(self._counted)
+        self.where_met = cache(self._where_met)
 
     def bits_of(self, variables: Iterable[Variable]) -> list[Set]:
-        return [self._bits[wire] for each in variables for wire in self.machine.bits[each]]
+        return [self._bits[bit] for bit in self.circuit.bits_of(variables)]
 
     @cached_property
     def valid(self) -> Set:
-        """The states that mean something, with fixed values that meet the cheap quotas."""
-        cheap = (self.quota(quota)[1] for quota in self.machine.quotas if quota.is_cheap)
-        return self.diagrams.all_of([self._means_something(self.machine.state), *cheap])
+        """The well-encoded states and parameters that meet the exactly-one constraints."""
+        circuit = self.circuit
+        cheap = (self.where_met(each) for each in circuit.counted if each.is_exactly_one)
+        encoded = self._well_encoded([*circuit.state, *circuit.parameters])
+        return self.manager.all_of([encoded, *cheap])
 
     @cached_property
-    def opening(self) -> Relation:
-        return self._relation(self.machine.opening, {})
+    def initial(self) -> BddTransition:
+        return self._transition(self.circuit.initial, {})
 
     @cached_property
-    def moves(self) -> list[Relation]:
-        return [self._relation(self.machine.move, kind) for kind in self.machine.kinds]
+    def steps(self) -> list[BddTransition]:
+        """One for each input case."""
+        return [self._transition(self.circuit.step, case) for case in self.circuit.input_cases]
 
     @cached_property
     def goal(self) -> Set:
-        """It may depend on the inputs."""
-        machine, wires = self.machine, Wires(self.machine.goal, {})
-        if not machine.goal_has_inputs:
-            return self._relation(wires, {}, has_inputs=False).allowed
-        return self.diagrams.any_of(self._relation(wires, kind).allowed for kind in machine.kinds)
-
-    def quota(self, quota: Cardinality) -> tuple[list[Set], Set]:
-        """What it counts, and where it is met."""
-        if quota not in self._quotas:
-            diagrams, values = self.diagrams, {OFF: self.diagrams.nothing, **self._bits}
-            wires = self.machine.quotas[quota]
-            counted = self.machine.circuit.evaluate(wires, values, diagrams.cube, Set.__invert__)
-            met = diagrams.any_of(diagrams.exactly(number, counted) for number in quota.numbers)
-            self._quotas[quota] = counted, met
-        return self._quotas[quota]
+        """It may read the inputs."""
+        goal = CircuitTransition(self.circuit.goal, {})
+        if not self.circuit.goal_has_inputs:
+            return self._transition(goal, None).guard
+        cases = self.circuit.input_cases
+        return self.manager.any_of(self._transition(goal, case).guard for case in cases)
 
     def pick(self, among: Set, variables: list[Variable]) -> tuple[Set, Values]:
-        """Values of these variables that the set allows: as a set, and as they read."""
+        """One assignment to these variables that ``among`` allows: as a cube, and as values."""
         cube = among.pick_cube() or []
-        is_set = {bit: bool(cube[number_of(bit)]) for bit in self.bits_of(variables)}
-        values = {v: v.value_of([is_set[bit] for bit in self.bits_of([v])]) for v in variables}
-        return self.diagrams.cube(bit if is_set[bit] else ~bit for bit in is_set), values
+        is_set = {bit: bool(cube[_number(bit)]) for bit in self.bits_of(variables)}
+        values = {v: v.decode([is_set[bit] for bit in self.bits_of([v])]) for v in variables}
+        return self.manager.cube(bit if is_set[bit] else ~bit for bit in is_set), values
 
     def as_formula(self, states: Set) -> Bool:
-        """The set, of states and fixed values, in Z3 terms."""
+        """A set of states and parameters as a Z3 term, with an if-then-else for each node."""
         tests = {
-            number_of(bit): variable.is_among(variable.term, values)
-            for variable in (*self.machine.state, *self.machine.fixed)
-            for bit, values in zip(self.bits_of([variable]), variable.ones, strict=True)
+            _number(bit): variable.is_among(values)
+            for variable in (*self.circuit.state, *self.circuit.parameters)
+            for bit, values in zip(self.bits_of([variable]), variable.values_by_bit, strict=True)
         }
-        terms: dict[Set, Bool] = {self.diagrams.everything: True, self.diagrams.nothing: False}
+        terms: dict[Set, Bool] = {self.manager.everything: True, self.manager.nothing: False}
         waiting = [states]
         while waiting:
-            if (node := waiting[-1]) in terms:
+            node = waiting[-1]
+            if node in terms:
                 waiting.pop()
             elif missing := [branch for branch in node.cofactors() or () if branch not in terms]:
                 waiting += missing
             else:
                 then, otherwise = (terms[branch] for branch in node.cofactors() or ())
-                terms[node] = ite(tests[number_of(node)], then, otherwise)
+                terms[node] = ite(tests[_number(node)], then, otherwise)
                 terms[~node] = not_(terms[node])
         return terms[states]
 
-    def _relation(self, wires: Wires, given: dict[Wire, Wire], has_inputs: bool = True) -> Relation:
-        """Putting the ``given`` inputs into the circuit first spares most of its gates."""
-        diagrams, circuit, care = self.diagrams, Circuit(), self.valid
-        if has_inputs:
-            settled = diagrams.cube(self._bits[w] if given[w] else ~self._bits[w] for w in given)
-            care &= settled & self._valid_inputs
+    def _counted(self, constraint: Cardinality) -> list[Set]:
+        values = {FALSE: self.manager.nothing, **self._bits}
+        literals = self.circuit.counted[constraint]
+        return self.circuit.aig.evaluate(literals, values, self.manager.cube, Set.__invert__)
 
-        def gate(parts: list[Set]) -> Set:
-            result = diagrams.everything
-            for first in range(0, len(parts), _BATCH):
-                result &= diagrams.cube(parts[first : first + _BATCH])
-                if result.node_count() > _LARGE:
-                    diagrams.checkpoint()
+    def _where_met(self, constraint: Cardinality) -> Set:
+        counted = self.counted(constraint)
+        return self.manager.any_of(self.manager.exactly(n, counted) for n in constraint.numbers)
+
+    def _transition(
+        self, transition: CircuitTransition, case: dict[Lit, Lit] | None
+    ) -> BddTransition:
+        """The transition with its inputs in that ``case``; with None, it reads no inputs.
+
+        The guard is confined to a care set, so each gate may be too, whenever it grows large.
+        """
+        manager, care = self.manager, self.valid
+        if case is not None:
+            literals = (self._bits[b] if case[b] == TRUE else ~self._bits[b] for b in case)
+            care &= manager.cube(literals) & self._valid_inputs
+
+        def conjoin(fanins: list[Set]) -> Set:
+            result = manager.everything
+            for first in range(0, len(fanins), _FANINS_AT_A_TIME):
+                result &= manager.cube(fanins[first : first + _FANINS_AT_A_TIME])
+                if result.node_count() > _NODES_WORTH_RESTRICTING:
+                    manager.checkpoint()
                     result &= care
             return result
 
-        inputs = {wire: circuit.new_input() for wire in self._bits}
-        outputs = [wires.allowed, *wires.results.values()]
-        outputs = self.machine.circuit.copy(outputs, inputs | given, circuit)
-        values = {OFF: diagrams.nothing} | {inputs[wire]: bit for wire, bit in self._bits.items()}
-        allowed, *results = circuit.evaluate(outputs, values, gate, Set.__invert__)
-        by_wire = dict(zip(wires.results, results, strict=True))
-        # Substituting these would otherwise tell apart every set of values that cannot occur.
-        machine = self.machine
-        spread = {inputs[w]: v for v, own in machine.bits.items() if v.is_spread for w in own}
-        local = set(machine.bits_of([v for v in machine.state if v.rank != ON_TOP]))
-        valid = cache(self._means_something)
-        for wire, output in zip(wires.results, outputs[1:], strict=True):
-            read = (
-                [spread[w] for w in circuit.cone([output]) if w in spread] if wire in local else []
-            )
-            if len(read) > 1:
-                by_wire[wire] &= valid(frozenset(read))
-        return Relation(allowed & care, {self._bits[w]: new for w, new in by_wire.items()})
+        # Folding the case's constants into a copy of the circuit removes most of its gates.
+        folded = Aig()
+        inputs = {bit: folded.new_input() for bit in self._bits}
+        outputs = [transition.guard, *transition.updates.values()]
+        outputs = self.circuit.aig.copy(outputs, inputs | (case or {}), folded)
+        values = {FALSE: manager.nothing} | {inputs[bit]: self._bits[bit] for bit in inputs}
+        guard, *functions = folded.evaluate(outputs, values, conjoin, Set.__invert__)
+        updates = dict(zip(map(self._bits.__getitem__, transition.updates), functions, strict=True))
+
+        # A bit low in the order may read several one-hot bits. Its update is made false on their
+        # invalid codes, or substituting it would tell all of those codes apart.
+        one_hot = {
+            inputs[bit]: variable
+            for variable, bits in self.circuit.bits.items()
+            for bit in bits
+            if variable.is_one_hot
+        }
+        low = set(self.bits_of(v for v in self.circuit.state if v.rank != ON_TOP))
+        well_encoded = cache(self._well_encoded)
+        for bit, output in zip(updates, outputs[1:], strict=True):
+            if bit in low:
+                read = [one_hot[node] for node in folded.cone([output]) if node in one_hot]
+                if len(read) > 1:
+                    updates[bit] &= well_encoded(frozenset(read))
+        return BddTransition(guard & care, updates)
 
     @cached_property
     def _valid_inputs(self) -> Set:
-        return self._means_something(self.machine.inputs)
+        return self._well_encoded(self.circuit.inputs)
 
-    def _means_something(self, variables: Iterable[Variable]) -> Set:
-        spread = (self.bits_of([variable]) for variable in variables if variable.is_spread)
-        return self.diagrams.all_of(~self.diagrams.at_least(2, bits) for bits in spread)
-
-
-_WORTH_NARROWING = 4_000  # nodes
-_MOST_ROUNDS = 100
+    def _well_encoded(self, variables: Iterable[Variable]) -> Set:
+        """No one-hot variable among these has two bits set."""
+        codes = (self.bits_of([variable]) for variable in variables if variable.is_one_hot)
+        return self.manager.all_of(~self.manager.at_least(2, bits) for bits in codes)
 
 
-class Reachability:
-    """No run leaves ``possible``. ``doomed`` has those of its states that were last found to lead
-    to the target."""
-
-    def __init__(self, sets: Sets) -> None:
-        self.sets, self._diagrams, self._machine = sets, sets.diagrams, sets.machine
-        self.possible, self.doomed, self._is_narrowed = sets.valid, sets.diagrams.nothing, False
-
-    def runs_into(self, target: Set) -> Iterator[Trace | None]:
-        """None for each length that no run into the target has, and then a shortest one. If it
-        ends without one, ``possible`` and not ``doomed`` is an inductive invariant."""
-        layers: list[Set] = []
-        for layer in self._layers(target.exists(self.sets.inputs)):
-            layers.insert(0, layer)
-            if (start := self._legal_start(layer)) is not None:
-                yield self._trace(start, layers, target)
-                return
-            yield None
-
-    def leading_to(self, target: Set) -> Set:
-        """No distances are kept, and a move is tried only when the later kinds add nothing more."""
-        states = target & self.possible
-        while True:
-            left = self.possible & ~states
-            gains = (self._before(states, left, [move]) for move in reversed(self.sets.moves))
-            if (gain := next((each for each in gains if each.satisfiable()), None)) is None:
-                return states
-            states |= gain
-
-    def bounds(self, target: Set) -> Iterator[int | None]:
-        """None while at work. Then, if there is one, the most moves of a run into the target."""
-        yield from (None for _ in self._layers(target))
-        states = self.doomed
-        for moves in range(_MOST_ROUNDS):
-            if self._legal_start(states) is None:
-                yield moves - 1
-                return
-            states, later = self._before(states, self.possible), states
-            if states == later:
-                return
-            yield None
-
-    def _layers(self, target: Set) -> Iterator[Set]:
-        """The states whose nearest way into the target is 0, 1, 2, ... moves."""
-        self.doomed = layer = target & self.possible
-        while layer.satisfiable():
-            yield layer
-            if not self._is_narrowed and layer.node_count() > _WORTH_NARROWING:
-                self._narrow(target)
-                self.doomed &= self.possible
-                layer &= self.doomed
-            layer = self._before(layer, self.possible & ~self.doomed)
-            self.doomed |= layer
-
-    def _before(self, states: Set, among: Set, moves: Sequence[Relation] = ()) -> Set:
-        return self._diagrams.any_of(
-            (move.allowed & among).apply_exists(AND, move.into(states), self.sets.inputs)
-            for move in moves or self.sets.moves
-        )
-
-    def _narrow(self, target: Set) -> None:
-        """Most of a large set is states that no run reaches, as a look at one rank can tell."""
-        machine, self._is_narrowed = self._machine, True
-        state = [variable for variable in machine.state if not variable.is_spread]
-        for rank in {variable.rank for variable in state}:
-            changing = self.sets.bits_of(v for v in state if v.rank == rank)
-            constant = self.sets.bits_of(v for v in machine.fixed if v.rank == rank)
-            self.possible &= self._reached(changing, constant)
-        left = target & self.possible
-        for _, met in map(self.sets.quota, machine.quotas):
-            if left.satisfiable() and not (left & met).satisfiable():  # it counts past a quota
-                self.possible &= met
-                self.doomed = self._diagrams.nothing
-                return
-
-    def _reached(self, changing: list[Set], constant: list[Set]) -> Set:
-        """The values that these bits can come to have, if all others may be anything."""
-        diagrams, shadows = self._diagrams, self.sets.shadows
-        old, others = (
-            diagrams.cube(changing),
-            diagrams.cube(shadows.keys() - {*changing, *constant}),
-        )
-        back = old.make_substitution((number_of(shadows[bit]), bit) for bit in changing)
-
-        def steps(relation: Relation) -> Set:
-            results = (shadows[bit].equiv(relation.results[bit]) for bit in changing)
-            return relation.allowed.apply_exists(AND, diagrams.all_of(results), others)
-
-        reached = steps(self.sets.opening).exists(old).substitute(back)
-        step = diagrams.any_of(map(steps, self.sets.moves))
-        for _ in range(_MOST_ROUNDS):
-            reached, fewer = (
-                reached | reached.apply_exists(AND, step, old).substitute(back),
-                reached,
-            )
-            if reached == fewer:
-                return reached
-        return diagrams.everything
-
-    def _legal_start(self, states: Set) -> Set | None:
-        """Fixed values that meet the quotas, and with which the opening can lead into the set."""
-        sets, strict = self.sets, self._machine.system.strict_quotas
-        unfixed = sets.inputs & sets.state
-        found = sets.opening.allowed.apply_exists(AND, sets.opening.into(states), unfixed)
-        if not found.satisfiable() or not all(
-            (found & sets.quota(quota)[1]).satisfiable() for quota in self._machine.quotas
-        ):
-            return None
-        if not (met := self._met_one_by_one(found, strict)).satisfiable():
-            met = self._diagrams.all_of([found, *(sets.quota(quota)[1] for quota in strict)])
-        return met if met.satisfiable() else None
-
-    def _met_one_by_one(self, found: Set, quotas: list[Cardinality]) -> Set:
-        """This mostly succeeds, and never builds the set of all that meet the quotas."""
-        for counted, met in map(self.sets.quota, quotas):
-            if not (found := found & met).satisfiable():
-                break
-            picked, _ = self.sets.pick(found, self._machine.fixed)
-            found &= self._diagrams.cube(c if (c & picked).satisfiable() else ~c for c in counted)
-        return found
-
-    def _trace(self, start: Set, layers: list[Set], target: Set) -> Trace:
-        sets, machine, inputs = self.sets, self._machine, []
-        fixed, values = sets.pick(start, machine.fixed)
-        here = fixed & sets.pick(sets.valid, machine.state)[0]
-        for index, layer in enumerate(layers):
-            ahead = layer.apply_exists(AND, fixed, sets.fixed)
-            for move in sets.moves if index else [sets.opening]:
-                if (ways := here & move.allowed & move.into(ahead)).satisfiable():
-                    break
-            taken, chosen = sets.pick(ways, machine.inputs)
-            inputs.append(chosen)
-            taken &= here
-            here = fixed & self._diagrams.cube(
-                bit if (result & taken).satisfiable() else ~bit
-                for bit, result in move.results.items()
-            )
-        return Trace(values, inputs[1:], sets.pick(here & target, machine.inputs)[1])
+def _number(bit: Set) -> int:
+    """The number of the variable at the root of a diagram."""
+    return bit.node_var() or 0

@@ -1,150 +1,173 @@
-"""A machine's runs of one length, as clauses for a SAT solver.
+"""Bounded model checking (BMC): a circuit's runs of one length, as an incremental SAT problem.
 
-A probe is something assumed, and what must then be true whatever the ``probed`` variables are.
-That is not given to the solver at once, but for one choice of them at a time.
+The circuit is copied once for each step into a new AIG, whose gates become clauses by the Tseitin
+transformation when they are first needed. The next state is a function of the state and the inputs,
+so only the parameters and the inputs are free. The solutions are just the system's runs of that
+length. The caller requires the goal, and whatever else it likes; no solution then means no such
+run.
 """
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
+from typing import TypeAlias
 
-from khfs_verify.mc.aig import OFF, ON, Circuit, Wire, negated
-from khfs_verify.mc.bitblast import Machine, Wires
+from khfs_verify.mc.aig import FALSE, TRUE, Aig, Lit, negated, signed
+from khfs_verify.mc.bitblast import Circuit, CircuitTransition
 from khfs_verify.mc.system import Trace, Values, Variable
+from khfs_verify.solvers.sat import SatSolver
 from khfs_verify.solvers.terms import Bool
 
-Frame = dict[Wire, Wire]  # the machine's wires at one time
-_SOLVER = "cadical153"
-_CONFLICTS = 2_000  # for one try
+Frame: TypeAlias = dict[Lit, Lit]  # for a node of the circuit, its copy at one time
+_ALL_BITS = -1  # true in every assignment of a bit-parallel simulation
 
 
 class Unrolling:
-    """Frame n has the state after n moves, and the inputs of the next."""
+    """Frame n has the state after n steps, and the inputs of the next. At first there is frame 0.
 
-    def __init__(self, machine: Machine) -> None:
-        from pysat.solvers import Solver  # most claims never need it
+    A ``time`` is the number of a frame, by default the last.
+    """
 
-        self.machine, self.circuit, self._solver = machine, Circuit(), Solver(_SOLVER)
-        self._is_defined: set[Wire] = set()
-        self.require(ON)
-        self._fixed = self._fresh(machine.bits_of([*machine.fixed, *machine.system.probed]))
+    def __init__(self, circuit: Circuit) -> None:
+        self.circuit = circuit
+        self.aig = Aig()
         self.frames: list[Frame] = []
-        self._chosen: list[Wire] = list(self._fixed.values())
-        self.solution: dict[Wire, int] = {}
-        self._take(machine.opening, self._frame({}))
-        self.slack = self._meet_quotas()
+        self.solution: dict[Lit, int] = {}  # the last one found, as inputs for ``aig.simulate``
+        self._solver = SatSolver()
+        self._encoded: set[Lit] = set()
+        self.require(TRUE)
+        self._rigid = self._fresh([*circuit.parameters, *circuit.system.universals])
+        self._free = list(self._rigid.values())
+        self._take(circuit.initial, self._new_frame({}))
+        self.slack = self._require_cardinalities()
 
     @property
-    def moves(self) -> int:
+    def steps(self) -> int:
         return len(self.frames) - 1
 
     def extend(self) -> None:
-        self.require_kind()
-        self._take(self.machine.move, self.frames[-1])
+        """Add a step."""
+        self.require_input_case()
+        self._take(self.circuit.step, self.frames[-1])
 
-    def require_kind(self) -> None:
-        """The inputs of the last frame are those of some kind of move."""
+    def require_input_case(self) -> None:
+        """Require that the inputs of the last frame agree with one of the system's cases."""
         frame = self.frames[-1]
-        self.require(
-            self.circuit.any_of(
-                self.circuit.all_of(frame[bit] ^ (value == OFF) for bit, value in kind.items())
-                for kind in self.machine.kinds
-            )
+        agreements = (
+            self.aig.all_of(signed(frame[bit], value == TRUE) for bit, value in case.items())
+            for case in self.circuit.input_cases
         )
+        self.require(self.aig.any_of(agreements))
 
-    def wire(self, formula: Bool, time: int = -1) -> Wire:
-        return self.wires([self.machine.wiring.wire(formula)], time)[0]
-
-    def wires(self, wires: Iterable[Wire], time: int = -1) -> list[Wire]:
-        return self.machine.circuit.copy(wires, self.frames[time], self.circuit)
-
-    def bits(self, variable: Variable, time: int = -1) -> list[Wire]:
-        return self.wires(self.machine.bits[variable], time)
-
-    def settle(self, inputs: Frame) -> None:
-        """Make inputs of the last frame constant, before anything is made of them."""
+    def fix_inputs(self, inputs: Frame) -> None:
+        """Make input bits of the last frame constant. Do so before anything is built on them."""
         self.frames[-1] |= inputs
 
-    def forced(self, variables: list[Variable]) -> list[Frame]:
-        """After a solution: for each frame, those bits of these inputs that none has otherwise."""
-        bits, forced = self.machine.bits_of(variables), []
-        for time in range(len(self.frames)):
-            wires = self.wires(bits, time)
-            pairs = zip(bits, wires, self.as_found(wires), strict=True)
-            forced.append(
-                {
-                    bit: ON if found == wire else OFF
-                    for bit, wire, found in pairs
-                    if self.solve(negated(found)) is False
-                }
-            )
-        return forced
+    def require(self, literal: Lit) -> None:
+        self._encode(literal)
+        self._solver.add([[_dimacs(literal)]])
 
-    def require(self, wire: Wire) -> None:
-        self._define([wire])
-        self._solver.add_clause([_number(wire)])
+    def literal(self, formula: Bool, time: int = -1) -> Lit:
+        return self.copies([self.circuit.blaster.literal(formula)], time)[0]
 
-    def solve(self, wire: Wire = ON) -> bool | None:
-        """Whether the wire can be on; ``solution`` then has the inputs. None means: ask again."""
-        self._define([wire])
-        self._solver.conf_budget(_CONFLICTS)
-        answer: bool | None = self._solver.solve_limited([_number(wire)])
+    def bits(self, variable: Variable, time: int = -1) -> list[Lit]:
+        return self.copies(self.circuit.bits[variable], time)
+
+    def copies(self, literals: Iterable[Lit], time: int = -1) -> list[Lit]:
+        """Literals of the circuit, as they are at that time."""
+        return self.circuit.aig.copy(literals, self.frames[time], self.aig)
+
+    def solve(self, assumption: Lit = TRUE) -> bool | None:
+        """Whether there is a run, which is then the ``solution``. None means: ask again."""
+        self._encode(assumption)
+        answer = self._solver.solve(_dimacs(assumption))
         if answer:
-            model = self._solver.get_model()
-            is_on = (w in self._is_defined and model[w // 2] > 0 for w in self._chosen)
-            self.solution = {wire: -on for wire, on in zip(self._chosen, is_on, strict=True)}
+            model = self._solver.model()
+            self.solution = {
+                node: _ALL_BITS if node in self._encoded and model[node // 2] > 0 else 0
+                for node in self._free
+            }
         return answer
 
-    def as_found(self, wires: Sequence[Wire]) -> list[Wire]:
-        """Each wire or its negation, whichever is on in the solution."""
-        values = self.circuit.simulate(wires, self.solution)
-        return [wire if value else negated(wire) for wire, value in zip(wires, values, strict=True)]
+    def as_in_solution(self, literals: Sequence[Lit]) -> list[Lit]:
+        """Each literal or its negation, whichever is true in the solution."""
+        values = self.aig.simulate(literals, self.solution)
+        return [signed(lit, bool(value)) for lit, value in zip(literals, values, strict=True)]
+
+    def backbone(self, variables: list[Variable]) -> list[Frame]:
+        """For each frame, bits of these inputs that have the same value in every solution.
+
+        There must be a solution already. A bit that is too hard to decide is left out.
+        """
+        bits = self.circuit.bits_of(variables)
+        backbone: list[Frame] = []
+        for time in range(len(self.frames)):
+            copies = self.copies(bits, time)
+            backbone.append({})
+            for bit, copy, found in zip(bits, copies, self.as_in_solution(copies), strict=True):
+                if self.solve(negated(found)) is False:
+                    backbone[time][bit] = TRUE if found == copy else FALSE
+        return backbone
 
     def trace(self) -> Trace:
-        *moves, last = (self._read(self.machine.inputs, time) for time in range(self.moves + 1))
-        return Trace(self._read(self.machine.fixed, 0), moves, last)
+        """The solution as a run."""
+        *steps, last = (self._values(self.circuit.inputs, time) for time in range(self.steps + 1))
+        return Trace(self._values(self.circuit.parameters, 0), steps, last)
 
-    def _read(self, variables: list[Variable], time: int) -> Values:
-        bits = (self.circuit.simulate(self.bits(v, time), self.solution) for v in variables)
-        return {v: v.value_of(list(map(bool, b))) for v, b in zip(variables, bits, strict=True)}
+    def _values(self, variables: list[Variable], time: int) -> Values:
+        values = {}
+        for variable in variables:
+            bits = self.aig.simulate(self.bits(variable, time), self.solution)
+            values[variable] = variable.decode(list(map(bool, bits)))
+        return values
 
-    def _take(self, transition: Wires, frame: Frame) -> None:
-        wires = [transition.allowed, *transition.results.values()]
-        allowed, *results = self.machine.circuit.copy(wires, frame, self.circuit)
-        self.require(allowed)
-        self.frames.append(self._frame(dict(zip(transition.results, results, strict=True))))
+    def _take(self, transition: CircuitTransition, frame: Frame) -> None:
+        outputs = [transition.guard, *transition.updates.values()]
+        guard, *state = self.circuit.aig.copy(outputs, frame, self.aig)
+        self.require(guard)
+        self.frames.append(self._new_frame(dict(zip(transition.updates, state, strict=True))))
 
-    def _frame(self, state: Frame) -> Frame:
-        inputs = self._fresh(self.machine.bits_of(self.machine.inputs))
-        self._chosen += inputs.values()
-        for variable in self.machine.inputs:
-            if variable.is_spread:
-                for pair in combinations(self.machine.bits[variable], 2):
-                    self._solver.add_clause([-_number(inputs[bit]) for bit in pair])
-        return self._fixed | inputs | state
+    def _new_frame(self, state: Frame) -> Frame:
+        inputs = self._fresh(self.circuit.inputs)
+        self._free += inputs.values()
+        return self._rigid | inputs | state
 
-    def _meet_quotas(self) -> list[Wire]:
-        """The numbers of a quota are a range. Returns the bits that say how far short each is."""
-        slack: dict[str, list[Wire]] = {}
-        for quota, counted in self.machine.quotas.items():
-            if quota.name not in slack:
-                slack[quota.name] = [self.circuit.new_input() for _ in quota.numbers[1:]]
-            wires = [*self.wires(counted), *slack[quota.name]]
-            self.require(self.circuit.exactly(max(quota.numbers), wires))
+    def _fresh(self, variables: list[Variable]) -> Frame:
+        """New inputs of the AIG for these variables. At most one bit of a one-hot code is set."""
+        fresh = {bit: self.aig.new_input() for bit in self.circuit.bits_of(variables)}
+        for variable in variables:
+            if variable.is_one_hot:
+                clear = [-_dimacs(fresh[bit]) for bit in self.circuit.bits[variable]]
+                self._solver.add(combinations(clear, 2))
+        return fresh
+
+    def _require_cardinalities(self) -> list[Lit]:
+        """Returns the slack bits, which make each count up to the largest that is allowed.
+
+        Constraints with the same name share their slack, and so have the same count.
+        """
+        slack: dict[str, list[Lit]] = {}
+        for constraint, counted in self.circuit.counted.items():
+            if constraint.name not in slack:
+                slack[constraint.name] = [self.aig.new_input() for _ in constraint.numbers[1:]]
+            literals = [*self.copies(counted), *slack[constraint.name]]
+            self.require(self.aig.exactly(max(constraint.numbers), literals))
         bits = [bit for each in slack.values() for bit in each]
-        self._chosen += bits
+        self._free += bits
         return bits
 
-    def _fresh(self, wires: list[Wire]) -> Frame:
-        return {wire: self.circuit.new_input() for wire in wires}
+    def _tseitin_clauses(self, gate: Lit) -> list[list[int]]:
+        name = _dimacs(gate)
+        fanins = list(map(_dimacs, self.aig.fanins[gate]))
+        return [*([-name, fanin] for fanin in fanins), [name, *(-fanin for fanin in fanins)]]
 
-    def _define(self, wires: Iterable[Wire]) -> None:
-        for gate in self.circuit.cone(wires, self._is_defined):
-            self._is_defined.add(gate)
-            if parts := list(map(_number, self.circuit.parts.get(gate, ()))):
-                name = _number(gate)
-                self._solver.append_formula([[-name, part] for part in parts])
-                self._solver.add_clause([name, *(-part for part in parts)])
+    def _encode(self, literal: Lit) -> None:
+        """Give the solver the gates below a literal that it does not have yet."""
+        for node in self.aig.cone([literal], self._encoded):
+            self._encoded.add(node)
+            if node in self.aig.fanins:
+                self._solver.add(self._tseitin_clauses(node))
 
 
-def _number(wire: Wire) -> int:
-    return -(wire // 2 + 1) if wire & 1 else wire // 2 + 1
+def _dimacs(literal: Lit) -> int:
+    variable = literal // 2 + 1
+    return -variable if literal & 1 else variable

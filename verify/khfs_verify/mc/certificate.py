@@ -1,88 +1,84 @@
-"""That a system never reaches its goal, as an induction in the system's own terms.
+"""A certificate that a system never reaches its goal: an inductive invariant, as three obligations.
 
-A solver that accepts it trusts neither the circuits, nor the BDDs, nor the search.
+The invariant holds initially (``start``), every step keeps it (``step``), and it excludes the goal
+(``suffices``). The obligations are made of the system's own terms. A solver that accepts them needs
+to trust neither the circuits, nor the BDDs, nor whatever search came up with the invariant.
+
+Solvers are slow at counting, and few proofs need it, so the constraints that count the parameters
+can be left out of the hypotheses. That only makes the obligations stronger.
 """
-
-from collections.abc import Iterator
 
 import z3
 
 from khfs_verify.mc.system import System, Transition, Variable
 from khfs_verify.solvers.obligations import Induction, Obligation
-from khfs_verify.solvers.smt import Solver
-from khfs_verify.solvers.terms import Bool, all_of, and_, any_of, eq, iff, implies, not_, term
+from khfs_verify.solvers.terms import Bool, all_of, and_, any_of, eq, iff, term
 
 
-def obligations(system: System, invariant: Bool) -> list[Obligation]:
-    """The invariant holds at the start, is kept by every move, and leaves no room for the goal."""
-    induction = _induction(system, invariant, counting=False)
-    if not induction.obligations[0].holds():  # solvers are slow at counting, which is seldom needed
-        induction = _induction(system, invariant)
+def certificate(system: System, invariant: Bool) -> list[Obligation]:
+    """The obligations for an invariant that is known to be right. They count only if need be."""
+    induction = induction_for(system, invariant, counting=False)
+    start, _ = induction.obligations
+    if not start.holds():
+        induction = induction_for(system, invariant, counting=True)
     return _obligations(system, invariant, induction)
 
 
-def proof_by(
+def checked_certificate(
     system: System, invariant: Bool, seconds: float, *, counting: bool
 ) -> list[Obligation] | None:
-    """The obligations, if Z3 finds that they hold and are about something."""
-    induction = _induction(system, invariant, counting=counting)
-    proof = _obligations(system, invariant, induction)
-    holds = all(obligation.holds(seconds) for obligation in reversed(proof))
-    return proof if holds and not induction.is_empty(seconds) else None
+    """The obligations for a conjectured invariant, if Z3 proves them and they are not vacuous."""
+    induction = induction_for(system, invariant, counting=counting)
+    obligations = _obligations(system, invariant, induction)
+    if not all(obligation.holds(seconds) for obligation in reversed(obligations)):
+        return None
+    return None if induction.is_empty(seconds) else obligations
 
 
-def _obligations(system: System, invariant: Bool, induction: Induction) -> list[Obligation]:
-    met = induction.given, invariant, _in_range(system.state), _is_of_a_kind(system), system.goal
-    return [*induction.obligations, Obligation("invariant.suffices", met)]
-
-
-def weeding(
-    system: System, known: Bool, guesses: list[Bool], seconds: float
-) -> Iterator[list[Bool]]:
-    """Ever fewer of the guesses, down to all that are inductive together beside ``known``."""
-    induction = _induction(system, known, counting=False)
-    kept = [term(guess) for guess in guesses if guess is not False]
-    yield kept
-    for (hypothesis, _), move in ((induction.start, system.opening), (induction.step, system.move)):
-        solver = Solver(induction.given, hypothesis, seconds=seconds)
-        # One substitution for all: z3.And keeps its parts apart.
-        later = _after(move, z3.And(*kept, True, True)).children()
-        names = [z3.FreshBool() for _ in kept]
-        if move is system.move:
-            solver.add(*map(implies, names, kept))
-        alive = list(zip(kept, names, later, strict=False))
-        while value := solver.example(*(a[1] for a in alive), not_(all_of(a[2] for a in alive))):
-            alive = [each for each in alive if value(each[2])]
-            kept = [guess for guess, _, _ in alive]
-            yield kept
-
-
-def _induction(system: System, invariant: Bool, *, counting: bool = True) -> Induction:
-    kept, (placed, counted) = and_(invariant, _in_range(system.state)), system.setting()
-    derived = (
-        iff(eq(number, value), condition)
-        for number, conditions in system.derived.items()
+def induction_for(system: System, invariant: Bool, *, counting: bool) -> Induction:
+    """The induction for an invariant, which also shows that the state stays within its ranges."""
+    if _reads_inputs(system, invariant):  # they are new at each step, so no step could keep it
+        raise ValueError("an invariant may read only the state and the parameters")
+    kept = and_(invariant, _in_range(system.state))
+    exactly_one, counts = system.parameter_constraints()
+    definitions = (
+        iff(eq(constant, value), condition)
+        for constant, conditions in system.derived.items()
         for value, condition in conditions.items()
     )
     return Induction(
         "invariant",
-        and_(_in_range([*system.fixed, *system.inputs]), placed, *derived),
-        start=(and_(not counting or counted, system.opening.allowed), _after(system.opening, kept)),
-        step=(and_(kept, _is_of_a_kind(system), system.move.allowed), _after(system.move, kept)),
+        given=and_(_in_range([*system.parameters, *system.inputs]), exactly_one, *definitions),
+        start=(
+            and_(counts if counting else True, system.initial.guard),
+            after(system.initial, kept),
+        ),
+        step=(and_(kept, _in_some_case(system), system.step.guard), after(system.step, kept)),
     )
 
 
-def _after(transition: Transition, formula: Bool) -> Bool:
-    results = ((variable.term, term(value)) for variable, value in transition.results.items())
-    return z3.substitute(term(formula), *results)
+def after(transition: Transition, formula: Bool) -> z3.BoolRef:
+    """That ``formula`` is true in the next state."""
+    updates = ((variable.term, term(value)) for variable, value in transition.updates.items())
+    return z3.substitute(term(formula), *updates)
 
 
-def _is_of_a_kind(system: System) -> Bool:
+def _obligations(system: System, invariant: Bool, induction: Induction) -> list[Obligation]:
+    in_a_state = induction.given, invariant, _in_range(system.state), _in_some_case(system)
+    return [*induction.obligations, Obligation("invariant.suffices", (*in_a_state, system.goal))]
+
+
+def _reads_inputs(system: System, formula: Bool) -> bool:
+    constants = ((variable.term, term(variable.values[0])) for variable in system.inputs)
+    return not z3.substitute(term(formula), *constants).eq(term(formula))
+
+
+def _in_some_case(system: System) -> Bool:
     return any_of(
-        all_of(eq(variable.term, value) for variable, value in kind.items())
-        for kind in system.kinds
+        all_of(variable.is_among([value]) for variable, value in case.items())
+        for case in system.input_cases
     )
 
 
 def _in_range(variables: list[Variable]) -> Bool:
-    return all_of(variable.is_among(variable.term, variable.values) for variable in variables)
+    return all_of(variable.is_among(variable.values) for variable in variables)

@@ -1,134 +1,172 @@
-"""A transition system over finite variables, written in Z3 terms."""
+"""The model checker's input: a transition system over finite variables, written in Z3 terms."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from khfs_verify.solvers.terms import Bool, among, not_
+import z3
+
+from khfs_verify.solvers.terms import Bool, Int, among, not_
 
 ON_TOP = -1
-Code: TypeAlias = dict[int, bool]  # the bits that tell a value, by their index
-Values: TypeAlias = dict["Variable", Any]
+Code: TypeAlias = dict[int, bool]  # the bits that encode a value, by index; the others are free
+Values: TypeAlias = dict["Variable", int]
+Updates: TypeAlias = dict["Variable", Bool | Int]
 
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """``term`` is a Z3 constant, or a function applied to a number, with one of these ``values``.
+    """A Z3 constant, or a function applied to a numeral, that takes one of these ``values``.
 
-    In a BDD it stands beside what else has its ``rank``. If ``is_spread``, each value but the
-    first has a bit of its own, whose rank is the value.
+    It is encoded in binary, or else one-hot: with a bit for each value but the first, which has
+    none set. ``rank`` is its place in the variable order of BDDs, where a lower rank is nearer the
+    top. A one-hot bit takes its value as its rank.
     """
 
-    term: Any
-    values: tuple[Any, ...] = (False, True)
+    term: z3.BoolRef | z3.ArithRef
+    values: tuple[int, ...] = (False, True)
     rank: int = ON_TOP
-    is_spread: bool = False
+    is_one_hot: bool = False
+
+    @property
+    def truth(self) -> z3.BoolRef:
+        """The term of a Boolean variable."""
+        assert isinstance(self.term, z3.BoolRef)
+        return self.term
+
+    @property
+    def number(self) -> z3.ArithRef:
+        """The term of an integer variable."""
+        assert isinstance(self.term, z3.ArithRef)
+        return self.term
 
     @cached_property
-    def codes(self) -> dict[Any, Code]:
-        if not self.is_spread:
-            return _halving(self.values, 0)
-        none, *others = self.values
-        alone = {value: {bit: True} for bit, value in enumerate(others)}
-        return {none: dict.fromkeys(range(len(others)), False), **alone}
+    def codes(self) -> dict[int, Code]:
+        if not self.is_one_hot:
+            return _prefix_code(self.values, 0)
+        first, *others = self.values
+        with_a_bit = {value: {bit: True} for bit, value in enumerate(others)}
+        return {first: dict.fromkeys(range(len(others)), False), **with_a_bit}
 
     @cached_property
     def ranks(self) -> Sequence[int]:
-        """One for each bit."""
-        return self.values[1:] if self.is_spread else [self.rank] * self._width
+        """The rank of each bit."""
+        if self.is_one_hot:
+            return self.values[1:]
+        return [self.rank] * max(map(len, self.codes.values()))
 
     @cached_property
-    def ones(self) -> list[list[Any]]:
-        """For each bit, the values that set it."""
+    def values_by_bit(self) -> list[list[int]]:
+        """For each bit, the values in which it is set."""
         bits = range(len(self.ranks))
         return [[value for value, code in self.codes.items() if code.get(bit)] for bit in bits]
 
-    def value_of(self, bits: Sequence[bool]) -> Any:
-        fitting = (v for v, code in self.codes.items() if all(bits[i] == code[i] for i in code))
-        return next(fitting)
+    def decode(self, bits: Sequence[bool]) -> int:
+        return next(
+            value
+            for value, code in self.codes.items()
+            if all(bits[index] == is_set for index, is_set in code.items())
+        )
 
-    def is_among(self, term: Any, values: Iterable[Any]) -> Bool:
-        if self.values[0] is not False:
-            return among(term, values)
+    def is_among(self, values: Iterable[int]) -> Bool:
+        """The formula that the variable has one of these values, of which there must be some."""
+        if isinstance(self.term, z3.ArithRef):
+            return among(self.term, values)
         chosen = set(values)
-        return True if len(chosen) == 2 else term if True in chosen else not_(term)
-
-    @property
-    def _width(self) -> int:
-        return max(map(len, self.codes.values()))
+        if len(chosen) == 2:
+            return True
+        return self.term if True in chosen else not_(self.term)
 
 
-def _halving(values: Sequence[Any], bit: int) -> dict[Any, Code]:
-    """Codes of uneven length, so that every setting of the bits means some value."""
+def _prefix_code(values: Sequence[int], bit: int) -> dict[int, Code]:
+    """A complete prefix code, so that every setting of the bits means some value."""
     if len(values) == 1:
         return {values[0]: {}}
-    halves = values[: len(values) // 2], values[len(values) // 2 :]
+    middle = len(values) // 2
     return {
-        value: {bit: bool(side), **code}
-        for side, half in enumerate(halves)
-        for value, code in _halving(half, bit + 1).items()
+        value: {bit: is_set, **code}
+        for is_set, half in ((False, values[:middle]), (True, values[middle:]))
+        for value, code in _prefix_code(half, bit + 1).items()
     }
 
 
 @dataclass(frozen=True, eq=False)
 class Cardinality:
-    """How many of these may be true. Those with the same ``name`` have the same number."""
+    """A constraint on the parameters: the count of true ``terms`` is one of the ``numbers``.
+
+    The numbers are consecutive. Constraints with the same ``name`` have the same count.
+    """
 
     terms: tuple[Bool, ...]
     numbers: tuple[int, ...]
     name: str
 
     @property
-    def is_cheap(self) -> bool:
+    def is_exactly_one(self) -> bool:
+        """Such a constraint is cheap. Any other is hard on both BDDs and solvers."""
         return self.numbers == (1,)
 
 
 @dataclass(frozen=True)
 class Transition:
-    """If ``allowed``, each variable of the state takes its value in ``results``."""
+    """Where the ``guard`` holds, each state variable takes the value of its term in ``updates``.
 
-    allowed: Bool
-    results: Values
+    That value must be one of the variable's. The terms are over the state, parameters and inputs.
+    """
+
+    guard: Bool
+    updates: Updates
+
+
+class Assumption(NamedTuple):
+    """Where ``flag`` is true, ``claim`` must be true for all values of the universal variables."""
+
+    flag: Bool
+    claim: Bool
 
 
 @dataclass(frozen=True)
 class System:
-    """A run picks the ``fixed`` variables, takes ``opening`` and then ``move`` again and again,
-    each time with new ``inputs``. It is looked for whether ``goal`` can come true.
+    """A transition system, and a ``goal`` whose reachability is in question.
 
-    The fixed variables must meet ``quotas``; ``setting`` says the same for a solver, in two
-    parts: the cheap quotas, and the others.
-    ``derived`` are numbers that are no variables, each with the condition for each value.
-    Each move has one of the ``kinds``, which settle some of its inputs.
-    ``probed`` and ``probes`` are for :mod:`unrolling`.
+    A run chooses the ``parameters`` once. It takes the ``initial`` transition, which reads no
+    state, and then ``step`` any number of times, each time with new ``inputs``. The goal is a
+    formula over the state and the parameters, and may read one more set of inputs.
     """
 
-    fixed: list[Variable]
+    parameters: list[Variable]
     inputs: list[Variable]
-    opening: Transition
-    move: Transition
+    initial: Transition
+    step: Transition
     goal: Bool
-    kinds: list[Values]
-    quotas: list[Cardinality]
-    setting: Callable[[], tuple[Bool, Bool]]
-    derived: Mapping[Any, Mapping[int, Bool]]
-    probed: Sequence[Variable] = ()
-    probes: Sequence[tuple[Bool, Bool]] = ()
+
+    # The inputs of a step agree with one of these partial assignments. BDDs keep a transition
+    # relation for each: a disjunctive partition.
+    input_cases: list[Values]
+
+    # What the parameters must meet. The circuits read ``cardinalities``. The certificates read
+    # ``parameter_constraints``, which says the same independently, in two parts: the exactly-one
+    # constraints, and those that count.
+    cardinalities: list[Cardinality]
+    parameter_constraints: Callable[[], tuple[Bool, Bool]]
+
+    # Integer constants that are functions of the parameters, with the condition for each value.
+    derived: Mapping[z3.ArithRef, Mapping[int, Bool]] = field(default_factory=dict)
+
+    # Universally quantified constraints. The methods here ignore them, which only adds runs. They
+    # are compiled with the rest, so that a caller of BMC can instantiate them as it needs to.
+    universals: Sequence[Variable] = ()
+    assumptions: Sequence[Assumption] = ()
 
     @property
     def state(self) -> list[Variable]:
-        return list(self.move.results)
-
-    @property
-    def strict_quotas(self) -> list[Cardinality]:
-        """The first of each name. A search with BDDs may fail to heed the others."""
-        return list({quota.name: quota for quota in self.quotas[::-1]}.values())[::-1]
+        return list(self.step.updates)
 
 
 class Trace(NamedTuple):
-    """A run: its fixed values, the inputs of each move, and those that then meet the goal."""
+    """A run into the goal: its parameters, the inputs of each step, and those of the goal."""
 
-    fixed: Values
-    moves: list[Values]
+    parameters: Values
+    steps: list[Values]
     last: Values

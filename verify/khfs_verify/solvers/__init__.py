@@ -1,1 +1,11 @@
-"""The solvers package."""
+"""Thin wrappers around the solvers. They know nothing of the game.
+
+``terms``        Z3 terms, with constant folding
+``smt``          Z3
+``sat``          CaDiCaL
+``bdd``          OxiDD, within a budget of time and memory
+``obligations``  proof obligations, inductions, and their export as SMT-LIB
+``cvc5``         a second solver for exported obligations
+
+None of them takes a timeout or an ``unknown`` for an answer.
+"""

@@ -1,31 +1,34 @@
-"""Binary decision diagrams within a budget of time and memory. Every manager is made here."""
+"""Binary decision diagrams by OxiDD, within a budget of time and memory.
+
+Every manager is made here. Running out of either budget raises :class:`Undecided`.
+"""
 
 import gc
-import math
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from time import monotonic
 from typing import TypeAlias, TypeVar
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
 from oxidd.util import DDMemoryError
 
+from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.solver_thread import POLL_SECONDS, stop_if_cancelled
 
 Set: TypeAlias = BCDDFunction
 T = TypeVar("T")
+
 DEFAULT_SECONDS = 30.0
 DEFAULT_MEGABYTES = 500
 _BYTES_PER_NODE = 48  # with its share of the tables and of the cache
 _MEGABYTES_BESIDES = 100  # for Python and its libraries
 _MOST_MEGABYTES = 8_000  # the nodes' addresses are reserved at once, and a refusal ends the process
 _CACHE_ENTRIES = 1 << 20
-_GLANCE = 0.1  # seconds between looks at the clock; a longer wait is deaf to Ctrl-C on Windows
 
 
 class Diagrams:
-    """The time starts now. Either budget may be infinite."""
+    """A manager with its budgets, either of which may be infinite. The time starts now."""
 
     def __init__(
         self, seconds: float = DEFAULT_SECONDS, megabytes: float = DEFAULT_MEGABYTES
@@ -34,72 +37,76 @@ class Diagrams:
         room = max(1, self._megabytes - _MEGABYTES_BESIDES)
         self._capacity = int(room * 1_000_000 / _BYTES_PER_NODE)
         self._collect_at = self._capacity // 4
+        self._deadline = Deadline(seconds)
+        self._is_abandoned = False
         self.manager = BCDDManager(self._capacity, min(self._capacity // 4, _CACHE_ENTRIES), 1)
-        self.everything, self.nothing = self.manager.true(), self.manager.false()
-        self.allow(seconds)
+        self.everything = self.manager.true()
+        self.nothing = self.manager.false()
 
     def allow(self, seconds: float) -> None:
-        """Start the time again."""
-        self._seconds = seconds if seconds < threading.TIMEOUT_MAX else math.inf
-        self._deadline = monotonic() + self._seconds
+        """Start the time again, with a new limit."""
+        self._deadline = Deadline(seconds)
+        self._is_abandoned = False
 
     def variables(self, count: int) -> list[Set]:
-        """So many new variables, each below all before it."""
+        """New variables, at the bottom of the order."""
         return list(map(self.manager.var, self.manager.add_vars(count)))
 
     def first_variables(self, count: int) -> list[Set]:
-        """The topmost variables, for work that gives them a meaning of its own for a while."""
+        """The topmost variables, made if need be, so that many small jobs can share a manager."""
         self.manager.add_vars(max(0, count - self.manager.num_vars()))
         return list(map(self.manager.var, range(count)))
 
     def constant(self, value: bool) -> Set:
         return self.everything if value else self.nothing
 
-    def all_of(self, sets: Iterable[Set]) -> Set:
+    def all_of(self, functions: Iterable[Set]) -> Set:
         result = self.everything
-        for each in sets:
+        for function in functions:
             self.checkpoint()
-            result &= each
+            result &= function
         return result
 
-    def any_of(self, sets: Iterable[Set]) -> Set:
-        return ~self.all_of(~each for each in sets)
+    def any_of(self, functions: Iterable[Set]) -> Set:
+        return ~self.all_of(~function for function in functions)
 
     def cube(self, literals: Iterable[Set]) -> Set:
-        """The conjunction of variables or their negations."""
+        """A conjunction that is built from the bottom up, in linear time for literals."""
         result = self.everything
         for literal in _bottom_up(literals):
             result &= literal
         return result
 
-    def exactly(self, number: int, sets: Iterable[Set]) -> Set:
-        return self._counted(number, sets, with_more=self.nothing)
+    def exactly(self, number: int, functions: Iterable[Set]) -> Set:
+        return self._cardinality(number, functions, if_exceeded=self.nothing)
 
-    def at_least(self, number: int, sets: Iterable[Set]) -> Set:
-        return self._counted(max(0, number), sets, with_more=self.everything)
+    def at_least(self, number: int, functions: Iterable[Set]) -> Set:
+        return self._cardinality(max(0, number), functions, if_exceeded=self.everything)
 
-    def _counted(self, number: int, sets: Iterable[Set], with_more: Set) -> Set:
-        by_count = [self.everything, *[self.nothing] * number]
-        for each in _bottom_up(sets):
+    def _cardinality(self, number: int, functions: Iterable[Set], if_exceeded: Set) -> Set:
+        # meets[n] is the constraint with bound n, on the functions that were read so far.
+        meets = [self.everything, *[self.nothing] * number]
+        for function in _bottom_up(functions):
             self.checkpoint()
-            by_count = list(map(each.ite, [with_more, *by_count[:-1]], by_count))
-        return by_count[number]
+            meets = list(map(function.ite, [if_exceeded, *meets[:-1]], meets))
+        return meets[number]
 
     def checkpoint(self) -> None:
-        """Call this between steps. OxiDD frees no node until it is told to collect."""
-        if monotonic() > self._deadline:
-            raise self._out_of_time()
+        """Call this between operations. It checks the time, and collects garbage if that is due."""
+        if self._is_abandoned:
+            raise self._deadline.error()
+        self._deadline.check()
         if self.manager.approx_num_inner_nodes() > self._collect_at:
-            gc.collect()  # a set in a dead cycle of objects would keep its nodes
+            gc.collect()  # a diagram in a dead cycle of objects would keep its nodes
             self.manager.gc()
             live = self.manager.num_inner_nodes()
             self._collect_at = live + (self._capacity - live) // 4
 
     def run(self, work: Callable[[], T]) -> T:
-        """Raises :class:`Undecided` past either budget.
+        """Do ``work`` within both budgets. It must not touch Z3.
 
         One operation can outlast the time, and cannot be interrupted. So the work has a thread of
-        its own, which is left on time or on Ctrl-C, and ends at its next checkpoint.
+        its own. At the deadline or on Ctrl-C we stop waiting, and it ends at its next checkpoint.
         """
         result: Future[T] = Future()
 
@@ -109,23 +116,21 @@ class Diagrams:
             except BaseException as error:
                 result.set_exception(error)
 
-        thread = threading.Thread(target=attempt, daemon=True)
+        # Not a daemon: if Python shut down around a running operation, the process would abort.
+        thread = threading.Thread(target=attempt, name="khfs BDD", daemon=False)
         try:
             thread.start()
             while thread.is_alive():
-                if monotonic() > self._deadline:
-                    raise self._out_of_time()
-                thread.join(_GLANCE)
+                stop_if_cancelled()
+                self._deadline.check()
+                thread.join(POLL_SECONDS)
         except BaseException:
-            self._deadline = -math.inf
+            self._is_abandoned = True
             raise
         if isinstance(result.exception(), DDMemoryError):
             raise Undecided(f"the memory budget of {self._megabytes:g} MB ran out")
         return result.result()
 
-    def _out_of_time(self) -> Undecided:
-        return Undecided(f"the time budget of {self._seconds:g} s ran out")
 
-
-def _bottom_up(sets: Iterable[Set]) -> list[Set]:
-    return sorted(sets, key=lambda each: -(each.node_level() or 0))
+def _bottom_up(functions: Iterable[Set]) -> list[Set]:
+    return sorted(functions, key=lambda function: -(function.node_level() or 0))

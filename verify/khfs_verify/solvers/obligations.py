@@ -1,6 +1,7 @@
-"""A proof obligation: formulas that must be impossible together.
+"""Proof obligations, and the two that make an induction.
 
-The one shape of every induction.
+Every proof in khfs that can be exported is a list of obligations. Z3 discharges them here, and
+their SMT-LIB text lets another solver do so again.
 """
 
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from khfs_verify.solvers.terms import Bool, Implication, not_, term
 
 @dataclass(frozen=True)
 class Obligation:
+    """Formulas whose conjunction must be unsatisfiable."""
+
     name: str
     formulas: tuple[Bool, ...]
 
@@ -23,18 +26,22 @@ class Obligation:
 
     @cached_property
     def smtlib(self) -> str:
+        return self.script("ALL")
+
+    def script(self, logic: str) -> str:
+        """An SMT-LIB script in that logic, to which the right answer is ``unsat``."""
         solver = z3.Solver()
         solver.add(*map(term, self.formulas))
-        script: str = solver.to_smt2()
+        script = solver.to_smt2()
         body = script[script.index("(set-info :status unknown)") :].partition("\n")[2]
-        return f"; {self.name}\n(set-logic ALL)\n(set-info :status unsat)\n{body}"
+        return f"; {self.name}\n(set-logic {logic})\n(set-info :status unsat)\n{body}"
 
 
 @dataclass(frozen=True)
 class Induction:
-    """An invariant holds at the ``start``, and every ``step`` keeps it. Both go to the solver.
+    """The base case (``start``) and the inductive ``step`` of an invariant.
 
-    Each is a hypothesis and what must follow from it. ``given`` holds throughout.
+    Each is a hypothesis and what must follow from it. ``given`` is assumed in both.
     """
 
     name: str
@@ -45,11 +52,11 @@ class Induction:
     @property
     def obligations(self) -> list[Obligation]:
         return [
-            Obligation(f"{self.name}.{part}", (self.given, hypothesis, not_(claim)))
-            for part, (hypothesis, claim) in (("start", self.start), ("step", self.step))
+            Obligation(f"{self.name}.{part}", (self.given, hypothesis, not_(conclusion)))
+            for part, (hypothesis, conclusion) in (("start", self.start), ("step", self.step))
         ]
 
     def is_empty(self, seconds: float = TIMEOUT_SECONDS) -> bool:
-        """Whether there is no start or no step, so that the obligations hold for nothing."""
+        """The vacuity check: whether the hypothesis of the start or of the step cannot be met."""
         solver = Solver(self.given, seconds=seconds)
         return not all(solver.is_possible(hypothesis) for hypothesis, _ in (self.start, self.step))

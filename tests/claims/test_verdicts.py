@@ -6,8 +6,7 @@ import pytest
 from khfs_ref import PRESETS, BadInput, Rules, load_record
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify import check, prove_claim, query
-from khfs_verify.claims import encoding as symbolic
-from khfs_verify.claims import side_conditions as ties
+from khfs_verify.claims import encoding, side_conditions
 from khfs_verify.claims.claim_file import load_claims
 from khfs_verify.claims.verdicts import find_game, smaller_deck
 from khfs_verify.model.sight import Model
@@ -24,8 +23,8 @@ QUESTIONS = ROOT / "examples" / "questions.txt"
 def test_each_example_question_has_the_answer_in_its_comment(question, monkeypatch):
     line = QUESTIONS.read_text().split("\n")[question.line - 1]
     status, actions = re.search(r"# (\w+) ?(\d*)$", line).groups()
-    if not actions:  # no shortest game is within reach
-        monkeypatch.setattr("khfs_verify.claims.verdicts._PATIENCE", 0)
+    # With no length given, no shortest game is within reach. Otherwise the clock must not matter.
+    monkeypatch.setattr("khfs_verify.claims.verdicts._PATIENCE", math.inf if actions else 0)
     decide = find_game if question.is_wish else prove_claim
     result = decide(question.formula, players=4, seconds=900)
     game = result.example if question.is_wish else result.counterexample
@@ -149,9 +148,9 @@ def test_cvc5_accepts_the_obligations_of_a_proof_and_no_weaker_ones(claim):
 
 @pytest.fixture
 def fresh_games():
-    symbolic.symbolic_game.cache_clear()
+    encoding.symbolic_game.cache_clear()
     yield
-    symbolic.symbolic_game.cache_clear()
+    encoding.symbolic_game.cache_clear()
 
 
 @pytest.mark.parametrize("method", ["same_status", "same_start"])
@@ -173,7 +172,8 @@ def test_the_lemmas_about_twins_are_proved_once_for_a_table(monkeypatch, fresh_g
     monkeypatch.setattr(Obligation, "holds", lambda o, *s: proved.append(o.name) or holds(o, *s))
     for seat in range(3):
         assert prove_claim(f"out({seat}) -> solved({seat})", Rules(TINY), 3).status == "proved"
-    names = [each.name for each in ties.proved_ties(symbolic.symbolic_game(Rules(TINY), 3))]
+    game = encoding.symbolic_game(Rules(TINY), 3)
+    names = [each.name for each in side_conditions.prove_side_conditions(game)]
     assert [proved.count(name) for name in names] == [1] * len(names)
 
 

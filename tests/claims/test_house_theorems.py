@@ -5,8 +5,8 @@ import pytest
 from khfs_ref import Accuse, Record, Refused, Rules, load_rules
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify import TheoremResult, check
-from khfs_verify.claims.house_theorems import blind_rule, under_house_rules, venues_for
-from khfs_verify.claims.played import Played
+from khfs_verify.claims.house_theorems import blind_rule, instances_for, under_house_rules
+from khfs_verify.games.position import replayed
 from khfs_verify.theorems import THEOREMS
 from support import ROOT
 
@@ -21,7 +21,7 @@ def example(name):
 
 def failures(rules, ids):
     proved = [TheoremResult(name, "", "proved", "", 0) for name in ids]
-    results = under_house_rules(proved, venues_for(rules, 3), 600)
+    results = under_house_rules(proved, instances_for(rules, 3), 600)
     return {result.id: result for result in results if result.status != "proved"}
 
 
@@ -29,16 +29,16 @@ def test_without_bluffs_only_two_theorems_fail():
     failed = failures(example("no-bluffs"), THEOREMS)
     assert failed.keys() == {"any-question-may-be-asked", "the-notepad-is-complete"}
     exhibit = failed["any-question-may-be-asked"].counterexample
-    assert Played.of(exhibit.game).after(exhibit.refused).house.broken == "no bluffs"
+    assert replayed(exhibit.game).refusal(exhibit.refused).name == "no bluffs"
 
 
 def first_without(rules, is_wanted):
     """The fewest actions after which a game that goes on has no such legal action. Deals differ
     only in the names of the cards, and in who holds the one number."""
-    dealt = [Played.of(record) for record in _deals(rules)]
+    dealt = [replayed(record) for record in _deals(rules)]
     for actions in range(4):
-        moves = [[(a, p.after(a)) for a in p.game.legal_actions()] for p in dealt]
-        moves = [[(a, later) for a, later in each if not later.refusal] for each in moves]
+        moves = [[(a, p.attempt(a)) for a in p.game.legal_actions()] for p in dealt]
+        moves = [[(a, later) for a, later in each if later] for each in moves]
         for played, legal in zip(dealt, moves, strict=True):
             if played.game.phase != "over" and not any(is_wanted(played.game, a) for a, _ in legal):
                 return actions
@@ -95,10 +95,10 @@ def test_a_rule_that_turns_on_the_unseen_is_named(formula):
     (result,) = failures(rules, ["a-refusal-tells-nothing"]).values()
     assert "'blind' depends on what the actor cannot see" in result.note
     exhibit = result.counterexample
-    game, twin = Played.of(exhibit.game), Played.of(exhibit.twin)
+    game, twin = replayed(exhibit.game), replayed(exhibit.twin)
     assert game.game.view(exhibit.refused.player) == twin.game.view(exhibit.refused.player)
-    assert game.after(exhibit.refused).refusal
-    assert not twin.after(exhibit.refused).refusal
+    assert game.refusal(exhibit.refused)
+    assert not twin.refusal(exhibit.refused)
 
 
 @pytest.mark.parametrize(
@@ -106,4 +106,4 @@ def test_a_rule_that_turns_on_the_unseen_is_named(formula):
 )
 def test_house_rules_that_allow_no_deal_prove_nothing(formula):
     with pytest.raises(Refused, match="no deal at 4 seats"):
-        venues_for(Rules(house={"too much": formula}), 4)
+        instances_for(Rules(house={"too much": formula}), 4)

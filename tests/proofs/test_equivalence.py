@@ -1,7 +1,9 @@
+from functools import cache
+
 import pytest
 
 from khfs_ref import PRESETS, Rules
-from khfs_verify.proofs.equivalence.bisimulation import Disagreement, Equivalence, engine_sources
+from khfs_verify.proofs.equivalence.bisimulation import Bisimulation, Disagreement, engine_sources
 from khfs_verify.proofs.prover import Prover
 from khfs_verify.proofs.scopes import Scope
 
@@ -41,11 +43,18 @@ ENGINE_FAULTS = {
 }
 
 
+@cache
+def prover_for(scope):
+    """Shared, so that the model's invariants are proved once."""
+    return Prover(scope.model())
+
+
 def prove_with(old, new):
-    sources, scope = engine_sources(), Scope(None, 3)
+    sources = engine_sources()
+    scope = Scope(None, 3)
     assert sum(source.count(old) for source in sources) == 1
     changed = tuple(source.replace(old, new) for source in sources)
-    Equivalence(scope.model(), scope.deck, changed).prove()
+    Bisimulation(prover_for(scope), scope.deck, changed).prove()
 
 
 @pytest.mark.parametrize("fault", ENGINE_FAULTS)
@@ -60,7 +69,7 @@ def test_a_first_state_that_differs_is_caught():
 
 
 def test_an_assumption_that_nothing_meets_proves_nothing(monkeypatch):
-    monkeypatch.setattr(Prover, "reachable", lambda *_: False)
+    monkeypatch.setattr(Prover, "invariants_of", lambda *_: False)
     with pytest.raises(Disagreement, match="no such input"):
         prove_with("NOBODY = -1", "NOBODY = -1")
 
@@ -83,7 +92,7 @@ def test_a_rewrite_that_changes_nothing_is_still_proved():
         'action.card.startswith("K")',
     ],
 )
-def test_code_that_could_slip_past_the_tracer_is_refused(condition):
+def test_code_that_could_tell_a_proxy_from_a_real_value_is_refused(condition):
     with pytest.raises(Disagreement, match="whitelist"):
         prove_with("player != state.shower", condition)
 
@@ -98,7 +107,7 @@ def test_code_that_could_slip_past_the_tracer_is_refused(condition):
         "deal.face_up",
     ],
 )
-def test_an_operation_that_stand_ins_cannot_follow_fails_the_proof(condition):
+def test_an_operation_that_proxies_cannot_follow_fails_the_proof(condition):
     with pytest.raises(Disagreement):
         prove_with("player != state.shower", condition)
 
@@ -109,6 +118,6 @@ def test_an_operation_that_stand_ins_cannot_follow_fails_the_proof(condition):
     ids=["2", "cluedo", "five kinds"],
 )
 def test_the_proof_holds_beyond_the_usual_tables(scope):
-    proof = Equivalence(scope.model(), scope.deck)
+    proof = Bisimulation(prover_for(scope), scope.deck, engine_sources())
     proof.prove()
     assert 50 < proof.paths < 600  # not one for every order of the cards of a guess

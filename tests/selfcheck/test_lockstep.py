@@ -9,7 +9,7 @@ import pytest
 from khfs_ref import Game, Rules
 from khfs_ref.core import engine
 from khfs_ref.core.rules import OPTIONS
-from khfs_verify.selfcheck.lockstep import run_lockstep
+from khfs_verify.selfcheck.lockstep import Lockstep, run_lockstep
 from khfs_verify.selfcheck.samples import Coverage, covering_options
 
 
@@ -22,11 +22,17 @@ def test_a_fault_outside_the_traced_code_is_noticed(monkeypatch):
 
 def test_a_fault_in_an_ending_at_seven_seats_only_is_noticed(monkeypatch):
     right = engine.last_seat_to_win
+    play = Lockstep.play_to_the_end
 
     def wrong(deal, out):
         return engine.NOBODY if len(deal.hands) == 7 else right(deal, out)
 
+    def play_if_seven(table, ends_in_a_win):  # the other tables cannot show this fault
+        if table.game.players == 7:
+            play(table, ends_in_a_win)
+
     monkeypatch.setattr(engine, "last_seat_to_win", wrong)
+    monkeypatch.setattr(Lockstep, "play_to_the_end", play_if_seven)
     with pytest.raises(AssertionError, match="last_player='wins'"):
         run_lockstep()
 

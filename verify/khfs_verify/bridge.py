@@ -1,9 +1,14 @@
-"""Translating between the engine's data (names) and the model's (numbers). No game logic."""
+"""Translation between the engine's data, which has names, and the model's, which has numbers.
 
-from collections.abc import Callable, Sequence
+A ``model_`` function goes from the engine to the model. A ``found_`` function goes back, from the
+solver's satisfying assignment. :class:`ModelGame` does both, to evaluate the model on a real game.
+There is no game logic here.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Protocol, overload
 
 from khfs_ref import (
     Accusation,
@@ -20,6 +25,7 @@ from khfs_ref import (
     View,
     parse_cards,
 )
+from khfs_ref.core.engine import Phase
 from khfs_ref.core.rules import OPTIONS, setting
 from khfs_ref.errors import quote
 from khfs_verify.model import play
@@ -28,10 +34,18 @@ from khfs_verify.model.runs import Run, Step, evaluated, known_deal
 from khfs_verify.model.sight import OUTSIDE, Model, Observation
 from khfs_verify.model.table import Options, Property, Table
 from khfs_verify.solvers.smt import Example
-from khfs_verify.solvers.terms import Bool, Int, and_, not_, unknown_truth
+from khfs_verify.solvers.terms import Bool, Int, and_, concrete, not_, unknown_truth
 
 UNKNOWN_CARD = "joker"
-Valuation = Callable[[Any], Any]  # from a term to its Python value
+
+
+class Valuation(Protocol):
+    """From a term to its Python value: a solver's example or, with no unknowns, ``concrete``."""
+
+    @overload
+    def __call__(self, value: Bool, /) -> bool: ...
+    @overload
+    def __call__(self, value: Int, /) -> int: ...
 
 
 def table_for(deck: Deck, players: int) -> Table:
@@ -47,7 +61,11 @@ def options_for(rules: Rules) -> Options:
 
 
 def unknown_options() -> Options:
-    """Every combination at once. An option has the first value whose switch is on, if any is."""
+    """Options that stand for every combination at once.
+
+    Each value but the standard one has a Boolean unknown. An option has the first value whose
+    unknown is true, or else the standard one. So it always has exactly one value.
+    """
     options = {}
     for option, (standard, *others) in OPTIONS.items():
         none_yet: Bool = True
@@ -117,7 +135,8 @@ def model_deal(
 def found_action(deck: Deck, step: Step, value: Example) -> Action:
     """The action of a step, legal or not, with the values that the solver found."""
     action = step.action
-    kind, player = value(action.type), value(action.player)
+    kind = value(action.type)
+    player = value(action.player)
     if kind == play.SHOW:
         return Show(player, card_name(deck, value(action.card)))
     cards = tuple(card_name(deck, value(card)) for card in action.cards)
@@ -136,38 +155,45 @@ def found_rules(deck: Deck, options: Options, value: Example) -> Rules:
 
 def found_record(deck: Deck, run: Run, steps: Sequence[Step], value: Example) -> Record:
     """The full record of the game that the solver found for these steps of a run."""
-    deal, seats = run.deal, range(run.model.table.seats)
+    deal = run.deal
+    seats = range(run.model.table.seats)
     hands = tuple(_cards_where(deck, partial(deal.holds, seat), value) for seat in seats)
     solution = tuple(card_name(deck, value(card)) for card in deal.solution)
     events: list[Event] = []
     for step in steps:
-        action, seen = found_action(deck, step, value), step.seen_by(step.action.player)
-        first, *passes = _events(deck, step, seen, value)
+        action = found_action(deck, step, value)
+        seen, *passes = _events(deck, step, step.seen_by(step.action.player), value)
         # The record is of what happened, even where a fault hides some of it from the actor.
-        if isinstance(first, Accusation) and isinstance(action, Accuse):
-            first = replace(first, cards=action.cards, solution=solution)
-        events += [first if isinstance(action, Accuse) else action, *passes]
-    rules, face_up = (
-        found_rules(deck, run.model.options, value),
-        _cards_where(deck, deal.face_up, value),
-    )
+        if isinstance(action, Accuse):
+            assert isinstance(seen, Accusation)
+            events.append(replace(seen, cards=action.cards, solution=solution))
+        else:
+            events.append(action)
+        events += passes
+    rules = found_rules(deck, run.model.options, value)
+    face_up = _cards_where(deck, deal.face_up, value)
     return Record(rules, len(seats), solution, hands, tuple(events), face_up=face_up)
 
 
 def _events(deck: Deck, step: Step, seen: Observation, value: Valuation) -> list[Event]:
+    """An observation as the engine's events: the action, and then the passes in their order."""
+
     def named(*cards: Int) -> tuple[str, ...] | None:
-        numbers = list(map(value, cards))
+        numbers = [value(card) for card in cards]
         return None if play.NOTHING in numbers else tuple(card_name(deck, n) for n in numbers)
 
-    kind, player, table = value(seen.type), value(seen.player), step.model.table
+    kind = value(seen.type)
+    player = value(seen.player)
+    table = step.model.table
     if kind == play.ACCUSE:
         hand = _cards_where(deck, seen.hand, value) if value(seen.reveals) else None
         guess, centre = named(*seen.cards), named(*seen.solution)
         return [Accusation(player, guess, value(seen.correct), centre, hand)]
     passed = [seat for seat in range(table.seats) if value(seen.passes(seat))]
-    passes = map(Pass, sorted(passed, key=partial(table.steps_left, player)))
+    passes = map(Pass, sorted(passed, key=lambda seat: concrete(table.steps_left(player, seat))))
     if kind == play.SHOW:
-        return [Show(player, (named(seen.card) or (None,))[0]), *passes]
+        shown = named(seen.card)
+        return [Show(player, shown[0] if shown else None), *passes]
     return [Ask(player, named(*seen.cards) or (), _seat(value(seen.to))), *passes]
 
 
@@ -179,12 +205,8 @@ def _seat(number: int) -> int | None:
     return None if number == play.NOTHING else number
 
 
-def _as_it_is(value: Any) -> Any:
-    return value
-
-
 class ModelGame:
-    """The model evaluated on a real game, answering in the engine's terms."""
+    """The model evaluated on a real game, in the engine's terms. It never touches a solver."""
 
     def __init__(
         self,
@@ -213,15 +235,22 @@ class ModelGame:
         self.state = evaluated(self.model.table, step.after)
 
     def view(self, seat: int | None) -> View:
-        model, state, viewer = self.model, self.state, OUTSIDE if seat is None else seat
+        model = self.model
+        state = self.state
+        viewer = OUTSIDE if seat is None else seat
         seen = self._seen[viewer]  # worked out only for the viewers who look
         for step in self._steps[len(seen) :]:
-            seen.append(_events(self.deck, step, step.seen_by(viewer), _as_it_is))
-        face_up = _cards_where(self.deck, partial(model.sees_face_up, state), _as_it_is)
+            seen.append(_events(self.deck, step, step.seen_by(viewer), concrete))
+        face_up = _cards_where(self.deck, partial(model.sees_face_up, state), concrete)
+        phase: Phase = "ask"
+        if model.over(state):
+            phase = "over"
+        elif state.unsettled:
+            phase = "show"
         return View(
-            hand=_cards_where(self.deck, partial(model.sees_held, state, viewer), _as_it_is),
-            hand_sizes=tuple(model.hand_size(state.deal, other) for other in self._seats),
-            phase="over" if model.over(state) else "show" if state.unsettled else "ask",
+            hand=_cards_where(self.deck, partial(model.sees_held, state, viewer), concrete),
+            hand_sizes=tuple(concrete(model.hand_size(state.deal, each)) for each in self._seats),
+            phase=phase,
             to_act=next((other for other in self._seats if model.to_act(state, other)), None),
             out=tuple(filter(state.out, self._seats)),
             winner=next(filter(state.won, self._seats), None),

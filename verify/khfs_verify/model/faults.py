@@ -1,7 +1,8 @@
-"""The model with one rule dropped or misread.
+"""Seeded faults: mutants of the model, each with one rule dropped or misread.
 
-These show that a theorem can fail and which rules it needs, and they let the conformance suite
-recognise a known misreading in someone's implementation.
+A mutant is a subclass that overrides a method or two. Every theorem names one that must refute it,
+which shows that its proof can fail. The mutants also show which rules a theorem needs, and they let
+the conformance suite recognise a known misreading in someone's implementation.
 """
 
 from collections.abc import Callable, Sequence
@@ -32,7 +33,7 @@ from khfs_verify.solvers.terms import (
 
 @dataclass(frozen=True)
 class Fault:
-    """A fault whose ``id`` is a rule's ID is the game without that rule."""
+    """One mutant. If its ``id`` is the ID of its ``rule``, it is the game without that rule."""
 
     id: str
     rule: str
@@ -44,6 +45,7 @@ FAULTS: dict[str, Fault] = {}
 
 
 def with_faults(model: Model, *fault_ids: str) -> Model:
+    """A model of the same table and options, with all these faults mixed in."""
     changes = dict.fromkeys(FAULTS[fault_id].change for fault_id in fault_ids)
     faulty: type[Model] = type("FaultyModel", (*changes, Model), {})
     return faulty(model.table, model.options)
@@ -58,6 +60,8 @@ def _fault(rule: str, description: str, name: str = "") -> Callable[[type[Model]
 
 
 def _unenforced(rule: str, description: str) -> None:
+    """Register the fault that never reports this rule as broken."""
+
     def excused(broken: dict[str, Bool]) -> dict[str, Bool]:
         return {other: is_broken for other, is_broken in broken.items() if other != rule}
 
@@ -124,7 +128,7 @@ class _NoBluffing(Model):
 
 
 @_fault("TURN-1", "the turn goes to a player who is out, and sticks there", "turn-sticks")
-class _Sticks(Model):
+class _TurnSticks(Model):
     def jumps_the_queue(self, state: ModelState, seat: Int) -> Bool:
         return and_(
             not_(self.options["turns=free"]),
@@ -289,7 +293,8 @@ class _QuietAnswers(Model):
     def observe(
         self, state: ModelState, action: ModelAction, after: ModelState, viewer: Int
     ) -> Observation:
-        seen, asks = super().observe(state, action, after, viewer), eq(viewer, action.player)
+        seen = super().observe(state, action, after, viewer)
+        asks = eq(viewer, action.player)
         return replace(
             seen,
             passes=lambda seat: and_(asks, seen.passes(seat)),
@@ -343,7 +348,7 @@ class _QuietWin(Model):
 
 
 @_fault("VIEW-7", "a question about a hidden card is refused")
-class _Telltale(Model):
+class _RefusesHidden(Model):
     def breaks(self, state: ModelState, action: ModelAction) -> dict[str, Bool]:
         hidden = any_of(map(state.deal.hidden, action.cards))
         return super().breaks(state, action) | {"VIEW-7": and_(action.asks, hidden)}
@@ -368,7 +373,7 @@ class _FaceDown(Model):
 
 
 @_fault("VIEW-4", "the notepad rules out each card of a wrong guess", "notes-overreach")
-class _Overreaches(Model):
+class _NotesTooMuch(Model):
     def fits_notes(self, deal: ModelDeal, seen: Observation) -> Bool:
         is_wrong = and_(eq(seen.type, ACCUSE), not_(seen.correct))
         each = implies(is_wrong, not_(any_of(map(deal.hidden, seen.cards))))
@@ -376,6 +381,6 @@ class _Overreaches(Model):
 
 
 @_fault("ANSWER-2", "the notepad ignores who owes a card", "notes-forget")
-class _Forgets(Model):
+class _NotesTooLittle(Model):
     def fits_notes(self, deal: ModelDeal, seen: Observation) -> Bool:
         return super().fits_notes(deal, replace(seen, owes=lambda _: False))

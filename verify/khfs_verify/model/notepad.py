@@ -1,7 +1,9 @@
 """The notepad: all that a viewer knows of the deal, beyond what it sees at the start.
 
-This is the one account of knowledge. The theorems prove it sound and complete on unknown
-observations; checking and deduction run the same functions on the events of a record.
+A note is a constraint on the deal, and each ``on_`` function gives the notes of one kind of event.
+The theorems prove these functions sound and complete on unknown observations: a deal fits the notes
+exactly if it could have given the same view. Checking and deduction run the very same functions on
+the events of a record.
 """
 
 from collections.abc import Callable

@@ -130,7 +130,8 @@ class PlayModel:
     def size_breaks(self, deal: ModelDeal) -> dict[str, Bool]:
         """Whether the numbers of cards break the rules of dealing, on a table of known size."""
         sizes = [self.hand_size(deal, seat) for seat in range(self.table.seats)]
-        pairs, uneven = list(combinations(sizes, 2)), self.options["leftovers=dealt"]
+        pairs = list(combinations(sizes, 2))
+        uneven = self.options["leftovers=dealt"]
         too_many = le(self.table.seats, count(map(deal.face_up, self.table.cards)))
         return {
             "DEAL-3": and_(not_(uneven), any_of(ne(a, b) for a, b in pairs)),
@@ -185,7 +186,9 @@ class PlayModel:
 
         def not_in_the_way(other: Int) -> Bool:
             nearer = self.table.comes_first(start, other, seat)
-            return nearer is False or not_(and_(nearer, holds(other)))
+            if nearer is False:  # only to save working out holds(other)
+                return True
+            return not_(and_(nearer, holds(other)))
 
         return self.table.every_seat(not_in_the_way)
 
@@ -226,7 +229,8 @@ class PlayModel:
 
     def breaks(self, state: ModelState, action: ModelAction) -> dict[str, Bool]:
         """Whether the action breaks each rule that can refuse one, in the rule book's order."""
-        player, options = action.player, self.options
+        player = action.player
+        options = self.options
         seated = self.table.is_seat(player)
         asks, shows, accuses = (
             and_(seated, is_type) for is_type in (action.asks, action.shows, action.accuses)

@@ -1,4 +1,7 @@
-"""Unknown deals, states and actions, and games of a bounded length for the solver to fill in."""
+"""Symbolic deals, states and actions, and the unrolling of the model into runs of bounded length.
+
+An *unknown* is a free variable for the solver. Two unknowns with the same name are the same.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,7 +29,8 @@ from khfs_verify.solvers.terms import (
 
 
 def unknown_deal(table: Table, name: str) -> ModelDeal:
-    holds, face_up = predicate(f"{name}_holds", 2), predicate(f"{name}_face_up", 1)
+    holds = predicate(f"{name}_holds", 2)
+    face_up = predicate(f"{name}_face_up", 1)
     return ModelDeal(holds, _unknown_cards(table, f"{name}_centre"), face_up)
 
 
@@ -68,11 +72,9 @@ def known_deal(
     def holds(seat: Int, card: Int) -> Bool:
         if type(seat) is int and type(card) is int:
             return (seat, card) in held
-        return any_of(
-            and_(is_seat, any_of(eq(card, own) for own in hand))
-            for other, hand in enumerate(hands)
-            if (is_seat := eq(seat, other)) is not False
-        )
+        if type(seat) is int:
+            return among(card, hands[seat]) if 0 <= seat < len(hands) else False
+        return any_of(and_(eq(seat, other), among(card, hand)) for other, hand in enumerate(hands))
 
     return ModelDeal(holds, tuple(solution), lambda card: among(card, face_up))
 
@@ -110,9 +112,9 @@ class Step:
 
 
 class Run:
-    """A legal game on a table of known size that grows by one unknown action at a time.
+    """The model unrolled at a table of known size: a legal game that grows one action at a time.
 
-    It goes on from ``start``, if that is given.
+    It begins at the deal, or at ``start`` if that is given.
     """
 
     def __init__(
@@ -149,7 +151,10 @@ class Run:
 
 
 def evaluated(table: Table, state: ModelState) -> ModelState:
-    """A state of plain values with its relations worked out, so that they stop nesting."""
+    """A concrete state with ``out`` and ``won`` as sets.
+
+    Each step wraps those two functions in another, so a long game would get ever slower.
+    """
     out = {seat for seat in range(table.seats) if state.out(seat)}
     won = {seat for seat in range(table.seats) if state.won(seat)}
     return replace(state, out=out.__contains__, won=won.__contains__)

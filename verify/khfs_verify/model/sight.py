@@ -1,4 +1,9 @@
-"""What each seat observes of a step. A view is a hand, the status, and the observations so far."""
+"""What each seat observes of a step, and when two steps look the same.
+
+A view is a hand, the public status, and every observation so far (perfect recall). Two games are
+indistinguishable to a viewer if they have the ``same_start`` and, step by step, the
+``same_observation``. The theorems of secrecy and knowledge are about this relation.
+"""
 
 from dataclasses import dataclass
 
@@ -97,11 +102,13 @@ class Model(PlayModel):
             return notepad.fits_all(deal, notepad.on_hand_seen(seen.player, card, seen.hand(card)))
 
         accusation = notepad.on_accusation(seen.cards, seen.correct, seen.solution)
+        # Where no hand is revealed, the formula over every card is not even built.
+        hand = True if seen.reveals is False else self.table.every_card(of_hand)
         return and_(
             self.table.every_seat(of_answer),
             notepad.fits_all(deal, notepad.on_show(seen.player, seen.card)),
             implies(eq(seen.type, ACCUSE), notepad.fits_all(deal, accusation)),
-            seen.reveals is False or implies(seen.reveals, self.table.every_card(of_hand)),
+            implies(seen.reveals, hand),
         )
 
     def same_start(self, one: ModelState, other: ModelState, viewer: Int, card: Int) -> Bool:
@@ -119,6 +126,7 @@ class Model(PlayModel):
         def same_held(card: Int) -> Bool:
             return iff(one.hand(card), other.hand(card))
 
+        same_hand = True if one.reveals is False else self.table.every_card(same_held)
         return and_(
             same(
                 (one.type, one.player, one.to, one.card, *one.cards, *one.solution),
@@ -127,7 +135,7 @@ class Model(PlayModel):
             iff(one.correct, other.correct),
             self.table.every_seat(same_answer),
             iff(one.reveals, other.reveals),
-            one.reveals is False or implies(one.reveals, self.table.every_card(same_held)),
+            implies(one.reveals, same_hand),
         )
 
     def same_status(self, one: ModelState, other: ModelState) -> Bool:

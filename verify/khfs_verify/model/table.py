@@ -1,4 +1,9 @@
-"""Seats, cards and options: what a game is played with. Seats and cards are numbers."""
+"""Seats, cards and options: what a game is played with. Seats and cards are numbers.
+
+The model quantifies over seats and cards only through a table. A :class:`Table` of known size
+expands each quantifier into a finite conjunction or disjunction. :class:`AnyTable` leaves it to the
+solver, so that the same text gives a proof for every size.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -26,7 +31,8 @@ from khfs_verify.solvers.terms import (
 )
 
 Property = Callable[[Int], Bool]
-# Whether each option has each value, by keys such as "turns=free". An unknown stands for both.
+# Whether each option has each value, by keys such as "turns=free". With unknowns here, one proof
+# covers every combination of options.
 Options = Mapping[str, Bool]
 
 
@@ -73,12 +79,14 @@ class Table:
 
     def comes_first(self, start: Int, one: Int, other: Int) -> Bool:
         """Whether ``one`` is fewer steps to the left of ``start`` than ``other`` is."""
-        is_lower, wraps = lt(one, other), le(other, start)
+        is_lower = lt(one, other)
+        wraps = le(other, start)
         return ite(lt(start, one), or_(is_lower, wraps), and_(is_lower, wraps))
 
     def is_between(self, start: Int, seat: Int, end: Int) -> Bool:
         """Whether one meets ``seat`` going left from ``start`` to ``end``, not counting either."""
-        past_start, short_of_end = lt(start, seat), lt(seat, end)
+        past_start = lt(start, seat)
+        short_of_end = lt(seat, end)
         return ite(lt(start, end), and_(past_start, short_of_end), or_(past_start, short_of_end))
 
     def one_of_each_kind(self, cards: Sequence[Int]) -> Bool:
@@ -90,7 +98,11 @@ class Table:
 
 
 class AnyTable(Table):
-    """Any number of seats from two up, and any deck with this many kinds."""
+    """Any number of seats from two up, and any deck with this many kinds.
+
+    The kind of a card is an uninterpreted function. The ``axioms`` say only that there are two
+    seats, and two cards of each kind. ``seats`` and ``cards`` cannot be listed here.
+    """
 
     def __init__(self, kinds: int) -> None:
         super().__init__(z3.Int("seats"), [0] * kinds)
@@ -104,8 +116,9 @@ class AnyTable(Table):
         )
 
     def is_small(self) -> Bool:
-        """Three seats and three cards of each kind, where one example of a table will do."""
-        card, kinds = z3.Int("any_card"), len(self.kinds)
+        """The table has three seats and three cards of each kind: an easy case to satisfy."""
+        card = z3.Int("any_card")
+        kinds = len(self.kinds)
         kind: Int = kinds
         for number in reversed(range(kinds)):
             kind = ite(lt(card, 3 * number + 3), number, kind)
@@ -127,6 +140,7 @@ class AnyTable(Table):
         return self._quantified(z3.ForAll, lambda card: implies(self.is_card(card), holds(card)))
 
     def _quantified(self, quantifier: Callable[..., Bool], body: Property) -> Bool:
+        """Each depth of nesting has its own bound variable, so that none is captured."""
         bound = unknown_number(f"bound_{self._depth}")
         self._depth += 1
         try:

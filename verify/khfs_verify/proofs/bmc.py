@@ -1,8 +1,22 @@
-"""Finding the shortest real game that shows a theorem's premise, or that refutes the theorem."""
+"""Bounded model checking of the theorems: short games that meet a premise or break a conclusion.
 
-from collections.abc import Sequence
+In go theorems and scopes. Out comes a game for each theorem, or None. The model is unrolled from
+the deal, one action at a time, and Z3 is asked at each depth whether the goal can hold there. There
+are three goals:
+
+- A *witness* meets the premise in a reachable state, so the theorem is not vacuous.
+- A *refutation* meets the premise and breaks the conclusion.
+- A *seeded* refutation does so in the model with the theorem's fault, so the proof can fail.
+
+A game that is found is a run of the model, and the shortest from its deal. Finding none proves
+nothing: the depth is bounded, and for speed only a few sample deals are tried.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
+from typing import NamedTuple
 
 import z3
 
@@ -11,10 +25,26 @@ from khfs_ref.records.excerpts import actions_of
 from khfs_verify.bridge import found_action, found_record, model_action, model_deal, options_for
 from khfs_verify.model.play import NOTHING, ModelAction, ModelDeal
 from khfs_verify.model.runs import Run, deal_is_legal, is_action, unknown_deal
-from khfs_verify.model.sight import Model
+from khfs_verify.model.sight import OUTSIDE, Model
+from khfs_verify.proofs.scopes import Scope
+from khfs_verify.runtime.errors import Undecided
 from khfs_verify.solvers.smt import TIMEOUT_SECONDS, Example, Solver
-from khfs_verify.solvers.terms import Bool, all_of, and_, eq, implies, le, not_
+from khfs_verify.solvers.terms import Bool, Int, all_of, and_, eq, implies, le, not_
+from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import About, Condition, Scene, Theorem
+
+SEARCH_DEPTH = 5
+SEARCH_SECONDS = 20.0
+
+
+class Depths(NamedTuple):
+    """The most actions before the one that a theorem speaks of, without a twin and with one."""
+
+    one_game: int
+    twins: int
+
+
+_USUAL_DEPTHS = Depths(SEARCH_DEPTH, SEARCH_DEPTH)
 
 
 @dataclass(frozen=True)
@@ -31,8 +61,48 @@ class Exhibit:
     refused: Action | None = None
 
 
+def witnesses(scopes: Sequence[Scope], ids: list[str]) -> dict[str, Exhibit | None]:
+    """For each theorem, a game in which its premise is true."""
+    searches = _Searches(scopes)
+    return {name: searches.first(THEOREMS[name], GameSearch.witness) for name in ids}
+
+
+def refutations(
+    scopes: Sequence[Scope], ids: list[str], depths: Depths = _USUAL_DEPTHS
+) -> dict[str, Exhibit | None]:
+    """For each theorem, a game that breaks it."""
+    searches = _Searches(scopes, depths)
+    return {name: searches.first(THEOREMS[name], GameSearch.refutation) for name in ids}
+
+
+def seeded_refutations(scopes: Sequence[Scope], ids: list[str]) -> dict[str, Exhibit | None]:
+    """For each theorem, a game that breaks it once its seeded fault is in the model."""
+    searches = _Searches(scopes)
+    return {
+        name: searches.first(THEOREMS[name], GameSearch.refutation, THEOREMS[name].fault)
+        for name in ids
+    }
+
+
+def is_refutation(model: Model, theorem: Theorem, exhibit: Exhibit) -> bool:
+    """Whether the theorem fails at the last action of this game, or just after it."""
+    game = exhibit.game
+    deck = game.rules.deck
+    deal, twin_deal = (
+        model_deal(deck, each.solution or (), [hand or () for hand in each.hands], each.face_up)
+        for each in (game, exhibit.twin or game)
+    )
+    search = GameSearch(model, deck, twins=theorem.about.has_twin, deal=deal, twin_deal=twin_deal)
+    actions = actions_of(game.events)
+    search.follow([model_action(deck, action) for action in actions])
+    return search.refutation(theorem, len(actions)) is not None
+
+
 class GameSearch:
-    """Bounded search in one model. With ``twins``, every game has a twin that looks the same."""
+    """One incremental unrolling from one deal. With ``twins``, a twin game is unrolled beside it.
+
+    The twin's deal is unknown unless it is given.
+    """
 
     def __init__(
         self,
@@ -40,128 +110,182 @@ class GameSearch:
         deck: Deck,
         *,
         twins: bool,
-        deal: ModelDeal | None = None,
+        deal: ModelDeal,
         twin_deal: ModelDeal | None = None,
         seconds: float = TIMEOUT_SECONDS,
     ) -> None:
-        self._model, self._deck, self._twins = model, deck, twins
-        self._run = Run(model, deal or unknown_deal(model.table, "game"))
+        self._model = model
+        self._deck = deck
+        self._has_twin = twins
+        self._run = Run(model, deal)
         self._twin = Run(model, twin_deal or unknown_deal(model.table, "twin"), "twin")
-        self._scenes: list[Scene] = []
-        self._reached: list[Bool] = []  # for each scene, an assumption that the game gets that far
-        self._solver = Solver(self._is_dealt(self._run.deal), seconds=seconds)
+        self._scenes: list[Scene] = []  # by depth
+        self._reached: list[Bool] = []  # by depth, the literal that switches on the step to it
+        self._solver = Solver(self._is_dealt(deal), seconds=seconds)
 
     def witness(self, theorem: Theorem, depth: int) -> Exhibit | None:
-        """A game of at least one action, so that it shows more than the deal."""
+        """A shortest witness of at least one action, so that it shows more than the deal."""
 
-        def shows_it(scene: Scene) -> Bool:
-            return and_(theorem.formula(scene)[0], theorem.point is None or theorem.point(scene))
+        def is_witness(scene: Scene) -> Bool:
+            premise, _ = theorem.formula(scene)
+            return and_(premise, theorem.witness_shows(scene))
 
-        return self._shortest(theorem, range(not theorem.about.has_action, depth + 1), shows_it)
+        least = 0 if theorem.about.has_action else 1
+        return self._shortest(theorem, range(least, depth + 1), is_witness)
 
     def refutation(self, theorem: Theorem, depth: int) -> Exhibit | None:
-        return self._shortest(theorem, range(depth + 1), partial(_fails, theorem))
+        """A shortest game that breaks the theorem."""
+
+        def fails(scene: Scene) -> Bool:
+            return not_(implies(*theorem.formula(scene)))
+
+        return self._shortest(theorem, range(depth + 1), fails)
 
     def follow(self, actions: Sequence[ModelAction]) -> None:
-        """Search only the games that begin with these actions."""
+        """From now on, search only the games that begin with these actions."""
         for depth, action in enumerate(actions):
             unknown = self._scene(depth).action
-            pairs = [(unknown.type, action.type), (unknown.player, action.player)]
-            pairs += [*zip(unknown.cards, action.cards, strict=False), (unknown.card, action.card)]
-            pairs += [(unknown.to, action.to)]
+            pairs = [
+                (unknown.type, action.type),
+                (unknown.player, action.player),
+                *zip(unknown.cards, action.cards, strict=False),
+                (unknown.card, action.card),
+                (unknown.to, action.to),
+            ]
             self._solver.add(*(eq(term, value) for term, value in pairs if value != NOTHING))
 
     def _shortest(self, theorem: Theorem, depths: range, goal: Condition) -> Exhibit | None:
         for depth in depths:
-            if (wanted := goal(self._scene(depth))) is False:
+            wanted = goal(self._scene(depth))
+            if wanted is False:
                 continue
             self._solver.z3.push()
             try:
                 self._solver.add(wanted)
-                if value := self._plainest(self._reached[: depth + 1]):
-                    return self._exhibit(theorem, depth, value)
+                if example := self._most_standard_example(self._reached[: depth + 1]):
+                    return self._exhibit(theorem, depth, example)
             finally:
                 self._solver.z3.pop()
         return None
 
-    def _plainest(self, assumed: list[Bool]) -> Example | None:
+    def _most_standard_example(self, assumed: list[Bool]) -> Example | None:
         """An example that departs from the standard options only where it has to."""
-        value = self._solver.example(*assumed)
+        example = self._solver.example(*assumed)
+        if example is None:
+            return None
         for setting, is_standard in options_for(Rules()).items():
             option = self._model.options[setting]
-            if value and is_standard and type(option) is not bool:
-                plain = value if value(option) else self._solver.example(*assumed, option)
-                if plain:
-                    value, assumed = plain, [*assumed, option]
-        return value
+            if is_standard and type(option) is not bool:
+                standard = example if example(option) else self._solver.example(*assumed, option)
+                if standard:
+                    example = standard
+                    assumed = [*assumed, option]
+        return example
 
     def _scene(self, depth: int) -> Scene:
+        """The state after ``depth`` actions, with one more action that may be illegal."""
         while len(self._scenes) <= depth:
-            leads_here = self._take(self._scenes[-1]) if self._scenes else True
-            scene = Scene(self._run.next_step(), self._twin.next_step())
-            if not self._scenes:
-                leads_here = and_(scene.in_range, not self._twins or self._start_alike(scene))
-            self._reached.append(z3.Bool(f"reached_{len(self._scenes)}"))
-            self._scenes.append(scene)
-            self._solver.add(implies(self._reached[-1], leads_here))
-            self._solver.add(self._can_be_written(scene.action))
-            self._solver.add(not self._twins or self._can_be_written(scene.twin.action))
+            self._unroll()
         return self._scenes[depth]
 
+    def _unroll(self) -> None:
+        if self._scenes:
+            leads_here = self._take(self._scenes[-1])
+            scene = Scene(self._run.next_step(), self._twin.next_step())
+        else:
+            scene = Scene(self._run.next_step(), self._twin.next_step())
+            leads_here = self._is_start(scene)
+        reached = z3.Bool(f"reached_{len(self._scenes)}")
+        self._reached.append(reached)
+        self._scenes.append(scene)
+        self._solver.add(implies(reached, leads_here), self._fits_in_a_record(scene.action))
+        if self._has_twin:
+            self._solver.add(self._fits_in_a_record(scene.twin.action))
+
     def _take(self, scene: Scene) -> Bool:
+        """Extend the games by the scene's actions. Returns the transition formula."""
         taken = self._run.extend(scene.step)
-        if not self._twins:
+        if not self._has_twin:
             return taken
         return and_(taken, self._twin.extend(scene.twin), scene.looks_the_same)
 
-    def _start_alike(self, scene: Scene) -> Bool:
-        model, one, other = self._model, self._run.deal, self._twin.deal
+    def _is_start(self, scene: Scene) -> Bool:
+        """A twin starts from a legal deal that looks the same, with hands of the same sizes."""
+        if not self._has_twin:
+            return scene.in_range
+        model = self._model
 
-        def same_size(seat: int) -> Bool:
-            return eq(model.hand_size(one, seat), model.hand_size(other, seat))
+        def same_size(seat: Int) -> Bool:
+            return eq(model.hand_size(self._run.deal, seat), model.hand_size(self._twin.deal, seat))
 
-        seen = model.table.every_card(scene.starts_the_same)
-        return and_(self._is_dealt(other), model.table.every_seat(same_size), seen)
+        return and_(
+            scene.in_range,
+            self._is_dealt(self._twin.deal),
+            model.table.every_seat(same_size),
+            model.table.every_card(scene.starts_the_same),
+        )
 
     def _is_dealt(self, deal: ModelDeal) -> Bool:
         in_deck = all_of(map(self._model.table.is_card, deal.solution))
         return and_(in_deck, deal_is_legal(self._model, deal))
 
-    def _can_be_written(self, action: ModelAction) -> Bool:
-        """Even with a rule dropped, a game speaks of real cards and of nearly real seats."""
+    def _fits_in_a_record(self, action: ModelAction) -> Bool:
+        """Even with a rule dropped, an action names real cards, and at most one seat too many."""
         table = self._model.table
         cards = all_of(map(table.is_card, (*action.cards, action.card)))
         seats = all_of(and_(le(0, s), le(s, table.seats)) for s in (action.player, action.to))
         return and_(is_action(action), cards, seats)
 
-    def _exhibit(self, theorem: Theorem, depth: int, value: Example) -> Exhibit:
-        scene = self._scenes[depth]
-        acts = theorem.about.has_action and value(scene.step.legal)
-        steps = [earlier.step for earlier in self._scenes[: depth + acts]]
-        game = found_record(self._deck, self._run, steps, value)
-        is_refused = theorem.about.has_action and not acts
-        refused = found_action(self._deck, scene.step, value) if is_refused else None
-        if not self._twins:
+    def _exhibit(self, theorem: Theorem, depth: int, example: Example) -> Exhibit:
+        """The games up to ``depth``, with the theorem's own actions if they are legal."""
+        *earlier, last = self._scenes[: depth + 1]
+        steps = [scene.step for scene in earlier]
+        refused = None
+        if theorem.about.has_action:
+            if example(last.step.legal):
+                steps.append(last.step)
+            else:
+                refused = found_action(self._deck, last.step, example)
+        game = found_record(self._deck, self._run, steps, example)
+        if not self._has_twin:
             return Exhibit(game, refused=refused)
-        twin_acts = theorem.about is About.OTHER_ACTION and value(scene.twin.legal)
-        steps = [earlier.twin for earlier in self._scenes[: depth + twin_acts]]
-        viewer = value(scene.viewer)
-        twin = found_record(self._deck, self._twin, steps, value)
-        return Exhibit(game, twin, viewer if viewer >= 0 else None, refused)
+
+        twin_steps = [scene.twin for scene in earlier]
+        if theorem.about is About.ACTION_IN_BOTH and example(last.twin.legal):
+            twin_steps.append(last.twin)
+        twin = found_record(self._deck, self._twin, twin_steps, example)
+        viewer = example(last.viewer)
+        return Exhibit(game, twin, None if viewer == OUTSIDE else viewer, refused)
 
 
-def _fails(theorem: Theorem, scene: Scene) -> Bool:
-    return not_(implies(*theorem.formula(scene)))
+class _Searches:
+    """A search for each sample deal of each scope. Theorems about the same model share them."""
 
+    def __init__(self, scopes: Sequence[Scope], depths: Depths = _USUAL_DEPTHS) -> None:
+        self._scopes = scopes
+        self._depths = depths
+        self._searches = cache(self._new_searches)
 
-def is_refutation(model: Model, theorem: Theorem, exhibit: Exhibit) -> bool:
-    """Whether the theorem fails at the last action of this game, or just after it."""
-    deck, game, twin = exhibit.game.rules.deck, exhibit.game, exhibit.twin or exhibit.game
-    deal, twin_deal = (
-        model_deal(deck, each.solution or (), [hand or () for hand in each.hands], each.face_up)
-        for each in (game, twin)
-    )
-    search = GameSearch(model, deck, twins=theorem.about.has_twin, deal=deal, twin_deal=twin_deal)
-    actions = actions_of(game.events)
-    search.follow([model_action(deck, action) for action in actions])
-    return search.refutation(theorem, len(actions)) is not None
+    def first(
+        self,
+        theorem: Theorem,
+        find: Callable[[GameSearch, Theorem, int], Exhibit | None],
+        *faults: str,
+    ) -> Exhibit | None:
+        """What ``find`` gives in the first search where it gives anything."""
+        twins = theorem.about.has_twin
+        depth = self._depths.twins if twins else self._depths.one_game
+        for scope in self._scopes:
+            for search in self._searches(scope, twins, theorem.without + faults):
+                with suppress(Undecided):
+                    if found := find(search, theorem, depth):
+                        return found
+        return None
+
+    @staticmethod
+    def _new_searches(scope: Scope, twins: bool, faults: tuple[str, ...]) -> list[GameSearch]:
+        model = scope.model(*faults)
+        return [
+            GameSearch(model, scope.deck, twins=twins, deal=deal, seconds=SEARCH_SECONDS)
+            for deal in scope.sample_deals(*faults)
+        ]

@@ -1,7 +1,8 @@
-"""What a proof covers: a deck, a table and options, each either given or any."""
+"""What a proof covers: a deck, a number of seats and options, each either given or arbitrary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from khfs_ref import Deck, Refused, Rules, deal
 from khfs_ref.core.dealing import tables_with_a_deal, usual_hand_sizes
@@ -18,14 +19,16 @@ from khfs_verify.theorems.statement import Scene
 USUAL_TABLES = (4, 5, 3, 6)
 ANY_TABLE_KINDS = (2, 3)
 SEATS_WITH_LEFTOVERS = 3  # where some cards of the standard deck can lie face up
-_DEALING = frozenset({"DEAL-1", "DEAL-2", "DEAL-3", "DEAL-4", "DEAL-7"})
-Pile = tuple[str, ...]
-Layout = tuple[Pile, tuple[Pile, ...], Pile]  # the centre, the hands, the cards face up
+_RULES_OF_DEALING = frozenset({"DEAL-1", "DEAL-2", "DEAL-3", "DEAL-4", "DEAL-7"})
 
 
 @dataclass(frozen=True)
 class Scope:
-    """No ``rules`` means every option; no ``players``, any table and any deck of ``kinds``."""
+    """The games that one model stands for.
+
+    With no ``rules``, it is the standard deck under every combination of options. With no
+    ``players``, it is any number of seats and any deck with that many ``kinds``.
+    """
 
     rules: Rules | None
     players: int | None
@@ -46,55 +49,74 @@ class Scope:
         return with_faults(Model(table, options), *self.faults, *more_faults)
 
     def sample_deals(self, *more_faults: str) -> list[ModelDeal]:
-        """A few deals that the model allows. Searching their games is far quicker than searching
-        those of all. Without a rule of dealing, they are misdeals."""
-        seats, rules = self.players or 4, self.rules or Rules(leftovers="dealt")
-        games = [deal(seats, rules, seed=5)]
-        if self.rules is None:
-            games.append(deal(seats, Rules(leftovers="face_up"), seed=5))
-        deals = list(dict.fromkeys((game.solution, game.hands, game.face_up) for game in games))
-        if dropped := _DEALING.intersection((*self.faults, *more_faults)):
-            deals = [misdeal for rule in sorted(dropped) for misdeal in _misdeals(rule, *deals[0])]
+        """A few deals that the model allows. A search from these is far quicker than from all.
+
+        If a rule of dealing is dropped, they are deals that break it.
+        """
+        variants = [Rules(leftovers="dealt"), Rules(leftovers="face_up")]
+        if self.rules:
+            variants = [self.rules]
+        games = [deal(self.players or 4, rules, seed=5) for rules in variants]
+        deals = list(dict.fromkeys(_Deal(g.solution, g.hands, g.face_up) for g in games))
+        if dropped := _RULES_OF_DEALING.intersection((*self.faults, *more_faults)):
+            deals = [each for rule in sorted(dropped) for each in _illegal_deals(deals[0], rule)]
         return [model_deal(self.deck, *each) for each in deals]
 
-    def examples(self, scene: Scene) -> list[Bool]:
-        """Special cases, in which the solver soon sees that a formula can be true."""
-        table, unknown = scene.model.table, scene.state.deal
-        if not isinstance(table, AnyTable):
-            return [same_deal(table, unknown, sample) for sample in self.sample_deals()]
-        return [and_(table.is_small(), scene.option("out_hand=kept")), table.is_small()]
+    def special_cases(self, scene: Scene) -> list[Bool]:
+        """Constraints under which Z3 soon finds a satisfiable formula to be so."""
+        table = scene.model.table
+        if isinstance(table, AnyTable):
+            return [and_(table.is_small(), scene.option("out_hand=kept")), table.is_small()]
+        return [same_deal(table, scene.state.deal, sample) for sample in self.sample_deals()]
 
 
-def _misdeals(rule: str, solution: Pile, hands: tuple[Pile, ...], up: Pile) -> Iterator[Layout]:
-    """A fair deal, spoilt in the ways that this rule forbids."""
-    first, second, *others = hands
-    if rule == "DEAL-1":
-        for card in first[:1] + first[-1:]:  # one of these is likely to be of another kind
-            swapped = tuple(solution[0] if held == card else held for held in first)
-            yield (card, *solution[1:]), (swapped, second, *others), up
-    elif rule == "DEAL-2":
-        for twice in (*first[:1], solution[0]):
-            yield solution, (first, (*second[1:], twice), *others), up
-    elif rule == "DEAL-7":
-        yield solution, tuple(hand[1:] for hand in hands), up + tuple(h[0] for h in hands if h)
-    else:
-        yield solution, (first + second[:1], second[1:], *others), up
+def scopes_for(rules: Rules | None, players: int | None, faults: tuple[str, ...]) -> list[Scope]:
+    """A scope for each table and, if nothing is specified, those of any table."""
+    scopes = [Scope(rules, seats, faults) for seats in tables_for(rules, players)]
+    if rules is None and players is None and not faults:
+        scopes += [Scope(None, None, kinds=kinds) for kinds in ANY_TABLE_KINDS]
+    return scopes
 
 
 def tables_for(rules: Rules | None, players: int | None) -> list[int]:
     """The table asked for, or the usual ones that have a deal, or else all that have one."""
-    dealt = rules or Rules(leftovers="dealt")
+    rules = rules or Rules(leftovers="dealt")
     if players is not None:
-        usual_hand_sizes(dealt, players)
+        usual_hand_sizes(rules, players)  # raises if there is no deal
         return [players]
-    possible = tables_with_a_deal(dealt)
+    possible = tables_with_a_deal(rules)
     if not possible:
         raise Refused("DEAL-3", "the cards divide among no table; allow it with leftovers=dealt")
     return [seats for seats in USUAL_TABLES if seats in possible] or possible
 
 
-def scopes_for(rules: Rules | None, players: int | None, faults: tuple[str, ...]) -> list[Scope]:
-    scopes = [Scope(rules, seats, faults) for seats in tables_for(rules, players)]
-    if rules is None and players is None and not faults:
-        scopes += [Scope(None, None, kinds=kinds) for kinds in ANY_TABLE_KINDS]
-    return scopes
+def describe_tables(tables: Iterable[int], through: str = "-") -> str:
+    """``3-6 seats`` for three or more sizes in a row, and otherwise as in ``3, 5 seats``."""
+    seats = sorted(tables)
+    if len(seats) > 2 and seats == list(range(seats[0], seats[-1] + 1)):
+        return f"{seats[0]}{through}{seats[-1]} seats"
+    return f"{', '.join(map(str, seats))} seats"
+
+
+class _Deal(NamedTuple):
+    solution: tuple[str, ...]
+    hands: tuple[tuple[str, ...], ...]
+    face_up: tuple[str, ...]
+
+
+def _illegal_deals(legal: _Deal, rule: str) -> Iterator[_Deal]:
+    """Small changes to a legal deal that break one rule of dealing."""
+    solution, hands, face_up = legal
+    first, second, *others = hands
+    if rule == "DEAL-1":  # swap a hidden card for a held one, most likely of another kind
+        for card in first[:1] + first[-1:]:
+            swapped = tuple(solution[0] if held == card else held for held in first)
+            yield _Deal((card, *solution[1:]), (swapped, second, *others), face_up)
+    elif rule == "DEAL-2":  # put a card in two places
+        for card in (*first[:1], solution[0]):
+            yield _Deal(solution, (first, (*second[1:], card), *others), face_up)
+    elif rule == "DEAL-7":  # turn a whole round face up
+        turned_up = tuple(hand[0] for hand in hands if hand)
+        yield _Deal(solution, tuple(hand[1:] for hand in hands), face_up + turned_up)
+    else:  # make two hands uneven
+        yield _Deal(solution, (first + second[:1], second[1:], *others), face_up)

@@ -1,6 +1,9 @@
-"""Engine and model driven side by side, over what the proof of equality leaves out.
+"""Differential testing of the engine against the model, in lockstep.
 
-That is the protocol's JSON, the history, the list of legal actions, records, and all tables.
+Both are given the same random actions, legal and illegal, and must give the same verdicts and
+views. This tests what the bisimulation proof leaves out: the protocol's JSON, the history, the list
+of legal actions, records, and tables and decks beyond the usual ones. It proves nothing, but the
+two sides share no logic, so a fault in one of them shows as a difference.
 """
 
 import json
@@ -27,10 +30,18 @@ from khfs_ref.core.rules import OPTIONS
 from khfs_ref.records.wire import event_to_json
 from khfs_verify.bridge import UNKNOWN_CARD, ModelGame
 from khfs_verify.deduction.legality import check
-from khfs_verify.selfcheck.samples import Coverage, covering, expect, first_deal, numbered_deck
+from khfs_verify.games.generate import QuickEnding
+from khfs_verify.runtime.solver_thread import stop_if_cancelled
+from khfs_verify.selfcheck.samples import (
+    Coverage,
+    covering_array,
+    expect,
+    first_deal,
+    numbered_deck,
+)
 
-_SLIPS_PER_ACTION = 2
-_MOST_TRIED = 3_000
+_PROBES_PER_ACTION = 2  # arbitrary actions that are judged, but not taken
+_MOST_TRIED = 3_000  # in one game, past which it is taken never to end
 
 
 def run_lockstep(seed: int = 1) -> str:
@@ -39,8 +50,10 @@ def run_lockstep(seed: int = 1) -> str:
     Every table meets every value of every option. Each such deal is played until wrong guesses
     end the game, and once more to a right guess.
     """
-    random, coverage, games, tried = Random(seed), Coverage(), 0, 0
-    for options in covering({"seats": range(MIN_PLAYERS, MAX_PLAYERS + 1), **OPTIONS}):
+    random = Random(seed)
+    coverage = Coverage()
+    games = tried = 0
+    for options in covering_array({"seats": range(MIN_PLAYERS, MAX_PLAYERS + 1), **OPTIONS}):
         seats = options.pop("seats")
         decks = [random.choice(list(DECKS.values())), numbered_deck([2, 3, 2])]
         decks = [*random.sample(decks, 2), numbered_deck([seats + 1, seats + 1])]
@@ -48,47 +61,46 @@ def run_lockstep(seed: int = 1) -> str:
         for ends_in_a_win in (False, True):
             table = Lockstep(start, random)
             table.play_to_the_end(ends_in_a_win)
-            games, tried = games + 1, tried + table.tried
+            games += 1
+            tried += table.tried
         coverage.add(start.rules, seats)
     return f"{games} games to their end, {tried:,} actions tried, {coverage}"
 
 
 class Lockstep:
+    """One game, played three times over: on a ``Game``, through the protocol, and in the model."""
+
     def __init__(self, game: Game, random: Random) -> None:
-        self.game, self.tried, self._random, self._server = game, 0, random, Server()
+        self.game = game
+        self.tried = 0
+        self._random = random
+        self._server = Server()
         self._model = ModelGame(game.rules, game.solution, game.hands, face_up=game.face_up)
         deal = {"solution": game.solution, "hands": game.hands, "face_up": game.face_up}
         expect(self._send(op="new", rules=game.rules.to_json(), **deal), {"ok": True}, "new")
 
     def play_to_the_end(self, ends_in_a_win: bool) -> None:
         viewers = [None, *range(self.game.players)]
+        policy = QuickEnding(self._random, guesses_right=ends_in_a_win)
         while self.game.phase != "over":
+            stop_if_cancelled()
             expect(self.tried < _MOST_TRIED, True, f"an end to the game under {self.game.rules}")
-            for _ in range(_SLIPS_PER_ACTION):
+            for _ in range(_PROBES_PER_ACTION):
                 self._act(self._any_action(), may_take_it=False)
-            self._act(self._legal_action(ends_in_a_win))
+            self._act(policy.action(self.game))
             self._compare_view(self._random.choice(viewers))
         self._act(self._any_action())
         for viewer in viewers:
             self._compare_view(viewer)
         self._compare_records(self._random.choice(viewers))
 
-    def _legal_action(self, is_right: bool) -> Action:
-        game, random = self.game, self._random
-        if game.phase == "show":
-            return random.choice(game.legal_actions())
-        if game.accusers and random.random() < 0.6:
-            wrong = [cards for cards in game.rules.deck.combinations if cards != game.solution]
-            guess = game.solution if is_right else random.choice(wrong)
-            return Accuse(random.choice(game.accusers), self._shuffled(guess))
-        seat, cards = random.choice(game.askers), random.choice(game.rules.deck.combinations)
-        to = random.choice(addressees(game.rules, game.players, seat))
-        return Ask(seat, self._shuffled(cards), to)
-
     def _any_action(self) -> Action:
         """Mostly illegal: any seat or none, any cards or unknown ones."""
-        random, deck, seats = self._random, self.game.rules.deck, range(-1, self.game.players + 1)
-        seat, pack = random.choice(seats), [*deck.cards, UNKNOWN_CARD]
+        random = self._random
+        deck = self.game.rules.deck
+        seats = range(-1, self.game.players + 1)
+        seat = random.choice(seats)
+        pack = [*deck.cards, UNKNOWN_CARD]
         cards = random.choice(deck.combinations)
         if random.random() < 0.2:
             cards = tuple(random.choices(pack, k=random.randrange(len(deck.kinds) + 2)))
@@ -99,11 +111,10 @@ class Lockstep:
             (Ask(seat, cards, random.choice([None, *seats])), Accuse(seat, cards), show)
         )
 
-    def _shuffled(self, cards: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(self._random.sample(cards, len(cards)))
-
     def _act(self, action: Action, *, may_take_it: bool = True) -> None:
-        broken, self.tried = self._model.broken_rules(action), self.tried + 1
+        """Compare the verdicts on an action and, if it is legal and ``may_take_it``, take it."""
+        broken = self._model.broken_rules(action)
+        self.tried = self.tried + 1
         what = f"{action} in {self.game}, under {self.game.rules}"
         expect(self._is_listed(action), not broken, f"being listed as legal: {what}")
         if broken or may_take_it:
@@ -114,16 +125,18 @@ class Lockstep:
             self._model.play(action)
 
     def _is_listed(self, action: Action) -> bool:
+        """Whether ``legal_actions`` has it. That list sorts cards, and omits a needless ``to``."""
         game = self.game
         if isinstance(action, Ask) and None in addressees(game.rules, game.players, action.player):
             action = replace(action, to=None)
         if not isinstance(action, Show):
             in_order = game.rules.deck.sorted(action.cards)
             action = replace(action, cards=in_order if len(in_order) == len(action.cards) else ())
-        return action in [each for each in game.legal_actions() if each.player == action.player]
+        return action in (each for each in game.legal_actions() if each.player == action.player)
 
     def _compare_view(self, seat: int | None) -> None:
-        expected, what = self._model.view(seat).to_json(), f"under {self.game.rules}"
+        expected = self._model.view(seat).to_json()
+        what = f"under {self.game.rules}"
         expect(self._send(op="view", player=seat), expected, f"the view of {seat} {what}")
 
     def _compare_records(self, viewer: int | None) -> None:

@@ -1,4 +1,8 @@
-"""The main job: every proof and every check, in one run."""
+"""The main job: every proof and every test of khfs itself, in one run.
+
+It proves the theorems and that the engine equals the model. Differential tests cover what is not
+proved, and the conformance suite is run on the engine. ``docs/trust.md`` has the details.
+"""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -10,6 +14,7 @@ from khfs_verify.proofs.equivalence.bisimulation import start_equivalence
 from khfs_verify.proofs.recheck import rechecked, require_cvc5
 from khfs_verify.proofs.run import TheoremResult, start_proofs
 from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.solver_thread import on_solver_thread
 from khfs_verify.runtime.workers import Progress, Workers
 
 
@@ -46,6 +51,7 @@ class Verification:
         return {"ok": self.ok, "theorems": theorems, "checks": list(map(asdict, self.checks))}
 
 
+@on_solver_thread
 def verify(
     *, cvc5: bool = False, jobs: int | None = 1, progress: Progress | None = None
 ) -> Verification:
@@ -56,10 +62,11 @@ def verify(
     if cvc5:
         require_cvc5()
     with Workers(jobs, progress) as workers:
-        checks = [workers.start(name, _run_check, name) for name in _CHECKS]
-        proofs = start_proofs(workers, export=cvc5), start_equivalence(workers, export=cvc5)
-        checked, theorems = [job() for job in checks], [each for job in proofs for each in job()]
-        return Verification(rechecked(workers, theorems) if cvc5 else theorems, checked)
+        check_jobs = [workers.start(name, _run_check, name) for name in _CHECKS]
+        proof_jobs = [start_proofs(workers, export=cvc5), start_equivalence(workers, export=cvc5)]
+        checks = [job() for job in check_jobs]
+        theorems = [result for job in proof_jobs for result in job()]
+        return Verification(rechecked(workers, theorems) if cvc5 else theorems, checks)
 
 
 # Each imports what it needs when it runs, so that the process which only waits stays small.

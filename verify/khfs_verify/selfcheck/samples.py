@@ -1,14 +1,21 @@
-"""Seeded games for the cross-checks, chosen so that every pair of option values occurs."""
+"""Seeded sample games for the differential tests, spread over the options by a covering array.
+
+There are too many combinations of options to play them all. A pairwise covering array is a short
+list of combinations in which any two values of any two options occur together. So it meets every
+fault that needs no more than two settings. It is built greedily, a row at a time. A test counts the
+pairs that it really met in a :class:`Coverage`, and reports that.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import combinations, cycle, product
+from itertools import combinations, cycle, islice, product
 from random import Random
 from typing import Any
 
-from khfs_ref import Accuse, Ask, Deck, Game, Refused, Rules, deal
+from khfs_ref import Deck, Game, Refused, Rules, deal
 from khfs_ref.core.rules import OPTIONS
-from khfs_ref.errors import listed
+from khfs_verify.games.generate import Uniform, play
+from khfs_verify.proofs.scopes import describe_tables
 
 Factors = Mapping[str, Sequence[Any]]
 Pair = tuple[tuple[str, Any], tuple[str, Any]]
@@ -24,10 +31,13 @@ _SMALL_TABLES = (
 _CANDIDATES = 40  # for each row; more would save a row or two
 
 
-def covering(factors: Factors) -> list[dict[str, Any]]:
-    """A few rows of values, such that any two values of two factors stand together in some row."""
-    random, missing, rows = Random(0), _every_pair(factors), []
+def covering_array(factors: Factors) -> list[dict[str, Any]]:
+    """A few rows of values, such that any two values of two factors are together in some row."""
+    random = Random(0)
+    missing = _every_pair(factors)
+    rows = []
     while missing:
+        # Every candidate has the first missing pair, so each row makes progress.
         candidates = (
             {name: random.choice(values) for name, values in factors.items()} | dict(missing[0])
             for _ in range(_CANDIDATES)
@@ -40,7 +50,7 @@ def covering(factors: Factors) -> list[dict[str, Any]]:
 
 
 def covering_options() -> list[dict[str, Any]]:
-    return covering(OPTIONS)
+    return covering_array(OPTIONS)
 
 
 def _every_pair(factors: Factors) -> list[Pair]:
@@ -65,13 +75,11 @@ class Coverage:
 
     def __str__(self) -> str:
         pairs = f"{len(self.pairs)} of {len(_every_pair(OPTIONS))} pairs of option values"
-        seats = sorted(self.seats)
-        is_range = len(seats) > 2 and seats == list(range(seats[0], seats[-1] + 1))
-        tables = f"{seats[0]} to {seats[-1]}" if is_range else listed(map(str, seats or [0]))
-        return f"{tables} seats, {pairs}"
+        return f"{describe_tables(self.seats, through=' to ')}, {pairs}"
 
 
 def numbered_deck(sizes: Sequence[int]) -> Deck:
+    """A deck with kinds of these sizes, and the cards a0, a1, ..., b0, b1, ..."""
     kinds = zip("abcd", sizes, strict=False)
     return Deck.custom({kind: [f"{kind}{i}" for i in range(size)] for kind, size in kinds})
 
@@ -95,12 +103,7 @@ def small_games(random: Random) -> Iterator[Game]:
 
 def random_play(game: Game, actions: int, random: Random, boldness: float) -> Iterator[Game]:
     """The game after each of so many random actions, of which about ``boldness`` are guesses."""
-    for _ in range(actions):
-        if not (legal := game.legal_actions()):
-            return
-        kind = Accuse if random.random() < boldness else Ask
-        game = game.apply(random.choice([a for a in legal if isinstance(a, kind)] or legal))
-        yield game
+    return (later for _, later in islice(play(game, Uniform(random, boldness)), actions))
 
 
 def expect(actual: object, expected: object, what: str) -> None:

@@ -33,11 +33,11 @@ def any_of(formulas: Iterable[Bool]) -> Bool:
 
 
 def and_(*formulas: Bool) -> Bool:
-    return all_of(formulas)
+    return _joined(formulas, True, z3.Z3_mk_and)
 
 
 def or_(*formulas: Bool) -> Bool:
-    return any_of(formulas)
+    return _joined(formulas, False, z3.Z3_mk_or)
 
 
 def not_(formula: Bool) -> Bool:

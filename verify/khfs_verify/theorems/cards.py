@@ -26,7 +26,8 @@ def the_centre_has_one_card_of_each_kind(s: Scene) -> Implication:
 def every_card_has_one_place(s: Scene) -> Implication:
     """Every card is in exactly one hand, in the centre or, with that option, face up; and the
     centre has one of each kind."""
-    deal, table = s.state.deal, s.model.table
+    deal = s.state.deal
+    table = s.model.table
     centre = all_of(table.of_kind(card, kind) for kind, card in enumerate(deal.solution))
     face_up = implies(deal.face_up(s.card), s.option("leftovers=face_up"))
     return True, and_(centre, s.model.has_one_place(deal, s.card), face_up)
@@ -54,7 +55,7 @@ def hands_stay_level(s: Scene) -> Implication:
     "DEAL-7",
     fault="DEAL-7",
     any_table=False,
-    point=lambda s: s.state.deal.face_up(s.card),
+    witness_shows=lambda s: s.state.deal.face_up(s.card),
 )
 def too_few_cards_lie_face_up_to_go_round(s: Scene) -> Implication:
     """With leftovers face up, fewer cards lie face up than there are seats."""

@@ -1,4 +1,8 @@
-"""Theorems about winning, and that a game can always go on to its end."""
+"""Theorems about winning, and that a game can always go on to its end.
+
+The last one says that the end is reachable, not that it is reached: players may ask for ever. Its
+proof is by a ranking function, ``_actions_needed``, which some legal action always lowers.
+"""
 
 from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelAction, ModelState
 from khfs_verify.model.runs import Step
@@ -29,19 +33,23 @@ from khfs_verify.theorems.statement import About, Scene, theorem
 @theorem(About.INVARIANT, "ACCUSE-4 ACCUSE-6 PLAY-2", fault="PLAY-2")
 def at_most_one_winner(s: Scene) -> Implication:
     """At most one seat has won, and it is not out."""
-    state, table = s.state, s.model.table
+    state = s.state
+    table = s.model.table
 
     def is_sole(winner: Int) -> Bool:
         return table.every_seat(lambda other: implies(state.won(other), eq(other, winner)))
 
-    sound = table.every_seat(lambda i: implies(state.won(i), and_(is_sole(i), not_(state.out(i)))))
-    return table.some_seat(state.won), sound
+    is_proper = table.every_seat(
+        lambda i: implies(state.won(i), and_(is_sole(i), not_(state.out(i))))
+    )
+    return table.some_seat(state.won), is_proper
 
 
 @theorem(About.ACTION, "ACCUSE-6 END-2", fault="ACCUSE-6", uses=[every_card_has_one_place])
 def the_winner_named_the_solution(s: Scene) -> Implication:
     """A seat wins only by naming the solution or, with that option, by being the last one in."""
-    action, after = s.action, s.after
+    action = s.action
+    after = s.after
     named = and_(eq(action.player, s.seat), all_of(map(s.state.deal.hidden, action.cards)))
     is_last = s.model.table.every_seat(lambda other: or_(eq(other, s.seat), after.out(other)))
     earned = or_(named, and_(s.option("last_player=wins"), is_last))
@@ -58,7 +66,8 @@ def the_winner_named_the_solution(s: Scene) -> Implication:
 def a_wrong_guess_ends_only_the_guesser(s: Scene) -> Implication:
     """A wrong guess puts the guesser out, and ends the game exactly if it leaves nobody in or,
     with that option, one seat."""
-    action, after = s.action, s.after
+    action = s.action
+    after = s.after
     left = count(not_(after.out(seat)) for seat in range(s.model.table.seats))
     ends = or_(eq(left, 0), and_(s.option("last_player=wins"), eq(left, 1)))
     errs = and_(s.step.legal, action.accuses, not_(all_of(map(s.state.deal.hidden, action.cards))))
@@ -68,7 +77,8 @@ def a_wrong_guess_ends_only_the_guesser(s: Scene) -> Implication:
 @theorem(About.INVARIANT, "END-2 PLAY-2", fault="PLAY-2")
 def the_last_player_wins_at_once(s: Scene) -> Implication:
     """With that option, somebody is always in, and a seat that is the only one in has won."""
-    state, table = s.state, s.model.table
+    state = s.state
+    table = s.model.table
 
     def has_company(seat: Int) -> Bool:
         return table.some_seat(lambda other: and_(ne(other, seat), not_(state.out(other))))
@@ -94,7 +104,7 @@ def nothing_moves_after_the_end(s: Scene) -> Implication:
 def there_is_always_a_move(s: Scene) -> Implication:
     """A game that is not over has a legal action."""
     return not_(s.model.over(s.state)), any_of(
-        step.legal for step in _direct_steps(s.model, s.state)
+        step.legal for step in _steps_towards_the_end(s.model, s.state)
     )
 
 
@@ -113,13 +123,16 @@ def the_game_can_always_be_ended(s: Scene) -> Implication:
     def gains(step: Step) -> Bool:
         return or_(s.model.over(step.after), lt(_actions_needed(s.model, step.after), needed))
 
-    progress = any_of(and_(step.legal, gains(step)) for step in _direct_steps(s.model, s.state))
+    progress = any_of(
+        and_(step.legal, gains(step)) for step in _steps_towards_the_end(s.model, s.state)
+    )
     return not_(s.model.over(s.state)), and_(le(0, needed), progress)
 
 
-def _direct_steps(model: Model, state: ModelState) -> list[Step]:
+def _steps_towards_the_end(model: Model, state: ModelState) -> list[Step]:
     """Each seat asks about the solution, names it, or shows a named card."""
-    solution, seats = state.deal.solution, model.table.seats
+    solution = state.deal.solution
+    seats = model.table.seats
     return [
         Step(model, state, action)
         for seat in range(seats)
@@ -132,8 +145,10 @@ def _direct_steps(model: Model, state: ModelState) -> list[Step]:
 
 
 def _actions_needed(model: Model, state: ModelState) -> Int:
-    """At most: a show from each seat yet to answer, then questions until a seat that is in asks."""
-    table, start = model.table, model.turn_starts_after(state)
+    """The ranking function: a show from each seat that has yet to answer, and then questions until
+    a seat that is not out has asked, and so may name the solution."""
+    table = model.table
+    start = model.turn_starts_after(state)
     questions: Int = table.seats
     for seat in range(table.seats):
         distance = table.steps_left(start, seat)

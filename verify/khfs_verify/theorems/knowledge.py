@@ -1,4 +1,13 @@
-"""Theorems about knowledge. A viewer knows what holds in every twin game that looks the same."""
+"""Theorems about knowledge. A viewer knows what holds in every twin game.
+
+This is the possible-worlds semantics with perfect recall, and the twin is an arbitrary world that
+the viewer cannot tell from the real one (self-composition). So "the viewer knows P" is stated as
+"P holds in the twin". "The viewer holds a deal possible" needs some game on that deal to look the
+same, which ``_twin_can_match`` shows for one more step by listing actions that would do.
+
+The notepad theorems speak of one step. They extend to whole games by induction on the length,
+because a notepad is the conjunction of the notes of each step.
+"""
 
 from dataclasses import replace
 
@@ -31,7 +40,8 @@ from khfs_verify.theorems.statement import About, Scene, theorem
 
 def _twin_can_match(s: Scene) -> Bool:
     """Some secret choice, of a card to show or a guess to write, makes the twin look the same."""
-    table, kinds = s.model.table, range(len(s.model.table.kinds))
+    table = s.model.table
+    kinds = range(len(s.model.table.kinds))
     choices = [
         s.action,
         *(replace(s.action, card=card) for card in s.state.question),
@@ -49,6 +59,7 @@ def _same_solution(s: Scene) -> Bool:
 
 
 def saw_the_centre(model: Model, state: ModelState, viewer: Int) -> Bool:
+    """Someone has won by a right guess, or the viewer has guessed wrong."""
     table = model.table
     guessed = table.some_seat(lambda i: and_(state.won(i), not_(model.wins_as_last(state.out, i))))
     return or_(guessed, and_(table.is_seat(viewer), state.out(viewer)))
@@ -65,7 +76,7 @@ def what_is_known_is_true(s: Scene) -> Implication:
     return s.step.legal, s.model.fits_notes(s.after.deal, s.seen)
 
 
-@theorem(About.OTHER_ACTION, "DEAL-6", fault="DEAL-6")
+@theorem(About.ACTION_IN_BOTH, "DEAL-6", fault="DEAL-6")
 def knowledge_of_the_deal_is_never_lost(s: Scene) -> Implication:
     """Every deal that a viewer holds possible after an action, it held possible before."""
     old, new = s.twin.before.deal, s.twin.after.deal
@@ -74,7 +85,7 @@ def knowledge_of_the_deal_is_never_lost(s: Scene) -> Implication:
 
 
 @theorem(
-    About.OTHER_ACTION,
+    About.ACTION_IN_BOTH,
     "NOTE-1 VIEW-2 VIEW-3 VIEW-4 VIEW-5 VIEW-6",
     fault="notes-overreach",
     uses=[the_centre_has_one_card_of_each_kind],
@@ -85,7 +96,7 @@ def the_notepad_is_sound(s: Scene) -> Implication:
 
 
 @theorem(
-    About.OTHER_DEAL,
+    About.ACTION_AND_TWIN,
     "NOTE-2 VIEW-2 VIEW-7 SHOW-4",
     fault="notes-forget",
     any_table=False,
@@ -100,7 +111,7 @@ def the_notepad_is_complete(s: Scene) -> Implication:
     return and_(s.step.legal, _twin_fits_the_notes(s)), _twin_can_match(s)
 
 
-@theorem(About.OTHER_ACTION, "VIEW-3", fault="asker-blind")
+@theorem(About.ACTION_IN_BOTH, "VIEW-3", fault="asker-blind")
 def the_asker_knows_the_shown_card(s: Scene) -> Implication:
     """After a show, the asker knows that the shower holds the card."""
     shown = and_(s.action.shows, eq(s.viewer, s.state.asker), s.looks_the_same)
@@ -108,10 +119,10 @@ def the_asker_knows_the_shown_card(s: Scene) -> Implication:
 
 
 @theorem(
-    About.OTHER_ACTION,
+    About.ACTION_IN_BOTH,
     "VIEW-8",
     fault="VIEW-8",
-    point=lambda s: not_(among(s.viewer, (s.state.asker, s.action.player))),
+    witness_shows=lambda s: not_(among(s.viewer, (s.state.asker, s.action.player))),
 )
 def a_card_shown_to_everyone_is_known_to_all(s: Scene) -> Implication:
     """With that option, every seat and every spectator knows that the shower holds the card."""
@@ -125,7 +136,10 @@ def _same_accusers_hand(s: Scene, card: Int) -> Bool:
 
 
 @theorem(
-    About.OTHER_ACTION, "VIEW-9", fault="VIEW-9", point=lambda s: ne(s.viewer, s.action.player)
+    About.ACTION_IN_BOTH,
+    "VIEW-9",
+    fault="VIEW-9",
+    witness_shows=lambda s: ne(s.viewer, s.action.player),
 )
 def a_revealed_hand_is_known_to_all(s: Scene) -> Implication:
     """With that option, every seat and every spectator knows the hand of a wrong guesser."""
@@ -133,14 +147,14 @@ def a_revealed_hand_is_known_to_all(s: Scene) -> Implication:
     return and_(errs, s.looks_the_same), _same_accusers_hand(s, s.card)
 
 
-@theorem(About.OTHER_ACTION, "VIEW-5", fault="VIEW-5")
+@theorem(About.ACTION_IN_BOTH, "VIEW-5", fault="VIEW-5")
 def a_wrong_accuser_knows_the_solution(s: Scene) -> Implication:
     """A seat that has just guessed wrong knows the solution."""
     errs = and_(s.action.accuses, eq(s.viewer, s.action.player), s.after.out(s.viewer))
     return and_(errs, s.looks_the_same), _same_solution(s)
 
 
-@theorem(About.OTHER_ACTION, "VIEW-6", fault="VIEW-6")
+@theorem(About.ACTION_IN_BOTH, "VIEW-6", fault="VIEW-6")
 def a_right_guess_tells_everyone(s: Scene) -> Implication:
     """After a right guess, every seat and every spectator knows the solution."""
     wins = and_(s.action.accuses, s.after.won(s.action.player))
@@ -160,7 +174,10 @@ def _another_errs_in_secret(s: Scene) -> Bool:
 
 
 @theorem(
-    About.OTHER_DEAL, "VIEW-4 VIEW-5", fault="VIEW-4", uses=[the_same_view_means_the_same_status]
+    About.ACTION_AND_TWIN,
+    "VIEW-4 VIEW-5",
+    fault="VIEW-4",
+    uses=[the_same_view_means_the_same_status],
 )
 def a_secret_wrong_guess_teaches_nothing(s: Scene) -> Implication:
     """After a secret wrong guess, with the hand kept, everyone else holds possible every deal that
@@ -169,7 +186,7 @@ def a_secret_wrong_guess_teaches_nothing(s: Scene) -> Implication:
 
 
 @theorem(
-    About.OTHER_DEAL,
+    About.ACTION_AND_TWIN,
     "VIEW-4 VIEW-5 VIEW-9",
     fault="VIEW-4",
     any_table=False,
@@ -184,7 +201,7 @@ def a_secret_wrong_guess_teaches_only_the_hand(s: Scene) -> Implication:
 
 
 @theorem(
-    About.OTHER_DEAL,
+    About.ACTION_AND_TWIN,
     "ACCUSE-5 ACCUSE-6",
     fault="guess-order",
     uses=[the_same_view_means_the_same_status],
@@ -192,7 +209,8 @@ def a_secret_wrong_guess_teaches_only_the_hand(s: Scene) -> Implication:
 def who_knows_the_solution_can_win(s: Scene) -> Implication:
     """If a seat may accuse and knows the solution, naming it wins in every world that the seat
     holds possible."""
-    action, there = s.action, Step(s.model, s.twin.before, s.action)
+    action = s.action
+    there = Step(s.model, s.twin.before, s.action)
     knows = all_of(map(s.twin.before.deal.hidden, action.cards))
     names_it = and_(s.step.legal, action.accuses, eq(action.player, s.viewer), knows)
     return names_it, and_(there.legal, there.after.won(s.viewer))

@@ -1,4 +1,9 @@
-"""Theorems that compare a game with a twin that has so far looked the same to one viewer."""
+"""Non-interference: a view depends on nothing but what the rules release to its viewer.
+
+Each theorem compares a game with a twin that has so far looked the same to one viewer
+(self-composition). ``_same_release`` says from the rule book what a step may give away. It does not
+use the model's own ``observe``, or the theorems would only compare the model with itself.
+"""
 
 from khfs_verify.model.sight import OUTSIDE
 from khfs_verify.solvers.terms import (
@@ -21,8 +26,9 @@ from khfs_verify.theorems.statement import About, Scene, theorem
 
 
 def _same_release(s: Scene) -> Bool:
-    """The two steps release the same to the viewer. Listed from the rules, not from the view."""
-    action, other = s.action, s.twin.action
+    """By the rule book, the two steps release the same to the viewer."""
+    action = s.action
+    other = s.twin.action
     same_holder = s.model.table.every_seat(
         lambda i: iff(is_next_holder(s.model, s.after, i), is_next_holder(s.model, s.twin.after, i))
     )
@@ -41,7 +47,9 @@ def _same_release(s: Scene) -> Bool:
 def _same_accusation(s: Scene) -> Bool:
     """Both guesses are right or both wrong; and the guess, the centre and the accuser's hand are
     the same wherever the viewer gets to see them."""
-    deal, other, player = s.state.deal, s.twin.before.deal, s.action.player
+    deal = s.state.deal
+    other = s.twin.before.deal
+    player = s.action.player
     right = all_of(map(deal.hidden, s.action.cards))
     looks = or_(right, eq(s.viewer, player))
     hears = or_(looks, s.option("wrong_guess=announced"))
@@ -58,7 +66,9 @@ def _same_accusation(s: Scene) -> Bool:
 
 def _same_view_after(s: Scene) -> Bool:
     """The viewer observes the same, and then sees the same status, hand and face-up cards."""
-    model, one, other = s.model, s.after, s.twin.after
+    model = s.model
+    one = s.after
+    other = s.twin.after
     same_cards = model.same_start(one, other, s.viewer, s.card)
     return and_(s.looks_the_same, model.same_status(one, other), same_cards)
 
@@ -71,7 +81,7 @@ def _another_solution(s: Scene) -> Bool:
     return not_(same(s.state.deal.solution, s.twin.before.deal.solution))
 
 
-@theorem(About.TWIN_INVARIANT, "VIEW-1 VIEW-2", fault="VIEW-2", point=_another_solution)
+@theorem(About.TWIN_INVARIANT, "VIEW-1 VIEW-2", fault="VIEW-2", witness_shows=_another_solution)
 def the_same_view_means_the_same_status(s: Scene) -> Implication:
     """Two games that look the same to a viewer agree on that viewer's hand, the last question,
     the phase, who owes a card, who is out and who has won."""
@@ -87,11 +97,11 @@ def everyone_knows_the_face_up_cards(s: Scene) -> Implication:
 
 
 @theorem(
-    About.OTHER_ACTION,
+    About.ACTION_IN_BOTH,
     "VIEW-1 VIEW-3 VIEW-4 VIEW-5 VIEW-7",
     fault="VIEW-3",
     any_table=False,
-    point=_another_card_is_shown,
+    witness_shows=_another_card_is_shown,
     uses=[
         every_card_has_one_place,
         the_last_question_is_well_formed,
@@ -105,11 +115,11 @@ def a_seat_sees_only_what_is_released(s: Scene) -> Implication:
 
 
 @theorem(
-    About.OTHER_ACTION,
+    About.ACTION_IN_BOTH,
     "VIEW-1 VIEW-2 VIEW-7",
     fault="centre-turned-up",
     any_table=False,
-    point=_another_card_is_shown,
+    witness_shows=_another_card_is_shown,
     uses=[
         every_card_has_one_place,
         the_last_question_is_well_formed,
@@ -124,16 +134,17 @@ def a_spectator_sees_only_what_is_released(s: Scene) -> Implication:
 
 def _a_show_is_refused(s: Scene) -> Bool:
     """The seat that owes a card offers a named one that it lacks, which is hidden in one game."""
-    card, broken = s.action.card, s.model.breaks(s.state, s.action)
+    card = s.action.card
+    broken = s.model.breaks(s.state, s.action)
     differs = and_(s.state.deal.hidden(card), not_(s.twin.before.deal.hidden(card)))
     return and_(broken["SHOW-3"], not_(broken["SHOW-1"]), not_(broken["SHOW-2"]), differs)
 
 
 @theorem(
-    About.OTHER_DEAL,
+    About.ACTION_AND_TWIN,
     "VIEW-7",
     fault="VIEW-7",
-    point=_a_show_is_refused,
+    witness_shows=_a_show_is_refused,
     uses=[the_same_view_means_the_same_status],
 )
 def a_refusal_tells_nothing(s: Scene) -> Implication:

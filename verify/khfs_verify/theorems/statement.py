@@ -1,4 +1,10 @@
-"""What a theorem is, and the unknowns that it may speak of."""
+"""What a theorem is, and the variables that it may speak of.
+
+A theorem is a function from a :class:`Scene` to a premise and a conclusion. The scene's variables
+are free, so the theorem speaks of all their values: every reachable state, action, seat, card and
+viewer. A scene also has a second copy of the game, the *twin*, for theorems about what a viewer can
+tell apart. Comparing two runs as one run of a doubled system is known as self-composition.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,14 +18,14 @@ from khfs_verify.solvers.terms import Bool, Implication, Int, and_, unknown_numb
 
 
 class About(Enum):
-    """What a theorem holds for. An invariant is proved by induction; the rest follow from those."""
+    """What a theorem ranges over. Invariants are proved by induction, and the rest from them."""
 
     INVARIANT = "every reachable state, by induction"
     STATE = "every reachable state"
     ACTION = "every action in every reachable state"
     TWIN_INVARIANT = "every reachable state, beside every twin game, by induction"
-    OTHER_DEAL = "every action, beside every twin game"
-    OTHER_ACTION = "every action, beside every action in every twin game"
+    ACTION_AND_TWIN = "every action, beside every twin game"
+    ACTION_IN_BOTH = "every action, beside every action in every twin game"
 
     @property
     def is_invariant(self) -> bool:
@@ -27,7 +33,7 @@ class About(Enum):
 
     @property
     def has_twin(self) -> bool:
-        return self in (About.TWIN_INVARIANT, About.OTHER_DEAL, About.OTHER_ACTION)
+        return self in (About.TWIN_INVARIANT, About.ACTION_AND_TWIN, About.ACTION_IN_BOTH)
 
     @property
     def has_action(self) -> bool:
@@ -36,10 +42,10 @@ class About(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """A step, a twin step, and a seat, a card and a viewer that stand for all of them.
+    """One step of a game, one step of its twin, and an arbitrary seat, card and viewer.
 
-    The twin is a game that ``starts_the_same`` for the viewer, and of which each earlier step
-    ``looks_the_same``.
+    The twin is any game that ``starts_the_same`` for the viewer, and in which each earlier step
+    ``looks_the_same``. Nothing is assumed of the scene's own two actions: they may be illegal.
     """
 
     step: Step
@@ -111,6 +117,8 @@ Condition = Callable[[Scene], Bool]
 
 @dataclass(frozen=True, eq=False)
 class Theorem:
+    """A statement about the model. :func:`theorem` makes one, and explains its fields."""
+
     id: str
     claim: str
     about: About
@@ -120,7 +128,7 @@ class Theorem:
     any_table: bool
     without: tuple[str, ...]
     uses: tuple["Theorem", ...]
-    point: Condition | None
+    witness_shows: Condition
 
 
 def theorem(
@@ -131,20 +139,29 @@ def theorem(
     any_table: bool = True,
     without: str = "",
     uses: Sequence[Theorem] = (),
-    point: Condition | None = None,
+    witness_shows: Condition = lambda _: True,
 ) -> Callable[[Statement], Theorem]:
     """State a theorem. Its function's name is its ID, and the docstring is its claim in words.
 
-    ``any_table`` is false where the proof needs to know the number of seats or of cards.
+    ``rules`` are those that it is about, and ``fault`` is a mutant of the model that must refute
+    it. ``any_table`` is false where the proof needs to know the number of seats or of cards.
     ``without`` makes it a theorem of the game that lacks those rules. The proof may assume the
-    invariants that it ``uses``. A witness must show the ``point`` as well as the premise.
+    invariants that it ``uses``. A witness meets the premise and ``witness_shows``, which keeps it
+    from being a trivial case.
     """
 
     def stated(formula: Statement) -> Theorem:
-        name, claim = formula.__name__.replace("_", "-"), " ".join((formula.__doc__ or "").split())
-        ids, dropped = tuple(rules.split()), tuple(without.split())
         return Theorem(
-            name, claim, about, ids, fault, formula, any_table, dropped, tuple(uses), point
+            id=formula.__name__.replace("_", "-"),
+            claim=" ".join((formula.__doc__ or "").split()),
+            about=about,
+            rules=tuple(rules.split()),
+            fault=fault,
+            formula=formula,
+            any_table=any_table,
+            without=tuple(without.split()),
+            uses=tuple(uses),
+            witness_shows=witness_shows,
         )
 
     return stated

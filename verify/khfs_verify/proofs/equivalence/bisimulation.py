@@ -1,30 +1,44 @@
-"""Engine equals model, by induction: the first states correspond, and from corresponding states
-every action has the same verdict, corresponding next states and the same observations.
+"""A bisimulation proof that the engine equals the model, for games of any length.
 
-The proof of equality as jobs, with the same kind of result as a theorem.
+In go the source of the engine's ``engine.py`` and ``sight.py``, and a model at a table of known
+size. Out comes a proof, or an input on which the two differ. The relation between their states is
+in ``correspondence``, and there are two things to show:
+
+1. The initial states correspond.
+2. From corresponding states, both refuse an action by the same first rule, or both take it. Then
+   the next states correspond, and every viewer sees the same events. The seat to act and the hand
+   that a viewer sees are the same too.
+
+Both systems are deterministic, so by induction they agree on every game. For 2, the engine is
+executed symbolically, once for each form of action. That gives a condition and a result for each
+path. The obligation is that every input meets the condition of some path whose result is the
+model's. So a path that the executor misses, or one that crashes, fails the proof.
+
+The proof assumes the model's invariants, which ``prover`` proves for it. It trusts that the proxies
+of ``symbolic_execution`` behave as real values do. That is tested: one input of each path is run
+through the engine as real values, and must give that path's result. Lists of cards are covered up
+to one card too many, and no further.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache, partial
 from inspect import getsource, isfunction
 from time import perf_counter
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeAlias
 
-from khfs_ref import Deck, Refused, Rules
+from khfs_ref import Action, Deck, Event, Refused, Rules
 from khfs_ref.core import engine, sight
 from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelAction
 from khfs_verify.model.runs import Step
-from khfs_verify.model.sight import Model
 from khfs_verify.proofs.equivalence.correspondence import (
     SameEvents,
     SameState,
-    names_seat,
     same_hand,
+    same_seat,
 )
 from khfs_verify.proofs.equivalence.inputs import Inputs, Unknowns, is_instance_of
-from khfs_verify.proofs.equivalence.symbolic_execution import Tracer, Untraceable, length, outcome
+from khfs_verify.proofs.equivalence.symbolic_execution import Executor, Unsupported, length, outcome
 from khfs_verify.proofs.equivalence.whitelist import check_source
 from khfs_verify.proofs.prover import Prover
 from khfs_verify.proofs.run import ProofStatus, TheoremResult
@@ -32,195 +46,28 @@ from khfs_verify.proofs.scopes import Scope, tables_for
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.workers import Workers
 from khfs_verify.solvers.obligations import Obligation
+from khfs_verify.solvers.smt import Example
 from khfs_verify.solvers.terms import Bool, and_, any_of, not_, unknown_number
 from khfs_verify.theorems import INVARIANTS
-
-Call = Callable[[Any, Inputs, Any], Any]  # on the engine's functions, its inputs and an action
-
-
-class Disagreement(Exception):
-    """The engine and the model differ, or the engine cannot be traced."""
-
-
-def engine_sources() -> tuple[str, ...]:
-    return getsource(engine), getsource(sight)
-
-
-def _loaded(sources: tuple[str, ...], tracer: Tracer | None = None) -> Any:
-    """The functions of the sources: as they are, or set up for a tracer."""
-    functions: dict[str, Any] = {}
-    for source in sources:
-        names: dict[str, Any] = {"len": length} if tracer else {}
-        exec(source, names)
-        for name, value in names.items():
-            returns = isfunction(value) and value.__annotations__.get("return")
-            if tracer and returns in (bool, int):
-                names[name] = tracer.merged(value, returns)
-        functions |= names
-    return SimpleNamespace(**functions)
-
-
-class Equivalence:
-    """The proof for one table. ``obligations`` and ``paths`` count what has been proved so far."""
-
-    def __init__(self, model: Model, deck: Deck, sources: tuple[str, ...] = ()) -> None:
-        self._model, self._deck, self._sources = model, deck, sources or engine_sources()
-        self._prover = Prover(model)
-        self.obligations: list[Obligation] = []
-        self.paths = 0
-
-    def prove(self) -> None:
-        """Raises :class:`Disagreement` with an input on which the two differ."""
-        try:
-            for source in self._sources:
-                check_source(source)
-            self._real = _loaded(self._sources)
-            self._prove_start()
-            for begun in (True, False):
-                self._prove_steps(Unknowns(self._model, self._prover.scene.state, begun))
-        except Untraceable as error:
-            raise Disagreement(f"cannot trace the engine: {error}") from None
-        for lemma in self._prover.lemmas(INVARIANTS):
-            self.obligations += self._prover.obligations(lemma)
-
-    def _prove_start(self) -> None:
-        start = SameState(self._model, self._model.start(self._prover.scene.state.deal))
-        same_start = Obligation("engine.start", (not_(start.holds(self._real.State())),))
-        if not same_start.holds():
-            raise Disagreement("the first states differ")
-        self.obligations.append(same_start)
-
-    def _prove_steps(self, unknowns: Unknowns) -> None:
-        model, state, tracer = self._model, unknowns.state, Tracer()
-        inputs = unknowns.symbolic(tracer.branch)
-        assumed = and_(
-            self._prover.reachable(state),
-            model.is_viewer(unknowns.viewer),
-            SameState(model, state).holds(inputs.state),
-        )
-        tracer.solver.add(assumed)
-        compare = partial(
-            self._compare, _Trace(unknowns, inputs, assumed, tracer, _loaded(self._sources, tracer))
-        )
-        for name, action in self._forms_of_action():
-            compare(name, action, _stepped, self._agreement(Step(model, state, action), unknowns))
-
-        acts = [model.to_act(state, seat) for seat in range(model.table.seats)]
-        held, no_action = partial(model.sees_held, state, unknowns.viewer), ModelAction(SHOW, 0)
-        compare("to-act", no_action, _seat_to_act, lambda seat: names_seat(seat, acts))
-        compare("hand", no_action, _hand_seen, lambda hand: same_hand(hand, held))
-
-    def _forms_of_action(self) -> Iterator[tuple[str, ModelAction]]:
-        """A show, and questions and guesses of every length up to one card too many."""
-        player, card, to = map(unknown_number, ("player", "shown", "to"))
-        yield "show", ModelAction(SHOW, player, card=card)
-        for size in range(len(self._deck.kinds) + 2):
-            cards = tuple(unknown_number(f"named_{i}") for i in range(size))
-            yield f"ask-{size}-cards", ModelAction(ASK, player, cards, to=NOTHING)
-            yield f"ask-a-seat-{size}-cards", ModelAction(ASK, player, cards, to=to)
-            yield f"accuse-{size}-cards", ModelAction(ACCUSE, player, cards)
-
-    def _agreement(self, step: Step, unknowns: Unknowns) -> Callable[[Any], Bool]:
-        """Whether a result of the engine, a broken rule or an outcome, is the model's."""
-        first_broken, all_kept = {}, True
-        for rule, is_broken in self._model.breaks(step.before, step.action).items():
-            first_broken[rule], all_kept = (
-                and_(all_kept, is_broken),
-                and_(all_kept, not_(is_broken)),
-            )
-
-        @cache
-        def expected() -> tuple[SameState, SameEvents]:
-            seen = step.seen_by(unknowns.viewer)
-            return SameState(self._model, step.after), SameEvents(self._model, seen)
-
-        def agrees(result: Any) -> Bool:
-            if isinstance(result, str):
-                return first_broken.get(result, False)
-            if all_kept is False or len(step.action.cards) not in (0, len(self._deck.kinds)):
-                return False
-            state, events = expected()
-            return and_(all_kept, state.holds(result[0]), events.holds(result[1]))
-
-        return agrees
-
-    def _compare(
-        self,
-        trace: "_Trace",
-        name: str,
-        action: ModelAction,
-        call: Call,
-        agrees: Callable[[Any], Bool],
-    ) -> None:
-        name += ".later" if trace.unknowns.begun else ".first"
-        solver, stand_in = trace.tracer.solver, trace.inputs.action_for(action)
-        paths = list(trace.tracer.paths(lambda: call(trace.engine, trace.inputs, stand_in)))
-        if not paths:
-            raise Disagreement(f"{name}: there is no such input, so nothing would be proved")
-
-        def run_for_real(example: Any) -> tuple[Any, str]:
-            inputs = trace.unknowns.real(self._deck, action, example)
-            real = inputs.action_for(action)
-            result = outcome(lambda: call(self._real, inputs, real))
-            given = f"with {inputs.deal}, {inputs.state} and viewer {inputs.viewer}"
-            return result, f"{given}, the engine answers {real}"
-
-        # One obligation says both that the paths cover every input, and that each agrees.
-        agreeing = (
-            and_(p.condition, not isinstance(p.result, Exception) and agrees(p.result))
-            for p in paths
-        )
-        differs = not_(any_of(agreeing))
-        solver.z3.push()
-        solver.add(differs)
-        example = solver.example()
-        solver.z3.pop()
-        if example:
-            result, where = run_for_real(example)
-            raise Disagreement(f"{name}: {where} with {result!r}; the model does not")
-        for path in paths:
-            result, where = run_for_real(path.example)
-            if not is_instance_of(result, path.result, self._deck, path.example):
-                raise Disagreement(f"{name}: {where} otherwise than when it is traced")
-        self.paths += len(paths)
-        self.obligations.append(Obligation(f"engine.{name}", (trace.assumed, differs)))
-
-
-@dataclass(frozen=True)
-class _Trace:
-    unknowns: Unknowns
-    inputs: Inputs
-    assumed: Bool
-    tracer: Tracer
-    engine: Any
-
-
-def _stepped(engine: Any, inputs: Inputs, action: Any) -> Any:
-    try:
-        after, events = engine.step(inputs.deal, inputs.state, action)
-    except Refused as refusal:
-        return refusal.rule
-    rules, viewer = inputs.deal.rules, inputs.viewer
-    return after, tuple(engine.event_seen(rules, after.asker, event, viewer) for event in events)
-
-
-def _seat_to_act(engine: Any, inputs: Inputs, _: Any) -> Any:
-    return engine.to_act(inputs.deal, inputs.state)
-
-
-def _hand_seen(engine: Any, inputs: Inputs, _: Any) -> Any:
-    return engine.hand_seen(inputs.deal, inputs.viewer)
-
 
 CLAIM = (
     "On every action, legal or not, the engine's code gives the model's verdict and first broken "
     "rule, its next state, and its observations for every seat and a spectator."
 )
 
+Code: TypeAlias = SimpleNamespace  # the engine's functions, by name
+Call: TypeAlias = Callable[[Code, Inputs, Action], object]
+StepResult: TypeAlias = str | tuple[engine.State, tuple[Event, ...]]  # a str is a broken rule
+
+
+class Disagreement(Exception):
+    """The engine and the model differ, or the engine cannot be executed symbolically."""
+
 
 def start_equivalence(
     workers: Workers, rules: Rules | None = None, players: int | None = None, export: bool = False
 ) -> Callable[[], list[TheoremResult]]:
+    """Start a job for each table. Returns the function that waits for their results."""
     tables = sorted(tables_for(rules, players), reverse=True)  # the slowest first
     jobs = [
         workers.start(f"engine equals model, {seats} seats", _prove, Scope(rules, seats), export)
@@ -230,18 +77,202 @@ def start_equivalence(
 
 
 def _prove(scope: Scope, export: bool) -> TheoremResult:
-    began, proof = perf_counter(), Equivalence(scope.model(), scope.deck)
-    status: ProofStatus = "proved"
+    began = perf_counter()
+    proof = Bisimulation(Prover(scope.model()), scope.deck, engine_sources())
+    status: ProofStatus
     try:
         proof.prove()
-        note = f"{proof.paths} paths"
+        status, note = "proved", f"{proof.paths} paths"
     except Disagreement as difference:
         status, note = "refuted", str(difference)
     except Undecided as error:
         status, note = "unknown", str(error)
     seconds = perf_counter() - began
-    scripts = {f"{scope.name}/{o.name}.smt2": o.smtlib for o in proof.obligations if export}
+    exported = proof.obligations if export else []
+    scripts = {f"{scope.name}/{each.name}.smt2": each.smtlib for each in exported}
     where = f"{scope.players} seats"
     return TheoremResult(
         "engine-equals-model", CLAIM, status, where, seconds, note, scripts=scripts
     )
+
+
+def engine_sources() -> tuple[str, ...]:
+    return getsource(engine), getsource(sight)
+
+
+class Bisimulation:
+    """The proof for the prover's model. ``obligations`` and ``paths`` are those proved so far."""
+
+    def __init__(self, prover: Prover, deck: Deck, sources: tuple[str, ...]) -> None:
+        self.prover = prover
+        self.deck = deck
+        self.sources = sources
+        self.obligations: list[Obligation] = []
+        self.paths = 0
+
+    def prove(self) -> None:
+        """Raises :class:`Disagreement` with an input on which the two differ."""
+        try:
+            for source in self.sources:
+                check_source(source)
+            self._prove_start()
+            for begun in (True, False):
+                _InductiveStep(self, begun).prove()
+        except Unsupported as error:
+            raise Disagreement(f"cannot execute the engine symbolically: {error}") from None
+        for lemma in self.prover.lemmas(INVARIANTS):
+            self.obligations += self.prover.obligations(lemma)
+
+    def _prove_start(self) -> None:
+        model = self.prover.model
+        start = SameState(model, model.start(self.prover.scene.state.deal))
+        same_start = Obligation("engine.start", (not_(start.holds(_load(self.sources).State())),))
+        if not same_start.holds():
+            raise Disagreement("the first states differ")
+        self.obligations.append(same_start)
+
+
+class _InductiveStep:
+    """Part 2, for the states after the first question (``begun``) or for those before it.
+
+    They are two cases because the engine's ``question`` is an empty tuple at first, and the length
+    of a tuple cannot be symbolic.
+    """
+
+    def __init__(self, proof: Bisimulation, begun: bool) -> None:
+        self._proof = proof
+        self._model = model = proof.prover.model
+        self._state = state = proof.prover.scene.state
+        self._unknowns = Unknowns(model, state, begun)
+        self._executor = Executor()
+        self._inputs = self._unknowns.symbolic(self._executor.branch)
+        self._assumed = and_(
+            proof.prover.invariants_of(state),
+            model.is_viewer(self._unknowns.viewer),
+            SameState(model, state).holds(self._inputs.state),
+        )
+        self._executor.solver.add(self._assumed)
+        self._symbolic_code = _load(proof.sources, self._executor)
+        self._real_code = _load(proof.sources)
+
+    def prove(self) -> None:
+        for name, action in _forms_of_action(self._proof.deck):
+            self._compare(name, action, _step_and_observe, self._is_the_models_step(action))
+
+        model = self._model
+        acts = [model.to_act(self._state, seat) for seat in range(model.table.seats)]
+        held = partial(model.sees_held, self._state, self._unknowns.viewer)
+        unused = ModelAction(SHOW, 0)
+        self._compare("to-act", unused, _seat_to_act, lambda seat: same_seat(seat, acts))
+        self._compare("hand", unused, _hand_seen, lambda hand: same_hand(hand, held))
+
+    def _is_the_models_step(self, action: ModelAction) -> Callable[[StepResult], Bool]:
+        """The condition under which a result of the engine is what the model does."""
+        step = Step(self._model, self._state, action)
+        is_first_broken = {}
+        all_kept: Bool = True
+        for rule, is_broken in self._model.breaks(self._state, action).items():
+            is_first_broken[rule] = and_(all_kept, is_broken)
+            all_kept = and_(all_kept, not_(is_broken))
+
+        @cache
+        def expected() -> tuple[SameState, SameEvents]:
+            seen = step.seen_by(self._unknowns.viewer)
+            return SameState(self._model, step.after), SameEvents(self._model, seen)
+
+        def agrees(result: StepResult) -> Bool:
+            if isinstance(result, str):
+                return is_first_broken.get(result, False)
+            if all_kept is False or len(action.cards) not in (0, len(self._proof.deck.kinds)):
+                return False  # the model refuses it, and has no next state
+            after, events = result
+            same_state, same_events = expected()
+            return and_(all_kept, same_state.holds(after), same_events.holds(events))
+
+        return agrees
+
+    def _compare(
+        self, name: str, action: ModelAction, call: Call, agrees: Callable[[Any], Bool]
+    ) -> None:
+        """Prove that on every input, the result of ``call`` ``agrees`` with the model."""
+        name += ".later" if self._unknowns.begun else ".first"
+        proxy = self._inputs.action_for(action)
+        paths = list(self._executor.paths(lambda: call(self._symbolic_code, self._inputs, proxy)))
+        if not paths:
+            raise Disagreement(f"{name}: there is no such input, so nothing would be proved")
+
+        returning = [path for path in paths if not isinstance(path.result, Exception)]
+        differs = not_(any_of(and_(path.condition, agrees(path.result)) for path in returning))
+        solver = self._executor.solver
+        solver.z3.push()
+        solver.add(differs)
+        example = solver.example()
+        solver.z3.pop()
+        if example:
+            result, inputs = self._run_for_real(call, action, example)
+            raise Disagreement(f"{name}: {_told(inputs, action, result)}; the model does not")
+
+        for path in paths:
+            result, inputs = self._run_for_real(call, action, path.example)
+            if not is_instance_of(result, path.result, self._proof.deck, path.example):
+                raise Disagreement(f"{name}: {_told(inputs, action, result)}; its path does not")
+        self._proof.paths += len(paths)
+        self._proof.obligations.append(Obligation(f"engine.{name}", (self._assumed, differs)))
+
+    def _run_for_real(
+        self, call: Call, action: ModelAction, example: Example
+    ) -> tuple[object, Inputs]:
+        inputs = self._unknowns.real(self._proof.deck, action, example)
+        return outcome(lambda: call(self._real_code, inputs, inputs.action_for(action))), inputs
+
+
+def _told(inputs: Inputs, action: ModelAction, result: object) -> str:
+    given = f"with {inputs.deal}, {inputs.state} and viewer {inputs.viewer}"
+    return f"{given}, the engine answers {inputs.action_for(action)} with {result!r}"
+
+
+def _forms_of_action(deck: Deck) -> Iterator[tuple[str, ModelAction]]:
+    """A show, and questions and guesses of every length up to one card too many."""
+    player, card, to = map(unknown_number, ("player", "shown", "to"))
+    yield "show", ModelAction(SHOW, player, card=card)
+    for size in range(len(deck.kinds) + 2):
+        cards = tuple(unknown_number(f"named_{i}") for i in range(size))
+        yield f"ask-{size}-cards", ModelAction(ASK, player, cards, to=NOTHING)
+        yield f"ask-a-seat-{size}-cards", ModelAction(ASK, player, cards, to=to)
+        yield f"accuse-{size}-cards", ModelAction(ACCUSE, player, cards)
+
+
+def _load(sources: tuple[str, ...], executor: Executor | None = None) -> Code:
+    """A fresh copy of the engine's functions.
+
+    For an ``executor``, ``len`` is replaced, and each function that returns a ``bool`` or an
+    ``int`` is summarised.
+    """
+    functions: dict[str, object] = {}
+    for source in sources:
+        names: dict[str, object] = {"len": length} if executor else {}
+        exec(source, names)
+        for name, value in names.items():
+            if executor and isfunction(value):
+                returns = value.__annotations__.get("return")
+                if returns in (bool, int):
+                    names[name] = executor.summarised(value, returns)
+        functions |= names
+    return SimpleNamespace(**functions)
+
+
+def _step_and_observe(code: Code, inputs: Inputs, action: Action) -> StepResult:
+    try:
+        after, events = code.step(inputs.deal, inputs.state, action)
+    except Refused as refusal:
+        return refusal.rule
+    rules = inputs.deal.rules
+    return after, tuple(code.event_seen(rules, after.asker, e, inputs.viewer) for e in events)
+
+
+def _seat_to_act(code: Code, inputs: Inputs, _: Action) -> object:
+    return code.to_act(inputs.deal, inputs.state)
+
+
+def _hand_seen(code: Code, inputs: Inputs, _: Action) -> object:
+    return code.hand_seen(inputs.deal, inputs.viewer)

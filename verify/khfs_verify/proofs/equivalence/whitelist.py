@@ -1,12 +1,14 @@
-"""Checking that traced source uses only the part of Python that the tracer follows exactly.
+"""A syntactic check that source keeps to the part of Python that proxies can follow exactly.
 
-``is``, ``isinstance``, ``type``, hashing and ``except`` can tell a stand-in from a real value
-without the tracer noticing, and mutable state could make one run differ from the next.
+Symbolic execution sees only what the code asks of a proxy. ``is``, ``isinstance``, ``type``,
+hashing and ``except`` could tell a proxy from a real value unnoticed, and mutable state could make
+a run differ from the one that it replays. So each kind of syntax, built-in, method and import must
+be listed here as harmless, and anything else fails the proof.
 """
 
 import ast
 
-from khfs_verify.proofs.equivalence.symbolic_execution import Untraceable
+from khfs_verify.proofs.equivalence.symbolic_execution import Unsupported
 
 _SYNTAX = (
     *(ast.Module, ast.ImportFrom, ast.alias, ast.ClassDef, ast.FunctionDef, ast.arguments, ast.arg),
@@ -16,19 +18,8 @@ _SYNTAX = (
     *(ast.GeneratorExp, ast.comprehension, ast.JoinedStr, ast.FormattedValue, ast.Load, ast.Store),
     *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub),
     *(ast.BinOp, ast.Add, ast.Sub, ast.Mod, ast.Compare),
-    *(
-        ast.Eq,
-        ast.NotEq,
-        ast.Lt,
-        ast.LtE,
-        ast.Gt,
-        ast.GtE,
-        ast.In,
-        ast.NotIn,
-        ast.Is,
-        ast.IsNot,
-        ast.Starred,
-    ),
+    *(ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE),
+    *(ast.In, ast.NotIn, ast.Is, ast.IsNot, ast.Starred),
 )
 _BUILTINS = {"all", "any", "frozenset", "len", "next", "range", "tuple", "TypeError"}
 _METHODS = {"isdisjoint", "sorted", "union"}
@@ -39,11 +30,11 @@ _IMPORTS = {
     "khfs_ref.core.events": {"Accusation", "Accuse", "Action", "Ask", "Event", "Pass", "Show"},
     "khfs_ref.core.rules": {"Rules"},
 }
-_MATCHED = {"Accusation", "Accuse", "Ask", "Pass", "Show"}  # never stand-ins themselves
+_MATCHED = {"Accusation", "Accuse", "Ask", "Pass", "Show"}  # these are never proxies themselves
 
 
 def check_source(source: str) -> None:
-    """Raise :class:`Untraceable` at the first construct that is not on the whitelist."""
+    """Raise :class:`Unsupported` at the first construct that is not on the whitelist."""
     tree = ast.parse(source)
     _Checker({*_BUILTINS, *_bound_at_top(tree)}).visit(tree)
 
@@ -68,24 +59,29 @@ def _bound_in(tree: ast.AST) -> set[str]:
 
 
 def _is_identity(operator: ast.cmpop, other: ast.expr) -> bool:
-    is_none = isinstance(other, ast.Constant) and other.value is None  # no stand-in stands for None
+    is_none = isinstance(other, ast.Constant) and other.value is None  # no proxy stands for None
     return isinstance(operator, ast.Is | ast.IsNot) and not is_none
 
 
 class _Checker(ast.NodeVisitor):
+    """Visits every node but annotations, and keeps track of the ``names`` that are in scope."""
+
     def __init__(self, names: set[str]) -> None:
         self._names = names
         self._line = 1
-        self._in_raise = self._in_function = False
+        self._in_raise = False
+        self._in_function = False
 
     def generic_visit(self, node: ast.AST) -> None:
         self._line = getattr(node, "lineno", self._line)
         if problem := self._problem(node):
-            raise Untraceable(f"line {self._line}: {problem} is not on the tracer's whitelist")
+            raise Unsupported(f"line {self._line}: {problem} is not on the whitelist")
         outer = self._names, self._in_raise, self._in_function
         if isinstance(node, ast.FunctionDef):
-            self._names, self._in_function = self._names | _bound_in(node), True
-        self._in_raise |= isinstance(node, ast.Raise)
+            self._names = self._names | _bound_in(node)
+            self._in_function = True
+        if isinstance(node, ast.Raise):
+            self._in_raise = True
         for field, value in ast.iter_fields(node):
             if field not in ("annotation", "returns"):
                 for child in value if isinstance(value, list) else [value]:

@@ -8,10 +8,10 @@ import pytest
 from khfs_ref import PRESETS, BadInput, Fact, Rules, deal, load_record, parse_record
 from khfs_ref.records.referee import transcribe
 from khfs_verify import IllegalRecord, Undecided, deduce
-from khfs_verify.deduction.counting import layered_dp as trellis
+from khfs_verify.deduction.constraints import Quota
+from khfs_verify.deduction.counting import layered_dp
 from khfs_verify.deduction.counting import model_counting as odds
 from khfs_verify.deduction.evidence import gather
-from khfs_verify.deduction.propagation import _Pencil
 from khfs_verify.selfcheck.full_decks import check_evidence, check_full_decks
 from khfs_verify.selfcheck.samples import random_play
 from support import FULL_HEADER, SEAT_0_HEADER, outside_data
@@ -158,12 +158,14 @@ def test_the_solvers_notice_a_count_that_drops_wrong_guesses(monkeypatch):
     played = (
         "rules: wrong_guess=announced\n" + SEAT_0_HEADER + "0 asks KH 2H; 1 accuses KH 6H: wrong"
     )
-    monkeypatch.setattr(_Pencil, "_use_guesses", lambda self: not self.not_hidden.clear())
+    monkeypatch.setattr(
+        Quota, "not_all_of", lambda place, cards: Quota(place, cards, 0, len(cards))
+    )
     with pytest.raises(AssertionError, match="the BDD's count"):
         check_evidence(gather(transcribe(parse_record(played))), "")
 
 
 def test_the_main_job_notices_a_wrong_formula_for_the_cards_left(monkeypatch):
-    monkeypatch.setattr(trellis, "_fillings", lambda *_: 1)
-    with pytest.raises(AssertionError, match=r"the (BDD's count|trellis|sieve) after"):
+    monkeypatch.setattr(layered_dp, "_ways_to_fill", lambda *_: 1)
+    with pytest.raises(AssertionError, match=r"(BDD's count|layered graph|exclusion) after"):
         check_full_decks()

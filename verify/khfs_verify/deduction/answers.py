@@ -1,4 +1,8 @@
-"""The answers that a question can get, found by playing it on the engine."""
+"""The chance of each answer to a question, given where the named cards are.
+
+The question is played on the engine once for each placing of its cards, so every option that bears
+on answers is honoured without being named here.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,24 +22,30 @@ from khfs_ref.core.sight import event_seen
 from khfs_verify.runtime.errors import Undecided
 
 Array = NDArray[Any]
-Placings = tuple[tuple[int, ...], ...]
+PlacesByKind = tuple[tuple[int, ...], ...]
 _MOST_PLACINGS = 150_000  # of the named cards: three kinds and ten seats have 1,331
 
 
 @lru_cache(maxsize=128)
 def answer_chances(
-    rules: Rules, players: int, asker: int, to: int | None = None, places: Placings | None = None
+    rules: Rules,
+    players: int,
+    asker: int,
+    to: int | None = None,
+    places: PlacesByKind | None = None,
 ) -> Array:
     """By answer, and then by the place of each named card, the chance of that answer.
 
     An answer is all that the asker sees. A holder of several named cards shows one at random.
     ``places`` may list for each kind the only places that matter, in the order wanted.
+    The result is cached and shared, so it is read-only.
     """
     cards = tuple(kind[0] for kind in rules.deck.kinds)
     places = places or (tuple(range(players + 1)),) * len(cards)
     if prod(map(len, places)) > _MOST_PLACINGS:
         raise Undecided("a question has too many kinds of card to weigh its answers")
     blank = moves.stand_in(rules, players)
+    # Any state in which it is this seat's turn will do.
     turns = (State(asker=(asker - back) % players) for back in range(players))
     start = next(state for state in turns if asker in moves.askers(blank, state))
     # All places that the question does not reach are alike, so the asker's stands for them.
@@ -46,16 +56,21 @@ def answer_chances(
         hands = list(blank.hands)
         for card, seat in zip(cards, placing, strict=True):
             hands[seat] |= {card}
-        cell = tuple(map(list.index, holders, placing))
+        index = tuple(map(list.index, holders, placing))
         deal = blank._replace(hands=tuple(hands))
-        for events, chance in _courses(deal, start, Ask(asker, cards, to)):
+        for events, chance in _outcomes(deal, start, Ask(asker, cards, to)):
             seen = tuple(event_seen(rules, asker, event, asker) for event in events)
-            chances[seen][cell] += chance
+            chances[seen][index] += chance
+    # Each holder was played only at its first index, which the others now copy.
     played = np.ix_(*(list(map(seats.index, seats)) for seats in holders))
-    return np.array([each[played] for each in chances.values()])
+    table = np.array([each[played] for each in chances.values()])
+    table.flags.writeable = False
+    return table
 
 
-def _courses(deal: Deal, state: State, action: Action) -> Iterator[tuple[tuple[Event, ...], float]]:
+def _outcomes(
+    deal: Deal, state: State, action: Action
+) -> Iterator[tuple[tuple[Event, ...], float]]:
     """Each way that play can go from this action until no card is owed, with its chance."""
     state, events = engine.step(deal, state, action)
     if state.phase != "show":
@@ -63,10 +78,11 @@ def _courses(deal: Deal, state: State, action: Action) -> Iterator[tuple[tuple[E
         return
     shows = moves.legal_actions(deal, state)
     for show in shows:
-        for later, chance in _courses(deal, state, show):
+        for later, chance in _outcomes(deal, state, show):
             yield events + later, chance / len(shows)
 
 
 def x_log_x(values: Array) -> Array:
+    """The terms of an entropy in bits, negated. 0 log 0 is 0."""
     logarithms: Array = np.log2(np.where(values > 0, values, 1))
     return values * logarithms

@@ -1,4 +1,10 @@
-"""From a seat's or a spectator's transcript to the notes of the proved notepad."""
+"""From a seat's or a spectator's transcript to constraints on the deal.
+
+Each event goes through the functions of ``model/notepad.py``. The theorems prove their notes sound
+and complete: a deal fits the notes exactly if the viewer could have seen these events on it. Facts
+that a record states, and house rules, add notes that no theorem covers. Each note is kept with the
+event that gave it, so that an explanation can cite that event.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,24 +13,23 @@ from typing import NamedTuple
 from khfs_ref import Accusation, Ask, Deck, Fact, Pass, Show
 from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_number, card_numbers, table_for
-from khfs_verify.deduction.house_evidence import Keeps, house_notes
+from khfs_verify.deduction.constraints import Constraint, HouseFormula, Quota, constraint_of
 from khfs_verify.model import notepad
 from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Jottings, Lacks, Note, SolutionIsNot
 from khfs_verify.model.play import NOTHING
 
-AnyNote = Note | Keeps
-# The entry of what a house rule asks of the deal before any event: a fact that says nothing.
+# Stands in for an event in the clues that a house rule gives before play begins.
 THE_DEAL = Entry(-1, Fact(None, None, False))
 
 
 class Clue(NamedTuple):
-    """A note, the entry that gave it, and the rule by which that entry means what it does.
+    """A note, the entry that gave it, and the ID of the rule by which it follows.
 
-    ``question`` is the entry of the question that a pass or a show answers, and ``house`` the name
+    ``question`` is the entry of the question that a pass or a show answers. ``house`` is the name
     of the house rule that the note follows from.
     """
 
-    note: AnyNote
+    note: Note | HouseFormula
     entry: Entry
     rule: str
     question: Entry | None = None
@@ -32,26 +37,19 @@ class Clue(NamedTuple):
 
 
 def cited(clues: Iterable[Clue]) -> tuple[int, ...]:
-    """The written events in which a reader finds these clues."""
+    """The positions of the written events that gave these clues."""
     return tuple(sorted({clue.entry.cited for clue in clues} - {THE_DEAL.position}))
-
-
-class Quota(NamedTuple):
-    """From ``least`` to ``most`` of these cards are in this place."""
-
-    place: int
-    cards: range
-    least: int
-    most: int
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """All that one viewer knows of the deal.
+    """All that one viewer knows of the deal. ``owner`` is that viewer; None is a spectator.
 
-    Cards are numbers, in the deck's order. A place is a seat or, after the last seat, the centre.
+    A deal fits if it gives each card that is not face up one place, gives the owner its ``hand``,
+    and meets ``deal_quotas`` and the constraint of each clue.
+
     If nobody noted who has the larger hands, the seats in ``one_more`` may each hold a card more
-    than ``hand_sizes`` says. That every card is somewhere then settles how many of them do.
+    than ``hand_sizes`` says. How many of them do follows from every card having a place.
     """
 
     deck: Deck
@@ -71,97 +69,118 @@ class Evidence:
         return tuple(table_for(self.deck, self.centre).kinds)
 
     @property
-    def quotas(self) -> list[Quota]:
-        """What makes a deal, if each card that is not face up has one place: hands, then kinds."""
-        cards = range(len(self.deck.cards))
+    def hand_quotas(self) -> list[Quota]:
+        """For each seat, the size of its hand."""
+        cards = tuple(range(len(self.deck.cards)))
         return [
-            Quota(seat, cards, size, size + (seat in self.one_more))
+            Quota(seat, cards, size, size + 1 if seat in self.one_more else size)
             for seat, size in enumerate(self.hand_sizes)
-        ] + [Quota(self.centre, kind, 1, 1) for kind in self.kinds]
+        ]
 
     @property
-    def hand_notes(self) -> list[Note]:
-        """The owner's hand, as notes. With the hand sizes, it is known before any event."""
-        return [HoldsOneOf(self.owner, (card,)) for card in self.hand]
+    def centre_quotas(self) -> list[Quota]:
+        """For each kind, that exactly one of its cards is in the centre."""
+        return [Quota(self.centre, tuple(kind), 1, 1) for kind in self.kinds]
 
     @property
-    def notes(self) -> list[AnyNote]:
-        """Every note, the hand's first, and each once."""
-        return list(dict.fromkeys([*self.hand_notes, *(clue.note for clue in self.clues)]))
+    def deal_quotas(self) -> list[Quota]:
+        return self.hand_quotas + self.centre_quotas
+
+    def constraint(self, clue: Clue) -> Constraint:
+        return constraint_of(clue.note, self.centre)
+
+    @property
+    def notes(self) -> list[Note | HouseFormula]:
+        """The owner's hand as notes, and then the note of each clue, without repeats."""
+        hand = [] if self.owner is None else [HoldsOneOf(self.owner, (c,)) for c in self.hand]
+        return list(dict.fromkeys([*hand, *(clue.note for clue in self.clues)]))
 
 
 def gather(transcript: Transcript, *, house: bool = True) -> Evidence:
-    """The evidence in a transcript that is not a full record's. See ``seen_by`` for those.
+    """The evidence in a seat's or a spectator's transcript. ``seen_by`` makes one of a full record.
 
-    Without ``house``, nothing is read into the house rules having been kept.
+    With ``house`` false, the house rules give no clues.
     """
-    record, deck = transcript.record, transcript.record.rules.deck
+    record = transcript.record
     if record.is_full:
         raise ValueError("a full record is nobody's evidence")
-    hand = card_numbers(deck, () if record.owner is None else record.hands[record.owner] or ())
-    sizes, one_more = transcript.hand_sizes, frozenset[int]()
-    if sizes is None:
-        by_seat = list(zip(*transcript.possible_hand_sizes, strict=True))
-        sizes = tuple(map(min, by_seat))
-        one_more = frozenset(seat for seat, each in enumerate(by_seat) if max(each) > min(each))
-    clues = tuple(_clues(transcript, _house_clues(transcript) if house else {}))
-    face_up = card_numbers(deck, record.face_up)
-    return Evidence(deck, sizes, record.owner, hand, clues, face_up, one_more)
+    deck = record.rules.deck
+    hand = None if record.owner is None else record.hands[record.owner]
+    sizes_by_seat = list(zip(*transcript.possible_hand_sizes, strict=True))
+    house_clues = _house_clues(transcript) if house and record.rules.house else {}
+    return Evidence(
+        deck,
+        hand_sizes=tuple(map(min, sizes_by_seat)),
+        owner=record.owner,
+        hand=card_numbers(deck, hand or ()),
+        clues=tuple(_clues(transcript, house_clues)),
+        face_up=card_numbers(deck, record.face_up),
+        one_more=frozenset(seat for seat, sizes in enumerate(sizes_by_seat) if len(set(sizes)) > 1),
+    )
 
 
-def _house_clues(transcript: Transcript) -> dict[int, list[Clue]]:
-    """By the position of the action after which a house rule asks for them."""
-    clues: dict[int, list[Clue]] = {}
-    if transcript.record.rules.house:
-        written = {entry.position: entry for entry in transcript.entries if not entry.implied}
-        for position, name, note in house_notes(transcript):
-            entry = THE_DEAL if position is None else written[position]
-            clues.setdefault(entry.position, []).append(Clue(note, entry, "HOUSE-1", None, name))
-    return clues
-
-
-def _clues(transcript: Transcript, house: dict[int, list[Clue]]) -> Iterator[Clue]:
+def _clues(transcript: Transcript, house_clues: dict[int, list[Clue]]) -> Iterator[Clue]:
+    """Every clue, in the order of the events."""
     deck = transcript.record.rules.deck
     unseen = (NOTHING,) * len(deck.kinds)
 
     def numbered(cards: tuple[str, ...] | None) -> tuple[int, ...]:
         return unseen if cards is None else tuple(sorted(map(deck.cards.index, cards)))
 
-    yield from house.get(THE_DEAL.position, ())
-    question, asked = unseen, None
+    yield from house_clues.get(THE_DEAL.position, ())
+    question: Entry | None = None
+    named = unseen
     for entry in transcript.entries:
         match entry.event:
             case Ask(cards=cards):
-                question, asked = numbered(cards), entry
+                question = entry
+                named = numbered(cards)
             case Pass(seat):
-                yield from _taken(notepad.on_pass(seat, question), entry, "ANSWER-2", asked)
+                yield from _taken(notepad.on_pass(seat, named), entry, "ANSWER-2", question)
             case Show(seat, None):
-                yield from _taken(notepad.on_owing(seat, question), entry, "SHOW-3", asked)
+                yield from _taken(notepad.on_owing(seat, named), entry, "SHOW-3", question)
             case Show(seat, card):
-                # The card is one of those named, so this note implies the one for owing.
+                # The card is one of those named, so this note implies that of ``on_owing``.
                 jottings = notepad.on_show(seat, card_number(deck, card))
-                yield from _taken(jottings, entry, "SHOW-3", asked)
+                yield from _taken(jottings, entry, "SHOW-3", question)
             case Accusation(seat, guess, correct, centre, hand):
                 jottings = notepad.on_accusation(numbered(guess), correct, numbered(centre))
                 yield from _taken(jottings, entry, "ACCUSE-7" if correct else "ACCUSE-6")
-                for number, card in enumerate(() if hand is None else deck.cards):
-                    jottings = notepad.on_hand_seen(seat, number, card in (hand or ()))
-                    yield from _taken(jottings, entry, "VIEW-9")
-            case Fact(place, _, holds) as fact:
-                notes = _stated(place, tuple(dict.fromkeys(numbered(fact.named))), holds)
+                if hand is not None:
+                    for number, name in enumerate(deck.cards):
+                        jottings = notepad.on_hand_seen(seat, number, name in hand)
+                        yield from _taken(jottings, entry, "VIEW-9")
+            case Fact() as fact:
+                notes = _fact_notes(fact, tuple(dict.fromkeys(numbered(fact.named))))
                 yield from (Clue(note, entry, "DEAL-2") for note in notes)
-        if house and not entry.implied:
-            yield from house.get(entry.position, ())
+        if house_clues and not entry.implied:
+            yield from house_clues.get(entry.position, ())
     if transcript.owing is not None:
         owed = Entry(transcript.entries[-1].position, Show(transcript.owing, None), implied=True)
-        yield from _taken(notepad.on_owing(transcript.owing, question), owed, "ANSWER-2", asked)
+        yield from _taken(notepad.on_owing(transcript.owing, named), owed, "ANSWER-2", question)
 
 
-def _stated(seat: int | None, cards: tuple[int, ...], holds: bool) -> list[Note]:
-    if seat is not None:
-        return [(HoldsOneOf if holds else Lacks)(seat, cards)]
-    return [HidesOneOf(cards)] if holds else [SolutionIsNot((card,)) for card in cards]
+def _taken(
+    jottings: Jottings, entry: Entry, rule: str, question: Entry | None = None
+) -> list[Clue]:
+    """The notes whose conditions hold, as clues. On a real event each condition is a ``bool``."""
+    return [Clue(note, entry, rule, question) for is_taken, note in jottings if is_taken]
 
 
-def _taken(jottings: Jottings, entry: Entry, rule: str, asked: Entry | None = None) -> list[Clue]:
-    return [Clue(note, entry, rule, asked) for is_taken, note in jottings if is_taken]
+def _fact_notes(fact: Fact, cards: tuple[int, ...]) -> list[Note]:
+    if fact.player is None:
+        return [HidesOneOf(cards)] if fact.holds else [SolutionIsNot((card,)) for card in cards]
+    return [HoldsOneOf(fact.player, cards) if fact.holds else Lacks(fact.player, cards)]
+
+
+def _house_clues(transcript: Transcript) -> dict[int, list[Clue]]:
+    """The clues of the house rules, by the position of the action that they follow."""
+    # The parser of formulas is slow to load, and most records have no house rules.
+    from khfs_verify.deduction.house_evidence import house_notes
+
+    written = {entry.position: entry for entry in transcript.entries if not entry.implied}
+    clues: dict[int, list[Clue]] = {}
+    for position, name, note in house_notes(transcript):
+        entry = THE_DEAL if position is None else written[position]
+        clues.setdefault(entry.position, []).append(Clue(note, entry, "HOUSE-1", house=name))
+    return clues

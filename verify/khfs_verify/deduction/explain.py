@@ -1,19 +1,26 @@
-"""Why a card's place is known, or why it is not, in the steps by which a player would see it."""
+"""Why a cell is certain, or why no deal fits, in steps that a player can follow.
+
+The clues of a reason come from a derivation by unit propagation or, where that fails or the reason
+must be minimal, from an unsat core. They are then retold by propagating on those clues alone. If
+that does not reach the cell, the opposite is supposed and propagated to a conflict (failed-literal
+probing). If that fails too, one sentence says that every deal agrees, which the core has shown.
+"""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
 from khfs_ref import Record
 from khfs_verify.bridge import deal_record
+from khfs_verify.deduction.constraints import Quota
 from khfs_verify.deduction.evidence import Clue, Evidence, cited
-from khfs_verify.deduction.sheet import Cell, Remark, Sheet
+from khfs_verify.deduction.propagation import Literals, Propagator, Rule, Step
 from khfs_verify.deduction.unsat_cores import DealSolver, smallest_core
 from khfs_verify.deduction.wording import Wording
+from khfs_verify.runtime.solver_thread import on_solver_thread
 from khfs_verify.solvers.terms import not_
 
-_ROUNDS = 40  # a reason has to be minimal; making it the very shortest is worth only a moment
+_ROUNDS = 40  # a reason has to be minimal, but the very smallest is worth only a short search
 
 
 @dataclass(frozen=True)
@@ -37,86 +44,101 @@ class Reason:
 
 
 class Explainer:
-    """The reasons in one viewer's evidence, which some deal must fit."""
+    """Gives reasons from one viewer's evidence, which some deal must fit."""
 
     def __init__(self, evidence: Evidence, words: Wording) -> None:
-        self._evidence, self._words = evidence, words
+        self._evidence = evidence
+        self._words = words
+        self._propagator = Propagator(evidence, pigeonhole=True)
+        self._deal_solver: DealSolver | None = None
 
     def card(self, card: int, counts: Sequence[int]) -> Reason:
-        """The reason for what the ``counts`` of a card, by place, say of the solution."""
-        name, said = self._evidence.deck.cards[card], self._words.cards([card])
-        places, centre = [place for place, count in enumerate(counts) if count], len(counts) - 1
+        """The reason for what is known of a card, given its ``counts`` of deals by place."""
+        name = self._evidence.deck.cards[card]
+        said = self._words.cards([card])
+        places = [place for place, count in enumerate(counts) if count]
         if not places:
             return Reason(name, f"{said} lies face up", (), (), ())
         if len(places) == 1:
             return self.cell(card, places[0], True, minimal=True)
         examples = self.deal_with(card, places[0]), self.deal_with(card, places[-1])
-        if centre in places:
+        if self._evidence.centre in places:
             return Reason(name, f"{said} may be in the centre or not", (), (), examples)
-        found = self.cell(card, centre, False, minimal=True)
-        return Reason(name, found.conclusion, found.events, found.sentences, examples)
+        return replace(self.cell(card, self._evidence.centre, False, minimal=True), deals=examples)
 
     def cell(self, card: int, place: int, is_there: bool, *, minimal: bool = False) -> Reason:
-        """Why the card is in that place, or is not; one of which must be certain.
+        """Why the card is certainly in that place, or certainly is not.
 
-        Plain deductions are quick. The solver is asked only for the rest, or for a ``minimal``
-        reason, from which no event can be left out.
+        No event can be left out of a ``minimal`` reason. That takes Z3, which is otherwise asked
+        only if propagation finds no argument.
         """
-        cell, conclusion = (card, place), self._statement((card, place), is_there)
-        steps = None if minimal else self._steps(self._evidence.clues, cell, is_there, self._sheet)
-        if steps:
-            clues: Sequence[Clue] = [step.clue for step in steps if step.clue]
+        conclusion = self._words.cell(card, place, is_there)
+        argument = None if minimal else self._argue(self._propagator, card, place, is_there)
+        if argument:
+            clues, sentences = argument
         else:
-            there = self._deals.at[card][place]
-            opposite = not_(there) if is_there else there
-            clues = smallest_core(self._deals, opposite, rounds=_ROUNDS * minimal).clues
-            sheet = Sheet(self._evidence, clues, self._words)
-            steps = self._steps(clues, cell, is_there, sheet) or [
-                Remark(f"In every way to fill the hands that agrees with all this, {conclusion}.")
-            ]
-        sentences = _sentences(clues, steps, self._words)
-        return Reason(self._evidence.deck.cards[card], conclusion, cited(clues), sentences, ())
+            clues = self._core(card, place, is_there, _ROUNDS if minimal else 0)
+            retold = self._argue(_propagator_on(self._evidence, clues), card, place, is_there)
+            by_cases = f"In every way to fill the hands that agrees with all this, {conclusion}."
+            sentences = retold[1] if retold else [by_cases]
+        name = self._evidence.deck.cards[card]
+        return Reason(name, conclusion, cited(clues), _told(clues, sentences, self._words), ())
 
+    def _argue(
+        self, propagator: Propagator, card: int, place: int, is_there: bool
+    ) -> tuple[Sequence[Clue], list[str]] | None:
+        """The clues and the sentences of an argument by propagation, if there is one."""
+        evidence = propagator.evidence
+        goal = Literals(place, 1 << card, is_there)
+        propagator.run(goal)
+        if propagator.knows(goal):
+            steps = propagator.derivation([goal])
+            return _clues_used(steps, evidence), self._words.steps(steps, evidence)
+        probe = Propagator(evidence, pigeonhole=True)
+        probe.run()
+        opposite = Quota.none_of(place, (card,)) if is_there else Quota.all_of(place, (card,))
+        probe.assume(opposite, Rule.SUPPOSITION)
+        probe.run()
+        steps = probe.refutation()
+        if not steps:
+            return None
+        last = f"The supposition was wrong: {self._words.cell(card, place, is_there)}."
+        return _clues_used(steps, evidence), [*self._words.steps(steps, evidence), last]
+
+    @on_solver_thread
     def deal_with(self, card: int, place: int) -> Record:
         """A deal that fits and has the card in that place, as a record with no events."""
-        deals = self._deals
+        deals = self._deals()
         return deal_record(self._words.record, deals.example(deals.at[card][place]) or [])
 
-    @cached_property
+    @on_solver_thread
+    def _core(self, card: int, place: int, is_there: bool, rounds: int) -> Sequence[Clue]:
+        deals = self._deals()
+        there = deals.at[card][place]
+        return smallest_core(deals, not_(there) if is_there else there, rounds=rounds).clues
+
     def _deals(self) -> DealSolver:
-        return DealSolver(self._evidence)
-
-    @cached_property
-    def _sheet(self) -> Sheet:
-        return Sheet(self._evidence, self._evidence.clues, self._words)
-
-    def _statement(self, cell: Cell, holds: bool) -> str:
-        return self._words.is_at(*cell) if holds else self._words.is_not_at(*cell)
-
-    def _steps(self, clues: Sequence[Clue], cell: Cell, holds: bool, sheet: Sheet) -> list[Remark]:
-        """By plain deductions on the ``sheet`` of these clues, or by supposing the opposite."""
-        if last := sheet.work_until(cell, holds):
-            return sheet.leading_to(last)
-        trial = Sheet(self._evidence, clues, self._words)
-        trial.work_until(cell, holds)
-        trial.mark([cell], not holds, Remark(f"Suppose that {self._statement(cell, not holds)}."))
-        trial.work_until(cell, holds)
-        if not trial.absurdity:
-            return []
-        wrong = Remark(f"The supposition was wrong: {self._statement(cell, holds)}.")
-        return [*trial.leading_to(trial.absurdity), wrong]
+        if self._deal_solver is None:
+            self._deal_solver = DealSolver(self._evidence)
+        return self._deal_solver
 
 
 def refutation(evidence: Evidence, clues: Sequence[Clue], words: Wording) -> tuple[str, ...]:
     """Sentences that lead from ``clues``, which cannot all be true, to something impossible."""
-    sheet = Sheet(evidence, clues, words)
-    sheet.work_until(None, True)
-    no_way = Remark("No way to fill the hands agrees with all this.")
-    return _sentences(
-        clues, sheet.leading_to(sheet.absurdity) if sheet.absurdity else [no_way], words
-    )
+    propagator = _propagator_on(evidence, clues)
+    propagator.run()
+    sentences = words.steps(propagator.refutation(), propagator.evidence)
+    return _told(clues, sentences or ["No way to fill the hands agrees with all this."], words)
 
 
-def _sentences(clues: Iterable[Clue], steps: Iterable[Remark], words: Wording) -> tuple[str, ...]:
-    facts = dict.fromkeys(map(words.clue, clues))  # a revealed hand is many clues
-    return *facts, *(step.sentence for step in steps if step.sentence)
+def _propagator_on(evidence: Evidence, clues: Sequence[Clue]) -> Propagator:
+    return Propagator(replace(evidence, clues=tuple(clues)), pigeonhole=True)
+
+
+def _clues_used(steps: Iterable[Step], evidence: Evidence) -> list[Clue]:
+    return [evidence.clues[index] for index in sorted({i for step in steps for i in step.clues})]
+
+
+def _told(clues: Iterable[Clue], sentences: Iterable[str], words: Wording) -> tuple[str, ...]:
+    """The clues, and then the argument. A hand or a face-up card is many steps but one sentence."""
+    return tuple(dict.fromkeys([*map(words.clue, clues), *sentences]))

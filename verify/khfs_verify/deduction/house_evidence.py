@@ -1,12 +1,20 @@
-"""What it tells of the deal that the house rules were kept, as notes."""
+"""What a viewer learns of the deal from the house rules having been kept.
+
+At each moment, partial evaluation (``games/house_rules.py``) leaves of a house rule a propositional
+formula about the deal and the cards that were shown or guessed unseen. This module splits that
+formula into its conjuncts. A clause about one place becomes an ordinary note, which propagation can
+use. The rest stays a :class:`HouseFormula`. Nothing is dropped, so together they say the same.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from typing import NamedTuple
 
-from khfs_ref import Accusation, Ask, Show
+from khfs_ref import Accusation, Record, Show
 from khfs_ref.records.referee import Transcript
-from khfs_verify.bridge import card_numbers, table_for
+from khfs_verify.bridge import table_for
+from khfs_verify.deduction.constraints import HouseFormula
+from khfs_verify.formulas.moments import Moment, moments_of
 from khfs_verify.formulas.syntax import (
     And,
     At,
@@ -20,107 +28,116 @@ from khfs_verify.formulas.syntax import (
     negation,
     subformulas,
 )
+from khfs_verify.games.house_rules import conditions_along
 from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, Note, SolutionIsNot
 
 
-@dataclass(frozen=True)
-class Keeps:
-    """The deal makes this formula true, for some choice of the shown and guessed cards that were
-    not seen. All such notes share those choices."""
+def house_notes(transcript: Transcript) -> Iterator[tuple[int | None, str, Note | HouseFormula]]:
+    """Each note, after the position of its action (None for the deal) and the name of its rule."""
+    record = transcript.record
+    moments = list(moments_of(transcript))
+    known_at_the_deal: set[Note | HouseFormula] = set()
+    for condition in conditions_along(record, moments):
+        split = _split(condition.formula)
+        notes: list[Note | HouseFormula] = list(split.notes)
+        if split.rest:
+            picks = [_legal_picks(record, moments[n].moment) for n in split.unseen_moments]
+            notes.append(HouseFormula(conjunction([*split.rest, *picks])))
+        for note in notes:
+            if note not in known_at_the_deal:
+                yield condition.position, condition.name, note
+        if condition.position is None:
+            known_at_the_deal.update(notes)
 
-    formula: Formula
 
-    @cached_property
-    def cards(self) -> tuple[int, ...]:
-        atoms = (part for part in subformulas(self.formula) if isinstance(part, At | Picked))
-        return tuple(sorted({atom.card for atom in atoms}))
+class _Split(NamedTuple):
+    """A formula's conjuncts: those that notes can say, and the rest.
 
+    ``unseen_moments`` numbers the shows and guesses whose cards the rest speaks of.
+    """
 
-def house_notes(transcript: Transcript) -> Iterator[tuple[int | None, str, Note | Keeps]]:
-    """Each note with the position of its action (None for the deal) and the name of its rule."""
-    # The parser of formulas is slow to load, and most records have no house rules.
-    from khfs_verify.games.house_rules import conditions
-
-    from_the_start: set[Note | Keeps] = set()
-    choices: dict[int, Formula] = {}
-    for position, name, formula, _ in conditions(transcript):
-        notes, rest, moments = _as_notes(formula)
-        if rest:
-            choices = choices or (dict(_choices(transcript)) if moments else {})
-            notes += (Keeps(conjunction([*rest, *map(choices.__getitem__, moments)])),)
-        yield from ((position, name, note) for note in notes if note not in from_the_start)
-        if position is None:
-            from_the_start.update(notes)
+    notes: tuple[Note, ...]
+    rest: tuple[Formula, ...]
+    unseen_moments: tuple[int, ...]
 
 
 @lru_cache(maxsize=4096)
-def _as_notes(formula: Formula) -> tuple[tuple[Note | Keeps, ...], tuple[Formula, ...], list[int]]:
-    """The parts that plain notes can say, the rest, and the moments whose choices that mentions."""
-    lacking: dict[int, list[int]] = {}
+def _split(formula: Formula) -> _Split:
     notes: list[Note] = []
-    rest = []
-    for part in _parts(formula, And):
-        literals = _parts(part, Or)
-        there = [each for each in literals if isinstance(each, At)]
-        absent = [each for each in map(negation, literals) if isinstance(each, At)]
-        atoms = there or absent
-        cards, places = tuple(sorted({at.card for at in atoms})), {at.seat for at in atoms}
-        if len(atoms) != len(literals) or len(places) != 1:
-            rest.append(part)
-        elif (seat := places.pop()) is None:
-            notes.append(HidesOneOf(cards) if there else SolutionIsNot(cards))
-        elif there:
+    rest: list[Formula] = []
+    lacking: dict[int, list[int]] = {}  # all that one seat lacks makes one note
+    for conjunct in _flattened(formula, And):
+        literals = _flattened(conjunct, Or)
+        positive = [each for each in literals if isinstance(each, At)]
+        negative = [each for each in map(negation, literals) if isinstance(each, At)]
+        atoms = positive or negative
+        if len(atoms) != len(literals) or len({atom.seat for atom in atoms}) != 1:
+            rest.append(conjunct)
+            continue
+        seat = atoms[0].seat
+        cards = tuple(sorted({atom.card for atom in atoms}))
+        if seat is None:
+            notes.append(HidesOneOf(cards) if positive else SolutionIsNot(cards))
+        elif positive:
             notes.append(HoldsOneOf(seat, cards))
         elif len(cards) == 1:
             lacking.setdefault(seat, []).extend(cards)
         else:
-            rest.append(part)
+            rest.append(conjunct)
     notes += [Lacks(seat, tuple(cards)) for seat, cards in lacking.items()]
     moments = {each.moment for each in subformulas(*rest) if isinstance(each, Picked)}
-    return tuple(notes), tuple(rest), sorted(moments)
+    return _Split(tuple(notes), tuple(rest), tuple(sorted(moments)))
 
 
-def _parts(formula: Formula, joined_by: type[And] | type[Or]) -> list[Formula]:
-    """The formula as a conjunction or a disjunction, with its negations moved inwards."""
-    parts, waiting = [], [formula]
-    for each in waiting:
-        if isinstance(each, And | Or) and isinstance(each, joined_by):
-            waiting += each.parts
+def _flattened(formula: Formula, connective: type[And] | type[Or]) -> list[Formula]:
+    """The formula's conjuncts or disjuncts, with negations moved inwards by De Morgan's laws."""
+    parts = []
+    queue = [formula]
+    for each in queue:
+        if isinstance(each, And | Or) and isinstance(each, connective):
+            queue += each.parts
         elif (
             isinstance(each, Not)
             and isinstance(each.part, And | Or)
-            and type(each.part) is not joined_by
+            and not isinstance(each.part, connective)
         ):
-            waiting += map(negation, each.part.parts)
+            queue += map(negation, each.part.parts)
         else:
             parts.append(each)
     return parts
 
 
-def _choices(transcript: Transcript) -> Iterator[tuple[int, Formula]]:
-    """For each moment that follows a show or a wrong guess, the cards that it can have picked."""
-    deck = transcript.record.rules.deck
-    events = (entry.event for entry in transcript.entries)
-    named: tuple[int, ...] = ()
-    for moment, event in enumerate(
-        (e for e in events if isinstance(e, Ask | Show | Accusation)), 1
-    ):
-        if isinstance(event, Ask):
-            named = card_numbers(deck, event.cards)
-        elif isinstance(event, Show):
-            # That the seat holds a named card at all is the show's own note.
-            holds_none = conjunction(Not(At(card, event.player)) for card in named)
-            held = (Or((Not(Picked(moment, c)), At(c, event.player))) for c in named)
-            yield moment, Or((holds_none, conjunction([_one_of(moment, named), *held])))
-        else:
-            kinds = table_for(deck, transcript.record.players).kinds
-            all_hidden = conjunction(
-                Or((Not(Picked(moment, card)), At(card, None))) for kind in kinds for card in kind
-            )
-            verdict = all_hidden if event.correct else Not(all_hidden)
-            yield moment, conjunction([*(_one_of(moment, tuple(kind)) for kind in kinds), verdict])
+def _legal_picks(record: Record, moment: Moment) -> Formula:
+    """Which cards the rules of the game allow the show or the guess of this moment to have used."""
+    action = moment.action
+    if isinstance(action, Show):
+        return _legal_show(moment.number, action.player, moment.named)
+    assert isinstance(action, Accusation), "no other action has cards that go unseen"
+    kinds = tuple(table_for(record.rules.deck, record.players).kinds)
+    return _legal_guess(moment.number, kinds, action.correct)
 
 
-def _one_of(moment: int, cards: tuple[int, ...]) -> Formula:
+@lru_cache(maxsize=4096)
+def _legal_show(moment: int, seat: int, named: tuple[int, ...]) -> Formula:
+    """If the seat holds a named card, it showed exactly one that it holds.
+
+    That it does hold one is left to the show's own note, which an explanation can then cite.
+    """
+    holds_none = conjunction(Not(At(card, seat)) for card in named)
+    held_if_shown = (Or((Not(Picked(moment, card)), At(card, seat))) for card in named)
+    return Or((holds_none, conjunction([_exactly_one(moment, named), *held_if_shown])))
+
+
+@lru_cache(maxsize=4096)
+def _legal_guess(moment: int, kinds: tuple[range, ...], is_correct: bool) -> Formula:
+    """One card of each kind was guessed, and all are in the centre exactly if it was correct."""
+    all_hidden = conjunction(
+        Or((Not(Picked(moment, card)), At(card, None))) for kind in kinds for card in kind
+    )
+    verdict = all_hidden if is_correct else Not(all_hidden)
+    return conjunction([*(_exactly_one(moment, tuple(kind)) for kind in kinds), verdict])
+
+
+def _exactly_one(moment: int, cards: tuple[int, ...]) -> Formula:
     picks = [Picked(moment, card) for card in cards]
     return conjunction([disjunction(picks), negation(at_least(2, picks))])

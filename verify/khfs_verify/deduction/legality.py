@@ -1,14 +1,22 @@
-"""Is a record legal? The engine replays it; the model says whether any deal fits a partial one."""
+"""Whether a record is legal.
+
+The engine replays the record, which judges a full record completely but for its house rules. A
+seat's or a spectator's record hides the deal, so there Z3 also decides whether any deal fits the
+evidence (``unsat_cores.py``).
+
+Z3 and the parser of formulas are slow to load, and most full records need neither. So they are
+imported only where they are used.
+"""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from khfs_ref import Pass, Record, Show
-from khfs_ref.errors import quote
+from khfs_ref.errors import printable, quote
 from khfs_ref.records.referee import Transcript, transcribe
 
 if TYPE_CHECKING:
-    from khfs_verify.deduction.unsat_cores import DealSolver
+    from khfs_verify.deduction.unsat_cores import Conflict
 
 
 @dataclass(frozen=True)
@@ -30,8 +38,12 @@ class Verdict:
 
     def to_json(self) -> dict[str, Any]:
         """The verdict as ``khfs check --json`` prints it."""
-        found = {key: value for key, value in vars(self).items() if key != "house" or value}
-        return {"ok": True} if self.ok else {**found, "conflicts": list(self.conflicts)}
+        if self.ok:
+            return {"ok": True}
+        fields = {**vars(self), "conflicts": list(self.conflicts)}
+        if not self.house:
+            del fields["house"]
+        return fields
 
 
 class IllegalRecord(Exception):
@@ -49,54 +61,78 @@ def check(record: Record) -> Verdict:
     return judge(transcribe(record))
 
 
-def judge(transcript: Transcript, deals: "DealSolver | None" = None) -> Verdict:
-    """``deals`` may give the solver of this transcript's evidence, if it is at hand."""
-    record, breach = transcript.record, transcript.breach
-    verdict = None
+def judge(transcript: Transcript) -> Verdict:
+    """The transcript stops at the engine's breach, so any fault that is found in it comes first."""
+    record = transcript.record
+    fault = None
     if record.is_full:
-        verdict = _broken_house_rule(transcript) if record.rules.house else None
-    elif has_a_deal(transcript) and (transcript.entries or record.rules.house):
-        verdict = _impossible(transcript, deals)
-    if verdict or breach is None:
-        return verdict or Verdict(ok=True)
-    return Verdict(False, breach.event, _line(record, breach.event), breach.rule, breach.reason)
+        fault = _broken_house_rule(transcript)
+    elif has_a_deal(transcript):
+        fault = kind_with_no_card_to_hide(record) or _event_that_no_deal_fits(transcript)
+    if fault:
+        return fault
+    if breach := transcript.breach:
+        return Verdict(False, breach.event, _line(record, breach.event), breach.rule, breach.reason)
+    return Verdict(ok=True)
 
 
-def has_a_deal(transcript: Transcript) -> bool:
-    """Whether the table, the hands and their sizes are in order, whatever the events are."""
-    return transcript.breach is None or transcript.breach.event is not None
-
-
-def insist_on_legal(transcript: Transcript) -> None:
-    if not (verdict := judge(transcript)).ok:
+def require_legal(transcript: Transcript) -> None:
+    verdict = judge(transcript)
+    if not verdict.ok:
         raise IllegalRecord(verdict)
 
 
-# The formulas' parser and Z3 are slow to load, and most full records need neither.
+def has_a_deal(transcript: Transcript) -> bool:
+    """Whether the engine accepts the table, the hands and their sizes, whatever the events are."""
+    return transcript.breach is None or transcript.breach.event is not None
+
+
 def _broken_house_rule(transcript: Transcript) -> Verdict | None:
+    record = transcript.record
+    if not record.rules.house:
+        return None
     from khfs_verify.games.house_rules import conditions
 
-    for event, name, *_ in conditions(transcript):
-        reason = f"the house rule {quote(name)} does not hold"
-        return Verdict(False, event, _line(transcript.record, event), "HOUSE-1", reason, (), name)
+    broken = conditions(transcript)  # a full record leaves only those that are false
+    if not broken:
+        return None
+    event = broken[0].position
+    name = broken[0].name
+    reason = f"the house rule {quote(name)} does not hold"
+    return Verdict(False, event, _line(record, event), "HOUSE-1", reason, house=name)
+
+
+def kind_with_no_card_to_hide(record: Record) -> Verdict | None:
+    """The one way in which no deal can fit a table that the engine accepts, before any event."""
+    deck = record.rules.deck
+    in_sight = set(record.face_up).union(*(hand or () for hand in record.hands))
+    for name, cards in zip(deck.kind_names, deck.kinds, strict=True):
+        if in_sight.issuperset(cards):
+            reason = f"no {printable(name)} is left for the centre"
+            return Verdict(False, rule="DEAL-1", reason=reason)
     return None
 
 
-def _impossible(transcript: Transcript, deals: "DealSolver | None") -> Verdict | None:
-    from khfs_verify.deduction.evidence import THE_DEAL, gather
-    from khfs_verify.deduction.unsat_cores import DealSolver, first_conflict
-
-    conflict = first_conflict(deals or DealSolver(gather(transcript)))
-    if conflict is None:
+def _event_that_no_deal_fits(transcript: Transcript) -> Verdict | None:
+    if not transcript.entries and not transcript.record.rules.house:
         return None
-    record, clue = transcript.record, conflict.clue
-    event = None if clue.entry is THE_DEAL else clue.entry.position
+    from khfs_verify.deduction.evidence import gather
+    from khfs_verify.deduction.unsat_cores import first_conflict
+
+    conflict = first_conflict(gather(transcript))
+    return None if conflict is None else verdict_on_conflict(transcript.record, conflict)
+
+
+def verdict_on_conflict(record: Record, conflict: "Conflict") -> Verdict:
+    clue = conflict.clue
+    entry = clue.entry
     reason = "no deal fits this event"
     if clue.house is not None:
         reason = f"the house rule {quote(clue.house)} holds on no deal that fits"
-    elif clue.entry.implied and isinstance(implied := clue.entry.event, Pass | Show):
-        what = "passed" if isinstance(implied, Pass) else "owes a card"
-        reason += f", which implies that {record.name_of(implied.player)} {what}"
+    elif entry.implied and isinstance(entry.event, Pass | Show):
+        what = "passed" if isinstance(entry.event, Pass) else "owes a card"
+        reason += f", which implies that {record.name_of(entry.event.player)} {what}"
+    event = entry.position if entry.position >= 0 else None  # the deal comes before event 0
     line = _line(record, event)
     return Verdict(False, event, line, clue.rule, reason, conflict.earlier, clue.house)
 

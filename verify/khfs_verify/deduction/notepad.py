@@ -1,4 +1,7 @@
-"""The exact notepad of a seat or a spectator, at any point of a record."""
+"""The exact notepad of a seat or a spectator, at any point of a record.
+
+:func:`deduce` is the way into this package, whose docstring follows a record to its count.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,27 +15,48 @@ from khfs_verify.deduction.advice import Advice, ranked_questions
 from khfs_verify.deduction.counting.model_counting import check_deck_size, count_deals
 from khfs_verify.deduction.evidence import Evidence, cited, gather
 from khfs_verify.deduction.explain import Explainer, Reason, refutation
-from khfs_verify.deduction.legality import IllegalRecord, has_a_deal, insist_on_legal, judge
-from khfs_verify.deduction.propagation import puzzle_of
-from khfs_verify.deduction.unsat_cores import DealSolver, single_mistakes, smallest_core
+from khfs_verify.deduction.legality import (
+    IllegalRecord,
+    has_a_deal,
+    kind_with_no_card_to_hide,
+    require_legal,
+    verdict_on_conflict,
+)
+from khfs_verify.deduction.propagation import propagate
+from khfs_verify.deduction.unsat_cores import diagnose
 from khfs_verify.deduction.wording import Wording
 
 
-class Contradiction(IllegalRecord):
-    """No deal fits a seat's or a spectator's record.
+def deduce(record: Record, seat: Viewer = None, *, after: int | None = None) -> "Notepad":
+    """The notepad at the end of a record, or ``after`` that many questions and their answers.
 
-    The events in ``conflict`` cannot all be true, as ``sentences`` tell. ``is_smallest`` is false
-    if the search for a smaller such set was cut short. Any one of the events in ``suspects``
-    being wrong would explain it, and so would any one of the ``misheard`` questions.
+    A full record needs a ``seat``, or ``"spectator"``; any other is read as its owner saw it.
+    Raises :class:`IllegalRecord`, or :class:`Contradiction` if no deal fits.
     """
+    check_deck_size(record.rules.deck)
+    if record.is_full and seat is None:
+        raise BadInput('a full record has a notepad for each seat; choose a seat or "spectator"')
+    viewer = viewer_of(record, seat)
+    transcript = transcribe(record)
+    if after is not None:
+        transcript = after_question(transcript, after)
+    if record.is_full or not has_a_deal(transcript):
+        require_legal(transcript)
+    if record.is_full:
+        transcript = seen_by(transcript, viewer)
 
-    def __init__(self, transcript: Transcript) -> None:
-        deals = DealSolver(gather(transcript))
-        super().__init__(judge(transcript, deals))
-        core = smallest_core(deals)
-        self.conflict, self.is_smallest = cited(core.clues), core.is_smallest
-        self.sentences = refutation(deals.evidence, core.clues, Wording(transcript.record))
-        self.suspects, self.misheard = single_mistakes(deals, core)
+    evidence = gather(transcript)
+    odds = count_deals(evidence)
+    if not odds.deals:
+        raise Contradiction(transcript)
+    if transcript.breach:  # only now, because a contradiction before the breach comes first
+        require_legal(transcript)
+
+    names = record.rules.deck.cards
+    likeliest = sorted(odds.solutions.items(), key=lambda item: (-item[1], item[0]))
+    solutions = {tuple(names[card] for card in cards): deals for cards, deals in likeliest}
+    counts = dict(zip(names, odds.counts, strict=True))
+    return Notepad(viewer, odds.deals, counts, solutions, transcript, evidence)
 
 
 @dataclass(frozen=True)
@@ -69,22 +93,23 @@ class Notepad:
         return explainer.card(number, self.counts[deck.cards[number]])
 
     def advice(self) -> list[Advice]:
-        """Every question that this seat could ask, the most telling first.
+        """Every question that this seat could ask, the most informative first.
 
         It assumes that a player who holds several named cards shows one of them at random.
         Questions that break a house rule are left out; a house rule that limits the answers is
         refused with :class:`BadInput`.
         """
-        puzzle = puzzle_of(self._evidence)
-        if self.seat is None or puzzle is None:
+        residual = propagate(self._evidence)
+        if self.seat is None or residual is None:
             raise BadInput("a spectator asks no questions; advice is for a seat")
         rules = self._transcript.record.rules
         if not rules.house:
-            return ranked_questions(puzzle, rules, self.seat)
+            return ranked_questions(residual, rules, self.seat)
+        # The parser of formulas is slow to load, and most records have no house rules.
         from khfs_verify.deduction.house_questions import allowed_questions
 
-        allowed = allowed_questions(self._transcript, puzzle, self.seat)
-        ranked = ranked_questions(puzzle, rules.without_house(), self.seat)
+        allowed = allowed_questions(self._transcript, residual, self.seat)
+        ranked = ranked_questions(residual, rules.without_house(), self.seat)
         return [advice for advice in ranked if advice.cards in allowed]
 
     def to_json(self) -> dict[str, Any]:
@@ -93,35 +118,30 @@ class Notepad:
             "seat": self.seat,
             "deals": self.deals,
             "counts": {card: list(counts) for card, counts in self.counts.items()},
-            "solution": self.solution and list(self.solution),
+            "solution": None if self.solution is None else list(self.solution),
             "solutions": [{"cards": list(c), "deals": n} for c, n in self.solutions.items()],
         }
 
 
-def deduce(record: Record, seat: Viewer = None, *, after: int | None = None) -> Notepad:
-    """The notepad at the end of a record, or ``after`` that many questions and their answers.
+class Contradiction(IllegalRecord):
+    """No deal fits a seat's or a spectator's record.
 
-    A full record needs a ``seat``, or ``"spectator"``; any other is read as its owner saw it.
-    Raises :class:`IllegalRecord`, or :class:`Contradiction` if no deal fits.
+    The events in ``conflict`` cannot all be true, as ``sentences`` tell. ``is_smallest`` is false
+    if the search for a smaller such set was cut short. Any one of the events in ``suspects``
+    being wrong would explain it, and so would any one of the ``misheard`` questions.
     """
-    check_deck_size(record.rules.deck)
-    if record.is_full and seat is None:
-        raise BadInput('a full record has a notepad for each seat; choose a seat or "spectator"')
-    viewer = viewer_of(record, seat)
-    transcript = transcribe(record)
-    if after is not None:
-        transcript = after_question(transcript, after)
-    if record.is_full or not has_a_deal(transcript):
-        insist_on_legal(transcript)
-    if record.is_full:
-        transcript = seen_by(transcript, viewer)
-    evidence = gather(transcript)
-    odds, cards = count_deals(evidence), record.rules.deck.cards
-    if not odds.deals:
-        raise Contradiction(transcript)
-    if transcript.breach:
-        insist_on_legal(transcript)
-    likeliest = sorted(odds.solutions.items(), key=lambda item: (-item[1], item[0]))
-    solutions = {tuple(map(cards.__getitem__, numbers)): count for numbers, count in likeliest}
-    counts = dict(zip(cards, odds.counts, strict=True))
-    return Notepad(viewer, odds.deals, counts, solutions, transcript, evidence)
+
+    def __init__(self, transcript: Transcript) -> None:
+        record = transcript.record
+        evidence = gather(transcript)
+        diagnosis = diagnose(evidence)
+        verdict = kind_with_no_card_to_hide(record)
+        if verdict is None:
+            assert diagnosis.first_conflict, "Z3 found a deal where the count has none"
+            verdict = verdict_on_conflict(record, diagnosis.first_conflict)
+        super().__init__(verdict)
+        self.conflict = cited(diagnosis.core.clues)
+        self.is_smallest = diagnosis.core.is_smallest
+        self.sentences = refutation(evidence, diagnosis.core.clues, Wording(record))
+        self.suspects = diagnosis.suspects
+        self.misheard = diagnosis.misheard

@@ -1,208 +1,326 @@
-"""An order of the cards that keeps few notes half-read at any point.
+"""Unit propagation on cardinality constraints, with a trail that keeps the reason for each step.
 
-A viewer's notes boiled down to what is still open. Every way of counting starts from here.
+In goes a viewer's evidence. Out comes the residual problem (:func:`propagate`) or, for an
+explanation, the steps that decide one cell (:meth:`Propagator.derivation`). As in a SAT solver, the
+trail is an implication graph, and a derivation is the part of it that leads to one step.
+
+Propagation is sound: a cell is set only if every deal that fits agrees, and a constraint is dropped
+only if the cells that are set satisfy it or another implies it. So the residual problem has exactly
+the deals of the evidence. It is not complete: a cell that stays open may still be the same in every
+deal, and only the count tells. The formulas of house rules are not propagated.
+
+The fixed point does not depend on the order in which rules are tried, but the derivations do. A
+rule is tried only when the simpler ones give nothing, so that they read as a player would argue.
 """
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
 
-from numpy.typing import NDArray
-
+from khfs_verify.deduction.constraints import HouseFormula, Quota
 from khfs_verify.deduction.evidence import Evidence
-from khfs_verify.deduction.house_evidence import Keeps
-from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, SolutionIs, SolutionIsNot
+from khfs_verify.deduction.residual import Residual, low_width_order
+
+CardSet = int  # one bit for each card
+_MOST_CLAUSES_COMBINED = 4  # by the pigeonhole rule, which tries every combination
 
 
-def tight_order(cards: Sequence[int], groups: Collection[frozenset[int]]) -> list[int]:
-    """Keeps the cards of each group close together. The cost doubles with each group left open."""
-    unread: dict[int, list[set[int]]] = {card: [] for card in cards}
-    for group in map(set, groups):
-        for card in group:
-            unread[card].append(group)
-    begun: set[int] = set()
-
-    def cost(card: int) -> float:
-        return sum(-1 / len(group) if id(group) in begun else 1 for group in unread[card])
-
-    order: list[int] = []
-    while unread:
-        # Cards in no group come last, where they multiply nothing that is still open.
-        order.append(min(unread, key=lambda card: (not unread[card], cost(card))))
-        for group in unread.pop(order[-1]):
-            group.remove(order[-1])
-            begun.add(id(group))
-    return order
+def propagate(evidence: Evidence) -> Residual | None:
+    """The residual problem, or None on a conflict. A residual problem too may have no deal."""
+    propagator = Propagator(evidence)
+    propagator.run()
+    return None if propagator.conflict else propagator.residual()
 
 
-Clause = tuple[int, frozenset[int]]  # a place, and cards of which it holds at least one
+@lru_cache(maxsize=4096)
+def card_set(cards: tuple[int, ...]) -> CardSet:
+    return sum(1 << card for card in set(cards))
 
 
-@dataclass(frozen=True)
-class Puzzle:
-    """A place is a seat or, after the last seat, the centre. An open card has several, and a
-    card that lies face up has none.
+def members(cards: CardSet) -> list[int]:
+    found = []
+    while cards:
+        lowest = cards & -cards
+        found.append(lowest.bit_length() - 1)
+        cards ^= lowest
+    return found
 
-    ``room`` is how many open cards each seat holds; those in ``one_more`` may hold another.
-    ``clauses`` and ``not_hidden`` (sets of cards that are not all in the centre) speak of open
-    cards only. ``conditions`` are what house rules ask beyond such notes.
+
+class Literals(NamedTuple):
+    """That all these cards are in this place, or that none of them is."""
+
+    place: int
+    cards: CardSet
+    are_there: bool
+
+
+class Rule(Enum):
+    """Why a step holds. The first four are assumptions, and the others inferences."""
+
+    FACE_UP = auto()
+    OWN_HAND = auto()
+    CLUE = auto()
+    SUPPOSITION = auto()
+    AT_LEAST = auto()  # a quota needs every card that is left for it
+    AT_MOST = auto()  # a quota is full
+    LAST_PLACE = auto()  # a card is ruled out of every other place
+    PIGEONHOLE = auto()  # clauses with no card in common take up all the room in a hand
+    CLASH = auto()  # an assumption contradicts an earlier step
+
+
+class Step(NamedTuple):
+    """An entry of the trail: what a rule ``implies`` from its ``antecedents``; None is a conflict.
+
+    ``clues`` has the indices in the evidence of the clues that the step uses directly.
     """
 
-    kinds: tuple[range, ...]
-    places: tuple[frozenset[int], ...]
-    room: tuple[int, ...]
-    clauses: tuple[Clause, ...]
-    not_hidden: tuple[frozenset[int], ...]
-    one_more: frozenset[int] = frozenset()
-    conditions: tuple[Keeps, ...] = ()
+    rule: Rule
+    implies: Literals | None
+    antecedents: tuple[Literals, ...] = ()
+    clues: tuple[int, ...] = ()
+    quota: Quota | None = None
 
-    @property
-    def centre(self) -> int:
-        return len(self.room)
-
-    @cached_property
-    def open_cards(self) -> list[int]:
-        return [card for card, places in enumerate(self.places) if len(places) > 1]
-
-    @cached_property
-    def groups(self) -> list[frozenset[int]]:
-        """The open cards of each note."""
-        kept = (frozenset(note.cards).intersection(self.open_cards) for note in self.conditions)
-        return [*(cards for _, cards in self.clauses), *self.not_hidden, *dict.fromkeys(kept)]
-
-    @property
-    def card_order(self) -> list[int]:
-        """The open cards, with those of each note close together."""
-        fewest_places_first = sorted(self.open_cards, key=lambda card: len(self.places[card]))
-        return tight_order(fewest_places_first, self.groups)
-
-    @property
-    def free_cards(self) -> list[int]:
-        """The open cards that are in no note, and may be in any hand that is not full."""
-        noted = frozenset().union(*self.groups)
-        seats = self.one_more.union(seat for seat, room in enumerate(self.room) if room)
-        return [c for c in self.open_cards if c not in noted and self.places[c] >= seats]
-
-    @property
-    def twins(self) -> list[list[int]]:
-        """Every card, together with those of its kind that nothing known tells it from."""
-        noted = frozenset().union(*self.groups)
-        alike: dict[object, list[int]] = {}
-        for kind in self.kinds:
-            for card in kind:
-                marks = card if card in noted else (kind, self.places[card])
-                alike.setdefault(marks, []).append(card)
-        return list(alike.values())
-
-    @cached_property
-    def candidates(self) -> list[list[int]]:
-        """For each kind, the cards that may be in the centre."""
-        return [[card for card in kind if self.centre in self.places[card]] for kind in self.kinds]
+    def decides(self, place: int, are_there: bool) -> CardSet:
+        """The cards that this step puts in that place, or rules out of it."""
+        if self.implies is None:
+            return 0
+        if self.implies.place == place:
+            return self.implies.cards if self.implies.are_there == are_there else 0
+        return self.implies.cards if self.implies.are_there and not are_there else 0
 
 
-class Tally(NamedTuple):
-    """What a way of counting gives: deals by open card and place, and by solution."""
+class _Pending(NamedTuple):
+    """A quota that may still imply something, and the index of its clue if it has one."""
 
-    counts: NDArray[Any]
-    solutions: dict[tuple[int, ...], int]
-
-
-def puzzle_of(evidence: Evidence) -> Puzzle | None:
-    """None if the notes plainly contradict each other. Otherwise they still may."""
-    return _Pencil(evidence).worked_out()
+    quota: Quota
+    cards: CardSet
+    clues: tuple[int, ...]
 
 
-class _Pencil:
-    """The plain deductions that a player makes by hand, repeated until nothing more follows."""
+class Propagator:
+    """A partial assignment to the cells, and its trail. ``conflict`` is the first one met.
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.kinds, self.centre, self.quotas = evidence.kinds, evidence.centre, evidence.quotas
-        self.places = [set(range(self.centre + 1)) for _ in evidence.deck.cards]
-        self.face_up = evidence.face_up
-        for card in self.face_up:
-            self.places[card].clear()
-        self.clauses: list[Clause] = []
-        self.not_hidden: list[frozenset[int]] = []
-        self.conditions: list[Keeps] = []
-        for note in (*evidence.hand_notes, *(clue.note for clue in evidence.clues)):
-            if isinstance(note, Lacks):
-                for card in note.cards:
-                    self.places[card].discard(note.seat)
-            elif isinstance(note, HoldsOneOf):
-                self.clauses.append((note.seat, frozenset(note.cards)))
-            elif isinstance(note, SolutionIs):
-                self.clauses += [(self.centre, frozenset([card])) for card in note.cards]
-            elif isinstance(note, HidesOneOf):
-                self.clauses.append((self.centre, frozenset(note.cards)))
-            elif isinstance(note, SolutionIsNot):
-                self.not_hidden.append(frozenset(note.cards))
+    ``deal_quotas`` replaces the evidence's own. ``pigeonhole`` adds a rule that shortens
+    explanations, but is too slow for counting.
+    """
+
+    def __init__(
+        self,
+        evidence: Evidence,
+        *,
+        deal_quotas: Iterable[Quota] | None = None,
+        pigeonhole: bool = False,
+    ) -> None:
+        self.evidence = evidence
+        self.trail: list[Step] = []
+        self.conflict: Step | None = None
+        self._places = range(evidence.centre + 1)
+        self._present: list[CardSet] = [0 for _ in self._places]
+        self._absent: list[CardSet] = [0 for _ in self._places]
+        self._deck: CardSet = (1 << len(evidence.deck.cards)) - 1
+        self._unplaced = self._deck & ~card_set(evidence.face_up)
+        self._uses_pigeonhole = pigeonhole
+        if deal_quotas is None:
+            deal_quotas = evidence.deal_quotas
+        self._deal_quotas = [_Pending(quota, card_set(quota.cards), ()) for quota in deal_quotas]
+        self._clue_quotas: list[_Pending] = []
+        self._house_formulas: list[HouseFormula] = []
+        self._assume_cards_in_sight()
+        self._add_clues()
+
+    def _assume_cards_in_sight(self) -> None:
+        evidence = self.evidence
+        for card in evidence.face_up:
+            for place in self._places:
+                self.assume(Quota.none_of(place, (card,)), Rule.FACE_UP)
+        if evidence.owner is not None:
+            others = tuple(members(self._deck & ~card_set(evidence.hand)))
+            self.assume(Quota.all_of(evidence.owner, evidence.hand), Rule.OWN_HAND)
+            self.assume(Quota.none_of(evidence.owner, others), Rule.OWN_HAND)
+
+    def _add_clues(self) -> None:
+        for index, constraint in enumerate(map(self.evidence.constraint, self.evidence.clues)):
+            if isinstance(constraint, HouseFormula):
+                self._house_formulas.append(constraint)
+            elif constraint.most == 0 or constraint.least == len(constraint.cards):
+                self.assume(constraint, Rule.CLUE, (index,))
             else:
-                self.conditions.append(note)
+                self._clue_quotas.append(_Pending(constraint, card_set(constraint.cards), (index,)))
 
-    def worked_out(self) -> Puzzle | None:
-        before = None
-        while before != (now := sum(map(len, self.places))):
-            before = now
-            if not (self._use_clauses() and self._use_guesses() and self._use_quotas()):
-                return None
-        room, one_more = [], set()
-        for seat, _, least, most in self.quotas[: self.centre]:
-            held = self.places.count({seat})
+    def assume(self, quota: Quota, rule: Rule, clues: tuple[int, ...] = ()) -> None:
+        """Take as true a quota that wants all of its cards, or none."""
+        place = quota.place
+        literals = Literals(place, card_set(quota.cards), quota.most > 0)
+        if self.knows(literals):
+            return
+        opposite = self._absent[place] if literals.are_there else self._present[place]
+        self._take(Step(rule, literals, (), clues, quota))
+        if opposite & literals.cards:
+            card = next(1 << card for card in quota.cards if opposite >> card & 1)
+            both = Literals(place, card, True), Literals(place, card, False)
+            self._take(Step(Rule.CLASH, None, both))
+
+    def run(self, goal: Literals | None = None) -> None:
+        """Propagate to the fixed point or a conflict, or until the ``goal`` is known."""
+        while not self.conflict and not (goal and self.knows(goal)):
+            length = len(self.trail)
+            self._clue_quotas = self._propagate_quotas(self._clue_quotas)
+            if len(self.trail) == length:
+                self._place_cards_with_one_place_left()
+            if len(self.trail) == length:
+                self._deal_quotas = self._propagate_quotas(self._deal_quotas)
+            if len(self.trail) == length and self._uses_pigeonhole:
+                for hand in self.evidence.hand_quotas:
+                    self._fill_by_pigeonhole(hand)
+            if len(self.trail) == length:
+                return
+
+    def knows(self, literals: Literals) -> bool:
+        known = self._present if literals.are_there else self._absent
+        return not literals.cards & ~known[literals.place]
+
+    def places_of(self, card: int) -> frozenset[int]:
+        """The places that are not ruled out."""
+        return frozenset([place for place in self._places if not self._absent[place] >> card & 1])
+
+    def _open_in(self, place: int) -> CardSet:
+        return self._deck & ~self._present[place] & ~self._absent[place]
+
+    def _take(self, step: Step) -> None:
+        """Add a step to the trail. A card that is put in one place is ruled out of the others."""
+        self.trail.append(step)
+        if step.implies is None:
+            self.conflict = self.conflict or step
+            return
+        place, cards, are_there = step.implies
+        if not are_there:
+            self._absent[place] |= cards
+            return
+        self._present[place] |= cards
+        self._unplaced &= ~cards
+        for other in self._places:
+            if other != place:
+                self._absent[other] |= cards
+
+    def _propagate_quotas(self, pending: list[_Pending]) -> list[_Pending]:
+        """Try each quota once. Returns those that are still neither satisfied nor broken."""
+        still_pending = []
+        for each in pending:
+            quota, cards, clues = each
+            place, _, least, most = quota
+            present = cards & self._present[place]
+            absent = cards & self._absent[place]
+            undecided = cards & ~present & ~absent
+            certain = present.bit_count()
+            possible = certain + undecided.bit_count()
+            if least <= certain and possible <= most:
+                continue
+            if certain >= most and possible > most:
+                implied = Literals(place, undecided, False) if certain == most else None
+                antecedent = Literals(place, present, True)
+                self._take(Step(Rule.AT_MOST, implied, (antecedent,), clues, quota))
+            elif possible <= least:
+                implied = Literals(place, undecided, True) if possible == least else None
+                antecedent = Literals(place, absent, False)
+                self._take(Step(Rule.AT_LEAST, implied, (antecedent,), clues, quota))
+            else:
+                still_pending.append(each)
+        return still_pending
+
+    def _place_cards_with_one_place_left(self) -> None:
+        in_one_or_more = in_two_or_more = 0
+        for absent in self._absent:
+            in_two_or_more |= in_one_or_more & ~absent
+            in_one_or_more |= ~absent
+        for card in members(self._unplaced & ~in_two_or_more):
+            implied = None
+            ruled_out = []
+            for place in self._places:
+                if self._absent[place] >> card & 1:
+                    ruled_out.append(Literals(place, 1 << card, False))
+                else:
+                    implied = Literals(place, 1 << card, True)
+            self._take(Step(Rule.LAST_PLACE, implied, tuple(ruled_out)))
+
+    def _fill_by_pigeonhole(self, hand: Quota) -> None:
+        """If n disjoint clauses share a hand's room for n more cards, no other card is in it."""
+        seat = hand.place
+        held = self._present[seat]
+        room = hand.most - held.bit_count()
+        if not 0 < room <= _MOST_CLAUSES_COMBINED:
+            return
+        clauses = [each for each in self._clue_quotas if each.quota.place == seat]
+        clauses = [each for each in clauses if each.quota.least and not each.cards & held]
+        for some in combinations(clauses, room):
+            undecided = self._open_in(seat)
+            named = 0
+            for clause in some:
+                named |= clause.cards
+            sizes = sum((clause.cards & undecided).bit_count() for clause in some)
+            are_disjoint = sizes == (named & undecided).bit_count()
+            if are_disjoint and undecided & ~named:
+                implied = Literals(seat, undecided & ~named, False)
+                antecedents = Literals(seat, held, True), Literals(seat, named & ~undecided, False)
+                clues = tuple(index for clause in some for index in clause.clues)
+                self._take(Step(Rule.PIGEONHOLE, implied, antecedents, clues))
+
+    def derivation(self, literals: Sequence[Literals]) -> list[Step]:
+        """The steps that lead to these known literals, in the order of the trail."""
+        needed: set[int] = set()
+        unexplained = list(literals)
+        for place, cards, are_there in unexplained:
+            for index, step in enumerate(self.trail):
+                if not cards:
+                    break
+                decided = cards & step.decides(place, are_there)
+                cards &= ~decided  # a cell's reason is the first step that set it
+                if decided and index not in needed:
+                    needed.add(index)
+                    unexplained += step.antecedents
+        return [self.trail[index] for index in sorted(needed)]
+
+    def refutation(self) -> list[Step]:
+        """The steps that lead to the conflict, and then the conflict; none if there is none."""
+        if self.conflict is None:
+            return []
+        return [*self.derivation(self.conflict.antecedents), self.conflict]
+
+    def residual(self) -> Residual:
+        """What is left to decide. Call it at a fixed point without a conflict."""
+        room = []
+        one_more = set()
+        for seat, _, least, most in self.evidence.hand_quotas:
+            held = self._present[seat].bit_count()
             room.append(max(0, least - held))
-            if most - held > room[-1]:
+            if held + room[seat] < most:
                 one_more.add(seat)
-        clauses = dict.fromkeys(self.clauses)
-        strongest = [
-            (seat, cards)
-            for seat, cards in clauses
-            if not any(seat == other and fewer < cards for other, fewer in clauses)
+        # A clue's quota that is still pending wants some of its cards, or forbids them all.
+        clauses: dict[tuple[int, CardSet], None] = {}
+        not_hidden: dict[CardSet, None] = {}
+        for quota, cards, _ in self._clue_quotas:
+            if quota.least:
+                clauses[quota.place, cards & self._open_in(quota.place)] = None
+            else:
+                not_hidden[cards & self._open_in(quota.place)] = None
+        not_subsumed = [
+            (place, frozenset(members(cards)))
+            for place, cards in clauses
+            if not any(at == place and some != cards and not some & ~cards for at, some in clauses)
         ]
-        places = tuple(map(frozenset, self.places))
-        notes = tuple(strongest), tuple(dict.fromkeys(self.not_hidden))
-        return Puzzle(
-            self.kinds,
-            places,
-            tuple(room),
-            *notes,
-            frozenset(one_more),
-            tuple(dict.fromkeys(self.conditions)),
+        return Residual(
+            kinds=self.evidence.kinds,
+            places=tuple(map(self.places_of, range(len(self.evidence.deck.cards)))),
+            room=tuple(room),
+            clauses=tuple(not_subsumed),
+            not_hidden=tuple(frozenset(members(cards)) for cards in not_hidden),
+            one_more=frozenset(one_more),
+            conditions=tuple(dict.fromkeys(self._house_formulas)),
         )
 
-    def _use_clauses(self) -> bool:
-        waiting, self.clauses = self.clauses, []
-        for seat, cards in waiting:
-            possible = [card for card in cards if seat in self.places[card]]
-            if len(possible) == 1:
-                self.places[possible[0]] = {seat}
-            elif not possible:
-                return False
-            elif all(len(self.places[card]) > 1 for card in possible):
-                self.clauses.append((seat, frozenset(possible)))
-        return True
 
-    def _use_guesses(self) -> bool:
-        waiting, self.not_hidden = self.not_hidden, []
-        for guess in waiting:
-            if all(self.centre in self.places[card] for card in guess):
-                doubtful = [card for card in guess if len(self.places[card]) > 1]
-                if len(doubtful) == 1:
-                    self.places[doubtful[0]].remove(self.centre)
-                elif not doubtful:
-                    return False
-                else:
-                    self.not_hidden.append(frozenset(doubtful))
-        return True
-
-    def _use_quotas(self) -> bool:
-        for place, cards, least, most in self.quotas:
-            possible = [
-                places for places in self.places[cards.start : cards.stop] if place in places
-            ]
-            doubtful = [places for places in possible if len(places) > 1]
-            held = len(possible) - len(doubtful)
-            if held > most or len(possible) < least:
-                return False
-            for places in doubtful if held == most or len(possible) == least else ():
-                places -= {place} if held == most else places - {place}
-        return self.places.count(set()) == len(self.face_up)
+# Former names, which other packages still import.
+Puzzle = Residual
+puzzle_of = propagate
+tight_order = low_width_order

@@ -1,102 +1,191 @@
-"""Cards, places and clues in a player's words."""
+"""Cells, clues and the steps of propagation, as sentences for a player."""
 
 from collections.abc import Iterable
 
-from khfs_ref import Accusation, Ask, Fact, Pass, Record, Show
-from khfs_ref.errors import listed, printable
+from khfs_ref import Accusation, Ask, Fact, Pass, Show
+from khfs_ref.errors import printable
 from khfs_ref.records.referee import Entry
 from khfs_verify.bridge import card_numbers
-from khfs_verify.deduction.evidence import THE_DEAL, AnyNote, Clue
-from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, SolutionIs, SolutionIsNot
+from khfs_verify.deduction.constraints import Constraint, HouseFormula, Quota, constraint_of
+from khfs_verify.deduction.evidence import THE_DEAL, Clue, Evidence
+from khfs_verify.deduction.propagation import Literals, Rule, Step, members
+from khfs_verify.games.names import Names
 
 
-class Wording:
-    """Everything that it returns is safe to print."""
+class Wording(Names):
+    """The sentences for one record. All that it returns is safe to print."""
 
-    def __init__(self, record: Record) -> None:
-        self.record = record
-        self.centre = record.players
-        self._names = list(map(printable, record.rules.deck.cards))
-
-    def seat(self, seat: int) -> str:
-        return self.record.name_of(seat)
-
-    def cards(self, cards: Iterable[int], conjunction: str = "and") -> str:
-        return listed([self._names[card] for card in sorted(cards)] or ["no card"], conjunction)
-
-    def kind(self, kind: int) -> str:
-        return printable(self.record.rules.deck.kind_names[kind])
+    @property
+    def centre(self) -> int:
+        return self.record.players
 
     def place(self, entry: Entry) -> str:
+        """Where a reader finds this entry in the record."""
         return self.record.place_of(entry.cited)
 
+    def cell(self, card: int, place: int, is_there: bool) -> str:
+        return self._lies(self.cards([card]), place, is_there)
+
     def is_at(self, card: int, place: int) -> str:
-        if place == self.centre:
-            return f"{self.cards([card])} is in the centre"
-        return f"{self.seat(place)} holds {self.cards([card])}"
+        return self.cell(card, place, True)
 
     def is_not_at(self, card: int, place: int) -> str:
+        return self.cell(card, place, False)
+
+    def _lies(self, cards: str, place: int, is_there: bool) -> str:
         if place == self.centre:
-            return f"{self.cards([card])} is not in the centre"
-        return f"{self.seat(place)} does not hold {self.cards([card])}"
+            return f"{cards} {'is' if is_there else 'is not'} in the centre"
+        return f"{self.seat(place)} {'holds' if is_there else 'does not hold'} {cards}"
+
+    # Clues
 
     def clue(self, clue: Clue) -> str:
-        """What happened and what it means, after the event's place in the record."""
-        entry = clue.entry
-        if entry is THE_DEAL:
-            return f"At the deal, {self._happened(clue)}."
-        return (
-            f"{'By' if _is_earlier(entry) else 'At'} {self.place(entry)}, {self._happened(clue)}."
-        )
+        """When the clue's event happened, what it was, and what it means."""
+        if clue.entry is THE_DEAL:
+            when = "At the deal"
+        elif _is_before_its_citation(clue.entry):
+            when = f"By {self.place(clue.entry)}"
+        else:
+            when = f"At {self.place(clue.entry)}"
+        return f"{when}, {self._event(clue, constraint_of(clue.note, self.centre))}."
 
-    def _happened(self, clue: Clue) -> str:
-        event, cards = clue.entry.event, clue.note.cards
+    def _event(self, clue: Clue, constraint: Constraint) -> str:
+        kept = f'the house rule "{printable(clue.house or "")}" was kept'
+        if isinstance(constraint, HouseFormula):
+            return f"{kept}, which only some deals allow"
+        event = clue.entry.event
+        all_cards = self.cards(constraint.cards)
+        any_card = self.cards(constraint.cards, "or")
         if clue.house is not None:
-            return f'the house rule "{printable(clue.house)}" was kept, {self._so(clue.note)}'
+            return f"{kept}, so {self._lies(any_card, constraint.place, constraint.least > 0)}"
         if isinstance(event, Fact):
-            return self._found(event, cards)
+            found = "was found to" if event.holds else "was found not to"
+            if event.player is None:
+                return f"{any_card} {found} be in the centre"
+            return f"{self.seat(event.player)} {found} hold {any_card}"
+        if isinstance(event, Accusation):
+            return self._accusation(event, constraint)
         who = self.seat(event.player)
         asked = clue.question.event if clue.question else None
         asker = self.seat(asked.player) if isinstance(asked, Ask) else "the asker"
-        match event:
-            case Pass():
-                passed = "had passed" if _is_earlier(clue.entry) else "passed"
-                none = "neither" if len(cards) == 2 else "none of them"
-                return f"{who} {passed} when {asker} asked for {self.cards(cards)}, so holds {none}"
-            case Show(card=None):
-                showed = "owes" if clue.entry.implied else "showed"
-                return f"{who} {showed} {asker} a card, so holds {self.cards(cards, 'or')}"
-            case Show():
-                return f"{who} showed {self.cards(cards)}"
-            case Accusation(hand=tuple(hand)) if isinstance(clue.note, HoldsOneOf | Lacks):
-                whole = self.cards(card_numbers(self.record.rules.deck, hand))
-                return f"{who} guessed wrongly and revealed a hand of {whole}"
-            case Accusation(correct=False) if isinstance(clue.note, SolutionIs):
-                return f"{who} saw {self.cards(cards)} in the centre"
-        if isinstance(clue.note, SolutionIs):
-            return f"{who} rightly guessed {self.cards(cards)}"
-        return f"{who} wrongly guessed {self.cards(cards)}, so they are not all in the centre"
+        if isinstance(event, Pass):
+            passed = "had passed" if _is_before_its_citation(clue.entry) else "passed"
+            none = "neither" if len(constraint.cards) == 2 else "none of them"
+            return f"{who} {passed} when {asker} asked for {all_cards}, so holds {none}"
+        if isinstance(event, Show) and event.card is None:
+            showed = "owes" if clue.entry.implied else "showed"
+            return f"{who} {showed} {asker} a card, so holds {any_card}"
+        return f"{who} showed {all_cards}"
 
-    def _found(self, fact: Fact, cards: tuple[int, ...]) -> str:
-        found, some = f"was found {'' if fact.holds else 'not '}to", self.cards(cards, "or")
-        if fact.player is None:
-            return f"{some} {found} be in the centre"
-        return f"{self.seat(fact.player)} {found} hold {some}"
+    def _accusation(self, event: Accusation, quota: Quota) -> str:
+        who = self.seat(event.player)
+        if quota.place != self.centre:
+            hand = self.cards(card_numbers(self.deck, event.hand or ()))
+            return f"{who} guessed wrongly and revealed a hand of {hand}"
+        cards = self.cards(quota.cards)
+        if not quota.least:
+            return f"{who} wrongly guessed {cards}, so they are not all in the centre"
+        if event.correct:
+            return f"{who} rightly guessed {cards}"
+        return f"{who} saw {cards} in the centre"
 
-    def _so(self, note: AnyNote) -> str:
-        some = self.cards(note.cards, "or")
-        match note:
-            case Lacks(seat):
-                return f"so {self.seat(seat)} does not hold {some}"
-            case HoldsOneOf(seat):
-                return f"so {self.seat(seat)} holds {some}"
-            case HidesOneOf():
-                return f"so {some} is in the centre"
-            case SolutionIsNot():
-                return f"so {some} is not in the centre"
-        return "which only some deals allow"
+    # Steps of propagation
+
+    def steps(self, steps: Iterable[Step], evidence: Evidence) -> list[str]:
+        """A sentence for each step, except those that only assume a clue."""
+        return [self._step(step, evidence) for step in steps if step.rule is not Rule.CLUE]
+
+    def _step(self, step: Step, evidence: Evidence) -> str:
+        if step.implies is None:
+            return f"Then {self._conflict(step, evidence)}."
+        place, cards, are_there = step.implies
+        named = self._card_set(step.implies)
+        match step.rule:
+            case Rule.FACE_UP:
+                return f"{named} lies face up."
+            case Rule.OWN_HAND:
+                return f"The hand of {self.seat(place)} is {self.cards(evidence.hand)}."
+            case Rule.SUPPOSITION:
+                return f"Suppose that {self._lies(named, place, are_there)}."
+            case Rule.AT_MOST:
+                held = self._card_set(step.antecedents[0])
+                return f"With {held} {self._no_room_left(step, evidence)}."
+            case Rule.PIGEONHOLE:
+                contents = self._contents_of_a_full_hand(step, evidence)
+                return f"The hand of {self.seat(place)} is full with these: {contents}."
+        is_one = cards.bit_count() == 1
+        found = self._lies(named, place, True) if is_one else f"that hand has {named}"
+        if step.rule is Rule.LAST_PLACE:
+            return f"Every other place is ruled out for {named}, so {found}."
+        return f"{self._no_choice_left(step, evidence)}, so {found}."
+
+    def _no_room_left(self, step: Step, evidence: Evidence) -> str:
+        assert step.quota
+        if step.clues:
+            return f"in the centre, the rest of {self.cards(step.quota.cards)} is not"
+        if step.quota.place == self.centre:
+            return f"in the centre, every other {self._dealt_out(step.quota, evidence)}"
+        return f"the hand of {self.seat(step.quota.place)} is full, so it has nothing else"
+
+    def _no_choice_left(self, step: Step, evidence: Evidence) -> str:
+        assert step.quota
+        who = self._holder(step.quota.place)
+        if step.clues:
+            return f"Of {self.cards(step.quota.cards)}, all but one are ruled out for {who}"
+        if step.quota.place == self.centre:
+            return f"Every other {self._dealt_out(step.quota, evidence)}"
+        return f"Only {step.quota.least} cards are left that {who} could hold"
+
+    def _contents_of_a_full_hand(self, step: Step, evidence: Evidence) -> str:
+        held, ruled_out = (members(each.cards) for each in step.antecedents)
+        parts = [self.cards([card]) for card in held]
+        for index in step.clues:
+            clause = evidence.constraint(evidence.clues[index])
+            parts.append(self.cards([c for c in clause.cards if c not in ruled_out], "or"))
+        return "; ".join(parts)
+
+    def _conflict(self, step: Step, evidence: Evidence) -> str:
+        first = step.antecedents[0]
+        if step.rule is Rule.CLASH:
+            said = self._lies(self._card_set(first), first.place, True)
+            return f"it is both true and false that {said}"
+        if step.rule is Rule.LAST_PLACE:
+            return f"no place is left for {self._card_set(first)}"
+        quota = step.quota
+        assert quota
+        who = self._holder(quota.place)
+        has_too_many = step.rule is Rule.AT_MOST
+        if step.clues:
+            if has_too_many:
+                return f"{self.cards(quota.cards)} are all hidden"
+            clue = evidence.clues[step.clues[0]]
+            is_show = isinstance(clue.entry.event, Show) and clue.house is None
+            lacks = "had no card to show" if is_show else "has none"
+            return f"{who} {lacks} of {self.cards(quota.cards)}"
+        if quota.place == self.centre:
+            if has_too_many:
+                return f"more than one {self._kind_of(quota)} is in the centre"
+            return f"no {self._kind_of(quota)} is left for the centre"
+        if has_too_many:
+            return f"{who} holds more than {quota.most} cards"
+        return f"too few cards are left for {who}"
+
+    def _card_set(self, literals: Literals) -> str:
+        return self.cards(members(literals.cards))
+
+    def _holder(self, place: int) -> str:
+        return "the centre" if place == self.centre else self.seat(place)
+
+    def _kind_of(self, quota: Quota) -> str:
+        """The name of the kind that a quota of the centre is about."""
+        card = self.deck.cards[quota.cards[0]]
+        return self.kind(next(n for n, cards in enumerate(self.deck.kinds) if card in cards))
+
+    def _dealt_out(self, quota: Quota, evidence: Evidence) -> str:
+        where = "in a hand or face up" if evidence.face_up else "in a hand"
+        return f"{self._kind_of(quota)} is {where}"
 
 
-def _is_earlier(entry: Entry) -> bool:
-    """Whether it was left out, and happened before the event that is cited for it."""
+def _is_before_its_citation(entry: Entry) -> bool:
+    """Whether this is an unwritten pass, which came before the answer that is cited for it."""
     return entry.implied and entry.question is None

@@ -1,109 +1,110 @@
-"""Which cells of a notepad need a kind of reasoning: those that stay open without it."""
+"""Which cells of a notepad need a given kind of reasoning, found by ablation.
 
-from collections.abc import Callable
+The cells that are still possible are worked out twice: with all the evidence, and without the clues
+or quotas that this kind of reasoning uses. Those that only the second leaves possible need it. Most
+kinds are judged by unit propagation, which is what a player does by hand. The last two are those
+that propagation cannot do, so they are judged by the exact count.
+"""
+
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import product
 
 from khfs_ref import Accusation, Pass, Show
+from khfs_verify.deduction.constraints import Quota
 from khfs_verify.deduction.counting.model_counting import count_deals
-from khfs_verify.deduction.evidence import Clue, Evidence, Quota
-from khfs_verify.deduction.propagation import puzzle_of
-from khfs_verify.model.notepad import HoldsOneOf, Lacks, SolutionIs, SolutionIsNot
+from khfs_verify.deduction.evidence import Clue, Evidence
+from khfs_verify.deduction.propagation import Propagator
+from khfs_verify.model.notepad import SolutionIs, SolutionIsNot
 
 Cells = set[tuple[int, int]]  # cards with places
 
 
-def is_unseen_show(clue: Clue) -> bool:
+def _is_seen_show(clue: Clue) -> bool:
+    return isinstance(clue.entry.event, Show) and clue.entry.event.card is not None
+
+
+def _is_unseen_show(clue: Clue) -> bool:
     return isinstance(clue.entry.event, Show) and clue.entry.event.card is None
 
 
-def _from_a_guess(*notes: type) -> Callable[[Clue], bool]:
-    return lambda clue: isinstance(clue.entry.event, Accusation) and isinstance(clue.note, notes)
+def _is_pass(clue: Clue) -> bool:
+    return isinstance(clue.entry.event, Pass)
+
+
+def _is_look_at_the_centre(clue: Clue) -> bool:
+    return isinstance(clue.entry.event, Accusation) and isinstance(clue.note, SolutionIs)
+
+
+def _is_revealed_hand(clue: Clue) -> bool:
+    return clue.rule == "VIEW-9"
 
 
 def _is_anothers_wrong_guess(clue: Clue) -> bool:
-    return (
-        isinstance(guess := clue.entry.event, Accusation)
-        and guess.solution is None
-        and isinstance(clue.note, SolutionIsNot)
-    )
+    event = clue.entry.event
+    is_anothers = isinstance(event, Accusation) and event.solution is None
+    return is_anothers and isinstance(clue.note, SolutionIsNot)
 
 
 # The clues without which a kind of reasoning has nothing to work on.
 CLUES_FOR: dict[str, Callable[[Clue], bool]] = {
-    "seen-cards": lambda clue: isinstance(clue.entry.event, Show) and not is_unseen_show(clue),
-    "passes": lambda clue: isinstance(clue.entry.event, Pass),
-    "own-look": _from_a_guess(SolutionIs),
-    "revealed-hands": _from_a_guess(HoldsOneOf, Lacks),
+    "seen-cards": _is_seen_show,
+    "passes": _is_pass,
+    "own-look": _is_look_at_the_centre,
+    "revealed-hands": _is_revealed_hand,
     "wrong-guesses": _is_anothers_wrong_guess,
-    **dict.fromkeys(("unseen-shows", "old-shows", "shows-together"), is_unseen_show),
+    "unseen-shows": _is_unseen_show,
+    "old-shows": _is_unseen_show,
+    "shows-together": _is_unseen_show,
 }
 
 
 def cells_needing(reasoning: str, evidence: Evidence) -> Cells:
-    """The cells that no deal allows, but that a notepad would leave open without it."""
-    plain = _by_pencil(evidence)
+    """The cells that no deal allows, but that a notepad without this reasoning leaves possible."""
+    possible = _by_propagation(evidence)
     match reasoning:
         case "start":
-            every = {
-                (c, p) for c in range(len(evidence.deck.cards)) for p in range(evidence.centre + 1)
-            }
-            return every - _by_pencil(_Uncounted(**vars(replace(evidence, clues=()))))
+            every_cell = set(product(range(len(evidence.deck.cards)), range(evidence.centre + 1)))
+            return every_cell - _by_propagation(replace(evidence, clues=()), deal_quotas=())
         case "centre":
-            return _by_pencil(_AnyCentre(**vars(evidence))) - plain
+            return _by_propagation(evidence, evidence.hand_quotas) - possible
         case "hand-sizes":
-            return _by_pencil(_AnyHands(**vars(evidence))) - plain
+            return _by_propagation(evidence, evidence.centre_quotas) - possible
         case "old-shows":
-            return _by_pencil(_forgetful(evidence)) - plain
+            return _by_propagation(_without_old_shows(evidence)) - possible
         case "shows-together":
-            missed = plain - _exactly(evidence)
-            return missed and missed & _exactly(_without(is_unseen_show, evidence))
+            missed = possible - _by_counting(evidence)
+            return missed & _by_counting(_without(_is_unseen_show, evidence)) if missed else set()
         case "hands-together":
-            return plain - _exactly(_without(is_unseen_show, evidence))
-    return _by_pencil(_without(CLUES_FOR[reasoning], evidence)) - plain
+            return possible - _by_counting(_without(_is_unseen_show, evidence))
+    return _by_propagation(_without(CLUES_FOR[reasoning], evidence)) - possible
 
 
-def _by_pencil(evidence: Evidence) -> Cells:
-    puzzle = puzzle_of(evidence)
-    assert puzzle, "the real deal fits"
-    return {(card, place) for card, places in enumerate(puzzle.places) for place in places}
+def _by_propagation(evidence: Evidence, deal_quotas: Iterable[Quota] | None = None) -> Cells:
+    propagator = Propagator(evidence, deal_quotas=deal_quotas)
+    propagator.run()
+    assert not propagator.conflict, "the real deal fits"
+    cards = range(len(evidence.deck.cards))
+    return {(card, place) for card in cards for place in propagator.places_of(card)}
 
 
-def _exactly(evidence: Evidence) -> Cells:
-    counts = enumerate(count_deals(evidence).counts)
-    return {(card, place) for card, row in counts for place, deals in enumerate(row) if deals}
+def _by_counting(evidence: Evidence) -> Cells:
+    rows = enumerate(count_deals(evidence).counts)
+    return {(card, place) for card, row in rows for place, deals in enumerate(row) if deals}
 
 
 def _without(is_dropped: Callable[[Clue], bool], evidence: Evidence) -> Evidence:
     return replace(evidence, clues=tuple(clue for clue in evidence.clues if not is_dropped(clue)))
 
 
-def _forgetful(evidence: Evidence) -> Evidence:
-    """With only the unseen shows that gave a card away on the spot."""
+def _without_old_shows(evidence: Evidence) -> Evidence:
+    """Keep an unseen show only if it gave a card away at the time."""
     kept: tuple[Clue, ...] = ()
     for clue in evidence.clues:
-        if is_unseen_show(clue):
-            cells = _by_pencil(replace(evidence, clues=kept))
-            if sum((card, clue.entry.event.player) in cells for card in clue.note.cards) > 1:
+        if _is_unseen_show(clue):
+            cells = _by_propagation(replace(evidence, clues=kept))
+            seat = clue.entry.event.player
+            if len([card for card in clue.note.cards if (card, seat) in cells]) > 1:
                 continue
         kept += (clue,)
     return replace(evidence, clues=kept)
-
-
-class _AnyCentre(Evidence):
-    @property
-    def quotas(self) -> list[Quota]:
-        return [_lifted(q) if q.place == self.centre else q for q in super().quotas]
-
-
-class _AnyHands(Evidence):
-    @property
-    def quotas(self) -> list[Quota]:
-        return [q if q.place in (self.centre, self.owner) else _lifted(q) for q in super().quotas]
-
-
-class _Uncounted(_AnyCentre, _AnyHands):
-    """Knows only the size of its own hand."""
-
-
-def _lifted(quota: Quota) -> Quota:
-    return quota._replace(least=0, most=len(quota.cards))

@@ -1,6 +1,9 @@
-"""The house rules that no plain note can say, as a machine that reads a deal card by card.
+"""The formulas of house rules as a deterministic automaton that reads a deal card by card.
 
-Their decision diagram has the cards in the trellis's order, so its nodes are the machine's states.
+Their conjunction is built as a BDD, with the cards in the order of the layered graph. The cards
+that were shown or guessed unseen are quantified out, so a deal counts once however many choices of
+them fit. A state is the cofactor that is left after the cards so far. BDDs are canonical, so equal
+cofactors are one state, and a deal ends in "true" exactly if it keeps the rules.
 """
 
 from collections.abc import Sequence
@@ -10,53 +13,79 @@ import numpy as np
 from numpy.typing import NDArray
 from oxidd.util import BooleanOperator
 
-from khfs_verify.deduction.propagation import Puzzle
+from khfs_verify.deduction.residual import Residual
 from khfs_verify.formulas.syntax import At, Formula, Picked, conjunction, subformulas
 from khfs_verify.formulas.to_bdd import to_bdd
 from khfs_verify.solvers.bdd import Diagrams, Set
 
 Transitions = dict[int, NDArray[np.int64]]
+_REJECT = -1
 
 
-def transitions(puzzle: Puzzle, order: Sequence[int]) -> Transitions | None:
-    """For each card that matters, the next state by place and state; -1 if the rules are broken.
+def transitions(residual: Residual, order: Sequence[int]) -> Transitions | None:
+    """For each card that the formulas mention, the next state by place and state.
 
-    The first state is 0. None if they are broken wherever the cards are.
+    The first state is 0, and a negative one rejects. None if no placing keeps the rules.
     """
     diagrams = Diagrams()
-    return diagrams.run(partial(_transitions, diagrams, puzzle, order))
+    return diagrams.run(partial(_transitions, diagrams, residual, order))
 
 
-def _transitions(diagrams: Diagrams, puzzle: Puzzle, order: Sequence[int]) -> Transitions | None:
-    formula = conjunction(note.formula for note in puzzle.conditions)
-    picks = [part for part in subformulas(formula) if isinstance(part, Picked)]
-    picked: dict[Formula, Set] = {}
-    at: dict[tuple[int, int], Set] = {}
-    variables = {}
-    for card in [*(card for card in range(len(puzzle.places)) if card not in order), *order]:
-        # A card is at the first of its places whose variable is true, or else at the last.
-        places, none_before = sorted(puzzle.places[card]), diagrams.everything
-        variables[card] = diagrams.variables(max(0, len(places) - 1))
-        for place, variable in zip(places, [*variables[card], diagrams.everything], strict=False):
-            at[card, place], none_before = none_before & variable, none_before & ~variable
-        own = [pick for pick in picks if pick.card == card]
-        picked.update(zip(own, diagrams.variables(len(own)), strict=True))
-
-    def leaf(atom: Formula) -> Set:
-        if not isinstance(atom, At):
-            return picked[atom]
-        place = puzzle.centre if atom.seat is None else atom.seat
-        return at.get((atom.card, place), diagrams.nothing)
-
-    states = [to_bdd(diagrams, formula, leaf).exists(diagrams.cube(picked.values()))]
-    if not states[0].satisfiable():
+def _transitions(
+    diagrams: Diagrams, residual: Residual, order: Sequence[int]
+) -> Transitions | None:
+    formula = conjunction(each.formula for each in residual.conditions)
+    encoding = _Encoding(diagrams, residual, order, formula)
+    kept = to_bdd(diagrams, formula, encoding.atom).exists(diagrams.cube(encoding.picked.values()))
+    if not kept.satisfiable():
         return None
-    tables, mentioned = {}, {card for note in puzzle.conditions for card in note.cards}
-    for card in filter(mentioned.__contains__, order):
-        read, numbers, rows = diagrams.cube(variables[card]), {diagrams.nothing: -1}, []
-        for place in sorted(puzzle.places[card]):
+    mentioned = {card for each in residual.conditions for card in each.cards}
+    states = [kept]
+    tables = {}
+    for card in (card for card in order if card in mentioned):
+        variables = diagrams.cube(encoding.variables[card])
+        numbers: dict[Set, int] = {}
+        rows = []
+        for place in sorted(residual.places[card]):
             diagrams.checkpoint()
-            left = (s.apply_exists(BooleanOperator.AND, at[card, place], read) for s in states)
-            rows.append([numbers.setdefault(state, len(numbers) - 1) for state in left])
-        tables[card], states = np.array(rows, np.int64), list(numbers)[1:]
+            row = []
+            for state in states:
+                rest = state.apply_exists(BooleanOperator.AND, encoding.at[card, place], variables)
+                is_false = rest == diagrams.nothing
+                row.append(_REJECT if is_false else numbers.setdefault(rest, len(numbers)))
+            rows.append(row)
+        tables[card] = np.array(rows, np.int64)
+        states = list(numbers)
     return tables
+
+
+class _Encoding:
+    """The BDD variables. A card is at the first of its places whose variable is true, or else at
+    the last. The variables of the ``Picked`` atoms of a card come just after its own."""
+
+    def __init__(
+        self, diagrams: Diagrams, residual: Residual, order: Sequence[int], formula: Formula
+    ) -> None:
+        self._nothing = diagrams.nothing
+        self._centre = residual.centre
+        self.variables: dict[int, list[Set]] = {}
+        self.at: dict[tuple[int, int], Set] = {}
+        self.picked: dict[Formula, Set] = {}
+        picks = [part for part in subformulas(formula) if isinstance(part, Picked)]
+        without_layers = [card for card in range(len(residual.places)) if card not in order]
+        for card in [*without_layers, *order]:
+            places = sorted(residual.places[card])
+            variables = diagrams.variables(max(0, len(places) - 1))
+            self.variables[card] = variables
+            none_before = diagrams.everything
+            for place, variable in zip(places, [*variables, diagrams.everything], strict=False):
+                self.at[card, place] = none_before & variable
+                none_before &= ~variable
+            own = [pick for pick in picks if pick.card == card]
+            self.picked.update(zip(own, diagrams.variables(len(own)), strict=True))
+
+    def atom(self, atom: Formula) -> Set:
+        if not isinstance(atom, At):
+            return self.picked[atom]
+        place = self._centre if atom.seat is None else atom.seat
+        return self.at.get((atom.card, place), self._nothing)

@@ -1,8 +1,14 @@
-"""For every solution and every question at once, how many deals put the named cards where.
+"""Joint counts for advice: the deals by solution and by the places of a question's cards.
 
-A path through the trellis picks up *marks*: for each kind, the card that it hides, and a named card
-with its place. Paths are carried from the start with the first half of their named marks, and from
-the end with the second half. They meet at the middle one, in a product of matrices.
+One pass gives them for every question at once. A path through the graph of ``layered_dp`` is
+labelled, for each kind, with the card that it hides, and with one named card and its place. A table
+over all those labels at every node would be too large, so the passes meet in the middle. Take a
+question's cards in the order of the layers. The forward pass carries the labels of those before the
+middle one, and the backward pass those after it. At each edge of the middle card, a product of two
+matrices joins them. A question has one middle card, so it counts each deal once.
+
+The counts are floats, since only their ratios are used. Nothing is subtracted, so the relative
+error stays near the machine's precision, and a count is 0 exactly if no deal fits.
 """
 
 from collections import defaultdict
@@ -12,35 +18,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from khfs_verify.deduction.answers import Array
-from khfs_verify.deduction.counting.layered_dp import Budget, Layer, build
-from khfs_verify.deduction.propagation import Puzzle
+from khfs_verify.deduction.counting.layered_dp import NO_EDGE, Array, Layer, WorkBudget, build_graph
+from khfs_verify.deduction.residual import Residual
 
 Kinds = frozenset[int]
+Cell = tuple[int, int]  # a card and a place
 
 
 class Joint(NamedTuple):
     """``deals`` has an axis for the hidden card of each kind, and then one for its named card.
 
-    The first are indexed as ``hidden`` is; the others as ``named``, by card and place.
+    ``hidden`` and ``named`` have the labels along those axes.
     """
 
     deals: Array
     hidden: list[list[int]]
-    named: list[list[tuple[int, int]]]
-
-
-class _Paths(NamedTuple):
-    """A row for each node, and a column for each set of marks. ``cells`` has each one's index."""
-
-    values: Array
-    cells: Array
+    named: list[list[Cell]]
 
 
 class _Edges(NamedTuple):
-    """One place of a layer's card, from the nodes that have hidden the kinds ``before``.
+    """The edges of one layer that put its card in one place, from the nodes that have hidden the
+    kinds ``before``. Nodes are numbered among those that have hidden the same kinds.
 
-    ``hides`` and ``names`` are its marks, as terms of an index; ``names`` is None if it has none.
+    A label is kept as its offset in the flattened ``Joint.deals``, so that labels combine by
+    addition. ``named_offset`` is None if no question names the card.
     """
 
     kind: int
@@ -48,127 +49,170 @@ class _Edges(NamedTuple):
     after: Kinds
     sources: Array
     targets: Array
-    widths: tuple[int, int]
-    hides: int
-    names: int | None
+    source_width: int
+    target_width: int
+    hidden_offset: int
+    named_offset: int | None
 
 
-# By the kinds that a node has hidden, and the kinds that a path has named.
-_Front = dict[tuple[Kinds, Kinds], _Paths]
+class _Paths(NamedTuple):
+    """Counts of paths, with a row for each node and a column for each of the ``offsets``."""
+
+    counts: Array
+    offsets: Array
 
 
-def joint_counts(puzzle: Puzzle, hidden: set[int], named: set[int], budget: Budget) -> Joint:
-    """Only the ``hidden`` cards are tried in the centre, and only the ``named`` ones followed."""
-    layers, _, endings = build(puzzle, hidden | named, budget)
-    settled = sorted(named.difference(puzzle.open_cards))
-    only_way = np.zeros((1, 1), np.intp)
-    places = ([min(puzzle.places[card], default=puzzle.centre)] for card in settled)
-    layers = [
-        Layer(card, at, only_way, 1) for card, at in zip(settled, places, strict=True)
-    ] + layers
-    placings = [
+# The paths at one layer, by the kinds that the node has hidden and those that the path has named.
+_Frontier = dict[tuple[Kinds, Kinds], _Paths]
+
+
+def joint_counts(
+    residual: Residual, hidden: set[int], named: set[int], budget: WorkBudget
+) -> Joint:
+    """The counts for the solutions made of ``hidden`` cards and the questions of ``named`` ones."""
+    graph = build_graph(residual, hidden | named, budget)
+    settled = sorted(named.difference(residual.open_cards))
+    layers = [_layer_of_a_settled_card(residual, card) for card in settled] + graph.layers
+    cells = [
         (layer.card, place)
         for layer in layers
-        for place, onward in zip(layer.places, layer.onward, strict=True)
-        if layer.card in named and onward.max() >= 0
+        for place, successor in zip(layer.places, layer.successor, strict=True)
+        if layer.card in named and successor.max() != NO_EDGE
     ]
-    hides = [[card for card in kind if card in hidden] for kind in puzzle.candidates]
-    names = [[placing for placing in placings if placing[0] in kind] for kind in puzzle.kinds]
-    axes: list[Sequence[object]] = [*hides, *names]
+    hidden_axes = [[card for card in kind if card in hidden] for kind in residual.maybe_hidden]
+    named_axes = [[cell for cell in cells if cell[0] in kind] for kind in residual.kinds]
+    axes: list[Sequence[int | Cell]] = [*hidden_axes, *named_axes]
     shape = list(map(len, axes))
     budget.spend(prod(shape))
-    marks = {
-        mark: index * prod(shape[axis + 1 :])
-        for axis, options in enumerate(axes)
-        for index, mark in enumerate(options)
+    offsets = {
+        label: index * prod(shape[axis + 1 :])
+        for axis, labels in enumerate(axes)
+        for index, label in enumerate(labels)
     }
-    edges, rows = _split_by_centre(puzzle, layers, marks)
-    all_hidden = frozenset(k for k, cards in enumerate(puzzle.candidates) if len(cards) > 1)
-    end = _Paths(endings[rows[all_hidden], None].astype(float), np.zeros(1, np.intp))
+
+    edges, last_nodes = _edges_by_kinds_hidden(residual, layers, offsets)
+    all_hidden = Kinds(kind for kind, cards in enumerate(residual.maybe_hidden) if len(cards) > 1)
+    weights = graph.completions_in_hands[last_nodes[all_hidden], None].astype(float)
+    end = {(all_hidden, Kinds()): _Paths(weights, np.zeros(1, np.intp))}
     deals = np.zeros(prod(shape))
-    for cells, found in _meetings(edges, {(all_hidden, Kinds()): end}, len(hides), budget):
-        deals[cells] += found
-    return Joint(deals.reshape(shape), hides, names)
+    for where, counts in _meet_in_the_middle(edges, end, len(residual.kinds), budget):
+        deals[where] += counts
+    return Joint(deals.reshape(shape), hidden_axes, named_axes)
 
 
-def _split_by_centre(
-    puzzle: Puzzle, layers: list[Layer], marks: dict[object, int]
+def _layer_of_a_settled_card(residual: Residual, card: int) -> Layer:
+    """A single edge. A card that lies face up is in no hand, so it answers as a hidden one does."""
+    place = min(residual.places[card], default=residual.centre)
+    return Layer(card, [place], np.zeros((1, 1), np.intp), 1)
+
+
+def _edges_by_kinds_hidden(
+    residual: Residual, layers: Sequence[Layer], offsets: dict[int | Cell, int]
 ) -> tuple[list[list[_Edges]], dict[Kinds, Array]]:
-    """The edges of each layer, and the last nodes, sorted by the kinds that have been hidden."""
-    split: list[list[_Edges]] = []
-    rows = {Kinds(): np.zeros(1, np.intp)}
+    """The edges of each layer, and the last nodes, grouped by the kinds that have been hidden."""
+    by_layer = []
+    groups = {Kinds(): np.zeros(1, np.intp)}
     for layer in layers:
-        kind = next(k for k, cards in enumerate(puzzle.kinds) if layer.card in cards)
-        steps, reached = [], defaultdict[Kinds, list[Array]](list)
-        for before, nodes in rows.items():
-            for place, onward in zip(layer.places, layer.onward[:, nodes], strict=True):
-                is_hidden = place == puzzle.centre and len(layer.places) > 1
-                sources = np.flatnonzero(onward >= 0)
-                if len(sources) and (not is_hidden or layer.card in marks):
-                    after = before | {kind} if is_hidden else before
-                    reached[after].append(onward[sources])
-                    found = marks[layer.card] if is_hidden else 0, marks.get((layer.card, place))
-                    steps.append((before, after, sources, onward[sources], len(nodes), found))
-        rows = {kinds: np.unique(np.concatenate(nodes)) for kinds, nodes in reached.items()}
-        split.append([])
-        for before, after, sources, nodes, width, found in steps:
-            targets, widths = rows[after].searchsorted(nodes), (width, len(rows[after]))
-            split[-1].append(_Edges(kind, before, after, sources, targets, widths, *found))
-    return split, rows
-
-
-def _meetings(
-    layers: list[list[_Edges]], end: _Front, kinds: int, budget: Budget
-) -> Iterator[tuple[Array, Array]]:
-    """Indices into the joint counts, with the deals there."""
-    first_half, every_kind = (kinds - 1) // 2, frozenset(range(kinds))
-    behind = [end]
-    for edges in reversed(layers[1:]):
-        behind.append(_carried(behind[-1], edges, kinds - 1 - first_half, budget, forward=False))
-    ahead: _Front = {(Kinds(), Kinds()): _Paths(np.ones((1, 1)), np.zeros(1, np.intp))}
-    for edges in layers:
-        rest = behind.pop()
-        for edge in edges:
-            for (hidden, named), early in ahead.items():
-                if edge.names is None or hidden != edge.before or len(named) != first_half:
+        kind = residual.kind_of(layer.card)
+        found = []  # their targets are still numbered as in the graph
+        reached = defaultdict[Kinds, list[Array]](list)
+        for before, nodes in groups.items():
+            for place, successor in zip(layer.places, layer.successor[:, nodes], strict=True):
+                hides = place == residual.centre and len(layer.places) > 1
+                sources = np.flatnonzero(successor != NO_EDGE)
+                if not len(sources) or (hides and layer.card not in offsets):
                     continue
-                late = rest.get((edge.after, every_kind - named - {edge.kind}))
-                if late and edge.kind not in named:
-                    cells = np.add.outer(early.cells + edge.hides + edge.names, late.cells)
-                    yield cells, early.values[edge.sources].T @ late.values[edge.targets]
-        ahead = _carried(ahead, edges, first_half, budget, forward=True)
+                edges = _Edges(
+                    kind,
+                    before,
+                    after=before | {kind} if hides else before,
+                    sources=sources,
+                    targets=successor[sources],
+                    source_width=len(nodes),
+                    target_width=0,
+                    hidden_offset=offsets[layer.card] if hides else 0,
+                    named_offset=offsets.get((layer.card, place)),
+                )
+                found.append(edges)
+                reached[edges.after].append(edges.targets)
+        groups = {kinds: np.unique(np.concatenate(nodes)) for kinds, nodes in reached.items()}
+        by_layer.append([_renumbered(edges, groups[edges.after]) for edges in found])
+    return by_layer, groups
 
 
-def _carried(
-    front: _Front, edges: Sequence[_Edges], most_named: int, budget: Budget, *, forward: bool
-) -> _Front:
-    """The paths one layer further on. Those that differ only by an unmarked place are added up."""
-    parts = defaultdict[tuple[Kinds, Kinds], dict[object, _Paths]](dict)
-    for edge in edges:
-        start, end = (edge.before, edge.after) if forward else (edge.after, edge.before)
-        for (hidden, named), paths in front.items():
+def _renumbered(edges: _Edges, group: Array) -> _Edges:
+    return edges._replace(targets=group.searchsorted(edges.targets), target_width=len(group))
+
+
+def _meet_in_the_middle(
+    layers: Sequence[Sequence[_Edges]], end: _Frontier, kinds: int, budget: WorkBudget
+) -> Iterator[tuple[Array, Array]]:
+    """Offsets in the joint counts, and the deals to add there."""
+    every_kind = Kinds(range(kinds))
+    named_before = (kinds - 1) // 2
+    named_after = kinds - 1 - named_before
+    backward = [end]
+    for layer in reversed(layers[1:]):
+        backward.append(_advance(backward[-1], layer, named_after, budget, forwards=False))
+    forward: _Frontier = {(Kinds(), Kinds()): _Paths(np.ones((1, 1)), np.zeros(1, np.intp))}
+    for layer in layers:
+        rest = backward.pop()
+        for edges in layer:
+            if edges.named_offset is None:
+                continue
+            for (hidden, named), early in forward.items():
+                if hidden != edges.before or len(named) != named_before or edges.kind in named:
+                    continue
+                if late := rest.get((edges.after, every_kind - named - {edges.kind})):
+                    so_far = early.offsets + edges.hidden_offset + edges.named_offset
+                    counts = early.counts[edges.sources].T @ late.counts[edges.targets]
+                    yield np.add.outer(so_far, late.offsets), counts
+        forward = _advance(forward, layer, named_before, budget, forwards=True)
+
+
+def _advance(
+    frontier: _Frontier,
+    layer: Sequence[_Edges],
+    most_named: int,
+    budget: WorkBudget,
+    *,
+    forwards: bool,
+) -> _Frontier:
+    """The paths one layer on. Each goes on both without the layer's card as a label and with it."""
+    blocks = defaultdict[tuple[Kinds, Kinds], dict[object, _Paths]](dict)  # of columns
+    for edges in layer:
+        start, end = (edges.before, edges.after) if forwards else (edges.after, edges.before)
+        for (hidden, named), paths in frontier.items():
             if hidden != start:
                 continue
-            values, cells = _moved(paths.values, edge, forward), paths.cells + edge.hides
-            if edge.names is not None and edge.kind not in named and len(named) < most_named:
-                marked = _Paths(values.copy(), cells + edge.names)
-                parts[end, named | {edge.kind}][start, edge.names] = marked
-            if same := parts[end, named].get(start):
-                np.add(same.values, values, out=same.values)
+            counts = _along(edges, paths.counts, forwards)
+            offsets = paths.offsets + edges.hidden_offset
+            may_name = edges.kind not in named and len(named) < most_named
+            if may_name and edges.named_offset is not None:
+                labelled = _Paths(counts.copy(), offsets + edges.named_offset)
+                blocks[end, named | {edges.kind}][start, edges.named_offset] = labelled
+            # Paths that differ only in the seat of an unlabelled card share their columns.
+            if same := blocks[end, named].get(start):
+                np.add(same.counts, counts, out=same.counts)
             else:
-                parts[end, named][start] = _Paths(values, cells)
-    budget.spend(sum(paths.values.size for part in parts.values() for paths in part.values()))
-    return {
-        key: _Paths(*map(np.hstack, zip(*part.values(), strict=True)))
-        for key, part in parts.items()
-    }
+                blocks[end, named][start] = _Paths(counts, offsets)
+    budget.spend(sum(paths.counts.size for each in blocks.values() for paths in each.values()))
+    return {key: _side_by_side(list(each.values())) for key, each in blocks.items()}
 
 
-def _moved(values: Array, edges: _Edges, forward: bool) -> Array:
-    moved = np.zeros((edges.widths[forward], values.shape[1]))
-    if not forward:
-        moved[edges.sources] = values[edges.targets]
-        return moved
-    cells = edges.targets[:, None] * values.shape[1] + np.arange(values.shape[1])
-    np.add.at(moved.ravel(), cells.ravel(), values[edges.sources].ravel())
-    return moved
+def _along(edges: _Edges, counts: Array, forwards: bool) -> Array:
+    """Carry each node's row along the edges. Several may share a target, but none a source."""
+    columns = counts.shape[1]
+    if not forwards:
+        carried = np.zeros((edges.source_width, columns))
+        carried[edges.sources] = counts[edges.targets]
+        return carried
+    carried = np.zeros((edges.target_width, columns))
+    entries = edges.targets[:, None] * columns + np.arange(columns)
+    np.add.at(carried.ravel(), entries.ravel(), counts[edges.sources].ravel())
+    return carried
+
+
+def _side_by_side(blocks: Sequence[_Paths]) -> _Paths:
+    counts = np.hstack([paths.counts for paths in blocks])
+    return _Paths(counts, np.hstack([paths.offsets for paths in blocks]))

@@ -1,20 +1,26 @@
-"""Exact odds: how many deals fit a viewer's evidence, for every card and place."""
+"""The exact number of deals that fit a viewer's evidence, for each cell and for each solution.
+
+Unit propagation settles what it can, and keeps the same deals. One of two exact methods then counts
+the open cards, and a settled card is in its place in every deal.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from khfs_ref import BadInput, Deck
-from khfs_verify.deduction.counting import inclusion_exclusion as sieve
-from khfs_verify.deduction.counting.layered_dp import Budget, count_paths
-from khfs_verify.deduction.evidence import AnyNote, Clue, Evidence
-from khfs_verify.deduction.propagation import Puzzle, Tally, puzzle_of
-from khfs_verify.model.notepad import HoldsOneOf, Lacks
+from khfs_verify.deduction.constraints import Constraint, Quota
+from khfs_verify.deduction.counting import inclusion_exclusion, layered_dp
+from khfs_verify.deduction.counting.layered_dp import WorkBudget
+from khfs_verify.deduction.evidence import Clue, Evidence
+from khfs_verify.deduction.propagation import propagate
+from khfs_verify.deduction.residual import OpenCounts, Residual
 from khfs_verify.runtime.errors import Undecided
 
 MAX_CARDS = 40
-MAX_WORK = 2_000_000_000  # cells of the trellis, which is some ten seconds
-_ALWAYS_SIEVED = 2**13  # sets of open cards, up to which the sieve is the quicker
+MAX_WORK = 2_000_000_000  # array entries in the layered graph, which is some ten seconds
+_FEW_SUBSETS = 2**13  # up to which inclusion and exclusion is always the quicker
+_WORK_PER_SUBSET = 12  # the work on the layered graph that is worth trying first
 
 
 @dataclass(frozen=True)
@@ -25,76 +31,88 @@ class Odds:
     counts: tuple[tuple[int, ...], ...]
     solutions: dict[tuple[int, ...], int]
 
+    @classmethod
+    def of(cls, residual: Residual, counted: OpenCounts) -> "Odds":
+        """Complete the counts of the open cards with those of the settled ones."""
+        deals = sum(counted.by_solution.values())  # each deal has one solution
+        counts = counted.by_cell.tolist()
+        for card, places in enumerate(residual.places):
+            if len(places) == 1:
+                counts[card][min(places)] = deals
+        solutions = {cards: count for cards, count in counted.by_solution.items() if count}
+        return cls(deals, tuple(map(tuple, counts)), solutions)
+
+
+def count_deals(evidence: Evidence) -> Odds:
+    """Raises :class:`Undecided` past the budget, which takes over 22 cards or a house rule."""
+    check_deck_size(evidence.deck)
+    residual = propagate(evidence)
+    if residual is None:
+        zeros = (0,) * (evidence.centre + 1)
+        return Odds(0, (zeros,) * len(evidence.deck.cards), {})
+    return count_residual(residual)
+
 
 def check_deck_size(deck: Deck) -> None:
     if len(deck.cards) > MAX_CARDS:
         raise BadInput(f"deduction takes at most {MAX_CARDS} cards; the deck has {len(deck.cards)}")
 
 
-def count_deals(evidence: Evidence) -> Odds:
-    """Raises :class:`Undecided` past the budget, which a deck of up to 22 cards never reaches."""
-    check_deck_size(evidence.deck)
-    puzzle = puzzle_of(evidence)
-    if puzzle is None:
-        return Odds(0, ((0,) * (evidence.centre + 1),) * len(evidence.deck.cards), {})
-    return solve(puzzle)
+def count_residual(residual: Residual) -> Odds:
+    return Odds.of(residual, _by_the_quicker_method(residual))
+
+
+def _by_the_quicker_method(residual: Residual) -> OpenCounts:
+    """The cost of inclusion and exclusion is known beforehand, and that of the layered graph is
+    not. So the graph is tried first, with a budget in proportion to the known cost."""
+    open_cards = len(residual.open_cards)
+    if open_cards > inclusion_exclusion.MAX_OPEN_CARDS or residual.conditions:
+        return layered_dp.count(residual, WorkBudget(MAX_WORK))
+    subsets = 2**open_cards * (1 + len(residual.one_more) ** 2)
+    if subsets > _FEW_SUBSETS:
+        with suppress(Undecided):
+            return layered_dp.count(residual, WorkBudget(min(_WORK_PER_SUBSET * subsets, MAX_WORK)))
+    return inclusion_exclusion.count(residual)
 
 
 def odds_so_far(evidence: Evidence, cuts: Iterable[int]) -> Iterator[Odds | None]:
-    """The odds with the first so many clues, for each of some rising numbers.
+    """The odds from the first n clues, for each n of the ascending ``cuts``.
 
-    They are counted again only when a clue teaches something. None where that is past the budget.
+    They are counted again only after a clue that the last odds do not already imply. None stands
+    for odds that are past the budget.
     """
-    known: dict[AnyNote, Clue] = {}
-    odds, read, failures, due = None, None, 0, 0
+    known: dict[Constraint, Clue] = {}
+    odds = None
+    last_cut = None
+    failures = 0
+    retry_at = 0  # a number of constraints
     for cut in cuts:
-        news = {
-            clue.note: clue
-            for clue in evidence.clues[read:cut]
-            if clue.note not in known and not (odds and _is_certain(clue.note, odds))
-        }
-        known |= news
-        if (news or read is None) and len(evidence.deck.cards) <= MAX_CARDS:
+        is_stale = last_cut is None
+        for clue in evidence.clues[last_cut:cut]:
+            constraint = evidence.constraint(clue)
+            if constraint not in known and not (odds and _implies(odds, constraint)):
+                known[constraint] = clue
+                is_stale = True
+        last_cut = cut
+        if is_stale:
             odds = None
-            if len(known) >= due:
+            if len(known) >= retry_at and len(evidence.deck.cards) <= MAX_CARDS:
                 try:
                     odds = count_deals(replace(evidence, clues=tuple(known.values())))
                 except Undecided:
-                    # Each failure takes seconds, so wait for ever more notes before the next try.
-                    failures += 1
-                    due = len(known) + 2**failures
-        read = cut
+                    failures += 1  # each takes seconds, so back off exponentially
+                    retry_at = len(known) + 2**failures
         yield odds
 
 
-def _is_certain(note: AnyNote, odds: Odds) -> bool:
-    """Whether the counts already show that every deal fits the note."""
-    if isinstance(note, Lacks):
-        return not any(odds.counts[card][note.seat] for card in note.cards)
-    return isinstance(note, HoldsOneOf) and any(
-        odds.counts[card][note.seat] == odds.deals for card in note.cards
-    )
+def _implies(odds: Odds, constraint: Constraint) -> bool:
+    """Whether the counts of single cells show that every deal meets the constraint."""
+    if not isinstance(constraint, Quota):
+        return False
+    counts = [odds.counts[card][constraint.place] for card in constraint.cards]
+    certain = counts.count(odds.deals)
+    possible = len(counts) - counts.count(0)
+    return constraint.least <= certain and possible <= constraint.most
 
 
-def solve(puzzle: Puzzle) -> Odds:
-    return odds_of(puzzle, _quickest_tally(puzzle))
-
-
-def odds_of(puzzle: Puzzle, tally: Tally) -> Odds:
-    deals, counts = sum(tally.solutions.values()), tally.counts.tolist()
-    for card, places in enumerate(puzzle.places):
-        if len(places) == 1:
-            counts[card][min(places)] = deals
-    solutions = {cards: count for cards, count in tally.solutions.items() if count}
-    return Odds(deals, tuple(map(tuple, counts)), solutions)
-
-
-def _quickest_tally(puzzle: Puzzle) -> Tally:
-    """The trellis is quick with few notes, and the sieve with few open cards."""
-    cards = len(puzzle.open_cards)
-    if cards > sieve.MAX_OPEN_CARDS or puzzle.conditions:
-        return count_paths(puzzle, Budget(MAX_WORK))
-    if (sieving := 2**cards * (1 + len(puzzle.one_more) ** 2)) > _ALWAYS_SIEVED:
-        with suppress(Undecided):
-            return count_paths(puzzle, Budget(min(12 * sieving, MAX_WORK)))
-    return sieve.sieve(puzzle)
+solve = count_residual  # the former name, which other packages still import

@@ -1,0 +1,79 @@
+"""The constraints on the deal, over one Boolean variable for each card and place.
+
+Cards are numbers, in the deck's order. A place is a seat or, after the last seat, the centre. A
+*cell* is a card with a place, and is true if the card lies there.
+
+The rules of the deal and all five kinds of note in the proved ``model/notepad.py`` are cardinality
+constraints on the cells of one place. :func:`constraint_of` is the only code that tells the kinds
+of note apart. It is not proved: the tests compare it with the model's ``fits`` on every placing of
+a note's cards, and ``selfcheck/full_decks.py`` counts from the notes themselves.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, cast
+
+from khfs_verify.formulas.syntax import At, Formula, Picked, subformulas
+from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, Note, SolutionIs, SolutionIsNot
+
+
+class Quota(NamedTuple):
+    """A cardinality constraint: from ``least`` to ``most`` of these cards lie in this place."""
+
+    place: int
+    cards: tuple[int, ...]
+    least: int
+    most: int
+
+    @classmethod
+    def all_of(cls, place: int, cards: tuple[int, ...]) -> "Quota":
+        return cls(place, cards, len(cards), len(cards))
+
+    @classmethod
+    def none_of(cls, place: int, cards: tuple[int, ...]) -> "Quota":
+        return cls(place, cards, 0, 0)
+
+    @classmethod
+    def some_of(cls, place: int, cards: tuple[int, ...]) -> "Quota":
+        return cls(place, cards, 1, len(cards))
+
+    @classmethod
+    def not_all_of(cls, place: int, cards: tuple[int, ...]) -> "Quota":
+        return cls(place, cards, 0, len(cards) - 1)
+
+
+@dataclass(frozen=True)
+class HouseFormula:
+    """What a house rule demands of the deal, where no quota can say it.
+
+    The formula is propositional. ``At`` is a cell, and ``Picked`` says which card was shown or
+    guessed out of the viewer's sight. A deal fits if one choice of the ``Picked`` atoms makes all
+    such formulas true at once.
+    """
+
+    formula: Formula
+
+    @cached_property
+    def cards(self) -> tuple[int, ...]:
+        atoms = (part for part in subformulas(self.formula) if isinstance(part, At | Picked))
+        return tuple(sorted({atom.card for atom in atoms}))
+
+
+Constraint = Quota | HouseFormula
+
+
+def constraint_of(note: Note | HouseFormula, centre: int) -> Constraint:
+    """The constraint that a note from a record stands for. Its seat and cards are plain numbers."""
+    cards = cast("tuple[int, ...]", note.cards)
+    match note:
+        case Lacks():
+            return Quota.none_of(cast("int", note.seat), cards)
+        case HoldsOneOf():
+            return Quota.some_of(cast("int", note.seat), cards)
+        case SolutionIs():
+            return Quota.all_of(centre, cards)
+        case SolutionIsNot():
+            return Quota.not_all_of(centre, cards)
+        case HidesOneOf():
+            return Quota.some_of(centre, cards)
+    return note

@@ -1,0 +1,129 @@
+"""The residual problem: what is still to be decided about the deal after unit propagation.
+
+It has exactly the deals that the evidence has (``propagation.py`` says why), and every way of
+counting starts from it. This module also finds the structure that counting exploits: a variable
+order, and the cards that are interchangeable.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from khfs_verify.deduction.constraints import HouseFormula
+
+
+@dataclass(frozen=True)
+class Residual:
+    """The places left for each card, and the constraints that are not yet satisfied.
+
+    A card is *open* if it has several ``places``, and has none if it lies face up. A deal gives
+    each open card one of its places, such that:
+
+    - each seat gets as many as its ``room``, or one more if it is in ``one_more``;
+    - the centre ends with one card of each of the ``kinds``;
+    - the place of each of the ``clauses`` gets at least one of that clause's cards;
+    - no set in ``not_hidden`` goes to the centre whole;
+    - the ``conditions`` of the house rules hold.
+
+    ``clauses`` and ``not_hidden`` have only open cards.
+    """
+
+    kinds: tuple[range, ...]
+    places: tuple[frozenset[int], ...]
+    room: tuple[int, ...]
+    clauses: tuple[tuple[int, frozenset[int]], ...]
+    not_hidden: tuple[frozenset[int], ...]
+    one_more: frozenset[int] = frozenset()
+    conditions: tuple[HouseFormula, ...] = ()
+
+    @property
+    def centre(self) -> int:
+        return len(self.room)
+
+    def kind_of(self, card: int) -> int:
+        return next(number for number, kind in enumerate(self.kinds) if card in kind)
+
+    @cached_property
+    def open_cards(self) -> list[int]:
+        return [card for card, places in enumerate(self.places) if len(places) > 1]
+
+    @cached_property
+    def maybe_hidden(self) -> list[list[int]]:
+        """For each kind, the cards that may be in the centre."""
+        return [[card for card in kind if self.centre in self.places[card]] for kind in self.kinds]
+
+    @property
+    def candidates(self) -> list[list[int]]:
+        """The former name of ``maybe_hidden``."""
+        return self.maybe_hidden
+
+    @cached_property
+    def scopes(self) -> list[frozenset[int]]:
+        """The open cards of each clause, of each set in ``not_hidden`` and of each condition."""
+        house = (frozenset(each.cards).intersection(self.open_cards) for each in self.conditions)
+        return [*(cards for _, cards in self.clauses), *self.not_hidden, *dict.fromkeys(house)]
+
+    @property
+    def card_order(self) -> list[int]:
+        """The open cards, with those of each scope close together."""
+        fewest_places_first = sorted(self.open_cards, key=lambda card: len(self.places[card]))
+        return low_width_order(fewest_places_first, self.scopes)
+
+    @property
+    def unconstrained_cards(self) -> list[int]:
+        """The open cards that are in no scope, and may be in any hand that is not full."""
+        in_a_scope = frozenset().union(*self.scopes)
+        not_full = self.one_more.union(seat for seat, room in enumerate(self.room) if room)
+        return [c for c in self.open_cards if c not in in_a_scope and self.places[c] >= not_full]
+
+    @property
+    def interchangeable(self) -> list[list[int]]:
+        """Every card, in classes within which any swap maps the deals onto themselves.
+
+        Two cards share a class if they are of one kind, have the same places, and are in no scope.
+        """
+        in_a_scope = frozenset().union(*self.scopes)
+        classes: dict[object, list[int]] = {}
+        for kind in self.kinds:
+            for card in kind:
+                key = card if card in in_a_scope else (kind, self.places[card])
+                classes.setdefault(key, []).append(card)
+        return list(classes.values())
+
+
+class OpenCounts(NamedTuple):
+    """What a method of counting returns. Only the rows of open cards in ``by_cell`` are set."""
+
+    by_cell: NDArray[Any]  # Python integers, by card and place
+    by_solution: dict[tuple[int, ...], int]
+
+
+def low_width_order(cards: Sequence[int], scopes: Collection[frozenset[int]]) -> list[int]:
+    """A variable order in which few scopes are begun and unfinished at any point.
+
+    Each such scope can double the width of a decision diagram. This is a greedy heuristic for the
+    cutwidth: it takes next the card that begins the fewest scopes and does the most to finish
+    those that are begun. The order bears only on speed.
+    """
+    remaining = [len(scope) for scope in scopes]
+    is_begun = [False] * len(scopes)
+    scopes_of: dict[int, list[int]] = {card: [] for card in cards}
+    for number, scope in enumerate(scopes):
+        for card in scope:
+            scopes_of[card].append(number)
+
+    def cost(card: int) -> tuple[bool, float]:
+        growth = sum(-1 / remaining[n] if is_begun[n] else 1 for n in scopes_of[card])
+        return not scopes_of[card], growth  # cards in no scope come last, where the width is least
+
+    order: list[int] = []
+    while scopes_of:
+        card = min(scopes_of, key=cost)
+        order.append(card)
+        for number in scopes_of.pop(card):
+            remaining[number] -= 1
+            is_begun[number] = True
+    return order

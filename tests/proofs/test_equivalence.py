@@ -3,43 +3,67 @@ from functools import cache
 import pytest
 
 from khfs_ref import PRESETS, Rules
+from khfs_verify.proofs.equivalence import bisimulation
 from khfs_verify.proofs.equivalence.bisimulation import Bisimulation, Disagreement, engine_sources
 from khfs_verify.proofs.prover import Prover
 from khfs_verify.proofs.scopes import Scope
 
 FIVE_KINDS = Rules({kind: [f"{kind}0", f"{kind}1"] for kind in "abcde"})
 
-# What is wrong: the text to find, and the text to put in its place.
+# By the obligation that fails, and what is wrong: the text to find, and the text for its place.
 ENGINE_FAULTS = {
-    "seat n may act": ("action.player < len(", "action.player <= len("),
-    "play goes on after the end": ('if state.phase == "over"', "if False"),
-    "extra cards may be named": ("return len(cards) ==", "return len(cards) >="),
-    "out players ask": ("or rules.out_players_ask", "or True"),
-    "the asker never asks twice running": ("range(1, seats + 1)", "range(1, seats)"),
-    "the question goes right": ("met += (seat,)", "met = (seat, *met)"),
-    "the asker answers": ("between(deal, asker, asker)", "(*between(deal, asker, asker), asker)"),
-    "passes are listed backwards": ("passes += (Pass(seat),)", "passes = (Pass(seat), *passes)"),
-    "an unnamed card may be shown": ("action.card not in cards", "False"),
-    "the turn always follows the shower": ('deal.rules.turns == "after_shower" and ', ""),
-    "a refusal names the wrong rule": ('Refused("ACCUSE-4"', 'Refused("ACCUSE-5"'),
-    "half right wins": ("for card in guess:", "for card in (guess[0],):"),
-    "the last player always wins": ('deal.rules.last_player != "wins" or ', ""),
-    "the asker may ask itself": (" or to == player", ""),
-    "an addressee is always echoed": ("elif to is not None:", "elif False:"),
-    "a question goes past its asker": (
-        "between(deal, player, asker)",
-        "between(deal, player, player)",
-    ),
-    "the asker keeps the turn": (" and not state.accused", ""),
-    "a guess resets the turn": ("winner, state.showed, True", "winner, NOBODY, True"),
-    "the asker's hand is revealed": ("sorted(deal.hands[player])", "sorted(deal.hands[0])"),
-    "a hand is revealed to its owner only": ("None, event.hand)", "None)"),
-    "no card is shown to everyone": ('rules.shown_to == "asker" and ', ""),
-    "the shower cannot see its card": ("not in (asker, event.player)", "!= asker"),
-    "a wrong guess is always heard": ('if rules.wrong_guess == "announced"', "if True"),
-    "a wrong guess turns the centre up": ("event.correct, None,", "event.correct, event.solution,"),
-    "a spectator sees a hand": ("return NO_CARDS if", "return deal.hands[0] if"),
-    "free turns name a seat": ('"ask" and deal.rules.turns != "free"', '"ask"'),
+    "show": {
+        "seat n may act": ("action.player < len(", "action.player <= len("),
+        "play goes on after the end": ('if state.phase == "over"', "if False"),
+        "an unnamed card may be shown": ("action.card not in cards", "False"),
+        "a question goes past its asker": (
+            "between(deal, player, asker)",
+            "between(deal, player, player)",
+        ),
+        "no card is shown to everyone": ('rules.shown_to == "asker" and ', ""),
+        "the shower cannot see its card": ("not in (asker, event.player)", "!= asker"),
+    },
+    "ask-3-cards": {
+        "extra cards may be named": ("return len(cards) ==", "return len(cards) >="),
+    },
+    "ask-2-cards": {
+        "out players ask": ("or rules.out_players_ask", "or True"),
+        "the asker never asks twice running": ("range(1, seats + 1)", "range(1, seats)"),
+        "the question goes right": ("met += (seat,)", "met = (seat, *met)"),
+        "the asker answers": (
+            "between(deal, asker, asker)",
+            "(*between(deal, asker, asker), asker)",
+        ),
+        "passes are listed backwards": (
+            "passes += (Pass(seat),)",
+            "passes = (Pass(seat), *passes)",
+        ),
+        "the turn always follows the shower": ('deal.rules.turns == "after_shower" and ', ""),
+    },
+    "accuse-2-cards": {
+        "a refusal names the wrong rule": ('Refused("ACCUSE-4"', 'Refused("ACCUSE-5"'),
+        "half right wins": ("for card in guess:", "for card in (guess[0],):"),
+        "the last player always wins": ('deal.rules.last_player != "wins" or ', ""),
+        "the asker keeps the turn": (" and not state.accused", ""),
+        "a guess resets the turn": ("winner, state.showed, True", "winner, NOBODY, True"),
+        "the asker's hand is revealed": ("sorted(deal.hands[player])", "sorted(deal.hands[0])"),
+        "a hand is revealed to its owner only": ("None, event.hand)", "None)"),
+        "a wrong guess is always heard": ('if rules.wrong_guess == "announced"', "if True"),
+        "a wrong guess turns the centre up": (
+            "event.correct, None,",
+            "event.correct, event.solution,",
+        ),
+    },
+    "ask-a-seat-2-cards": {
+        "the asker may ask itself": (" or to == player", ""),
+        "an addressee is always echoed": ("elif to is not None:", "elif False:"),
+    },
+    "hand": {
+        "a spectator sees a hand": ("return NO_CARDS if", "return deal.hands[0] if"),
+    },
+    "to-act": {
+        "free turns name a seat": ('"ask" and deal.rules.turns != "free"', '"ask"'),
+    },
 }
 
 
@@ -57,10 +81,19 @@ def prove_with(old, new):
     Bisimulation(prover_for(scope), scope.deck, changed).prove()
 
 
-@pytest.mark.parametrize("fault", ENGINE_FAULTS)
-def test_a_seeded_fault_is_caught_with_an_input_that_shows_it(fault):
-    with pytest.raises(Disagreement, match="the engine answers"):
-        prove_with(*ENGINE_FAULTS[fault])
+@pytest.mark.parametrize(
+    ("obligation", "fault"),
+    [(obligation, fault) for obligation, faults in ENGINE_FAULTS.items() for fault in faults],
+)
+def test_a_seeded_fault_is_caught_with_an_input_that_shows_it(obligation, fault, monkeypatch):
+    every_form = bisimulation._forms_of_action
+
+    def only_that_form(deck):  # the others would only be proved once more
+        return [(name, action) for name, action in every_form(deck) if name == obligation]
+
+    monkeypatch.setattr(bisimulation, "_forms_of_action", only_that_form)
+    with pytest.raises(Disagreement, match=f"^{obligation}.*the engine answers.*model does not"):
+        prove_with(*ENGINE_FAULTS[obligation][fault])
 
 
 def test_a_first_state_that_differs_is_caught():

@@ -8,23 +8,20 @@ import pytest
 
 from khfs_ref import Accuse, Refused, Rules, deal, load_rules, new_game, replay
 from khfs_verify import query
-from khfs_verify.epistemic import history
-from khfs_verify.epistemic import semantics as inquiry
-from khfs_verify.epistemic import structure as choices
+from khfs_verify.epistemic import history, semantics, structure
 from khfs_verify.epistemic.history import PublicHistory
-from khfs_verify.epistemic.monotonicity import Trend
+from khfs_verify.epistemic.monotonicity import Monotonicity
 from khfs_verify.epistemic.query import failing_world, truths
-from khfs_verify.epistemic.semantics import Evaluation
-from khfs_verify.epistemic.structure import Worlds
-from khfs_verify.formulas import elaborate as comparisons
-from khfs_verify.formulas import monitor
+from khfs_verify.epistemic.semantics import Semantics
+from khfs_verify.epistemic.structure import KripkeStructure
+from khfs_verify.formulas import elaborate, monitor
 from khfs_verify.formulas.elaborate import read_formula
 from khfs_verify.formulas.moments import Moment
 from khfs_verify.formulas.syntax import TRUE, Picked, Since
 from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.random_formulas import random_formula
 from khfs_verify.selfcheck.samples import numbered_deck, random_play, small_games
-from khfs_verify.selfcheck.small_decks import check_formula, open_moment, telling_formula
+from khfs_verify.selfcheck.small_decks import check_formula, contingent_formula, moment_to_check
 from khfs_verify.solvers.bdd import Diagrams
 from support import ROOT
 
@@ -40,23 +37,24 @@ def game_of(record):
     return replay(replace(record, rules=record.rules.without_house()))
 
 
-def with_a_telling_house_rule(games, random):
-    plain, reached = open_moment(games)
+def with_a_contingent_house_rule(games, random):
+    plain, reached = moment_to_check(games)
     for _ in range(30):
         rule = random_formula(reached, random, random.randint(1, 3), knowledge=False)
         if 4 < len(plain.where(f"so_far({rule})")) < len(plain.worlds):
-            return open_moment(games[: games.index(reached) + 1], (("x", rule),))[0]
+            return moment_to_check(games[: games.index(reached) + 1], (("x", rule),))[0]
     return plain
 
 
 @cache
 def samples():
-    random, found = Random(5), []
+    random = Random(5)
+    found = []
     for start in small_games(random):
         games = [start, *random_play(start, random.randint(3, 8), random, boldness=0.2)]
-        for kripke in (open_moment(games)[0], with_a_telling_house_rule(games, random)):
-            found += [(kripke, telling_formula(kripke, random)) for _ in range(5)]
-    return repeated_shows() + far_doubts() + found
+        for kripke in (moment_to_check(games)[0], with_a_contingent_house_rule(games, random)):
+            found += [(kripke, contingent_formula(kripke, random)) for _ in range(5)]
+    return repeated_shows() + long_paths() + found
 
 
 def repeated_shows():
@@ -78,7 +76,7 @@ def repeated_shows():
     return [(reduce(Kripke.after, games[1:], Kripke.start(games[0])), text) for text in texts]
 
 
-def far_doubts():
+def long_paths():
     """From most deals it takes a chain of seats to reach one particular deal."""
     kripke = Kripke.start(deal(3, Rules(numbered_deck((3, 2))), seed=0))
     return [
@@ -94,15 +92,16 @@ def check_all():
 
 def test_queries_agree_with_brute_force():
     check_all()
-    telling = [0 < len(kripke.where(text)) < len(kripke.worlds) for kripke, text in samples()]
-    assert sum(telling) > len(telling) / 2
+    contingent = [0 < len(kripke.where(text)) < len(kripke.worlds) for kripke, text in samples()]
+    assert sum(contingent) > len(contingent) / 2
     assert sum(bool(kripke.house) for kripke, _ in samples()) > 15
 
 
 def test_a_failing_world_is_found_exactly_when_there_is_one():
     diagrams = Diagrams(600, megabytes=120)
     for kripke, text in samples():
-        record, true = record_of(kripke, 0), kripke.where(text)
+        record = record_of(kripke, 0)
+        true = kripke.where(text)
         found = failing_world(record, read_formula(text, record).formula, diagrams=diagrams)
         if found is None:
             assert len(true) == len(kripke.worlds), text
@@ -136,10 +135,8 @@ def test_all_that_an_explanation_says_is_so(monkeypatch):
         for world in why.worlds:
             other_worlds += 1
             for seat in world.seats or [None]:
-                seen, like = (
-                    game_of(world.record).view(seat),
-                    game_of(records[world.like]).view(seat),
-                )
+                seen = game_of(world.record).view(seat)
+                like = game_of(records[world.like]).view(seat)
                 assert (seen.hand, seen.events) == (like.hand, like.events[: len(seen.events)])
     assert other_worlds > 10
 
@@ -147,7 +144,8 @@ def test_all_that_an_explanation_says_is_so(monkeypatch):
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_queries_under_each_example_house_rule(path):
     deck = {"picture": ["a0", "a1", "a2"], "number": ["b0", "b1"]}
-    rules, random = replace(load_rules(path), deck=deck), Random(3)
+    rules = replace(load_rules(path), deck=deck)
+    random = Random(3)
     game = deal(3, rules.without_house(), seed=2)
     kripke = Kripke.start(game, rules.house)
     for _ in range(6):
@@ -156,7 +154,7 @@ def test_queries_under_each_example_house_rule(path):
             (g, kripke.after(g)) for g in map(game.apply, random.sample(actions, len(actions)))
         )
         game, kripke = next((g, after) for g, after in tries if g in after.worlds)
-        check_formula(kripke, telling_formula(kripke, random), random)
+        check_formula(kripke, contingent_formula(kripke, random), random)
 
 
 def _without_passes(then):
@@ -168,30 +166,33 @@ def _without_passes(then):
     return moment
 
 
-def _only_one_step(self, common, part, care):
-    doubts = self.failing(part, common.moment, self.worlds.needs[common])
-    return self.widened(common.part.seats[0], common, doubts)
+def _only_one_step(self, targets, common, care):
+    return self.neighbours(common.part.seats[0], common, targets)
 
 
 FAULTS = {
-    "a wrong accuser learns nothing": (PublicHistory, "_looks", lambda *_: []),
-    "the centre is seen from the start": (PublicHistory, "_looks", lambda *_: [0]),
-    "all see a secret choice": (PublicHistory, "_viewers", lambda *_: frozenset(range(4))),
-    "nobody sees a hand": (PublicHistory, "_hands_seen", lambda *_: []),
+    "a wrong accuser learns nothing": (PublicHistory, "looks", lambda *_: []),
+    "the centre is seen from the start": (PublicHistory, "looks", lambda *_: [0]),
+    "all see a secret choice": (PublicHistory, "viewers", lambda *_: frozenset(range(4))),
+    "nobody sees a hand": (PublicHistory, "hands_seen", lambda *_: []),
     "what is public now always was": (
         PublicHistory,
-        "puzzle",
-        lambda self, _: self.puzzle_from(clue for _, clue in self.clues),
+        "notes_at",
+        lambda self, _: self.notes_from(clue for _, clue in self.clues),
     ),
     "house rules tell nothing": (history, "conditions_along", lambda *_: []),
-    "the order of shows is forgotten": (choices, "bisect_left", lambda *_: 0),
-    "a shown card informs nobody": (choices.SecretChoice, "informs", lambda *_: False),
-    "any choice is legal": (Worlds, "_legal_choices", lambda self, _: self.diagrams.everything),
-    "common knowledge takes one step": (Evaluation, "_spread", _only_one_step),
+    "the order of shows is forgotten": (structure, "bisect_left", lambda *_: 0),
+    "a shown card informs nobody": (structure.SecretChoice, "informs", lambda *_: False),
+    "any choice is legal": (
+        KripkeStructure,
+        "_legal_choice",
+        lambda self, _: self.diagrams.everything,
+    ),
+    "common knowledge takes one step": (Semantics, "_leading_to", _only_one_step),
     "whatever was true stays so": (
-        inquiry,
-        "trend_of",
-        lambda formula: Trend(
+        semantics,
+        "monotonicity_of",
+        lambda formula: Monotonicity(
             True, False, formula.began if isinstance(formula, Since) else formula
         ),
     ),
@@ -203,9 +204,9 @@ FAULTS = {
     ),
     "passes go unnoticed": (Moment, "then", _without_passes(Moment.then)),
     "a count is one short": (
-        comparisons,
+        elaborate,
         "at_least",
-        lambda number, parts, right=comparisons.at_least: right(number + 1, parts),
+        lambda number, parts, right=elaborate.at_least: right(number + 1, parts),
     ),
 }
 

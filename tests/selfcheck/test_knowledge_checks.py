@@ -15,7 +15,7 @@ def test_brute_force_notices_a_notepad_that_forgets_unseen_shows(monkeypatch):
 
 
 def test_brute_force_notices_a_wrong_accuser_who_learns_nothing(monkeypatch):
-    monkeypatch.setattr(PublicHistory, "_looks", lambda *_: [])
+    monkeypatch.setattr(PublicHistory, "looks", lambda *_: [])
     with pytest.raises(AssertionError, match=r"K\(|Kw\(|solved|[CDE]\("):
         check_small_decks()
 

@@ -1,102 +1,32 @@
-"""Which parts of a formula, as it was written, give it its value.
+"""Why a formula has its value: a tree of findings that follows the formula as it was written.
 
-Why a formula has its value, part by part, with every other world that this takes.
+A compound formula is explained by the parts that decide its value. Knowledge that is there is
+explained by the events that imply it (:mod:`.quickxplain`). Knowledge that is missing is explained
+by another world (:mod:`.witnesses`), in which the explanation goes on. Every value that a finding
+states is computed by the evaluator, as the query's own is.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from khfs_ref import Record, Show, record_to_json
 from khfs_ref.errors import listed, printable
-from khfs_verify.epistemic.monotonicity import HoldsAt, trend_of, values_at
-from khfs_verify.epistemic.quickxplain import grounds
-from khfs_verify.epistemic.semantics import Inquiry
-from khfs_verify.epistemic.witnesses import World, WorldWords, played
+from khfs_verify.epistemic.history import World
+from khfs_verify.epistemic.monotonicity import HoldsAt, monotonicity_of, values_at
+from khfs_verify.epistemic.quickxplain import justify
+from khfs_verify.epistemic.semantics import Evaluator
+from khfs_verify.epistemic.witnesses import Edge, refuting_path
+from khfs_verify.epistemic.wording import Wording
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.elaborate import Value, WrittenPart
-from khfs_verify.formulas.printer import spelt, spelt_name
-from khfs_verify.formulas.syntax import At, Epistemic, conjunction
-
-
-class Decisive(NamedTuple):
-    """Parts, each at a moment. If ``one_will_do``, any one of them settles the whole."""
-
-    parts: list[tuple[WrittenPart, int]]
-    one_will_do: bool
-
-
-def decisive(clause: WrittenPart, moment: int, holds: HoldsAt) -> Decisive:
-    """For a connective, a quantifier, a comparison or a past-time operator."""
-    value, parts = holds(clause.formula, moment), clause.parts
-
-    def those_that_are(wanted: bool) -> list[tuple[WrittenPart, int]]:
-        return [(part, moment) for part in parts if holds(part.formula, moment) == wanted]
-
-    def moments_when(part: WrittenPart, wanted: bool, among: range) -> Iterator[int]:
-        values = zip(among, values_at(part.formula, among, holds), strict=True)
-        return (earlier for earlier, its_value in values if its_value == wanted)
-
-    match clause.operator:
-        case "conjunction" | "forall":
-            return Decisive(those_that_are(value), not value)
-        case "disjunction" | "exists":
-            return Decisive(those_that_are(value), value)
-        case "comparison":
-            return Decisive(those_that_are(True), False)
-        case "implication" if value:
-            wanted = zip(parts, (False, True), strict=True)
-            return Decisive([(p, moment) for p, v in wanted if holds(p.formula, moment) == v], True)
-        case "previously":
-            return Decisive([(parts[0], moment - 1)] if moment else [], True)
-        case "once" | "so_far" if value == (clause.operator == "once"):
-            first = next(moments_when(parts[0], value, range(moment + 1)))
-            return Decisive([(parts[0], first)], True)
-        case "since":
-            began = next(moments_when(parts[1], True, range(moment, -1, -1)), None)
-            if began is None:
-                return Decisive([(parts[1], moment)], False)
-            broken = (
-                [] if value else [next(moments_when(parts[0], False, range(began + 1, moment + 1)))]
-            )
-            return Decisive([(parts[1], began), *((parts[0], each) for each in broken)], False)
-    return Decisive([(part, moment) for part in parts], False)
-
-
-def knowledge_in(clause: WrittenPart, moment: int, holds: HoldsAt) -> list[Epistemic]:
-    """What a knowledge operator comes to: for ``E``, each seat's knowledge, and for ``Kw``, the
-    knowledge of whichever is so. Empty for any other clause."""
-    match clause.operator, clause.formula:
-        case "kw", syntax.Or((knows, knows_not)):
-            found = [knows if holds(clause.parts[0].formula, moment) else knows_not]
-        case "e", syntax.And(each):
-            found = list(each)
-        case _:
-            found = [clause.formula]
-    return [each for each in found if isinstance(each, Epistemic)] if _is_knowledge(clause) else []
-
-
-def _is_knowledge(clause: WrittenPart) -> bool:
-    return clause.operator in ("k", "kw", "e", "d", "c", "solved")
-
-
-def missing_knowledge(
-    clause: WrittenPart, moment: int, holds: HoldsAt
-) -> tuple[Epistemic, int] | None:
-    """Knowledge that is missing at some moment, and so helps to give the clause its value."""
-    if _is_knowledge(clause):
-        knowledge = knowledge_in(clause, moment, holds)
-        return next(((each, moment) for each in knowledge if not holds(each, moment)), None)
-    if not syntax.is_epistemic(clause.formula):
-        return None
-    found = (missing_knowledge(*part, holds) for part in decisive(clause, moment, holds).parts)
-    return next(filter(None, found), None)
-
+from khfs_verify.formulas.printer import part_to_text, value_to_text
+from khfs_verify.formulas.syntax import At, Epistemic, Formula, conjunction, is_epistemic
 
 MAX_CASES = 6  # of one quantifier or count that are explained; all are named
 MAX_FINDINGS = 60
+_KNOWLEDGE_OPERATORS = "k", "kw", "e", "d", "c", "solved"
 
 
 @dataclass(frozen=True)
@@ -138,215 +68,360 @@ class Why:
         return {**asdict(self.finding), "worlds": worlds}
 
 
-def explain(inquiry: Inquiry, text: str, clause: WrittenPart, real: World) -> Why:
-    explaining = _Explaining(inquiry, text, real)
-    finding = explaining.finding(clause, (0, inquiry.history.last), (0, inquiry.history.last))
-    return Why(finding, tuple(explaining.others))
+def explain(evaluator: Evaluator, text: str, written: WrittenPart, real: World) -> Why:
+    """Explain the formula that was read from ``text``, at the end of the real game."""
+    explainer = _Explainer(evaluator, text, real)
+    end = _Point(0, evaluator.history.last)
+    finding = explainer.finding(written, end, end)
+    return Why(finding, tuple(explainer.other_worlds))
 
 
-_Point = tuple[int, int]  # the number of a world, and a moment
-_Reason = tuple[str, Sequence[str], Sequence[Finding]]  # words, details and parts
+def missing_knowledge(
+    written: WrittenPart, moment: int, holds: HoldsAt
+) -> tuple[Epistemic, int] | None:
+    """The first knowledge, with its moment, whose absence helps to decide the formula's value."""
+    if written.operator in _KNOWLEDGE_OPERATORS:
+        knowledge = _knowledge_in(written, moment, holds)
+        return next(((each, moment) for each in knowledge if not holds(each, moment)), None)
+    if not is_epistemic(written.formula):
+        return None
+    deciding = _deciding_parts(written, moment, holds)
+    found = (missing_knowledge(part, when, holds) for part, when in deciding.parts)
+    return next(filter(None, found), None)
 
 
-class _Explaining:
-    def __init__(self, inquiry: Inquiry, text: str, real: World) -> None:
-        self._inquiry, self._text, self._table = inquiry, text, inquiry.history.record
-        self._words, self._worlds = WorldWords(inquiry.history), [real]
-        self._findings = 0
-        self.others: list[OtherWorld] = []
+# Which parts decide a value.
 
-    def finding(self, clause: WrittenPart, at: _Point, last_named: _Point) -> Finding:
-        self._findings += 1
-        world, moment = self._worlds[at[0]], at[1]
-        holds = partial(self._inquiry.holds, world=world)
-        value, knowledge = holds(clause.formula, moment), knowledge_in(clause, moment, holds)
-        if self._findings > MAX_FINDINGS and clause.parts:
-            reason: _Reason = "ask for this part by itself to see why", (), ()
-        elif clause.operator == "e":
-            reason = self._everybody(clause, knowledge, at)
-        elif knowledge:
-            reason = self._knowledge(clause, knowledge[0], at)
-        elif clause.tree.data == "atom":
-            reason = self._atom(clause, at), (), ()
-        elif clause.operator == "negation" and _is_bare(clause.parts[0]):
-            reason = self._atom(clause.parts[0], at), (), ()
+
+class _Deciding(NamedTuple):
+    """Parts, each at a moment. If ``one_will_do``, any one of them decides the whole."""
+
+    parts: list[tuple[WrittenPart, int]]
+    one_will_do: bool = False
+
+
+def _deciding_parts(written: WrittenPart, moment: int, holds: HoldsAt) -> _Deciding:
+    """For a connective, a quantifier, a comparison or a past-time operator."""
+    value = holds(written.formula, moment)
+    parts = written.parts
+
+    def those_that_are(wanted: bool, among: Sequence[WrittenPart]) -> list[tuple[WrittenPart, int]]:
+        return [(part, moment) for part in among if holds(part.formula, moment) == wanted]
+
+    def moments_when(part: WrittenPart, wanted: bool, among: range) -> Iterator[int]:
+        values = zip(among, values_at(part.formula, among, holds), strict=True)
+        return (earlier for earlier, its_value in values if its_value == wanted)
+
+    match written.operator, value:
+        case "conjunction" | "forall", _:
+            return _Deciding(those_that_are(value, parts), one_will_do=not value)
+        case "disjunction" | "exists", _:
+            return _Deciding(those_that_are(value, parts), one_will_do=value)
+        case "comparison", _:
+            return _Deciding(those_that_are(True, parts))
+        case "implication", True:
+            reasons = those_that_are(False, parts[:1]) + those_that_are(True, parts[1:])
+            return _Deciding(reasons, one_will_do=True)
+        case "previously", _:
+            return _Deciding([(parts[0], moment - 1)] if moment else [])
+        case ("once", True) | ("so_far", False):
+            first = next(moments_when(parts[0], value, range(moment + 1)))
+            return _Deciding([(parts[0], first)])
+        case "since", _:
+            kept, began = parts
+            latest = next(moments_when(began, True, range(moment, -1, -1)), None)
+            if latest is None:
+                return _Deciding([(began, moment)])
+            if value:
+                return _Deciding([(began, latest)])
+            broken = next(moments_when(kept, False, range(latest + 1, moment + 1)))
+            return _Deciding([(began, latest), (kept, broken)])
+    return _Deciding([(part, moment) for part in parts])
+
+
+def _knowledge_in(written: WrittenPart, moment: int, holds: HoldsAt) -> list[Epistemic]:
+    """What a knowledge operator asks for: of ``E``, each seat's ``K``; of ``Kw``, the ``K`` of
+    whichever is so; of any other, itself."""
+    match written.operator, written.formula:
+        case "kw", syntax.Or((knows, knows_not)):
+            found = [knows if holds(written.parts[0].formula, moment) else knows_not]
+        case "e", syntax.And(of_each_seat):
+            found = list(of_each_seat)
+        case _:
+            found = [written.formula]
+    return [each for each in found if isinstance(each, Epistemic)]
+
+
+# The findings.
+
+
+class _Point(NamedTuple):
+    """A world, by its number in the explanation, and a moment."""
+
+    world: int
+    moment: int
+
+
+class _Reason(NamedTuple):
+    """The end of a finding's sentence, and its ``details`` and ``parts``."""
+
+    words: str
+    details: Sequence[str] = ()
+    parts: Sequence[Finding] = ()
+
+
+class _Explainer:
+    """One explanation in the making. It numbers the worlds as it meets them."""
+
+    def __init__(self, evaluator: Evaluator, text: str, real: World) -> None:
+        self.other_worlds: list[OtherWorld] = []
+        self._evaluator = evaluator
+        self._history = evaluator.history
+        self._text = text
+        self._words = Wording(evaluator.history)
+        self._worlds = [real]
+        self._findings_made = 0
+
+    def finding(self, written: WrittenPart, at: _Point, parent: _Point) -> Finding:
+        """The sentence names its world and moment only where they differ from the ``parent``'s."""
+        self._findings_made += 1
+        value = self._holds(written.formula, at)
+        if self._findings_made > MAX_FINDINGS and written.parts:
+            reason = _Reason("ask for this part by itself to see why")
+        elif written.operator in _KNOWLEDGE_OPERATORS:
+            knowledge = _knowledge_in(written, at.moment, self._holds_in(at.world))
+            if written.operator == "e":
+                reason = self._everybody(written, knowledge, at)
+            else:
+                reason = self._knowledge(written, knowledge[0], at)
+        elif atom := _atom_of_literal(written):
+            reason = _Reason(self._atom(atom, at))
         else:
-            reason = self._compound(clause, value, at)
-        return self._found(spelt(clause, self._text, self._table), value, at, last_named, reason)
+            reason = self._compound(written, value, at)
+        return self._worded(self._text_of(written), value, at, parent, reason)
 
-    def _found(self, text: str, value: bool, at: _Point, named: _Point, reason: _Reason) -> Finding:
-        (number, moment), (words, details, parts) = at, reason
-        setting = [f"in world {number}"] * (number != named[0])
-        setting += [self._words.when(moment)] * (moment != named[1])
-        start = "".join(f"{each}, " for each in setting)
-        sentence = f"{start[:1].upper()}{start[1:]}{text} is {str(value).lower()}"
-        sentence += f": {words}." if words else "."
-        return Finding(text, value, number, moment, sentence, tuple(details), tuple(parts))
+    def _worded(
+        self, text: str, value: bool, at: _Point, parent: _Point, reason: _Reason
+    ) -> Finding:
+        setting = ""
+        if at.world != parent.world:
+            setting += f"in world {at.world}, "
+        if at.moment != parent.moment:
+            setting += f"{self._words.when(at.moment)}, "
+        sentence = f"{setting[:1].upper()}{setting[1:]}{text} is {str(value).lower()}"
+        sentence += f": {reason.words}." if reason.words else "."
+        details = tuple(reason.details)
+        return Finding(text, value, at.world, at.moment, sentence, details, tuple(reason.parts))
 
-    def _atom(self, clause: WrittenPart, at: _Point) -> str:
-        world, now, words = self._worlds[at[0]], self._inquiry.history.moments[at[1]], self._words
-        if isinstance(clause.formula, At):
-            card = clause.formula.card
-            is_there = world.says(clause.formula)
-            return "" if is_there else f"{words.cards([card])} is {words.where(card, world)}"
-        if clause.operator in ("asks", "accuses", "shows", "guessed", "passes", "lapsed"):
-            return f'"{words.events(at[1], world)}"' if now.action else "nothing has happened yet"
-        if clause.operator in ("asker", "named") and now.asker is not None:
-            return (
-                f"the last question is by {words.seats([now.asker])}, for {words.cards(now.named)}"
-            )
-        return _questions(now.asked) if clause.operator in ("asker", "named", "asked") else ""
+    def _holds(self, formula: Formula, at: _Point) -> bool:
+        return self._evaluator.holds(formula, at.moment, self._worlds[at.world])
 
-    def _compound(self, clause: WrittenPart, value: bool, at: _Point) -> _Reason:
-        holds = partial(self._inquiry.holds, world=self._worlds[at[0]])
-        parts, one_will_do = decisive(clause, at[1], holds)
-        words = self._summary(clause, value, [part for part, _ in parts], at[1])
-        if clause.operator in ("forall", "exists", "comparison") and not one_will_do:
-            parts = [(part, moment) for part, moment in parts if self._says_more(part, at)]
-            words += f" (the first {MAX_CASES} follow)" * (len(parts) > MAX_CASES)
-            parts = parts[:MAX_CASES]
-        shown = parts[:1] if one_will_do else parts
-        return words, (), [self.finding(part, (at[0], moment), at) for part, moment in shown]
+    def _holds_in(self, world: int) -> HoldsAt:
+        return partial(self._evaluator.holds, world=self._worlds[world])
 
-    def _says_more(self, case: WrittenPart, at: _Point) -> bool:
-        """A bare atom, or an implication whose premise is false, adds nothing to its name."""
+    def _text_of(self, written: WrittenPart) -> str:
+        return part_to_text(written, self._text, self._history.record)
+
+    def _atom(self, atom: WrittenPart, at: _Point) -> str:
+        """The fact behind an atom, unless the atom says it all."""
+        words = self._words
+        world = self._worlds[at.world]
+        now = self._history.moments[at.moment]
+        if isinstance(atom.formula, At) and not world.satisfies(atom.formula):
+            return f"{words.card(atom.formula.card)} is {words.where(atom.formula.card, world)}"
+        if atom.operator in ("asks", "accuses", "shows", "guessed", "passes", "lapsed"):
+            if now.action is None:
+                return "nothing has happened yet"
+            return f'"{words.events(at.moment, world)}"'
+        if atom.operator in ("asker", "named") and now.asker is not None:
+            return f"the last question is by {words.seat(now.asker)}, for {words.spaced(now.named)}"
+        return _questions(now.asked) if atom.operator in ("asker", "named", "asked") else ""
+
+    def _compound(self, written: WrittenPart, value: bool, at: _Point) -> _Reason:
+        parts, one_will_do = _deciding_parts(written, at.moment, self._holds_in(at.world))
+        words = self._summary(written, value, [part for part, _ in parts], at.moment)
+        if one_will_do:
+            parts = parts[:1]
+        elif written.operator in ("forall", "exists", "comparison"):
+            parts = [(case, moment) for case, moment in parts if self._is_worth_telling(case, at)]
+            if len(parts) > MAX_CASES:
+                words += f" (the first {MAX_CASES} follow)"
+                parts = parts[:MAX_CASES]
+        findings = [self.finding(part, _Point(at.world, moment), at) for part, moment in parts]
+        return _Reason(words, parts=findings)
+
+    def _is_worth_telling(self, case: WrittenPart, at: _Point) -> bool:
+        """The summary has said all there is to say of a literal, or of a vacuous implication."""
         if case.operator == "implication":
-            return self._inquiry.holds(case.parts[0].formula, at[1], self._worlds[at[0]])
-        return not _is_bare(case.parts[0] if case.operator == "negation" else case)
+            return self._holds(case.parts[0].formula, at)
+        return _atom_of_literal(case) is None
 
     def _summary(
-        self, clause: WrittenPart, value: bool, parts: list[WrittenPart], moment: int
+        self, written: WrittenPart, value: bool, deciding: list[WrittenPart], moment: int
     ) -> str:
         verb = "holds" if value else "fails"
-        match clause.operator, value:
+        match written.operator, value:
             case ("forall", True) | ("exists", False):
-                return f"it {verb} for all of {self._cases(clause, parts)}"
+                return f"it {verb} for all of {self._cases(written.tree.children[1], deciding)}"
             case "forall" | "exists", _:
-                return f"it {verb} for {self._cases(clause, parts)}"
+                return f"it {verb} for {self._cases(written.tree.children[1], deciding)}"
             case "comparison", _:
-                return "; ".join(self._quantities(clause, parts, moment))
-            case "previously", _ if not parts:
+                return "; ".join(self._quantities(written, deciding, moment))
+            case "previously", _ if not deciding:
                 return "there is no earlier moment"
-            case ("once", False) | ("so_far", True):
-                return f"its part has {'held at every' if value else 'held at no'} moment so far"
-            case "since", _ if not value and len(parts) == 1:
+            case "once", False:
+                return "its part has held at no moment so far"
+            case "so_far", True:
+                return "its part has held at every moment so far"
+            case "since", False if len(deciding) == 1:
                 return "the second part has never held"
             case "since", True:
                 return "the second part has held, and the first at every moment after"
         return ""
 
-    def _cases(self, clause: WrittenPart, cases: list[WrittenPart], variable: str = "") -> str:
-        variable = variable or clause.tree.children[1]
-        names = (spelt_name(case.bound[variable.casefold()], self._table) for case in cases)
-        return printable(f"{variable} = {listed(names)}")
+    def _cases(self, variable: str, cases: list[WrittenPart]) -> str:
+        """``s = North and South``."""
+        table = self._history.record
+        values = (value_to_text(case.bound[variable.casefold()], table) for case in cases)
+        return printable(f"{variable} = {listed(values)}")
 
-    def _quantities(self, clause: WrittenPart, true: list[WrittenPart], moment: int) -> list[str]:
-        said = []
-        for quantity in clause.tree.children[::2]:
-            if quantity.data == "questions":
-                said.append(_questions(self._inquiry.history.moments[moment].asked))
-            elif quantity.data == "count":
-                variable, _, body = quantity.children
-                cases = [case for case in true if case.tree is body]
-                which = f", for {self._cases(clause, cases, variable)}" if cases else ""
-                said.append(f"the count is {len(cases)}{which}")
-        return said
+    def _quantities(
+        self, comparison: WrittenPart, true_cases: list[WrittenPart], moment: int
+    ) -> Iterator[str]:
+        """The value of each side that is not a plain number."""
+        left, _, right = comparison.tree.children
+        for side in (left, right):
+            if side.data == "questions":
+                yield _questions(self._history.moments[moment].asked)
+            elif side.data == "count":
+                variable, _, body = side.children
+                cases = [case for case in true_cases if case.tree is body]
+                which = f", for {self._cases(variable, cases)}" if cases else ""
+                yield f"the count is {len(cases)}{which}"
 
-    def _everybody(self, clause: WrittenPart, each: list[Epistemic], at: _Point) -> _Reason:
-        world, body = self._worlds[at[0]], spelt(clause.parts[0], self._text, self._table)
-        ignorant = [known for known in each if not self._inquiry.holds(known, at[1], world)]
+    def _everybody(self, written: WrittenPart, knowledge: list[Epistemic], at: _Point) -> _Reason:
+        """``E`` is explained by the first seat that does not know, or else by every seat."""
+        body = self._text_of(written.parts[0])
+        missing = [each for each in knowledge if not self._holds(each, at)]
         parts = []
-        for known in ignorant[:1] or each:
-            name = printable(spelt_name(Value("seat", known.seats[0]), self._table))
-            reason = self._knowledge(clause, known, at, with_body=known is each[-1])
-            parts.append(self._found(f"K({name}, {body})", not ignorant, at, at, reason))
-        seats = self._words.seats([known.seats[0] for known in ignorant or each])
-        return f"it is {'not ' * bool(ignorant)}known to {seats}", (), parts
+        for each in missing[:1] or knowledge:
+            seat = printable(value_to_text(Value("seat", each.seats[0]), self._history.record))
+            reason = self._knowledge(written, each, at, with_body=each is knowledge[-1])
+            parts.append(self._worded(f"K({seat}, {body})", not missing, at, at, reason))
+        seats = self._words.viewers(each.seats[0] for each in missing or knowledge)
+        verdict = "not known" if missing else "known"
+        return _Reason(f"it is {verdict} to {seats}", parts=parts)
 
     def _knowledge(
-        self, clause: WrittenPart, knowledge: Epistemic, at: _Point, with_body: bool = True
+        self, written: WrittenPart, knowledge: Epistemic, at: _Point, with_body: bool = True
     ) -> _Reason:
-        if not self._inquiry.holds(knowledge, at[1], self._worlds[at[0]]):
-            return self._ignorance(clause, knowledge, at)
-        words, details = self._certainty(knowledge, at)
-        is_plain = clause.operator != "kw" and not any(map(syntax.is_epistemic, _bodies(clause)))
-        bodies = clause.parts if with_body and not is_plain else ()
-        return words, details, [self.finding(body, at, at) for body in bodies]
+        if not self._holds(knowledge, at):
+            return self._not_known(written, knowledge, at)
+        reason = self._known(knowledge, at)
+        # That a plain body is true goes without saying. Under Kw it may be either.
+        is_nested = any(is_epistemic(body.formula) for body in written.parts)
+        if with_body and (is_nested or written.operator == "kw"):
+            return reason._replace(parts=[self.finding(body, at, at) for body in written.parts])
+        return reason
 
-    def _certainty(self, knowledge: Epistemic, at: _Point) -> tuple[str, list[str]]:
-        """What cannot be unlearnt is explained as it stood when it was learnt."""
-        inquiry, words, world, moment = self._inquiry, self._words, self._worlds[at[0]], at[1]
-        before = values_at(knowledge, range(moment)[::-1], partial(inquiry.holds, world=world))
-        began = moment - sum(takewhile(bool, before))
-        moment, then = (
-            (began, "At that moment") if trend_of(knowledge).stays_true else (moment, "Now")
-        )
+    def _known(self, knowledge: Epistemic, at: _Point) -> _Reason:
+        """Knowledge that cannot be lost is explained as it stood when it was gained."""
+        words = self._words
+        world = self._worlds[at.world]
+        began = self._known_since(knowledge, at)
+        stays_true = monotonicity_of(knowledge).stays_true
+        moment = began if stays_true else at.moment
         if isinstance(knowledge, syntax.Solved):
-            value = conjunction(At(card, None) for card in world.solution)
-            what = f"the solution {words.cards(world.solution)}"
+            known = conjunction(At(card, None) for card in world.solution)
+            subject = f"the solution {words.spaced(world.solution)}"
         else:
-            value, what = inquiry.value(knowledge.part, moment), "it"
-        if value is syntax.TRUE:
-            return "it is there for all to see", []
-        since, seats = f"{what} has been known since {words.point(began)}", knowledge.seats
+            known = self._evaluator.residual(knowledge.part, moment)
+            subject = "it"
+        if known is syntax.TRUE:
+            return _Reason("it is there for all to see")
+        opening = f"{subject} has been known since {words.moment(began)}"
+        seats = knowledge.seats
         if isinstance(knowledge, syntax.Common):
-            if not inquiry.holds(syntax.Knows((), knowledge.part), moment, world):
-                chains = f"No chain of doubts among {words.seats(seats)} leads to a world"
-                return f"{since}. {chains} where it fails", []
-            seats = ()
-        deals, moments, beside_public = grounds(inquiry, seats, value, moment, world)
+            if not self._evaluator.holds(syntax.Knows((), knowledge.part), moment, world):
+                chains = f"No chain of doubts among {words.viewers(seats)} leads to a world"
+                return _Reason(f"{opening}. {chains} where it fails")
+            seats = ()  # it is common because even a spectator knows it
+        deals, moments, needs_public = justify(self._evaluator, seats, known, moment, world)
+        then = "At that moment" if stays_true else "Now"
         every = f"all {deals:,} deals" if deals > 1 else "the one deal"
-        given = [f"the hand{'s' * (len(seats) > 1)} of {words.seats(seats)}"] * bool(seats)
-        given += ["what is public"] * beside_public + ["these events"] * bool(moments)
-        return (
-            f"{since}. {then} it holds in {every} that {words.knowers(seats)} cannot rule out, "
-            f"as follows from {listed(given or ['the rules'])}"
-        ), self._quoted(moments, world, seats)
+        premises = []
+        if seats:
+            premises.append(
+                f"the {'hands' if len(seats) > 1 else 'hand'} of {words.viewers(seats)}"
+            )
+        if needs_public:
+            premises.append("what is public")
+        if moments:
+            premises.append("these events")
+        return _Reason(
+            f"{opening}. {then} it holds in {every} that {words.knowers(seats)} cannot rule out, "
+            f"as follows from {listed(premises or ['the rules'])}",
+            self._quoted(moments, world, seats),
+        )
+
+    def _known_since(self, knowledge: Epistemic, at: _Point) -> int:
+        """The moment from which the knowledge has held without a break."""
+        began = at.moment
+        for held in values_at(knowledge, range(at.moment)[::-1], self._holds_in(at.world)):
+            if not held:
+                break
+            began -= 1
+        return began
 
     def _quoted(self, moments: list[int], world: World, seats: tuple[int, ...]) -> list[str]:
+        """These moments as the seats saw them, with a question and its answers on one line."""
         lines: list[str] = []
         for moment in moments:
             events = self._words.events(moment, world, seats)
-            action = self._inquiry.history.moments[moment].action
-            if isinstance(action, Show) and moment - 1 in moments:
+            action = self._history.entries[moment][0]
+            if isinstance(action.event, Show) and moment - 1 in moments:
                 lines[-1] += f"; {events}"
             else:
-                lines.append(f"{self._words.place(moment)}: {events}")
-            state = self._inquiry.history.entries[moment][0].state
-            if state.phase == "show" and moment + 1 not in moments:
-                lines[-1] += f"; {self._words.seats([state.shower])} owes a card"
+                lines.append(f"{self._words.citation(moment)}: {events}")
+            if action.state.phase == "show" and moment + 1 not in moments:
+                lines[-1] += f"; {self._words.seat(action.state.shower)} owes a card"
         return lines
 
-    def _ignorance(self, clause: WrittenPart, knowledge: Epistemic, at: _Point) -> _Reason:
-        (number, moment), links = at, list[str]()
-        for seats, world in self._inquiry.doubts(knowledge, moment, self._worlds[number]):
-            setting = f"in world {number}, " * bool(links)
-            number = self._numbered(world, number, seats)
-            links.append(f"{setting}{self._words.knowers(seats)} cannot rule out world {number}")
-        parts = [self.finding(body, (number, moment), at) for body in clause.parts]
+    def _not_known(self, written: WrittenPart, knowledge: Epistemic, at: _Point) -> _Reason:
+        """Follow a path to a world that refutes the knowledge, and explain the body there."""
+        number = at.world
+        steps: list[str] = []
+        for edge in refuting_path(self._evaluator, knowledge, at.moment, self._worlds[number]):
+            setting = f"in world {number}, " if steps else ""
+            number = self._add_world(edge, like=number)
+            knowers = self._words.knowers(edge.seats)
+            steps.append(f"{setting}{knowers} cannot rule out world {number}")
         if isinstance(knowledge, syntax.Solved):
-            solution = self._words.cards(self._worlds[number].solution)
-            return f"{links[0]}, where the solution is {solution}", (), ()
-        if len(links) > 1:
-            return f"a chain of {len(links)} doubts leads to a world where it fails", links, parts
-        if clause.operator == "kw":
-            parts.insert(0, self.finding(clause.parts[0], at, at))
-        return links[0] if links else "what is false cannot be known", (), parts
+            solution = self._words.spaced(self._worlds[number].solution)
+            return _Reason(f"{steps[0]}, where the solution is {solution}")
+        (body,) = written.parts
+        parts = [self.finding(body, _Point(number, at.moment), at)]
+        if len(steps) > 1:
+            words = f"a chain of {len(steps)} doubts leads to a world where it fails"
+            return _Reason(words, steps, parts)
+        if written.operator == "kw":
+            parts.insert(0, self.finding(body, at, at))
+        return _Reason(steps[0] if steps else "what is false cannot be known", parts=parts)
 
-    def _numbered(self, world: World, like: int, seats: tuple[int, ...]) -> int:
-        self._worlds.append(world)
-        differences = tuple(self._words.differences(world, self._worlds[0]))
-        record = played(world, self._inquiry.history)
-        self.others.append(OtherWorld(len(self._worlds) - 1, like, seats, differences, record))
-        return len(self._worlds) - 1
+    def _add_world(self, edge: Edge, like: int) -> int:
+        """Give the edge's world the next number."""
+        number = len(self._worlds)
+        self._worlds.append(edge.world)
+        differences = tuple(self._words.differences(edge.world, self._worlds[0]))
+        record = edge.world.record(self._history)
+        self.other_worlds.append(OtherWorld(number, like, edge.seats, differences, record))
+        return number
 
 
-def _is_bare(clause: WrittenPart) -> bool:
-    return clause.tree.data == "atom" and clause.operator != "solved"
-
-
-def _bodies(clause: WrittenPart) -> list[syntax.Formula]:
-    return [part.formula for part in clause.parts]
+def _atom_of_literal(written: WrittenPart) -> WrittenPart | None:
+    """The atom, if this is an atom other than ``solved``, or the negation of one."""
+    atom = written.parts[0] if written.operator == "negation" else written
+    return atom if atom.tree.data == "atom" and atom.operator != "solved" else None
 
 
 def _questions(number: int) -> str:

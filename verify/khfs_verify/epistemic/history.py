@@ -1,101 +1,185 @@
-"""What is public in a game, moment by moment, and who saw the rest. The engine says who did."""
+"""The public history of a game, and the worlds that share it.
+
+Everyone notices every action, so all the worlds that anyone considers possible have the same
+:class:`PublicHistory`. A :class:`World` adds what is secret: the deal, and the cards that were
+shown or guessed. Who sees which secret is not written down again here. It is found by asking the
+engine's ``sight`` functions.
+"""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
-from typing import Any
+from typing import NamedTuple
 
-from khfs_ref import Accusation, Ask, Show
+from khfs_ref import Accusation, Accuse, Ask, Event, Record, Show
 from khfs_ref.core.engine import NOBODY
 from khfs_ref.core.moves import stand_in
 from khfs_ref.core.sight import event_seen, hand_seen
-from khfs_ref.records.referee import Entry, Transcript
+from khfs_ref.records.referee import Transcript
+from khfs_verify.bridge import deal_record
 from khfs_verify.deduction.evidence import Clue, gather
 from khfs_verify.deduction.propagation import Puzzle, puzzle_of
-from khfs_verify.formulas.moments import moments_of
-from khfs_verify.games.house_rules import conditions_along
+from khfs_verify.epistemic.memo import memoised
+from khfs_verify.formulas.moments import cards_picked, entries_by_moment, moments_of
+from khfs_verify.formulas.syntax import At, Formula, Picked
+from khfs_verify.games.house_rules import Condition, conditions_along
+from khfs_verify.games.position import Position
 from khfs_verify.model.notepad import on_owing
+
+FACE_UP = -1
+
+
+class DatedClue(NamedTuple):
+    """A public note about the deal, and the first moment at which a spectator has it."""
+
+    moment: int
+    clue: Clue
 
 
 class PublicHistory:
-    """Made from a spectator's transcript that gives the hand sizes and every answer.
+    """What a spectator saw, from a transcript that gives the hand sizes and every answer.
 
-    ``entries`` has each moment's action and passes, and ``conditions`` what the house rules ask of
-    a world. ``clues`` has each note once, with the moment that first gave it.
+    ``entries`` has the action and the passes of each of the ``moments``. ``clues`` has the notes of
+    a spectator's notepad in order of time. The notepad theorems prove that, house rules aside, a
+    deal fits these notes exactly if the history can have been played on it.
     """
 
     def __init__(self, spectators: Transcript) -> None:
-        self.record = record = spectators.record
-        reached = list(moments_of(spectators))
-        self.moments = [each.moment for each in reached]
-        self.conditions = list(conditions_along(record, reached)) if record.rules.house else []
-        self._rules = record.rules.without_house()
+        recorded = list(moments_of(spectators))
+        self.record = spectators.record
+        self.centre = self.record.players  # as a place, it comes after the seats
+        self.last = len(recorded) - 1
+        self.moments = [each.moment for each in recorded]
+        self.entries = [each.entries for each in recorded]
         self.evidence = gather(spectators, house=False)
-        self.entries: list[list[Entry]] = [[]]
-        for entry in spectators.entries:
-            self.entries += [[]] if isinstance(entry.event, Ask | Show | Accusation) else []
-            self.entries[-1].append(entry)
         self.clues = self._dated_clues()
-        self._puzzle = cache(self._puzzle_of_first)
-        self.viewers, self.looks = cache(self._viewers), cache(self._looks)
-        self.hands_seen = cache(self._hands_seen)
+        self._rules = self.record.rules.without_house()
+        self._conditions: list[Condition] = []
+        if self.record.rules.house:
+            self._conditions += conditions_along(self.record, recorded)
 
-    @property
-    def last(self) -> int:
-        return len(self.moments) - 1
+    def conditions(self, moment: int) -> list[Condition]:
+        """What the house rules have demanded of a world, up to that moment."""
+        return [condition for condition in self._conditions if condition.moment <= moment]
 
-    def puzzle(self, moment: int) -> Puzzle | None:
-        """What a spectator can tell of the deal by then, house rules aside."""
-        return self._puzzle(bisect_right(self.clues, moment, key=lambda dated: dated[0]))
+    def notes_at(self, moment: int) -> Puzzle | None:
+        """The clues up to that moment, after unit propagation; None if that finds a conflict."""
+        return self._first_notes(bisect_right(self.clues, moment, key=lambda dated: dated.moment))
 
-    def _puzzle_of_first(self, count: int) -> Puzzle | None:
-        return self.puzzle_from(clue for _, clue in self.clues[:count])
+    @memoised
+    def _first_notes(self, count: int) -> Puzzle | None:
+        return self.notes_from(dated.clue for dated in self.clues[:count])
 
-    def puzzle_from(self, clues: Iterable[Clue]) -> Puzzle | None:
+    def notes_from(self, clues: Iterable[Clue]) -> Puzzle | None:
         return puzzle_of(replace(self.evidence, clues=tuple(clues)))
 
-    def _dated_clues(self) -> list[tuple[int, Clue]]:
+    def _dated_clues(self) -> list[DatedClue]:
         moment_of = {entry: m for m, entries in enumerate(self.entries) for entry in entries}
-        dated = [(moment_of.get(clue.entry, self.last), clue) for clue in self.evidence.clues]
+        dated = [DatedClue(moment_of.get(c.entry, self.last), c) for c in self.evidence.clues]
+        # The table sees that a seat owes a card one moment before the show that the clue cites.
         for now, (action, *_) in zip(self.moments[1:], self.entries[1:], strict=True):
-            if action.state.shower != NOBODY:  # the table sees this a moment before the show
-                owing = on_owing(action.state.shower, tuple(sorted(now.named)))
-                dated += [(now.number, Clue(note, action, "ANSWER-2")) for _, note in owing]
-        first: dict[object, tuple[int, Clue]] = {}
-        for each in sorted(dated, key=lambda each: each[0]):
-            first.setdefault(each[1].note, each)
+            if action.state.shower != NOBODY:
+                for _, note in on_owing(action.state.shower, tuple(sorted(now.named))):
+                    dated.append(DatedClue(now.number, Clue(note, action, "ANSWER-2")))
+        first: dict[object, DatedClue] = {}
+        for each in sorted(dated, key=lambda each: each.moment):
+            first.setdefault(each.clue.note, each)
         return list(first.values())
 
-    def _viewers(self, moment: int) -> frozenset[int]:
-        """The seats that saw which cards the action showed or guessed."""
-        now, cards = self.moments[moment], self._rules.deck.combinations[0]
-        if isinstance(now.action, Show):
-            seen = self._seen(moment, replace(now.action, card=cards[0]))
-            return frozenset(seat for seat, event in enumerate(seen) if event.card)
-        assert isinstance(now.action, Accusation)
-        seen = self._seen(moment, replace(now.action, cards=cards))
-        return frozenset(seat for seat, event in enumerate(seen) if event.cards)
+    @memoised
+    def viewers(self, moment: int) -> frozenset[int]:
+        """The seats that saw which cards the action of that moment showed or guessed."""
+        deck = self._rules.deck
+        seen = enumerate(self._action_as_each_sees_it(moment))
+        return frozenset(seat for seat, event in seen if cards_picked(event, deck))
 
-    def _looks(self, seat: int) -> list[int]:
+    @memoised
+    def looks(self, seat: int) -> list[int]:
         """The moments at which the seat saw the centre."""
-        cards = self._rules.deck.combinations[0]
-        return [
-            now.number
-            for now in self.moments
-            if isinstance(now.action, Accusation)
-            and self._seen(now.number, replace(now.action, solution=cards))[seat].solution
-        ]
+        found = []
+        for now in self.moments:
+            if isinstance(now.action, Accusation):
+                seen = self._action_as_each_sees_it(now.number)[seat]
+                if isinstance(seen, Accusation) and seen.solution:
+                    found.append(now.number)
+        return found
 
-    def _hands_seen(self, viewer: int) -> list[int]:
-        """The seats whose hands this one sees from the start."""
-        seats, cards = range(self.record.players), self._rules.deck.cards
-        deals = (stand_in(self._rules, len(seats), (seat,), cards) for seat in seats)
+    @memoised
+    def hands_seen(self, viewer: int) -> list[int]:
+        """The seats whose hands the viewer sees from the start."""
+        players = self.record.players
+        cards = self._rules.deck.cards
+        deals = (stand_in(self._rules, players, (seat,), cards) for seat in range(players))
         return [seat for seat, deal in enumerate(deals) if hand_seen(deal, viewer)]
 
-    def _seen(self, moment: int, whole: Show | Accusation) -> list[Any]:
-        asker = self.moments[moment].asker
-        return [
-            event_seen(self._rules, NOBODY if asker is None else asker, whole, viewer)
-            for viewer in range(self.record.players)
-        ]
+    def places_seen(self, seats: tuple[int, ...], moment: int) -> set[int]:
+        """The hands, and perhaps the centre, that these seats have seen between them by then."""
+        places = {hand for seat in seats for hand in self.hands_seen(seat)}
+        if any(look <= moment for seat in seats for look in self.looks(seat)):
+            places.add(self.centre)
+        return places
+
+    def _action_as_each_sees_it(self, moment: int) -> list[Event]:
+        """A show or a guess, with stand-ins for its secrets, as the engine tells each seat."""
+        now = self.moments[moment]
+        cards = self._rules.deck.combinations[0]
+        whole: Event
+        if isinstance(now.action, Show):
+            whole = replace(now.action, card=cards[0])
+        else:
+            assert isinstance(now.action, Accusation)
+            whole = replace(now.action, cards=cards, solution=cards)
+        asker = NOBODY if now.asker is None else now.asker
+        return [event_seen(self._rules, asker, whole, seat) for seat in range(self.record.players)]
+
+
+class World(NamedTuple):
+    """One world of a public history, written out."""
+
+    places: tuple[int, ...]  # of each card: a seat, the ``centre``, or FACE_UP
+    picks: tuple[tuple[int, ...], ...]  # for each moment, the cards shown or guessed, in order
+    centre: int
+
+    @classmethod
+    def of(cls, full: Transcript) -> "World":
+        """The real world of a full record."""
+        record = full.record
+        deck = record.rules.deck
+        piles = [*record.hands, record.solution]
+        place_of = {card: place for place, pile in enumerate(piles) for card in pile or ()}
+        places = tuple(place_of.get(card, FACE_UP) for card in deck.cards)
+        actions = (entries[0].event for entries in entries_by_moment(full.entries)[1:])
+        picks = (tuple(sorted(cards_picked(action, deck) or ())) for action in actions)
+        return cls(places, ((), *picks), record.players)
+
+    @property
+    def solution(self) -> tuple[int, ...]:
+        return tuple(card for card, place in enumerate(self.places) if place == self.centre)
+
+    def satisfies(self, atom: Formula) -> bool:
+        """For an ``At`` or a ``Picked``."""
+        if isinstance(atom, Picked):
+            return atom.card in self.picks[atom.moment]
+        assert isinstance(atom, At)
+        return self.places[atom.card] == (self.centre if atom.seat is None else atom.seat)
+
+    def picked_at(self, moments: Sequence[int]) -> set[int]:
+        return {card for moment in moments for card in self.picks[moment]}
+
+    def up_to(self, moment: int) -> "World":
+        return self._replace(picks=self.picks[: moment + 1])
+
+    def record(self, history: PublicHistory) -> Record:
+        """The world's full record. It is played on the engine, under the house rules."""
+        table = history.record
+        position = Position.on_deal(deal_record(table, self.places))
+        for now, picked in zip(history.moments, self.picks, strict=False):
+            cards = tuple(table.rules.deck.cards[card] for card in picked)
+            match now.action:
+                case Ask():
+                    position = position.after(now.action)
+                case Show(player):
+                    position = position.after(Show(player, cards[0]))
+                case Accusation(player, heard):
+                    position = position.after(Accuse(player, heard or cards))
+        return replace(position.record(), face_up=table.face_up)  # in the order written

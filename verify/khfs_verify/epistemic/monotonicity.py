@@ -1,6 +1,14 @@
-"""Formulas whose value changes at most once in a game, so that few moments need be looked at.
+"""A syntactic test for formulas that are monotone in time.
 
-No card moves and no seat forgets. So what is known of a lasting thing lasts too.
+A formula *stays true* if, in every world, it is true at each moment after one at which it is true.
+*Stays false* is the dual. Either way its value changes at most once, so bisection finds its values
+at all the moments of a game. And ``since(f, g)``, with ``once(g)`` as a special case, is just ``g``
+if that stays true, which saves asking for knowledge at every earlier moment.
+
+The test is sound by induction on the formula, and is not complete. No card moves, no seat comes
+back in, and no question is unasked. ``and``, ``or`` and ``AtLeast`` are monotone in their parts,
+and ``not`` swaps the two properties. By perfect recall, a world that a seat considers possible now
+has a past that it considered possible then. So knowledge of what stays true stays true.
 """
 
 from bisect import bisect_left
@@ -9,55 +17,60 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from khfs_verify.formulas import syntax
-from khfs_verify.formulas.syntax import TRUE, Formula, Since, parts_of, subformulas
+from khfs_verify.formulas.syntax import TRUE, Formula, parts_of, subformulas
 
-HoldsAt = Callable[[Formula, int], bool]  # in one world, at a moment
+HoldsAt = Callable[[Formula, int], bool]  # whether a formula is true at a moment, in one world
 
 
-class Trend(NamedTuple):
-    """``simpler`` means the same, with each ``once`` of what stays true anyway left out."""
+class Monotonicity(NamedTuple):
+    """``simplified`` is an equivalent formula, without each ``since`` that is not needed."""
 
     stays_true: bool
     stays_false: bool
-    simpler: Formula
+    simplified: Formula
 
 
 @lru_cache(maxsize=1024)
-def trend_of(formula: Formula) -> Trend:
-    trends: dict[Formula, Trend] = {}
+def monotonicity_of(formula: Formula) -> Monotonicity:
+    found: dict[Formula, Monotonicity] = {}
     for part in subformulas(formula):
-        trends[part] = _trend(part, [trends[each] for each in parts_of(part)])
-    return trends[formula]
+        found[part] = _clause(part, [found[each] for each in parts_of(part)])
+    return found[formula]
 
 
-def _trend(formula: Formula, parts: list[Trend]) -> Trend:
-    stay_true, stay_false = all(p.stays_true for p in parts), all(p.stays_false for p in parts)
-    simpler = tuple(part.simpler for part in parts)
+def _clause(formula: Formula, parts: list[Monotonicity]) -> Monotonicity:
+    all_stay_true = all(part.stays_true for part in parts)
+    all_stay_false = all(part.stays_false for part in parts)
+    simplified = tuple(part.simplified for part in parts)
     match formula:
         case syntax.At():
-            return Trend(True, True, formula)
+            return Monotonicity(True, True, formula)
         case syntax.Solved() | syntax.Public("out" | "asked"):
-            return Trend(True, False, formula)
+            return Monotonicity(True, False, formula)
         case syntax.Not():
-            return Trend(stay_false, stay_true, syntax.Not(*simpler))
+            return Monotonicity(all_stay_false, all_stay_true, syntax.Not(*simplified))
         case syntax.And() | syntax.Or():
-            return Trend(stay_true, stay_false, type(formula)(simpler))
+            return Monotonicity(all_stay_true, all_stay_false, type(formula)(simplified))
         case syntax.AtLeast(number):
-            return Trend(stay_true, stay_false, syntax.AtLeast(number, simpler))
+            return Monotonicity(all_stay_true, all_stay_false, syntax.AtLeast(number, simplified))
         case syntax.Knows(seats) | syntax.Common(seats):
-            return Trend(stay_true, False, type(formula)(seats, *simpler))
+            return Monotonicity(all_stay_true, False, type(formula)(seats, *simplified))
         case syntax.Previously():
-            return Trend(stay_true, False, syntax.Previously(*simpler))
-        case Since(kept):
-            is_needless = parts[1].stays_true
-            return parts[1] if is_needless else Trend(kept is TRUE, False, Since(*simpler))
-    return Trend(False, False, formula)
+            return Monotonicity(all_stay_true, False, syntax.Previously(*simplified))
+        case syntax.Since(kept):
+            _, began = parts
+            if began.stays_true:
+                return began
+            is_once = kept is TRUE
+            return Monotonicity(is_once, False, syntax.Since(*simplified))
+    return Monotonicity(False, False, formula)
 
 
 def values_at(formula: Formula, moments: range, holds: HoldsAt) -> Iterator[bool]:
-    """The value at each of these moments in turn."""
-    if moments and any(trend_of(formula)[:2]):
+    """The formula's value at each of these moments in turn, which may run backwards."""
+    monotonicity = monotonicity_of(formula)
+    if moments and (monotonicity.stays_true or monotonicity.stays_false):
         first = holds(formula, moments[0])
-        turn = bisect_left(moments, True, lo=1, key=lambda each: holds(formula, each) != first)
-        return (first == (index < turn) for index in range(len(moments)))
+        change = bisect_left(moments, True, lo=1, key=lambda each: holds(formula, each) != first)
+        return (first if index < change else not first for index in range(len(moments)))
     return (holds(formula, moment) for moment in moments)

@@ -1,4 +1,8 @@
-"""The truth of a formula in a full record."""
+"""The truth of a formula in a record: the entry points of the package.
+
+Each function splits its record into a public history and a world, and evaluates within a budget of
+time and memory. Every call has BDDs of its own unless it is given some, so threads share nothing.
+"""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,9 +14,10 @@ from khfs_ref.records.referee import transcribe
 from khfs_verify.deduction.counting.model_counting import check_deck_size
 from khfs_verify.deduction.legality import IllegalRecord, check
 from khfs_verify.epistemic.explain import Why, explain, missing_knowledge
-from khfs_verify.epistemic.history import PublicHistory
-from khfs_verify.epistemic.semantics import DoubtedWorld, Inquiry
-from khfs_verify.epistemic.witnesses import World, WorldWords, played
+from khfs_verify.epistemic.history import PublicHistory, World
+from khfs_verify.epistemic.semantics import Evaluator
+from khfs_verify.epistemic.witnesses import Edge, falsifying_world, refuting_path
+from khfs_verify.epistemic.wording import Wording
 from khfs_verify.formulas.elaborate import WrittenPart, read_formula
 from khfs_verify.formulas.syntax import Common, Formula
 from khfs_verify.games.house_rules import conditions
@@ -37,7 +42,7 @@ class Answer:
 
     def to_json(self) -> dict[str, Any]:
         """The answer as ``khfs query --json`` prints it."""
-        world = self.world and record_to_json(self.world)
+        world = record_to_json(self.world) if self.world else None
         why = {"why": self.why.to_json()} if self.why else {}
         return {"value": self.value, "world": world, "seats": list(self.seats), **why}
 
@@ -56,62 +61,51 @@ def query(
     Raises :class:`IllegalRecord` for an illegal record, and :class:`Undecided` past the budget.
     """
     check_queryable(record)
-    clause = read_formula(formula, record).clause
+    written = read_formula(formula, record).clause
     history, real = public_and_real(record, after)
-    inquiry = Inquiry(history, Diagrams(seconds, megabytes))
+    evaluator = Evaluator(history, Diagrams(seconds, megabytes))
 
     def answer() -> Answer:
-        found = _answer(inquiry, clause, real)
-        return replace(found, why=explain(inquiry, formula, clause, real)) if why else found
+        found = _answer(evaluator, written, real)
+        return replace(found, why=explain(evaluator, formula, written, real)) if why else found
 
-    return inquiry.diagrams.run(answer)
+    return evaluator.diagrams.run(answer)
 
 
-def _answer(inquiry: Inquiry, clause: WrittenPart, real: World) -> Answer:
-    history, holds = inquiry.history, partial(inquiry.holds, world=real)
-    value = holds(clause.formula, history.last)
-    if (missing := missing_knowledge(clause, history.last, holds)) is None:
+def _answer(evaluator: Evaluator, written: WrittenPart, real: World) -> Answer:
+    """The value, with a witness for the first missing knowledge that it turns on."""
+    history = evaluator.history
+    value = evaluator.holds(written.formula, history.last, real)
+    missing = missing_knowledge(written, history.last, partial(evaluator.holds, world=real))
+    if missing is None:
         return Answer(value)
     knowledge, moment = missing
-    chain = inquiry.doubts(knowledge, moment, real)
-    if not chain and isinstance(knowledge, Common):
-        return Answer(value)
-    chain = chain or [DoubtedWorld(knowledge.seats, real._replace(picks=real.picks[: moment + 1]))]
-    words = WorldWords(history)
-    doubt = " that ".join(f"{words.knowers(seats)} cannot rule out" for seats, _ in chain)
-    when = f" {words.when(moment)}" * (moment < history.last)
-    seats = tuple(seat for link in chain for seat in link.seats)
-    return Answer(value, played(chain[-1].world, history), seats, f"{doubt} this world{when}")
-
-
-def check_queryable(record: Record) -> None:
-    if not record.is_full:
-        raise BadInput("a query needs a full record, with every hand and the solution")
-    check_deck_size(record.rules.deck)
-
-
-def public_and_real(full: Record, after: int | None = None) -> tuple[PublicHistory, World]:
-    """The public side of a record, and its real world. Raises :class:`IllegalRecord`."""
-    transcript = transcribe(full, hints=False)
-    if after is not None:
-        transcript = after_question(transcript, after)
-    if transcript.breach or conditions(transcript):
-        raise IllegalRecord(check(full))
-    return PublicHistory(seen_by(transcript, None)), World.of(transcript)
+    path = refuting_path(evaluator, knowledge, moment, real)
+    if not path:  # what is not known is false, so the real world is the witness
+        if isinstance(knowledge, Common):
+            return Answer(value)
+        path = [Edge(knowledge.seats, real.up_to(moment))]
+    words = Wording(history)
+    doubt = " that ".join(f"{words.knowers(edge.seats)} cannot rule out" for edge in path)
+    doubt += " this world"
+    if moment < history.last:
+        doubt += f" {words.when(moment)}"
+    seats = tuple(seat for edge in path for seat in edge.seats)
+    return Answer(value, path[-1].world.record(history), seats, doubt)
 
 
 def holds(full: Record, formula: Formula, *, seconds: float = DEFAULT_SECONDS) -> bool:
     """The value of a formula at the end of a full record."""
     history, real = public_and_real(full)
-    inquiry = Inquiry(history, Diagrams(seconds))
-    return inquiry.diagrams.run(partial(inquiry.holds, formula, history.last, real))
+    evaluator = Evaluator(history, Diagrams(seconds))
+    return evaluator.diagrams.run(partial(evaluator.holds, formula, history.last, real))
 
 
 def truths(full: Record, formula: Formula, *, seconds: float = DEFAULT_SECONDS) -> list[bool]:
-    """Its value at the deal and after each action."""
+    """The value of a formula at the deal and after each action of a full record."""
     history, real = public_and_real(full)
-    inquiry = Inquiry(history, Diagrams(seconds))
-    return inquiry.diagrams.run(lambda: list(inquiry.values(formula, real)))
+    evaluator = Evaluator(history, Diagrams(seconds))
+    return evaluator.diagrams.run(lambda: list(evaluator.values(formula, real)))
 
 
 def failing_world(
@@ -121,7 +115,7 @@ def failing_world(
     seconds: float = DEFAULT_SECONDS,
     diagrams: Diagrams | None = None,
 ) -> Record | None:
-    """A full record with the same public history, at whose end the formula is false.
+    """A full record with the same public history, at whose end the formula is false; or None.
 
     ``public`` is a spectator's record with the hand sizes and every pass, or a full record. Many
     calls are quicker if they share their ``diagrams``, whose budget then holds.
@@ -130,6 +124,23 @@ def failing_world(
     if transcript.breach:
         raise IllegalRecord(check(public))
     history = PublicHistory(seen_by(transcript, None) if public.is_full else transcript)
-    inquiry = Inquiry(history, diagrams or Diagrams(seconds))
-    world = inquiry.diagrams.run(partial(inquiry.failing_world, formula))
-    return world and played(world, history)
+    evaluator = Evaluator(history, diagrams or Diagrams(seconds))
+    world = evaluator.diagrams.run(partial(falsifying_world, evaluator, formula))
+    return None if world is None else world.record(history)
+
+
+def check_queryable(record: Record) -> None:
+    """Raises :class:`BadInput` unless the record is full and its deck is small enough."""
+    if not record.is_full:
+        raise BadInput("a query needs a full record, with every hand and the solution")
+    check_deck_size(record.rules.deck)
+
+
+def public_and_real(full: Record, after: int | None = None) -> tuple[PublicHistory, World]:
+    """The public history of a full record, and its real world. Raises :class:`IllegalRecord`."""
+    transcript = transcribe(full, hints=False)
+    if after is not None:
+        transcript = after_question(transcript, after)
+    if transcript.breach or conditions(transcript):
+        raise IllegalRecord(check(full))
+    return PublicHistory(seen_by(transcript, None)), World.of(transcript)

@@ -1,93 +1,138 @@
-"""What a seat's knowledge rests on: some things that it saw, none of which can be spared."""
+"""Why something is known: a minimal set of the knowers' observations that implies it.
+
+In goes a residual formula that some seats know. Each thing that they observed is a constraint: the
+set of worlds in which it would have looked the same. All of them together leave no world that
+falsifies the formula. Out comes a subset that still leaves none, and from which no member can be
+spared. It need not be the smallest. The method is QuickXplain (Junker, 2004), with the emptiness of
+a BDD as its consistency check.
+"""
 
 from collections import defaultdict
 from typing import NamedTuple
 
 from khfs_ref import Show
-from khfs_verify.epistemic.semantics import Evaluation, Inquiry
-from khfs_verify.epistemic.structure import Worlds
-from khfs_verify.epistemic.witnesses import World
+from khfs_verify.epistemic.history import World
+from khfs_verify.epistemic.semantics import Evaluator, Semantics
+from khfs_verify.epistemic.structure import KripkeStructure, Viewpoint
 from khfs_verify.formulas.syntax import At, Dated, Formula, Knows, leaves
 from khfs_verify.formulas.to_bdd import to_bdd
-from khfs_verify.solvers.bdd import Set
-
-Seen = tuple[tuple[int, ...], Set]  # some moments, and the worlds in which they look the same
+from khfs_verify.solvers.bdd import Diagrams, Set
 
 
-class Grounds(NamedTuple):
-    """``deals`` is how many the seats cannot rule out. Given their hands, what they saw at these
-    ``moments`` is enough; with ``beside_public``, only together with all that is public."""
+class Justification(NamedTuple):
+    """The knowers' hands, and what they saw at these ``moments``, imply what they know.
+
+    If ``needs_public``, they do so only together with all that is public. ``deals`` is how many
+    deals the knowers cannot rule out.
+    """
 
     deals: int
     moments: list[int]
-    beside_public: bool
+    needs_public: bool
 
 
-def grounds(
-    inquiry: Inquiry, seats: tuple[int, ...], value: Formula, moment: int, world: World
-) -> Grounds:
-    """For seats that know this value of the monitor."""
-    history, knowledge = inquiry.history, Dated(moment, Knows(seats, value))
-    said = [value, *(each.formula for each in history.conditions if each.moment <= moment)]
-    is_of_the_deal = all(isinstance(leaf, At) for each in said for leaf in leaves(each))
-    worlds = Worlds(history, inquiry.diagrams, [knowledge], moment, 0 if is_of_the_deal else None)
-    evaluation, choices = Evaluation(worlds), worlds.needs[knowledge]
-    deals = worlds.count_deals(evaluation.alike(seats, knowledge, world.as_set(worlds, choices)))
-    hands = _same_places(worlds, world, worlds.places_seen(seats, 0))
+class _Observation(NamedTuple):
+    """Some moments, and the worlds in which they look the same to the knowers."""
+
+    moments: tuple[int, ...]
+    worlds: Set
+
+
+def justify(
+    evaluator: Evaluator, seats: tuple[int, ...], known: Formula, moment: int, world: World
+) -> Justification:
+    """Why these seats together know the residual ``known``, in that world at that moment.
+
+    If it and the house rules speak of the deal alone, public events too are candidates to be left
+    out. Otherwise its meaning depends on the public history, and only secrets are.
+    """
+    history = evaluator.history
+    diagrams = evaluator.diagrams
+    formulas = [known, *(condition.formula for condition in history.conditions(moment))]
+    is_of_the_deal = all(isinstance(leaf, At) for each in formulas for leaf in leaves(each))
+    knowledge = Dated(moment, Knows(seats, known))
+    first = 0 if is_of_the_deal else None  # what became public later must then be a variable
+    structure = KripkeStructure(history, diagrams, [knowledge], moment, first)
+    viewpoint = structure.viewpoint(knowledge)
+    here = structure.singleton(world, viewpoint.choices)
+    deals = structure.count_deals(structure.possible(viewpoint, here))
+
+    hands = diagrams.cube(structure.place_literals(world, sorted(history.places_seen(seats, 0))))
+    observations = _first_look(structure, viewpoint, world)
     if is_of_the_deal:
-        possible = worlds.among(hands, 0, frozenset())
-        seen = _turns(worlds, seats, moment, world)
+        background = structure.worlds_in(hands, 0, frozenset())
+        observations += _turns(structure, viewpoint, world)
     else:
-        possible = worlds.among(hands, moment, choices)
-        seen = [
-            (choice.moments, worlds.diagrams.cube(world.choice_literals(worlds, index)))
-            for index, choice in enumerate(worlds.choices)
-            if index in choices and not choice.viewers.isdisjoint(seats)
-        ]
-    looks = sorted(look for seat in seats for look in history.looks(seat) if look <= moment)
-    seen = [((look,), _same_places(worlds, world, {worlds.centre})) for look in looks[:1]] + seen
-    needed = _fewest(worlds, possible & ~evaluation.truth(value, possible), seen)
-    return Grounds(deals, sorted({m for moments, _ in needed for m in moments}), not is_of_the_deal)
+        background = structure.worlds_in(hands, moment, viewpoint.choices)
+        observations += _choices_seen(structure, viewpoint, world)
+    falsifying = background & ~Semantics(structure).truth(known, background)
+    needed = _quickxplain(diagrams, falsifying, observations)
+    moments = sorted({each for observation in needed for each in observation.moments})
+    return Justification(deals, moments, needs_public=not is_of_the_deal)
 
 
-def _same_places(worlds: Worlds, world: World, places: set[int]) -> Set:
-    cards = zip(worlds.at, world.places, strict=True)
-    return worlds.diagrams.cube(
-        variables[place] if place == at else ~variables[place]
-        for variables, at in cards
-        for place in places
-    )
+def _quickxplain(
+    diagrams: Diagrams, background: Set, observations: list[_Observation]
+) -> list[_Observation]:
+    """A minimal subset that is inconsistent with the background, given that the whole list is.
+
+    Earlier observations are preferred.
+    """
+    if not background.satisfiable():
+        return []
+    if len(observations) <= 1:
+        return observations
+
+    def assuming(some: list[_Observation]) -> Set:
+        return diagrams.all_of([background, *(each.worlds for each in some)])
+
+    half = len(observations) // 2
+    late = _quickxplain(diagrams, assuming(observations[:half]), observations[half:])
+    early = _quickxplain(diagrams, assuming(late), observations[:half])
+    return early + late
 
 
-def _turns(worlds: Worlds, seats: tuple[int, ...], last: int, world: World) -> list[Seen]:
-    """What each question with its answers, and each accusation, told of the deal."""
-    history, told = worlds.history, defaultdict(list)
+def _first_look(
+    structure: KripkeStructure, viewpoint: Viewpoint, world: World
+) -> list[_Observation]:
+    """The knowers' first look at the centre, if they have had one."""
+    looks = [look for seat in viewpoint.seats for look in structure.history.looks(seat)]
+    if not looks or min(looks) > viewpoint.moment:
+        return []
+    same_centre = structure.diagrams.cube(structure.place_literals(world, [world.centre]))
+    return [_Observation((min(looks),), same_centre)]
+
+
+def _choices_seen(
+    structure: KripkeStructure, viewpoint: Viewpoint, world: World
+) -> list[_Observation]:
+    cube = structure.diagrams.cube
+    return [
+        _Observation(choice.moments, cube(structure.choice_literals(world, index)))
+        for index, choice in enumerate(structure.choices)
+        if index in viewpoint.choices and not choice.viewers.isdisjoint(viewpoint.seats)
+    ]
+
+
+def _turns(structure: KripkeStructure, viewpoint: Viewpoint, world: World) -> list[_Observation]:
+    """What each question with its answers, and each accusation, told the knowers of the deal."""
+    history = structure.history
+    diagrams = structure.diagrams
+    told = defaultdict(list)  # sets, by moment
     for moment, clue in history.clues:
-        if moment <= last:
-            told[moment].append(worlds.fitting(history.puzzle_from([clue])))
-    for condition in history.conditions:
-        if condition.moment <= last:
-            told[condition.moment].append(to_bdd(worlds.diagrams, condition.formula, worlds.atom))
+        if moment <= viewpoint.moment:
+            told[moment].append(structure.fitting(history.notes_from([clue])))
+    for condition in history.conditions(viewpoint.moment):
+        told[condition.moment].append(to_bdd(diagrams, condition.formula, structure.atom))
     turns: list[list[int]] = []
-    for now in history.moments[1 : last + 1]:
+    for now in history.moments[1 : viewpoint.moment + 1]:
         if not isinstance(now.action, Show):
             turns.append([])
-        elif not history.viewers(now.number).isdisjoint(seats):
-            told[now.number].append(worlds.at[world.picks[now.number][0]][now.action.player])
+        elif not history.viewers(now.number).isdisjoint(viewpoint.seats):
+            (shown,) = world.picks[now.number]
+            told[now.number].append(structure.at[shown][now.action.player])
         turns[-1].append(now.number)
-    return [(tuple(t), worlds.diagrams.all_of(s for m in t for s in told[m])) for t in turns]
-
-
-def _fewest(worlds: Worlds, against: Set, seen: list[Seen]) -> list[Seen]:
-    """Some of ``seen`` that rule out every world ``against``, the earliest preferred."""
-    if not against.satisfiable():
-        return []
-    if len(seen) <= 1:
-        return seen
-    early, late = seen[: len(seen) // 2], seen[len(seen) // 2 :]
-
-    def narrowed(by: list[Seen]) -> Set:
-        return worlds.diagrams.all_of([against, *(same for _, same in by)])
-
-    late = _fewest(worlds, narrowed(early), late)
-    return _fewest(worlds, narrowed(late), early) + late
+    return [
+        _Observation(tuple(turn), diagrams.all_of(each for moment in turn for each in told[moment]))
+        for turn in turns
+    ]

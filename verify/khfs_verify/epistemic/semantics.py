@@ -1,140 +1,200 @@
-"""The worlds in which a value of the monitor is true.
+"""The meaning of a formula: the set of worlds in which it is true.
 
-Formulas at any moment of any world of one public history.
+This is ``spec/formulas.md``, for a world ``w`` at a moment ``t``. ``w ~G v`` says that the seats of
+``G`` together cannot tell ``w`` from ``v`` at ``t``. The other operators are defined from these in
+``formulas/elaborate.py``.
+
+=================  ==========================================================================
+a public atom      as the public history has it at ``t``
+another atom       as the deal of ``w``, or its choice at ``t``, has it
+``previously(f)``  ``t > 0``, and ``f`` at ``t - 1``
+``since(f, g)``    ``g``, or else both ``f`` and ``previously(since(f, g))``
+``K(G, f)``        no ``v`` with ``w ~G v`` falsifies ``f``
+``solved(G)``      no card is hidden in one such ``v`` and not in another
+``C(G, f)``        no path of steps ``~i``, for seats ``i`` of ``G``, leads from ``w`` to a
+                   world that falsifies ``f``
+=================  ==========================================================================
+
+It is computed in two stages, each of which is one function with a clause for each operator.
+``Monitor._clause`` in ``formulas/monitor.py`` does the first four rows, which need no other world.
+That leaves a residual formula, which tells what variables the Kripke structure must have.
+:meth:`Semantics._clause` then does the last three rows on BDDs, and ``to_bdd`` the connectives.
+
+A set is computed only for a *care set* of worlds, and may say anything of the others. That is sound
+by induction on the formula. A connective looks only at the same world. ``K`` and ``solved`` look
+only at the worlds possible from those cared for, which become the care set of the part. ``C`` may
+look at any world, so its part is computed for all. A query cares for the real world alone, so
+nested ``K`` never builds more than the views that it can reach.
 """
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import cycle
-from typing import NamedTuple
 
-from oxidd.util import BooleanOperator
-
-from khfs_verify.epistemic.history import PublicHistory
-from khfs_verify.epistemic.monotonicity import trend_of, values_at
-from khfs_verify.epistemic.structure import Choices, Worlds
-from khfs_verify.epistemic.witnesses import World, pick
-from khfs_verify.formulas import syntax
-from khfs_verify.formulas.monitor import Monitor, needed_again
-from khfs_verify.formulas.syntax import Dated, Epistemic, Formula, leaves
+from khfs_verify.epistemic.history import PublicHistory, World
+from khfs_verify.epistemic.memo import memoised
+from khfs_verify.epistemic.monotonicity import monotonicity_of, values_at
+from khfs_verify.epistemic.structure import Choices, KripkeStructure, Viewpoint
+from khfs_verify.formulas.monitor import Monitor, remembered_parts
+from khfs_verify.formulas.syntax import Common, Dated, Formula, Knows, Solved, is_epistemic, leaves
 from khfs_verify.formulas.to_bdd import to_bdd
 from khfs_verify.solvers.bdd import Diagrams, Set
 
 
-class Evaluation:
-    def __init__(self, worlds: Worlds) -> None:
-        self.worlds, self._diagrams = worlds, worlds.diagrams
-        self._alike, self._ignorance = cache(self._find_alike), cache(self._find_ignorance)
-        self.failing = cache(self._find_failing)
+class Semantics:
+    """Residual formulas as sets of worlds of one Kripke structure."""
+
+    def __init__(self, structure: KripkeStructure) -> None:
+        self.structure = structure
+        self._diagrams = structure.diagrams
         self._first_care: dict[Dated, Set] = {}
-        self._everywhere: set[tuple[int, Set]] = set()  # all the worlds of a moment
 
-    def truth(self, value: Formula, care: Set) -> Set:
-        """A set that is right about the worlds in ``care``, and may say anything of the others.
-
-        So a seat's knowledge is only worked out for the worlds that the query can lead to.
-        """
+    def truth(self, residual: Formula, care: Set) -> Set:
+        """A set that has just those worlds of ``care`` in which the residual is true."""
 
         def leaf(part: Formula) -> Set:
-            if not isinstance(part, Dated):
-                return self.worlds.atom(part)
-            if not self.worlds.is_narrow(care) and self._first_care.setdefault(part, care) != care:
-                # It is asked for from many sides, as under E, so work it out once for all.
-                return ~self._ignorance(part, self._all(part.moment, self.worlds.needs[part]))
-            return ~self._ignorance(part, care)
+            if isinstance(part, Dated):
+                return self._clause(part, self._shared_care(part, care))
+            return self.structure.atom(part)
 
-        return to_bdd(self._diagrams, value, leaf, care)
+        return to_bdd(self._diagrams, residual, leaf, care)
 
-    def holds(self, value: Formula, world: Set) -> bool:
-        return (world & self.truth(value, world)).satisfiable()
+    @memoised
+    def _clause(self, knowledge: Dated, care: Set) -> Set:
+        structure = self.structure
+        viewpoint = structure.viewpoint(knowledge)
+        match knowledge.part:
+            case Knows(_, part):
+                possible = structure.possible(viewpoint, care)
+                return ~structure.views_of_both(viewpoint, possible, ~self.truth(part, possible))
+            case Solved():
+                possible = structure.possible(viewpoint, care)
+                return ~self._diagrams.any_of(self._unsure_of_each_card(viewpoint, possible))
+            case Common(_, part):
+                if self._one_step_refutes(knowledge, part, care):
+                    return ~care
+                falsifying = self.falsifying(part, viewpoint.moment, viewpoint.choices)
+                return ~self._leading_to(falsifying, knowledge, care)
 
-    def alike(self, seats: tuple[int, ...], knowledge: Dated, some: Set) -> Set:
-        """The worlds that the seats together cannot tell from one of these, for that knowledge."""
-        return self._alike(seats, knowledge.moment, self.worlds.needs[knowledge], some)
+    def holds(self, residual: Formula, world: Set) -> bool:
+        """``world`` is a set of one world."""
+        return (world & self.truth(residual, world)).satisfiable()
 
-    def _find_alike(self, seats: tuple[int, ...], moment: int, choices: Choices, some: Set) -> Set:
-        if (moment, some) in self._everywhere:
-            return self._all(moment, choices)
-        views = some.exists(self.worlds.unobserved(seats, moment, choices))
-        return self.worlds.among(views, moment, choices)
+    @memoised
+    def falsifying(self, residual: Formula, moment: int, choices: Choices) -> Set:
+        """All the worlds of that moment in which the residual is false."""
+        worlds = self.structure.worlds(moment, choices)
+        return worlds & ~self.truth(residual, worlds)
 
-    def _all(self, moment: int, choices: Choices) -> Set:
-        self._everywhere.add((moment, worlds := self.worlds.all(moment, choices)))
-        return worlds
+    def _unsure_of_each_card(self, viewpoint: Viewpoint, possible: Set) -> Iterator[Set]:
+        """For each card, the views from which it may be hidden and may also not be."""
+        structure = self.structure
+        # What is neither observed nor in the centre is quantified away once, for all the cards.
+        centres = possible.exists(structure.unobserved(viewpoint, but_for_centre=True))
+        for card in structure.at:
+            hidden = card[structure.history.centre]
+            may_be_hidden = structure.views_of_both(viewpoint, centres, hidden)
+            yield may_be_hidden & structure.views_of_both(viewpoint, centres, ~hidden)
 
-    def _find_ignorance(self, knowledge: Dated, care: Set) -> Set:
-        worlds, what = self.worlds, knowledge.part
-        if isinstance(what, syntax.Common):
-            is_quick = worlds.is_narrow(care) and not syntax.is_epistemic(what.part)
-            if is_quick and self._someone_doubts(knowledge, what.part, care):
-                return care
-            return self._spread(knowledge, what.part, care)
-        viewpoint = what.seats, knowledge.moment, worlds.needs[knowledge]
-        possible, unobserved = self._alike(*viewpoint, care), worlds.unobserved(*viewpoint)
-        if isinstance(what, syntax.Knows):
-            false = ~self.truth(what.part, possible)
-            return possible.apply_exists(BooleanOperator.AND, false, unobserved)
-        with_centre = possible.exists(worlds.unobserved(*viewpoint, keep_centre=True))
-        return self._diagrams.any_of(
-            with_centre.apply_exists(BooleanOperator.AND, hidden, unobserved)
-            & with_centre.apply_exists(BooleanOperator.AND, ~hidden, unobserved)
-            for hidden in (card[worlds.centre] for card in worlds.at)
-        )
+    def _leading_to(self, targets: Set, common: Dated, care: Set) -> Set:
+        """The worlds with a path to one of the ``targets``: a least fixed point.
 
-    def _find_failing(self, value: Formula, moment: int, choices: Choices) -> Set:
-        """All the worlds of that moment in which the value is false."""
-        worlds = self._all(moment, choices)
-        return worlds & ~self.truth(value, worlds)
+        The seats take turns to add their neighbours, until none adds any. The set only grows, so
+        it may also stop as soon as it covers the care set.
+        """
+        seats = common.part.seats
+        reached = targets
+        closed_under = 0  # how many seats in a row would add nothing
+        for seat in cycle(seats):
+            if closed_under == len(seats) or not (care & ~reached).satisfiable():
+                break
+            wider = self.neighbours(seat, common, reached)
+            closed_under = closed_under + 1 if wider == reached else 1
+            reached = wider
+        return reached
 
-    def widened(self, seat: int, common: Dated, some: Set) -> Set:
-        """These worlds, and those in which the seat cannot rule one of them out."""
+    def neighbours(self, seat: int, common: Dated, some: Set) -> Set:
+        """As ``structure.possible`` for one seat, for large sets that are not worth memoising."""
         self._diagrams.checkpoint()
-        moment, choices = common.moment, self.worlds.needs[common]
-        views = some.exists(self.worlds.unobserved((seat,), moment, choices))
-        return views & self.worlds.all(moment, choices)
+        viewpoint = self.structure.viewpoint(common, seat)
+        views = self.structure.views(viewpoint, some)
+        return views & self.structure.worlds(viewpoint.moment, viewpoint.choices)
 
-    def _someone_doubts(self, common: Dated, part: Formula, care: Set) -> bool:
-        """Whether one seat doubts it throughout. This is usual, and needs few of the worlds."""
+    # Two shortcuts, for speed only.
+
+    def _one_step_refutes(self, common: Dated, part: Formula, care: Set) -> bool:
+        """Whether a cheap test finds a seat that does not know ``part`` anywhere in the care set.
+
+        ``C`` implies each seat's ``K``, so it is then false. That is the usual case.
+        """
+        structure = self.structure
+        if not structure.is_narrow(care) or is_epistemic(part):
+            return False
         for seat in common.part.seats:
-            possible = self.alike((seat,), common, care)
-            failing = possible & ~self.truth(part, possible)
-            unobserved = self.worlds.unobserved((seat,), common.moment, self.worlds.needs[common])
-            if care.imp(failing.exists(unobserved)).valid():
+            viewpoint = structure.viewpoint(common, seat)
+            possible = structure.possible(viewpoint, care)
+            falsifying = possible & ~self.truth(part, possible)
+            if care.imp(structure.views(viewpoint, falsifying)).valid():
                 return True
         return False
 
-    def _spread(self, common: Dated, part: Formula, care: Set) -> Set:
-        """The worlds where the part fails, those in which a seat doubts it, or doubts that another
-        knows it, and so on."""
-        doubts = self.failing(part, common.moment, self.worlds.needs[common])
-        seats, unchanged = cycle(common.part.seats), 0
-        while unchanged < len(common.part.seats) and (care & ~doubts).satisfiable():
-            more = self.widened(next(seats), common, doubts)
-            doubts, unchanged = more, unchanged + 1 if more == doubts else 1
-        return doubts
+    def _shared_care(self, knowledge: Dated, care: Set) -> Set:
+        """All the worlds, if the knowledge is asked for with a second large care set, as under E.
+
+        It is then computed once for every caller. A larger care set is always sound.
+        """
+        structure = self.structure
+        if structure.is_narrow(care) or self._first_care.setdefault(knowledge, care) == care:
+            return care
+        return structure.worlds(knowledge.moment, structure.needs[knowledge])
 
 
-class DoubtedWorld(NamedTuple):
-    """These seats together cannot tell this world from the one before it in a chain."""
+class Evaluator:
+    """Both stages together: any formula, at any moment, in any world of one public history.
 
-    seats: tuple[int, ...]
-    world: World
-
-
-class Inquiry:
-    """The monitor deals with time, and leaves knowledge to the sets of worlds."""
+    All its work must be done within ``diagrams.run``.
+    """
 
     def __init__(self, history: PublicHistory, diagrams: Diagrams) -> None:
-        self.history, self.diagrams = history, diagrams
-        self._monitors: dict[Formula, list[Monitor]] = {}
+        self.history = history
+        self.diagrams = diagrams
+        self._monitors: dict[Formula, list[Monitor]] = {}  # one for each moment so far
         self._known: dict[tuple[Dated, World], bool] = {}
-        self._recent: deque[tuple[int, Evaluation]] = deque(maxlen=2)
+        self._recent: deque[tuple[int, Semantics]] = deque(maxlen=2)
 
-    def value(self, formula: Formula, moment: int) -> Formula:
-        """What is left of the formula at that moment, once all that is public is filled in."""
-        moments, formula = self.history.moments, trend_of(formula).simpler
-        if not needed_again((formula,)):
+    def holds(self, formula: Formula, moment: int, world: World) -> bool:
+        """Whether the formula is true in that world at that moment.
+
+        The outermost connectives are evaluated on the world itself. So each moment at which they
+        ask for knowledge gets a small structure of its own, and only if it is not short-circuited.
+        """
+        residual = self.residual(formula, moment)
+        knowledge_at = defaultdict(list)
+        for part in leaves(residual):
+            if isinstance(part, Dated):
+                knowledge_at[part.moment].append(part)
+
+        def leaf(part: Formula) -> Set:
+            if not isinstance(part, Dated):
+                return self.diagrams.constant(world.satisfies(part))
+            if (part, world) not in self._known:
+                semantics = self.semantics_for(knowledge_at[part.moment], part.moment)
+                here = semantics.structure.singleton(world, semantics.structure.needs[part])
+                self._known[part, world] = semantics.holds(part, here)
+            return self.diagrams.constant(self._known[part, world])
+
+        return to_bdd(self.diagrams, residual, leaf).valid()
+
+    def values(self, formula: Formula, world: World) -> Iterator[bool]:
+        """Whether it is true at each moment in turn."""
+        return values_at(formula, range(self.history.last + 1), partial(self.holds, world=world))
+
+    def residual(self, formula: Formula, moment: int) -> Formula:
+        """The first stage: what is left of the formula once all that is public is filled in."""
+        moments = self.history.moments
+        formula = monotonicity_of(formula).simplified
+        if not remembered_parts((formula,)):
             return Monitor((formula,), moments[moment]).values[0]
         monitors = self._monitors.setdefault(formula, [Monitor((formula,), moments[0])])
         while len(monitors) <= moment:
@@ -142,90 +202,11 @@ class Inquiry:
             monitors.append(monitors[-1].at(moments[len(monitors)]))
         return monitors[moment].values[0]
 
-    def holds(self, formula: Formula, moment: int, world: World) -> bool:
-        value, together = self.value(formula, moment), defaultdict(list)
-        for part in leaves(value):
-            if isinstance(part, Dated):
-                together[part.moment].append(part)
-
-        def leaf(part: Formula) -> Set:
-            if not isinstance(part, Dated):
-                return self.diagrams.constant(world.says(part))
-            if (part, world) not in self._known:
-                evaluation = self._evaluation(together[part.moment], part.moment)
-                here = world.as_set(evaluation.worlds, evaluation.worlds.needs[part])
-                self._known[part, world] = evaluation.holds(part, here)
-            return self.diagrams.constant(self._known[part, world])
-
-        return to_bdd(self.diagrams, value, leaf).valid()
-
-    def values(self, formula: Formula, world: World) -> Iterator[bool]:
-        """At every moment in turn."""
-        return values_at(formula, range(self.history.last + 1), partial(self.holds, world=world))
-
-    def _evaluation(self, values: Sequence[Formula], moment: int) -> Evaluation:
-        for its_moment, evaluation in self._recent:
-            if its_moment == moment and evaluation.worlds.needs.keys() >= set(values):
-                return evaluation
-        evaluation = Evaluation(Worlds(self.history, self.diagrams, values, moment))
-        self._recent.append((moment, evaluation))
-        return evaluation
-
-    def failing_world(self, formula: Formula) -> World | None:
-        """A world at whose end the formula is false."""
-        last = self.history.last
-        if (value := self.value(formula, last)) is syntax.TRUE:
-            return None
-        evaluation = self._evaluation((value,), last)
-        worlds = evaluation.worlds
-        choices = worlds.needs[value] | worlds.ruled(last)
-        failing = evaluation.failing(value, last, choices)
-        return pick(worlds, failing, last, choices) if failing.satisfiable() else None
-
-    def doubts(self, missing: Epistemic, moment: int, world: World) -> list[DoubtedWorld]:
-        """A shortest chain from a world in which the knowledge is missing to one in which its
-        object is otherwise. It is empty if that object is false where it starts."""
-        if not isinstance(knowledge := self.value(missing, moment), Dated):
-            return []
-        evaluation, what = self._evaluation((knowledge,), moment), knowledge.part
-        worlds, choices = evaluation.worlds, evaluation.worlds.needs[knowledge]
-        here = world.as_set(worlds, choices)
-        if not isinstance(what, syntax.Solved) and not evaluation.holds(what.part, here):
-            return []
-        if isinstance(what, syntax.Common):
-            return self._chain(evaluation, knowledge, what.part, world)
-        possible = evaluation.alike(what.seats, knowledge, here)
-        if isinstance(what, syntax.Knows):
-            true = evaluation.truth(what.part, possible)
-        else:
-            true = self.diagrams.cube(worlds.at[card][worlds.centre] for card in world.solution)
-        return [DoubtedWorld(what.seats, pick(worlds, possible & ~true, moment, choices, world))]
-
-    def _chain(
-        self, evaluation: Evaluation, common: Dated, part: Formula, at: World
-    ) -> list[DoubtedWorld]:
-        worlds, seats, chain = evaluation.worlds, common.part.seats, []
-        choices = worlds.needs[common]
-        within = [evaluation.failing(part, common.moment, choices)]  # so many steps of failure
-
-        def step(world: World) -> DoubtedWorld | None:
-            for seat in seats:
-                next_ones = within[-1] & evaluation.alike(
-                    (seat,), common, world.as_set(worlds, choices)
-                )
-                if next_ones.satisfiable():
-                    return DoubtedWorld(
-                        (seat,), pick(worlds, next_ones, common.moment, choices, world)
-                    )
-            return None
-
-        while within:
-            if doubt := step(at):
-                chain.append(doubt)
-                at = doubt.world
-                within.pop()
-            else:
-                wider = (evaluation.widened(seat, common, within[-1]) for seat in seats)
-                within.append(self.diagrams.any_of(wider))
-                assert within[-1] != within[-2], "the knowledge is common after all"
-        return chain
+    def semantics_for(self, residuals: Sequence[Formula], moment: int) -> Semantics:
+        """The second stage, on a structure for these residuals: a recent one, or else a new one."""
+        for its_moment, semantics in self._recent:
+            if its_moment == moment and semantics.structure.needs.keys() >= set(residuals):
+                return semantics
+        semantics = Semantics(KripkeStructure(self.history, self.diagrams, residuals, moment))
+        self._recent.append((moment, semantics))
+        return semantics

@@ -1,32 +1,68 @@
-"""Which secret choices bear on a formula, and which of them it can tell apart.
+"""The worlds of a public history, as a symbolic Kripke structure.
 
-A choice bears on it if the formula or a house rule speaks of it, or if a seat whose knowledge is in
-question saw another make it. Shows by one seat to the same viewers count as one choice, the set of
-the cards shown, unless those viewers' knowledge is asked for between them. Worlds that differ in no
-more than order and repeats then satisfy the same formulas, so a long game needs no more variables
-than a short one.
+In go a public history and the residual formulas to be evaluated in it. Out come, as BDDs, the set
+of worlds at each moment and the accessibility relation of each group of seats.
 
-The worlds that fit what is public in a game, as sets, and what seats can tell apart.
+As in the knowledge structures of SMCDEL, a world is an assignment to Boolean variables, and a seat
+*observes* some of them. The variables say where each card lies and which cards each secret choice
+picked. A seat observes its own hand, the centre once it has looked, and the choices that it saw.
+Two worlds are indistinguishable to it if they agree on those. That is an equivalence (S5), and
+needs no BDD of its own: quantifying away the unobserved variables takes a set to its neighbours.
+No variable changes its value and none stops being observed, which is perfect recall. So a set of
+worlds at one moment is also a set at any later moment: those whose past was in it.
+
+Three reductions keep the variables few, so that a long game needs hardly more than a short one.
+None changes the truth of the formulas given.
+
+1. **Constants.** What is public of the deal at the earliest moment in question is the same in all
+   the worlds that matter, and needs no variable. Nor does a show that has only one possible card.
+2. **Dropping a choice.** A subformula needs a choice only if it or a house rule mentions it, or if
+   it asks for the knowledge of a seat that saw *another* seat make it. Forgetting any other choice
+   is a bisimulation. For take two worlds that look the same to a seat, that choice aside. If the
+   seat did not see the choice, any legal one completes the second world, and the public notes
+   ensure that there is one. If the seat made it, the same one is legal in both: that depends only
+   on the shower's hand, or on the centre that the accuser has seen.
+3. **Merging shows.** Shows that are not mentioned, by one seat to the same viewers, become one
+   choice: the *set* of cards shown. They are not merged across a moment at which a viewer's
+   knowledge is asked for, so a viewer has seen all of them or none. Forgetting their order and
+   repeats is a bisimulation too. A sequence of shows is legal if the shower holds its cards, so
+   it is legal in every world that has the same set.
 """
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
+
+from oxidd.util import BooleanOperator
 
 from khfs_ref import Show
 from khfs_verify.deduction.propagation import Puzzle, tight_order
-from khfs_verify.epistemic.history import PublicHistory
-from khfs_verify.formulas import syntax
-from khfs_verify.formulas.syntax import At, Dated, Formula, Picked, leaves, parts_of, subformulas
+from khfs_verify.epistemic.history import PublicHistory, World
+from khfs_verify.epistemic.memo import memoised
+from khfs_verify.formulas.syntax import (
+    At,
+    Dated,
+    Formula,
+    Or,
+    Picked,
+    leaves,
+    parts_of,
+    subformulas,
+)
 from khfs_verify.formulas.to_bdd import to_bdd
 from khfs_verify.solvers.bdd import Diagrams, Set
 
+Choices = frozenset[int]  # some of ``KripkeStructure.choices``, by index
+
 
 class SecretChoice(NamedTuple):
-    """A guess, or some shows. ``options`` has the cards that each show could have been, or the
-    cards of which it matters whether they were guessed."""
+    """A wrong guess that was not heard, or one or more shows that a spectator did not see.
+
+    ``options`` has, for each show, the cards that it can have been. For a guess it has one set: the
+    cards of which a formula asks whether they were guessed.
+    """
 
     moments: tuple[int, ...]
     actor: int
@@ -39,118 +75,230 @@ class SecretChoice(NamedTuple):
         return frozenset().union(*self.options)
 
     def informs(self, knowledge: Dated) -> bool:
-        """What a seat chose itself tells it nothing."""
+        """Whether one of the knowers had seen another seat make this choice by then."""
         others = self.viewers - {self.actor}
         return self.moments[-1] <= knowledge.moment and not others.isdisjoint(knowledge.part.seats)
 
 
-def choices_for(
-    history: PublicHistory, parts: Sequence[Formula], first: int, last: int
-) -> Iterator[SecretChoice]:
-    """For a formula with these ``parts``, whose worlds are those of ``first`` to ``last``."""
-    spoken_of = defaultdict(set)
-    for part in parts:
-        if isinstance(part, Picked):
-            spoken_of[part.moment].add(part.card)
-    knowledge = {(part.moment, part.part.seats) for part in parts if isinstance(part, Dated)}
+class Viewpoint(NamedTuple):
+    """An accessibility relation: these seats pool their views, on worlds with these choices."""
 
-    @cache
-    def looked_at(seats: frozenset[int]) -> list[int]:
-        return sorted({moment for moment, knowers in knowledge if seats.intersection(knowers)})
-
-    together = defaultdict(list)
-    for now in history.moments[: last + 1]:
-        if now.picked is not None or now.action is None:
-            continue
-        moment, actor, viewers = now.number, now.action.player, history.viewers(now.number)
-        if moment in spoken_of and not isinstance(now.action, Show):
-            yield SecretChoice((moment,), actor, viewers, True, (frozenset(spoken_of[moment]),))
-        elif moment in spoken_of:
-            yield _shows(history, [moment], actor, first)
-        elif isinstance(now.action, Show) and moment <= max(looked_at(viewers - {actor}) or [0]):
-            together[actor, viewers, bisect_left(looked_at(viewers), moment)].append(moment)
-    for (actor, _, _), moments in together.items():
-        choice = _shows(history, moments, actor, first)
-        if any(len(cards) > 1 for cards in choice.options):
-            yield choice
+    seats: tuple[int, ...]
+    moment: int
+    choices: Choices
 
 
-def _shows(history: PublicHistory, moments: list[int], shower: int, first: int) -> SecretChoice:
-    puzzle = history.puzzle(max(first, moments[-1]))
-    options = tuple(
-        frozenset(c for c in history.moments[m].named if puzzle and shower in puzzle.places[c])
-        for m in moments
-    )
-    return SecretChoice(tuple(moments), shower, history.viewers(moments[0]), False, options)
+class KripkeStructure:
+    """The structure for some residuals, at the moments from ``first`` to ``last``.
 
+    ``at[card][place]`` says that a card lies in a place, and ``chosen[index][card]`` that a choice
+    picked it. ``needs`` has the choices that each subformula needs. By default, ``first`` is the
+    earliest moment at which knowledge is asked for.
 
-Choices = frozenset[int]  # some of ``Worlds.choices``, by index
-
-
-class Worlds:
-    """Just the variables that some values of the monitor need, at the moment ``last`` and before.
-
-    ``at[card][place]`` places a card, with the centre last, and ``chosen[choice][card]`` says that
-    a choice included it. A card's variables stand together. What was public already at the
-    earliest moment in question, or at ``first``, is a constant.
+    Structures on the same ``diagrams`` reuse its variables, so their sets must not be mixed.
     """
 
     def __init__(
         self,
         history: PublicHistory,
         diagrams: Diagrams,
-        values: Sequence[Formula],
+        residuals: Sequence[Formula],
         last: int,
         first: int | None = None,
     ) -> None:
-        self.history, self.diagrams, self.centre = history, diagrams, history.record.players
-        self._conditions = [each for each in history.conditions if each.moment <= last]
-        parts = subformulas(*values, *(each.formula for each in self._conditions))
+        self.history = history
+        self.diagrams = diagrams
+        self._conditions = history.conditions(last)
+        parts = subformulas(*residuals, *(each.formula for each in self._conditions))
         moments = {last, *(part.moment for part in parts if isinstance(part, Dated))}
-        first = min(moments) if first is None else first
-        self.choices = list(choices_for(history, parts, first, last))
+        if first is None:
+            first = min(moments)
+        self.choices = list(_relevant_choices(history, parts, first, last))
         self._choice_at = {m: i for i, choice in enumerate(self.choices) for m in choice.moments}
-        self._lay_out(first, self._card_order(moments))
-        self.needs = self._needs(parts)
-        self._noted, self.is_narrow = cache(self._find_noted), cache(self._is_narrow)
-        self.deals, self.all = cache(self._deals), cache(self._all)
-        self.unobserved, self._legal = cache(self._unobserved), cache(self._legal_choices)
+        self.needs = self._choices_needed(parts)
+        self._allocate_variables(first, self._card_order(moments))
+        self._whole_moments: set[tuple[int, Set]] = set()  # each result of ``worlds``
 
-    def _card_order(self, moments: set[int]) -> list[int]:
-        groups = {
-            cards for choice in self.choices if not choice.is_guess for cards in choice.options
-        }
-        for puzzle in filter(None, map(self.history.puzzle, moments)):
-            groups |= {*(cards for _, cards in puzzle.clauses), *puzzle.not_hidden}
-        for condition in self._conditions:
-            if isinstance(condition.formula, syntax.Or):
-                atoms = leaves(condition.formula)
-                groups.add(frozenset(atom.card for atom in atoms if isinstance(atom, At | Picked)))
-        cards = range(len(self.history.evidence.deck.cards))
-        return tight_order(cards, sorted((g for g in groups if len(g) > 1), key=sorted))
+    def atom(self, atom: Formula) -> Set:
+        """For an ``At`` or a ``Picked``."""
+        if isinstance(atom, Picked):
+            return self.chosen[self._choice_at[atom.moment]].get(atom.card, self.diagrams.nothing)
+        assert isinstance(atom, At)
+        return self.at[atom.card][self.history.centre if atom.seat is None else atom.seat]
 
-    def _lay_out(self, first: int, order: list[int]) -> None:
-        puzzle, diagrams = self.history.puzzle(first), self.diagrams
-        places = puzzle.places if puzzle else [frozenset()] * len(order)
-        # A guess has a variable for every card, though only some of them are kept.
-        cards = [order if choice.is_guess else choice.cards for choice in self.choices]
-        count = sum(len(each) for each in places if len(each) > 1) + sum(map(len, cards))
-        self.variables = diagrams.first_variables(count)
-        unused = iter(self.variables)
-        self.at = [[diagrams.nothing] * (self.centre + 1) for _ in order]
-        self.chosen: list[dict[int, Set]] = [{} for _ in self.choices]
-        for card in order:
-            for place in sorted(places[card]):
-                self.at[card][place] = (
-                    next(unused) if places[card] - {place} else diagrams.everything
-                )
-            for variables, its_cards in zip(self.chosen, cards, strict=True):
-                if card in its_cards:
-                    variables[card] = next(unused)
-        self._open = [card for card in reversed(order) if len(places[card]) > 1]
+    # The accessibility relations.
 
-    def _needs(self, parts: list[Formula]) -> dict[Formula, Choices]:
-        """The choices on which the truth of each part depends."""
+    def viewpoint(self, knowledge: Dated, seat: int | None = None) -> Viewpoint:
+        """That of the knowers together, or of one ``seat`` among them."""
+        seats = knowledge.part.seats if seat is None else (seat,)
+        return Viewpoint(seats, knowledge.moment, self.needs[knowledge])
+
+    @memoised
+    def unobserved(self, viewpoint: Viewpoint, *, but_for_centre: bool = False) -> Set:
+        """The variables that the seats do not observe, as a cube to quantify over."""
+        places = self.history.places_seen(viewpoint.seats, viewpoint.moment)
+        if but_for_centre:
+            places.add(self.history.centre)
+        observed = {card[place] for card in self.at for place in places}
+        for index in viewpoint.choices:
+            if not self.choices[index].viewers.isdisjoint(viewpoint.seats):
+                observed.update(self.chosen[index].values())
+        return self.diagrams.cube(each for each in self.variables if each not in observed)
+
+    def views(self, viewpoint: Viewpoint, some: Set) -> Set:
+        """The assignments, worlds or not, that look the same as one of ``some``."""
+        return some.exists(self.unobserved(viewpoint))
+
+    def views_of_both(self, viewpoint: Viewpoint, one: Set, other: Set) -> Set:
+        """``views`` of an intersection, in one operation (the relational product)."""
+        return one.apply_exists(BooleanOperator.AND, other, self.unobserved(viewpoint))
+
+    @memoised
+    def possible(self, viewpoint: Viewpoint, some: Set) -> Set:
+        """The worlds that the seats cannot tell from one of ``some``."""
+        _, moment, choices = viewpoint
+        if (moment, some) in self._whole_moments:  # the relation is reflexive
+            return self.worlds(moment, choices)
+        return self.worlds_in(self.views(viewpoint, some), moment, choices)
+
+    # The worlds: legal deals that fit the public notes, with legal choices, under the house rules.
+
+    @memoised
+    def worlds(self, moment: int, choices: Choices) -> Set:
+        """Every world of that moment, with these choices made and the others left open.
+
+        ``choices`` must include the :meth:`house_choices`.
+        """
+        worlds = self._deals(moment) & self._with_choices(self._public(moment), moment, choices)
+        self._whole_moments.add((moment, worlds))
+        return worlds
+
+    def worlds_in(self, some: Set, moment: int, choices: Choices) -> Set:
+        """``some & self.worlds(moment, choices)``, in an order that is often far quicker."""
+        if self.is_narrow(some):
+            deals = self.diagrams.all_of([self._public(moment), some, *self._deal_rules()])
+        else:
+            deals = some & self._deals(moment)
+        return self._with_choices(deals, moment, choices)
+
+    @memoised
+    def is_narrow(self, some: Set) -> bool:
+        """Whether the set is likely to be one world or one view. Only speed depends on this."""
+        return 1 < some.node_count() <= len(self.variables) + 1
+
+    @memoised
+    def _deals(self, moment: int) -> Set:
+        return self.diagrams.all_of([self._public(moment), *self._deal_rules()])
+
+    @memoised
+    def _deal_rules(self) -> list[Set]:
+        """Each card has one place, the centre one card of each kind, and each hand its size."""
+        exactly = self.diagrams.exactly
+        evidence = self.history.evidence
+        rules = [self.diagrams.all_of(exactly(1, self.at[card]) for card in self._open_cards)]
+        for kind in evidence.kinds:
+            rules.append(exactly(1, (self.at[card][evidence.centre] for card in kind)))
+        for seat, size in enumerate(evidence.hand_sizes[:-1]):  # the last follows from the rest
+            rules.append(exactly(size, (card[seat] for card in self.at)))
+        return rules
+
+    @memoised
+    def _public(self, moment: int) -> Set:
+        """What the public notes and the house rules say of the deal by then."""
+        notes = self.fitting(self.history.notes_at(moment))
+        return self.diagrams.all_of([notes, *self._house_rules(moment, about_choices=False)])
+
+    def fitting(self, notes: Puzzle | None) -> Set:
+        """The assignments that satisfy some propagated notes."""
+        diagrams = self.diagrams
+        if notes is None:
+            return diagrams.nothing
+        ruled_out = (
+            ~variable
+            for variables, places in zip(self.at, notes.places, strict=True)
+            for place, variable in enumerate(variables)
+            if place not in places
+        )
+        constraints = [diagrams.cube(ruled_out)]
+        for place, cards in notes.clauses:
+            constraints.append(diagrams.any_of(self.at[card][place] for card in cards))
+        for cards in notes.not_hidden:
+            constraints.append(~diagrams.cube(self.at[card][notes.centre] for card in cards))
+        return diagrams.all_of(constraints)
+
+    def _house_rules(self, moment: int, *, about_choices: bool) -> Iterator[Set]:
+        for formula in dict.fromkeys(c.formula for c in self._conditions if c.moment <= moment):
+            if bool(self.needs[formula]) == about_choices:
+                yield to_bdd(self.diagrams, formula, self.atom)
+
+    def _with_choices(self, deals: Set, moment: int, choices: Choices) -> Set:
+        legal = map(self._legal_choice, sorted(choices))
+        return self.diagrams.all_of([deals, *legal, *self._house_rules(moment, about_choices=True)])
+
+    @memoised
+    def _legal_choice(self, index: int) -> Set:
+        choice = self.choices[index]
+        legal = self._wrong_guess if choice.is_guess else self._legal_shows
+        return legal(choice, self.chosen[index])
+
+    def _legal_shows(self, choice: SecretChoice, chosen: dict[int, Set]) -> Set:
+        """Start from no card shown, and let each show add one of its options. All must be held."""
+        diagrams = self.diagrams
+        shown = diagrams.cube(~variable for variable in chosen.values())
+        for cards, times in Counter(choice.options).items():
+            for _ in range(min(times, len(cards))):  # after that a repeat gives no new set
+                shown = diagrams.any_of([shown.exists(chosen[c]) & chosen[c] for c in cards])
+        held = (variable.imp(self.at[card][choice.actor]) for card, variable in chosen.items())
+        return diagrams.all_of([shown, *held])
+
+    def _wrong_guess(self, choice: SecretChoice, chosen: dict[int, Set]) -> Set:
+        """One card of each kind, not all in the centre; projected on the cards that matter."""
+        diagrams = self.diagrams
+        centre = self.history.centre
+        is_right = diagrams.cube(each.imp(self.at[card][centre]) for card, each in chosen.items())
+        kinds = self.history.evidence.kinds
+        one_of_each = (diagrams.exactly(1, (chosen[card] for card in kind)) for kind in kinds)
+        wrong = diagrams.all_of([~is_right, *one_of_each])
+        unmentioned = (each for card, each in chosen.items() if card not in choice.cards)
+        return wrong.exists(diagrams.cube(unmentioned))
+
+    # From one world to a set, and from a set to a number.
+
+    def singleton(self, world: World, choices: Choices) -> Set:
+        return self.diagrams.cube(self.literals(world, choices))
+
+    def literals(self, world: World, choices: Choices) -> Iterator[Set]:
+        """The literals that are true in a world: those of its deal, and then of these choices."""
+        yield from self.place_literals(world, range(self.history.centre + 1))
+        for index in sorted(choices):
+            yield from self.choice_literals(world, index)
+
+    def place_literals(self, world: World, places: Sequence[int]) -> Iterator[Set]:
+        for variables, its_place in zip(self.at, world.places, strict=True):
+            for place in places:
+                yield variables[place] if place == its_place else ~variables[place]
+
+    def choice_literals(self, world: World, index: int) -> Iterator[Set]:
+        picked = world.picked_at(self.choices[index].moments)
+        for card in self.choices[index].cards:
+            yield self.chosen[index][card] if card in picked else ~self.chosen[index][card]
+
+    def count_deals(self, some: Set) -> int:
+        """The number of different deals among these worlds."""
+        of_choices = [variable for chosen in self.chosen for variable in chosen.values()]
+        in_manager = self.diagrams.manager.num_vars()
+        of_the_deal = len(self.variables) - len(of_choices)
+        assignments = some.exists(self.diagrams.cube(of_choices)).sat_count(in_manager)
+        return assignments >> (in_manager - of_the_deal)  # each other variable doubled the count
+
+    # The variables.
+
+    def house_choices(self, moment: int) -> Choices:
+        """The choices that the house rules have mentioned by then."""
+        parts = subformulas(*(each.formula for each in self._conditions if each.moment <= moment))
+        return frozenset(self._choice_at[part.moment] for part in parts if isinstance(part, Picked))
+
+    def _choices_needed(self, parts: list[Formula]) -> dict[Formula, Choices]:
         needs: dict[Formula, Choices] = {}
         for part in parts:
             own: list[int] = []
@@ -158,124 +306,86 @@ class Worlds:
                 own = [self._choice_at[part.moment]]
             elif isinstance(part, Dated):
                 own = [i for i, choice in enumerate(self.choices) if choice.informs(part)]
-                own += self.ruled(part.moment)
-            needs[part] = frozenset(own).union(*map(needs.__getitem__, parts_of(part)))
+                own += self.house_choices(part.moment)
+            needs[part] = frozenset(own).union(*(needs[each] for each in parts_of(part)))
         return needs
 
-    def ruled(self, moment: int) -> Choices:
-        """The choices of which the house rules have spoken by then."""
-        said = subformulas(*(each.formula for each in self._conditions if each.moment <= moment))
-        return frozenset(self._choice_at[part.moment] for part in said if isinstance(part, Picked))
+    def _card_order(self, moments: set[int]) -> list[int]:
+        """The variable order, by card. Cards that share a constraint are kept close together."""
+        groups = {cards for each in self.choices if not each.is_guess for cards in each.options}
+        for notes in filter(None, map(self.history.notes_at, moments)):
+            groups.update(cards for _, cards in notes.clauses)
+            groups.update(notes.not_hidden)
+        for condition in self._conditions:
+            if isinstance(condition.formula, Or):
+                atoms = leaves(condition.formula)
+                groups.add(frozenset(atom.card for atom in atoms if isinstance(atom, At | Picked)))
+        cards = range(len(self.history.evidence.deck.cards))
+        return tight_order(cards, sorted((group for group in groups if len(group) > 1), key=sorted))
 
-    def atom(self, atom: Formula) -> Set:
-        if isinstance(atom, Picked):
-            return self.chosen[self._choice_at[atom.moment]].get(atom.card, self.diagrams.nothing)
-        assert isinstance(atom, At)
-        return self.at[atom.card][self.centre if atom.seat is None else atom.seat]
+    def _allocate_variables(self, first: int, order: list[int]) -> None:
+        """All the variables of one card are adjacent: its places, and then its choices."""
+        diagrams = self.diagrams
+        notes = self.history.notes_at(first)
+        places = notes.places if notes else [frozenset()] * len(order)
+        self._open_cards = [card for card in reversed(order) if len(places[card]) > 1]
+        # To say that a guess is wrong takes a variable for every card.
+        pickable = [order if choice.is_guess else choice.cards for choice in self.choices]
+        count = sum(len(places[card]) for card in self._open_cards) + sum(map(len, pickable))
+        self.variables = diagrams.first_variables(count)
+        unused = iter(self.variables)
+        self.at = [[diagrams.nothing] * (self.history.centre + 1) for _ in order]
+        self.chosen: list[dict[int, Set]] = [{} for _ in self.choices]
+        for card in order:
+            is_open = len(places[card]) > 1
+            for place in sorted(places[card]):
+                self.at[card][place] = next(unused) if is_open else diagrams.everything
+            for variables, cards in zip(self.chosen, pickable, strict=True):
+                if card in cards:
+                    variables[card] = next(unused)
 
-    def _all(self, moment: int, choices: Choices) -> Set:
-        """Every world of that moment, with these choices made and the others left open."""
-        return self.deals(moment) & self._with_choices(self._noted(moment), moment, choices)
 
-    def among(self, some: Set, moment: int, choices: Choices) -> Set:
-        """The same as ``some & self.all(moment, choices)``, and often far quicker."""
-        if self.is_narrow(some):
-            deals = self.diagrams.all_of([self._noted(moment), some, *self._quotas])
-        else:
-            deals = some & self.deals(moment)
-        return self._with_choices(deals, moment, choices)
+def _relevant_choices(
+    history: PublicHistory, parts: Sequence[Formula], first: int, last: int
+) -> Iterator[SecretChoice]:
+    """The choices that some of these subformulas need, after dropping and merging."""
+    mentioned = defaultdict(set)  # cards, by the moment of their choice
+    for part in parts:
+        if isinstance(part, Picked):
+            mentioned[part.moment].add(part.card)
+    knowledge = {(part.moment, part.part.seats) for part in parts if isinstance(part, Dated)}
 
-    def _is_narrow(self, some: Set) -> bool:
-        """Whether the set is likely to be one world or one view. Only the speed depends on it."""
-        return 1 < some.node_count() <= len(self.variables) + 1
+    @cache
+    def moments_asked_of(seats: frozenset[int]) -> list[int]:
+        """The moments at which the knowledge of one of these seats is asked for."""
+        return sorted({moment for moment, knowers in knowledge if seats.intersection(knowers)})
 
-    def _deals(self, moment: int) -> Set:
-        return self.diagrams.all_of([self._noted(moment), *self._quotas])
+    merged = defaultdict(list)
+    for now in history.moments[: last + 1]:
+        if now.action is None or now.picked is not None:  # nothing secret was chosen
+            continue
+        moment = now.number
+        actor = now.action.player
+        viewers = history.viewers(moment)
+        if not isinstance(now.action, Show):
+            if moment in mentioned:  # otherwise it informs nobody, as only the accuser saw it
+                yield SecretChoice((moment,), actor, viewers, True, (frozenset(mentioned[moment]),))
+        elif moment in mentioned:
+            yield _shows(history, [moment], actor, first)
+        elif moment <= max(moments_asked_of(viewers - {actor}), default=0):
+            interval = bisect_left(moments_asked_of(viewers), moment)
+            merged[actor, viewers, interval].append(moment)
+    for (actor, _, _), moments in merged.items():
+        choice = _shows(history, moments, actor, first)
+        if any(len(cards) > 1 for cards in choice.options):
+            yield choice
 
-    @cached_property
-    def _quotas(self) -> list[Set]:
-        """What makes a deal. The size of the last hand follows from the rest."""
-        exactly, at, evidence = self.diagrams.exactly, self.at, self.history.evidence
-        return [
-            self.diagrams.all_of(exactly(1, at[card]) for card in self._open),
-            *(exactly(1, (at[card][self.centre] for card in kind)) for kind in evidence.kinds),
-            *(
-                exactly(size, (card[s] for card in at))
-                for s, size in enumerate(evidence.hand_sizes[:-1])
-            ),
-        ]
 
-    def _find_noted(self, moment: int) -> Set:
-        """What is public of the deal by then."""
-        by_hand = self.fitting(self.history.puzzle(moment))
-        return self.diagrams.all_of([by_hand, *self._kept(moment, of_choices=False)])
-
-    def fitting(self, puzzle: Puzzle | None) -> Set:
-        diagrams, at = self.diagrams, self.at
-        if puzzle is None:
-            return diagrams.nothing
-        return diagrams.all_of(
-            [
-                diagrams.cube(
-                    ~variable
-                    for variables, places in zip(at, puzzle.places, strict=True)
-                    for place, variable in enumerate(variables)
-                    if place not in places
-                ),
-                *(diagrams.any_of(at[c][seat] for c in cards) for seat, cards in puzzle.clauses),
-                *(~diagrams.cube(at[c][self.centre] for c in cards) for cards in puzzle.not_hidden),
-            ]
-        )
-
-    def _kept(self, moment: int, *, of_choices: bool) -> Iterator[Set]:
-        for formula in dict.fromkeys(c.formula for c in self._conditions if c.moment <= moment):
-            if bool(self.needs[formula]) == of_choices:
-                yield to_bdd(self.diagrams, formula, self.atom)
-
-    def _with_choices(self, deals: Set, moment: int, choices: Choices) -> Set:
-        legal = map(self._legal, sorted(choices))
-        return self.diagrams.all_of([deals, *legal, *self._kept(moment, of_choices=True)])
-
-    def _legal_choices(self, index: int) -> Set:
-        diagrams, choice, chosen = self.diagrams, self.choices[index], self.chosen[index]
-        if choice.is_guess:
-            return self._wrong_guesses(choice, chosen)
-        shown = diagrams.cube(~variable for variable in chosen.values())
-        for cards, times in Counter(choice.options).items():
-            for _ in range(min(times, len(cards))):  # after that a repeat can reveal nothing new
-                shown = diagrams.any_of([shown.exists(chosen[c]) & chosen[c] for c in cards])
-        held = (variable.imp(self.at[card][choice.actor]) for card, variable in chosen.items())
-        return diagrams.all_of([shown, *held])
-
-    def _wrong_guesses(self, choice: SecretChoice, chosen: dict[int, Set]) -> Set:
-        diagrams, kinds = self.diagrams, self.history.evidence.kinds
-        is_right = diagrams.cube(v.imp(self.at[card][self.centre]) for card, v in chosen.items())
-        wrong = diagrams.all_of(
-            [~is_right, *(diagrams.exactly(1, map(chosen.__getitem__, k)) for k in kinds)]
-        )
-        return wrong.exists(diagrams.cube(v for c, v in chosen.items() if c not in choice.cards))
-
-    def count_deals(self, some: Set) -> int:
-        """The number of deals among these worlds."""
-        choices = [variable for chosen in self.chosen for variable in chosen.values()]
-        variables = self.diagrams.manager.num_vars()
-        count = some.exists(self.diagrams.cube(choices)).sat_count(variables)
-        return count >> variables - len(self.variables) + len(choices)
-
-    def places_seen(self, seats: tuple[int, ...], moment: int) -> set[int]:
-        """The hands, and perhaps the centre, that these seats have seen between them."""
-        history = self.history
-        has_looked = any(look <= moment for seat in seats for look in history.looks(seat))
-        hands = {hand for seat in seats for hand in history.hands_seen(seat)}
-        return hands | {self.centre} if has_looked else hands
-
-    def _unobserved(
-        self, seats: tuple[int, ...], moment: int, choices: Choices, *, keep_centre: bool = False
-    ) -> Set:
-        """The variables that the seats do not see, as a cube to quantify over."""
-        places = self.places_seen(seats, moment) | ({self.centre} if keep_centre else set())
-        seen = {card[place] for card in self.at for place in places}
-        for index in choices:
-            if not self.choices[index].viewers.isdisjoint(seats):
-                seen.update(self.chosen[index].values())
-        return self.diagrams.cube(variable for variable in self.variables if variable not in seen)
+def _shows(history: PublicHistory, moments: list[int], shower: int, first: int) -> SecretChoice:
+    """A show can have been any named card that the shower may hold, for all the table knows."""
+    notes = history.notes_at(max(first, moments[-1]))
+    options = tuple(
+        frozenset(c for c in history.moments[m].named if notes and shower in notes.places[c])
+        for m in moments
+    )
+    return SecretChoice(tuple(moments), shower, history.viewers(moments[0]), False, options)

@@ -1,4 +1,8 @@
-"""Several formulas at every moment of a game."""
+"""Several formulas at every moment of a game, in full or as far as one viewer could tell.
+
+A viewer can tell a formula's value just if it knows that value. What a viewer knows depends only on
+its view, so its timeline gives away nothing that it did not see.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,9 +14,9 @@ from khfs_ref.core.events import RecordEvent
 from khfs_ref.records.excerpts import Viewer, seen_by, viewer_of
 from khfs_ref.records.referee import transcribe
 from khfs_ref.records.wire import event_to_json
+from khfs_verify.epistemic.history import World
 from khfs_verify.epistemic.query import check_queryable, public_and_real
-from khfs_verify.epistemic.semantics import Inquiry
-from khfs_verify.epistemic.witnesses import World
+from khfs_verify.epistemic.semantics import Evaluator
 from khfs_verify.formulas.elaborate import read_formula
 from khfs_verify.formulas.syntax import Formula, Knows, Not
 from khfs_verify.runtime.errors import Undecided
@@ -45,7 +49,7 @@ class Timeline:
     def to_json(self) -> dict[str, Any]:
         """The timeline as ``khfs query --timeline --json`` prints it."""
         moments = [
-            {**row._asdict(), "action": row.action and event_to_json(row.action)}
+            {**row._asdict(), "action": event_to_json(row.action) if row.action else None}
             for row in self.moments
         ]
         return {"formulas": list(self.formulas), "moments": moments}
@@ -67,49 +71,58 @@ def timeline(
     Each formula has the whole budget. Raises :class:`IllegalRecord` for an illegal record.
     """
     check_queryable(record)
-    trees, viewer = _read(formulas, record), viewer_of(record, seat)
+    elaborated = _read(formulas, record)
+    viewer = viewer_of(record, seat)
     history, real = public_and_real(record, after)
-    knowers = None if seat is None else () if viewer is None else (viewer,)
-    columns, gave_up = list[list[bool | None]](), {}
-    for index, tree in enumerate(trees):
-        progress(f"formula {index + 1} of {len(trees)}")
-        inquiry, column = Inquiry(history, Diagrams(seconds, megabytes)), list[bool | None]()
+    seen = record
+    knowers: tuple[int, ...] | None = None
+    if seat is not None:
+        seen = seen_by(transcribe(record, hints=False), viewer).record
+        knowers = () if viewer is None else (viewer,)
+
+    columns = []
+    gave_up = {}
+    for index, formula in enumerate(elaborated):
+        progress(f"formula {index + 1} of {len(elaborated)}")
+        evaluator = Evaluator(history, Diagrams(seconds, megabytes))
+        column: list[bool | None] = []  # it keeps what was found before the budget ran out
         try:
-            inquiry.diagrams.run(partial(_fill, column, inquiry, tree, real, knowers))
+            evaluator.diagrams.run(partial(_fill, column, evaluator, formula, real, knowers))
         except Undecided as error:
             gave_up[index] = str(error)
-        columns.append(column.copy())  # work that was left may still add to it
-    seen = record if seat is None else seen_by(transcribe(record, hints=False), viewer).record
+        columns.append(column.copy())  # the abandoned thread may still add to it
+
     rows = []
-    for now, entries in zip(history.moments, history.entries, strict=True):
-        position = entries[0].position if entries else None
+    for moment, entries in enumerate(history.entries):
+        position = entries[0].position if moment else None
         action = None if position is None else seen.events[position]
-        values = tuple(c[now.number] if now.number < len(c) else None for c in columns)
-        undecided = tuple(index for index, c in enumerate(columns) if now.number >= len(c))
-        rows.append(TimelineRow(now.asked, action, position, values, undecided))
+        values = tuple(column[moment] if moment < len(column) else None for column in columns)
+        undecided = tuple(index for index, column in enumerate(columns) if moment >= len(column))
+        rows.append(TimelineRow(history.moments[moment].asked, action, position, values, undecided))
     return Timeline(tuple(formulas), tuple(rows), gave_up)
 
 
-def _read(formulas: Sequence[str], record: Record) -> list[Formula]:
-    if isinstance(formulas, str) or not 1 <= len(formulas) <= MAX_FORMULAS:
+def _read(texts: Sequence[str], record: Record) -> list[Formula]:
+    if isinstance(texts, str) or not 1 <= len(texts) <= MAX_FORMULAS:
         raise BadInput(f"a timeline takes a list of 1 to {MAX_FORMULAS} formulas")
-    trees = []
-    for number, text in enumerate(formulas, start=1):
+    formulas = []
+    for number, text in enumerate(texts, start=1):
         try:
-            trees.append(read_formula(text, record).formula)
+            formulas.append(read_formula(text, record).formula)
         except BadInput as error:
             raise BadInput(f"formula {number}, {error}") from None
-    return trees
+    return formulas
 
 
 def _fill(
     column: list[bool | None],
-    inquiry: Inquiry,
+    evaluator: Evaluator,
     formula: Formula,
     real: World,
     knowers: tuple[int, ...] | None,
 ) -> None:
-    for moment, value in enumerate(inquiry.values(formula, real)):
-        so = formula if value else Not(formula)
-        can_tell = knowers is None or inquiry.holds(Knows(knowers, so), moment, real)
+    """Append the value at each moment. With ``knowers``, it is None where they do not know it."""
+    for moment, value in enumerate(evaluator.values(formula, real)):
+        truth = formula if value else Not(formula)
+        can_tell = knowers is None or evaluator.holds(Knows(knowers, truth), moment, real)
         column.append(value if can_tell else None)

@@ -1,15 +1,16 @@
-"""What the names in a formula stand for at one table: seats, cards, and sets of them.
+"""Elaboration: from the text of a formula to its abstract syntax, for one table.
 
-Comparisons of numbers, counts and ``questions``, put in terms of AtLeast and ``asked``.
-
-From a parse tree to a formula about one table: names resolved, quantifiers written out.
+Names are resolved to the numbers of seats and cards. Quantifiers and counts are expanded over their
+finite domains. The derived operators (``->``, ``once``, ``so_far``, ``Kw``, ``E`` and comparisons)
+are replaced by their definitions. The structure as it was written is kept beside the result, so
+that an explanation can follow it.
 """
 
 import json
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from lark import Token
@@ -17,8 +18,8 @@ from lark import Token
 from khfs_ref import BadInput, Record, Rules
 from khfs_ref.errors import InputWarning, quote
 from khfs_verify.bridge import card_numbers, typed_card
-from khfs_verify.formulas import syntax
-from khfs_verify.formulas.parser import ATOMS, MAX_DEPTH, forms_of, parse_tree, refuse, refuse_depth
+from khfs_verify.formulas import parser, syntax
+from khfs_verify.formulas.parser import Sort, Sorts, refuse
 from khfs_verify.formulas.syntax import (
     TRUE,
     And,
@@ -35,154 +36,39 @@ from khfs_verify.formulas.syntax import (
     negation,
 )
 
-_MOST_DIGITS = 9
+MAX_PARTS = 20_000
+_MAX_DIGITS = 9
 
 
 class Value(NamedTuple):
-    sort: str  # seat, card, spectator, phase or number
+    """What a name stands for: the number of a seat or a card, a phase, a number, or None."""
+
+    sort: Sort
     value: Any
 
 
 Bindings = dict[str, Value]  # by the variable's name in lower case
 
 
-def whole_number(text: str) -> int:
-    if not (text.isascii() and text.isdigit()) or len(text) > _MOST_DIGITS:
-        raise BadInput(f"expected a number of questions, not {quote(text)}")
-    return int(text)
-
-
-class Names:
-    def __init__(self, text: str, table: Record) -> None:
-        self._text, self._table, self._deck = text, table, table.rules.deck
-        self._card = cache(lambda name: typed_card(self._deck, name))
-        self._seat = cache(self._find_seat)
-        self.named_cards: set[int] = set()
-
-    def value(self, tree: Any, sort: str, bound: Bindings) -> Value:
-        """A variable hides a player, and a player hides the spectator."""
-        with self._spelling(tree) as name:
-            if variable := bound.get(name.casefold()):
-                if variable.sort not in sort:
-                    wanted = sort.removesuffix(" or spectator")
-                    raise BadInput(f"{quote(name)} is a {variable.sort}, where a {wanted} belongs")
-                return variable
-            if sort == "phase":
-                if name.casefold() not in ("ask", "show", "over"):
-                    raise BadInput(f"a phase is ask, show or over, not {quote(name)}")
-                return Value(sort, name.casefold())
-            if sort == "number":
-                return Value(sort, whole_number(name))
-            is_player = name.casefold() in map(str.casefold, self._table.names or ())
-            if name.casefold() == "spectator" and not is_player and "card" not in sort:
-                if "spectator" not in sort:
-                    raise BadInput("the spectator stands only in K, Kw and solved")
-                return Value("spectator", None)
-            is_seat = is_player or (name.isascii() and name.isdigit())
-            if "card" not in sort or (sort != "card" and is_seat):
-                return Value("seat", self._seat(name))
-            self.named_cards.add(card := self._card(name))
-            return Value("card", card)
-
-    def _find_seat(self, name: str) -> int:
-        seat = self._table.seat_of(name, prefer_number=True)
-        try:
-            self._table.seat_of(name)
-        except BadInput:
-            warnings.warn(
-                f"in a formula {name} is the seat of {quote(self._table.name_of(seat))}; "
-                f'for the player called {name}, write "name:{name}" with its quotes',
-                InputWarning,
-                stacklevel=1,
-            )
-        return seat
-
-    def domain(self, tree: Any) -> list[Value]:
-        deck = self._deck
-        domains = {"cards": deck.cards, **dict(zip(deck.kind_names, deck.kinds, strict=True))}
-        with self._spelling(tree) as name:
-            if name.casefold() in ("seats", "players") and name not in domains:
-                return [Value("seat", seat) for seat in range(self._table.players)]
-            spelt = [d for d in domains if name.casefold() in (d.casefold(), d.casefold() + "s")]
-            if not spelt:
-                known = ", ".join(["seats", *domains])
-                raise BadInput(f"expected one of {known}, not {quote(name)}")
-            cards = domains.get(name) or domains[spelt[0]]
-            return [Value("card", card) for card in card_numbers(deck, cards)]
-
-    @contextmanager
-    def _spelling(self, tree: Any) -> Iterator[str]:
-        """The text of a name. A complaint about it gets its column."""
-        first = tree.children[0]
-        try:
-            yield json.loads(first) if first.type == "STRING" else " ".join(tree.children)
-        except json.JSONDecodeError:
-            refuse(self._text, first.start_pos, "a quoted name has a bad escape")
-        except BadInput as error:
-            refuse(self._text, first.start_pos, str(error))
-
-
-class Quantity(NamedTuple):
-    """A number, or how many of ``counted`` are true, or the number of questions."""
-
-    number: int = 0
-    counted: tuple[Formula, ...] = ()
-    is_questions: bool = False
-
-
-def compared(left: Quantity, sign: str, right: Quantity) -> Formula:
-    no_less, no_more = _no_less(left, right), _no_less(right, left)
-    return {
-        "<": negation(no_less),
-        "<=": no_more,
-        "=": conjunction((no_less, no_more)),
-        ">=": no_less,
-        ">": negation(no_more),
-    }[sign]
-
-
-def _no_less(left: Quantity, right: Quantity) -> Formula:
-    if not (left.is_questions or right.is_questions):
-        # Taking away the true ones of some is adding the false ones, and taking away them all.
-        needed = right.number + len(right.counted) - left.number
-        return at_least(needed, (*left.counted, *map(negation, right.counted)))
-    if left.is_questions and right.is_questions:
-        return constant(True)
-    if left.is_questions:
-        return conjunction(
-            disjunction((negation(reached), _asked(n))) for n, reached in _levels(right)
-        )
-    return disjunction(
-        conjunction((reached, negation(_asked(n + 1)))) for n, reached in _levels(left)
-    )
-
-
-def _levels(quantity: Quantity) -> list[tuple[int, Formula]]:
-    """Each value that it can have, with the formula that says it has at least that."""
-    counts = range(len(quantity.counted) + 1)
-    return [(quantity.number + n, at_least(n, quantity.counted)) for n in counts]
-
-
-def _asked(number: int) -> Formula:
-    return Public("asked", number) if number else constant(True)
-
-
-MAX_PARTS = 20_000
-
-
 class WrittenPart(NamedTuple):
-    """A part of a formula as it was written: its ``operator`` in lower case, the parse ``tree``,
-    and what its variables stand for. A quantifier or a count has a part for each value."""
+    """A subformula as it was written. A quantifier or a count has a part for each value.
+
+    ``operator`` is the word of its operator or atom in lower case. Where there is no such word it
+    is the grammar's name: implication, disjunction, conjunction, negation or comparison.
+    """
 
     operator: str
     formula: Formula
     parts: tuple["WrittenPart", ...]
-    tree: Any
+    tree: Any  # from the parser
     bound: Bindings
 
 
 class Reading(NamedTuple):
-    """The formula treats alike all the cards of a kind that are not among ``named_cards``."""
+    """A formula, and in ``clause`` the whole of it as it was written.
+
+    For this formula, the cards of a kind that are not among ``named_cards`` are interchangeable.
+    """
 
     formula: Formula
     named_cards: frozenset[int]
@@ -190,13 +76,14 @@ class Reading(NamedTuple):
 
 
 def read_formula(text: str, table: Record, *, without_knowledge: str = "") -> Reading:
-    """``table`` gives the deck, the seats and their names. Raises :class:`BadInput`.
+    """Parse and elaborate a formula. Raises :class:`BadInput` with the column and the cause.
 
-    ``without_knowledge`` says what the formula is, such as "a house rule", if it may use none.
+    ``table`` gives the deck, the seats and their names. If the formula may not speak of knowledge,
+    ``without_knowledge`` is what to call it in the message, such as "a house rule".
     """
-    reader = _Reader(text, table, without_knowledge)
-    clause = reader.clause(parse_tree(text), {}, 0)
-    return Reading(clause.formula, frozenset(reader.names.named_cards), clause)
+    elaborator = _Elaborator(text, table, without_knowledge)
+    written = elaborator.part(parser.parse_tree(text), {}, 0)
+    return Reading(written.formula, frozenset(elaborator.scope.named_cards), written)
 
 
 def table_of(rules: Rules, players: int, names: tuple[str, ...] | None = None) -> Record:
@@ -204,85 +91,102 @@ def table_of(rules: Rules, players: int, names: tuple[str, ...] | None = None) -
     return Record(rules, players, None, (None,) * players, names=names)
 
 
-_Meaning = tuple[str, Formula, Sequence[WrittenPart]]
+class _Quantity(NamedTuple):
+    """One side of a comparison: ``number`` plus how many of ``counted`` hold, or ``questions``."""
+
+    number: int = 0
+    counted: tuple[Formula, ...] = ()
+    is_questions: bool = False
 
 
-class _Reader:
+class _Elaborator:
+    """A walk over the parse tree of one text. ``bound`` has the variables that are in scope."""
+
     def __init__(self, text: str, table: Record, without_knowledge: str) -> None:
-        self._text, self._without_knowledge = text, without_knowledge
-        self._seats = tuple(range(table.players))
-        self._parts = 0
-        self.names = Names(text, table)
+        self.scope = _Scope(text, table)
+        self._text = text
+        self._without_knowledge = without_knowledge
+        self._all_seats = tuple(range(table.players))
+        self._parts_made = 0
 
-    def clause(self, tree: Any, bound: Bindings, depth: int) -> WrittenPart:
-        if depth > MAX_DEPTH:
-            refuse_depth(self._text, tree.meta.start_pos)
-        self._parts += 1
-        if self._parts > MAX_PARTS:
+    def part(self, tree: Any, bound: Bindings, depth: int) -> WrittenPart:
+        if depth > parser.MAX_DEPTH:
+            parser.refuse_depth(self._text, tree.meta.start_pos)
+        self._parts_made += 1
+        if self._parts_made > MAX_PARTS:
             raise BadInput(
                 f"with its quantifiers written out, a formula has at most {MAX_PARTS:,} parts"
             )
-        operator, formula, parts = self._meaning(tree, bound, depth + 1)
+        operator, formula, parts = self._elaborated(tree, bound, depth + 1)
         return WrittenPart(operator, formula, tuple(parts), tree, bound)
 
-    def _meaning(self, tree: Any, bound: Bindings, depth: int) -> _Meaning:
+    def _elaborated(
+        self, tree: Any, bound: Bindings, depth: int
+    ) -> tuple[str, Formula, Sequence[WrittenPart]]:
+        """The operator, formula and parts of a :class:`WrittenPart`."""
         match tree.data, tree.children:
-            case "atom", [word, *names]:
-                return word.casefold(), self._atom(word, names, bound), ()
+            case "atom", [word, *arguments]:
+                return word.casefold(), self._atom(word, arguments, bound), ()
             case "quantified", [word, variable, domain, body]:
                 cases = self._cases(variable, domain, body, bound, depth)
-                joined = And if word.casefold() == "forall" else Or
-                return word.casefold(), joined(tuple(case.formula for case in cases)), cases
-            case "comparison", [left, sign, right]:
-                one, ones = self._quantity(left, bound, depth)
-                other, others = self._quantity(right, bound, depth)
-                return "comparison", compared(one, sign, other), [*ones, *others]
+                connective = And if word.casefold() == "forall" else Or
+                return word.casefold(), connective(tuple(case.formula for case in cases)), cases
+            case "comparison", [left_tree, sign, right_tree]:
+                left, left_cases = self._quantity(left_tree, bound, depth)
+                right, right_cases = self._quantity(right_tree, bound, depth)
+                return "comparison", _comparison(left, sign, right), [*left_cases, *right_cases]
             case "knows" | "among", [word, who, body]:
-                self._allow_knowledge(word)
-                seats, part = self._knowers(who, bound), self.clause(body, bound, depth)
-                return word.casefold(), _knowledge(word.casefold(), seats, part.formula), [part]
+                self._check_knowledge_is_allowed(word)
+                seats = self._knowers(who, bound)
+                part = self.part(body, bound, depth)
+                return word.casefold(), _epistemic(word.casefold(), seats, part.formula), [part]
             case "past", [word, body]:
-                operator, bodies = word.casefold(), [body]
-            case _:
-                operator, bodies = str(tree.data), tree.children
-        parts = [self.clause(body, bound, depth) for body in bodies]
-        return operator, _connected(operator, tuple(part.formula for part in parts)), parts
+                part = self.part(body, bound, depth)
+                return word.casefold(), _compound(word.casefold(), (part.formula,)), [part]
+        operator = str(tree.data)
+        parts = [self.part(body, bound, depth) for body in tree.children]
+        return operator, _compound(operator, tuple(part.formula for part in parts)), parts
 
     def _cases(
         self, variable: Token, domain: Any, body: Any, bound: Bindings, depth: int
     ) -> list[WrittenPart]:
-        each = ({**bound, variable.casefold(): value} for value in self.names.domain(domain))
-        return [self.clause(body, bindings, depth) for bindings in each]
+        """The body, once for each value of the variable."""
+        values = self.scope.domain(domain)
+        return [self.part(body, {**bound, variable.casefold(): value}, depth) for value in values]
 
     def _quantity(
         self, tree: Any, bound: Bindings, depth: int
-    ) -> tuple[Quantity, list[WrittenPart]]:
+    ) -> tuple[_Quantity, list[WrittenPart]]:
         match tree.data, tree.children:
             case "count", [variable, domain, body]:
                 cases = self._cases(variable, domain, body, bound, depth)
-                return Quantity(counted=tuple(case.formula for case in cases)), cases
+                return _Quantity(counted=tuple(case.formula for case in cases)), cases
             case "number", _:
-                return Quantity(self.names.value(tree, "number", {}).value), []
-        return Quantity(is_questions=True), []
+                return _Quantity(self.scope.resolve(tree, parser.NUMBER, {}).value), []
+        return _Quantity(is_questions=True), []
 
     def _knowers(self, who: Any, bound: Bindings) -> tuple[int, ...]:
         if who is None:
-            return self._seats
+            return self._all_seats
         if who.data == "group":
-            return tuple(sorted({self.names.value(m, "seat", bound).value for m in who.children}))
-        return _viewer(self.names.value(who, "seat or spectator", bound))
+            members = (self.scope.resolve(member, parser.SEAT, bound) for member in who.children)
+            return tuple(sorted({member.value for member in members}))
+        return _as_group(self.scope.resolve(who, parser.VIEWER, bound))
 
-    def _allow_knowledge(self, word: Token) -> None:
+    def _check_knowledge_is_allowed(self, word: Token) -> None:
         if self._without_knowledge:
             cause = f"{self._without_knowledge} cannot speak of knowledge, as {word} does"
             refuse(self._text, word.start_pos, cause)
 
-    def _atom(self, word: Token, names: list[Any], bound: Bindings) -> Formula:
+    def _atom(self, word: Token, arguments: list[Any], bound: Bindings) -> Formula:
         name = word.casefold()
-        sorts = next((form for form in ATOMS[name] if len(form) == len(names)), None)
-        if sorts is None:
-            refuse(self._text, word.start_pos, f"the form is {forms_of(name)}")
-        values = [self.names.value(*each, bound) for each in zip(names, sorts, strict=True)]
+        signature = next((each for each in parser.ATOMS[name] if len(each) == len(arguments)), None)
+        if signature is None:
+            refuse(self._text, word.start_pos, f"the form is {parser.usage_of(name)}")
+        values = [
+            self.scope.resolve(argument, sorts, bound)
+            for argument, sorts in zip(arguments, signature, strict=True)
+        ]
         match name, [each.value for each in values]:
             case "holds", [seat, card]:
                 return syntax.At(card, seat)
@@ -293,22 +197,25 @@ class _Reader:
             case "guessed", [card]:
                 return syntax.Secret("guessed", card)
             case "solved", _:
-                self._allow_knowledge(word)
-                return syntax.Solved(_viewer(values[0]))
+                self._check_knowledge_is_allowed(word)
+                return syntax.Solved(_as_group(values[0]))
             case "same", [one, other]:
                 if values[0].sort != values[1].sort:
                     refuse(self._text, word.start_pos, "this compares a seat with a card")
-                return syntax.constant(one == other)
+                return constant(one == other)
             case "true" | "false", _:
-                return syntax.constant(name == "true")
+                return constant(name == "true")
         return Public(name, values[0].value if values else 0)
 
 
-def _viewer(name: Value) -> tuple[int, ...]:
-    return () if name.sort == "spectator" else (name.value,)
+def _as_group(viewer: Value) -> tuple[int, ...]:
+    return () if viewer.sort == "spectator" else (viewer.value,)
 
 
-def _connected(operator: str, parts: tuple[Formula, ...]) -> Formula:
+# The definitions of the derived operators.
+
+
+def _compound(operator: str, parts: tuple[Formula, ...]) -> Formula:
     match operator:
         case "implication":
             return Or((Not(parts[0]), parts[1]))
@@ -327,7 +234,7 @@ def _connected(operator: str, parts: tuple[Formula, ...]) -> Formula:
     return Since(*parts)
 
 
-def _knowledge(operator: str, seats: tuple[int, ...], part: Formula) -> Formula:
+def _epistemic(operator: str, seats: tuple[int, ...], part: Formula) -> Formula:
     match operator:
         case "kw":
             return Or((Knows(seats, part), Knows(seats, Not(part))))
@@ -335,4 +242,126 @@ def _knowledge(operator: str, seats: tuple[int, ...], part: Formula) -> Formula:
             return And(tuple(Knows((seat,), part) for seat in seats))
         case "c":
             return syntax.Common(seats, part)
-    return Knows(seats, part)
+    return Knows(seats, part)  # K and D
+
+
+def _comparison(left: _Quantity, sign: str, right: _Quantity) -> Formula:
+    no_less = _no_less(left, right)
+    no_more = _no_less(right, left)
+    return {
+        "<": negation(no_less),
+        "<=": no_more,
+        "=": conjunction((no_less, no_more)),
+        ">=": no_less,
+        ">": negation(no_more),
+    }[sign]
+
+
+def _no_less(left: _Quantity, right: _Quantity) -> Formula:
+    """``left >= right``, in terms of ``AtLeast`` and ``asked``."""
+    if left.is_questions and right.is_questions:
+        return TRUE
+    if left.is_questions:  # for every n: if right >= n, then questions >= n
+        return conjunction(
+            disjunction((negation(reached), _asked(n))) for n, reached in _thresholds(right)
+        )
+    if right.is_questions:  # for some n: left >= n, and questions <= n
+        return disjunction(
+            conjunction((reached, negation(_asked(n + 1)))) for n, reached in _thresholds(left)
+        )
+    # Add the number of false formulas on the right to both sides, which makes that side constant.
+    needed = right.number + len(right.counted) - left.number
+    return at_least(needed, (*left.counted, *map(negation, right.counted)))
+
+
+def _thresholds(quantity: _Quantity) -> list[tuple[int, Formula]]:
+    """Each value that the quantity can have, with the formula that it is at least that."""
+    counts = range(len(quantity.counted) + 1)
+    return [(quantity.number + n, at_least(n, quantity.counted)) for n in counts]
+
+
+def _asked(number: int) -> Formula:
+    return Public("asked", number) if number else TRUE
+
+
+class _Scope:
+    """Resolves names: to a bound variable if there is one, or else to something at the table."""
+
+    def __init__(self, text: str, table: Record) -> None:
+        self.named_cards: set[int] = set()
+        self._text = text
+        self._table = table
+        self._card = cache(partial(typed_card, table.rules.deck))
+        self._seat = cache(self._find_seat)  # so that it warns once
+
+    def resolve(self, tree: Any, sorts: Sorts, bound: Bindings) -> Value:
+        """What a name stands for, where one of these ``sorts`` belongs."""
+        with self._text_of(tree) as name:
+            variable = bound.get(name.casefold())
+            if variable is None:
+                return self._constant(name, sorts)
+            if variable.sort not in sorts:
+                raise BadInput(f"{quote(name)} is a {variable.sort}, where a {sorts[0]} belongs")
+            return variable
+
+    def _constant(self, name: str, sorts: Sorts) -> Value:
+        word = name.casefold()
+        is_digits = name.isascii() and name.isdigit()
+        if "phase" in sorts:
+            if word not in ("ask", "show", "over"):
+                raise BadInput(f"a phase is ask, show or over, not {quote(name)}")
+            return Value("phase", word)
+        if "number" in sorts:
+            if not is_digits or len(name) > _MAX_DIGITS:
+                raise BadInput(f"expected a number of questions, not {quote(name)}")
+            return Value("number", int(name))
+        is_player = word in map(str.casefold, self._table.names or ())
+        is_seat = "seat" in sorts and (is_player or is_digits)
+        if "card" in sorts and not is_seat:
+            card = self._card(name)
+            self.named_cards.add(card)
+            return Value("card", card)
+        if word == "spectator" and not is_player:
+            if "spectator" not in sorts:
+                raise BadInput("the spectator stands only in K, Kw and solved")
+            return Value("spectator", None)
+        return Value("seat", self._seat(name))
+
+    def _find_seat(self, name: str) -> int:
+        seat = self._table.seat_of(name, prefer_number=True)
+        try:
+            self._table.seat_of(name)
+        except BadInput:  # it is one seat's number and another's name
+            warnings.warn(
+                f"in a formula {name} is the seat of {quote(self._table.name_of(seat))}; "
+                f'for the player called {name}, write "name:{name}" with its quotes',
+                InputWarning,
+                stacklevel=1,
+            )
+        return seat
+
+    def domain(self, tree: Any) -> list[Value]:
+        """The values over which a variable ranges: the seats, the cards, or those of one kind."""
+        deck = self._table.rules.deck
+        domains = {"cards": deck.cards, **dict(zip(deck.kind_names, deck.kinds, strict=True))}
+        with self._text_of(tree) as name:
+            word = name.casefold()
+            if word in ("seats", "players") and name not in domains:
+                return [Value("seat", seat) for seat in range(self._table.players)]
+            matches = [each for each in domains if word in (each.casefold(), each.casefold() + "s")]
+            if not matches:
+                known = ", ".join(["seats", *domains])
+                raise BadInput(f"expected one of {known}, not {quote(name)}")
+            cards = domains.get(name) or domains[matches[0]]
+            return [Value("card", card) for card in card_numbers(deck, cards)]
+
+    @contextmanager
+    def _text_of(self, tree: Any) -> Iterator[str]:
+        """The text of a name. A :class:`BadInput` that is raised in the block gets its column."""
+        first = tree.children[0]
+        try:
+            yield json.loads(first) if first.type == "STRING" else " ".join(tree.children)
+        except json.JSONDecodeError:
+            refuse(self._text, first.start_pos, "a quoted name has a bad escape")
+        except BadInput as error:
+            refuse(self._text, first.start_pos, str(error))

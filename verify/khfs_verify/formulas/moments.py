@@ -8,8 +8,9 @@ is being played. Both take the phase, the turn and the passes from the engine.
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from khfs_ref import Accusation, Ask, Event, Game, Pass, Record, Show
+from khfs_ref import Accusation, Ask, Deck, Event, Game, Pass, Record, Show
 from khfs_ref.core import engine
+from khfs_ref.core.events import RecordEvent
 from khfs_ref.core.moves import stand_in
 from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_numbers
@@ -47,23 +48,27 @@ class Moment(NamedTuple):
         asked = self.asked
         asker = self.asker
         named = self.named
-        picked: tuple[int, ...] | None = None
         atoms = _status_atoms(game)
         if isinstance(action, Ask):
             asked += 1
             asker = action.player
             named = card_numbers(deck, action.cards)
-            picked = ()
             if game.phase != "show":
                 atoms.append(("lapsed", 0))
-        elif isinstance(action, Show) and action.card:
-            picked = card_numbers(deck, (action.card,))
-        elif isinstance(action, Accusation) and action.cards:
-            picked = card_numbers(deck, action.cards)
         atoms += [(_ATOM_OF_EVENT[type(event)], event.player) for event in game.latest]
         atoms += [("named", card) for card in named]
         atoms.append(("asker", asker))
+        picked = cards_picked(action, deck)
         return Moment(self.number + 1, action, asked, asker, named, frozenset(atoms), picked)
+
+
+def cards_picked(action: RecordEvent, deck: Deck) -> tuple[int, ...] | None:
+    """The cards that an action showed or guessed, or None if they were not seen."""
+    if isinstance(action, Show):
+        return card_numbers(deck, (action.card,)) if action.card else None
+    if isinstance(action, Accusation):
+        return card_numbers(deck, action.cards) if action.cards else None
+    return ()
 
 
 def _status_atoms(game: Game) -> list[PublicAtom]:

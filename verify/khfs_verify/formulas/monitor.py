@@ -1,33 +1,43 @@
-"""Filling in the atoms of formulas, and quickly for the public ones.
+"""A monitor for past-time LTL, which partially evaluates formulas along a game.
 
-With its quantifiers written out a house rule has hundreds of parts, but few of its public atoms are
-true at once, and the same few again and again. So only the parts above those are worked out, once.
+In go formulas and the moments of a game, one by one. Out comes each formula's *residual* at each
+moment: what is left of it once all that the moment settles has been filled in.
+:meth:`Monitor._clause` has the clause for each operator.
 
-Formulas along a game, one action at a time. This is the one meaning of the past-time operators.
+This is the usual dynamic programme for past-time LTL (Havelund and Rosu, 2002), with formulas in
+place of truth values. ``since`` is unrolled by one step, and ``previously(f)`` is the residual that
+``f`` had a moment ago. By induction on the moments, a residual is true in just the worlds in which
+the formula is true at that moment.
 
-A formula's *value* at a moment is itself a formula: what is left once all that is known has been
-filled in. Without knowledge and in a real game, that is TRUE or FALSE. An unknown deal leaves
-``At``, an unseen choice ``Picked``, and knowledge ``Dated``. No past-time operator is ever left.
+A residual has no past-time operator and no public atom. It has ``At`` if the deal is unknown,
+``Picked`` for a shown or guessed card that was not seen, and ``Dated`` for knowledge. So without
+knowledge, and in a game that hides nothing, it is TRUE or FALSE.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any
 
 from khfs_ref import Accusation, Game, Record, Show
 from khfs_verify.bridge import card_numbers
-from khfs_verify.formulas import syntax
-from khfs_verify.formulas.moments import Moment
+from khfs_verify.formulas.moments import Moment, PublicAtom
 from khfs_verify.formulas.syntax import (
     FALSE,
     TRUE,
     And,
+    At,
+    Common,
+    Connective,
+    Dated,
     Formula,
+    Knows,
     Or,
+    Picked,
     Previously,
     Public,
+    Secret,
     Since,
+    Solved,
     constant,
     parts_of,
     subformulas,
@@ -35,90 +45,21 @@ from khfs_verify.formulas.syntax import (
 )
 
 Formulas = tuple[Formula, ...]
-_Atom = tuple[str, Any]  # a public atom's name and value
-
-
-def replaced(
-    formulas: Formulas,
-    value: Callable[[Formula, Callable[[Formula], Formula]], Formula],
-    done: dict[Formula, Formula] | None = None,
-) -> Formulas:
-    """``value`` is given each leaf, and the means to replace within it. It never gets a ``Since``,
-    which is first put in terms of now and the moment before."""
-    known = {} if done is None else done
-
-    def whole(formula: Formula) -> Formula:
-        return known.get(formula) or substitute(formula, leaf, known)
-
-    def leaf(part: Formula) -> Formula:
-        if isinstance(part, Since):
-            return whole(Or((part.began, And((part.kept, Previously(part))))))
-        return value(part, whole)
-
-    return tuple(map(whole, formulas))
-
-
-def with_public_atoms(formulas: Formulas, moment: Moment) -> Formulas:
-    """Those within knowledge or ``previously`` stay. ``named`` comes last, as it varies most."""
-    for of_cards in (False, True):
-        filler = _filler(formulas, of_cards)
-        if filler.atoms:
-            asked = [atom for atom in filler.asked if atom[1] <= moment.asked]
-            formulas = _filled(filler, (filler.atoms & moment.true_atoms).union(asked))
-    return formulas
-
-
-class _Filler:
-    """For the atoms ``named``, or else for all the other public ones."""
-
-    def __init__(self, formulas: Formulas, of_cards: bool) -> None:
-        self._formulas = formulas
-        self._above: dict[_Atom, list[Formula]] = defaultdict(list)
-        below: dict[Formula, set[_Atom]] = {}
-        for part in subformulas(*formulas):
-            below[part] = set[_Atom]().union(*map(below.__getitem__, parts_of(part)))
-            if isinstance(part, Public) and (part.name == "named") == of_cards:
-                below[part].add((part.name, part.value))
-            for atom in below[part]:
-                self._above[atom].append(part)
-        self.atoms = frozenset(self._above)
-        self.asked = [atom for atom in self.atoms if atom[0] == "asked"]
-        done: dict[Formula, Formula] = {}
-        self._fill(frozenset(), done)
-        self._if_all_false = {part: value for part, value in done.items() if part in below}
-
-    def filled(self, true: frozenset[_Atom]) -> Formulas:
-        done = self._if_all_false.copy()
-        for atom in true:
-            for part in self._above[atom]:
-                done.pop(part, None)
-        return self._fill(true, done)
-
-    def _fill(self, true: frozenset[_Atom], done: dict[Formula, Formula]) -> Formulas:
-        def value(leaf: Formula, _: object) -> Formula:
-            atom = (leaf.name, leaf.value) if isinstance(leaf, Public) else None
-            return constant(atom in true) if atom in self.atoms else leaf
-
-        return replaced(self._formulas, value, done)
-
-
-_filler = lru_cache(maxsize=1 << 10)(_Filler)
-_filled = lru_cache(maxsize=1 << 14)(_Filler.filled)
-
-
-Places = frozenset[tuple[int, int | None]]  # cards with their seats, or None for the centre
+Rewrite = Callable[[Formula], Formula]
+Places = frozenset[tuple[int, int | None]]  # a deal: cards with their seats, None for the centre
 
 
 def places_in(deal: Game | Record) -> Places:
-    deck, piles = deal.rules.deck, [*enumerate(deal.hands), (None, deal.solution)]
+    deck = deal.rules.deck
+    piles = [*enumerate(deal.hands), (None, deal.solution)]
     return frozenset((card, at) for at, pile in piles for card in card_numbers(deck, pile or ()))
 
 
 class Monitor:
     """Some formulas at one moment. It never changes, so an action can be tried and dropped.
 
-    ``places`` is the deal, if that is known. ``before`` has the values at the moment before of the
-    parts that are needed again.
+    ``places`` is the deal, if that is known; the formulas must then be without knowledge.
+    ``before`` has the residuals of :func:`remembered_parts` at the moment before.
     """
 
     def __init__(
@@ -128,16 +69,18 @@ class Monitor:
         places: Places | None = None,
         before: Mapping[Formula, Formula] | None = None,
     ) -> None:
-        self.formulas, self.moment = formulas, moment
-        self._places, self._before = places, before or {}
+        self.formulas = formulas
+        self.moment = moment
+        self._places = places
+        self._before = before or {}
 
     @classmethod
     def start(cls, formulas: Sequence[Formula], game: Game) -> "Monitor":
-        """For a real game, in which nothing has happened yet."""
+        """At the deal of a game, which the monitor sees in full."""
         return cls(tuple(formulas), Moment.start(game), places_in(game))
 
     def after(self, game: Game) -> "Monitor":
-        """``game`` is the real game, one action later."""
+        """At the next moment of that game. ``game`` is one action later."""
         return self.at(self.moment.then(game))
 
     def at(self, next_moment: Moment) -> "Monitor":
@@ -145,64 +88,156 @@ class Monitor:
 
     @property
     def values(self) -> Formulas:
-        return self._values(self.formulas)
+        """The residual of each formula."""
+        return self._residuals(self.formulas)
 
     @property
     def truths(self) -> tuple[bool, ...]:
-        """For formulas without knowledge, in a real game."""
+        """Whether each formula is true, in a game that hides nothing."""
         return tuple(value is TRUE for value in self.values)
 
-    def with_deal(self, formula: Formula) -> Formula:
-        """A formula that is already a value, with the deal filled in if that is known."""
-        return formula if self._places is None else self._values((formula,))[0]
+    def with_deal(self, residual: Formula) -> Formula:
+        """A residual with the deal filled in, if that is known."""
+        return residual if self._places is None else self._residuals((residual,))[0]
+
+    def _clause(self, formula: Formula, residual: Rewrite) -> Formula:
+        """The residual of anything but a connective. ``residual`` gives that of its parts."""
+        now = self.moment
+        match formula:
+            case At():
+                if self._places is None:
+                    return formula
+                return constant((formula.card, formula.seat) in self._places)
+            case Previously():
+                return self._before.get(formula.part, FALSE)  # nothing is remembered at the deal
+            case Since():
+                return residual(_unrolled(formula))
+            case Public():
+                return constant(now.satisfies(formula))
+            case Secret():
+                return _picked(formula, now)
+            case Knows() | Common() if self._places is None:
+                part = residual(formula.part)
+                if part is TRUE or part is FALSE:  # in S5 a truth is known, and a falsehood is not
+                    return part
+                return Dated(now.number, type(formula)(formula.seats, part))
+            case Solved() if self._places is None:
+                return Dated(now.number, formula)
+        raise AssertionError(f"this monitor cannot evaluate {type(formula).__name__}")
 
     @cached_property
     def _remembered(self) -> dict[Formula, Formula]:
-        parts = needed_again(self.formulas)
-        return dict(zip(parts, self._values(parts), strict=True)) if parts else {}
+        parts = remembered_parts(self.formulas)
+        return dict(zip(parts, self._residuals(parts), strict=True)) if parts else {}
 
-    def _values(self, formulas: Formulas) -> Formulas:
-        formulas = with_public_atoms(formulas, self.moment)
-        if self._places is None and _is_timeless(formulas):
+    def _residuals(self, formulas: Formulas) -> Formulas:
+        formulas = _with_public_atoms(formulas, self.moment)
+        if self._places is None and _are_about_the_deal_only(formulas):
             return formulas
-        return replaced(formulas, self._value)
-
-    def _value(self, leaf: Formula, value_of: Callable[[Formula], Formula]) -> Formula:
-        moment = self.moment
-        if isinstance(leaf, syntax.At):
-            places = self._places
-            return leaf if places is None else constant((leaf.card, leaf.seat) in places)
-        if isinstance(leaf, Previously):
-            return self._before.get(leaf.part, FALSE)
-        if isinstance(leaf, Public):
-            return constant(moment.satisfies(leaf))
-        if isinstance(leaf, syntax.Secret):
-            return _picked(leaf, moment)
-        assert self._places is None, "knowledge is about other deals too"
-        if isinstance(leaf, syntax.Knows | syntax.Common):
-            part = value_of(leaf.part)
-            is_settled = part is TRUE or part is FALSE  # the same in every world
-            return part if is_settled else syntax.Dated(moment.number, type(leaf)(leaf.seats, part))
-        assert isinstance(leaf, syntax.Solved)
-        return syntax.Dated(moment.number, leaf)
+        return _rewritten(formulas, self._clause, {})
 
 
 @lru_cache(maxsize=256)
-def needed_again(formulas: Formulas) -> Formulas:
-    """The parts whose values must be kept for the next moment. With none, only now matters."""
+def remembered_parts(formulas: Formulas) -> Formulas:
+    """The parts whose residuals the next moment needs. With none, the past does not matter."""
     past = (part for part in subformulas(*formulas) if isinstance(part, Previously | Since))
     return tuple({part.part if isinstance(part, Previously) else part: None for part in past})
 
 
-def _picked(atom: syntax.Secret, moment: Moment) -> Formula:
-    if not isinstance(moment.action, Show if atom.name == "shown" else Accusation):
+def _unrolled(since: Since) -> Formula:
+    return Or((since.began, And((since.kept, Previously(since)))))
+
+
+def _picked(atom: Secret, now: Moment) -> Formula:
+    """Whether the moment's action showed, or guessed, the atom's card."""
+    if not isinstance(now.action, Show if atom.name == "shown" else Accusation):
         return FALSE
-    if moment.picked is not None:
-        return constant(atom.card in moment.picked)
-    is_possible = atom.name == "guessed" or atom.card in moment.named
-    return syntax.Picked(moment.number, atom.card) if is_possible else FALSE
+    if now.picked is not None:
+        return constant(atom.card in now.picked)
+    if atom.name == "shown" and atom.card not in now.named:
+        return FALSE
+    return Picked(now.number, atom.card)
+
+
+def _rewritten(
+    formulas: Formulas, clause: Callable[[Formula, Rewrite], Formula], done: dict[Formula, Formula]
+) -> Formulas:
+    """:func:`substitute` with a ``clause`` that can recur. ``done`` is the memo table."""
+
+    def rewrite(formula: Formula) -> Formula:
+        return done.get(formula) or substitute(formula, leaf, done)
+
+    def leaf(formula: Formula) -> Formula:
+        return clause(formula, rewrite)
+
+    return tuple(map(rewrite, formulas))
+
+
+# The rest is for speed only. With its quantifiers expanded a house rule has hundreds of parts, but
+# few of its public atoms are true at once, and the same few again and again. So those atoms are
+# filled in first, with the values that the clause would give them, and the results are cached.
+
+
+def _with_public_atoms(formulas: Formulas, now: Moment) -> Formulas:
+    """Fill in the public atoms that are not under knowledge or ``previously``.
+
+    ``named`` varies most. It has a second pass of its own, so that the first nearly always hits.
+    """
+    for of_named in (False, True):
+        specialiser = _specialiser(formulas, of_named)
+        if specialiser.atoms:
+            asked = [atom for atom, least in specialiser.asked if least <= now.asked]
+            formulas = _specialised(specialiser, (specialiser.atoms & now.true_atoms).union(asked))
+    return formulas
+
+
+class _Specialiser:
+    """Fills in the atoms ``named``, or else all the other public atoms, of some formulas.
+
+    It starts from the result for all of them false, and redoes only the parts above a true one.
+    """
+
+    def __init__(self, formulas: Formulas, of_named: bool) -> None:
+        self._formulas = formulas
+        self._parts_above: dict[PublicAtom, list[Formula]] = defaultdict(list)
+        self.asked: list[tuple[PublicAtom, int]] = []  # each ``asked(n)``, with its n
+        atoms_below: dict[Formula, set[PublicAtom]] = {}
+        for part in subformulas(*formulas):
+            atoms = set[PublicAtom]().union(*(atoms_below[each] for each in parts_of(part)))
+            if isinstance(part, Public) and (part.name == "named") == of_named:
+                atoms.add((part.name, part.value))
+                if part.name == "asked":
+                    self.asked.append(((part.name, part.value), int(part.value)))
+            atoms_below[part] = atoms
+            for atom in atoms:
+                self._parts_above[atom].append(part)
+        self.atoms = frozenset(self._parts_above)
+        done: dict[Formula, Formula] = {}
+        self._fill_in(frozenset(), done)
+        self._if_all_false = {part: done[part] for part in done if part in atoms_below}
+
+    def specialised(self, true: frozenset[PublicAtom]) -> Formulas:
+        done = self._if_all_false.copy()
+        for atom in true:
+            for part in self._parts_above[atom]:
+                done.pop(part, None)
+        return self._fill_in(true, done)
+
+    def _fill_in(self, true: frozenset[PublicAtom], done: dict[Formula, Formula]) -> Formulas:
+        def clause(leaf: Formula, rewrite: Rewrite) -> Formula:
+            if isinstance(leaf, Since):
+                return rewrite(_unrolled(leaf))
+            if isinstance(leaf, Public) and (leaf.name, leaf.value) in self.atoms:
+                return constant((leaf.name, leaf.value) in true)
+            return leaf
+
+        return _rewritten(self._formulas, clause, done)
+
+
+_specialiser = lru_cache(maxsize=1 << 10)(_Specialiser)
+_specialised = lru_cache(maxsize=1 << 14)(_Specialiser.specialised)
 
 
 @lru_cache(maxsize=1 << 14)
-def _is_timeless(formulas: Formulas) -> bool:
-    return all(isinstance(part, syntax.At | syntax.Connective) for part in subformulas(*formulas))
+def _are_about_the_deal_only(formulas: Formulas) -> bool:
+    return all(isinstance(part, At | Connective) for part in subformulas(*formulas))

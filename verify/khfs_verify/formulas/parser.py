@@ -1,12 +1,13 @@
-"""The words of the language, and what each takes.
+"""From text to a parse tree, with errors that point at their column.
 
-From text to a parse tree, with errors that point at their column.
+The parser is Lark's LALR(1), and it runs the grammar that is printed in ``spec/formulas.md``. That
+grammar takes any word for an atom; :data:`ATOMS` says which there are, and what they take.
 """
 
 import re
 from functools import cache
 from itertools import pairwise
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
@@ -14,53 +15,42 @@ from khfs_ref import BadInput
 from khfs_ref.errors import listed, printable, quote, suggestion
 from khfs_ref.rulebook import SPEC
 
-# The sorts of each atom's arguments, for each of its forms.
-ATOMS: dict[str, list[tuple[str, ...]]] = {
-    "holds": [("seat", "card")],
-    **{name: [("card",)] for name in ("hidden", "named", "guessed")},
-    **{
-        name: [("seat",)]
-        for name in ("out", "winner", "to_act", "asker", "asks", "accuses", "passes")
-    },
-    "shows": [("seat",), ("seat", "card")],
-    "solved": [("seat or spectator",)],
-    "phase": [("phase",)],
-    "asked": [("number",)],
-    "same": [("seat or card", "seat or card")],
-    **{name: [()] for name in ("lapsed", "true", "false")},
-}
-# What those operators take that have brackets.
-_OPERANDS: dict[str, list[tuple[str, ...]]] = {
-    **{name: [("seat", "formula")] for name in ("K", "Kw")},
-    **{name: [("formula",), ("{seat, ...}", "formula")] for name in "EDC"},
-    **{name: [("formula",)] for name in ("previously", "once", "so_far")},
-    "since": [("formula", "formula")],
-    "count": [("c in cards: formula",)],
-}
-OPERATORS = ("not", "and", "or", "forall", "exists", *_OPERANDS, "questions")
-
-
-def unknown_word(word: str) -> str:
-    hint = suggestion(word, [*ATOMS, *OPERATORS]) if len(word) > 1 else ""
-    return (
-        f"there is no operator or atom {quote(word)}{hint or '.'} "
-        f"The operators are {listed(OPERATORS)}. The atoms are {listed(ATOMS)}."
-    )
-
-
-def forms_of(word: str) -> str:
-    """How to write the operator or atom that is ``word`` in lower case; empty if none is."""
-    return " or ".join(
-        f"{name}({', '.join(sorts)})" if sorts else name
-        for name, forms in (ATOMS | _OPERANDS).items()
-        if name.casefold() == word
-        for sorts in forms
-    )
-
-
 MAX_LENGTH = 10_000
 MAX_DEPTH = 50
-_SHOWN = 60  # characters on either side of a mistake
+
+Sort = Literal["seat", "card", "spectator", "phase", "number"]
+Sorts = tuple[Sort, ...]  # those that one argument may have
+SEAT: Sorts = ("seat",)
+VIEWER: Sorts = ("seat", "spectator")
+NUMBER: Sorts = ("number",)
+_CARD: Sorts = ("card",)
+
+# For each atom its signatures, and for each signature the sorts of each argument.
+ATOMS: dict[str, list[tuple[Sorts, ...]]] = {
+    "holds": [(SEAT, _CARD)],
+    **{name: [(_CARD,)] for name in ("hidden", "named", "guessed")},
+    **{
+        name: [(SEAT,)]
+        for name in ("out", "winner", "to_act", "asker", "asks", "accuses", "passes")
+    },
+    "shows": [(SEAT,), (SEAT, _CARD)],
+    "solved": [(VIEWER,)],
+    "phase": [(("phase",),)],
+    "asked": [(NUMBER,)],
+    "same": [(SEAT + _CARD, SEAT + _CARD)],
+    **{name: [()] for name in ("lapsed", "true", "false")},
+}
+
+# The rest of these tables are for messages. First, what goes between each operator's brackets.
+_OPERANDS = {
+    **{name: ["seat, formula"] for name in ("K", "Kw")},
+    **{name: ["formula", "{seat, ...}, formula"] for name in "EDC"},
+    **{name: ["formula"] for name in ("previously", "once", "so_far")},
+    "since": ["formula, formula"],
+    "count": ["c in cards: formula"],
+}
+_OPERATORS = ("not", "and", "or", "forall", "exists", *_OPERANDS, "questions")
+# Some of the grammar's terminals, each standing for all that can come where it can.
 _EXPECTED = {
     "_NOT": "a formula",
     "_ARROW": "and, or, ->",
@@ -76,40 +66,47 @@ _EXPECTED = {
     "LBRACE": "a group such as {0, 1}",
     "LPAR": '"("',
 }
-
-
-@cache
-def _parser() -> Lark:
-    text = (SPEC / "formulas.md").read_text(encoding="utf-8")
-    grammar = text.partition("## Grammar")[2].split("```")[1].removeprefix("text")
-    return Lark(grammar, start="formula", parser="lalr", propagate_positions=True)
+_CONTEXT = 60  # characters shown on either side of a mistake
 
 
 def parse_tree(text: str) -> Tree[Token]:
-    if len(text) > MAX_LENGTH:
-        raise BadInput(f"a formula has at most {MAX_LENGTH:,} characters")
-    depth = 0
-    for bracket in re.finditer(r'"(?:[^"\\]|\\.)*+"?|[()]', text):
-        depth += (bracket[0] == "(") - (bracket[0] == ")")
-        if depth > MAX_DEPTH:
-            refuse_depth(text, bracket.start())
-    parser: Any = _parser().parse_interactive(text)
+    """Raises :class:`BadInput` with the column and the cause."""
+    _check_size(text)
+    parser: Any = _lark().parse_interactive(text)
     taken: list[Token] = []
     try:
         for token in parser.iter_parse():  # which gives each token before it takes it
             if token.type == "ATOM" and "ATOM" in parser.choices():
-                _check_word(text, token, taken)  # at once, for what follows may not parse
+                _check_atom(text, token, taken)  # at once, for what follows may not parse
             taken.append(token)
         tree: Tree[Token] = parser.feed_eof()
     except UnexpectedCharacters as error:
         refuse(text, error.pos_in_stream, f"did not expect {quote(error.char)}")
     except UnexpectedToken as error:
         before = [token for token in taken if token is not error.token]
-        _refuse_token(text, error.token, parser.accepts(), _inside(before))
+        _refuse_token(text, error.token, parser.accepts(), _enclosing_word(before))
     return tree
 
 
-def _inside(tokens: list[Token]) -> str:
+@cache
+def _lark() -> Lark:
+    """Threads share it: all the state of a parse is in what ``parse_interactive`` returns."""
+    text = (SPEC / "formulas.md").read_text(encoding="utf-8")
+    grammar = text.partition("## Grammar")[2].split("```")[1].removeprefix("text")
+    return Lark(grammar, start="formula", parser="lalr", propagate_positions=True)
+
+
+def _check_size(text: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise BadInput(f"a formula has at most {MAX_LENGTH:,} characters")
+    depth = 0
+    for string_or_bracket in re.finditer(r'"(?:[^"\\]|\\.)*+"?|[()]', text):
+        depth += {"(": 1, ")": -1}.get(string_or_bracket[0], 0)
+        if depth > MAX_DEPTH:
+            refuse_depth(text, string_or_bracket.start())
+
+
+def _enclosing_word(tokens: list[Token]) -> str:
     """The word before the innermost bracket that is open after these tokens, in lower case."""
     opened = [""]
     for word, token in pairwise(["", *tokens]):
@@ -120,22 +117,43 @@ def _inside(tokens: list[Token]) -> str:
     return opened[-1]
 
 
-def _check_word(text: str, word: Token, before: list[Token]) -> None:
-    if word.casefold() not in ATOMS:
-        inside = _inside(before)
-        is_member = inside in ("e", "d", "c") and text[word.end_pos :].lstrip().startswith(",")
-        cause = f"the form is {forms_of(inside)}" if is_member else unknown_word(str(word))
-        refuse(text, word.start_pos, cause)
+def _check_atom(text: str, word: Token, before: list[Token]) -> None:
+    if word.casefold() in ATOMS:
+        return
+    enclosing = _enclosing_word(before)
+    if enclosing in ("e", "d", "c") and text[word.end_pos :].lstrip().startswith(","):
+        refuse(text, word.start_pos, f"the form is {usage_of(enclosing)}")  # a group without braces
+    hint = suggestion(word, [*ATOMS, *_OPERATORS]) if len(word) > 1 else ""
+    refuse(
+        text,
+        word.start_pos,
+        f"there is no operator or atom {quote(str(word))}{hint or '.'} "
+        f"The operators are {listed(_OPERATORS)}. The atoms are {listed(ATOMS)}.",
+    )
 
 
-def _refuse_token(text: str, token: Token, accepted: set[str], inside: str) -> NoReturn:
-    hidden = {"NUMBER", "LPAR"} if {"_NOT", "_ARROW"} & accepted else set()
-    words = [word for name, word in _EXPECTED.items() if name in accepted - hidden]
+def _refuse_token(text: str, token: Token, accepted: set[str], enclosing: str) -> NoReturn:
+    if accepted & {"_NOT", "_ARROW"}:  # beside a whole formula, these two are not worth listing
+        accepted = accepted - {"NUMBER", "LPAR"}
+    expected = " or ".join(words for name, words in _EXPECTED.items() if name in accepted)
     at_end = token.type == "$END"
     found = "the formula ends" if at_end else f"found {quote(str(token))}"
-    form = f"; the form is {forms_of(inside)}" if forms_of(inside) else ""
+    usage = usage_of(enclosing)
+    advice = f"; the form is {usage}" if usage else ""
     position = len(text.rstrip()) if at_end else token.start_pos
-    refuse(text, position, f"expected {' or '.join(words)}, but {found}{form}")
+    refuse(text, position, f"expected {expected}, but {found}{advice}")
+
+
+def usage_of(word: str) -> str:
+    """How to write the operator or atom that is ``word`` in lower case; empty if none is."""
+    forms = [(name, each) for name, operands in _OPERANDS.items() for each in operands]
+    for name, signatures in ATOMS.items():
+        forms += [(name, ", ".join(map(" or ".join, each))) for each in signatures]
+    return " or ".join(
+        f"{name}({operands})" if operands else name
+        for name, operands in forms
+        if name.casefold() == word
+    )
 
 
 def refuse_depth(text: str, position: int | None) -> NoReturn:
@@ -143,6 +161,9 @@ def refuse_depth(text: str, position: int | None) -> NoReturn:
 
 
 def refuse(text: str, position: int | None, cause: str) -> NoReturn:
-    at, flat = position or 0, re.sub(r"\s", " ", text)
-    before, after = printable(flat[max(0, at - _SHOWN) : at]), printable(flat[at : at + _SHOWN])
+    """Raise :class:`BadInput` with the text around ``position``, and a caret under that."""
+    at = position or 0
+    one_line = re.sub(r"\s", " ", text)
+    before = printable(one_line[max(0, at - _CONTEXT) : at])
+    after = printable(one_line[at : at + _CONTEXT])
     raise BadInput(f"column {at + 1}: {cause}\n  {before}{after}\n  {' ' * len(before)}^") from None

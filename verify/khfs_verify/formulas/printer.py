@@ -1,4 +1,7 @@
-"""A part of a formula as text again, with its variables replaced by what they stand for."""
+"""A part of a formula as text again, with its free variables replaced by what they stand for.
+
+The text is cut from what the user wrote, so it keeps their spelling and brackets.
+"""
 
 import json
 import re
@@ -12,34 +15,39 @@ from khfs_ref.errors import printable
 from khfs_verify.formulas.elaborate import Bindings, Value, WrittenPart
 
 
-def spelt(clause: WrittenPart, text: str, table: Record) -> str:
-    """``text`` is the whole formula of which ``clause`` is a part."""
-    pieces, at = [], clause.tree.meta.start_pos
-    for name, value in _variables(clause.tree, clause.bound):
-        pieces += [text[at : name.meta.start_pos], spelt_name(value, table)]
-        at = name.meta.end_pos
-    return printable(
-        re.sub(r"[ \t\r\n]+", " ", "".join([*pieces, text[at : clause.tree.meta.end_pos]]))
-    )
+def part_to_text(part: WrittenPart, source: str, table: Record) -> str:
+    """The part on one line. ``source`` is the text of the whole formula."""
+    pieces = []
+    copied_to = part.tree.meta.start_pos
+    for name, value in _free_variables(part.tree, part.bound):
+        pieces += [source[copied_to : name.meta.start_pos], value_to_text(value, table)]
+        copied_to = name.meta.end_pos
+    pieces.append(source[copied_to : part.tree.meta.end_pos])
+    return printable(re.sub(r"[ \t\r\n]+", " ", "".join(pieces)))
 
 
-def spelt_name(name: Value, table: Record) -> str:
-    """A seat or a card as a formula would have it."""
-    if name.sort == "card":
-        word = table.rules.deck.cards[name.value]
+def value_to_text(value: Value, table: Record) -> str:
+    """A seat or a card as a formula would spell it."""
+    if value.sort == "card":
+        word = table.rules.deck.cards[value.value]
     else:
-        word = table.names[name.value].strip() if table.names else ""
-        word = word if word and not word.isdigit() else str(name.value)  # a number is a seat's
+        word = table.names[value.value].strip() if table.names else ""
+        if not word or word.isdigit():  # a name of digits would be read as a seat's number
+            word = str(value.value)
     return json.dumps(word, ensure_ascii=False) if re.search(r'[(),:"{}]', word) else word
 
 
-def _variables(tree: Any, bound: Bindings) -> Iterator[tuple[Tree[Any], Value]]:
+def _free_variables(tree: Any, bound: Bindings) -> Iterator[tuple[Tree[Any], Value]]:
+    """Each use of a variable of ``bound``, from left to right, with its value."""
     if tree.data in ("name", "member"):
-        if value := bound.get(" ".join(tree.children).strip('"').casefold()):
-            yield tree, value
+        word = " ".join(tree.children).strip('"').casefold()
+        if word in bound:
+            yield tree, bound[word]
     elif tree.data in ("quantified", "count"):
         *_, variable, _, body = tree.children
-        yield from _variables(body, {v: bound[v] for v in bound if v != variable.casefold()})
+        not_shadowed = {name: bound[name] for name in bound if name != variable.casefold()}
+        yield from _free_variables(body, not_shadowed)
     else:
         for child in tree.children:
-            yield from _variables(child, bound) if isinstance(child, Tree) else ()
+            if isinstance(child, Tree):
+                yield from _free_variables(child, bound)

@@ -1,25 +1,36 @@
-"""Formulas with their names resolved and their quantifiers written out. Cards are numbers.
+"""Abstract syntax: formulas with their names resolved and their quantifiers expanded.
 
-Equal formulas are one object, so they compare and hash at once, and a part may stand in many
-places. Walk them with :func:`subformulas`, or remember what each part gave.
+Seats and cards are numbers. Formulas are hash-consed: equal ones are one object, so they compare
+and hash in constant time, and a formula is a DAG that may be far smaller than its tree. Walk it
+with :func:`subformulas` or :func:`substitute`, which visit each part once.
+
+The classes build a node as it is given. The functions :func:`negation`, :func:`conjunction`,
+:func:`disjunction` and :func:`at_least` also fold constants.
 """
 
+import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
-_made: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+_nodes: WeakValueDictionary[tuple[object, ...], "_Node"] = WeakValueDictionary()
+_adding_a_node = threading.Lock()  # or two threads could each keep their own copy of one formula
 
 
-class _Interning(type):
-    def __call__(cls, *fields: Any) -> Any:
+class _HashConsed(type):
+    def __call__(cls, *fields: object) -> Any:
         key = cls, *fields
-        return _made.get(key) or _made.setdefault(key, super().__call__(*fields))
+        node = _nodes.get(key)
+        if node is None:
+            new = super().__call__(*fields)
+            with _adding_a_node:
+                node = _nodes.setdefault(key, new)
+        return node
 
 
-class _Node(metaclass=_Interning):
-    def __reduce__(self) -> tuple[Any, ...]:
+class _Node(metaclass=_HashConsed):
+    def __reduce__(self) -> tuple[type["_Node"], tuple[object, ...]]:
         return type(self), tuple(vars(self).values())
 
 
@@ -49,7 +60,7 @@ class Secret(_Node):
 
 @dataclass(frozen=True, eq=False)
 class Picked(_Node):
-    """The action that led to that moment showed or guessed the card. No text reads as this."""
+    """The action of that moment showed or guessed the card. Only the monitor makes these."""
 
     moment: int
     card: int
@@ -72,6 +83,8 @@ class Or(_Node):
 
 @dataclass(frozen=True, eq=False)
 class AtLeast(_Node):
+    """At least ``number`` of the parts are true. A part that is listed twice counts twice."""
+
     number: int
     parts: tuple["Formula", ...]
 
@@ -91,7 +104,7 @@ class Since(_Node):
 
 @dataclass(frozen=True, eq=False)
 class Knows(_Node):
-    """These seats know it if they pool their views. No seats at all are the spectator."""
+    """Distributed knowledge: ``D`` for a group, ``K`` for one seat, a spectator's for none."""
 
     seats: tuple[int, ...]
     part: "Formula"
@@ -99,6 +112,8 @@ class Knows(_Node):
 
 @dataclass(frozen=True, eq=False)
 class Common(_Node):
+    """Common knowledge among these seats."""
+
     seats: tuple[int, ...]
     part: "Formula"
 
@@ -112,7 +127,7 @@ class Solved(_Node):
 
 @dataclass(frozen=True, eq=False)
 class Dated(_Node):
-    """Knowledge at that moment. No text reads as this either."""
+    """That knowledge was had at that moment. Only the monitor makes these."""
 
     moment: int
     part: "Epistemic"
@@ -122,36 +137,40 @@ Epistemic: TypeAlias = Knows | Common | Solved
 Atom: TypeAlias = At | Public | Secret | Picked
 Connective: TypeAlias = Not | And | Or | AtLeast
 Formula: TypeAlias = Atom | Connective | Previously | Since | Epistemic | Dated
-TRUE, FALSE = And(()), Or(())
+TRUE = And(())
+FALSE = Or(())
 
 
 def parts_of(formula: Formula) -> tuple[Formula, ...]:
+    """The immediate subformulas."""
     if isinstance(formula, And | Or | AtLeast):
         return formula.parts
     if isinstance(formula, Not | Previously | Knows | Common | Dated):
         return (formula.part,)
-    return (formula.kept, formula.began) if isinstance(formula, Since) else ()
+    if isinstance(formula, Since):
+        return formula.kept, formula.began
+    return ()
 
 
 def subformulas(
     *formulas: Formula, parts_of: Callable[[Formula], tuple[Formula, ...]] = parts_of
 ) -> list[Formula]:
-    """Each of them once, parts before wholes."""
+    """Every subformula once, in post-order: parts before wholes."""
     found: dict[Formula, None] = {}
-    waiting = [(formula, False) for formula in reversed(formulas)]
-    while waiting:
-        formula, has_its_parts = waiting.pop()
+    stack = [(formula, False) for formula in reversed(formulas)]
+    while stack:
+        formula, has_its_parts = stack.pop()
         if has_its_parts:
             found[formula] = None
         elif formula not in found:
-            waiting += [(formula, True), *((part, False) for part in reversed(parts_of(formula)))]
+            stack += [(formula, True), *((part, False) for part in reversed(parts_of(formula)))]
     return list(found)
 
 
 def leaves(formula: Formula) -> list[Formula]:
-    """The parts that stand under connectives and counts alone, and are none themselves."""
+    """The leaves of the Boolean skeleton: the outermost subformulas that are not connectives."""
     found = subformulas(
-        formula, parts_of=lambda f: parts_of(f) if isinstance(f, Connective) else ()
+        formula, parts_of=lambda each: parts_of(each) if isinstance(each, Connective) else ()
     )
     return [part for part in found if not isinstance(part, Connective)]
 
@@ -171,32 +190,33 @@ def negation(part: Formula) -> Formula:
 
 
 def conjunction(parts: Iterable[Formula]) -> Formula:
-    return _joined(And, parts, FALSE)
+    return _flattened(And, parts, FALSE)
 
 
 def disjunction(parts: Iterable[Formula]) -> Formula:
-    return _joined(Or, parts, TRUE)
+    return _flattened(Or, parts, TRUE)
 
 
-def _joined(kind: type[And] | type[Or], parts: Iterable[Formula], decisive: Formula) -> Formula:
+def _flattened(kind: type[And] | type[Or], parts: Iterable[Formula], absorbing: Formula) -> Formula:
+    """The neutral constant is ``kind(())``, so flattening drops it. Repeats are dropped too."""
     kept: dict[Formula, None] = {}
     for part in parts:
-        if part is decisive:
-            return decisive
+        if part is absorbing:
+            return absorbing
         for each in part.parts if isinstance(part, kind) else (part,):
             kept[each] = None
     return next(iter(kept)) if len(kept) == 1 else kind(tuple(kept))
 
 
 def at_least(number: int, parts: Iterable[Formula]) -> Formula:
-    possible = [part for part in parts if part is not FALSE]
-    doubtful = tuple(part for part in possible if part is not TRUE)
-    number -= len(possible) - len(doubtful)
-    if not 0 < number <= len(doubtful):
-        return constant(number <= 0)
-    if number == len(doubtful):
-        return conjunction(doubtful)
-    return disjunction(doubtful) if number == 1 else AtLeast(number, doubtful)
+    not_false = [part for part in parts if part is not FALSE]
+    undecided = tuple(part for part in not_false if part is not TRUE)
+    needed = number - (len(not_false) - len(undecided))
+    if not 0 < needed <= len(undecided):
+        return constant(needed <= 0)
+    if needed == len(undecided):
+        return conjunction(undecided)
+    return disjunction(undecided) if needed == 1 else AtLeast(needed, undecided)
 
 
 def substitute(
@@ -204,25 +224,26 @@ def substitute(
     value_of: Callable[[Formula], Formula],
     done: dict[Formula, Formula] | None = None,
 ) -> Formula:
-    """Replaces all that is not a connective or a count, and folds the constants.
+    """Replace each of the :func:`leaves` by its ``value_of``, and fold the constants.
 
-    ``done`` remembers the parts, and may be shared by calls with the same ``value_of``.
+    ``done`` is the memo table. Calls with the same ``value_of`` may share it.
     """
-    known = {} if done is None else done
+    memo = {} if done is None else done
 
     def replaced(part: Formula) -> Formula:
-        if (result := known.get(part)) is None:
+        result = memo.get(part)
+        if result is None:
             if isinstance(part, And):
-                result = _joined(And, map(replaced, part.parts), FALSE)
+                result = _flattened(And, map(replaced, part.parts), FALSE)
             elif isinstance(part, Or):
-                result = _joined(Or, map(replaced, part.parts), TRUE)
+                result = _flattened(Or, map(replaced, part.parts), TRUE)
             elif isinstance(part, Not):
                 result = negation(replaced(part.part))
             elif isinstance(part, AtLeast):
                 result = at_least(part.number, map(replaced, part.parts))
             else:
                 result = value_of(part)
-            known[part] = result
+            memo[part] = result
         return result
 
     return replaced(formula)

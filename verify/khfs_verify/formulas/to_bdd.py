@@ -1,4 +1,4 @@
-"""From a Boolean formula to a BDD."""
+"""From the Boolean skeleton of a formula to a BDD."""
 
 from collections.abc import Callable, Generator
 from typing import Any
@@ -10,14 +10,15 @@ from khfs_verify.solvers.bdd import Diagrams, Set
 def to_bdd(
     diagrams: Diagrams, formula: Formula, leaf: Callable[[Formula], Set], care: Set | None = None
 ) -> Set:
-    """Where a formula is true, or at least where it is within ``care``.
+    """The set in which a formula is true. With a ``care`` set, it is right only within that.
 
-    ``leaf`` gives what is no connective or count, and is not asked once the answer is plain.
-    The stack is our own, for a formula that spans a long game can be deep.
+    ``leaf`` gives the set of each subformula that is not a connective. ``And`` and ``Or``
+    short-circuit, so it may not be asked for all of them.
     """
+    # Memoised recursion on a stack of our own, since a formula that spans a long game is deep.
     done: dict[Formula, Set] = {}
-    stack = [(formula, _combined(diagrams, formula, leaf, care))]
-    result: Any = None
+    stack = [(formula, _connective(diagrams, formula, leaf, care))]
+    result: Any = None  # of the part last asked for; None starts a new generator
     while stack:
         whole, steps = stack[-1]
         try:
@@ -26,14 +27,16 @@ def to_bdd(
             result = done[whole] = end.value
             stack.pop()
         else:
-            if (result := done.get(part)) is None:
-                stack.append((part, _combined(diagrams, part, leaf, care)))
+            result = done.get(part)
+            if result is None:
+                stack.append((part, _connective(diagrams, part, leaf, care)))
     return done[formula]
 
 
-def _combined(
+def _connective(
     diagrams: Diagrams, formula: Formula, leaf: Callable[[Formula], Set], care: Set | None
 ) -> Generator[Formula, Set, Set]:
+    """One level of the recursion: ``yield part`` stands for the recursive call."""
     if isinstance(formula, Not):
         return ~(yield formula.part)
     if isinstance(formula, AtLeast):
@@ -43,11 +46,13 @@ def _combined(
         return diagrams.at_least(formula.number, parts)
     if not isinstance(formula, And | Or):
         return leaf(formula)
-    is_and, undecided = isinstance(formula, And), diagrams.everything
+    is_and = isinstance(formula, And)
+    undecided = diagrams.everything  # where no part has settled the whole yet
     for part in formula.parts:
         diagrams.checkpoint()
-        undecided &= (yield part) if is_and else ~(yield part)
-        if care is not None and len(formula.parts) > 2:  # it can grow large outside of care
+        true = yield part
+        undecided &= true if is_and else ~true
+        if care is not None and len(formula.parts) > 2:  # it can grow large outside the care set
             undecided &= care
         if not undecided.satisfiable():
             break

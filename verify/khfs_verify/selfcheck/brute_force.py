@@ -1,6 +1,11 @@
-"""Formulas straight from their definitions: every world as a game of the engine, and their views.
+"""Explicit-state model checking of formulas, straight from the definitions in ``spec/formulas.md``.
 
-This shares only the grammar with ``query``. Seats are numbers here, and cards are spelt exactly.
+In goes a game on a small deck, action by action. Out come its worlds, each a game of the engine,
+and the set of those in which a formula is true. Two worlds look the same to a seat if the engine
+gives it equal views of them. There is no reduction and no symbolic step to get wrong.
+
+This is the oracle for ``query`` and ``deduce``, so it imports nothing of theirs. It shares only the
+engine and the text of the grammar. Seats are numbers here, and cards are spelt exactly.
 """
 
 import operator
@@ -10,11 +15,13 @@ from functools import cache
 from itertools import combinations
 from typing import Any
 
-from khfs_ref import Accusation, Accuse, Ask, Game, Pass, Show, new_game
-from khfs_verify.formulas.parser import parse_tree
+from lark import Lark
 
-Numbers = frozenset[int]
-Variables = tuple[tuple[str, str], ...]
+from khfs_ref import Accusation, Accuse, Action, Ask, Game, Pass, Show, new_game
+from khfs_ref.rulebook import SPEC
+
+Numbers = frozenset[int]  # some worlds, by their index in ``Kripke.worlds``
+Variables = tuple[tuple[str, str], ...]  # names with their values, the innermost last
 _SIGNS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -22,7 +29,167 @@ _SIGNS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
-_parsed = cache(parse_tree)
+
+
+class Kripke:
+    """The worlds of one moment. World ``n`` was world ``parents[n]`` at the moment ``before``."""
+
+    def __init__(
+        self,
+        worlds: list[Game],
+        house: Sequence[tuple[str, str]] = (),
+        before: "Kripke | None" = None,
+        parents: Sequence[int] = (),
+    ) -> None:
+        self.worlds = worlds
+        self.house = house
+        self.classes = cache(self._classes)
+        self._before = before
+        self._parents = parents
+        self._everywhere = frozenset(range(len(worlds)))
+        # By the id of a parse tree. The tree is kept too, so that no other can get its id.
+        self._found: dict[tuple[int, Variables], tuple[Any, Numbers]] = {}
+
+    @classmethod
+    def start(cls, game: Game, house: Sequence[tuple[str, str]] = ()) -> "Kripke":
+        """At the deal. ``house`` has names and formulas, as ``Rules.house`` does."""
+        return cls(all_deals(game), house)._keeping_the_house_rules()
+
+    def after(self, game: Game) -> "Kripke":
+        """Next, each world goes on in every way that looks like ``game`` in public."""
+        public = game.view()
+        worlds = []
+        parents = []
+        for number, world in enumerate(self.worlds):
+            for successor in map(world.apply, _actions_like(game.latest[0], world)):
+                if successor.view() == public:
+                    worlds.append(successor)
+                    parents.append(number)
+        return Kripke(worlds, self.house, self, parents)._keeping_the_house_rules()
+
+    def where(self, text: str) -> Numbers:
+        """The worlds in which the formula is true."""
+        return self._where(_parsed(text), ()) if self.worlds else frozenset()
+
+    def _keeping_the_house_rules(self) -> "Kripke":
+        kept = sorted(self._everywhere.intersection(*(self.where(text) for _, text in self.house)))
+        parents = [self._parents[number] for number in kept] if self._before else []
+        return Kripke([self.worlds[number] for number in kept], self.house, self._before, parents)
+
+    def _classes(self, *seats: int | None) -> list[Numbers]:
+        """The sets of worlds that look the same to all of these seats; None is a spectator."""
+        by_view = defaultdict(set)
+        for number, world in enumerate(self.worlds):
+            by_view[tuple(map(world.view, seats))].add(number)
+        return list(map(frozenset, by_view.values()))
+
+    def _where(self, tree: Any, variables: Variables) -> Numbers:
+        key = id(tree), variables
+        if key not in self._found:
+            self._found[key] = tree, self._meaning(tree, variables)
+        return self._found[key][1]
+
+    def _meaning(self, tree: Any, variables: Variables) -> Numbers:
+        """One clause for each rule of the grammar."""
+        everywhere = self._everywhere
+
+        def where(part: Any) -> Numbers:
+            return self._where(part, variables)
+
+        match tree.data, tree.children:
+            case "negation", [part]:
+                return everywhere - where(part)
+            case "conjunction", parts:
+                return everywhere.intersection(*map(where, parts))
+            case "disjunction", parts:
+                return frozenset().union(*map(where, parts))
+            case "implication", [premise, conclusion]:
+                return (everywhere - where(premise)) | where(conclusion)
+            case "quantified", ["forall", *binding]:
+                return everywhere.intersection(*self._cases(binding, variables))
+            case "quantified", ["exists", *binding]:
+                return frozenset().union(*self._cases(binding, variables))
+            case "comparison", [left, sign, right]:
+                one = self._quantity(left, variables)
+                other = self._quantity(right, variables)
+                return self._those(lambda n: _SIGNS[sign](one(n), other(n)))
+            case "knows", ["K", who, part]:
+                return self._known([_viewer(_word(who, variables))], where(part))
+            case "knows", ["Kw", who, part]:
+                viewer = [_viewer(_word(who, variables))]
+                known_false = self._known(viewer, everywhere - where(part))
+                return self._known(viewer, where(part)) | known_false
+            case "among", ["D", group, part]:
+                return self._known(self._group(group, variables), where(part))
+            case "among", ["E", group, part]:
+                return self._known_to_each(self._group(group, variables), where(part))
+            case "among", ["C", group, part]:
+                return self._common(self._group(group, variables), where(part))
+            case "past", [word, part]:
+                past = self._past(part, variables)
+                return self._those(lambda n: _PAST[word](past[n]))
+            case "since", [kept_part, began_part]:
+                kept = self._past(kept_part, variables)
+                began = self._past(began_part, variables)
+                return self._those(lambda n: _since(kept[n], began[n]))
+            case "atom", ["solved", who]:
+                classes = self.classes(_viewer(_word(who, variables)))
+                sure = (c for c in classes if len({self.worlds[n].solution for n in c}) == 1)
+                return frozenset().union(*sure)
+            case "atom", [name, *arguments]:
+                words = [_word(argument, variables) for argument in arguments]
+                return self._those(lambda n: _ATOMS[name](self.worlds[n], *words))
+        raise ValueError(f"brute force has no clause for {tree}")
+
+    def _those(self, condition: Callable[[int], bool]) -> Numbers:
+        return frozenset(filter(condition, self._everywhere))
+
+    def _cases(self, binding: list[Any], variables: Variables) -> list[Numbers]:
+        """Where the body of a quantifier or a count is true, for each value of its variable."""
+        variable, domain, body = binding
+        game = self.worlds[0]
+        deck = game.rules.deck
+        domains = {
+            "seats": map(str, range(game.players)),
+            "cards": deck.cards,
+            **dict(zip(deck.kind_names, deck.kinds, strict=True)),
+        }
+        values = domains[_word(domain, ())]
+        return [self._where(body, (*variables, (str(variable), value))) for value in values]
+
+    def _quantity(self, tree: Any, variables: Variables) -> Callable[[int], int]:
+        """One side of a comparison, as a function of the world."""
+        if tree.data == "count":
+            cases = self._cases(tree.children, variables)
+            return lambda n: sum(n in case for case in cases)
+        if tree.data == "questions":
+            return lambda n: len(_asks(self.worlds[n]))
+        return lambda _: int(tree.children[0])
+
+    def _past(self, tree: Any, variables: Variables) -> list[list[bool]]:
+        """For each world, the formula's value at each of its moments, the present last."""
+        now = self._where(tree, variables)
+        if self._before is None:
+            return [[n in now] for n in range(len(self.worlds))]
+        earlier = self._before._past(tree, variables)
+        return [[*earlier[parent], n in now] for n, parent in enumerate(self._parents)]
+
+    def _group(self, tree: Any, variables: Variables) -> Sequence[int]:
+        if tree is None:
+            return range(self.worlds[0].players)
+        return [int(_word(member, variables)) for member in tree.children]
+
+    def _known(self, seats: Iterable[int | None], true: Numbers) -> Numbers:
+        """Where these seats, with their views pooled, know that the world is in ``true``."""
+        return frozenset().union(*(alike for alike in self.classes(*seats) if alike <= true))
+
+    def _known_to_each(self, seats: Sequence[int], true: Numbers) -> Numbers:
+        return self._everywhere.intersection(*(self._known([seat], true) for seat in seats))
+
+    def _common(self, seats: Sequence[int], true: Numbers) -> Numbers:
+        """Everybody knows that everybody knows, and so on, until nothing changes."""
+        known = self._known_to_each(seats, true)
+        return known if known == true else self._common(seats, known)
 
 
 def all_deals(game: Game) -> list[Game]:
@@ -46,146 +213,24 @@ def _hands(pack: list[str], sizes: Sequence[int]) -> Iterator[tuple[tuple[str, .
         yield from ((hand, *others) for others in _hands(rest, sizes[1:]))
 
 
-def _followers(worlds: list[Game], game: Game) -> Iterator[tuple[int, Game]]:
-    """The worlds after the last action of ``game``: each with every secret choice that it allows,
-    as long as a spectator would see the same, and with the number of the world that it was."""
-    last, public = game.latest[0], game.view()
-    kind = Accuse if isinstance(last, Accusation) else type(last)
-    for number, world in enumerate(worlds):
-        for action in [last] if isinstance(last, Ask) else world.legal_actions():
-            is_alike = isinstance(action, kind) and action.player == last.player
-            if is_alike and (follower := world.apply(action)).view() == public:
-                yield number, follower
+def _actions_like(event: Any, world: Game) -> list[Action]:
+    """The same question, or else every show or guess that the same seat may make in this world."""
+    if isinstance(event, Ask):
+        return [event]
+    kind = Accuse if isinstance(event, Accusation) else Show
+    return [a for a in world.legal_actions() if isinstance(a, kind) and a.player == event.player]
 
 
-class Kripke:
-    """The worlds of one moment, numbered as listed. World n was ``parents[n]`` in ``before``."""
+@cache
+def _parsed(text: str) -> Any:
+    return _parser().parse(text)
 
-    def __init__(
-        self,
-        worlds: list[Game],
-        house: Sequence[tuple[str, str]] = (),
-        before: "Kripke | None" = None,
-        parents: Sequence[int] = (),
-    ) -> None:
-        self.worlds, self.house, self._before, self._parents = worlds, house, before, parents
-        self._everywhere = frozenset(range(len(worlds)))
-        self.classes = cache(self._classes)
-        self._found: dict[tuple[int, Variables], Numbers] = {}
 
-    @classmethod
-    def start(cls, game: Game, house: Sequence[tuple[str, str]] = ()) -> "Kripke":
-        """``house`` has names and formulas, as ``Rules.house`` does."""
-        return cls(all_deals(game), house)._lawful()
-
-    def after(self, game: Game) -> "Kripke":
-        """``game`` is one of the worlds, one action later."""
-        followers = list(_followers(self.worlds, game))
-        worlds, parents = [world for _, world in followers], [number for number, _ in followers]
-        return Kripke(worlds, self.house, self, parents)._lawful()
-
-    def _lawful(self) -> "Kripke":
-        kept = sorted(self._everywhere.intersection(*(self.where(text) for _, text in self.house)))
-        parents = [self._parents[number] for number in kept if self._before]
-        return Kripke([self.worlds[number] for number in kept], self.house, self._before, parents)
-
-    def _classes(self, *seats: int | None) -> list[Numbers]:
-        """The sets of worlds that look the same to all of these seats; None is a spectator."""
-        by_view = defaultdict(set)
-        for number, world in enumerate(self.worlds):
-            by_view[tuple(map(world.view, seats))].add(number)
-        return list(map(frozenset, by_view.values()))
-
-    def where(self, text: str) -> Numbers:
-        """The worlds in which the formula is true."""
-        return self._where(_parsed(text), ()) if self.worlds else frozenset()
-
-    def _where(self, tree: Any, variables: Variables) -> Numbers:
-        if (key := (id(tree), variables)) not in self._found:  # every tree is kept by _parsed
-            self._found[key] = self._meaning(tree, variables)
-        return self._found[key]
-
-    def _meaning(self, tree: Any, variables: Variables) -> Numbers:
-        everywhere = self._everywhere
-
-        def where(part: Any) -> Numbers:
-            return self._where(part, variables)
-
-        match tree.data, tree.children:
-            case "negation", [part]:
-                return everywhere - where(part)
-            case "conjunction", parts:
-                return everywhere.intersection(*map(where, parts))
-            case "disjunction", parts:
-                return frozenset().union(*map(where, parts))
-            case "implication", [premise, conclusion]:
-                return everywhere - where(premise) | where(conclusion)
-            case "quantified", [word, *rest]:
-                cases, are = self._cases(rest, variables), all if word == "forall" else any
-                return self._those(lambda n: are(n in case for case in cases))
-            case "comparison", [left, sign, right]:
-                one, other = self._quantity(left, variables), self._quantity(right, variables)
-                return self._those(lambda n: _SIGNS[sign](one(n), other(n)))
-            case "knows", [word, who, part]:
-                seat, true = _seat(_word(who, variables)), where(part)
-                known = self._known([seat], true)
-                return known | self._known([seat], everywhere - true) if word == "Kw" else known
-            case "among", [word, group, part]:
-                members = group.children if group else ()
-                seats = [int(_word(member, variables)) for member in members]
-                return self._among(word, seats or range(self.worlds[0].players), where(part))
-            case "past", [word, part]:
-                past = self._past(part, variables)
-                holds = {"previously": lambda v: v[-2:-1] == [True], "once": any, "so_far": all}
-                return self._those(lambda n: holds[word](past[n]))
-            case "since", [kept, began]:
-                f, g = self._past(kept, variables), self._past(began, variables)
-                return self._those(
-                    lambda n: any(v and all(f[n][i + 1 :]) for i, v in enumerate(g[n]))
-                )
-        name, *words = str(tree.children[0]), *(_word(w, variables) for w in tree.children[1:])
-        if name == "solved":
-            alike = self.classes(_seat(words[0]))
-            sure = (c for c in alike if len({self.worlds[n].solution for n in c}) == 1)
-            return frozenset().union(*sure)
-        return self._those(lambda n: _ATOMS[name](self.worlds[n], *words))
-
-    def _those(self, are: Callable[[int], bool]) -> Numbers:
-        return frozenset(filter(are, self._everywhere))
-
-    def _cases(self, children: list[Any], variables: Variables) -> list[Numbers]:
-        (variable, domain, body), game = children, self.worlds[0]
-        deck, seats = game.rules.deck, map(str, range(game.players))
-        domains = {
-            "seats": seats,
-            "cards": deck.cards,
-            **dict(zip(deck.kind_names, deck.kinds, strict=True)),
-        }
-        values = domains[_word(domain, ())]
-        return [self._where(body, (*variables, (str(variable), value))) for value in values]
-
-    def _quantity(self, tree: Any, variables: Variables) -> Callable[[int], int]:
-        if tree.data == "count":
-            cases = self._cases(tree.children, variables)
-            return lambda n: sum(n in case for case in cases)
-        return lambda n: int(tree.children[0]) if tree.children else len(_asks(self.worlds[n]))
-
-    def _past(self, tree: Any, variables: Variables) -> list[list[bool]]:
-        """For each world, the formula's value at each of its moments, the present last."""
-        now = self._where(tree, variables)
-        if self._before is None:
-            return [[n in now] for n in range(len(self.worlds))]
-        earlier = self._before._past(tree, variables)
-        return [[*earlier[parent], n in now] for n, parent in enumerate(self._parents)]
-
-    def _known(self, seats: Iterable[int | None], true: Numbers) -> Numbers:
-        return frozenset().union(*(alike for alike in self.classes(*seats) if alike <= true))
-
-    def _among(self, word: str, seats: Sequence[int], true: Numbers) -> Numbers:
-        if word == "D":
-            return self._known(seats, true)
-        known = true.intersection(*(self._known([seat], true) for seat in seats))
-        return known if word == "E" or known == true else self._among(word, seats, known)
+@cache
+def _parser() -> Lark:
+    page = (SPEC / "formulas.md").read_text(encoding="utf-8")
+    grammar = page.rpartition("```text")[2].partition("```")[0]
+    return Lark(grammar, start="formula", parser="lalr")
 
 
 def _word(name: Any, variables: Variables) -> str:
@@ -193,8 +238,12 @@ def _word(name: Any, variables: Variables) -> str:
     return dict(variables).get(word, word)
 
 
-def _seat(word: str) -> int | None:
+def _viewer(word: str) -> int | None:
     return None if word == "spectator" else int(word)
+
+
+def _since(kept: list[bool], began: list[bool]) -> bool:
+    return any(began[moment] and all(kept[moment + 1 :]) for moment in range(len(began)))
 
 
 def _asks(game: Game) -> list[Ask]:
@@ -202,9 +251,15 @@ def _asks(game: Game) -> list[Ask]:
 
 
 def _latest(game: Game, kind: type, seat: str | None = None) -> list[Any]:
+    """The events of this kind, by this seat if one is given, that the last action caused."""
     return [e for e in game.latest if isinstance(e, kind) and seat in (None, str(e.player))]
 
 
+_PAST: dict[str, Callable[[list[bool]], bool]] = {
+    "previously": lambda values: len(values) > 1 and values[-2],
+    "once": any,
+    "so_far": all,
+}
 _ATOMS: dict[str, Callable[..., bool]] = {
     "true": lambda game: True,
     "false": lambda game: False,
@@ -219,8 +274,8 @@ _ATOMS: dict[str, Callable[..., bool]] = {
     "asks": lambda game, seat: bool(_latest(game, Ask, seat)),
     "accuses": lambda game, seat: bool(_latest(game, Accusation, seat)),
     "passes": lambda game, seat: bool(_latest(game, Pass, seat)),
-    "shows": lambda game, seat, *card: any(
-        card in ((), (e.card,)) for e in _latest(game, Show, seat)
+    "shows": lambda game, seat, card=None: any(
+        card in (None, show.card) for show in _latest(game, Show, seat)
     ),
     "guessed": lambda game, card: any(card in e.cards for e in _latest(game, Accusation)),
     "lapsed": lambda game: bool(_latest(game, Ask)) and game.phase != "show",

@@ -1,13 +1,15 @@
-"""Seeded formulas in the whole language, about the seats and cards of a game."""
+"""Grammar-based generation of random formulas, about the seats and cards of one game."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from random import Random
+from typing import NamedTuple
 
 from khfs_ref import Game
 
-# Each capital in braces is filled in afresh: F and G are a deep and a shallower formula, V a
-# variable with its body, S a seat, W a seat or the spectator, X a card, N a number and R a sign.
+# The productions. A capital in braces is a nonterminal: F and G are a deep and a shallower formula,
+# V a variable with its body, S a seat, W a seat or the spectator, X a card, N a number, R a sign.
+# A production that is listed twice is twice as likely.
 _WITHOUT_KNOWLEDGE = (
     *("({F} and {G})", "({F} or {G})", "({F} -> {G})", "(forall {V})", "(exists {V})"),
     *("count({V}) {R} {N}", "questions {R} count({V})", "count({V}) {R} questions"),
@@ -35,42 +37,76 @@ _SOLVED = "solved({S})", "solved({W})"
 def random_formula(
     game: Game, random: Random, depth: int, knowledge: bool = True, around: str = ""
 ) -> str:
-    """With ``around``, that formula stands in for the deepest atom."""
-    choice, deck, numbers = random.choice, game.rules.deck, list(map(str, range(game.players)))
+    """A formula whose operators nest ``depth`` deep, with or without ``knowledge``.
 
-    def name(variables: Sequence[str], others: Sequence[str]) -> str:
-        return choice(variables if variables and random.random() < 0.7 else others)
+    If a formula is given as ``around``, it takes the place of the deepest atom.
+    """
+    return _Generator(game, random, knowledge).formula(_Context(depth, around))
 
-    def formula(depth: int, seats: tuple[str, ...], cards: tuple[str, ...], core: str) -> str:
-        if core and not depth:
-            return core
 
-        def bound() -> str:
-            if random.random() < 0.5:
-                return (
-                    f"s{depth} in seats: {formula(depth - 1, (*seats, f's{depth}'), cards, core)}"
-                )
-            domain = choice(("cards", *deck.kind_names))
-            return f"c{depth} in {domain}: {formula(depth - 1, seats, (*cards, f'c{depth}'), core)}"
+class _Context(NamedTuple):
+    """The depth that is left, the formula for the bottom if any, and the variables in scope."""
 
-        fill: dict[str, Callable[[], str]] = {
-            "F": lambda: formula(depth - 1, seats, cards, core),
-            "G": lambda: formula(random.randrange(depth), seats, cards, ""),
-            "V": bound,
-            "S": lambda: name(seats, numbers),
-            "W": lambda: name(seats, [*numbers, "spectator"]),
-            "X": lambda: name(cards, deck.cards),
-            "N": lambda: choice("123"),
-            "R": lambda: choice(("<", "<=", "=", ">=", ">")),
-        }
-        forms: Sequence[str]
-        if depth:
-            forms = _KNOWLEDGE if knowledge and random.random() < 0.55 else _WITHOUT_KNOWLEDGE
-        elif random.random() < (0.75 if knowledge else 0.4):
-            forms = (*_SECRET, *_SOLVED) if knowledge else _SECRET
+    depth: int
+    innermost: str
+    seats: tuple[str, ...] = ()
+    cards: tuple[str, ...] = ()
+
+
+class _Generator:
+    def __init__(self, game: Game, random: Random, knowledge: bool) -> None:
+        self._deck = game.rules.deck
+        self._seats = list(map(str, range(game.players)))
+        self._random = random
+        self._knowledge = knowledge
+
+    def formula(self, context: _Context) -> str:
+        if context.innermost and context.depth == 0:
+            return context.innermost
+        productions = self._productions(context.depth)
+        production = self._random.choice(("", "", "not ")) + self._random.choice(productions)
+        return re.sub(r"{([A-Z])}", lambda found: self._expand(found[1], context), production)
+
+    def _productions(self, depth: int) -> Sequence[str]:
+        chance = self._random.random
+        if depth > 0:
+            return _KNOWLEDGE if self._knowledge and chance() < 0.55 else _WITHOUT_KNOWLEDGE
+        if self._knowledge:
+            return (*_SECRET, *_SOLVED) if chance() < 0.75 else _PUBLIC
+        return _SECRET if chance() < 0.4 else _PUBLIC
+
+    def _expand(self, nonterminal: str, context: _Context) -> str:
+        random = self._random
+        match nonterminal:
+            case "F":
+                return self.formula(context._replace(depth=context.depth - 1))
+            case "G":
+                depth = random.randrange(context.depth)
+                return self.formula(context._replace(depth=depth, innermost=""))
+            case "V":
+                return self._binding(context)
+            case "S":
+                return self._name(context.seats, self._seats)
+            case "W":
+                return self._name(context.seats, [*self._seats, "spectator"])
+            case "X":
+                return self._name(context.cards, self._deck.cards)
+            case "N":
+                return random.choice("123")
+        return random.choice(("<", "<=", "=", ">=", ">"))
+
+    def _binding(self, context: _Context) -> str:
+        inner = context._replace(depth=context.depth - 1)
+        if self._random.random() < 0.5:
+            variable = f"s{context.depth}"
+            domain = "seats"
+            inner = inner._replace(seats=(*context.seats, variable))
         else:
-            forms = _PUBLIC
-        form = choice(("", "", "not ")) + choice(forms)
-        return re.sub(r"{([A-Z])}", lambda slot: fill[slot[1]](), form)
+            variable = f"c{context.depth}"
+            domain = self._random.choice(("cards", *self._deck.kind_names))
+            inner = inner._replace(cards=(*context.cards, variable))
+        return f"{variable} in {domain}: {self.formula(inner)}"
 
-    return formula(depth, (), (), around)
+    def _name(self, variables: Sequence[str], constants: Sequence[str]) -> str:
+        is_variable = bool(variables) and self._random.random() < 0.7
+        return self._random.choice(variables if is_variable else constants)

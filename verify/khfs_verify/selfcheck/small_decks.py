@@ -1,4 +1,8 @@
-"""Notepads and formulas against brute force, on decks small enough to list every world."""
+"""Differential testing of ``deduce`` and ``query`` against :mod:`.brute_force`.
+
+The decks are small enough to list every world. The games are random, and between them they have
+every pair of option values. This is a test, not a proof.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,44 +16,53 @@ from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.random_formulas import random_formula
 from khfs_verify.selfcheck.samples import Coverage, expect, random_play, small_games
 
-_FEWEST_WORLDS, _MOST_WORLDS = 3, 200
+_FEWEST_WORLDS = 3
+_MOST_WORLDS = 200
 _FORMULAS_PER_GAME = 4
 _TRIES_PER_FORMULA = 8
-_ANY_FORMULA = (
-    0.2  # of the formulas are the last one tried, so that some hold everywhere or nowhere
-)
+_SHARE_UNFILTERED = 0.2  # of the formulas, so that some are true in all worlds or in none
 _QUERY_MEGABYTES = 110
 
 
 def check_small_decks(seed: int = 1, actions: int = 7) -> str:
     """Raises AssertionError at the first difference, and otherwise says what was compared."""
-    random, coverage, notepads, formulas = Random(seed), Coverage(), 0, 0
+    random = Random(seed)
+    coverage = Coverage()
+    notepads = 0
+    formulas = 0
     for start in small_games(random):
-        kripke, game = open_moment([start, *random_play(start, actions, random, boldness=0.25)])
+        games = [start, *random_play(start, actions, random, boldness=0.25)]
+        kripke, game = moment_to_check(games)
         for seat in (*range(game.players), None):
             check_notepad(kripke, game, seat)
             notepads += 1
         for _ in range(_FORMULAS_PER_GAME):
-            check_formula(kripke, telling_formula(kripke, random), random)
+            check_formula(kripke, contingent_formula(kripke, random), random)
             formulas += 1
         coverage.add(game.rules, game.players)
     return f"{notepads} notepads, {formulas} formulas; {coverage}"
 
 
-def open_moment(
+def moment_to_check(
     games: Sequence[Game], house: Sequence[tuple[str, str]] = ()
 ) -> tuple[Kripke, Game]:
-    """The worlds of a game's last moment that has enough of them to matter, and not too many."""
-    kripke, reached = Kripke.start(games[0], house), games[0]
+    """Follow a game for as long as it has enough worlds to be a test, and few enough to list.
+
+    ``games`` has the game at each moment. The result is the worlds and the game where that ends.
+    """
+    reached = games[0]
+    kripke = Kripke.start(reached, house)
     for game in games[1:]:
         later = kripke.after(game)
         if not min(_FEWEST_WORLDS, len(kripke.worlds)) <= len(later.worlds) <= _MOST_WORLDS:
             break
-        kripke, reached = later, game
+        kripke = later
+        reached = game
     return kripke, reached
 
 
 def check_notepad(kripke: Kripke, game: Game, seat: int | None) -> None:
+    """Compare the seat's counts, from the full record and from its own, with the listed worlds."""
     actual = kripke.worlds.index(game)
     (alike,) = (numbers for numbers in kripke.classes(seat) if actual in numbers)
     deals = {(*kripke.worlds[n].hands, kripke.worlds[n].solution) for n in alike}
@@ -58,40 +71,51 @@ def check_notepad(kripke: Kripke, game: Game, seat: int | None) -> None:
         for card in game.rules.deck.cards
     }
     expected = len(deals), counts, Counter(deal[-1] for deal in deals)
-    full = _under(kripke.house, game.record())
+    full = _with_house(kripke.house, game.record())
     for notepad in (
         deduce(full, "spectator" if seat is None else seat),
-        deduce(_under(kripke.house, game.record_for(seat))),
+        deduce(_with_house(kripke.house, game.record_for(seat))),
     ):
         found = notepad.deals, notepad.counts, notepad.solutions
         expect(found, expected, f"the notepad of {seat} in {record_to_json(full)}")
 
 
-def telling_formula(kripke: Kripke, random: Random) -> str:
-    """Most random formulas are plainly true or false, so grow one that tells worlds apart."""
-    telling = text = ""
+def contingent_formula(kripke: Kripke, random: Random) -> str:
+    """A formula that is likely to be true in some worlds and false in others.
+
+    Most random formulas are not, so each one that is becomes the core of the next try.
+    """
+    contingent = ""
+    text = ""
     for _ in range(_TRIES_PER_FORMULA):
-        depth = random.choice((1, 1, 1, 2)) if telling else random.choice((0, 0, 1))
-        text = random_formula(kripke.worlds[0], random, depth, around=telling)
+        depth = random.choice((1, 1, 1, 2)) if contingent else random.choice((0, 0, 1))
+        text = random_formula(kripke.worlds[0], random, depth, around=contingent)
         if 0 < len(kripke.where(text)) < len(kripke.worlds):
-            telling = text
-    return text if random.random() < _ANY_FORMULA or not telling else telling
+            contingent = text
+    return text if random.random() < _SHARE_UNFILTERED or not contingent else contingent
 
 
 def check_formula(kripke: Kripke, text: str, random: Random) -> None:
-    """In a world where it is true and in one where it is false, as far as there are such."""
+    """Query a world where the formula is true and one where it is false, if there are such.
+
+    A witness must look to its seat as the real world did at the witness's last moment.
+    """
     true = kripke.where(text)
-    for numbers in filter(None, (true, set(range(len(kripke.worlds))) - true)):
+    false = frozenset(range(len(kripke.worlds))) - true
+    for value, numbers in ((True, true), (False, false)):
+        if not numbers:
+            continue
         world = kripke.worlds[random.choice(sorted(numbers))]
-        record = _under(kripke.house, world.record())
-        answer, place = query(record, text, megabytes=_QUERY_MEGABYTES), record_to_json(record)
-        expect(answer.value, numbers is true, f"{text} in {place}")
+        record = _with_house(kripke.house, world.record())
+        answer = query(record, text, megabytes=_QUERY_MEGABYTES)
+        place = record_to_json(record)
+        expect(answer.value, value, f"{text} in {place}")
         if answer.world and len(answer.seats) == 1:
-            other = replay(_under((), answer.world)).view(answer.seats[0])
+            other = replay(_with_house((), answer.world)).view(answer.seats[0])
             real = world.view(answer.seats[0])
             seen = real.hand, real.events[: len(other.events)]
             expect((other.hand, other.events), seen, f"the other world for {text} in {place}")
 
 
-def _under(house: Sequence[tuple[str, str]], record: Record) -> Record:
+def _with_house(house: Sequence[tuple[str, str]], record: Record) -> Record:
     return replace(record, rules=replace(record.rules, house=tuple(house)))

@@ -16,6 +16,7 @@ from viewer.browsing import PHONE, barriers, scrolls_sideways
 
 HOSTILE = '</script><img src=x onerror=alert(1)>{{ 7 * 7 }}$&"'
 LEAST = {"ok": False, "outcomes": {}, "failures": []}
+FAILURE = {"outcome": "fail", "rules": [], "summary": ""}
 
 
 def careless():
@@ -61,6 +62,12 @@ def test_runs_stand_side_by_side_and_a_failure_opens_as_a_replay(report, page, t
     assert barriers(page, iframes=False) == []
 
 
+def test_the_reader_gets_back_the_report_that_was_written(tmp_path):
+    for written in results():
+        (tmp_path / "run.json").write_text(json.dumps(written))
+        assert load_run(tmp_path / "run.json").report.to_json() == written
+
+
 def test_a_programs_words_stay_text(report, page, tmp_path):
     record = record_to_json(example_game().record_for(0)) | {"names": [HOSTILE, "b", "c", "d"]}
     texts = dict.fromkeys(("summary", "game", "stderr", "rerun", "expected", "actual"), HOSTILE)
@@ -81,6 +88,7 @@ def test_a_programs_words_stay_text(report, page, tmp_path):
         ({"by_rule": {"ASK-1": {"pass": 2, "crash": 1}}}, "unclear"),
         ({"by_rule": {"ASK-1": {"pass": 2, "known": 1}}}, "known failure"),
         ({"failures": [{"outcome": "crash", "rules": ["ASK-1"], "summary": ""}]}, "untested"),
+        ({"outcomes": {"ask-1.a.4": "new outcome"}, "new key": 1, "name": None}, "unclear"),
         ({"outcomes": {"ask-1.a.4": "pass", "hello": "pass"}}, "passes"),  # as release 1.0 wrote
         ({"outcomes": {"ask-1.a.4": "fail"}, "known_failures": ["ask-1.a.4"]}, "known failure"),
     ],
@@ -97,8 +105,11 @@ def test_a_verdict_claims_no_more_than_was_tried(tmp_path, run, verdict):
         (b"khfs passed: 12 pass", "no JSON object"),
         (b'{"ok": true, "outcomes"', "line 1, column 24"),
         ({"rules": {}, "undetermined": []}, "not the results of a run"),
-        (LEAST | {"by_rule": {"ASK-1": {"pass": "2"}}}, '"by_rule" must be a whole number'),
-        (LEAST | {"failures": [{"deal": {"hands": 4}}]}, 'failure 0: "hands" must be a list'),
+        (LEAST | {"by_rule": {"ASK-1": {"pass": "2"}}}, "`int`, got `str` - at `$.by_rule"),
+        (LEAST | {"failures": [FAILURE | {"deal": {"hands": 4}}]}, 'failure 0: "hands" must be a'),
+        (LEAST | {"failures": [FAILURE, {}]}, "required field `outcome` - at `$.failures[1]`"),
+        (LEAST | {"failures": [3]}, "failure 0 must be an object"),
+        (LEAST | {"\ud800": 1}, "not valid Unicode"),
     ],
 )
 def test_a_bad_file_is_refused_by_name_and_nothing_is_written(report, capsys, tmp_path, run, cause):

@@ -1,10 +1,17 @@
-"""What a conformance run found."""
+"""What a conformance run found.
+
+These two classes declare the JSON of ``khfs conform --json``, for its writer and for its reader.
+Files of earlier releases must keep opening, so a new field needs a default.
+"""
 
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
 
-from khfs_verify.conformance.protocol.connection import CaseOutcome
+if TYPE_CHECKING:
+    from khfs_verify.conformance.protocol.connection import CaseOutcome
+else:
+    CaseOutcome = str  # what the reader checks, since a later release may have more outcomes
 
 
 @dataclass
@@ -13,8 +20,8 @@ class Failure:
 
     ``case`` is the first case that showed it and ``cases`` are all that did. ``rules`` are IDs,
     the likeliest first. ``actions`` are the shrunk game's, as JSON, and ``game`` is its text.
-    ``record`` has its legal actions in the format of a record, as ``twin`` has those of the game
-    that a leak tells it from.
+    ``record`` has its legal actions in the format of a record. For a leak, ``twin`` is the record
+    of a second game that should have looked the same.
     """
 
     case: str
@@ -36,8 +43,9 @@ class Failure:
 
 @dataclass
 class ConformanceReport:
-    """``outcomes`` has every selected case. ``stopped`` says why a run ended early, if it did.
+    """The result of testing one program.
 
+    ``outcomes`` has every selected case. ``stopped`` says why a run ended early, if it did.
     ``rules`` are those of ``hello``. ``untested`` says why a rule could not be tried, and
     ``by_rule`` counts the outcomes of each rule's cases. If another rule set explains the
     failures, ``plays_as`` is the ``hello`` that declares it.
@@ -60,7 +68,7 @@ class ConformanceReport:
 
     @property
     def ok(self) -> bool:
-        """Something was tested, and nothing failed but the known failures, and all of those."""
+        """Whether something was tested, and the cases that failed are just the known failures."""
         is_tested = bool(self.known_failures) or "pass" in self.outcomes.values()
         return is_tested and not (self.failures or self.unexpected_passes or self.stopped)
 
@@ -71,5 +79,11 @@ class ConformanceReport:
 
     def to_json(self) -> dict[str, Any]:
         """The report as ``khfs conform --json`` prints it."""
-        failures = [{**vars(failure), "rules": list(failure.rules)} for failure in self.failures]
-        return {"ok": self.ok, "counts": self.counts, **vars(self), "failures": failures}
+        failures = [
+            {**_by_field(failure), "rules": list(failure.rules)} for failure in self.failures
+        ]
+        return {"ok": self.ok, "counts": self.counts, **_by_field(self), "failures": failures}
+
+
+def _by_field(value: Failure | ConformanceReport) -> dict[str, Any]:
+    return {each.name: getattr(value, each.name) for each in fields(value)}

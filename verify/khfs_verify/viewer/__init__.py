@@ -1,1 +1,6 @@
-"""Self-contained web pages: a recorded game, and conformance runs side by side."""
+"""The web pages: the replay of a game, and the report of several conformance runs.
+
+``replay_data`` works out all that a replay shows, from ``frames``, ``narration``, ``odds`` and
+``timeline``, and ``page`` puts that into one file with the scripts of ``assets``, which only draw
+it. ``runs`` reads the results of conformance runs, and ``report`` sets them side by side.
+"""

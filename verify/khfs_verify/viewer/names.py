@@ -1,4 +1,4 @@
-"""Other people's names, fit to stand in an English sentence on a page."""
+"""The names of seats and cards on a page, where cards have suit symbols and text may be RTL."""
 
 import re
 from collections.abc import Iterable
@@ -6,32 +6,34 @@ from unicodedata import bidirectional
 
 from khfs_ref import Deck, Record
 from khfs_ref.core.deck import KHFS
-from khfs_ref.errors import listed, printable
+from khfs_ref.errors import printable
 from khfs_ref.records.card_names import SYMBOLS
+from khfs_verify.games.names import Names, viewer_by_number
 
 
-def card_label(deck: Deck, card: str) -> str:
-    return card[:-1] + SYMBOLS[card[-1]][0] if deck == KHFS else printable(card)
-
-
-class PageNames:
-    """What the page calls the players and the cards of one record. No two players share a name."""
+class PageNames(Names):
+    """As :class:`Names`, but a seat's name can begin a sentence, and no two seats share one."""
 
     def __init__(self, record: Record) -> None:
-        self.deck = deck = record.rules.deck
-        names = [record.name_of(seat) for seat in range(record.players)]
-        names = [f"Seat {at}" if name == f"seat {at}" else name for at, name in enumerate(names)]
+        super().__init__(record)
+        given = [_capitalised_name(record, seat) for seat in range(record.players)]
         self.seats = [
-            name if names.count(name) == 1 else f"{name} (seat {seat})"
-            for seat, name in enumerate(names)
+            name if given.count(name) == 1 else f"{name} ({viewer_by_number(seat)})"
+            for seat, name in enumerate(given)
         ]
-        used = {*self.seats, *names, *map(printable, (*deck.cards, *deck.kind_names))}
-        backwards = sorted(filter(_has_right_to_left, used), key=lambda name: (-len(name), name))
-        self._right_to_left = re.compile("|".join(map(re.escape, backwards)) or "(?!)")
+        used = {*self.seats, *given, *map(printable, (*self.deck.cards, *self.deck.kind_names))}
+        longest_first = sorted(filter(_is_right_to_left, used), key=lambda name: (-len(name), name))
+        never_matches = "(?!)"
+        self._right_to_left = re.compile("|".join(map(re.escape, longest_first)) or never_matches)
 
-    def cards(self, cards: Iterable[str], conjunction: str = "and") -> str:
-        labels = [card_label(self.deck, card) for card in self.deck.sorted(tuple(cards))]
-        return listed(labels, conjunction) if labels else "no card"
+    def seat(self, seat: int) -> str:
+        return self.seats[seat]
+
+    def card(self, card: int | str) -> str:
+        return card_label(self.deck, card if isinstance(card, str) else self.deck.cards[card])
+
+    def cards(self, cards: Iterable[int | str], conjunction: str = "and") -> str:
+        return super().cards(set(cards), conjunction)  # a fact may name a card twice
 
     def isolated(self, text: str) -> str:
         """``text`` with each right-to-left name set apart, or it would reorder its neighbours."""
@@ -40,5 +42,15 @@ class PageNames:
         )
 
 
-def _has_right_to_left(name: str) -> bool:
+def card_label(deck: Deck, card: str) -> str:
+    """``Q♠`` for ``QS``. The cards of other decks keep their names."""
+    return card[:-1] + SYMBOLS[card[-1]][0] if deck == KHFS else printable(card)
+
+
+def _capitalised_name(record: Record, seat: int) -> str:
+    name = record.name_of(seat)
+    return name.capitalize() if name == viewer_by_number(seat) else name
+
+
+def _is_right_to_left(name: str) -> bool:
     return any(bidirectional(letter) in ("R", "AL", "AN") for letter in name)

@@ -1,31 +1,94 @@
-"""A frame in words, and what it puts on the table. It reads only what one viewer saw."""
+"""The words on a replay page: the rules in force, each frame, and why the game stops early."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from khfs_ref import Accusation, Ask, Fact, Pass, Record, Show, sentence
+from khfs_ref import Accusation, Ask, Fact, Pass, Show, rule_book, sentence
+from khfs_ref.core.deck import DECKS, KHFS
 from khfs_ref.core.engine import NOBODY
-from khfs_ref.errors import listed
+from khfs_ref.errors import listed, printable
+from khfs_ref.records.notation.writer import event_to_text
+from khfs_ref.rulebook import option_meanings
+from khfs_verify.deduction.legality import Verdict
 from khfs_verify.viewer.frames import Frame
 from khfs_verify.viewer.names import PageNames
 
+_LONGEST_EVENT = 300  # characters; an illegal event may be of any length
+
+# For one seat's page. The illegal event, and even its rule, may tell of another seat's hand.
+DISCREET_NOTICE = {
+    "lead": "The replay stops here: what comes next in the record breaks a rule.",
+    "events": (),
+    "rule": None,
+}
+
+
+def subtitle(names: PageNames, *, is_cut: bool) -> str:
+    """The number of players, and how the rules differ from the standard ones."""
+    rules = names.record.rules
+    deck = rules.deck
+    differences = []
+    if deck != KHFS:
+        which = f"the {deck.name.title()} deck" if deck.name in DECKS else "a deck of their own"
+        kinds = listed(map(printable, deck.kind_names))
+        differences.append(f"{which} ({len(deck.cards)} cards: {kinds})")
+    for (option, value), words in option_meanings().items():
+        if getattr(rules, option) == value:
+            differences.append(words)
+    differences += [f"house rule “{printable(name)}”" for name, _ in rules.house]
+    parts = [f"{names.record.players} players", *(differences or ["standard rules"])]
+    if is_cut:
+        parts.append("stops at a fault in the record")
+    return names.isolated(" · ".join(parts))
+
+
+def fault_notice(verdict: Verdict, names: PageNames) -> dict[str, Any] | None:
+    """The illegal event, the earlier ones that it conflicts with, and the rule that it breaks."""
+    if verdict.rule is None or verdict.event is None:
+        return None
+    record = names.record
+    rule = rule_book()[verdict.rule]
+    place = record.place_of(verdict.event).capitalize()
+    lead = f"The replay stops here. {place} breaks {rule.id}: {printable(verdict.reason or '')}."
+    if verdict.conflicts:
+        lead += " These events cannot all be true, given the hand sizes and any hand given:"
+    events = []
+    for index in (*verdict.conflicts, verdict.event):
+        text = event_to_text(record.events[index], record)[:_LONGEST_EVENT]
+        events.append(
+            {
+                "place": record.place_of(index).capitalize(),
+                "text": names.isolated(printable(text)),
+                "isAtFault": index == verdict.event,
+            }
+        )
+    statement = f"{rule.id} {rule.title}. {rule.statement.replace('`', '')}"
+    return {"lead": names.isolated(lead), "events": events, "rule": statement}
+
 
 class Narrator:
-    def __init__(self, record: Record, names: PageNames) -> None:
-        self._face_up, self._names, self._seats = record.face_up, names, names.seats
+    """Puts the frames of one viewer into words. It reads nothing but the frame and the table."""
+
+    def __init__(self, names: PageNames) -> None:
+        self._names = names
+        self._seats = names.seats
 
     def scene(self, frame: Frame) -> dict[str, Any]:
-        """``roles`` has a word for each seat, and ``named`` the cards that the frame is about."""
-        named: Sequence[str] = frame.state.question
+        """The frame's text, its ``part`` in a question, each seat's role, and its cards."""
+        named: Sequence[str]
         match frame.first:
             case Ask():
                 part = "question"
+                named = frame.state.question
             case Pass() | Show():
                 part = "answer"
+                named = frame.state.question
             case Accusation(cards=cards):
-                part, named = "aside", cards or ()
+                part = "aside"
+                named = cards or ()
             case fact:
-                part, named = "aside", fact.named if fact else ()
+                part = "aside"
+                named = fact.named if fact else ()
         return {
             "text": self._names.isolated(" ".join(self._sentences(frame))),
             "part": part,
@@ -34,12 +97,14 @@ class Narrator:
         }
 
     def _sentences(self, frame: Frame) -> Iterator[str]:
-        seats, cards = self._seats, self._names.cards
+        seats = self._seats
+        cards = self._names.cards
+        face_up = self._names.record.face_up
         match frame.first:
             case None:
                 yield "The cards are dealt."
-                if self._face_up:
-                    yield f"Face up: {cards(self._face_up)}."
+                if face_up:
+                    yield f"Face up: {cards(face_up)}."
                 opener = "Anyone" if frame.to_act == NOBODY else seats[frame.to_act]
                 yield f"{opener} may ask first."
             case Ask(seat, named, to):
@@ -59,7 +124,8 @@ class Narrator:
 
     def _answers(self, frame: Frame) -> Iterator[str]:
         events = [entry.event for entry in frame.entries]
-        if passing := [self._seats[event.player] for event in events if isinstance(event, Pass)]:
+        passing = [self._seats[event.player] for event in events if isinstance(event, Pass)]
+        if passing:
             yield f"{listed(passing)} {'passes' if len(passing) == 1 else 'pass'}."
         if frame.is_open:
             return
@@ -74,7 +140,8 @@ class Narrator:
         return f"{who} {verb} {self._names.cards(fact.named, 'or')}"
 
     def _accusation(self, event: Accusation, frame: Frame) -> Iterator[str]:
-        name, cards = self._seats[event.player], self._names.cards
+        name = self._seats[event.player]
+        cards = self._names.cards
         guess = "writes a guess" if event.cards is None else f"guesses {cards(event.cards)}"
         yield f"{name} {guess}: {'right' if event.correct else 'wrong'}."
         if not event.correct:
@@ -90,15 +157,20 @@ class Narrator:
 
 
 def _role(frame: Frame, seat: int) -> str:
-    state, is_answering = frame.state, isinstance(frame.first, Ask | Pass | Show)
-    answers = [type(event) for event in frame.answers if event.player == seat and is_answering]
+    """The caption under a seat: whether it is out, and the first of its other roles."""
+    state = frame.state
+    is_in_a_question = isinstance(frame.first, Ask | Pass | Show)
+    answers = frame.answers if is_in_a_question else ()
+    own_answers = [type(event) for event in answers if event.player == seat]
     roles = {
         "wins": seat == state.winner,
         "owes": seat == state.shower == frame.to_act,
-        "shows": Show in answers,
-        "asks": is_answering and seat == state.asker,
-        "passes": Pass in answers,
+        "shows": Show in own_answers,
+        "asks": is_in_a_question and seat == state.asker,
+        "passes": Pass in own_answers,
         "asks next": seat == frame.to_act,
     }
-    role = [word for word, applies in roles.items() if applies][:1]
-    return ", ".join(["out"] * (seat in state.out) + role)
+    words = [role for role, applies in roles.items() if applies][:1]
+    if seat in state.out:
+        words.insert(0, "out")
+    return ", ".join(words)

@@ -1,4 +1,9 @@
-"""One viewer's exact odds after every frame, and the reason for each cell as it is settled."""
+"""One viewer's exact odds after every frame, and the reason for each cell as it is settled.
+
+The viewer's clues are put in the order of the frames, and the deals that fit each prefix of them
+are counted. A cell (a card in a place) is settled once all of those deals agree on it. Its reason
+is sought among the clues of that prefix alone, so no step draws on what happens later.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,6 +12,7 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from khfs_ref import Accusation, Ask, Fact
+from khfs_ref.core.engine import NOBODY
 from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.deduction.counting.model_counting import Odds, odds_so_far
 from khfs_verify.deduction.evidence import THE_DEAL, Clue, gather
@@ -17,32 +23,36 @@ from khfs_verify.viewer.frames import Frame
 from khfs_verify.viewer.names import PageNames
 
 
-class Reckoning(NamedTuple):
-    """``odds`` is None where the deals are too many to count. ``reasons`` are those of the cells
-    that are first settled in this frame, by card and place."""
+class FrameOdds(NamedTuple):
+    """The odds after one frame, or None if the deals are too many to count, and the reasons for
+    the cells that are first settled in it, by card and place."""
 
     odds: Odds | None
     reasons: dict[tuple[int, int], Reason]
 
 
-def reckonings(seen: Transcript, frames: Sequence[Frame], names: PageNames) -> Iterator[Reckoning]:
-    evidence, words = gather(seen), _PageWording(seen, names)
+def odds_by_frame(
+    seen: Transcript, frames: Sequence[Frame], names: PageNames
+) -> Iterator[FrameOdds]:
+    words = _PageWording(seen, names)
+    evidence = gather(seen)
     by_frame = list(_clues_by_frame(seen, frames, evidence.clues))
     evidence = replace(evidence, clues=tuple(chain.from_iterable(by_frame)))
     cuts = list(accumulate(map(len, by_frame)))
     cards = [card for card in range(len(names.deck.cards)) if card not in evidence.face_up]
     open_cells = [(card, place) for card in cards for place in range(len(names.seats) + 1)]
-    last = None
+    previous = None
     for cut, odds in zip(cuts, odds_so_far(evidence, cuts), strict=True):
         reasons = {}
-        if odds and odds is not last:
+        if odds and odds is not previous:
             explainer = Explainer(replace(evidence, clues=evidence.clues[:cut]), words)
             for card, place in open_cells:
-                if (count := odds.counts[card][place]) in (0, odds.deals):
+                count = odds.counts[card][place]
+                if count in (0, odds.deals):
                     reasons[card, place] = _reason(explainer, words, card, place, count > 0)
             open_cells = [cell for cell in open_cells if cell not in reasons]
-        last = odds
-        yield Reckoning(odds, reasons)
+        previous = odds
+        yield FrameOdds(odds, reasons)
 
 
 def _reason(explainer: Explainer, words: Wording, card: int, place: int, is_there: bool) -> Reason:
@@ -50,23 +60,24 @@ def _reason(explainer: Explainer, words: Wording, card: int, place: int, is_ther
         return explainer.cell(card, place, is_there)
     except Undecided:
         conclusion = (words.is_at if is_there else words.is_not_at)(card, place)
-        return Reason(
-            "", conclusion, (), ("Every deal that fits agrees; no short reason was found.",), ()
-        )
+        sentences = ("Every deal that fits agrees; no short reason was found.",)
+        return Reason("", conclusion, (), sentences, ())
 
 
 def _clues_by_frame(
     seen: Transcript, frames: Sequence[Frame], clues: Iterable[Clue]
 ) -> Iterator[list[Clue]]:
-    """A card that is owed is a clue a frame before it is shown."""
+    """The new clues of each frame. That a seat owes a card is one, a frame before it shows."""
     by_entry = defaultdict(list)
     for clue in clues:
         by_entry[clue.entry].append(clue)
     asked: tuple[Entry, ...] = ()
     for frame in frames:
-        asked = frame.entries[:1] if isinstance(frame.first, Ask) else asked
+        if isinstance(frame.first, Ask):
+            asked = frame.entries[:1]
         found = [clue for entry in frame.entries or [THE_DEAL] for clue in by_entry[entry]]
-        if frame.to_act == frame.state.shower >= 0 and not isinstance(frame.first, Fact):
+        is_card_owed = frame.to_act != NOBODY and frame.to_act == frame.state.shower
+        if is_card_owed and not isinstance(frame.first, Fact):
             found += gather(replace(seen, entries=asked, owing=frame.to_act), house=False).clues
         yield found
 
@@ -76,19 +87,20 @@ class _PageWording(Wording):
 
     def __init__(self, seen: Transcript, names: PageNames) -> None:
         super().__init__(seen.record)
-        self._page_names, self._questions, asked = names, dict[int, int](), 0
+        self._page_names = names
+        self._questions: dict[int, int] = {}  # how many were asked by each written event
+        asked = 0
         for entry in seen.entries:
-            asked += isinstance(entry.event, Ask)
+            if isinstance(entry.event, Ask):
+                asked += 1
             if not entry.implied:
                 self._questions[entry.position] = asked
 
     def seat(self, seat: int) -> str:
-        return self._page_names.seats[seat]
+        return self._page_names.seat(seat)
 
     def cards(self, cards: Iterable[int], conjunction: str = "and") -> str:
-        return self._page_names.cards(
-            map(self._page_names.deck.cards.__getitem__, cards), conjunction
-        )
+        return self._page_names.cards(cards, conjunction)
 
     def place(self, entry: Entry) -> str:
         asked = self._questions[entry.cited]

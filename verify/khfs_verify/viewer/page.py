@@ -1,4 +1,4 @@
-"""Putting a story, the style and the scripts into one file."""
+"""A page as one file: a template of ``assets``, filled with its data, styles and scripts."""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -34,11 +34,12 @@ def replay_page(
     own. An illegal game is shown up to its fault, and the page says so. An illegal deal raises
     :class:`IllegalRecord`.
     """
-    story = tell(record, seat, formulas=formulas, progress=progress)
-    return page_of(story.data, title or record.title)
+    replay = tell(record, seat, formulas=formulas, progress=progress)
+    return page_of(replay.data, title or record.title)
 
 
 def page_of(data: object, title: str | None) -> str:
+    """The replay page that shows ``data``, which comes from :func:`tell`."""
     heading = printable(title or "Replay")
     return filled("page.html", title=heading, data=data, script=replay_script())
 
@@ -53,6 +54,7 @@ def filled(template: str, **values: object) -> str:
 
 
 def asset(*names: str) -> Markup:
+    """The text of these files of ``assets``, to be put into a page as it is."""
     folder = files("khfs_verify.viewer") / "assets"
     return Markup("\n".join((folder / name).read_text(encoding="utf-8") for name in names))
 
@@ -74,5 +76,5 @@ def _templates() -> Environment:
 
 
 def _hash_source(script: str) -> Markup:
-    """How a content security policy allows this one script."""
+    """The source expression by which a Content Security Policy allows just this script."""
     return Markup(f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'")

@@ -1,90 +1,60 @@
-"""What a page says of the record as a whole: the rules in force, and why it stops early.
+"""All that a replay page shows, as JSON for its scripts.
 
-All that a replay page holds, as data for its script.
+A record goes in. For each viewer, out come a scene, the odds and the new deductions at every step.
 
-A seat's part is made from ``seen_by`` alone, so a page for one seat has nothing else to leak.
+A page for one seat must keep the other seats' secrets. That holds by construction:
+:func:`_restricted_page` is given only what the viewer saw of the events before the first illegal
+one, and whether there is one. So two records that agree in that give the same page.
 """
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from heapq import nlargest
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from khfs_ref import Record, rule_book
-from khfs_ref.core.deck import DECKS, KHFS
-from khfs_ref.errors import listed, printable
+from khfs_ref import Record
+from khfs_ref.core.deck import KHFS
+from khfs_ref.errors import printable
 from khfs_ref.records.excerpts import Viewer, seen_by, viewer_of
-from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.records.referee import Transcript, transcribe
-from khfs_ref.rulebook import option_meanings
 from khfs_verify.deduction.counting.model_counting import MAX_CARDS, Odds
 from khfs_verify.deduction.legality import IllegalRecord, Verdict, judge
+from khfs_verify.runtime.solver_thread import on_solver_thread, stop_if_cancelled
 from khfs_verify.runtime.workers import Progress
 from khfs_verify.viewer.frames import Frame, frames_of
-from khfs_verify.viewer.names import PageNames, card_label
-from khfs_verify.viewer.narration import Narrator
-from khfs_verify.viewer.odds import reckonings
+from khfs_verify.viewer.names import PageNames
+from khfs_verify.viewer.narration import DISCREET_NOTICE, Narrator, fault_notice, subtitle
+from khfs_verify.viewer.odds import odds_by_frame
 
-_LONGEST_EVENT = 300  # characters; an illegal event may be of any length
+if TYPE_CHECKING:
+    from khfs_verify.viewer.timeline import Row
 
+Json = dict[str, Any]
 
-def subtitle(record: Record, verdict: Verdict) -> str:
-    rules, deck = record.rules, record.rules.deck
-    parts = [
-        words for (name, value), words in option_meanings().items() if getattr(rules, name) == value
-    ]
-    parts += [f"house rule “{printable(name)}”" for name, _ in rules.house]
-    if deck != KHFS:
-        which = f"the {deck.name.title()} deck" if deck.name in DECKS else "a deck of their own"
-        kinds = listed([printable(kind) for kind in deck.kind_names])
-        parts.insert(0, f"{which} ({len(deck.cards)} cards: {kinds})")
-    ending = [] if verdict.ok else ["stops at a fault in the record"]
-    return " · ".join([f"{record.players} players", *(parts or ["standard rules"]), *ending])
-
-
-def fault_notice(
-    record: Record, verdict: Verdict, names: PageNames, *, is_secret: bool
-) -> dict[str, Any] | None:
-    """The event at fault, the earlier ones that it conflicts with, and the rule."""
-    if verdict.rule is None or verdict.event is None:
-        return None
-    if is_secret:  # the event, and even the rule, may tell of another seat's hand
-        lead = "The replay stops here: what comes next in the record breaks a rule."
-        return {"lead": lead, "events": [], "rule": None}
-    rule = rule_book()[verdict.rule]
-    lead = f"The replay stops here. {record.place_of(verdict.event).capitalize()} breaks {rule.id}"
-    lead += f": {printable(verdict.reason or '')}."
-    if verdict.conflicts:
-        lead += " These events cannot all be true, given the hand sizes and any hand given:"
-    events = [
-        {
-            "place": record.place_of(index).capitalize(),
-            "text": names.isolated(
-                printable(event_to_text(record.events[index], record)[:_LONGEST_EVENT])
-            ),
-            "isAtFault": index == verdict.event,
-        }
-        for index in (*verdict.conflicts, verdict.event)
-    ]
-    statement = f"{rule.id} {rule.title}. {rule.statement.replace('`', '')}"
-    return {"lead": names.isolated(lead), "events": events, "rule": statement}
-
-
-_LIKELIEST = 3  # solutions that are listed
-_TRUTHS = {True: "true", False: "false", None: "unknown"}
+_SOLUTIONS_LISTED = 3
 
 
 @dataclass(frozen=True)
-class Story:
-    """``verdict`` is on the whole record. ``gaps`` say what the page has to do without, and why."""
+class Replay:
+    """A page's ``data``, and the ``verdict`` on the whole record.
 
-    data: dict[str, Any]
+    ``gaps`` are messages for the user: what the page has to do without, and why.
+    """
+
+    data: Json
     verdict: Verdict
     gaps: tuple[str, ...]
 
 
+class _Options(NamedTuple):
+    formulas: Sequence[str]
+    with_odds: bool
+    progress: Progress
+
+
+@on_solver_thread
 def tell(
     record: Record,
     seat: Viewer = None,
@@ -92,182 +62,226 @@ def tell(
     formulas: Sequence[str] = (),
     with_odds: bool = True,
     progress: Progress | None = None,
-) -> Story:
-    """The game up to its first fault. Raises :class:`IllegalRecord` if that is the deal."""
-    shows_all = record.is_full and seat is None
-    is_secret = record.is_full and not shows_all
-    viewers = range(record.players) if shows_all else [viewer_of(record, seat)]
+) -> Replay:
+    """The game up to its first illegal event. Raises :class:`IllegalRecord` for an illegal deal."""
+    viewer = viewer_of(record, seat)
     transcript = transcribe(record)
     verdict = judge(transcript)
     if not verdict.ok and verdict.event is None:
         raise IllegalRecord(verdict)
-    frames, names = frames_of(transcript, verdict.event), PageNames(record)
-    timeline = list(_timeline(record, seat, formulas, frames, progress)) if formulas else []
-    teller = _Teller(record, names, verdict.event, with_odds, progress)
-    views = [
-        teller.view(seen_by(transcript, viewer) if record.is_full else transcript)
-        for viewer in viewers
-    ]
-    if shows_all:
-        views.insert(0, _dealer(record, frames, views))
-    data = {
-        **_table(transcript, names),
-        "subtitle": names.isolated(subtitle(record, verdict)),
-        "views": views,
-        "withOdds": with_odds,
-        "scenes": teller.scenes.items,
-        "odds": teller.odds.items,
-        "reasons": teller.reasons.items,
-        "comments": {} if is_secret else _comments(record, frames, verdict),
-        "timeline": timeline,
-        "fault": fault_notice(record, verdict, names, is_secret=is_secret),
-    }
-    return Story(data, verdict, tuple(_gaps(record, data, is_secret)))
+    options = _Options(formulas, with_odds, progress or (lambda _: None))
+    is_restricted = record.is_full and seat is not None
+    if is_restricted:
+        seen = _seen_before(transcript, viewer, verdict.event)
+        page = _restricted_page(seen, options, is_cut=not verdict.ok)
+    else:
+        page = _whole_page(transcript, verdict, options)
+    gaps = list(page.gaps())
+    if is_restricted and record.comments:
+        gaps.append(
+            "the record's comments are left out, for they may tell what that viewer did not see"
+        )
+    return Replay(page.to_json(), verdict, tuple(gaps))
 
 
-def _table(transcript: Transcript, names: PageNames) -> dict[str, Any]:
-    deck = names.deck
-    return {
-        "names": names.seats,
-        "handSizes": [
-            (min(sizes), max(sizes)) for sizes in zip(*transcript.possible_hand_sizes, strict=True)
-        ],
-        "faceUp": sorted(map(deck.cards.index, transcript.record.face_up)),
-        "kinds": [
-            {"name": printable(name), "cards": [card_label(deck, card) for card in cards]}
-            for name, cards in zip(deck.kind_names, deck.kinds, strict=True)
-        ],
-        "isPack": deck == KHFS,
-    }
+def _seen_before(transcript: Transcript, viewer: int | None, fault: int | None) -> Transcript:
+    """What the viewer saw of the events before the one at ``fault``, or of all of them.
+
+    A cut record is refereed again without the deal, which would tell how its last question ends.
+    """
+    seen = seen_by(transcript, viewer) if transcript.record.is_full else transcript
+    record = replace(seen.record, lines=(), title=None, comments=(), warnings=())
+    if fault is None:
+        return replace(seen, record=record)
+    return transcribe(replace(record, events=record.events[:fault], card_owed=False))
 
 
-def _dealer(record: Record, frames: Sequence[Frame], seats: list[dict[str, Any]]) -> dict[str, Any]:
-    """Whoever acts sees all that there is to see of the action."""
-    actors = [(frame.first and frame.first.player) or 0 for frame in frames]
-    scenes = [seats[actor]["scenes"][step] for step, actor in enumerate(actors)]
-    return {"name": "Dealer", "seat": None, "places": _places(record), "scenes": scenes}
+def _restricted_page(seen: Transcript, options: _Options, *, is_cut: bool) -> "_Page":
+    """The page of one viewer of a full record."""
+    page = _Page(seen, options, is_cut)
+    if options.formulas:
+        from khfs_verify.viewer.timeline import known_values  # slow to load, and seldom needed
+
+        page.timeline = known_values(seen, options.formulas, options.progress)
+    page.add_view(seen)
+    page.fault = DISCREET_NOTICE if is_cut else None
+    return page
 
 
-def _places(record: Record) -> list[list[int]]:
+def _whole_page(transcript: Transcript, verdict: Verdict, options: _Options) -> "_Page":
+    """The page of all that a record tells: every seat's view of a full one, or else its owner's."""
+    record = transcript.record
+    page = _Page(transcript, options, is_cut=not verdict.ok)
+    if options.formulas:
+        from khfs_verify.viewer.timeline import true_values
+
+        legal = record
+        if verdict.event is not None:
+            legal = replace(record, events=record.events[: verdict.event], card_owed=False)
+        page.timeline = true_values(legal, options.formulas, options.progress)
+    for viewer in range(record.players) if record.is_full else [record.owner]:
+        # Every viewer's frames have the same events, with more or fewer of their cards.
+        frames = page.add_view(_seen_before(transcript, viewer, verdict.event))
+    if record.is_full:
+        page.views.insert(0, _dealers_view(record, frames, page.views))
+    page.comments = _comments_by_step(record, frames, verdict.event)
+    page.fault = fault_notice(verdict, page.names)
+    return page
+
+
+def _dealers_view(record: Record, frames: Sequence[Frame], seats: Sequence[Json]) -> Json:
+    """Each scene is borrowed from the seat that acts, who sees all of its own action."""
+    scenes = []
+    for step, frame in enumerate(frames):
+        actor = frame.first.player if frame.first else None
+        scenes.append(seats[actor or 0]["scenes"][step])
+    return {"name": "Dealer", "seat": None, "places": _cards_in_sight(record), "scenes": scenes}
+
+
+def _cards_in_sight(record: Record) -> list[list[int]]:
     """The cards that are seen from the start: each seat's, and then the centre's."""
     number = record.rules.deck.cards.index
     return [sorted(map(number, cards or ())) for cards in (*record.hands, record.solution)]
 
 
-def _gaps(record: Record, data: dict[str, Any], is_secret: bool) -> Iterator[str]:
-    if any(None in view.get("odds", ()) for view in data["views"]):
-        is_large = len(record.rules.deck.cards) > MAX_CARDS
-        why = f"the deck has over {MAX_CARDS} cards" if is_large else "counting gave up"
-        yield f"the page lacks some or all of the odds, and says so: {why}"
-    for row in data["timeline"]:
-        if row["changes"][-1][1] == "undecided":
-            yield f"{row['formula']} ran out of time or memory, and the page says from where"
-    if is_secret and record.comments:
-        yield "the record's comments are left out, for they may tell what that viewer did not see"
-
-
-def _steps(frames: Sequence[Frame]) -> dict[int, int]:
-    """The number of the frame of each event that is written in the record."""
-    return {
+def _comments_by_step(
+    record: Record, frames: Sequence[Frame], fault: int | None
+) -> dict[int, list[str]]:
+    """A comment at the end of a line is about that line; one on its own line, about the next."""
+    step_of_event = {
         entry.position: step
         for step, frame in enumerate(frames)
         for entry in frame.entries
         if not entry.implied
     }
-
-
-def _comments(record: Record, frames: Sequence[Frame], verdict: Verdict) -> dict[int, list[str]]:
-    """One at the end of a line is about that line. One on its own line is about the next."""
-    steps, by_step = _steps(frames), defaultdict(list)
+    by_step = defaultdict(list)
     for comment in record.comments:
-        about = comment.after if comment.own_line and comment.after else comment.after - 1
-        if verdict.event is None or about <= verdict.event:
-            step = 0 if about < 0 else steps.get(about, len(frames) - 1)
+        event = comment.after if comment.own_line and comment.after else comment.after - 1
+        if fault is None or event <= fault:
+            step = 0 if event < 0 else step_of_event.get(event, len(frames) - 1)
             by_step[step].append(printable(comment.text))
     return dict(by_step)
 
 
-def _timeline(
-    record: Record,
-    seat: Viewer,
-    formulas: Sequence[str],
-    frames: Sequence[Frame],
-    progress: Progress | None,
-) -> Iterator[dict[str, Any]]:
-    """For each formula, each step at which its value changes, and that value in words."""
-    from khfs_verify.epistemic.timeline import timeline  # slow to load, and seldom needed
+@dataclass
+class _Interned:
+    """Values that are stored once and referred to by index, which keeps a long game small."""
 
-    steps = _steps(frames)
-    legal = replace(record, events=record.events[: len(steps)], card_owed=False)
-    moments = timeline(legal, formulas, seat, progress=progress or (lambda _: None)).moments
-    for column, formula in enumerate(formulas):
-        changes: list[tuple[int, str]] = []
-        for moment in moments:
-            value = "undecided" if column in moment.undecided else _TRUTHS[moment.values[column]]
-            if not changes or changes[-1][1] != value:
-                changes.append((0 if moment.position is None else steps[moment.position], value))
-        yield {"formula": printable(formula), "changes": changes}
+    items: list[Json] = field(default_factory=list)
+    _indexes: dict[str, int] = field(default_factory=dict)
 
-
-class _Shelf:
-    """Values that are stored once and named by their number, which keeps a long game small."""
-
-    def __init__(self) -> None:
-        self.items: list[dict[str, Any]] = []
-        self._numbers: dict[str, int] = {}
-
-    def number(self, item: dict[str, Any]) -> int:
-        number = self._numbers.setdefault(json.dumps(item), len(self.items))
-        if number == len(self.items):
+    def index(self, item: Json) -> int:
+        index = self._indexes.setdefault(json.dumps(item), len(self.items))
+        if index == len(self.items):
             self.items.append(item)
-        return number
+        return index
 
 
-class _Teller:
-    def __init__(
-        self,
-        record: Record,
-        names: PageNames,
-        fault: int | None,
-        with_odds: bool,
-        progress: Progress | None,
-    ) -> None:
-        self.scenes, self.odds, self.reasons = _Shelf(), _Shelf(), _Shelf()
-        self._names, self._narrator = names, Narrator(record, names)
-        self._fault, self._with_odds, self._progress = fault, with_odds, progress
+class _Page:
+    """The parts of a page as they are gathered. ``table`` has the rules, names and hand sizes."""
 
-    def view(self, seen: Transcript) -> dict[str, Any]:
-        seat, frames = seen.record.owner, frames_of(seen, self._fault)
-        name = "Spectator" if seat is None else self._names.seats[seat]
-        numbers: list[int | None] = []
-        reasons: list[list[int | None]] = [
-            [None] * (len(self._names.seats) + 1) for _ in self._names.deck.cards
-        ]
-        last, number, isolated = None, None, self._names.isolated
-        for odds, settled in reckonings(seen, frames, self._names) if self._with_odds else ():
-            step = len(numbers)
-            if odds is not last:
-                last, number = odds, self.odds.number(_odds_to_json(odds)) if odds else None
-                if self._progress:
-                    self._progress(f"counting deals: {name}, step {step + 1} of {len(frames)}")
-            numbers.append(number)
+    def __init__(self, table: Transcript, options: _Options, is_cut: bool) -> None:
+        self.names = PageNames(table.record)
+        self.views: list[Json] = []
+        self.timeline: list[Row] = []
+        self.comments: dict[int, list[str]] = {}
+        self.fault: Json | None = None
+        self._table = table
+        self._options = options
+        self._is_cut = is_cut
+        self._scenes = _Interned()
+        self._odds = _Interned()
+        self._reasons = _Interned()
+
+    def add_view(self, seen: Transcript) -> list[Frame]:
+        """Add the view of the transcript's owner, and return its frames."""
+        seat = seen.record.owner
+        name = "Spectator" if seat is None else self.names.seat(seat)
+        frames = frames_of(seen, is_cut=self._is_cut)
+        narrator = Narrator(self.names)
+        self.views.append(
+            {
+                "name": name,
+                "seat": seat,
+                "places": _cards_in_sight(seen.record),
+                "scenes": [self._scenes.index(narrator.scene(frame)) for frame in frames],
+                **self._deductions(name, seen, frames),
+            }
+        )
+        return frames
+
+    def _deductions(self, name: str, seen: Transcript, frames: Sequence[Frame]) -> Json:
+        """The index of the odds at each step, and of the reason for each card and place."""
+        names = self.names
+        places = len(names.seats) + 1
+        odds_at: list[int | None] = []
+        reasons: list[list[int | None]] = [[None] * places for _ in names.deck.cards]
+        counted = odds_by_frame(seen, frames, names) if self._options.with_odds else ()
+        previous = None
+        index = None
+        for step, (odds, settled) in enumerate(counted):
+            stop_if_cancelled()
+            if odds is not previous:
+                previous = odds
+                index = self._odds.index(_odds_to_json(odds)) if odds else None
+                self._options.progress(f"counting deals: {name}, step {step + 1} of {len(frames)}")
+            odds_at.append(index)
             for (card, place), reason in settled.items():
-                told = {"step": step, "conclusion": isolated(reason.conclusion)}
-                sentences = list(map(isolated, reason.sentences))
-                reasons[card][place] = self.reasons.number(told | {"sentences": sentences})
+                reasons[card][place] = self._reasons.index(
+                    {
+                        "step": step,
+                        "conclusion": names.isolated(reason.conclusion),
+                        "sentences": list(map(names.isolated, reason.sentences)),
+                    }
+                )
+        return {"odds": odds_at, "reasons": reasons}
+
+    def gaps(self) -> Iterator[str]:
+        if any(None in view.get("odds", ()) for view in self.views):
+            is_large = len(self.names.deck.cards) > MAX_CARDS
+            why = f"the deck has over {MAX_CARDS} cards" if is_large else "counting gave up"
+            yield f"the page lacks some or all of the odds, and says so: {why}"
+        for formula, row in zip(map(printable, self._options.formulas), self.timeline, strict=True):
+            if row[-1] == "undecided":
+                yield f"{formula} ran out of time or memory, and the page says from where"
+
+    def to_json(self) -> Json:
+        names = self.names
+        deck = names.deck
+        sizes_by_seat = zip(*self._table.possible_hand_sizes, strict=True)
         return {
-            "name": name,
-            "seat": seat,
-            "places": _places(seen.record),
-            "scenes": [self.scenes.number(self._narrator.scene(frame)) for frame in frames],
-            "odds": numbers,
-            "reasons": reasons,
+            "names": names.seats,
+            "handSizes": [(min(sizes), max(sizes)) for sizes in sizes_by_seat],
+            "faceUp": sorted(map(deck.cards.index, names.record.face_up)),
+            "kinds": [
+                {"name": names.kind(kind), "cards": list(map(names.card, cards))}
+                for kind, cards in enumerate(deck.kinds)
+            ],
+            "isPack": deck == KHFS,
+            "subtitle": subtitle(names, is_cut=self._is_cut),
+            "views": self.views,
+            "withOdds": self._options.with_odds,
+            "scenes": self._scenes.items,
+            "odds": self._odds.items,
+            "reasons": self._reasons.items,
+            "comments": self.comments,
+            "timeline": [
+                {"formula": printable(formula), "changes": _changes(row)}
+                for formula, row in zip(self._options.formulas, self.timeline, strict=True)
+            ],
+            "fault": self.fault,
         }
 
 
-def _odds_to_json(odds: Odds) -> dict[str, Any]:
+def _changes(row: "Row") -> list[tuple[int, str]]:
+    """Each step at which the value changes. A full record has no facts, so steps are moments."""
+    return [(step, value) for step, value in enumerate(row) if not step or value != row[step - 1]]
+
+
+def _odds_to_json(odds: Odds) -> Json:
     """Counts are strings, because JavaScript's numbers lose digits past 2**53."""
-    likeliest = nlargest(_LIKELIEST, sorted(odds.solutions.items()), key=lambda item: item[1])
+    solutions = sorted(odds.solutions.items())
+    likeliest = nlargest(_SOLUTIONS_LISTED, solutions, key=lambda item: item[1])
     return {
         "deals": str(odds.deals),
         "counts": [list(map(str, places)) for places in odds.counts],

@@ -32,18 +32,18 @@ NO_BLUFFS = (
 )
 
 
-def scenes(story, key="text", view=0):
-    return [story.data["scenes"][number][key] for number in story.data["views"][view]["scenes"]]
+def scenes(replay, key="text", view=0):
+    return [replay.data["scenes"][number][key] for number in replay.data["views"][view]["scenes"]]
 
 
-def deals(story):
-    numbers = story.data["views"][0]["odds"]
-    return [None if n is None else int(story.data["odds"][n]["deals"]) for n in numbers]
+def deals(replay):
+    numbers = replay.data["views"][0]["odds"]
+    return [None if n is None else int(replay.data["odds"][n]["deals"]) for n in numbers]
 
 
-def reason_for(story, view, card, place):
-    number = story.data["views"][view]["reasons"][Rules().deck.cards.index(card)][place]
-    return story.data["reasons"][number]
+def reason_for(replay, view, card, place):
+    number = replay.data["views"][view]["reasons"][Rules().deck.cards.index(card)][place]
+    return replay.data["reasons"][number]
 
 
 def moments(game):
@@ -60,11 +60,11 @@ def moments(game):
 @given(games(max_actions=10), st.data())
 def test_each_step_has_the_odds_and_the_status_of_the_view_at_that_moment(game, data):
     seat = data.draw(st.integers(0, game.players - 1))
-    story = tell(game.record(), seat)
-    told = zip(moments(game), story.data["views"][0]["odds"], scenes(story, "roles"), strict=True)
+    replay = tell(game.record(), seat)
+    told = zip(moments(game), replay.data["views"][0]["odds"], scenes(replay, "roles"), strict=True)
     for now, number, roles in told:
         counts = deduce(now.record_for(seat)).counts.values()
-        assert story.data["odds"][number]["counts"] == [list(map(str, row)) for row in counts]
+        assert replay.data["odds"][number]["counts"] == [list(map(str, row)) for row in counts]
         words = [role.split(", ") for role in roles]
         for other in range(game.players):
             assert ("out" in words[other]) == (other in now.out)
@@ -170,9 +170,9 @@ def test_every_option_has_words_for_the_subtitle():
 
 def test_a_question_that_a_record_leaves_open_has_not_lapsed():
     for events in ("0 asks QS 3H", "0 asks QS 3H; 1 passes; 2 passes"):
-        story = tell(parse_record(SEAT_0_HEADER + events), with_odds=False)
-        assert "lapses" not in scenes(story)[-1]
-        assert "asks next" not in scenes(story, "roles")[-1]
+        replay = tell(parse_record(SEAT_0_HEADER + events), with_odds=False)
+        assert "lapses" not in scenes(replay)[-1]
+        assert "asks next" not in scenes(replay, "roles")[-1]
 
 
 def test_facts_of_every_kind_are_told():
@@ -201,14 +201,14 @@ def test_games_that_real_tables_play_end_with_their_known_counts(name, fitting):
 
 
 def test_a_house_rule_teaches_at_the_question_and_stops_the_game_that_breaks_it():
-    story = tell(parse_record(f"{SEAT_0_HEADER}{NO_BLUFFS}0 asks KH 5H; 1 asks QS 9H; 2 shows"))
-    reason = reason_for(story, 0, "QS", 1)
+    replay = tell(parse_record(f"{SEAT_0_HEADER}{NO_BLUFFS}0 asks KH 5H; 1 asks QS 9H; 2 shows"))
+    reason = reason_for(replay, 0, "QS", 1)
     assert (reason["conclusion"], reason["step"]) == ("Seat 1 does not hold Q♠", 2)
     assert "no bluffs" in " ".join(reason["sentences"])
-    story = tell(parse_record(f"{FULL_HEADER}{NO_BLUFFS}0 asks KH 5H; 1 asks QD 9H"))
-    assert len(scenes(story)) == 2
-    assert "HOUSE-1" in story.data["fault"]["lead"]
-    assert "no bluffs" in story.data["fault"]["lead"]
+    replay = tell(parse_record(f"{FULL_HEADER}{NO_BLUFFS}0 asks KH 5H; 1 asks QD 9H"))
+    assert len(scenes(replay)) == 2
+    assert "HOUSE-1" in replay.data["fault"]["lead"]
+    assert "no bluffs" in replay.data["fault"]["lead"]
 
 
 @pytest.mark.parametrize(
@@ -226,21 +226,21 @@ def test_under_a_house_rule_no_step_knows_what_comes_later(path):
 
 
 def test_every_settled_cell_has_a_reason_from_the_step_at_which_it_was_settled():
-    story = tell(LESSON)
-    for view in story.data["views"][1:]:
+    replay = tell(LESSON)
+    for view in replay.data["views"][1:]:
         for card, row in enumerate(view["reasons"]):
             for place, number in enumerate(row):
-                by_step = [story.data["odds"][each] for each in view["odds"]]
+                by_step = [replay.data["odds"][each] for each in view["odds"]]
                 settled = [odds["counts"][card][place] in ("0", odds["deals"]) for odds in by_step]
                 assert (number is not None) == any(settled)
                 if number is not None:
-                    reason = story.data["reasons"][number]
+                    reason = replay.data["reasons"][number]
                     assert reason["step"] == settled.index(True)
                     assert reason["sentences"]
                     assert ("not" in reason["conclusion"].split()) == (
                         by_step[-1]["counts"][card][place] == "0"
                     )
-    sentences = " ".join(reason_for(story, 1, "9H", 3)["sentences"])
+    sentences = " ".join(reason_for(replay, 1, "9H", 3)["sentences"])
     assert "question 2, West" in sentences
     assert "question 3, West" in sentences
     assert "event" not in sentences
@@ -248,20 +248,20 @@ def test_every_settled_cell_has_a_reason_from_the_step_at_which_it_was_settled()
 
 def test_the_timeline_changes_where_a_query_does():
     formula = "K(North, hidden(KH)) and not out(South)"
-    story = tell(LESSON, formulas=[formula])
-    (start, _), (rises, _), (falls, _) = changes = story.data["timeline"][0]["changes"]
+    replay = tell(LESSON, formulas=[formula])
+    (start, _), (rises, _), (falls, _) = changes = replay.data["timeline"][0]["changes"]
     assert (start, [value for _, value in changes]) == (0, ["false", "true", "false"])
-    asked = scenes(story, "part")[: rises + 1].count("question")
+    asked = scenes(replay, "part")[: rises + 1].count("question")
     assert [query(LESSON, formula, after=n).value for n in (asked - 1, asked)] == [False, True]
-    assert scenes(story)[falls].startswith("South guesses")
+    assert scenes(replay)[falls].startswith("South guesses")
 
 
 def test_names_in_any_script_are_kept_and_cannot_reorder_the_sentence():
     names = ("می\u200cشود", "אבי", "👩\u200d👧", "山田\u3000太郎\u00a0さん")
     record = replace(example_game().ask(0, "KH", "5H").record(), names=names)
-    story = tell(record, with_odds=False)
-    assert story.data["names"] == list(names)
-    assert f"\u2068{names[1]}\u2069, {names[2]} and {names[3]} pass." in scenes(story)[1]
+    replay = tell(record, with_odds=False)
+    assert replay.data["names"] == list(names)
+    assert f"\u2068{names[1]}\u2069, {names[2]} and {names[3]} pass." in scenes(replay)[1]
     overriding = tell(replace(record, names=("a\u202eb", *names[1:])), with_odds=False)
     assert "\u202e" not in json.dumps(overriding.data, ensure_ascii=False)
 
@@ -274,24 +274,26 @@ def test_an_accuser_sees_the_centre_even_if_the_full_record_leaves_that_out():
 
 def test_facts_take_their_place_among_the_passes():
     events = "0 asks QS 3H; 1 passes; 3 lacks QS; 2 passes; 1 holds KD; 3 shows"
-    story = tell(parse_record(SEAT_0_HEADER + events))
-    assert scenes(story)[1:] == [
+    replay = tell(parse_record(SEAT_0_HEADER + events))
+    assert scenes(replay)[1:] == [
         "Seat 0 asks: “The Queen of Spades has three sons.” Seat 1 passes.",
         "Learnt on the side: Seat 3 does not hold Q♠.",
         "Seat 2 passes. Seat 3 owes a card.",
         "Learnt on the side: Seat 1 holds K♦.",
         "Seat 3 shows a card to Seat 0.",
     ]
-    *learning, shown = deals(story)
+    *learning, shown = deals(replay)
     assert learning == sorted(set(learning), reverse=True)
     assert shown == learning[-1]
 
 
 def test_a_contradictory_record_is_told_up_to_the_contradiction():
-    story = tell(parse_record(f"{SEAT_0_HEADER}0 asks QS 3H; 1 shows QS\n1 asks QS 4H; 2 shows QS"))
-    assert story.verdict.event == 3
-    assert len(deals(story)) == 4
-    assert min(deals(story)) > 0
+    replay = tell(
+        parse_record(f"{SEAT_0_HEADER}0 asks QS 3H; 1 shows QS\n1 asks QS 4H; 2 shows QS")
+    )
+    assert replay.verdict.event == 3
+    assert len(deals(replay)) == 4
+    assert min(deals(replay)) > 0
 
 
 @pytest.mark.parametrize(
@@ -310,8 +312,12 @@ def test_endings_are_told(options, guessers, ending):
 
 def test_a_long_game_stores_once_what_it_repeats():
     record = example_game(turns="free").record()
-    story = tell(replace(record, events=(Ask(0, ("KH", "5H")),) * 1000), 1)
-    assert (len(deals(story)), len(story.data["odds"]), len(story.data["scenes"])) == (1001, 2, 2)
+    replay = tell(replace(record, events=(Ask(0, ("KH", "5H")),) * 1000), 1)
+    assert (len(deals(replay)), len(replay.data["odds"]), len(replay.data["scenes"])) == (
+        1001,
+        2,
+        2,
+    )
 
 
 def test_what_cannot_be_shown_is_refused():

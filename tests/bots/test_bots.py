@@ -8,8 +8,9 @@ from khfs_ref import PRESETS, Ask, Fact, Rules, Show, load_rules, new_game
 from khfs_ref.core.rules import OPTIONS
 from khfs_verify import check, deduce, review
 from khfs_verify.bots.deductions import Deductions
-from khfs_verify.bots.heuristics import deducing_bot, fitted_chances, random_bot, telling_question
-from khfs_verify.bots.table import Round, ending_of
+from khfs_verify.bots.heuristics import deducing_bot, random_bot
+from khfs_verify.bots.information import fitted_marginals, most_informative_question
+from khfs_verify.bots.table import ending_of, play_out
 from khfs_verify.formulas.elaborate import table_of
 from khfs_verify.games.position import Position, dealt
 from support import HANDS, ROOT, example_game
@@ -33,7 +34,7 @@ VARIANTS = {
 
 def moments(rules, bots, seed=1):
     start = dealt(rules, len(bots), Random(seed))
-    return [start, *Round(start, bots, seed).play()]
+    return [start, *play_out(start, bots, seed)]
 
 
 def at_table(game):
@@ -75,9 +76,7 @@ def test_the_shortcuts_give_the_solution_exactly_when_the_notepad_does(rules):
 
 def test_a_bot_acts_alike_in_games_that_look_alike_to_it():
     twin = new_game(("KS", "9H"), (*HANDS[:3], ("JS", "QS", "KH", "5H", "10H")))
-    firsts = [
-        next(Round(at_table(g), [deducing_bot] * 4, 1).play()) for g in (example_game(), twin)
-    ]
+    firsts = [next(play_out(at_table(g), [deducing_bot] * 4, 1)) for g in (example_game(), twin)]
     assert firsts[0].game.latest[0] == firsts[1].game.latest[0]
 
 
@@ -89,10 +88,10 @@ def test_the_estimated_chances_and_the_question_chosen_are_near_the_exact_ones()
         for position in [each for each in later if each.game.phase == "ask"][:-1:2]:
             notepad, puzzle = deduce(position.record_for(0)), deductions.puzzle(position)
             exact = np.array(list(notepad.counts.values())) / notepad.deals
-            errors.append(abs(fitted_chances(puzzle) - exact).max())
+            errors.append(abs(fitted_marginals(puzzle) - exact).max())
             bits = {each.cards: each.bits for each in notepad.advice()}
             questions = [Ask(0, cards) for cards in bits]
-            chosen = telling_question(questions, puzzle, Rules(), Random(1))
+            chosen = most_informative_question(questions, puzzle, Rules(), Random(1))
             ratios.append(bits[chosen.cards] / max(bits.values()))
     assert np.mean(errors) < 0.05
     assert np.mean(ratios) > 0.9
@@ -102,7 +101,7 @@ def test_a_deducing_bot_shows_the_asker_the_same_card_again():
     position = at_table(example_game(turns="free"))
     for action in (Ask(0, ("JD", "5H")), Show(1, "JD"), Ask(0, ("JD", "3H"))):
         position = position.after(action)
-    shows = {next(Round(position, [deducing_bot] * 4, n).play()).game.latest for n in range(8)}
+    shows = {next(play_out(position, [deducing_bot] * 4, n)).game.latest for n in range(8)}
     assert shows == {(Show(1, "JD"),)}
 
 
@@ -125,7 +124,7 @@ def test_a_house_rule_limits_the_actions_and_informs_the_notepad():
     assert all(set(q.cards).isdisjoint(t.view.hand) for t in asking for q in t.questions)
     second = asking[1]
     assert [second.notepad.counts[card][0] for card in second.view.events[0].cards] == [0, 0]
-    places = second._deductions.puzzle(second._position).places
+    places = second._memory.deductions.puzzle(second._position).places
     assert not any(0 in places[Rules().deck.cards.index(c)] for c in second.view.events[0].cards)
 
 
@@ -146,5 +145,5 @@ def test_who_may_accuse_is_the_engines_to_say():
         offered.append((turn.seat, turn.may_wait, bool(turn.accusations)))
         return deducing_bot(turn)
 
-    next(Round(at_table(example_game(accusers="turn")), [spy] * 4, 1).play())
+    next(play_out(at_table(example_game(accusers="turn")), [spy] * 4, 1))
     assert offered == [(0, True, True), (0, False, True)]

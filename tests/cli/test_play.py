@@ -22,12 +22,12 @@ class Said(NamedTuple):
 
 
 @pytest.fixture
-def khfs(tmp_path, monkeypatch, capsys):
+def khfs(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, typed=""):
         monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        return Said(main(list(map(str, arguments))), *capsys.readouterr())
+        return Said(main(list(map(str, arguments))), *capfd.readouterr())
 
     return run
 

@@ -1,4 +1,13 @@
-"""What one seat can deduce as a game goes on, worked out as cheaply as will do."""
+"""What one seat can deduce as a game goes on, kept up to date incrementally.
+
+A bot asks after every question whether its seat knows the solution, and an exact count each time
+would be slow. Mostly the seat does not know, and the cheapest proof of that is a witness: a second
+deal that fits the seat's clues and has another solution. So we keep the deals that are one swap
+away from the real one, drop each when a clue rules it out, and count only when none is left.
+
+Looking at the real deal saves time and leaks nothing: a witness that fits is one of the deals that
+the count would find, so every answer is the one that the seat's exact notepad gives.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,34 +25,36 @@ from khfs_verify.games.house_rules import read_house
 from khfs_verify.games.position import Position
 from khfs_verify.model.notepad import HoldsOneOf, Lacks, SolutionIsNot
 
-_Places = list[frozenset[int]]  # the cards of each seat, and then of the centre
+_Deal = list[frozenset[int]]  # the cards of each seat, and then of the centre
 
 
 class Deductions:
-    """Ask only between questions. ``beliefs`` are taken as true for as long as they can be.
+    """One seat's clues in one game. Ask it only between questions, and never about the past.
 
-    A seat mostly does not know the solution, and the cheapest proof is a second deal that fits its
-    notes and differs from the real one by a swap. That look at the real deal saves time and tells
-    nothing: every answer is the one that the seat's exact notepad gives.
+    ``beliefs`` are extra facts, which are taken as true unless they contradict the clues.
     """
 
     def __init__(self, start: Position, seat: int) -> None:
-        self._seat, self._deck = seat, start.table.rules.deck
-        self._start, self._sizes = start.game.record_for(seat), start.game.hand_sizes
-        self._house_tells = _speaks_of_secrets(start.table)
-        self._evidence, self._position = self._gathered(()), start
-        self._fitting = list(_nearby_deals(start, seat))
+        self._seat = seat
+        self._deck = start.table.rules.deck
+        self._record_at_start = start.game.record_for(seat)
+        self._hand_sizes = start.game.hand_sizes
+        self._evidence_at_start = self._evidence_of(())
+        self._house_gives_clues = _house_speaks_of_secrets(start.table)
+        self._position = start
         self._clues: tuple[Clue, ...] = ()
-        if self._house_tells:
-            self._learn(self._news_from_scratch(start))
-        self._known: tuple[str, ...] | None = None
+        self._real_deal, *self._witnesses = _nearby_deals(start, seat)
+        self._known_solution: tuple[str, ...] | None = None
+        if self._house_gives_clues:
+            self._learn(self._new_clues_in_record(start))
 
     def solution(self, position: Position, beliefs: Sequence[Fact] = ()) -> tuple[str, ...] | None:
-        if self._known:
-            return self._known
+        """The solution, if only one is possible."""
+        if self._known_solution:
+            return self._known_solution
         self._catch_up(position)
         believed = self._clues_of(beliefs)
-        if len(_that_fit(self._fitting, believed)) > 1:
+        if len(self._deals_that_fit(believed)) > 1:  # no two of them have the same solution
             return None
         puzzle = self._puzzle(believed)
         solutions = solve(puzzle).solutions if puzzle else {}
@@ -53,81 +64,92 @@ class Deductions:
         if len(solutions) > 1:
             return None
         cards = tuple(self._deck.cards[card] for card in min(solutions))
-        self._known = None if beliefs else cards
+        if not beliefs:
+            self._known_solution = cards
         return cards
 
     def puzzle(self, position: Position, beliefs: Sequence[Fact] = ()) -> Puzzle:
+        """All that the seat knows, as a puzzle that some deal fits."""
         self._catch_up(position)
         believed = self._clues_of(beliefs)
         puzzle = self._puzzle(believed)
-        if puzzle and (_that_fit(self._fitting, believed) or solve(puzzle).deals):
+        if puzzle and (self._deals_that_fit(believed) or solve(puzzle).deals):
             return puzzle
         assert beliefs, "the real deal fits a real view"
         return self.puzzle(position)
 
     def _puzzle(self, believed: tuple[Clue, ...]) -> Puzzle | None:
         check_deck_size(self._deck)
-        return puzzle_of(replace(self._evidence, clues=self._clues + believed))
+        return puzzle_of(replace(self._evidence_at_start, clues=self._clues + believed))
+
+    def _deals_that_fit(self, believed: tuple[Clue, ...]) -> list[_Deal]:
+        return _fitting([self._real_deal, *self._witnesses], believed)
 
     def _catch_up(self, position: Position) -> None:
         if position is self._position:
             return
-        if self._house_tells:
-            self._learn(self._news_from_scratch(position))
+        if self._house_gives_clues:
+            self._learn(self._new_clues_in_record(position))
         else:
-            self._learn(self._gathered(position.seen_since(self._position, self._seat)).clues)
+            self._learn(self._evidence_of(position.seen_since(self._position, self._seat)).clues)
         self._position = position
 
-    def _news_from_scratch(self, position: Position) -> tuple[Clue, ...]:
-        """A house rule may look back to the start."""
+    def _new_clues_in_record(self, position: Position) -> tuple[Clue, ...]:
+        """This reads the whole record again, since a house rule may look back to the start."""
         known = {clue.note for clue in self._clues}
         evidence = gather(transcribe(position.record_for(self._seat)))
         return tuple(clue for clue in evidence.clues if clue.note not in known)
 
     def _learn(self, clues: tuple[Clue, ...]) -> None:
         self._clues += clues
-        self._fitting[1:] = _that_fit(self._fitting[1:], clues)  # the first is the real deal
+        self._witnesses = _fitting(self._witnesses, clues)
 
     def _clues_of(self, beliefs: Sequence[Fact]) -> tuple[Clue, ...]:
-        return self._gathered(beliefs).clues if beliefs else ()
+        return self._evidence_of(beliefs).clues if beliefs else ()
 
-    def _gathered(self, events: Sequence[RecordEvent]) -> Evidence:
-        """A view is legal and has every pass, so it needs no referee."""
-        entries = tuple(Entry(position, event) for position, event in enumerate(events))
-        return gather(Transcript(self._start, self._sizes, entries, None, None))
+    def _evidence_of(self, events: Sequence[RecordEvent]) -> Evidence:
+        """The events of a view are legal and include every pass, so they need no referee."""
+        entries = tuple(Entry(index, event) for index, event in enumerate(events))
+        return gather(Transcript(self._record_at_start, self._hand_sizes, entries, None, None))
 
 
 @lru_cache(maxsize=8)
-def _speaks_of_secrets(table: Record) -> bool:
-    """Other house rules tell nothing that a seat has not seen."""
+def _house_speaks_of_secrets(table: Record) -> bool:
+    """Whether a house rule speaks of unseen cards. Other rules tell a seat nothing new."""
     parts = subformulas(*(rule.formula for rule in read_house(table)))
     return any(isinstance(part, At | Secret) for part in parts)
 
 
-def _nearby_deals(start: Position, seat: int) -> Iterator[_Places]:
-    """The real deal, and each in which a card of the centre has changed places with one of its
-    kind in another seat's hand."""
-    game, deck = start.game, start.table.rules.deck
+def _nearby_deals(start: Position, seat: int) -> Iterator[_Deal]:
+    """The real deal, then each that swaps a hidden card with one of its kind in another's hand."""
+    game = start.game
+    deck = start.table.rules.deck
     real = [frozenset(card_numbers(deck, cards)) for cards in (*game.hands, game.solution)]
     yield real
+    *hands, centre = real
     for kind in deck.kinds:
-        numbers = frozenset(card_numbers(deck, kind))
-        for holder, hand in enumerate(real[:-1]):
-            for card in hand & numbers if holder != seat else ():
-                swapped, places = real[-1] & numbers | {card}, real.copy()
-                places[holder], places[-1] = hand ^ swapped, real[-1] ^ swapped
-                yield places
+        of_kind = frozenset(card_numbers(deck, kind))
+        for holder, hand in enumerate(hands):
+            if holder == seat:
+                continue
+            for card in hand & of_kind:
+                swapped = (centre & of_kind) | {card}
+                deal = real.copy()
+                deal[holder] = hand ^ swapped
+                deal[-1] = centre ^ swapped
+                yield deal
 
 
-def _that_fit(deals: list[_Places], clues: Sequence[Clue]) -> list[_Places]:
-    """Those that plainly fit. Leaving out one too many costs only time."""
-    for note, *_ in clues:
+def _fitting(deals: list[_Deal], clues: Sequence[Clue]) -> list[_Deal]:
+    """The deals that are known to fit. Any other kind of clue drops all, which costs only time."""
+    for clue in clues:
+        note = clue.note
         if isinstance(note, Lacks):
-            deals = [places for places in deals if places[note.seat].isdisjoint(note.cards)]
+            deals = [deal for deal in deals if deal[note.seat].isdisjoint(note.cards)]
         elif isinstance(note, HoldsOneOf):
-            deals = [places for places in deals if not places[note.seat].isdisjoint(note.cards)]
+            deals = [deal for deal in deals if not deal[note.seat].isdisjoint(note.cards)]
         elif isinstance(note, SolutionIsNot):
-            deals = [places for places in deals if not places[-1].issuperset(note.cards)]
+            deals = [deal for deal in deals if not deal[-1].issuperset(note.cards)]
         else:
             return []
     return deals

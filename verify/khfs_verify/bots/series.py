@@ -1,6 +1,7 @@
-"""When formulas first come true in a game that has been played.
+"""The seeded games of one line-up of bots under one set of rules, and what is kept of each.
 
-The seeded games of one line-up of bots under one set of rules.
+A game's deal and chance depend only on the seed and the game's number, so the games can be played
+in any order and in any process.
 """
 
 import json
@@ -11,108 +12,130 @@ from zlib import crc32
 
 from khfs_ref import BadInput, Record, Rules, record_to_json
 from khfs_ref.errors import quote
-from khfs_verify.bots.loading import BotFault, BotSource, bot_makers, name_of
-from khfs_verify.bots.table import Ending, Round, ending_of
+from khfs_verify.bots.loading import BotFault, BotLoader, BotSpec, name_of
+from khfs_verify.bots.table import Ending, ending_of, play_out
 from khfs_verify.formulas.elaborate import read_formula, table_of
 from khfs_verify.formulas.monitor import Monitor
 from khfs_verify.formulas.syntax import Formula, is_epistemic
 from khfs_verify.games.position import Position, dealt
+from khfs_verify.runtime.solver_thread import on_solver_thread
 
-
-def read_watched(texts: Sequence[str], table: Record) -> list[Formula]:
-    formulas = []
-    for text in texts:
-        try:
-            formulas.append(read_formula(text, table).formula)
-        except BadInput as error:
-            raise BadInput(f"the formula {quote(text)}: {error}") from None
-    return formulas
-
-
-def first_true(formula: Formula, moments: Sequence[Position]) -> int | None:
-    """How many questions had been asked by then; None if it never holds."""
-    if is_epistemic(formula):
-        from khfs_verify.epistemic.query import truths  # slow to import
-
-        values = truths(moments[-1].record(), formula)
-        return next(
-            (at.questions for at, holds in zip(moments, values, strict=True) if holds), None
-        )
-    monitor = None
-    for at in moments:
-        monitor = monitor.after(at.game) if monitor else Monitor.start([formula], at.game)
-        if monitor.truths[0]:
-            return at.questions
-    return None
-
-
-LINE_START = '{"simulation": '
+LOG_START = r'\{"simulation": \{"side": \d, "game": \d+, "deal": '  # matches each line of a log
 
 
 class GameResult(NamedTuple):
-    """One game. The bots sat ``shift`` seats to the left of where they were named.
-
-    ``cards`` tells deals apart. The ``record`` is kept only if nobody could move.
-    """
+    """What the statistics need of one game."""
 
     questions: int
     winner: int | None
     ending: Ending | None
-    shift: int
-    first_true: tuple[int | None, ...]
-    cards: int
-    record: Record | None
+    shift: int  # each bot sat this many seats to the left of where it was named
+    first_true: tuple[int | None, ...]  # for each watched formula, the questions until it held
+    deal_checksum: int
+    stuck_record: Record | None  # the game, if it ended with no legal move
+    log_line: str | None
 
 
 class Series(NamedTuple):
-    """Each deal is played ``rotations`` times, and the bots move one seat left each time."""
+    """Each deal is played ``rotations`` times, and the bots move one seat left each time.
+
+    ``side`` is 1 for the second series of a comparison. With ``is_logged``, each game's result has
+    the whole game as a line of JSON.
+    """
 
     rules: Rules
-    bots: tuple[BotSource, ...]
+    bots: tuple[BotSpec, ...]
     seed: int
     rotations: int
     watched: tuple[str, ...]
-    seconds: float
-    side: int = 0
+    side: int
+    is_logged: bool
 
-    def play(self, numbers: range, with_lines: bool = False) -> tuple[list[GameResult], list[str]]:
-        """The games and, if wanted, each as a line of JSON."""
+    def play(self, numbers: range, loader: BotLoader) -> list[GameResult]:
+        """Play the games with these numbers."""
         seats = len(self.bots)
-        makers = bot_makers(self.bots, self.seconds)
-        formulas = read_watched(self.watched, table_of(self.rules, seats))
-        games, lines = [], []
+        factories = loader.load(self.bots)
+        formulas = self._watched_formulas()
+        results = []
         for number in numbers:
-            deal, shift = divmod(number, self.rotations)
-            order = [(seat - shift) % seats for seat in range(seats)]
-            start = dealt(self.rules, seats, Random(f"{self.seed} {deal} deal"))
-            players = [makers[index]() for index in order]
+            start = dealt(self.rules, seats, Random(f"{self.seed} {number // self.rotations} deal"))
+            players = [factories[index]() for index in self._seating(number)]
             try:
-                moments = [start, *Round(start, players, f"{self.seed} {number}").play()]
+                positions = [start, *play_out(start, players, f"{self.seed} {number}")]
             except BotFault as fault:
                 raise BotFault(fault.bot, fault.seat, fault.cause, fault.record, number) from None
-            firsts = tuple(first_true(formula, moments) for formula in formulas)
-            games.append(_result(moments[-1], shift, firsts))
-            if with_lines:
-                lines.append(self._line(number, order, games[-1], moments[-1].record()))
-        return games, lines
+            results.append(self._result(number, positions, formulas))
+        return results
 
-    def _line(self, number: int, order: list[int], game: GameResult, record: Record) -> str:
+    def _watched_formulas(self) -> list[Formula]:
+        table = table_of(self.rules, len(self.bots))
+        formulas = []
+        for text in self.watched:
+            try:
+                formulas.append(read_formula(text, table).formula)
+            except BadInput as error:
+                raise BadInput(f"the formula {quote(text)}: {error}") from None
+        return formulas
+
+    def _seating(self, number: int) -> list[int]:
+        """For each seat in this game, the index of its bot in ``bots``."""
+        seats = len(self.bots)
+        return [(seat - number % self.rotations) % seats for seat in range(seats)]
+
+    def _result(
+        self, number: int, positions: Sequence[Position], formulas: Sequence[Formula]
+    ) -> GameResult:
+        last = positions[-1]
+        ending = ending_of(last)
+        result = GameResult(
+            questions=last.questions,
+            winner=last.game.winner,
+            ending=ending,
+            shift=number % self.rotations,
+            first_true=tuple(_first_true(formula, positions) for formula in formulas),
+            deal_checksum=crc32(repr((last.game.solution, last.game.hands)).encode()),
+            stuck_record=last.record() if ending == "no legal move" else None,
+            log_line=None,
+        )
+        if self.is_logged:
+            return result._replace(log_line=self._log_line(number, result, last.record()))
+        return result
+
+    def _log_line(self, number: int, result: GameResult, record: Record) -> str:
         """A record, so that every command opens it, with one key more."""
         about = {
             "side": self.side,
             "game": number,
             "deal": number // self.rotations,
-            "bots": [name_of(self.bots[index]) for index in order],
-            "questions": game.questions,
-            "winner": game.winner,
-            "ending": game.ending,
-            "first_true": dict(zip(self.watched, game.first_true, strict=True)),
+            "bots": [name_of(self.bots[index]) for index in self._seating(number)],
+            "questions": result.questions,
+            "winner": result.winner,
+            "ending": result.ending,
+            "first_true": dict(zip(self.watched, result.first_true, strict=True)),
         }
         return json.dumps({"simulation": about, **record_to_json(record)})
 
 
-def _result(last: Position, shift: int, firsts: tuple[int | None, ...]) -> GameResult:
-    game, ending = last.game, ending_of(last)
-    cards = crc32(repr((game.solution, game.hands)).encode())
-    record = last.record() if ending == "no legal move" else None
-    return GameResult(last.questions, game.winner, ending, shift, firsts, cards, record)
+def _first_true(formula: Formula, positions: Sequence[Position]) -> int | None:
+    """How many questions had been asked when the formula first held. None if it never does."""
+    if is_epistemic(formula):
+        return _first_known(formula, positions)
+    monitor = None
+    for position in positions:
+        game = position.game
+        monitor = monitor.after(game) if monitor else Monitor.start([formula], game)
+        if monitor.truths[0]:
+            return position.questions
+    return None
+
+
+@on_solver_thread
+def _first_known(formula: Formula, positions: Sequence[Position]) -> int | None:
+    """The same for a formula about knowledge, which takes a query."""
+    from khfs_verify.epistemic.query import truths  # slow to import
+
+    values = truths(positions[-1].record(), formula)
+    for position, holds in zip(positions, values, strict=True):
+        if holds:
+            return position.questions
+    return None

@@ -1,43 +1,23 @@
-"""A list of legal actions must not give cards away without a word.
-
-Many seeded games between bots.
-"""
+"""Monte Carlo simulation: many seeded games between bots, shared out among workers in batches."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import cache, partial
 from warnings import warn
 
-from khfs_ref import BadInput, Record, Rules
+from khfs_ref import BadInput, Rules
 from khfs_ref.core.rules import STANDARD
 from khfs_ref.errors import InputWarning, quote
-from khfs_verify.bots.loading import DEFAULT_SECONDS, BotSource, one_for_each
+from khfs_verify.bots.loading import DEFAULT_SECONDS, BotLoader, BotSource, BotSpec, find_bots
 from khfs_verify.bots.series import GameResult, Series
-from khfs_verify.bots.statistics import Simulation, figures, side_by_side
-from khfs_verify.formulas.elaborate import table_of
+from khfs_verify.bots.statistics import Simulation, compared, measured
 from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.solver_thread import on_solver_thread
 from khfs_verify.runtime.workers import Progress, Workers
 
-_SECONDS = 15
-
-
-def warn_of_leaks(table: Record) -> None:
-    if not table.rules.house:
-        return
-    from khfs_verify.claims.house_theorems import blind_rule  # slow to import
-
-    flaw = "depends on what the actor cannot see"
-    try:
-        name = blind_rule(table.rules, table.players, seconds=_SECONDS)
-    except (Undecided, BadInput) as cause:  # the prover knows no players' names
-        doubt = f"it is not known whether a house rule {flaw}, and so gives cards away: {cause}"
-        warn(doubt, InputWarning, stacklevel=2)
-        return
-    if name is not None:
-        harm = "no real table could keep it, and here the legal actions give cards away"
-        warn(f"the house rule {quote(name)} {flaw}: {harm}", InputWarning, stacklevel=2)
-
-
-_GAMES_PER_JOB = 20
+_GAMES_PER_BATCH = 20
+_SECONDS_TO_FIND_LEAK = 15
 
 
 def simulate(
@@ -60,14 +40,15 @@ def simulate(
 
     ``bots`` has one for all seats or one for each: ``"deducing"``, ``"random"``, a Python file, or
     a function that takes a :class:`Turn`. If they differ, each deal is played with them in every
-    rotation. A bot of your own that raises, acts illegally or takes more than ``seconds`` over a
-    decision raises :class:`BotFault`.
+    rotation. A bot of your own that raises, exits, acts illegally or takes more than ``seconds``
+    over a decision raises :class:`BotFault`.
 
     With ``versus_rules`` or ``versus_bots``, the same deals are played again with that change.
     ``on_game`` is given each game as a line of JSON.
 
-    ``jobs`` is the number of processes (None: one for each core). The results do not depend on it.
-    A bot that is given as a function plays in this process.
+    ``jobs`` is the number of processes that play games (None: one for each core). The results do
+    not depend on it. A bot that is given as a function plays in this process, and one that is
+    given as a file never does.
     """
     if games < 2:
         raise BadInput("a confidence interval needs at least 2 games")
@@ -79,41 +60,88 @@ def simulate(
     rotations = players if rotate and is_mixed else 1
     watched = (watch,) if isinstance(watch, str) else tuple(watch)
     series = [
-        Series(*side, seed, rotations, watched, seconds, index) for index, side in enumerate(sides)
+        Series(side_rules, line_up, seed, rotations, watched, side, is_logged=on_game is not None)
+        for side, (side_rules, line_up) in enumerate(sides)
     ]
-    for each in series:
-        each.play(range(0))  # what cannot be read is refused before any work
-    for each_rules in dict.fromkeys(each.rules for each in series):
-        warn_of_leaks(table_of(each_rules, players))
-    is_alone = games <= _GAMES_PER_JOB or not all(isinstance(bot, str) for bot in everyone)
-    with Workers(1 if is_alone else jobs, progress) as workers:
-        played = _play(series, games, workers, on_game)
-    return side_by_side(series, played) if series[1:] else figures(series[0], played[0])
+    if games <= _GAMES_PER_BATCH or any(map(callable, everyone)):
+        jobs = 1
+
+    with closing(BotLoader(seconds)) as loader, Workers(jobs, progress) as workers:
+        for each in series:
+            each.play(range(0), loader)  # refuses a bad bot or formula before any work
+        for each_rules in dict.fromkeys(each.rules for each in series):
+            warn_of_leaks(each_rules, players)
+        played = _play(series, games, workers, loader, on_game)
+
+    if len(series) == 1:
+        return measured(series[0], played[0])
+    return compared(series, played)
 
 
-def _line_up(bots: BotSource | Sequence[BotSource], players: int) -> tuple[BotSource, ...]:
-    return tuple(one_for_each([bots] if isinstance(bots, str) or callable(bots) else bots, players))
-
-
-def _label(batch: range) -> str:
-    return f"games {batch[0]:,} to {batch[-1]:,}"
+def _line_up(bots: BotSource | Sequence[BotSource], players: int) -> tuple[BotSpec, ...]:
+    return find_bots([bots] if isinstance(bots, str) or callable(bots) else bots, players)
 
 
 def _play(
-    series: list[Series], games: int, workers: Workers, on_game: Callable[[str], object] | None
+    series: list[Series],
+    games: int,
+    workers: Workers,
+    loader: BotLoader,
+    on_game: Callable[[str], object] | None,
 ) -> list[list[GameResult]]:
-    batches = (range(games)[n : n + _GAMES_PER_JOB] for n in range(0, games, _GAMES_PER_JOB))
+    """Each side's results, in order. A log line is passed on at once and not kept."""
+    if workers.jobs == 1:
+        play = partial(Series.play, loader=loader)
+    else:
+        play = partial(_play_in_worker, seconds=loader.seconds)
+        loader.close()
+    batches = [range(games)[n : n + _GAMES_PER_BATCH] for n in range(0, games, _GAMES_PER_BATCH)]
     started = deque(
-        (each.side, workers.start(_label(batch), each.play, batch, on_game is not None))
+        (each.side, workers.start(f"games {batch[0]:,} to {batch[-1]:,}", play, each, batch))
         for batch in batches
         for each in series
     )
     played: list[list[GameResult]] = [[] for _ in series]
     while started:
-        side, job = started.popleft()  # and so its lines are soon forgotten
-        results, lines = job()
-        played[side] += results
-        for line in lines:
-            assert on_game
-            on_game(line)
+        side, job = started.popleft()
+        for result in job():
+            if on_game is not None and result.log_line:
+                on_game(result.log_line)
+            played[side].append(result._replace(log_line=None))
     return played
+
+
+def _play_in_worker(series: Series, batch: range, seconds: float) -> list[GameResult]:
+    return series.play(batch, _loader_of_worker(seconds))
+
+
+@cache
+def _loader_of_worker(seconds: float) -> BotLoader:
+    """One serves all batches, as its process is slow to start. That ends with the worker."""
+    return BotLoader(seconds)
+
+
+def warn_of_leaks(rules: Rules, players: int) -> None:
+    """Warn if a house rule depends on cards that the actor cannot see, or if that is undecided.
+
+    A bot is given its legal actions, and under such a rule that list gives cards away.
+    """
+    if not rules.house:
+        return
+    flaw = "depends on what the actor cannot see"
+    try:
+        name = _leaking_rule(rules, players)
+    except (Undecided, BadInput) as cause:  # BadInput, because the prover knows no players' names
+        doubt = f"it is not known whether a house rule {flaw}, and so gives cards away: {cause}"
+        warn(doubt, InputWarning, stacklevel=2)
+        return
+    if name is not None:
+        harm = "no real table could keep it, and here the legal actions give cards away"
+        warn(f"the house rule {quote(name)} {flaw}: {harm}", InputWarning, stacklevel=2)
+
+
+@on_solver_thread
+def _leaking_rule(rules: Rules, players: int) -> str | None:
+    from khfs_verify.claims.house_theorems import blind_rule  # slow to import
+
+    return blind_rule(rules, players, seconds=_SECONDS_TO_FIND_LEAK)

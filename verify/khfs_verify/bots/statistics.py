@@ -1,16 +1,17 @@
-"""95% confidence intervals for games that come in groups, one group for each deal.
+"""From the results of games to estimates with 95% confidence intervals.
 
-The games on one deal are not independent, but the deals are. So a figure is a ratio of two sums
-over the deals, and its variance comes from how far each deal is from that ratio.
-
-What a series of games shows, alone or beside another.
+This is cluster sampling: the games on one deal are not independent, but the deals are. Each figure
+is a ratio estimator (a ratio of two sums over the deals), and its variance comes from each deal's
+residual. A mean gets Student's interval. A share gets Wilson's score interval at the effective
+sample size. A difference between two sides is paired by deal. All three are large-sample
+approximations, whose coverage is tested by simulation and not proved.
 """
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import accumulate
-from math import inf, sqrt
+from math import ceil, inf, sqrt
 from statistics import NormalDist
 from typing import Any
 
@@ -21,11 +22,12 @@ from khfs_verify.bots.series import GameResult, Series
 from khfs_verify.bots.table import MAX_QUESTIONS
 
 _Z = NormalDist().inv_cdf(0.975)
-# Student's quantile: by degrees of freedom, and then as Fisher's series in their reciprocal.
-_STUDENT = (inf, 12.706, 4.303, 3.182, 2.776)
-_SERIES = (_Z, 2.3723, 2.8225, 2.5558, 1.5895)
+# Student's 97.5% quantile: a table for few degrees of freedom, and for more the coefficients of
+# Fisher's expansion in their reciprocal.
+_STUDENT_TABLE = (inf, 12.706, 4.303, 3.182, 2.776)
+_STUDENT_EXPANSION = (_Z, 2.3723, 2.8225, 2.5558, 1.5895)
 
-Groups = Sequence[Sequence[float]]  # for each deal, a value for each of its games that has one
+Clusters = Sequence[Sequence[float]]  # for each deal, a value for each of its games that has one
 
 
 @dataclass(frozen=True)
@@ -35,54 +37,6 @@ class Estimate:
     value: float
     low: float
     high: float
-
-
-def mean(groups: Groups, most: float) -> Estimate:
-    """Of values from 0 to ``most``."""
-    value, shifts = _ratio(groups)
-    margin = _margin(shifts, sum(map(bool, groups)))
-    return Estimate(value, max(0, value - margin), min(most, value + margin))
-
-
-def share(groups: Groups) -> Estimate:
-    """Wilson's interval, which stays sound near none and near all, for the number of independent
-    games that would vary as much as these do."""
-    value, shifts = _ratio(groups)
-    trials, variance = float(len(groups)), sum(shift**2 for shift in shifts)
-    if variance > 1e-18:
-        trials = min(sum(map(len, groups)), value * (1 - value) / variance)
-    middle = (value * trials + _Z**2 / 2) / (trials + _Z**2)
-    margin = _Z * sqrt(value * (1 - value) * trials + _Z**2 / 4) / (trials + _Z**2)
-    return Estimate(value, middle - margin if value else 0.0, middle + margin if value < 1 else 1.0)
-
-
-def difference(first: Groups, second: Groups, most: float) -> Estimate:
-    """The second less the first, paired deal by deal, for values from 0 to ``most``."""
-    (one, ones), (other, others) = _ratio(first), _ratio(second)
-    deals = min(sum(map(bool, groups)) for groups in (first, second))
-    margin = _margin([b - a for a, b in zip(ones, others, strict=True)], deals)
-    # Even if no deal differed, so large a share of them might.
-    margin, value = max(margin, _Z**2 / (deals + _Z**2)), other - one
-    return Estimate(value, max(-most, value - margin), min(most, value + margin))
-
-
-def _ratio(groups: Groups) -> tuple[float, list[float]]:
-    """The mean of all values, and how far each deal moves it."""
-    count = sum(map(len, groups))
-    value = sum(map(sum, groups)) / count
-    return value, [(sum(group) - value * len(group)) / count for group in groups]
-
-
-def _margin(shifts: list[float], deals: int) -> float:
-    if not (freedom := deals - 1):
-        return inf
-    return _student(freedom) * sqrt(sum(shift**2 for shift in shifts) * deals / freedom)
-
-
-def _student(freedom: int) -> float:
-    if freedom < len(_STUDENT):
-        return _STUDENT[freedom]
-    return sum(term / float(freedom) ** power for power, term in enumerate(_SERIES))
 
 
 @dataclass(frozen=True)
@@ -137,72 +91,162 @@ class Simulation:
         }
 
 
-def figures(series: Series, games: Sequence[GameResult]) -> Simulation:
-    found = _estimates(series, games)
-    stuck = [game.record for game in games if game.record]
-    firsts = zip(*(game.first_true for game in games), strict=True)
-    formulas = zip(found.formulas, firsts, strict=True)
+def measured(series: Series, games: Sequence[GameResult]) -> Simulation:
+    """All that the games of one series show."""
+    found = _estimates(series, _Sample(series.rotations, games))
+    formulas = [
+        replace(occurrence, by_question=_cumulative([game.first_true[index] for game in games]))
+        for index, occurrence in enumerate(found.formulas)
+    ]
     lengths = [game.questions if game.ending in ("won", "all out") else None for game in games]
+    stuck = [game.stuck_record for game in games if game.stuck_record]
     return replace(
         found,
-        formulas=tuple(replace(one, by_question=_within(first)) for one, first in formulas),
-        over_by_question=_within(lengths),
+        formulas=tuple(formulas),
+        over_by_question=_cumulative(lengths),
         stuck_game=min(stuck, key=lambda record: len(record.events), default=None),
     )
 
 
-def side_by_side(series: Sequence[Series], games: Sequence[Sequence[GameResult]]) -> Simulation:
+def compared(series: Sequence[Series], games: Sequence[Sequence[GameResult]]) -> Simulation:
+    """The first of two series, with the second and their difference."""
+    first, second = games
+    pairs = zip(first, second, strict=True)
     return replace(
-        figures(series[0], games[0]),
-        versus=figures(series[1], games[1]),
-        difference=_estimates(series[1], *games),
-        same_deals=all(one.cards == other.cards for one, other in zip(*games, strict=True)),
+        measured(series[0], first),
+        versus=measured(series[1], second),
+        difference=_estimates(series[1], _Sample(series[1].rotations, second, baseline=first)),
+        same_deals=all(one.deal_checksum == other.deal_checksum for one, other in pairs),
     )
 
 
-def _estimates(series: Series, *sides: Sequence[GameResult]) -> Simulation:
-    """Of one side, or the differences between two."""
-    size, count, seats = series.rotations, len(sides[0]), range(len(series.bots))
+@dataclass(frozen=True)
+class _Sample:
+    """Games in clusters of one deal. With a ``baseline``, each estimate is a difference from it."""
 
-    def grouped(value: Callable[[GameResult], float | None]) -> list[list[list[float]]]:
-        deals = ([games[n : n + size] for n in range(0, count, size)] for games in sides)
-        return [[[v for v in map(value, deal) if v is not None] for deal in side] for side in deals]
+    games_per_deal: int
+    games: Sequence[GameResult]
+    baseline: Sequence[GameResult] | None = None
 
-    def share_of(holds: Callable[..., bool], *arguments: object) -> Estimate:
-        one, *other = grouped(lambda game: holds(game, *arguments))
-        return difference(one, other[0], 1) if other else share(one)
+    def share_of(self, holds: Callable[[GameResult], bool]) -> Estimate:
+        clusters = self._clusters(self.games, holds)
+        if self.baseline is None:
+            return share(clusters)
+        return difference(self._clusters(self.baseline, holds), clusters, 1)
 
-    def mean_of(value: Callable[[GameResult], int | None]) -> Estimate | None:
-        one, *other = groups = grouped(value)
-        if not all(map(any, groups)):
+    def mean_of(self, questions: Callable[[GameResult], int | None]) -> Estimate | None:
+        """The mean over the games that have a value. None if a side has no such game."""
+        clusters = self._clusters(self.games, questions)
+        if not any(clusters):
             return None
-        if other:
-            return difference(one, other[0], MAX_QUESTIONS)
-        return mean(one, MAX_QUESTIONS)
+        if self.baseline is None:
+            return mean(clusters, MAX_QUESTIONS)
+        baseline = self._clusters(self.baseline, questions)
+        return difference(baseline, clusters, MAX_QUESTIONS) if any(baseline) else None
+
+    def _clusters(
+        self, games: Sequence[GameResult], value_of: Callable[[GameResult], float | None]
+    ) -> Clusters:
+        size = self.games_per_deal
+        deals = (games[first : first + size] for first in range(0, len(games), size))
+        return [[value for value in map(value_of, deal) if value is not None] for deal in deals]
+
+
+def _estimates(series: Series, sample: _Sample) -> Simulation:
+    seats = len(series.bots)
+
+    def bot_wins(bot: int) -> Estimate:
+        return sample.share_of(lambda game: game.winner == (bot + game.shift) % seats)
+
+    def seat_wins(seat: int) -> Estimate:
+        return sample.share_of(lambda game: game.winner == seat)
 
     def occurrence(index: int, text: str) -> Occurrence:
-        how_often = share_of(lambda game: game.first_true[index] is not None)
-        return Occurrence(text, how_often, mean_of(lambda game: game.first_true[index]), ())
+        how_often = sample.share_of(lambda game: game.first_true[index] is not None)
+        how_soon = sample.mean_of(lambda game: game.first_true[index])
+        return Occurrence(text, how_often, how_soon, ())
 
-    questions = mean_of(lambda game: game.questions)
+    questions = sample.mean_of(lambda game: game.questions)
     assert questions
     return Simulation(
-        games=count,
+        games=len(sample.games),
         bots=tuple(map(name_of, series.bots)),
         questions=questions,
-        wins=tuple(share_of(lambda g, n: g.winner == (n + g.shift) % len(seats), n) for n in seats),
-        no_winner=share_of(lambda game: game.winner is None),
-        seat_wins=tuple(share_of(lambda game, seat: game.winner == seat, seat) for seat in seats),
-        no_move=share_of(lambda game: game.ending == "no legal move"),
-        given_up=share_of(lambda game: game.ending == "given up"),
+        wins=tuple(map(bot_wins, range(seats))),
+        no_winner=sample.share_of(lambda game: game.winner is None),
+        seat_wins=tuple(map(seat_wins, range(seats))),
+        no_move=sample.share_of(lambda game: game.ending == "no legal move"),
+        given_up=sample.share_of(lambda game: game.ending == "given up"),
         formulas=tuple(occurrence(index, text) for index, text in enumerate(series.watched)),
         rules=series.rules,
-        deals=-(-count // size),
+        deals=ceil(len(sample.games) / sample.games_per_deal),
     )
 
 
-def _within(questions: Sequence[int | None]) -> tuple[float, ...]:
-    """For each number of questions, the share of the values that are at most that."""
+def _cumulative(questions: Sequence[int | None]) -> tuple[float, ...]:
+    """The empirical distribution function: for each n, the share of the values at most n."""
     counts = Counter(each for each in questions if each is not None)
     so_far = accumulate(counts[n] for n in range(max(counts, default=0) + 1))
     return tuple(round(count / len(questions), 6) for count in so_far)
+
+
+def mean(clusters: Clusters, most: float) -> Estimate:
+    """Student's interval for the mean of values from 0 to ``most``."""
+    value, residuals = _ratio(clusters)
+    margin = _margin(residuals, _deals_with_values(clusters))
+    return Estimate(value, max(0, value - margin), min(most, value + margin))
+
+
+def share(clusters: Clusters) -> Estimate:
+    """Wilson's interval for a share, which behaves well near none and near all.
+
+    The sample size is the number of independent games that would vary as much as these do, and no
+    more than were played. If the deals do not vary at all, it is the number of deals.
+    """
+    value, residuals = _ratio(clusters)
+    variance = sum(residual**2 for residual in residuals)
+    trials = float(len(clusters))
+    if variance > 1e-18:
+        trials = min(sum(map(len, clusters)), value * (1 - value) / variance)
+    middle = (value * trials + _Z**2 / 2) / (trials + _Z**2)
+    margin = _Z * sqrt(value * (1 - value) * trials + _Z**2 / 4) / (trials + _Z**2)
+    low = middle - margin if value > 0 else 0.0
+    high = middle + margin if value < 1 else 1.0
+    return Estimate(value, low, high)
+
+
+def difference(first: Clusters, second: Clusters, most: float) -> Estimate:
+    """The second mean less the first, paired deal by deal, for values from 0 to ``most``."""
+    first_mean, first_residuals = _ratio(first)
+    second_mean, second_residuals = _ratio(second)
+    residuals = [b - a for a, b in zip(first_residuals, second_residuals, strict=True)]
+    deals = min(_deals_with_values(first), _deals_with_values(second))
+    # Even if no deal differed, this share of them might: it is Wilson's upper bound for none.
+    least_margin = _Z**2 / (deals + _Z**2)
+    margin = max(_margin(residuals, deals), least_margin)
+    value = second_mean - first_mean
+    return Estimate(value, max(-most, value - margin), min(most, value + margin))
+
+
+def _ratio(clusters: Clusters) -> tuple[float, list[float]]:
+    """The mean of all values, and each deal's residual: how far that deal moves the mean."""
+    count = sum(map(len, clusters))
+    value = sum(map(sum, clusters)) / count
+    return value, [(sum(cluster) - value * len(cluster)) / count for cluster in clusters]
+
+
+def _deals_with_values(clusters: Clusters) -> int:
+    return sum(1 for cluster in clusters if cluster)
+
+
+def _margin(residuals: list[float], deals: int) -> float:
+    freedom = deals - 1
+    if freedom == 0:
+        return inf
+    return _student(freedom) * sqrt(sum(residual**2 for residual in residuals) * deals / freedom)
+
+
+def _student(freedom: int) -> float:
+    if freedom < len(_STUDENT_TABLE):
+        return _STUDENT_TABLE[freedom]
+    return sum(term / float(freedom) ** power for power, term in enumerate(_STUDENT_EXPANSION))

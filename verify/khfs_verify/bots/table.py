@@ -1,12 +1,12 @@
-"""Who gets to decide next, where the rules leave that open."""
+"""Playing one game between bots: who decides next where the rules leave that open, and the end."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Literal
 
 from khfs_ref import Accuse, Action, Ask, Show
-from khfs_verify.bots.deductions import Deductions
-from khfs_verify.bots.turn import Bot, Invitation, Turn
+from khfs_verify.bots.turn import Bot, Invitation, SeatMemory, Turn
+from khfs_verify.games.names import Names
 from khfs_verify.games.position import Position
 
 MAX_QUESTIONS = 2_000  # after which a game is given up
@@ -14,31 +14,66 @@ MAX_QUESTIONS_WITH_HOUSE_RULES = 300  # each question then costs more than the o
 Ending = Literal["won", "all out", "no legal move", "given up"]
 
 
-class Round:
-    """The players of one game, each with its own source of chance and its own deductions."""
+def play_out(position: Position, bots: Sequence[Bot], seed: object) -> Iterator[Position]:
+    """Yield the position after each action, until the game is over, stuck or given up.
 
-    def __init__(self, position: Position, players: Sequence[Bot], seed: object) -> None:
-        self._position, self._players, start = position, players, position.start_of_game
-        self._randoms = [Random(f"{seed} {seat}") for seat in range(len(players))]
-        self._deductions = [Deductions(start, seat) for seat in range(len(players))]
-
-    def play(self) -> Iterator[Position]:
-        """The position after each action, until the game is over, stuck or given up."""
-        position = self._position
-        while not _is_too_long(position) and (action := self._next_action(position)):
-            yield (position := position.after(action))
-
-    def _next_action(self, position: Position) -> Action | None:
+    Each seat draws from a ``Random`` of its own, so no bot can shift another's draws.
+    """
+    start = position.start_of_game
+    memories = [SeatMemory(start, seat, Random(f"{seed} {seat}")) for seat in range(len(bots))]
+    while not _is_too_long(position):
         for invitation in invitations(position):
             seat = invitation.seat
-            turn = Turn(position, invitation, self._randoms[seat], self._deductions[seat])
-            if action := self._players[seat](turn):
-                return action
-        return None
+            action = bots[seat](Turn(position, invitation, memories[seat]))
+            if action is not None:
+                break
+        else:
+            return
+        position = position.after(action)
+        yield position
+
+
+def invitations(position: Position) -> Iterator[Invitation]:
+    """The seats that are asked to act, in order. The first that does not decline acts.
+
+    After a question the asker may accuse first, and then each seat to its left. Then the next
+    question is due, in order even where turns are free. If the house rules leave none to ask, an
+    accusation is due.
+    """
+    game = position.game
+    if game.phase == "show" and game.to_act is not None:
+        for seat in _able_seats(position, Show, [game.to_act], first=game.to_act):
+            yield Invitation(seat, (Show,))
+        return
+    accusers = list(_able_seats(position, Accuse, game.accusers, first=max(0, position.asker)))
+    for seat in accusers:
+        yield Invitation(seat, (Accuse,), may_wait=True)
+    asker = next_asker(position)
+    if asker is not None:
+        yield Invitation(asker, (Ask, Accuse))
+    elif accusers:
+        yield Invitation(accusers[0], (Accuse,))
+
+
+def next_asker(position: Position) -> int | None:
+    """The first seat to the left of the last asker that has a legal question."""
+    askers = _able_seats(position, Ask, position.game.askers, first=max(0, position.asker + 1))
+    return next(askers, None)
+
+
+def _able_seats(
+    position: Position, kind: type[Action], seats: Sequence[int], first: int
+) -> Iterator[int]:
+    """Those of ``seats`` that the house rules leave such an action, going left from ``first``."""
+    players = position.game.players
+    for step in range(players):
+        seat = (first + step) % players
+        if seat in seats and (not position.house or any(position.legal(seat, kind))):
+            yield seat
 
 
 def ending_of(position: Position) -> Ending | None:
-    """None if play goes on."""
+    """How the game has ended, or None if play goes on."""
     if position.game.phase == "over":
         return "all out" if position.game.winner is None else "won"
     if _is_too_long(position):
@@ -46,39 +81,15 @@ def ending_of(position: Position) -> Ending | None:
     return None if any(invitations(position)) else "no legal move"
 
 
+def why_stuck(position: Position) -> str:
+    """In words, why a game has no legal move."""
+    game = position.game
+    if game.phase == "show" and game.to_act is not None:
+        owing = Names(position.table).seat(game.to_act)
+        return f"{owing} owes a card, but the house rules allow none"
+    return "The house rules allow no question and no accusation"
+
+
 def _is_too_long(position: Position) -> bool:
     most = MAX_QUESTIONS_WITH_HOUSE_RULES if position.house else MAX_QUESTIONS
     return position.questions >= most
-
-
-def invitations(position: Position) -> Iterator[Invitation]:
-    """After a question the asker may accuse first, and then each seat to its left.
-
-    Then the next question is due, in order even where turns are free. If the house rules leave
-    none to ask, an accusation is due.
-    """
-    game = position.game
-    if game.phase == "show" and game.to_act is not None:
-        yield from (Invitation(seat, (Show,)) for seat in _able(position, Show, [game.to_act]))
-        return
-    accusers = list(_able(position, Accuse, game.accusers))
-    yield from (Invitation(seat, (Accuse,), may_wait=True) for seat in accusers)
-    if (asker := next_asker(position)) is not None:
-        yield Invitation(asker, (Ask, Accuse))
-    elif accusers:
-        yield Invitation(accusers[0], (Accuse,))
-
-
-def next_asker(position: Position) -> int | None:
-    return next(_able(position, Ask, position.game.askers, distance=1), None)
-
-
-def _able(
-    position: Position, kind: type[Action], seats: Sequence[int], distance: int = 0
-) -> Iterator[int]:
-    """Those of ``seats`` that the house rules leave such an action, going left from the asker."""
-    players = position.game.players
-    first = max(0, position.asker + distance)
-    for seat in ((first + step) % players for step in range(players)):
-        if seat in seats and (not position.house or any(position.legal(seat, kind))):
-            yield seat

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, cast
 
 from khfs_ref import Accuse, Action, Ask, Record, Show, View
 from khfs_verify.bots.deductions import Deductions
@@ -12,13 +12,28 @@ from khfs_verify.games.position import Position
 if TYPE_CHECKING:
     from khfs_verify.deduction.notepad import Notepad
 
+_Kind = TypeVar("_Kind", bound=Action)
+
 
 class Invitation(NamedTuple):
-    """The kinds of action that the table invites from a seat, and whether it may decline."""
+    """The kinds of action that a seat is asked for, and whether it may decline."""
 
     seat: int
     kinds: tuple[type[Action], ...]
     may_wait: bool = False
+
+
+class SeatMemory:
+    """What one seat keeps from turn to turn in the game that began at ``start``."""
+
+    def __init__(self, start: Position, seat: int, random: Random) -> None:
+        self._start = start
+        self._seat = seat
+        self.random = random
+
+    @cached_property
+    def deductions(self) -> Deductions:
+        return Deductions(self._start, self._seat)
 
 
 class Turn:
@@ -28,12 +43,14 @@ class Turn:
     seed, all chance must come from ``random``.
     """
 
-    def __init__(
-        self, position: Position, invitation: Invitation, random: Random, deductions: Deductions
-    ) -> None:
-        self.seat, self.may_wait, self.random = invitation.seat, invitation.may_wait, random
+    def __init__(self, position: Position, invitation: Invitation, memory: SeatMemory) -> None:
+        self.seat = invitation.seat
+        self.may_wait = invitation.may_wait
+        self.random = memory.random
         self.rules = position.table.rules
-        self._position, self._kinds, self._deductions = position, invitation.kinds, deductions
+        self._position = position
+        self._invitation = invitation
+        self._memory = memory
 
     @cached_property
     def view(self) -> View:
@@ -72,8 +89,10 @@ class Turn:
         """All three together. There is always at least one."""
         return self.questions + self.shows + self.accusations
 
-    def _legal(self, kind: type[Action]) -> tuple[Any, ...]:
-        return tuple(self._position.legal(self.seat, kind)) if kind in self._kinds else ()
+    def _legal(self, kind: type[_Kind]) -> tuple[_Kind, ...]:
+        if kind not in self._invitation.kinds:
+            return ()
+        return cast(tuple[_Kind, ...], tuple(self._position.legal(self.seat, kind)))
 
 
 Bot: TypeAlias = Callable[[Turn], Action | None]

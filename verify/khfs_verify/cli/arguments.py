@@ -1,4 +1,4 @@
-"""Arguments that several commands share."""
+"""Arguments that several commands share: how each is declared, parsed and loaded."""
 
 import argparse
 import os
@@ -58,7 +58,7 @@ def rules_given(arguments: argparse.Namespace) -> Rules | None:
 
 
 def record_given(arguments: argparse.Namespace, path: str | None = None) -> Record:
-    """The record at ``path``, or else at the argument ``record``, with the rules of ``--house``."""
+    """The record at ``path``, or else at the argument ``record``, and the rules of ``--house``."""
     record = load_record(arguments.record if path is None else path)
     if not arguments.house:
         return record
@@ -94,13 +94,26 @@ def add_bots(parser: argparse.ArgumentParser, seconds_each: float) -> None:
 
 
 def bot_list(text: str) -> list[str]:
-    """Blanks separate too, except within the name of a file."""
-    parts = (part.strip() for part in text.split(","))
-    return [bot for part in parts for bot in ([part] if _is_bot_file(part) else part.split())]
+    """Split at commas, and at blanks too, except within the name of a file."""
+    bots = []
+    for part in map(str.strip, text.split(",")):
+        bots += [part] if _is_bot_file(part) else part.split()
+    return bots
 
 
 def _is_bot_file(text: str) -> bool:
     return os.path.isfile(text) or os.path.isfile(text.rpartition(":")[0])
+
+
+def add_page(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", required=True, metavar="FILE", help="the page to write")
+    add("--title", metavar="TEXT", help="the heading of the page")
+    add_force(parser)
+
+
+def add_force(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
 
 
 def add_jobs(parser: argparse.ArgumentParser) -> None:
@@ -120,6 +133,8 @@ def add_timeout(parser: argparse.ArgumentParser, default: float) -> None:
 
 
 def whole_number(least: int, most: int = 10**9) -> Callable[[str], int]:
+    """An argument type for a whole number in this range."""
+
     def parsed(text: str) -> int:
         if not re.fullmatch("[0-9]{1,20}", text) or not least <= int(text) <= most:
             raise argparse.ArgumentTypeError(f"expected a whole number from {least} to {most:,}")
@@ -129,6 +144,7 @@ def whole_number(least: int, most: int = 10**9) -> Callable[[str], int]:
 
 
 def seconds(text: str) -> float:
+    """The argument type for a length of time."""
     try:
         value = float(text)
     except ValueError:

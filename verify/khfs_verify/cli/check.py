@@ -14,6 +14,7 @@ from khfs_ref.records.seat_logs import LogFault, first_fault
 from khfs_verify.cli.arguments import add_house, add_json, record_given
 from khfs_verify.cli.terminal import BAD_INPUT, FAILS, HOLDS, complain, print_json, wrapped
 from khfs_verify.deduction.legality import Verdict, check, judge
+from khfs_verify.games.names import Names
 
 _LONGEST_EVENT = 200  # characters
 
@@ -43,11 +44,12 @@ def _check_file(path: str, arguments: argparse.Namespace) -> int:
     try:
         record = record_given(arguments, path)
         if arguments.seen:
-            report, text = _with_logs(path, record, arguments.seen)
+            report, text = _check_with_logs(path, record, arguments.seen)
         else:
             with _in_file(path):
                 verdict = check(record)
-            report, text = verdict.to_json(), f"{printable(path)}: {describe(verdict, record)}"
+            report = verdict.to_json()
+            text = f"{printable(path)}: {describe(verdict, record)}"
     except BadInput as error:
         complain(str(error))
         if arguments.json:
@@ -62,21 +64,27 @@ def _check_file(path: str, arguments: argparse.Namespace) -> int:
 
 @contextmanager
 def _in_file(path: str) -> Iterator[None]:
+    """Put the name of the file before any message of bad input."""
     try:
         yield
     except BadInput as error:
         raise BadInput(f"{printable(path)}: {error}") from None
 
 
-def _with_logs(path: str, full: Record, log_paths: list[str]) -> tuple[dict[str, Any], str]:
-    """The report as JSON and as text. The JSON leads with the first log that is at fault."""
+def _check_with_logs(path: str, full: Record, log_paths: list[str]) -> tuple[dict[str, Any], str]:
+    """Judge a game and what its seats were told. Returns the report as JSON and as text.
+
+    The top level of the JSON is the first log that is at fault.
+    """
     with _in_file(path):
         if not full.is_full:
             raise BadInput("--seen needs a full record, with every hand and the solution")
-        verdict = judge(game := transcribe(full))
-    lines, reports = [f"{printable(path)}: {describe(verdict, full)}"], []
+        game = transcribe(full)
+        verdict = judge(game)
+    lines = [f"{printable(path)}: {describe(verdict, full)}"]
     if not verdict.ok:
         return {**verdict.to_json(), "seat": None, "logs": []}, lines[0]
+    reports = []
     for log_path in log_paths:
         log = load_record(log_path)
         with _in_file(log_path):
@@ -90,7 +98,7 @@ def _with_logs(path: str, full: Record, log_paths: list[str]) -> tuple[dict[str,
 
 
 def _describe_log(fault: LogFault | None, log: Record, full: Record) -> str:
-    who = "a spectator" if log.owner is None else full.name_of(log.owner)
+    who = Names(full).viewer(log.owner)
     if fault is None:
         return f"exactly what {who} may see"
     lines = [f"what {who} was told breaks {fault.rule}: {fault.reason}"]
@@ -103,7 +111,7 @@ def _describe_log(fault: LogFault | None, log: Record, full: Record) -> str:
 
 
 def report_illegal(verdict: Verdict, record: Record, arguments: argparse.Namespace) -> int:
-    """For the commands that need a legal record."""
+    """Say why the record is illegal, for a command that needs a legal one. Returns the status."""
     if arguments.json:
         print_json(verdict.to_json())
     else:
@@ -112,6 +120,7 @@ def report_illegal(verdict: Verdict, record: Record, arguments: argparse.Namespa
 
 
 def describe(verdict: Verdict, record: Record) -> str:
+    """A verdict as text, with the events that conflict and the wording of the broken rule."""
     if verdict.rule is None:
         return "legal" if record.is_full else "legal; at least one deal fits"
     place = "the deal" if verdict.event is None else record.place_of(verdict.event)

@@ -22,11 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names = arguments.one, arguments.other + " with the house rules" * bool(arguments.house)
-    one, other = (
-        load_rules(arguments.one),
-        with_house_rules(load_rules(arguments.other), arguments.house),
-    )
+    one = load_rules(arguments.one)
+    other = with_house_rules(load_rules(arguments.other), arguments.house)
     with progress() as show:
         found = compare(one, other, arguments.players, seconds=arguments.timeout, progress=show)
     if arguments.json:
@@ -36,6 +33,9 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print("# They differ, and no shorter game shows it.")
         print(record_to_text(found.game))
+        names = [arguments.one, arguments.other]
+        if arguments.house:
+            names[1] += " with the house rules"
         for name, outcome in zip(names, found.outcomes, strict=True):
             print(printable(f"# Under {name}, {outcome}."))
     return HOLDS if found.same else FAILS

@@ -1,21 +1,14 @@
 """Test an implementation of the rules: khfs conform [OPTIONS] -- COMMAND..."""
 
 import argparse
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+import re
+from contextlib import AbstractContextManager, closing, nullcontext
+from typing import BinaryIO, NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 from khfs_ref import BadInput
 from khfs_verify.cli.arguments import add_json, add_rules, rules_given, seconds, whole_number
-from khfs_verify.cli.terminal import (
-    FAILS,
-    HOLDS,
-    INTERRUPTED,
-    check_writable,
-    print_json,
-    progress,
-    write_file,
-)
+from khfs_verify.cli.terminal import FAILS, HOLDS, INTERRUPTED, print_json, progress
 from khfs_verify.conformance import known_failures
 from khfs_verify.conformance.checks.catalogue import checks_for
 from khfs_verify.conformance.protocol.capabilities import Offer
@@ -24,9 +17,11 @@ from khfs_verify.conformance.reports import text
 from khfs_verify.conformance.reports.junit import junit_xml
 from khfs_verify.conformance.runner import DEFAULT_SEED, DEFAULT_TIMEOUT, SuiteRun, detect, offer_of
 from khfs_verify.conformance.selection import Selection
+from khfs_verify.runtime.files import OutputFile, Outputs, Recogniser, is_same_file, starts_with
 from khfs_verify.runtime.signals import winding_up
 
 _TRACE_HEADING = "# khfs conform: > is a line sent, < a line received"
+_JUNIT_START = r'<\?xml [^>]*>\s*<testsuite name="khfs conform: '
 _NOT_ITS_RULES = (
     '--rules goes with --list or --export and no command; a program gives its "rules" in its reply '
     "to hello, and --detect finds them"
@@ -58,16 +53,53 @@ def run(arguments: argparse.Namespace) -> int:
     selection = Selection(arguments.case, arguments.rule, arguments.skip)
     if arguments.list:
         return _list(arguments, selection)
-    if arguments.export:
-        return _export(arguments)
+    files = _output_files(arguments)
+    if files.archive:
+        return _export(arguments, files.archive)
     if rules_given(arguments):
         raise BadInput(_NOT_ITS_RULES)
     if not arguments.command:
         raise BadInput("say what to test, as in: khfs conform -- node engine.js")
-    return _detect(arguments) if arguments.detect else _test(arguments, selection)
+    if arguments.detect:
+        return _detect(arguments, files)
+    return _test(arguments, selection, files)
+
+
+class _Files(NamedTuple):
+    archive: OutputFile | None
+    junit: OutputFile | None
+    trace: OutputFile | None
+    known_failures: OutputFile | None
+
+
+def _output_files(arguments: argparse.Namespace) -> _Files:
+    old_list = arguments.known_failures
+    new_list = arguments.write_known_failures
+    # --write-known-failures updates its file, so --known-failures may name that one too.
+    is_updated = old_list and new_list and is_same_file(old_list, new_list)
+    outputs = Outputs(inputs=[] if is_updated else [old_list])
+
+    def output(name: str | None, ours: Recogniser) -> OutputFile | None:
+        return outputs.add(name, ours) if name else None
+
+    return _Files(
+        archive=output(arguments.export, _is_case_archive),
+        junit=output(arguments.junit, starts_with(_JUNIT_START)),
+        trace=output(arguments.trace, starts_with(re.escape(_TRACE_HEADING))),
+        known_failures=output(new_list, starts_with(re.escape(known_failures.HEADING))),
+    )
+
+
+def _is_case_archive(file: BinaryIO) -> bool:
+    try:
+        names = ZipFile(file).namelist()
+    except (BadZipFile, NotImplementedError, ValueError):
+        return False
+    return "khfs-cases/cases.md" in names and all(name.startswith("khfs-cases/") for name in names)
 
 
 def _offer(arguments: argparse.Namespace) -> Offer:
+    """What the cases are for: the program's capabilities, or else the rules given, or all."""
     rules = rules_given(arguments)
     if rules and arguments.command:
         raise BadInput(_NOT_ITS_RULES)
@@ -77,7 +109,8 @@ def _offer(arguments: argparse.Namespace) -> Offer:
 
 
 def _list(arguments: argparse.Namespace, selection: Selection) -> int:
-    if not (checks := selection.among(checks_for(_offer(arguments)))):
+    checks = selection.among(checks_for(_offer(arguments)))
+    if not checks:
         raise BadInput("no case is selected: none fits all of --case, --rule and --skip")
     if arguments.json:
         print_json([{"case": check.id, "covers": check.covers} for check in checks])
@@ -86,18 +119,17 @@ def _list(arguments: argparse.Namespace, selection: Selection) -> int:
     return HOLDS
 
 
-def _export(arguments: argparse.Namespace) -> int:
+def _export(arguments: argparse.Namespace, archive: OutputFile) -> int:
     from khfs_verify.conformance.reports.archive import archive_for
 
     if arguments.case or arguments.rule or arguments.skip:
         raise BadInput("--export writes every case, so it takes no --case, --rule or --skip")
-    check_writable(arguments.export, starts_with="PK")
-    write_file(arguments.export, archive_for(_offer(arguments), arguments.seed), overwrite=True)
+    archive.write(archive_for(_offer(arguments), arguments.seed))
     return HOLDS
 
 
-def _detect(arguments: argparse.Namespace) -> int:
-    with _tracing(arguments.trace) as trace:
+def _detect(arguments: argparse.Namespace, files: _Files) -> int:
+    with _tracing(files.trace) as trace:
         found = detect(
             arguments.command, seed=arguments.seed, timeout=arguments.timeout, trace=trace
         )
@@ -108,39 +140,38 @@ def _detect(arguments: argparse.Namespace) -> int:
     return FAILS if found.rules is None else HOLDS
 
 
-def _test(arguments: argparse.Namespace, selection: Selection) -> int:
-    new_list = arguments.write_known_failures
-    if arguments.junit:
-        check_writable(arguments.junit, starts_with="<")
-    if new_list:
-        check_writable(new_list, starts_with=known_failures.HEADING)
-    old_list = new_list if new_list and Path(new_list).is_file() else arguments.known_failures
+def _test(arguments: argparse.Namespace, selection: Selection, files: _Files) -> int:
+    new_list = files.known_failures
+    old_list = new_list.name if new_list and new_list.path.is_file() else arguments.known_failures
     listed = known_failures.read_known_failures(old_list) if old_list else []
-    known = ["*"] if new_list else listed
-    with _tracing(arguments.trace) as trace:
+    known = ["*"] if new_list else listed  # for a new list, whatever fails counts as known
+    with _tracing(files.trace) as trace:
         suite = SuiteRun(
             arguments.command, selection, known, arguments.seed, arguments.timeout, trace
         )
-        is_interrupted = _complete(suite, arguments)
+        was_interrupted = _run_suite(suite, arguments)
     report = suite.report
     if new_list:
         report.unexpected_passes = []
-        write_file(new_list, known_failures.known_failures_text(report, listed), overwrite=True)
-    if arguments.junit:
-        write_file(arguments.junit, junit_xml(report), overwrite=True)
+        new_list.write(known_failures.known_failures_text(report, listed))
+    if files.junit:
+        files.junit.write(junit_xml(report))
     if arguments.json:
         print_json(report.to_json())
     else:
-        details = [
-            f"\n{text.failure_text(failure, after_lead=True)}" for failure in report.failures
-        ]
-        print("".join(details), text.summary_text(report), sep="\n" * bool(details))
-    return INTERRUPTED if is_interrupted else HOLDS if report.ok else FAILS
+        for failure in report.failures:
+            print(f"\n{text.failure_text(failure, after_lead=True)}", end="")
+        if report.failures:
+            print()
+        print(text.summary_text(report))
+    if was_interrupted:
+        return INTERRUPTED
+    return HOLDS if report.ok else FAILS
 
 
-def _complete(suite: SuiteRun, arguments: argparse.Namespace) -> bool:
+def _run_suite(suite: SuiteRun, arguments: argparse.Namespace) -> bool:
     """Run it, with a line for each broken rule as it is found. True if it was interrupted."""
-    said: set[str] = set()
+    printed: set[str] = set()
     try:
         with (
             winding_up(),
@@ -148,8 +179,8 @@ def _complete(suite: SuiteRun, arguments: argparse.Namespace) -> bool:
             closing(suite.failures(show, fail_fast=arguments.fail_fast)) as failures,
         ):
             for failure in failures:
-                lines = [line for line in text.lead(suite.report, failure) if line not in said]
-                said.update(lines)
+                lines = [line for line in text.lead(suite.report, failure) if line not in printed]
+                printed.update(lines)
                 if lines and not arguments.json:
                     show("")
                     print("\n".join(lines), flush=True)
@@ -159,20 +190,6 @@ def _complete(suite: SuiteRun, arguments: argparse.Namespace) -> bool:
     return False
 
 
-@contextmanager
-def _tracing(path: str | None) -> Iterator[Trace | None]:
-    if path is None:
-        yield None
-        return
-    check_writable(path, starts_with=_TRACE_HEADING)
-    write_file(path, f"{_TRACE_HEADING}\n", overwrite=True)
-    # Unbuffered, so that the last line sent to a program that hangs can be read at once.
-    with open(path, "ab", buffering=0) as file:
-
-        def note(line: str) -> None:
-            try:
-                file.write(f"{line}\n".encode(errors="backslashreplace"))
-            except OSError as error:
-                raise BadInput(f"{path}: cannot write the file: {error.strerror}") from None
-
-        yield note
+def _tracing(file: OutputFile | None) -> AbstractContextManager[Trace | None]:
+    """Each line is written at once, so the last one sent to a program that hangs can be read."""
+    return file.log(_TRACE_HEADING) if file else nullcontext()

@@ -9,8 +9,9 @@ from pathlib import Path
 from khfs_ref import Record, record_to_text
 from khfs_ref.records.notation.sheet_writer import record_to_sheet
 from khfs_ref.records.record_json import record_to_json_text
-from khfs_verify.cli.arguments import add_house, record_given
-from khfs_verify.cli.terminal import HOLDS, write_file
+from khfs_verify.cli.arguments import add_force, add_house, record_given
+from khfs_verify.cli.terminal import HOLDS
+from khfs_verify.runtime.files import Outputs
 
 _WRITERS: dict[str, Callable[[Record], str]] = {
     "json": record_to_json_text,
@@ -33,17 +34,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
             f"--{name}", action="store_true", help=f"write {name.upper()} instead of text"
         )
     add_house(parser)
-    parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
+    add_force(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    record = record_given(arguments)
     suffix = Path(arguments.output or "").suffix.casefold().removeprefix(".")
     chosen = next((name for name in _WRITERS if getattr(arguments, name)), suffix)
-    text = _WRITERS.get(chosen, record_to_text)(record_given(arguments))
+    write = _WRITERS.get(chosen, record_to_text)
     if arguments.output is None:
-        sys.stdout.buffer.write(text.encode())  # a record is UTF-8, whatever the locale
-    else:
-        # Without the mark, Excel takes UTF-8 for the computer's own encoding.
-        mark = "\ufeff" if chosen in ("csv", "tsv") and not text.isascii() else ""
-        write_file(arguments.output, mark + text, overwrite=arguments.force)
+        sys.stdout.buffer.write(write(record).encode())  # a record is UTF-8, whatever the locale
+        return HOLDS
+    # The record is not named as an input: with --force, it may be rewritten in place.
+    output = Outputs().add(arguments.output, force=arguments.force)
+    text = write(record)
+    if chosen in ("csv", "tsv") and not text.isascii():
+        text = "\ufeff" + text  # without the mark, Excel takes UTF-8 for the local encoding
+    output.write(text)
     return HOLDS

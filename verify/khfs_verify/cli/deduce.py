@@ -11,16 +11,15 @@ from khfs_verify.cli.check import report_illegal
 from khfs_verify.cli.notepad_report import (
     advice_lines,
     notepad_lines,
+    percentage,
     reason_lines,
-    share,
-    spaced,
-    viewer_name,
 )
 from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, print_lines, progress, wrapped
 from khfs_verify.deduction.advice import ASSUMPTION
 from khfs_verify.deduction.legality import IllegalRecord
 from khfs_verify.deduction.notepad import Contradiction, deduce
-from khfs_verify.deduction.review import Review, review
+from khfs_verify.deduction.review import Discovery, Review, review
+from khfs_verify.games.names import Names, spaced
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +37,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     record = record_given(arguments)
     try:
-        (_review if arguments.review else _notepad)(record, arguments)
+        if arguments.review:
+            _print_review(record, arguments)
+        else:
+            _print_notepad(record, arguments)
     except Contradiction as found:
         if arguments.json:
             counts = {card: [0] * (record.players + 1) for card in record.rules.deck.cards}
@@ -52,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     return HOLDS
 
 
-def _notepad(record: Record, arguments: argparse.Namespace) -> None:
+def _print_notepad(record: Record, arguments: argparse.Namespace) -> None:
     if record.is_full and arguments.seat is None:
         raise BadInput("a full record needs --seat N, --seat spectator or --review")
     with progress() as show:
@@ -69,14 +71,15 @@ def _notepad(record: Record, arguments: argparse.Namespace) -> None:
         print_json(data)
         return
     if reason:
-        print_lines([f"As {viewer_name(notepad, record)} sees it:", *reason_lines(reason, record)])
+        viewer = Names(record).unambiguous_viewer(notepad.seat)
+        print_lines([f"As {viewer} sees it:", *reason_lines(reason, record)])
     else:
         print_lines(notepad_lines(notepad, record))
     if advice:
         print_lines(["", *advice_lines(advice, record)])
 
 
-def _review(record: Record, arguments: argparse.Namespace) -> None:
+def _print_review(record: Record, arguments: argparse.Namespace) -> None:
     if arguments.why is not None or arguments.advice or arguments.seat is not None:
         raise BadInput("--review covers every seat; leave out --seat, --why and --advice")
     found = review(record, after=arguments.after)
@@ -87,23 +90,31 @@ def _review(record: Record, arguments: argparse.Namespace) -> None:
 
 
 def _review_lines(found: Review, record: Record) -> Iterator[str]:
+    names = Names(record)
     yield "When each seat could first have known the solution:"
-    for each in found.discoveries:
-        when = "never" if each.by is None else "from its hand alone"
-        if each.event is not None:
-            how = {"guess": "only by guessing, ", "win": "only when the game was won, "}
-            when = f"{how.get(each.by or '', '')}after question {each.questions}"
-            when += f", at {record.place_of(each.event)}"
-        yield f"  {record.name_of(each.seat)}: {when}"
+    for discovery in found.discoveries:
+        yield f"  {names.seat(discovery.seat)}: {_when(discovery, record)}"
     yield "Accusations:" if found.guesses else "Nobody accused."
     for guess in found.guesses:
-        knowing = "knowing the solution" if guess.knew else "without knowing"
-        chance = "" if guess.knew else f": a {share(guess.right_in, guess.deals)} chance"
+        knowledge = "knowing the solution"
+        if not guess.knew:
+            knowledge = f"without knowing: a {percentage(guess.right_in, guess.deals)} chance"
         yield (
-            f"  {record.name_of(guess.seat)} guessed {spaced(guess.cards)} at "
+            f"  {names.seat(guess.seat)} guessed {spaced(guess.cards)} at "
             f"{record.place_of(guess.event)}, {'rightly' if guess.correct else 'wrongly'}, "
-            f"{knowing}{chance}"
+            f"{knowledge}"
         )
+
+
+def _when(discovery: Discovery, record: Record) -> str:
+    if discovery.event is None:
+        return "never" if discovery.by is None else "from its hand alone"
+    when = f"after question {discovery.questions}, at {record.place_of(discovery.event)}"
+    if discovery.by == "guess":
+        return f"only by guessing, {when}"
+    if discovery.by == "win":
+        return f"only when the game was won, {when}"
+    return when
 
 
 def _contradiction_lines(found: Contradiction, record: Record) -> Iterator[str]:
@@ -119,6 +130,6 @@ def _contradiction_lines(found: Contradiction, record: Record) -> Iterator[str]:
             yield heading
         for position in positions:
             yield f"  {record.place_of(position)}: {event_to_text(record.events[position], record)}"
-    if not found.suspects + found.misheard:
+    if not found.suspects and not found.misheard:
         given = "the house rules, the hand" if record.rules.house else "the hand"
         yield f"No single event explains it. Check {given} and its size, or look for two mistakes."

@@ -1,29 +1,32 @@
-"""Finding the command to run, and turning its failures into exit statuses."""
+"""The entry point: finding the command to run, and turning its failures into exit statuses.
+
+Each command is a module of this package. Its docstring is its help, ``configure(parser)`` adds its
+arguments, and ``run(arguments)`` returns its exit status. Only the command named is imported.
+"""
 
 import argparse
-import io
-import os
 import sys
 import traceback
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
 
 from khfs_ref.errors import BadInput, InputWarning, Refused, suggestion
 from khfs_verify.cli.terminal import (
     BAD_INPUT,
     HOLDS,
     INTERRUPTED,
+    OUR_FAULT,
+    READER_GONE,
     UNDECIDED,
     complain,
+    prepare_streams,
     print_json,
     silence,
 )
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.signals import Killed, supervised
 
-# Each is a module here with configure(parser) and run(arguments). Only the one named is imported.
 COMMANDS = {
     "verify": "run every proof and check of the rules, the engine and the suite",
     "prove": "prove the theorems, or a claim of your own",
@@ -40,17 +43,82 @@ COMMANDS = {
     "simulate": "play many seeded games between bots",
 }
 _EXIT_STATUS = "exit status: 0 holds, 1 does not hold, 2 bad input or usage, 3 undecided"
-_OUR_FAULT, _READER_GONE = 70, 141
 
 
-class _Parser(argparse.ArgumentParser):
-    def print_help(self, file: Any = None) -> None:
-        # argparse would hide a failure to write.
-        print(self.format_help(), end="", file=file, flush=True)
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit status.
+
+    With no ``argv`` it is the process's own, and is run under supervision. Otherwise signals, and
+    any fault of ours, are left to the caller.
+    """
+    prepare_streams()
+    try:
+        if argv is None:
+            return supervised(lambda: _run_and_flush(sys.argv[1:]))
+        return _run_and_flush(list(argv))
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return INTERRUPTED
+    except Killed as cause:
+        complain(f"undecided: the system ended the command ({cause}), perhaps for lack of memory")
+        return UNDECIDED
+    except Exception:  # Python's own status for this is 1, which would read as a verdict
+        if argv is not None:
+            raise
+        complain(f"this is a fault in khfs:\n{traceback.format_exc().rstrip()}")
+        return OUR_FAULT
+
+
+def _run_and_flush(words: list[str]) -> int:
+    """The command's status, but only if all of its output could be written."""
+    if sys.stdout is None:
+        complain("cannot write the output: standard output is closed")
+        return BAD_INPUT
+    try:
+        status = _run(_parse(words))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        silence(sys.stdout)
+        return READER_GONE
+    except OSError as error:
+        silence(sys.stdout)
+        complain(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
+        return BAD_INPUT
+    return status
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    try:
+        with warnings.catch_warnings(action="always", category=InputWarning):
+            warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
+            status: int = arguments.run(arguments)
+    except (BadInput, Refused) as error:
+        complain(str(error))
+        return BAD_INPUT
+    except (Undecided, MemoryError) as error:
+        reason = str(error) or "out of memory"
+        if getattr(arguments, "json", False):
+            print_json({"status": "unknown", "reason": reason})
+        complain(f"undecided: {reason}")
+        return UNDECIDED
+    return status
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = build_parser(words[:1])
+    if words and words[0] not in COMMANDS and not words[0].startswith("-"):
+        hint = suggestion(words[0], COMMANDS) or "; see khfs --help"
+        parser.error(f"there is no command {words[0]!r}{hint}")
+    arguments = parser.parse_args(words)
+    if arguments.version:
+        arguments.run = _print_version
+    elif arguments.subcommand is None:
+        parser.exit(BAD_INPUT, parser.format_help())
+    return arguments
 
 
 def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
-    """The parser, complete for those of ``commands`` that exist."""
+    """The parser. It lists every command, and knows the arguments of those in ``commands``."""
     parser = _Parser(
         prog="khfs",
         description="Rules, proofs and deduction for The King of Hearts Has Five Sons.",
@@ -69,55 +137,10 @@ def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run the process's own command line; or else ``argv``, with signals left to the caller."""
-    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115  (it was closed)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    try:
-        return supervised(lambda: _status(sys.argv[1:])) if argv is None else _status(list(argv))
-    except KeyboardInterrupt:
-        complain("interrupted")
-        return INTERRUPTED
-    except Killed as cause:
-        complain(f"undecided: the system ended the command ({cause}), perhaps for lack of memory")
-        return UNDECIDED
-    except Exception:  # Python's own status for this is 1, which would read as a verdict
-        if argv is not None:
-            raise
-        complain(f"this is a fault in khfs:\n{traceback.format_exc().rstrip()}")
-        return _OUR_FAULT
-
-
-def _status(words: list[str]) -> int:
-    if sys.stdout is None:
-        complain("cannot write the output: standard output is closed")
-        return BAD_INPUT
-    try:
-        status = _run(_parsed(words))
-        sys.stdout.flush()
-    except BrokenPipeError:
-        silence(sys.stdout)
-        return _READER_GONE
-    except OSError as error:
-        silence(sys.stdout)
-        complain(f"{error.filename or 'cannot write the output'}: {error.strerror or error}")
-        return BAD_INPUT
-    return status
-
-
-def _parsed(words: list[str]) -> argparse.Namespace:
-    parser = build_parser(words[:1])
-    if words and words[0] not in COMMANDS and not words[0].startswith("-"):
-        hint = suggestion(words[0], COMMANDS) or "; see khfs --help"
-        parser.error(f"there is no command {words[0]!r}{hint}")
-    arguments = parser.parse_args(words)
-    if arguments.version:
-        arguments.run = _print_version
-    elif arguments.subcommand is None:
-        parser.exit(BAD_INPUT, parser.format_help())
-    return arguments
+class _Parser(argparse.ArgumentParser):
+    def print_help(self, file: object = None) -> None:
+        # argparse would hide a failure to write.
+        print(self.format_help(), end="", flush=True)
 
 
 def _print_version(_: argparse.Namespace) -> int:
@@ -125,20 +148,3 @@ def _print_version(_: argparse.Namespace) -> int:
 
     print(f"khfs {version('khfs')}")
     return HOLDS
-
-
-def _run(arguments: argparse.Namespace) -> int:
-    try:
-        with warnings.catch_warnings(action="always", category=InputWarning):
-            warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
-            status: int = arguments.run(arguments)
-    except (BadInput, Refused) as error:
-        complain(str(error))
-        return BAD_INPUT
-    except (Undecided, MemoryError) as error:
-        reason = str(error) or "out of memory"
-        if getattr(arguments, "json", False):
-            print_json({"status": "unknown", "reason": reason})
-        complain(f"undecided: {reason}")
-        return UNDECIDED
-    return status

@@ -6,14 +6,14 @@ from khfs_ref import Accusation, Ask, Fact, Pass, Record, Rules, Show, sentence
 from khfs_ref.core.deck import KHFS
 from khfs_ref.errors import printable, quote
 from khfs_ref.records.notation.writer import rules_to_text
-from khfs_verify.cli.notepad_report import spaced
 from khfs_verify.cli.terminal import wrapped
-from khfs_verify.games.position import Position
+from khfs_verify.games.names import Names, spaced
 
 
 def introduce(record: Record) -> Iterator[str]:
     """All that a seat knows before the first question."""
-    yield wrapped(f"Going left: {', '.join(record.names or ())}. You are the guest.")
+    players = ", ".join(map(Names(record).seat, range(record.players)))
+    yield wrapped(f"Going left: {players}. You are the guest.")
     if record.rules.without_house() != Rules():
         yield wrapped(f"Rules: {rules_to_text(record.rules)}", "", "  ")
     for name, formula in record.rules.house:
@@ -27,37 +27,39 @@ def cards_in_sight(record: Record) -> Iterator[str]:
         yield f"Face up: {spaced(record.face_up)}"
 
 
-def why_stuck(position: Position) -> str:
-    game = position.game
-    if game.phase == "show" and game.to_act is not None:
-        return f"{position.table.name_of(game.to_act)} owes a card, but the house rules allow none"
-    return "The house rules allow no question and no accusation"
-
-
 def narrate(record: Record, start: int) -> list[str]:
-    """The events from ``start`` on."""
-    deck, lines = record.rules.deck, []
-    for event in record.events[start:]:
-        if isinstance(event, Fact):  # nobody at the table says one
-            continue
-        is_mine = event.player == record.owner
-        who, s = ("You", "") if is_mine else (record.name_of(event.player), "s")
-        match event:
-            case Ask(_, cards, to):
-                if to is not None:
-                    who += f", to {'you' if to == record.owner else record.name_of(to)}"
-                short = f" ({spaced(deck.sorted(cards))})" if deck == KHFS else ""
-                lines += ["", wrapped(f'{who}: "{sentence(cards, deck)}."{short}')]
-            case Pass():
-                lines.append(f"  {who} pass{s and 'es'}.")
-            case Show(card=card):
-                lines.append(f"  {who} show{s} {spaced([card or 'a card'])}.")
-            case Accusation(_, guess, correct, centre, hand):
-                said = f'"{sentence(guess, deck)}!"' if guess else "a secret guess."
-                verdict = "Right!" if correct else f"Wrong. {who} {'are' if is_mine else 'is'} out."
-                lines += ["", wrapped(f"{who} accuse{s}: {said} {verdict}")]
-                if centre and not correct:
-                    lines.append(f"  The centre holds {spaced(centre)}.")
-                if hand is not None:
-                    lines.append(wrapped(f"{who} lay{s} open {spaced(hand) or 'no cards'}.", "  "))
-    return lines
+    """The events from ``start`` on. A fact is left out, since nobody at the table says one."""
+    events = (event for event in record.events[start:] if not isinstance(event, Fact))
+    return [line for event in events for line in _event_lines(event, record)]
+
+
+def _event_lines(event: Ask | Pass | Show | Accusation, record: Record) -> Iterator[str]:
+    names = Names(record)
+    deck = record.rules.deck
+    is_own = event.player == record.owner
+    who = "You" if is_own else names.seat(event.player)
+
+    def does(own_form: str, others_form: str) -> str:
+        return f"{who} {own_form if is_own else others_form}"
+
+    match event:
+        case Ask(_, cards, to):
+            whom = ""
+            if to is not None:
+                whom = f", to {'you' if to == record.owner else names.seat(to)}"
+            short = f" ({spaced(deck.sorted(cards))})" if deck == KHFS else ""
+            yield ""
+            yield wrapped(f'{who}{whom}: "{sentence(cards, deck)}."{short}')
+        case Pass():
+            yield f"  {does('pass', 'passes')}."
+        case Show(card=card):
+            yield f"  {does('show', 'shows')} {names.card(card) if card else 'a card'}."
+        case Accusation(_, guess, correct, centre, hand):
+            said = f'"{sentence(guess, deck)}!"' if guess else "a secret guess."
+            verdict = "Right!" if correct else f"Wrong. {does('are', 'is')} out."
+            yield ""
+            yield wrapped(f"{does('accuse', 'accuses')}: {said} {verdict}")
+            if centre and not correct:
+                yield f"  The centre holds {spaced(centre)}."
+            if hand is not None:
+                yield wrapped(f"{does('lay', 'lays')} open {spaced(hand) or 'no cards'}.", "  ")

@@ -1,58 +1,56 @@
-"""A person at the keyboard, as a player. All that it shows comes from that seat's view."""
+"""A person at the keyboard, playing as a bot would. All that is shown comes from their view."""
 
 import re
-from contextlib import suppress
 from difflib import get_close_matches
 
 from khfs_ref import Accuse, Action, Ask, BadInput, Record, Refused, Show, parse_cards, sentence
 from khfs_ref.core.engine import one_of_each_kind
 from khfs_ref.core.moves import addressees
-from khfs_ref.errors import listed, printable
+from khfs_ref.errors import printable
 from khfs_verify.bots.table import next_asker
 from khfs_verify.bots.turn import Turn
 from khfs_verify.cli.narration import cards_in_sight, introduce, narrate
-from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines, spaced
+from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines
 from khfs_verify.cli.terminal import print_lines, wrapped
+from khfs_verify.games.names import Names, spaced
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.signals import winding_up
 
-_VERBS = {
-    **{verb: verb for verb in ("ask", "show", "accuse", "notepad", "hint", "why", "hand", "log")},
+# Each word that may start a line, and the command that it means.
+_COMMANDS = {
+    **{word: word for word in ("ask", "show", "accuse", "notepad", "hint", "why", "hand", "log")},
+    **{word: word for word in ("rules", "help", "quit")},
+    **dict.fromkeys(("pass", "no", "go", "ok"), "wait"),
     "guess": "accuse",
     "notes": "notepad",
-    "rules": "rules",
     "history": "log",
-    "help": "help",
     "?": "help",
-    "quit": "quit",
     "exit": "quit",
-    "pass": "",
-    "no": "",
-    "go": "",
-    "ok": "",
 }
-_LETTERS = {"n": "notepad", "h": "hint", "q": "quit"}
+_WHOLE_LINES = {"": "wait", "n": "notepad", "h": "hint", "q": "quit"}
+_MOVES = ("ask", "show", "accuse", "wait")
 
 
 def decide(turn: Turn) -> Action | None:
-    """Ask until a legal move is typed. Raises ``EOFError`` if the person leaves."""
+    """Prompt until a legal move is typed. Raises ``EOFError`` if the person leaves."""
     if len(turn.shows) == 1:
         return turn.shows[0]
     position = turn._position
     if turn.may_wait and position.asker != turn.seat and next_asker(position) == turn.seat:
         return None  # the prompt for a question comes next, and takes an accusation too
-    prompt, usual = _prompt(turn)
     while True:
         try:
-            verb, rest = _split(_typed(prompt), usual, turn)
-            if verb == "quit":
+            command, rest = _parse(_typed(_prompt(turn)), turn)
+            if command == "quit":
                 raise EOFError
-            if not verb and turn.may_wait:
+            if command == "wait" and turn.may_wait:
                 return None
-            if verb not in ("ask", "show", "accuse", ""):
-                _inform(verb, rest, turn)
-            elif action := _action(verb, rest, turn):
-                position.after(action)
+            if command not in _MOVES:
+                _inform(command, rest, turn)
+                continue
+            action = _action(command, rest, turn)
+            if action:
+                position.after(action)  # raises Refused, which names the rule
                 return action
         except (BadInput, Refused, Undecided, UnicodeError) as error:
             print(f"Sorry, {printable(str(error))}")
@@ -60,25 +58,24 @@ def decide(turn: Turn) -> Action | None:
 
 def how_to_play(record: Record) -> str:
     deck = record.rules.deck
-    cards = tuple(kind[len(kind) * 2 // 3] for kind in deck.kinds)
+    cards = tuple(kind[len(kind) * 2 // 3] for kind in deck.kinds)  # any will do for an example
     whom = addressees(record.rules.without_house(), record.players, record.owner or 0)[0]
     text = f'To ask, type the cards, as in "{spaced(cards)}" or "{sentence(cards, deck)}". '
     if whom is not None:
-        text += f'Say whom you ask, as in "{record.name_of(whom)} {spaced(cards)}". '
+        text += f'Say whom you ask, as in "{Names(record).seat(whom)} {spaced(cards)}". '
     return wrapped(
         f"{text}You can also type: accuse CARDS, notepad, hint, why CARD, hand, log, rules, help, "
         "quit."
     )
 
 
-def _prompt(turn: Turn) -> tuple[str, str]:
-    """The prompt, and what cards mean if they are typed alone."""
+def _prompt(turn: Turn) -> str:
     if turn.shows:
         choice = " or ".join(printable(show.card or "") for show in turn.shows)
-        return f"Show which card, {choice}> ", "show"
+        return f"Show which card, {choice}> "
     if turn.may_wait:
-        return "Enter to go on, or accuse> ", "ask"
-    return "Your question> " if turn.questions else "No question is allowed, so accuse> ", "ask"
+        return "Enter to go on, or accuse> "
+    return "Your question> " if turn.questions else "No question is allowed, so accuse> "
 
 
 def _typed(prompt: str) -> str:
@@ -86,30 +83,37 @@ def _typed(prompt: str) -> str:
         return input(prompt).strip()[:1000]
 
 
-def _split(line: str, usual: str, turn: Turn) -> tuple[str, str]:
-    """The verb, which is "" for no move, and the rest."""
-    if not line or line.casefold() in _LETTERS:
-        return _LETTERS.get(line.casefold(), ""), ""
-    first, *rest = line.split()[line.casefold().startswith("i ") :]
-    word = first.casefold().rstrip(":.,!")
-    near = get_close_matches(word, _VERBS, n=1, cutoff=0.75)
-    with suppress(BadInput):  # a deck may have a card that looks like a command
-        if parse_cards(line, turn.rules.deck):
-            near = []
-    return (_VERBS[near[0]], " ".join(rest)) if near else (usual, line)
+def _parse(line: str, turn: Turn) -> tuple[str, str]:
+    """The command, even if misspelt, and the rest. A line with none is a show or a question."""
+    if line.casefold() in _WHOLE_LINES:
+        return _WHOLE_LINES[line.casefold()], ""
+    words = line.split()
+    if line.casefold().startswith("i "):  # as in "I accuse"
+        del words[0]
+    near = get_close_matches(words[0].casefold().rstrip(":.,!"), _COMMANDS, n=1, cutoff=0.75)
+    if near and not _names_cards(line, turn):  # a deck may have a card that looks like a command
+        return _COMMANDS[near[0]], " ".join(words[1:])
+    return "show" if turn.shows else "ask", line
 
 
-def _action(verb: str, rest: str, turn: Turn) -> Action | None:
-    """None once the person has been told what is wrong."""
+def _names_cards(text: str, turn: Turn) -> bool:
+    try:
+        return bool(parse_cards(text, turn.rules.deck))
+    except BadInput:
+        return False
+
+
+def _action(command: str, rest: str, turn: Turn) -> Action | None:
+    """The move that was typed, or None if the person has to be prompted again."""
     if turn.shows:
         cards = parse_cards(rest, turn.rules.deck)
-        return Show(turn.seat, cards[0]) if verb == "show" and len(cards) == 1 else None
-    if verb == "ask" and turn.questions:
+        return Show(turn.seat, cards[0]) if command == "show" and len(cards) == 1 else None
+    if command == "ask" and turn.questions:
         return _question(rest, turn)
-    if verb == "accuse" and turn.seat in turn._position.game.accusers:
-        cards = parse_cards(rest, turn.rules.deck)
-        return Accuse(turn.seat, cards) if _is_whole(cards, turn) else None
-    if verb == "accuse":
+    if command == "accuse" and turn.seat in turn._position.game.accusers:
+        guess = _one_of_each_kind(rest, turn)
+        return Accuse(turn.seat, guess) if guess else None
+    if command == "accuse":
         print(f"You may not accuse now{'' if turn.seat in turn.view.out else '; ask first'}.")
     elif turn.questions:
         print("It is your turn to ask. Type help to see how.")
@@ -119,53 +123,63 @@ def _action(verb: str, rest: str, turn: Turn) -> Action | None:
 
 
 def _question(text: str, turn: Turn) -> Ask | None:
+    """Where the asker picks who answers, and the text names nobody, this prompts for that too."""
     seats = addressees(turn.rules.without_house(), turn.record.players, turn.seat)
-    others = [seat for seat in seats if seat is not None]
-    to, text = _addressee(text, others, turn) if others else (None, text)
-    if not _is_whole(cards := parse_cards(text, turn.rules.deck), turn):
+    choices = [seat for seat in seats if seat is not None]
+    to, rest = _addressee(text, choices, turn)
+    cards = _one_of_each_kind(rest, turn)
+    if not cards:
         return None
-    if len(others) == 1:
-        to = others[0]
-    while others and to is None:
-        said = _typed(f"Ask whom, {listed(map(turn.record.name_of, others), 'or')}> ")
-        if not said or _split(said, "", turn)[0] == "quit":
+    if len(choices) == 1:
+        to = choices[0]
+    while choices and to is None:
+        said = _typed(f"Ask whom, {Names(turn.record).viewers(choices, 'or')}> ")
+        if not said or _parse(said, turn)[0] == "quit":
             return None
-        to = _addressee(said, others, turn)[0]
+        to, _ = _addressee(said, choices, turn)
     return Ask(turn.seat, cards, to)
 
 
-def _addressee(text: str, others: list[int], turn: Turn) -> tuple[int | None, str]:
-    """The seat that is named anywhere in the text, and the rest. A bare number may be a card, so
-    it is a seat only after "to", or alone."""
-    for seat in others:
-        name = re.escape(turn.record.name_of(seat)).replace(r"\ ", r"\s*")
-        named = rf"(\bto\s+)?\b({name}|seat\s*{seat})\b[,:]?|\bto\s+{seat}\b|^{seat}$"
-        if found := re.search(named, text, re.IGNORECASE):
+def _addressee(text: str, choices: list[int], turn: Turn) -> tuple[int | None, str]:
+    """The seat that is named anywhere in the text, if any, and the rest of the text.
+
+    A bare number may be a card, so it is a seat only after "to", or alone.
+    """
+    for seat in choices:
+        name = re.escape(Names(turn.record).seat(seat)).replace(r"\ ", r"\s*")
+        pattern = rf"(\bto\s+)?\b({name}|seat\s*{seat})\b[,:]?|\bto\s+{seat}\b|^{seat}$"
+        found = re.search(pattern, text, re.IGNORECASE)
+        if found:
             return seat, f"{text[: found.start()]} {text[found.end() :]}"
     return None, text
 
 
-def _is_whole(cards: tuple[str, ...], turn: Turn) -> bool:
-    if not (is_whole := one_of_each_kind(turn.rules, cards)):
-        print(printable(f"Name one card of each kind: {', '.join(turn.rules.deck.kind_names)}."))
-    return is_whole
+def _one_of_each_kind(text: str, turn: Turn) -> tuple[str, ...] | None:
+    """The cards in the text. If they are not one of each kind, it says so and returns None."""
+    cards = parse_cards(text, turn.rules.deck)
+    if one_of_each_kind(turn.rules, cards):
+        return cards
+    print(printable(f"Name one card of each kind: {', '.join(turn.rules.deck.kind_names)}."))
+    return None
 
 
-def _inform(verb: str, rest: str, turn: Turn) -> None:
+def _inform(command: str, rest: str, turn: Turn) -> None:
     record = turn.record
-    if verb == "help":
-        print(how_to_play(record))
-    elif verb == "hand":
-        print_lines(cards_in_sight(record))
-    elif verb == "rules":
-        print_lines(introduce(record))
-    elif verb == "log":
-        print_lines(narrate(record, 0) or ["Nothing has happened yet."])
-    elif verb == "notepad":
-        print_lines(notepad_lines(turn.notepad, record))
-    elif verb == "why":
-        print_lines(reason_lines(turn.notepad.why(rest), record))
-    elif solution := turn.notepad.solution:
-        print(f"You know enough: accuse {spaced(solution)}. To see how, type why and a card.")
-    else:
-        print_lines(advice_lines(turn.notepad.advice(), record, 3))
+    match command:
+        case "help":
+            print(how_to_play(record))
+        case "hand":
+            print_lines(cards_in_sight(record))
+        case "rules":
+            print_lines(introduce(record))
+        case "log":
+            print_lines(narrate(record, 0) or ["Nothing has happened yet."])
+        case "notepad":
+            print_lines(notepad_lines(turn.notepad, record))
+        case "why":
+            print_lines(reason_lines(turn.notepad.why(rest), record))
+        case "hint" if turn.notepad.solution:
+            solution = spaced(turn.notepad.solution)
+            print(f"You know enough: accuse {solution}. To see how, type why and a card.")
+        case "hint":
+            print_lines(advice_lines(turn.notepad.advice(), record, 3))

@@ -4,24 +4,41 @@ import argparse
 import secrets
 import shlex
 import sys
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from itertools import count
 from pathlib import Path
 from random import Random, SystemRandom
 
-from khfs_ref import BadInput, Rules
+from khfs_ref import BadInput, Refused, Rules, load_record, record_to_text
 from khfs_ref.errors import printable
-from khfs_verify.bots.loading import DEFAULT_SECONDS, BotFault, bot_makers, one_for_each
+from khfs_ref.records.record_json import record_to_json_text
+from khfs_verify.bots.loading import (
+    DEFAULT_SECONDS,
+    BotFault,
+    BotLoader,
+    BotSpec,
+    find_bots,
+    name_of,
+)
 from khfs_verify.bots.simulation import warn_of_leaks
-from khfs_verify.bots.table import Round, ending_of
+from khfs_verify.bots.table import ending_of, play_out, why_stuck
 from khfs_verify.bots.turn import Bot
 from khfs_verify.cli.arguments import add_bots, add_rules, rules_given, whole_number
-from khfs_verify.cli.narration import introduce, narrate, why_stuck
-from khfs_verify.cli.notepad_report import spaced
+from khfs_verify.cli.narration import introduce, narrate
 from khfs_verify.cli.person import decide, how_to_play
-from khfs_verify.cli.saved_game import OWN_BOT, PERSON, SavedGame, names_for, usual_paths
 from khfs_verify.cli.terminal import FAILS, HOLDS, INTERRUPTED, complain, print_lines
 from khfs_verify.deduction.counting.model_counting import check_deck_size
-from khfs_verify.games.position import Position, dealt
+from khfs_verify.games.names import Names, spaced
+from khfs_verify.games.position import Position, dealt, replayed
+from khfs_verify.runtime.files import OutputFile, Outputs
+
+# A saved game is a full record, whose names say what kind of player sits in each seat. It never
+# names a user's bot, so opening one runs no code.
+_PERSON = "person"
+_OWN_BOT = "own bot"
+_NAME_OF_KIND = {_PERSON: "Guest", "deducing": "Sleuth", "random": "Dicer", _OWN_BOT: "Robot"}
+_WARNING = "# Kept by khfs play. It shows every hand, so do not read on before the game is over.\n"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,89 +57,145 @@ def run(arguments: argparse.Namespace) -> int:
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (gives input() line editing)
-    saved = _game_to_play(arguments)
-    seat, bots = saved.kinds.index(PERSON), _bots(arguments, saved, saved.position.game.players)
-    players: list[Bot] = [make() for make in bot_makers(bots, arguments.timeout)]
-    players.insert(seat, decide)
-    if "deducing" in bots:
-        check_deck_size(saved.position.table.rules.deck)
-    warn_of_leaks(saved.position.table)
-    again = [str(saved.path), *(["--bots", ",".join(bots)] if OWN_BOT in saved.kinds else [])]
-    resume = f"The game is saved. To go on: khfs play {printable(shlex.join(again))}"
-    try:
-        _play(saved, players, secrets.token_hex() if arguments.seed is None else arguments.seed)
-    except (EOFError, KeyboardInterrupt) as stop:
-        print(f"\n{resume}")
-        return INTERRUPTED if isinstance(stop, KeyboardInterrupt) else HOLDS
-    except BotFault as fault:
-        complain(f"{fault}\n{resume}")
-        return FAILS
+    path, position = _game_to_play(arguments)
+    file = Outputs().add(path, force=True)  # it is new, or it holds this very game
+    kinds = _kinds(position.table.names)
+    seat = kinds.index(_PERSON)
+    bots = _bots(arguments, kinds, len(kinds), path)
+    again = ["khfs", "play", str(path)]
+    if _OWN_BOT in kinds:
+        again += ["--bots", ",".join(map(name_of, bots))]
+    resume = f"The game is saved. To go on: {printable(shlex.join(again))}"
+    seed = secrets.token_hex() if arguments.seed is None else arguments.seed
+
+    with closing(BotLoader(arguments.timeout)) as loader:
+        players = [new_player() for new_player in loader.load(bots)]
+        players.insert(seat, decide)
+        if "deducing" in bots:
+            check_deck_size(position.table.rules.deck)
+        warn_of_leaks(position.table.rules, len(players))
+        try:
+            _play(position, players, seat, seed, file)
+        except (EOFError, KeyboardInterrupt) as stop:
+            print(f"\n{resume}")
+            return INTERRUPTED if isinstance(stop, KeyboardInterrupt) else HOLDS
+        except BotFault as fault:
+            complain(f"{fault}\n{resume}")
+            return FAILS
     return HOLDS
 
 
-def _game_to_play(arguments: argparse.Namespace) -> SavedGame:
-    """No file is ever replaced by another game."""
-    if arguments.record is not None:
-        return _game_in(Path(arguments.record), arguments)
-    paths = usual_paths()
-    while (path := next(paths)).exists():
-        with suppress(BadInput):
-            return _game_in(path, arguments)
-    return _game_in(path, arguments)
-
-
-def _game_in(path: Path, arguments: argparse.Namespace) -> SavedGame:
-    saved = SavedGame.load(path) if path.exists() else None
-    if saved and ending_of(saved.position):
-        raise BadInput(f"{path}: that game is over; choose another name for a new one")
-    players = arguments.players or (saved.position.game.players if saved else 4)
-    rules = rules_given(arguments) or (saved.position.table.rules if saved else Rules())
-    seat = arguments.seat
-    if seat is None:
-        seat = saved.kinds.index(PERSON) if saved else 0
-    if seat >= players:
-        raise BadInput(f"there is no seat {seat}; the seats are 0 to {players - 1}")
-    kinds = _bots(arguments, saved, players)
-    kinds.insert(seat, PERSON)
-    random = SystemRandom() if arguments.seed is None else Random(arguments.seed)
-    fresh = dealt(rules, players, random, names_for(kinds))
-    if saved and (
-        saved.position.table != fresh.table
-        or (arguments.seed is not None and saved.position.game.hands != fresh.game.hands)
-    ):
-        raise BadInput(
-            f"{path} holds another game; resume it with no options, or choose a new name"
-        )
-    return saved or SavedGame(path, fresh)
-
-
-def _bots(arguments: argparse.Namespace, saved: SavedGame | None, players: int) -> list[str]:
-    earlier = [kind for kind in saved.kinds if kind != PERSON] if saved else []
-    if saved and OWN_BOT in earlier and not arguments.bots:
-        raise BadInput(f"{saved.path}: a bot of your own plays in it; name the bots with --bots")
-    return list(map(str, one_for_each(arguments.bots or earlier or ["deducing"], players - 1)))
-
-
-def _play(saved: SavedGame, players: list[Bot], seed: object) -> None:
-    position, seat = saved.position, saved.kinds.index(PERSON)
-    file, record = printable(shlex.quote(str(saved.path))), position.record_for(seat)
-    saved.save()
-    print(f"{'Resuming the' if record.events else 'A new'} game, kept in {file}.")
+def _play(start: Position, players: list[Bot], seat: int, seed: object, file: OutputFile) -> None:
+    """Play to the end, and after each action save the game and tell what ``seat`` saw."""
+    name = printable(shlex.quote(file.name))
+    record = start.record_for(seat)
+    _save(start, file)
+    print(f"{'Resuming the' if record.events else 'A new'} game, kept in {name}.")
     print_lines([*introduce(record), how_to_play(record), *narrate(record, 0)])
-    for position in Round(saved.position, players, seed).play():
-        SavedGame(saved.path, position).save()
-        told, record = len(record.events), position.record_for(seat)
+    position = start
+    for position in play_out(start, players, seed):
+        _save(position, file)
+        told = len(record.events)
+        record = position.record_for(seat)
         print_lines(narrate(record, told))
     print(f"\n{_outcome(position, seat)} The solution was {spaced(position.game.solution)}.")
-    print(f"To see who knew what, and when: khfs deduce {file} --review")
+    print(f"To see who knew what, and when: khfs deduce {name} --review")
 
 
 def _outcome(last: Position, seat: int) -> str:
-    game, ending = last.game, ending_of(last)
+    ending = ending_of(last)
+    winner = last.game.winner
     if ending == "given up":
         return f"The game is given up after {last.questions:,} questions."
     if ending == "no legal move":
         return f"{why_stuck(last)}."
-    if game.winner is None:
+    if winner is None:
         return "Nobody won."
-    return f"{'You' if game.winner == seat else last.table.name_of(game.winner)} won."
+    return f"{'You' if winner == seat else Names(last.table).seat(winner)} won."
+
+
+def _game_to_play(arguments: argparse.Namespace) -> tuple[Path, Position]:
+    """The file that is named, or else the first usual one that is free or can be resumed."""
+    if arguments.record is not None:
+        path = Path(arguments.record)
+        return path, _game_in(path, arguments)
+    path = Path("khfs-game.txt")
+    numbers = count(2)
+    while path.exists():
+        with suppress(BadInput):
+            return path, _game_in(path, arguments)
+        path = Path(f"khfs-game-{next(numbers)}.txt")
+    return path, _game_in(path, arguments)
+
+
+def _game_in(path: Path, arguments: argparse.Namespace) -> Position:
+    """A new game if there is no file. A saved game is resumed only if no option contradicts it."""
+    if not path.exists():
+        return _new_game(arguments, None, path)
+    saved = _load(path)
+    if ending_of(saved):
+        raise BadInput(f"{path}: that game is over; choose another name for a new one")
+    asked_for = _new_game(arguments, saved, path)
+    is_other_deal = arguments.seed is not None and saved.game.hands != asked_for.game.hands
+    if saved.table != asked_for.table or is_other_deal:
+        raise BadInput(
+            f"{path} holds another game; resume it with no options, or choose a new name"
+        )
+    return saved
+
+
+def _new_game(arguments: argparse.Namespace, saved: Position | None, path: Path) -> Position:
+    """The game that the options ask for. What they leave open is as in ``saved``, or standard."""
+    saved_kinds = _kinds(saved.table.names) if saved else []
+    players = arguments.players or len(saved_kinds) or 4
+    rules = rules_given(arguments) or (saved.table.rules if saved else Rules())
+    seat = arguments.seat
+    if seat is None:
+        seat = saved_kinds.index(_PERSON) if saved else 0
+    if seat >= players:
+        raise BadInput(f"there is no seat {seat}; the seats are 0 to {players - 1}")
+    bots = _bots(arguments, saved_kinds, players, path)
+    kinds = [bot if isinstance(bot, str) else _OWN_BOT for bot in bots]
+    kinds.insert(seat, _PERSON)
+    random = SystemRandom() if arguments.seed is None else Random(arguments.seed)
+    return dealt(rules, players, random, _names(kinds))
+
+
+def _bots(
+    arguments: argparse.Namespace, saved_kinds: list[str], players: int, path: Path
+) -> tuple[BotSpec, ...]:
+    """A bot for each seat but the person's: those of ``--bots``, or else of the saved game."""
+    if _OWN_BOT in saved_kinds and not arguments.bots:
+        raise BadInput(f"{path}: a bot of your own plays in it; name the bots with --bots")
+    saved_bots = [kind for kind in saved_kinds if kind != _PERSON]
+    return find_bots(arguments.bots or saved_bots or ["deducing"], players - 1)
+
+
+def _load(path: Path) -> Position:
+    record = load_record(path)
+    kinds = _kinds(record.names)
+    if kinds.count(_PERSON) != 1 or _names(kinds) != record.names or not record.is_full:
+        raise BadInput(f"{path}: the file is no game of khfs play; choose another name")
+    try:
+        return replayed(record)
+    except (Refused, BadInput) as refusal:
+        raise BadInput(f"{path}: {refusal}") from None
+
+
+def _save(position: Position, file: OutputFile) -> None:
+    if Path(file.name).suffix.casefold() == ".json":
+        file.write(record_to_json_text(position.record()))
+    else:
+        file.write(_WARNING + record_to_text(position.record()))
+
+
+def _names(kinds: Sequence[str]) -> tuple[str, ...]:
+    return tuple(
+        _NAME_OF_KIND[kind] if kind == _PERSON else f"{_NAME_OF_KIND[kind]} {seat}"
+        for seat, kind in enumerate(kinds)
+    )
+
+
+def _kinds(names: Sequence[str] | None) -> list[str]:
+    kind_of_name = {name: kind for kind, name in _NAME_OF_KIND.items()}
+    return [kind_of_name.get(name.split(" ")[0], _OWN_BOT) for name in names or ()]

@@ -1,12 +1,8 @@
-"""An explanation and a timeline, as text.
-
-Evaluate a formula, such as "K(0, not solved(1))", in a full record.
-"""
+"""Evaluate a formula, such as "K(0, not solved(1))", in a full record."""
 
 import argparse
 from collections.abc import Iterator
 from string import ascii_uppercase
-from typing import Any
 
 from khfs_ref import BadInput, Record, record_to_text
 from khfs_ref.errors import printable
@@ -35,41 +31,11 @@ from khfs_verify.deduction.legality import IllegalRecord
 from khfs_verify.epistemic.explain import Finding, Why
 from khfs_verify.epistemic.query import query
 from khfs_verify.epistemic.timeline import Timeline, timeline
+from khfs_verify.games.names import Names
 from khfs_verify.solvers.bdd import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
 _DEEPEST_INDENT = 20
 _CELLS = {True: "yes", False: "-", None: "?"}
-
-
-def why_lines(why: Why) -> Iterator[str]:
-    yield from _finding_lines(why.finding, "")
-    for world in why.worlds:
-        if not world.differences:
-            yield f"\nWorld {world.number} is the real game."
-            continue
-        yield f"\nWorld {world.number} is the real game, except that"
-        yield from (wrapped(each, "  ", "    ") for each in world.differences)
-
-
-def _finding_lines(finding: Finding, indent: str) -> Iterator[str]:
-    yield wrapped(finding.sentence, indent, f"{indent}    ")
-    yield from (wrapped(each, f"{indent}    - ", f"{indent}      ") for each in finding.details)
-    for part in finding.parts:
-        yield from _finding_lines(part, f"{indent}  "[:_DEEPEST_INDENT])
-
-
-def timeline_lines(timeline: Timeline, record: Record, seat: Viewer) -> Iterator[str]:
-    letters = ascii_uppercase[: len(timeline.formulas)]
-    for letter, formula in zip(letters, timeline.formulas, strict=True):
-        yield wrapped(printable(" ".join(formula.split())), f"{letter}: ", "   ")
-    if seat is not None:
-        viewer = "a spectator" if isinstance(seat, str) else record.name_of(seat)
-        yield f"As {viewer} saw it; ? is what {viewer} cannot tell."
-    yield "\n" + "".join(f"{letter:5}" for letter in letters) + "Questions"
-    for row in timeline.moments:
-        cells = ("..." if i in row.undecided else _CELLS[v] for i, v in enumerate(row.values))
-        what = printable(event_to_text(row.action, record)) if row.action else "the deal"
-        yield "".join(f"{cell:5}" for cell in cells) + f"{row.questions:9}  {what}"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -103,39 +69,84 @@ def run(arguments: argparse.Namespace) -> int:
         raise BadInput("--seat goes with --timeline; otherwise ask K(seat, formula)")
     record = record_given(arguments)
     try:
-        return (_timeline if arguments.timeline else _one)(record, arguments)
+        if arguments.timeline:
+            return _print_timeline(record, arguments)
+        return _print_answer(record, arguments)
     except IllegalRecord as illegal:
         return report_illegal(illegal.verdict, record, arguments)
 
 
-def _one(record: Record, arguments: argparse.Namespace) -> int:
+def _print_answer(record: Record, arguments: argparse.Namespace) -> int:
     with progress() as show:
         show("working through the worlds")
-        answer = query(record, arguments.formula[0], why=arguments.why, **_limits(arguments))
+        answer = query(
+            record,
+            arguments.formula[0],
+            why=arguments.why,
+            after=arguments.after,
+            seconds=arguments.timeout,
+            megabytes=arguments.memory,
+        )
     if arguments.json:
         print_json(answer.to_json())
     else:
         print("true" if answer.value else "false")
         if answer.why:
-            print_lines(["", *why_lines(answer.why)])
+            print_lines(["", *_why_lines(answer.why)])
         elif answer.world:
-            print(f"\n{wrapped(f'{answer.doubt}:', '# ')}")
+            print_lines(["", wrapped(f"{answer.doubt}:", "# ")])
             print(record_to_text(answer.world), end="")
     return HOLDS if answer.value else FAILS
 
 
-def _timeline(record: Record, arguments: argparse.Namespace) -> int:
+def _why_lines(why: Why) -> Iterator[str]:
+    yield from _finding_lines(why.finding, "")
+    for world in why.worlds:
+        if not world.differences:
+            yield f"\nWorld {world.number} is the real game."
+            continue
+        yield f"\nWorld {world.number} is the real game, except that"
+        yield from (wrapped(each, "  ", "    ") for each in world.differences)
+
+
+def _finding_lines(finding: Finding, indent: str) -> Iterator[str]:
+    yield wrapped(finding.sentence, indent, f"{indent}    ")
+    yield from (wrapped(each, f"{indent}    - ", f"{indent}      ") for each in finding.details)
+    for part in finding.parts:
+        yield from _finding_lines(part, f"{indent}  "[:_DEEPEST_INDENT])
+
+
+def _print_timeline(record: Record, arguments: argparse.Namespace) -> int:
     seat = viewer_named(arguments.seat, record)
     with progress() as show:
-        found = timeline(record, arguments.formula, seat, progress=show, **_limits(arguments))
+        found = timeline(
+            record,
+            arguments.formula,
+            seat,
+            after=arguments.after,
+            seconds=arguments.timeout,
+            megabytes=arguments.memory,
+            progress=show,
+        )
     if arguments.json:
         print_json(found.to_json())
     else:
-        print_lines(timeline_lines(found, record, seat))
+        print_lines(_timeline_lines(found, record, seat))
     for index, reason in found.gave_up.items():
         complain(f"formula {index + 1} is undecided in the end: {reason}")
     return UNDECIDED if found.gave_up else HOLDS
 
 
-def _limits(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {"after": arguments.after, "seconds": arguments.timeout, "megabytes": arguments.memory}
+def _timeline_lines(found: Timeline, record: Record, seat: Viewer) -> Iterator[str]:
+    """A table with a column for each formula, named by a letter, and a row for each moment."""
+    letters = ascii_uppercase[: len(found.formulas)]
+    for letter, formula in zip(letters, found.formulas, strict=True):
+        yield wrapped(printable(" ".join(formula.split())), f"{letter}: ", "   ")
+    if seat is not None:
+        viewer = Names(record).viewer(None if isinstance(seat, str) else seat)
+        yield f"As {viewer} saw it; ? is what {viewer} cannot tell."
+    yield "\n" + "".join(f"{letter:5}" for letter in letters) + "Questions"
+    for row in found.moments:
+        cells = ("..." if i in row.undecided else _CELLS[v] for i, v in enumerate(row.values))
+        what = printable(event_to_text(row.action, record)) if row.action else "the deal"
+        yield "".join(f"{cell:5}" for cell in cells) + f"{row.questions:9}  {what}"

@@ -2,21 +2,20 @@
 for one set-up or for two side by side on the same deals."""
 
 import argparse
-import sys
-from contextlib import ExitStack, redirect_stdout
+import re
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
 
-from khfs_ref import BadInput, Rules, load_rules, record_to_text
+from khfs_ref import Rules, load_rules, record_to_text
 from khfs_ref.records.files import with_house_rules
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotFault
 from khfs_verify.bots.plot import PAGE_START, simulation_page
-from khfs_verify.bots.series import LINE_START
+from khfs_verify.bots.series import LOG_START
 from khfs_verify.bots.simulation import simulate
 from khfs_verify.bots.statistics import Simulation
 from khfs_verify.bots.summary import legend, rows, sides_of
+from khfs_verify.bots.table import why_stuck
 from khfs_verify.cli.arguments import (
     add_bots,
     add_jobs,
@@ -27,19 +26,17 @@ from khfs_verify.cli.arguments import (
     rules_given,
     whole_number,
 )
-from khfs_verify.cli.narration import why_stuck
 from khfs_verify.cli.terminal import (
     FAILS,
     HOLDS,
-    check_writable,
     columns,
     complain,
     print_json,
     print_lines,
     progress,
-    write_file,
 )
 from khfs_verify.games.position import replayed
+from khfs_verify.runtime.files import OutputFile, Outputs, starts_with
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -75,48 +72,50 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    _check_outputs(arguments)
-    with ExitStack() as stack:
-        # The log is kept aside, so that an earlier one is replaced only by a whole one.
-        log = stack.enter_context(TemporaryFile("w+", encoding="utf-8")) if arguments.log else None
-        try:
-            found = _simulated(arguments, log)
-        except BotFault as fault:
-            return _report_fault(fault, arguments)
-        if log:
-            log.seek(0)
-            write_file(arguments.log, log, overwrite=True)
-    if arguments.plot:
-        write_file(arguments.plot, simulation_page(found), overwrite=True)
+    outputs = Outputs()
+    log = plot = None
+    if arguments.log is not None:
+        log = outputs.add(arguments.log, starts_with(LOG_START))
+    if arguments.plot is not None:
+        plot = outputs.add(arguments.plot, starts_with(re.escape(PAGE_START)))
+    try:
+        found = _simulate_and_log(arguments, log) if log else _simulate(arguments)
+    except BotFault as fault:
+        return _report_fault(fault, arguments)
+    if plot:
+        plot.write(simulation_page(found))
     if arguments.json:
         print_json(found.to_json())
         return HOLDS
     print_lines([*legend(found), *columns(list(rows(found)))])
     for name, side in sides_of(found).items():
-        if game := side.stuck_game:
+        if side.stuck_game:
             which = f" of the {name} side" if found.versus else ""
             print(f"\n# The shortest game{which} with no legal move left.")
-            print(f"# {why_stuck(replayed(game))}.\n{record_to_text(game)}", end="")
+            print(f"# {why_stuck(replayed(side.stuck_game))}.")
+            print(record_to_text(side.stuck_game), end="")
     return HOLDS
 
 
-def _check_outputs(arguments: argparse.Namespace) -> None:
-    outputs = {LINE_START: arguments.log, PAGE_START: arguments.plot}
-    for start, path in outputs.items():
-        if path is not None:
-            check_writable(path, starts_with=start)
-    if all(outputs.values()) and Path(arguments.log).resolve() == Path(arguments.plot).resolve():
-        raise BadInput("--log and --plot name the same file")
+def _simulate_and_log(arguments: argparse.Namespace, log: OutputFile) -> Simulation:
+    """The lines wait in a temporary file, so that only a whole log replaces an earlier one."""
+    with TemporaryFile("w+", encoding="utf-8") as lines:
+        found = _simulate(arguments, on_game=partial(print, file=lines))
+        lines.seek(0)
+        log.write(lines)
+    return found
 
 
-def _simulated(arguments: argparse.Namespace, log: IO[str] | None) -> Simulation:
+def _simulate(
+    arguments: argparse.Namespace, on_game: Callable[[str], object] | None = None
+) -> Simulation:
     rules = rules_given(arguments) or Rules()
     other = None
     if arguments.versus_rules is not None:
         other = with_house_rules(load_rules(arguments.versus_rules), arguments.house)
     if arguments.versus_house:
         other = with_house_rules(other or rules, arguments.versus_house)
-    with progress() as show, redirect_stdout(sys.stderr):  # what a bot prints is not our output
+    with progress() as show:
         return simulate(
             arguments.games,
             arguments.players,
@@ -130,7 +129,7 @@ def _simulated(arguments: argparse.Namespace, log: IO[str] | None) -> Simulation
             versus_bots=arguments.versus_bots,
             rotate=not arguments.fixed_seats,
             seconds=arguments.timeout,
-            on_game=partial(print, file=log) if log else None,
+            on_game=on_game,
         )
 
 

@@ -1,5 +1,6 @@
-"""Exit statuses, messages, progress and output files, the same for every command."""
+"""Exit statuses, the standard streams and the layout of text, the same for every command."""
 
+import io
 import json
 import os
 import shutil
@@ -12,19 +13,41 @@ from pathlib import Path
 from typing import TextIO
 from unicodedata import combining, east_asian_width
 
-from khfs_ref.errors import BadInput, listed, printable
-from khfs_verify.runtime.signals import winding_up
+from khfs_ref.errors import listed, printable
+from khfs_verify.runtime.files import OutputFile
 
-HOLDS, FAILS, BAD_INPUT, UNDECIDED, INTERRUPTED = 0, 1, 2, 3, 130
+HOLDS = 0
+FAILS = 1
+BAD_INPUT = 2
+UNDECIDED = 3
+OUR_FAULT = 70
+INTERRUPTED = 130
+READER_GONE = 141
 
 
 def exit_status(statuses: Collection[str]) -> int:
+    """The worst of several results. One failure outweighs any number of unknowns."""
     if "refuted" in statuses or "failed" in statuses:
         return FAILS
     return UNDECIDED if "unknown" in statuses else HOLDS
 
 
+def prepare_streams() -> None:
+    """Make the standard streams take any character, and raise an error if output is lost."""
+    if sys.stderr is None:  # it was closed
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+        os.set_inheritable(sys.stderr.fileno(), True)  # for the workers
+    out = sys.__stdout__
+    if out is not None and out is sys.stdout and isinstance(out.buffer, io.RawIOBase):
+        # Under PYTHONUNBUFFERED, Python drops the rest of a short write. A buffer tries again.
+        sys.stdout = open(out.fileno(), "w", buffering=1, encoding=out.encoding, closefd=False)  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
 def complain(message: str) -> None:
+    """Say something on standard error, with its control characters escaped."""
     try:
         _show_status("")
         print("khfs:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
@@ -48,7 +71,13 @@ def print_lines(lines: Iterable[str]) -> None:
     print("".join(f"{line}\n" for line in lines), end="", flush=True)
 
 
+def say_written(output: OutputFile, what: str) -> None:
+    if not output.is_stream:  # which may be standard output itself
+        print(f"wrote {printable(output.name)}: {what}")
+
+
 def wrapped(text: str, indent: str = "", hanging: str | None = None) -> str:
+    """A paragraph that fits the terminal. ``hanging`` is the indent of its later lines."""
     width = min(100, shutil.get_terminal_size((100, 24)).columns)
     return textwrap.fill(text, width, initial_indent=indent, subsequent_indent=hanging or indent)
 
@@ -61,13 +90,16 @@ def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """Rows as lines, with the first column flush left and the others flush right."""
     widths = [max(map(_width, column)) for column in zip_longest(*rows, fillvalue="")]
     for row in rows:
-        pads = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=False)]
-        cells = [pad + cell for cell, pad in zip(row, pads, strict=True)]
-        yield "  ".join([row[0] + pads[0], *cells[1:]]).rstrip() if row else ""
+        cells = []
+        for cell, width in zip(row, widths, strict=False):
+            padding = " " * (width - _width(cell))
+            cells.append(padding + cell if cells else cell + padding)
+        yield "  ".join(cells).rstrip()
 
 
 def _width(text: str) -> int:
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+    """How many columns of a terminal the text takes."""
+    return sum(2 if east_asian_width(c) in "WF" else 1 for c in text if not combining(c))
 
 
 @contextmanager
@@ -85,47 +117,5 @@ def _show_status(status: str) -> None:
         print(f"\r\x1b[K{printable(status)[:width]}", end="", file=sys.stderr, flush=True)
 
 
-def check_writable(path: str, *, starts_with: str) -> None:
-    """Refuse, before any long work, a place that cannot be written or that holds another kind of
-    file. An earlier report of the same kind may be replaced."""
-    target = Path(path)
-    try:
-        if target.is_dir() or not target.parent.is_dir():
-            raise BadInput(f"{path}: cannot write the file: it is a folder, or has no folder")
-        if target.is_file():
-            with target.open("rb") as file:
-                start = file.read(len(starts_with))
-            if start not in (b"", starts_with.encode()):
-                raise BadInput(
-                    f"{path}: the file exists and is not one of ours; choose another name"
-                )
-    except OSError as error:
-        raise BadInput(f"{path}: cannot write the file: {error.strerror}") from None
-
-
-def write_file(path: str | Path, text: str | bytes | Iterable[str], *, overwrite: bool) -> None:
-    """Write all of ``text``, which may come in parts, or leave the file as it was."""
-    target = Path(path)
-    draft = target.parent / f".{target.name}.{os.getpid()}.part"
-    try:
-        if target.exists() and not target.is_file():
-            _write(target, text)  # a device or a pipe is not ours to replace
-            return
-        if target.exists() and not overwrite:
-            raise BadInput(f"{path}: the file exists; choose another name, or add --force")
-        with winding_up():
-            try:
-                _write(draft, text)
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise BadInput(f"{path}: cannot write the file: {error.strerror}") from None
-
-
-def _write(path: Path, text: str | bytes | Iterable[str]) -> None:
-    if isinstance(text, bytes):
-        path.write_bytes(text)
-        return
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-        file.writelines([text] if isinstance(text, str) else text)
+def write_file(path: Path, text: str, *, overwrite: bool) -> None:
+    OutputFile(path, force=overwrite).write(text)

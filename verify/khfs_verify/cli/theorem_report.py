@@ -1,4 +1,4 @@
-"""Theorems and their games as text."""
+"""Theorems and their games as text, for ``prove`` and for ``verify``."""
 
 import json
 import textwrap
@@ -10,6 +10,7 @@ from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import listed, printable
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.cli.terminal import wrapped
+from khfs_verify.games.names import viewer_by_number
 from khfs_verify.model.faults import FAULTS
 from khfs_verify.proofs.bmc import Exhibit
 from khfs_verify.proofs.run import TheoremResult
@@ -20,6 +21,7 @@ from khfs_verify.theorems import THEOREMS
 def scope_text(
     results: Sequence[TheoremResult], rules: Rules | None = None, without: Sequence[str] = ()
 ) -> str:
+    """A heading that says for which rules and tables the results hold."""
     combinations = prod(map(len, OPTIONS.values()))
     scope = f"on the standard deck, for all {combinations:,} combinations of options"
     if rules is not None:
@@ -33,13 +35,15 @@ def scope_text(
 
 
 def theorem_lines(result: TheoremResult, *, in_full: bool = False) -> Iterator[str]:
+    """One line, and any counterexample. ``in_full`` adds the statement, lemmas and games."""
     status = result.status if result.status == "proved" else result.status.upper()
     yield f"{status:8} {result.id:42} {result.scope:21} {result.seconds:5.2f} s"
     if result.by_construction:
         yield "         (true by construction: the model is written so)"
     if in_full or result.status != "proved":
         yield wrapped(result.claim, "    ")
-    if in_full and result.id in THEOREMS and (lemmas := THEOREMS[result.id].uses):
+    lemmas = THEOREMS[result.id].uses if result.id in THEOREMS else ()
+    if in_full and lemmas:
         yield wrapped(f"Its proof uses {listed(lemma.id for lemma in lemmas)}.", "    ")
     if result.note and (result.status != "proved" or result.id in THEOREMS):
         yield wrapped(f"({result.note})", "    ")
@@ -58,6 +62,5 @@ def _exhibit_lines(heading: str, exhibit: Exhibit) -> Iterator[str]:
     if exhibit.refused:
         yield f"    Then this is refused: {event_to_text(exhibit.refused, exhibit.game)}\n"
     if exhibit.twin:
-        viewer = "a spectator" if exhibit.viewer is None else f"seat {exhibit.viewer}"
-        yield f"    Its twin, for {viewer}:"
+        yield f"    Its twin, for {viewer_by_number(exhibit.viewer)}:"
         yield textwrap.indent(record_to_text(exhibit.twin), "      ")

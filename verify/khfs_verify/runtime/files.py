@@ -58,6 +58,10 @@ class Outputs:
         return OutputFile(name, ours, force=force)
 
 
+def is_same_file(one: str, other: str) -> bool:
+    return _identity(one) == _identity(other)
+
+
 def _identity(file: str | Path | int) -> object:
     """A value that is equal for all names of one file, be it there yet or not.
 

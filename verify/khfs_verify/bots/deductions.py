@@ -17,13 +17,13 @@ from khfs_ref import Fact, Record
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.records.referee import Entry, Transcript, transcribe
 from khfs_verify.bridge import card_numbers
+from khfs_verify.deduction.constraints import Quota, constraint_of
 from khfs_verify.deduction.counting.model_counting import check_deck_size, solve
 from khfs_verify.deduction.evidence import Clue, Evidence, gather
 from khfs_verify.deduction.propagation import Puzzle, puzzle_of
 from khfs_verify.formulas.syntax import At, Secret, subformulas
 from khfs_verify.games.house_rules import read_house
 from khfs_verify.games.position import Position
-from khfs_verify.model.notepad import HoldsOneOf, Lacks, SolutionIsNot
 
 _Deal = list[frozenset[int]]  # the cards of each seat, and then of the centre
 
@@ -141,15 +141,13 @@ def _nearby_deals(start: Position, seat: int) -> Iterator[_Deal]:
 
 
 def _fitting(deals: list[_Deal], clues: Sequence[Clue]) -> list[_Deal]:
-    """The deals that are known to fit. Any other kind of clue drops all, which costs only time."""
+    """The deals that are known to fit. A clue that is no quota drops all, which costs only time."""
     for clue in clues:
-        note = clue.note
-        if isinstance(note, Lacks):
-            deals = [deal for deal in deals if deal[note.seat].isdisjoint(note.cards)]
-        elif isinstance(note, HoldsOneOf):
-            deals = [deal for deal in deals if not deal[note.seat].isdisjoint(note.cards)]
-        elif isinstance(note, SolutionIsNot):
-            deals = [deal for deal in deals if not deal[-1].issuperset(note.cards)]
-        else:
+        if not deals:
+            break
+        quota = constraint_of(clue.note, centre=len(deals[0]) - 1)
+        if not isinstance(quota, Quota):
             return []
+        place, cards, least, most = quota
+        deals = [deal for deal in deals if least <= len(deal[place].intersection(cards)) <= most]
     return deals

@@ -12,7 +12,7 @@ from khfs_verify.games.position import Position
 if TYPE_CHECKING:
     from khfs_verify.deduction.notepad import Notepad
 
-_Kind = TypeVar("_Kind", bound=Action)
+_Kind = TypeVar("_Kind", Ask, Show, Accuse)
 
 
 class Invitation(NamedTuple):

@@ -5,7 +5,8 @@ import argparse
 from khfs_ref import load_rules, record_to_text
 from khfs_ref.errors import printable
 from khfs_ref.records.files import with_house_rules
-from khfs_verify.claims.compare import DEFAULT_SECONDS, compare
+from khfs_verify.claims.check import DEFAULT_SECONDS
+from khfs_verify.claims.compare import compare
 from khfs_verify.cli.arguments import RULES_HELP, add_house, add_json, add_players, add_timeout
 from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, progress, seats_in_words
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from khfs_ref import BadInput, Rules, record_to_text
 from khfs_ref.errors import listed, printable
+from khfs_verify.claims.check import DEFAULT_SECONDS
 from khfs_verify.claims.claim_file import NamedClaim, load_claims
 from khfs_verify.claims.house_theorems import under_house_rules, venues_for
-from khfs_verify.claims.played import Played
+from khfs_verify.claims.instance import situation
 from khfs_verify.claims.verdicts import (
-    DEFAULT_SECONDS,
     ClaimResult,
     Possibility,
     find_game,
@@ -29,6 +29,7 @@ from khfs_verify.cli.arguments import (
 )
 from khfs_verify.cli.terminal import exit_status, print_json, print_lines, progress, seats_in_words
 from khfs_verify.cli.theorem_report import scope_text, theorem_lines
+from khfs_verify.games.position import replayed
 from khfs_verify.proofs.equivalence.bisimulation import start_equivalence
 from khfs_verify.proofs.recheck import rechecked, require_cvc5
 from khfs_verify.proofs.run import TheoremResult, start_proofs
@@ -237,7 +238,7 @@ def _claim_lines(result: _Result, label: str) -> Iterator[str]:
             yield f"# no shorter one {'refutes it' if is_refutation else 'will do'}, for {tables}."
         else:
             yield f"# it is not proved shortest: {result.note}, for {tables}."
-        yield f"{record_to_text(game)}# Now {Played.of(game).situation}.\n"
+        yield f"{record_to_text(game)}# Now {situation(replayed(game).game)}.\n"
     elif result.status == "proved":
         yield f"{label}proved for every moment of every game, for {tables}{note}"
     elif result.status == "impossible":

@@ -90,7 +90,7 @@ def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """Rows as lines, with the first column flush left and the others flush right."""
     widths = [max(map(_width, column)) for column in zip_longest(*rows, fillvalue="")]
     for row in rows:
-        cells = []
+        cells: list[str] = []
         for cell, width in zip(row, widths, strict=False):
             padding = " " * (width - _width(cell))
             cells.append(padding + cell if cells else cell + padding)

@@ -10,7 +10,7 @@ a note's cards, and ``selfcheck/full_decks.py`` counts from the notes themselves
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, cast
 
 from khfs_verify.formulas.syntax import At, Formula, Picked, subformulas
@@ -62,6 +62,7 @@ class HouseFormula:
 Constraint = Quota | HouseFormula
 
 
+@lru_cache(maxsize=4096)
 def constraint_of(note: Note | HouseFormula, centre: int) -> Constraint:
     """The constraint that a note from a record stands for. Its seat and cards are plain numbers."""
     cards = cast("tuple[int, ...]", note.cards)

@@ -19,7 +19,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from khfs_verify.deduction.constraints import HouseFormula, Quota
+from khfs_verify.deduction.constraints import HouseFormula, Quota, constraint_of
 from khfs_verify.deduction.evidence import Evidence
 from khfs_verify.deduction.residual import Residual, low_width_order
 
@@ -39,13 +39,9 @@ def card_set(cards: tuple[int, ...]) -> CardSet:
     return sum(1 << card for card in set(cards))
 
 
-def members(cards: CardSet) -> list[int]:
-    found = []
-    while cards:
-        lowest = cards & -cards
-        found.append(lowest.bit_length() - 1)
-        cards ^= lowest
-    return found
+@lru_cache(maxsize=4096)
+def members(cards: CardSet) -> tuple[int, ...]:
+    return tuple(card for card in range(cards.bit_length()) if cards >> card & 1)
 
 
 class Literals(NamedTuple):
@@ -136,12 +132,14 @@ class Propagator:
             for place in self._places:
                 self.assume(Quota.none_of(place, (card,)), Rule.FACE_UP)
         if evidence.owner is not None:
-            others = tuple(members(self._deck & ~card_set(evidence.hand)))
+            others = members(self._deck & ~card_set(evidence.hand))
             self.assume(Quota.all_of(evidence.owner, evidence.hand), Rule.OWN_HAND)
             self.assume(Quota.none_of(evidence.owner, others), Rule.OWN_HAND)
 
     def _add_clues(self) -> None:
-        for index, constraint in enumerate(map(self.evidence.constraint, self.evidence.clues)):
+        centre = self.evidence.centre
+        for index, clue in enumerate(self.evidence.clues):
+            constraint = constraint_of(clue.note, centre)
             if isinstance(constraint, HouseFormula):
                 self._house_formulas.append(constraint)
             elif constraint.most == 0 or constraint.least == len(constraint.cards):
@@ -152,12 +150,14 @@ class Propagator:
     def assume(self, quota: Quota, rule: Rule, clues: tuple[int, ...] = ()) -> None:
         """Take as true a quota that wants all of its cards, or none."""
         place = quota.place
-        literals = Literals(place, card_set(quota.cards), quota.most > 0)
-        if self.knows(literals):
+        cards = card_set(quota.cards)
+        are_there = quota.most > 0
+        known = self._present[place] if are_there else self._absent[place]
+        if not cards & ~known:
             return
-        opposite = self._absent[place] if literals.are_there else self._present[place]
-        self._take(Step(rule, literals, (), clues, quota))
-        if opposite & literals.cards:
+        opposite = self._absent[place] if are_there else self._present[place]
+        self._take(Step(rule, Literals(place, cards, are_there), (), clues, quota))
+        if opposite & cards:
             card = next(1 << card for card in quota.cards if opposite >> card & 1)
             both = Literals(place, card, True), Literals(place, card, False)
             self._take(Step(Rule.CLASH, None, both))
@@ -181,9 +181,13 @@ class Propagator:
         known = self._present if literals.are_there else self._absent
         return not literals.cards & ~known[literals.place]
 
-    def places_of(self, card: int) -> frozenset[int]:
-        """The places that are not ruled out."""
-        return frozenset([place for place in self._places if not self._absent[place] >> card & 1])
+    def places(self) -> tuple[frozenset[int], ...]:
+        """For each card, the places that are not ruled out."""
+        by_card: list[list[int]] = [[] for _ in self.evidence.deck.cards]
+        for place, absent in enumerate(self._absent):
+            for card in members(self._deck & ~absent):
+                by_card[card].append(place)
+        return tuple(map(frozenset, by_card))
 
     def _open_in(self, place: int) -> CardSet:
         return self._deck & ~self._present[place] & ~self._absent[place]
@@ -311,7 +315,7 @@ class Propagator:
         ]
         return Residual(
             kinds=self.evidence.kinds,
-            places=tuple(map(self.places_of, range(len(self.evidence.deck.cards)))),
+            places=self.places(),
             room=tuple(room),
             clauses=tuple(not_subsumed),
             not_hidden=tuple(frozenset(members(cards)) for cards in not_hidden),

@@ -84,8 +84,7 @@ def _by_propagation(evidence: Evidence, deal_quotas: Iterable[Quota] | None = No
     propagator = Propagator(evidence, deal_quotas=deal_quotas)
     propagator.run()
     assert not propagator.conflict, "the real deal fits"
-    cards = range(len(evidence.deck.cards))
-    return {(card, place) for card in cards for place in propagator.places_of(card)}
+    return {(card, place) for card, places in enumerate(propagator.places()) for place in places}
 
 
 def _by_counting(evidence: Evidence) -> Cells:

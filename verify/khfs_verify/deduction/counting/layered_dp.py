@@ -95,7 +95,7 @@ def count(residual: Residual, budget: WorkBudget) -> OpenCounts:
     backward = _backward_pass(layers, completions.astype(dtype))
     forward: Array = np.ones(1, dtype)
     for layer, to_the_end in zip(layers, backward[1:], strict=True):
-        counts[layer.card, layer.places] = (to_the_end[layer.successor] @ forward).tolist()
+        counts[layer.card, layer.places] = _dot_each_row(to_the_end[layer.successor], forward)
         forward = _forward_step(layer, forward)
     by_cell = counts[[representative[card] for card in range(len(counts))]] * factor
 
@@ -120,6 +120,12 @@ def _forward_step(layer: Layer, paths: Array) -> Array:
     reached = np.zeros(layer.next_width + 1, paths.dtype)
     np.add.at(reached, layer.successor.ravel(), np.tile(paths, len(layer.places)))
     return reached[:-1]
+
+
+def _dot_each_row(rows: Array, vector: Array) -> list[int]:
+    if rows.dtype == object:  # one call could take a second, during which Ctrl-C would wait
+        return [row @ vector for row in rows]
+    return list((rows @ vector).tolist())
 
 
 def _padded(by_node: Array) -> Array:

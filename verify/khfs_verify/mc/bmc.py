@@ -81,7 +81,7 @@ class Unrolling:
         self._encode(assumption)
         answer = self._solver.solve(_dimacs(assumption))
         if answer:
-            model = self._solver.model()
+            model = self._solver.model
             self.solution = {
                 node: _ALL_BITS if node in self._encoded and model[node // 2] > 0 else 0
                 for node in self._free

@@ -11,13 +11,13 @@ none of up to n steps, then there is none.
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from time import process_time
 from typing import Generic, NamedTuple, TypeVar
 
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import OutOfTime, Undecided
 from khfs_verify.runtime.solver_thread import stop_if_cancelled
 from khfs_verify.solvers.obligations import Obligation
+from khfs_verify.solvers.sat import processor_time
 
 T = TypeVar("T")
 
@@ -43,12 +43,12 @@ class Method:
 
     def take_turn(self) -> bool:
         """Returns whether the method has more to do."""
-        began = process_time()
+        began = processor_time()
         try:
             next(self.turns)
         except StopIteration:
             return False
-        self._last_turn = process_time() - began
+        self._last_turn = processor_time() - began
         self._seconds_spent += self._last_turn
         return True
 
@@ -145,8 +145,8 @@ def run_portfolio(
         _take_turn(tasks[key], method)
         if outcome.found and outcome.found.length - outcome.cleared < gap:
             gap = outcome.found.length - outcome.cleared
-            give_up_at = process_time() + patience
-        if process_time() >= give_up_at:
+            give_up_at = processor_time() + patience
+        if processor_time() >= give_up_at:
             break
     for task in tasks.values():
         task.methods.clear()  # which frees their solvers and diagrams

@@ -1,10 +1,10 @@
-"""One thread does all the work with Z3 and the SAT solver, whichever thread asks for it.
+"""One thread does all the work with Z3, whichever thread asks for it.
 
-Z3's context is not thread-safe, and the model's terms are cached in it. Nor can the solvers run on
-the main thread: Z3 takes Ctrl-C for itself, python-sat jumps out of its signal handler, and Python
-drops a ``KeyboardInterrupt`` that lands in the destructor of a term. So a function that is marked
-:func:`on_solver_thread` is queued for this thread while its caller only waits, and a wait can
-always be interrupted. The abandoned call then ends at its next :func:`stop_if_cancelled`.
+Z3's context is not thread-safe, and the model's terms are cached in it. Nor can Z3 run on the
+main thread: Python cannot raise ``KeyboardInterrupt`` during a native call, and drops one that
+lands in the destructor of a term. So a function that is marked :func:`on_solver_thread` is queued
+for this thread while its caller only waits, and a wait can always be interrupted. The abandoned
+call then ends at its next :func:`stop_if_cancelled`.
 """
 
 import atexit

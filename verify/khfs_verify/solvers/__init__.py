@@ -2,7 +2,7 @@
 
 ``terms``        Z3 terms, with constant folding
 ``smt``          Z3
-``sat``          CaDiCaL
+``sat``          CaDiCaL, in a process of its own
 ``bdd``          OxiDD, within a budget of time and memory
 ``obligations``  proof obligations, inductions, and their export as SMT-LIB
 ``cvc5``         a second solver for exported obligations

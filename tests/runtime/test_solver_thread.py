@@ -17,6 +17,7 @@ from khfs_verify.runtime.solver_thread import on_solver_thread, stop_if_cancelle
 from support import ROOT
 
 TINY = Rules({"a": ["a0", "a1", "a2"], "b": ["b0", "b1"]})
+SMALLEST = {"a": ["a0", "a1"], "b": ["b0", "b1"]}
 LESSON, NORTH, MISHEARD = (
     load_record(ROOT / "examples" / "games" / f"{name}.txt")
     for name in ("lesson", "north", "misheard")
@@ -30,11 +31,6 @@ def contradiction():
     return str(raised.value)
 
 
-def proved():
-    results = khfs_verify.prove(TINY, 3, theorems=["a-pass-is-truthful"], jobs=1)
-    return [(each.status, each.scope) for each in results]
-
-
 CALLS = {
     "check": lambda: khfs_verify.check(MISHEARD),
     "compare": lambda: khfs_verify.compare(Rules(), Rules(accusers="turn"), 4).outcomes,
@@ -42,7 +38,6 @@ CALLS = {
     "contradiction": contradiction,
     "deduce": lambda: khfs_verify.deduce(NORTH).why("9H"),
     "find_game": lambda: khfs_verify.find_game("K(1, solved(0))", TINY, 3).depth,
-    "prove": proved,
     "prove_claim": lambda: khfs_verify.prove_claim("out(0) -> solved(0)", TINY, 3).status,
     "query": lambda: khfs_verify.query(LESSON, "K(0, not solved(1))").value,
     "replay_page": lambda: khfs_verify.replay_page(NORTH),
@@ -61,9 +56,11 @@ def test_calls_from_many_threads_give_what_they_give_alone_and_only_one_thread_u
 
     monkeypatch.setattr(z3.AstRef, "__init__", recording)
     with ThreadPoolExecutor(6) as threads:
+        proving = threads.submit(khfs_verify.prove, Rules(SMALLEST), 2)
         together = [(name, threads.submit(call)) for name, call in [*CALLS.items()] * 2]
     alone = {name: call() for name, call in CALLS.items()}
     assert [name for name, future in together if future.result() != alone[name]] == []
+    assert {each.status for each in proving.result()} == {"proved"}
     assert users == {"khfs solver"}
 
 

@@ -44,7 +44,9 @@ class Worlds:
     """The games that look to seat 0 like a real one, which is played at random."""
 
     def __init__(self, rules, players, seed, sizes_noted=True):
-        self.table, self.random, self.noted = table_of(rules, players), Random(seed), sizes_noted
+        self.table = table_of(rules, players)
+        self.random = Random(seed)
+        self.noted = sizes_noted
         plain = rules.without_house()
         starts = (deal(players, plain, seed=self.random) for _ in range(100))
         self.game = game = next(g for g in starts if not House.start(self.table, g).broken)
@@ -68,17 +70,24 @@ class Worlds:
             return False
         action = self.random.choice([a for a in legal if isinstance(a, kind)] or legal)
         self.game = self.game.apply(action)
-        self.house, seen = self.house.after(self.game), self.seen(self.game)
+        self.house = self.house.after(self.game)
+        seen = self.seen(self.game)
         later = (
             (world.apply(each), house)
             for world, house in self.all
-            for each in world.legal_actions()
-            if each == action or (type(each), each.player) == (type(action), action.player)
-            if each == action or not isinstance(each, Ask)
+            for each in self.like(action, world)
         )
         alike = ((world, house.after(world)) for world, house in later if self.seen(world) == seen)
         self.all = [(world, house) for world, house in alike if not house.broken]
         return True
+
+    @staticmethod
+    def like(action, world):
+        """A question is public, and so are the cards of seat 0's own actions."""
+        if isinstance(action, Ask) or action.player == 0:
+            return [action]
+        legal = world.legal_actions()
+        return [a for a in legal if isinstance(a, type(action)) and a.player == action.player]
 
     @staticmethod
     def seen(game):

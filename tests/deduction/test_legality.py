@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
-from khfs_ref import load_record, parse_record
-from khfs_verify import check
+from khfs_ref import Fact, Rules, deal, load_record, parse_record
+from khfs_verify import Contradiction, check, deduce
 from support import FULL_HEADER, SEAT_0_HEADER, outside_data
 
 SPECTATOR = "players: 4\n"
@@ -86,10 +88,44 @@ def test_a_bad_deal_has_no_event():
     assert fault("players: 3") == (None, "DEAL-3")
 
 
+SUSPECTS_IN_HAND = "players: 2\nhand 0: plum scarlet mustard white green peacock rope knife hall\n"
+SUSPECTS_IN_SIGHT = "players: 4\nhand 0: plum scarlet mustard white\nface up: green peacock\n"
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "rules: cluedo\n" + SUSPECTS_IN_HAND,
+        "rules: cluedo, leftovers=face_up\n" + SUSPECTS_IN_SIGHT,
+    ],
+)
+@pytest.mark.parametrize("events", ["", "0 asks plum pipe study", "1 holds pipe"])
+def test_a_whole_kind_in_sight_leaves_no_solution_whatever_the_events(start, events):
+    record = parse_record(start + events)
+    verdict = check(record)
+    assert (verdict.ok, verdict.event, verdict.rule) == (False, None, "DEAL-1")
+    assert verdict.reason == "no suspect is left for the centre"
+    with pytest.raises(Contradiction) as caught:
+        deduce(record)
+    assert caught.value.verdict == verdict
+    assert caught.value.sentences[-1] == "Then no suspect is left for the centre."
+
+
+def test_too_many_cards_for_too_few_hands_is_seen_without_trying_every_way():
+    cards = Rules().deck.cards[::2] + Rules().deck.cards[1:4:2]
+    lacks = tuple(Fact(seat, card, False) for card in cards for seat in range(5, 10))
+    verdict = check(replace(deal(10, seed=1).record_for(None), events=lacks))
+    assert (len(cards), verdict.event) == (13, len(lacks) - 1)
+
+
 def test_a_record_at_the_limit_of_events_is_judged_to_its_end():
     rounds = "rules: turns=free\n" + "0 asks QS 3H\n1 shows 3H\n" * 49_999
-    assert fault(FULL_HEADER + rounds + "0 asks KH 5H; 0 passes") == (99_999, "ANSWER-4")
-    assert fault(SEAT_0_HEADER + rounds + "0 asks KH 3H; 1 passes") == (99_999, "ANSWER-2")
+    full = parse_record(FULL_HEADER + rounds + "0 asks KH 5H; 0 passes")
+    ending = parse_record(SEAT_0_HEADER + "rules: turns=free\n0 asks KH 3H; 1 passes")
+    seen = replace(ending, events=full.events[:-2] + ending.events)
+    for record, rule in ((full, "ANSWER-4"), (seen, "ANSWER-2")):
+        verdict = check(record)
+        assert (verdict.event, verdict.rule) == (99_999, rule)
 
 
 @pytest.mark.parametrize(

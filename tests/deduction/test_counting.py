@@ -3,15 +3,20 @@ from dataclasses import replace
 from math import factorial, prod
 from random import Random
 
+import numpy as np
 import pytest
 
 from khfs_ref import PRESETS, BadInput, Fact, Rules, deal, load_record, parse_record
+from khfs_ref.core.dealing import MAX_PLAYERS
+from khfs_ref.core.deck import MAX_KINDS
 from khfs_ref.records.referee import transcribe
 from khfs_verify import IllegalRecord, Undecided, deduce
-from khfs_verify.deduction.constraints import Quota
-from khfs_verify.deduction.counting import layered_dp
+from khfs_verify.deduction import propagation
+from khfs_verify.deduction.constraints import constraint_of
+from khfs_verify.deduction.counting import inclusion_exclusion, layered_dp
 from khfs_verify.deduction.counting import model_counting as odds
 from khfs_verify.deduction.evidence import gather
+from khfs_verify.model.notepad import SolutionIsNot
 from khfs_verify.selfcheck.full_decks import check_evidence, check_full_decks
 from khfs_verify.selfcheck.samples import random_play
 from support import FULL_HEADER, SEAT_0_HEADER, outside_data
@@ -100,8 +105,9 @@ def test_unknown_hand_sizes_count_every_placement_of_the_larger_hands(players):
     placements = transcribe(record).possible_hand_sizes
     each = [deduce(replace(record, hand_sizes=sizes)) for sizes in placements]
     assert len(each) > 1
-    assert deduce(record).solutions == sum((Counter(one.solutions) for one in each), Counter())
-    for card, counts in deduce(record).counts.items():
+    together = deduce(record)
+    assert together.solutions == sum((Counter(one.solutions) for one in each), Counter())
+    for card, counts in together.counts.items():
         assert counts == tuple(map(sum, zip(*(one.counts[card] for one in each), strict=True)))
 
 
@@ -158,9 +164,12 @@ def test_the_solvers_notice_a_count_that_drops_wrong_guesses(monkeypatch):
     played = (
         "rules: wrong_guess=announced\n" + SEAT_0_HEADER + "0 asks KH 2H; 1 accuses KH 6H: wrong"
     )
-    monkeypatch.setattr(
-        Quota, "not_all_of", lambda place, cards: Quota(place, cards, 0, len(cards))
-    )
+
+    def without_wrong_guesses(note, centre):
+        quota = constraint_of(note, centre)
+        return quota._replace(most=len(quota.cards)) if isinstance(note, SolutionIsNot) else quota
+
+    monkeypatch.setattr(propagation, "constraint_of", without_wrong_guesses)
     with pytest.raises(AssertionError, match="the BDD's count"):
         check_evidence(gather(transcribe(parse_record(played))), "")
 
@@ -169,3 +178,26 @@ def test_the_main_job_notices_a_wrong_formula_for_the_cards_left(monkeypatch):
     monkeypatch.setattr(layered_dp, "_ways_to_fill", lambda *_: 1)
     with pytest.raises(AssertionError, match=r"(BDD's count|layered graph|exclusion) after"):
         check_full_decks()
+
+
+def test_no_count_by_inclusion_and_exclusion_can_reach_two_to_the_64():
+    limit = inclusion_exclusion.MAX_OPEN_CARDS
+    # The most ways to deal n cards, if each hand takes its room or one more. The exponential
+    # generating function of such a table is the product of those of its hands.
+    most_ways = [0.0] * (limit + 1)
+
+    def explore(series, cards, seats, largest):
+        if not seats:
+            for n, coefficient in enumerate(series[: limit + 1 - cards], cards):
+                most_ways[n] = max(most_ways[n], coefficient * factorial(n))
+            return
+        for room in range(min(largest, limit - cards) + 1):
+            hand = [1 / factorial(room), 1 / factorial(room + 1)]
+            explore(np.convolve(series, hand), cards + room, seats - 1, room)
+
+    explore([1.0], 0, MAX_PLAYERS, limit)
+    for_one_solution = max(most_ways)
+    # A cell places one card. Of the others, k kinds have at most (others / k) ** k solutions.
+    others = limit - 1
+    for_one_cell = max((others / k) ** k * most_ways[others - k] for k in range(1, MAX_KINDS + 1))
+    assert 0.9 * 2**64 < max(for_one_solution, for_one_cell) < 0.96 * 2**64

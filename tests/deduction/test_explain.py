@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations
 from random import Random
 
@@ -15,8 +16,13 @@ from khfs_verify.selfcheck.samples import random_play
 from support import SEAT_0_HEADER
 
 
+@lru_cache(maxsize=1)
+def evidence_of(record):
+    return gather(transcribe(record))
+
+
 def odds_from(record, positions):
-    evidence = gather(transcribe(record))
+    evidence = evidence_of(record)
     clues = tuple(clue for clue in evidence.clues if clue.entry.cited in positions)
     return count_deals(replace(evidence, clues=clues))
 

@@ -4,9 +4,9 @@ Cards are numbers, in the deck's order. A place is a seat or, after the last sea
 *cell* is a card with a place, and is true if the card lies there.
 
 The rules of the deal and all five kinds of note in the proved ``model/notepad.py`` are cardinality
-constraints on the cells of one place. :func:`constraint_of` is the only code that tells the kinds
-of note apart. It is not proved: the tests compare it with the model's ``fits`` on every placing of
-a note's cards, and ``selfcheck/full_decks.py`` counts from the notes themselves.
+constraints on the cells of one place. Propagation, counting, Z3 and the wording read a note only
+through :func:`constraint_of`. That step is not proved: a test compares it with the model's ``fits``
+on every placing of a note's cards, and ``selfcheck/full_decks.py`` counts from the notes directly.
 """
 
 from dataclasses import dataclass

@@ -117,7 +117,7 @@ def test_the_example_in_the_spec_is_a_real_case():
 
 
 @pytest.mark.parametrize(
-    ("statements", "complaint"),
+    ("statements", "message"),
     [
         ("ask sent_as QS -> TURN-2", r"not \['ASK-1'\]"),
         ("ask sent_by 0 -> PLAY-1", r"not \[\]"),
@@ -129,6 +129,6 @@ def test_the_example_in_the_spec_is_a_real_case():
         ("guess right", "no statement begins with 'guess'"),
     ],
 )
-def test_a_sketch_that_would_pass_for_the_wrong_reason_is_rejected(statements, complaint):
-    with pytest.raises(BadSketch, match=complaint):
+def test_a_sketch_that_would_pass_for_the_wrong_reason_is_rejected(statements, message):
+    with pytest.raises(BadSketch, match=message):
         case_text(next(read_sketches(f"ask-1.bad: A bad sketch.\n  {statements}")), 4)

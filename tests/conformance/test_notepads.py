@@ -13,10 +13,10 @@ import pytest
 from khfs_ref import Accusation, Ask, Rules, record_to_json
 from khfs_ref.protocol import Server
 from khfs_verify import check, deduce
-from khfs_verify.conformance.notepads.cases import REASONING
-from khfs_verify.conformance.notepads.reference import places
-from khfs_verify.conformance.notepads.testing import CASES, NoSuchRecord, try_notepad
-from khfs_verify.conformance.protocol.connection import Breakdown
+from khfs_verify.conformance.checks.catalogue import all_checks
+from khfs_verify.conformance.notepads.reference import REASONING, places
+from khfs_verify.conformance.notepads.comparison import NoSuchRecord, try_notepad
+from khfs_verify.conformance.protocol.connection import ReplyError
 from support import ROOT, example_game
 
 FOLDER = ROOT / "examples" / "notepad"
@@ -27,8 +27,10 @@ TABLES = [(Rules.from_json(ADAPTER["HELLO"]["rules"]), seats) for seats in (4, 6
 
 
 def tried(reasoning, send, tables=TABLES, number=0, **options):
-    (case,) = (each for each in CASES if each.id == f"notepad.{reasoning}.{number}")
-    return try_notepad(case, send, tables, Random(case.id), **options)
+    random = Random(f"notepad.{reasoning}.{number}")
+    kind = None if reasoning == "whole-game" else reasoning
+    tables = random.sample(tables, len(tables)) if number else tables
+    return try_notepad(kind, send, tables, random, **options)
 
 
 def behind_the_adapter(make_notepad):
@@ -170,7 +172,7 @@ def test_each_kind_of_reasoning_is_tried_where_the_rules_allow_it(rules, players
 
 
 @pytest.mark.parametrize(
-    ("spoil", "message"),
+    ("change", "message"),
     [
         (lambda _: {"error": "unknown op"}, "unknown op"),
         (lambda good: {"places": {**good, "Plum": []}}, "'Plum', which is no card"),
@@ -180,9 +182,9 @@ def test_each_kind_of_reasoning_is_tried_where_the_rules_allow_it(rules, players
         (lambda good: {"places": {**good, "rope": None}}, "must be a list"),
     ],
 )
-def test_a_malformed_reply_is_a_protocol_error(spoil, message):
-    with pytest.raises(Breakdown, match=message):
-        tried("start", lambda request: spoil(ADAPTER["places"](request["record"])))
+def test_a_malformed_reply_is_a_protocol_error(change, message):
+    with pytest.raises(ReplyError, match=message):
+        tried("start", lambda request: change(ADAPTER["places"](request["record"])))
 
 
 def test_places_are_a_set_and_a_seat_may_be_written_as_a_float():
@@ -198,7 +200,8 @@ def test_the_case_ids_stay():
         "start seen-cards passes own-look revealed-hands centre unseen-shows hand-sizes old-shows "
         "wrong-guesses shows-together hands-together whole-game"
     )
-    assert {f"notepad.{k}.{n}" for k in kinds.split() for n in range(3)} <= {c.id for c in CASES}
+    ids = {check.id for check in all_checks()}
+    assert {f"notepad.{kind}.{n}" for kind in kinds.split() for n in range(3)} <= ids
 
 
 def test_serve_deduces_but_loads_no_solver_until_it_is_asked():

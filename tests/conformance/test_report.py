@@ -10,7 +10,7 @@ from khfs_ref import BadInput, Server, parse_record, record_from_json, rule_book
 from khfs_ref.records.wire import action_from_json
 from khfs_verify import check, conform
 from khfs_verify.cli.main import main
-from khfs_verify.conformance.protocol.connection import Breakdown, InProcess
+from khfs_verify.conformance.protocol.connection import ReplyError, InProcess
 from khfs_verify.conformance.protocol.oracle import compare
 from khfs_verify.conformance.protocol.program import Program
 from khfs_verify.conformance.reports.text import failure_text
@@ -171,7 +171,7 @@ def test_sets_compare_as_sets_but_true_is_not_1():
     assert differs(winner=False) == ("winner",)
     assert differs(events=with_event(1, player=True)) == ("events", 1)
     assert differs(events=with_event(4, correct=0)) == ("events", 4, "correct")
-    with pytest.raises(Breakdown, match="must be true or false"):
+    with pytest.raises(ReplyError, match="must be true or false"):
         compare({"ok": True}, {"ok": 1})
 
 
@@ -183,7 +183,7 @@ def test_the_command_reports_in_json_junit_and_a_trace_and_its_rerun_works(capsy
     report = json.loads(capsys.readouterr().out)
     (failure,) = report["failures"]
     assert (failure["rules"], len(failure["actions"])) == (["ANSWER-3"], 3)
-    assert (report["seed"], report["hello"]["name"], report["rules"]) == (7, "miniature", None)
+    assert (report["seed"], report["hello"]["name"], report["rules"]) == (7, "fake", None)
     assert report["version"][0].isdigit()
     assert report["by_rule"]["ANSWER-3"]["fail"] == len(failure["cases"])
     assert list(report["untested"]) == ["TURN-2", "TURN-4"]

@@ -13,9 +13,8 @@ from khfs_verify import conform
 from khfs_verify.cli.main import main
 from khfs_verify.conformance.cases import read_cases
 from khfs_verify.conformance.checks.catalogue import checks_for, possible_ids
-from khfs_verify.conformance.generation.case_adaptation import cases_for
-from khfs_verify.conformance.option_rules import rule_of
-from khfs_verify.conformance.protocol.capabilities import Offer
+from khfs_verify.conformance.generation.case_adaptation import OPTION_EFFECTS, cases_for, defining_rule
+from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.connection import InProcess
 from khfs_verify.conformance.protocol.program import Program
 from khfs_verify.conformance.reports.archive import case_archive
@@ -77,24 +76,38 @@ def test_every_fixed_case_can_be_sent_to_a_program_that_lacks_everything():
 @pytest.mark.parametrize("preset", ["cluedo", "cluedo-box", "master-detective"])
 def test_each_rule_in_force_has_about_as_many_cases_as_in_the_standard_game(preset):
     def counts(rules):
-        hello = Offer.of_everything(rules).hello | {"players": [4, 5]}
-        cases = cases_for(Offer.from_hello(hello))
+        hello = Capabilities.of_everything(rules).hello | {"players": [4, 5]}
+        cases = cases_for(Capabilities.from_hello(hello))
         assert {case.id for case in cases} <= set(possible_ids())
         return [case.covers[0] for case in cases]
 
-    standard, recast = counts(Rules()), counts(PRESETS[preset])
+    standard, adapted = counts(Rules()), counts(PRESETS[preset])
     changed = {"OPTION-1", "DECK-1", "DEAL-3", "TURN-1", "TURN-2", "TURN-3", "VIEW-4"}
     for rule in set(standard) - changed - {"ACCUSE-2", "ACCUSE-5"}:
-        assert recast.count(rule) >= standard.count(rule) / 2, rule
+        assert adapted.count(rule) >= standard.count(rule) / 2, rule
     assert {"DEAL-4", "TURN-1", "TURN-4", "VIEW-4", "ACCUSE-5"} <= {
-        rule for check in checks_for(Offer.of_everything(PRESETS[preset])) for rule in check.covers
+        rule for check in checks_for(Capabilities.of_everything(PRESETS[preset])) for rule in check.covers
     }
 
 
 def test_each_value_of_an_option_has_its_rule_in_the_book():
     values = [(option, value) for option, values in OPTIONS.items() for value in values[1:]]
-    assert "OPTION-1" not in {rule_of(*setting) for setting in values}
-    assert rule_of("accusers", "turn") == "ACCUSE-8"
+    assert "OPTION-1" not in {defining_rule(*setting) for setting in values}
+    assert defining_rule("accusers", "turn") == "ACCUSE-8"
+
+
+def test_the_effects_of_options_are_those_that_the_rule_book_words():
+    statements = {rule.id: rule.statement for rule in rule_book().values()}
+    worded = {}
+    for option, values in OPTIONS.items():
+        for value in values:
+            setting = f"`{option}={str(value).lower()}`"
+            naming = [rule for rule, text in statements.items() if setting in text]
+            naming.sort(key=lambda rule: not statements[rule].startswith(f"With {setting}"))
+            lifted = [rule for rule in naming if statements[rule].startswith(f"Unless {setting}")]
+            if naming:
+                worded[option, value] = (tuple(naming), tuple(lifted))
+    assert worded == OPTION_EFFECTS
 
 
 @pytest.mark.parametrize(("lacks", "rules"), [([], ["NOTE-2"]), (["completeness"], [])])

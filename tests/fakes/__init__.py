@@ -1,4 +1,4 @@
-"""Small implementations, wrong in one way or correct in an odd one, to measure the suite on."""
+"""Fake implementations to test the suite on: each is wrong in one way, or correct but unusual."""
 
 import sys
 from collections.abc import Callable
@@ -33,14 +33,14 @@ CORRECT = [*correct.HABITS, *shapes.SHAPES]
 OVERRIDES = {name: overrides for name, _, overrides in _FAULTS} | correct.HABITS | shapes.SHAPES
 
 
-def miniature(*parts: str | Overrides) -> type[Plain]:
-    """``Plain`` with all of these: the names of miniatures, or overrides."""
+def fake(*parts: str | Overrides) -> type[Plain]:
+    """``Plain`` with all of these: the names of fakes, or overrides."""
     return reduce(overridden, (OVERRIDES[p] if isinstance(p, str) else p for p in parts), Plain)
 
 
 def in_process(*parts: str | Overrides) -> Callable[[], Callable[[Message], Message]]:
     """What ``conform`` takes. Each start has the next seed, so a run can be repeated."""
-    made, seeds = miniature(*parts), count(1)
+    made, seeds = fake(*parts), count(1)
     return lambda: made(next(seeds)).reply
 
 

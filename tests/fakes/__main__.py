@@ -1,4 +1,4 @@
-"""Speak the protocol as the miniatures that are named on the command line, all in one."""
+"""Speak the protocol as the fakes that are named on the command line, all in one."""
 
 import json
 import sys
@@ -6,8 +6,8 @@ from pathlib import Path
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[2])
-    from tests.fakes import miniature
+    from tests.fakes import fake
 
-    reply = miniature(*sys.argv[1:])().reply
+    reply = fake(*sys.argv[1:])().reply
     for line in sys.stdin.buffer:
         print(json.dumps(reply(json.loads(line))), flush=True)

@@ -1,4 +1,4 @@
-"""Correct miniatures that differ from the reference wherever the protocol lets them."""
+"""Correct fakes that differ from the reference wherever the protocol lets them."""
 
 import time
 from collections.abc import Callable
@@ -25,7 +25,7 @@ def _in_every_reply(extra: Callable[[Plain], Message]) -> Overrides:
 
 
 def _offering(**offer: object) -> Overrides:
-    return {Plain.hello: lambda g, _: {"protocol": 1, "name": "miniature", **offer}}
+    return {Plain.hello: lambda g, _: {"protocol": 1, "name": "fake", **offer}}
 
 
 def _tick(g: Plain, counter: str) -> int:

@@ -1,4 +1,4 @@
-"""A miniature is ``Plain`` with a few methods overridden.
+"""A fake is ``Plain`` with a few methods overridden.
 
 An override is a function of the implementation, of what the correct method returned, and of that
 method's arguments. It returns what to use instead. ``{Plain.answerers: lambda g, seats:
@@ -21,7 +21,7 @@ def overridden(base: type[Plain], overrides: Overrides) -> type[Plain]:
         return wraps(usual)(lambda g, *given: override(g, usual(g, *given), *given))
 
     names = {correct.__name__: override for correct, override in overrides.items()}
-    return type("Miniature", (base,), {n: method(getattr(base, n), o) for n, o in names.items()})
+    return type("Fake", (base,), {n: method(getattr(base, n), o) for n, o in names.items()})
 
 
 def always(*_: object) -> bool:

@@ -1,6 +1,6 @@
 """A correct implementation of the protocol that shares no code with the engine.
 
-Each decision is a method of its own, so that a miniature can get just that one wrong.
+Each decision is a method of its own, so that a fake can get just that one wrong.
 """
 
 from collections.abc import Callable
@@ -49,7 +49,7 @@ def need(*checks: Callable[[], object]) -> None:
 class Plain:
     def __init__(self, seed: int | None = None) -> None:
         self.random = Random(seed)
-        self.memory: dict[object, Any] = {}  # for a miniature to keep things from game to game
+        self.memory: dict[object, Any] = {}  # for a fake to keep things from game to game
 
     def reply(self, request: Message) -> Message:
         self.request = request
@@ -66,7 +66,7 @@ class Plain:
         options = {name: values[1:] for name, values in OPTIONS.items()}
         options["deck"] = [*list(DECKS)[1:], "custom"]
         offer = {"options": options, "players": list(range(2, 11)), "deals": True}
-        return {"protocol": 1, "name": "miniature", **offer}
+        return {"protocol": 1, "name": "fake", **offer}
 
     # Setting up
 
@@ -275,7 +275,7 @@ class Plain:
         return bool(self.rules["answers"] == "all")
 
     def card_to_show(self) -> str:
-        """For a miniature that picks the card itself."""
+        """For a fake that picks the card itself."""
         return max(self.matches(self.seat))
 
     def owes(self) -> bool:

@@ -1,4 +1,4 @@
-"""Miniatures that play one rule set, or speak only a part of the protocol.
+"""Fakes that play one rule set, or speak only a part of the protocol.
 
 Each crashes on a request that its ``hello`` has ruled out, so the suite cannot send one unnoticed.
 """
@@ -37,7 +37,8 @@ def shape(rules: Message | None, *lacks: str) -> Overrides:
         return hello | {"lacks": list(lacks)}
 
     def reply(g: Plain, reply: Message, request: Message) -> Message:
-        op, action = request["op"], request.get("action", {}).get("type")
+        op = request["op"]
+        action = request.get("action", {}).get("type")
         ruled_out = {
             "deal_checks": op == "new" and not reply["ok"],
             "spectator": op == "view" and request["player"] is None,

@@ -1,4 +1,4 @@
-"""Miniatures that play a game wrongly."""
+"""Fakes that play a game wrongly."""
 
 from tests.fakes.overriding import (
     Faults,

@@ -1,4 +1,4 @@
-"""Miniatures that read the rules, check a deal or shuffle wrongly."""
+"""Fakes that read the rules, check a deal or shuffle wrongly."""
 
 from collections.abc import Callable, Iterable
 from functools import cmp_to_key

@@ -1,4 +1,4 @@
-"""Miniatures that tell a viewer too much or too little."""
+"""Fakes that tell a viewer too much or too little."""
 
 from base64 import b64encode
 from collections.abc import Callable

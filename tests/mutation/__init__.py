@@ -1,1 +1,1 @@
-"""Mechanical mutation of the reference engine, on copies in memory, to measure the fixed cases."""
+"""How well the conformance suite finds faults: mutants of the engine, and the measurements."""

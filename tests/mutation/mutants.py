@@ -1,4 +1,7 @@
-"""Every mutant of the engine, and the fixed case that kills it."""
+"""Mutation testing of the fixed cases: every mutant of the engine, and a case that kills it.
+
+A mutant is the engine's source with one node changed, loaded beside the real engine.
+"""
 
 import ast
 import signal
@@ -14,16 +17,16 @@ from typing import Any
 from unittest.mock import patch
 
 import khfs_ref
-from tests.mutation.changes import changes
-from tools.suite.fixed_cases import Handler, failing_cases
+from tests.mutation.operators import changes
+from tests.mutation.fixed_cases import Handler, failing_cases
 
 MODULES = ("core.engine", "core.sight", "core.dealing", "core.rules", "core.deck", "game")
 _PACKAGE = Path(khfs_ref.__file__).parent
 _CPU_SECONDS = 5.0  # all the cases take a twentieth of this, so a mutant that needs more hangs
 _LONGEST_LINE = 85
 # These only word a refusal, which is never compared, or make the presets, which no request names.
-_UNSEEN = {"allowed", "hint", "missing", "elsewhere", "where", "name"}
-_UNSEEN |= {"PRESETS", "_CLUEDO", "_BOXED"}
+_NOT_MUTATED = {"allowed", "hint", "missing", "elsewhere", "where", "name"}
+_NOT_MUTATED |= {"PRESETS", "_CLUEDO", "_BOXED"}
 
 
 @dataclass(frozen=True)
@@ -151,5 +154,5 @@ def _is_left_out(node: ast.AST) -> bool:
         case ast.Raise() | ast.Expr(value=ast.Constant()):
             return True
         case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
-            return name in _UNSEEN
+            return name in _NOT_MUTATED
     return False

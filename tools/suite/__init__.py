@@ -1,1 +1,1 @@
-"""What makes and measures the conformance suite. None of it ships in the wheel."""
+"""The generator of the fixed cases, and the kill matrix's tables. Neither ships."""

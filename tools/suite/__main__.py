@@ -9,7 +9,7 @@ from khfs_verify.conformance.cases import CASES
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.workers import Progress, Workers
 from tools.suite.cases.writing import case_files
-from tools.suite.measuring import FILE, Measurements, measure
+from tests.mutation.measuring import FILE, Measurements, measure
 
 
 def write_cases(show: Progress) -> list[str]:

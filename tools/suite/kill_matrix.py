@@ -8,7 +8,7 @@ from khfs_ref import rule_book
 from khfs_verify.conformance.cases import fixed_cases
 from tests.fakes import WRONG
 from tools.site.markup import folded
-from tools.suite.measuring import Kill, Measurements, excuses
+from tests.mutation.measuring import Kill, Measurements, explained_survivors
 
 Cells = Iterable[object]
 
@@ -19,9 +19,10 @@ def tables() -> str:
 
 
 def _summary(found: Measurements) -> str:
-    kills, made = found.faults.values(), len(found.mutants)
-    alike, outside = (
-        sum(found.surviving(*e.mutants) for e in excuses() if e.outside == is_outside)
+    kills = found.faults.values()
+    made = len(found.mutants)
+    equivalent, outside = (
+        sum(found.surviving(*e.mutants) for e in explained_survivors() if e.outside == is_outside)
         for is_outside in (False, True)
     )
     alarms = sum(map(bool, found.alarms.values()))
@@ -32,10 +33,10 @@ def _summary(found: Measurements) -> str:
         "Right rule named first": _share(found.named, len(kills)),
         "Correct implementations with an alarm": f"{alarms} of {len(found.alarms)}",
         "Mutants made": made,
-        "Equivalent mutants": alike,
+        "Equivalent mutants": equivalent,
         "Mutants that differ only where no fixed case can show it": outside,
         "Other mutants killed by the fixed cases": _share(
-            made - len(found.survivors), made - alike - outside
+            made - len(found.survivors), made - equivalent - outside
         ),
     }
     return _table(("Measure", "Result"), figures.items())
@@ -77,8 +78,8 @@ def _mutants(found: Measurements) -> str:
     )
     files = [(f"`{module}.py`", count, count - left[module]) for module, count in made.items()]
     reasons = [
-        (found.surviving(*excuse.mutants), "no" if excuse.outside else "yes", excuse.reason)
-        for excuse in excuses()
+        (found.surviving(*group.mutants), "no" if group.outside else "yes", group.reason)
+        for group in explained_survivors()
     ]
     return folded(
         f"{made.total()} mutants, and why {left.total()} survive",

@@ -42,9 +42,8 @@ def new_games(
         return [seats for seats in tables_with_a_deal(chosen) if seats in players]
 
     chosen = draw((rule_sets() if rules is None else rules).filter(tables))
-    sizes = draw(
-        st.sampled_from(possible_hand_sizes(chosen, draw(st.sampled_from(tables(chosen)))))
-    )
+    table = draw(st.sampled_from(tables(chosen)))
+    sizes = draw(st.sampled_from(possible_hand_sizes(chosen, table)))
     solution = [draw(st.sampled_from(kind)) for kind in chosen.deck.kinds]
     pack = iter(draw(st.permutations([c for c in chosen.deck.cards if c not in solution])))
     hands = [list(islice(pack, size)) for size in sizes]

@@ -8,7 +8,7 @@ import pytest
 from khfs_ref import BadInput
 from khfs_verify.conformance.report import ConformanceReport
 from khfs_verify.conformance.reports.text import failure_text
-from khfs_verify.conformance.runner import Implementation, conform, offer_of, plan_for
+from khfs_verify.conformance.runner import Implementation, capabilities_of, conform, plan_for
 from khfs_verify.conformance.selection import Selection
 
 __all__ = ["conformance_tests"]
@@ -37,14 +37,15 @@ def conformance_tests(
 
     selection = Selection(cases, rules, skip)
     try:
-        planned = plan_for(implementation, offer_of(implementation))
+        planned = plan_for(implementation, capabilities_of(implementation))
         ids = [check.id for check in selection.among(planned)]
     except BadInput:  # the run says why, as a test that fails
         ids = []
 
     @pytest.mark.parametrize("case", ids or ["hello"])
     def test(case: str) -> None:
-        found, outcome = report(), report().outcomes[case]
+        found = report()
+        outcome = found.outcomes[case]
         for failure in found.failures:
             if case in failure.cases or outcome == "not run":
                 pytest.fail(failure_text(failure), pytrace=False)

@@ -1,11 +1,15 @@
-"""A second opinion on each reply of a case, and that a refusal breaks its rule and no other."""
+"""Checking a case against the model, which shares no code with the engine that gave its replies.
+
+The model must give the same replies, and find that a refused action breaks its one rule and no
+other. So a program that lacks that rule cannot pass by refusing for another reason.
+"""
 
 from collections.abc import Iterable
 
 from khfs_ref import Action, Game
 from khfs_verify.bridge import ModelGame
 from khfs_verify.conformance.scripts import JsonObject, Look, Script
-from tests.fakes import miniature
+from tests.fakes import fake
 from tests.fakes.overriding import Overrides, always
 from tests.fakes.plain import Plain
 from tools.suite.cases.deals import kinds_of
@@ -52,8 +56,8 @@ def certify(script: Script, replies: list[JsonObject]) -> None:
 
 
 def _certify_refused_deal(request: JsonObject, rule: str) -> None:
-    """The model has no way to say a stray card or an unknown option, so a miniature judges."""
+    """The model cannot express a stray card or an unknown option, so the plain fake judges."""
     if Plain().reply(request)["ok"]:
-        raise BadSketch("the plain miniature accepts the deal")
-    if not (reply := miniature(_WITHOUT[rule])().reply(request))["ok"]:
+        raise BadSketch("the plain fake accepts the deal")
+    if not (reply := fake(_WITHOUT[rule])().reply(request))["ok"]:
         raise BadSketch(f"without {rule} the deal is still refused: {reply['reason']}")

@@ -46,7 +46,7 @@ def centre_reversed(deal: Script) -> Script:
 
 
 def turned(deal: Script, seats: str) -> Script:
-    return deal.turned(int(seats))
+    return deal.rotated(int(seats))
 
 
 def card_moved(deal: Script, giver: str, taker: str) -> Script:

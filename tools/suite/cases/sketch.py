@@ -38,7 +38,7 @@ class Move:
 
 @dataclass
 class Sketch:
-    """``breaks`` is the rule that the deal breaks, if it is to be refused."""
+    """One sketch. ``breaks`` is the rule that the deal breaks, if it is to be refused."""
 
     name: str
     about: str
@@ -46,11 +46,11 @@ class Sketch:
     rules: JsonObject = field(default_factory=dict)
     deal: list[Phrase] = field(default_factory=list)
     breaks: str | None = None
-    beats: list[Move | Look] = field(default_factory=list)
+    steps: list[Move | Look] = field(default_factory=list)
 
     @property
     def covers(self) -> list[str]:
-        broken = [beat.breaks for beat in self.beats if isinstance(beat, Move)]
+        broken = [step.breaks for step in self.steps if isinstance(step, Move)]
         named = self.name.partition(".")[0].upper()
         return [rule for rule in dict.fromkeys([named, self.breaks, *broken]) if rule]
 
@@ -67,13 +67,14 @@ class Sketch:
                 sizes = zip("abcdefgh", map(int, rest.split()), strict=False)
                 self.rules["deck"] = {kind: [f"{kind}{i}" for i in range(n)] for kind, n in sizes}
             case "deal":
-                self.deal, self.breaks = phrases, rule or None
+                self.deal = phrases
+                self.breaks = rule or None
             case "look":
-                self.beats += [Look(None if w == "spectator" else int(w)) for w in rest.split()]
+                self.steps += [Look(None if w == "spectator" else int(w)) for w in rest.split()]
             case "ask" | "show" | "accuse":
                 changes = [phrase for phrase in phrases if phrase[0].startswith("sent_")]
                 conditions = [phrase for phrase in phrases if phrase not in changes]
-                self.beats.append(Move(verb, conditions, changes, rule or None))
+                self.steps.append(Move(verb, conditions, changes, rule or None))
             case _:
                 raise BadSketch(f"{self.name}: no statement begins with {verb!r}")
 
@@ -85,14 +86,14 @@ def named_in(module: ModuleType, name: str) -> Any:
 
 
 def read_sketches(text: str) -> Iterator[Sketch]:
-    """A game that would end on a legal action ends with a spectator's view of what it did."""
+    """Parse a file. A sketch that ends on a legal action gets a spectator's view of its effect."""
     for name, about, body in re.findall(r"^([^#\s]\S*): (.*)((?:\n +.*)*)", text, re.MULTILINE):
         sketch = Sketch(name, about)
         for statement in re.findall(r"[^;\n]+", body):
             sketch.add(statement)
-        last = sketch.beats[-1] if sketch.beats else sketch
+        last = sketch.steps[-1] if sketch.steps else sketch
         if not isinstance(last, Look) and not last.breaks:
-            sketch.beats.append(Look(None))
+            sketch.steps.append(Look(None))
         yield sketch
 
 

@@ -8,7 +8,7 @@ from khfs_verify.conformance.cases import FORMAT, VERSION
 from khfs_verify.conformance.scripts import JsonObject, Look, Script, ScriptStep
 from tools.suite.cases import deals
 from tools.suite.cases.certifying import certify
-from tools.suite.cases.search import shortest_way
+from tools.suite.cases.search import shortest_path
 from tools.suite.cases.sketch import BadSketch, Move, Sketch, all_sketches, named_in
 
 
@@ -35,16 +35,17 @@ def _filled_in(sketch: Sketch, seats: int) -> tuple[Script, list[str | None]]:
     script = deals.usual(sketch.rules, seats)
     for name, *words in sketch.deal:
         script = named_in(deals, name)(script, *words)
-    steps, breaks = list[ScriptStep](), [sketch.breaks]
+    steps: list[ScriptStep] = []
+    breaks = [sketch.breaks]
     played: tuple[Action, ...] = ()
-    for beat in sketch.beats:
-        if isinstance(beat, Move):
-            *way, action = shortest_way(script.start(), played, beat)
-            steps += [*way, action]
-            breaks += [None] * len(way) + [beat.breaks]
-            played += (*way,) if beat.breaks else (*way, action)
+    for step in sketch.steps:
+        if isinstance(step, Move):
+            *path, action = shortest_path(script.start(), played, step)
+            steps += [*path, action]
+            breaks += [None] * len(path) + [step.breaks]
+            played += (*path,) if step.breaks else (*path, action)
         else:
-            steps.append(Look(beat.viewer and beat.viewer % seats))
+            steps.append(step if step.viewer is None else Look(step.viewer % seats))
             breaks.append(None)
     return script.with_steps(steps), breaks
 
@@ -52,7 +53,8 @@ def _filled_in(sketch: Sketch, seats: int) -> tuple[Script, list[str | None]]:
 def case_text(sketch: Sketch, seats: int) -> str:
     script, breaks = _filled_in(sketch, seats)
     replies = list(script.reference_replies())
-    if (broken := [reply.get("rule") for reply in replies]) != breaks:
+    broken = [reply.get("rule") for reply in replies]
+    if broken != breaks:
         raise BadSketch(f"it should break {[*filter(None, breaks)]}, not {[*filter(None, broken)]}")
     certify(script, replies)
     (new, verdict), *steps = zip(script.requests(), replies, strict=True)

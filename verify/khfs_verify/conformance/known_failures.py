@@ -1,4 +1,4 @@
-"""The file that lists the cases which are known to fail, rewritten by --write-known-failures."""
+"""The user's file of cases that are expected to fail: reading it, writing it, and stale lines."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -23,7 +23,7 @@ def read_known_failures(path: str) -> list[str]:
         lines = read_text(path).split("\n")
     except BadInput as error:
         raise BadInput(f"{printable(path)}: {error}") from None
-    rows = {number: words for number, line in enumerate(lines, 1) if (words := _words(line))}
+    rows = {number: _words(line) for number, line in enumerate(lines, 1)}
     first = next((number for number, words in rows.items() if any(map(_is_id, words))), 0)
     known = {number: words for number, words in rows.items() if number >= first}
     for number, words in known.items():
@@ -32,13 +32,14 @@ def read_known_failures(path: str) -> list[str]:
 
 
 def _words(line: str) -> list[str]:
-    words = _BETWEEN_IDS.split(line.partition("#")[0].lower())
-    named = [word for word in words if word and not _LIST_MARK.fullmatch(word)]
-    return named or ["*"] * (line.partition("#")[0].strip() == "*")
+    text = line.partition("#")[0].lower()
+    if text.strip() == "*":  # alone it is a pattern, and no bullet
+        return ["*"]
+    return [word for word in _BETWEEN_IDS.split(text) if word and not _LIST_MARK.fullmatch(word)]
 
 
 def _is_id(word: str) -> bool:
-    """Whether it is meant for one, though it may be misspelt."""
+    """Whether the word is meant as an ID or a pattern, though it may be misspelt."""
     start = word.partition(".")[0] + "."
     is_like_one = "." in word and any(case.startswith(start) for case in possible_ids())
     return is_like_one or any(matches(case, [word]) for case in possible_ids())
@@ -53,7 +54,10 @@ def known_failures_text(report: ConformanceReport, before: Collection[str]) -> s
         sorted([*report.known_failures, *kept]), key=lambda case: case.partition(".")[0]
     ):
         rule = rule_book().get(family.upper())
-        lines += ["", *([f"# {rule.id} {rule.title}"] if rule else []), *members]
+        lines.append("")
+        if rule:
+            lines.append(f"# {rule.id} {rule.title}")
+        lines += members
     return "\n".join(lines) + "\n"
 
 

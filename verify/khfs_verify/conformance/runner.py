@@ -1,4 +1,9 @@
-"""Running the checks against one implementation."""
+"""A run of the suite against one program.
+
+The program's reply to ``hello`` gives its capabilities, and those give the checks. Each check that
+is selected runs in turn, and whatever it finds goes through triage into the report. Every limit is
+a count, so a deterministic program gets the same report from the same seed on any machine.
+"""
 
 import shlex
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
@@ -12,33 +17,37 @@ from khfs_verify.conformance.checks.catalogue import NEW_SEED, all_checks, check
 from khfs_verify.conformance.checks.check import (
     Check,
     CheckContext,
-    Complaint,
     Finding,
     Unsupported,
+    Violation,
 )
-from khfs_verify.conformance.coverage import outcomes_by_rule, untested_rules
-from khfs_verify.conformance.diagnosis.causes import Causes
 from khfs_verify.conformance.diagnosis.detect import Detection, detect_rules
+from khfs_verify.conformance.diagnosis.triage import Triage
 from khfs_verify.conformance.known_failures import unexpected_passes
-from khfs_verify.conformance.protocol.capabilities import Offer
+from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.connection import (
-    Breakdown,
     CaseOutcome,
     Connection,
     InProcess,
     Process,
+    ReplyError,
 )
-from khfs_verify.conformance.protocol.program import Difference, Program, Trace
+from khfs_verify.conformance.protocol.program import Counterexample, Program, Trace
 from khfs_verify.conformance.report import ConformanceReport, Failure
-from khfs_verify.conformance.selection import Selection, check_patterns, matches
+from khfs_verify.conformance.selection import (
+    Selection,
+    check_patterns,
+    matches,
+    outcomes_by_rule,
+    untested_rules,
+)
 
 Implementation = Sequence[str] | Callable[[], Callable[[Any], object]]
 DEFAULT_SEED = 1
 DEFAULT_TIMEOUT = 2.0
-# A run stops early on counts, never on the clock, so that a busy machine gives the same verdicts.
 MAX_TIMEOUTS = 2
 MAX_RESTARTS = 150
-MAX_FOLLOW_UPS = 60
+MAX_SYMPTOMS = 60
 
 
 def conform(
@@ -76,16 +85,22 @@ def detect(
         return detect_rules(program, Random(seed))
 
 
-def offer_of(implementation: Implementation, timeout: float = DEFAULT_TIMEOUT) -> Offer:
+def capabilities_of(
+    implementation: Implementation, timeout: float = DEFAULT_TIMEOUT
+) -> Capabilities:
+    """Start the program just to ask for them."""
     with Program(partial(connect, implementation), timeout) as program:
         try:
-            return program.offer
-        except Breakdown as error:
+            return program.capabilities
+        except ReplyError as error:
             raise BadInput(f"the implementation did not answer hello: {error}") from None
 
 
+offer_of = capabilities_of  # its former name
+
+
 class SuiteRun:
-    """``report`` holds the results so far, also if the run is interrupted."""
+    """One run. ``report`` holds the results so far, also if the run is interrupted."""
 
     def __init__(
         self,
@@ -98,32 +113,38 @@ class SuiteRun:
     ) -> None:
         check_patterns(known_failures, "known failures: there is no case")
         self.report = ConformanceReport(seed=seed)
-        self._implementation, self._selection, self._seed = implementation, selection, seed
+        self._implementation = implementation
+        self._selection = selection
+        self._seed = seed
         self._known = known_failures
         self._program = Program(partial(connect, implementation), timeout, trace)
-        self._causes = Causes(self._program)
-        self._leaking_keys: set[str] = set()
+        self._triage = Triage(self._program)
+        self._leaking_keys: set[str | None] = set()
         self._has_detected = False
 
     def failures(
         self, progress: Callable[[str], None] = lambda _: None, *, fail_fast: bool = False
     ) -> Generator[Failure, None, None]:
         """Run the suite, giving each failure as it is found."""
-        report, began, offer, planned = self.report, monotonic(), None, None
+        report = self.report
+        began = monotonic()
+        capabilities = None
+        planned = None
         try:
             with self._program:
                 try:
-                    offer = self._program.start()
-                except Breakdown as error:
+                    capabilities = self._program.start()
+                except ReplyError as error:
                     report.stopped = "the implementation did not answer hello"
-                    yield from self._note("hello", error)
+                    yield from self._record("hello", error)
                     return
-                report.name, report.hello = offer.hello["name"], offer.hello
-                report.rules = offer.hello.get("rules")
-                planned = plan_for(self._implementation, offer)
+                report.hello = capabilities.hello
+                report.name = capabilities.hello["name"]
+                report.rules = capabilities.hello.get("rules")
+                planned = plan_for(self._implementation, capabilities)
                 yield from self._run_all(self._selection.among(planned), progress, fail_fast)
         finally:
-            self._sum_up(offer, all_checks() if planned is None else planned)
+            self._sum_up(capabilities, all_checks() if planned is None else planned)
             report.seconds = round(monotonic() - began, 2)
         if not report.outcomes:
             raise BadInput("no case is selected: none of those for this program fits the selection")
@@ -137,24 +158,27 @@ class SuiteRun:
             progress(f"[{count}/{len(checks)}] {check.id}")
             if findings := self._run(check):
                 for found in findings[:1] if fail_fast else findings:
-                    yield from self._note(check.id, found)
+                    yield from self._record(check.id, found)
                 reason = "at the first failure" if fail_fast else self._reason_to_stop()
                 if reason and count < len(checks):
                     self.report.stopped = reason
                     return
 
     def _run(self, check: Check) -> list[Finding]:
-        """What it finds, unless that is a known failure."""
-        program, outcomes = self._program, self.report.outcomes
+        """Run one check, and return what it finds, unless that is a known failure."""
+        program = self._program
+        outcomes = self.report.outcomes
         program.begin_case(check.id)
-        context = CheckContext(program, program.offer, check.random(self._seed), self._leaking_keys)
+        context = CheckContext(
+            program, program.capabilities, check.random(self._seed), self._leaking_keys
+        )
         found: Finding | None
         try:
             found = check.run(context)
         except Unsupported:
             outcomes[check.id] = "unsupported"
             return []
-        except (Breakdown, Complaint) as error:
+        except (ReplyError, Violation) as error:
             found = error
         if found is None:
             outcomes[check.id] = "pass"
@@ -166,19 +190,20 @@ class SuiteRun:
             return []
         return findings
 
-    def _note(self, case: str, found: Finding) -> Iterator[Failure]:
-        """The failure behind what was found, if it is a new one."""
-        if isinstance(found, Difference) and found.outcome == "fail" and not self._has_detected:
+    def _record(self, case: str, found: Finding) -> Iterator[Failure]:
+        """Enter a finding in the report, and yield its failure if that has a new cause."""
+        if isinstance(found, Counterexample) and found.outcome == "fail" and not self._has_detected:
             self._has_detected = True
             with self._program.another() as spare:
                 other = detect_rules(spare, Random(self._seed), unless_declared=True)
             self.report.plays_as = None if other.rules is None else other.hello
-        failure, needed = self._causes.explain(case, found)
+        failure, cases_to_rerun = self._triage.cause_of(case, found)
         self.report.outcomes[case] = _outcome_of(found)
         is_new = not failure.cases
-        failure.cases += [case] * (case not in failure.cases[-1:])
+        if case not in failure.cases:
+            failure.cases.append(case)
         if is_new:
-            failure.rerun = self._rerun(needed)
+            failure.rerun = self._rerun_command(cases_to_rerun)
             self.report.failures.append(failure)
             yield failure
 
@@ -188,23 +213,26 @@ class SuiteRun:
             return f"{MAX_TIMEOUTS} cases timed out"
         if counts.get("crash", 0) + counts.get("protocol error", 0) >= MAX_RESTARTS:
             return f"it had to be started again {MAX_RESTARTS} times"
-        if len(self._causes.follow_ups) >= MAX_FOLLOW_UPS:
+        if self._triage.symptoms >= MAX_SYMPTOMS:
             return "there are too many failures to follow up; mend these first"
         return ""
 
-    def _sum_up(self, offer: Offer | None, planned: list[Check]) -> None:
+    def _sum_up(self, capabilities: Capabilities | None, planned: Sequence[Check]) -> None:
         from importlib.metadata import version  # too slow to load before the first failure
 
-        report, checks = self.report, self._selection.among(planned)
+        report = self.report
+        checks = self._selection.among(planned)
         report.version = version("khfs")
-        for case in [check.id for check in checks] or ["hello"] * (offer is None):
-            report.outcomes.setdefault(case, "not run")
+        for check in checks:
+            report.outcomes.setdefault(check.id, "not run")
+        if capabilities is None and not checks:
+            report.outcomes.setdefault("hello", "not run")
         report.unexpected_passes = unexpected_passes(self._known, report.outcomes)
         report.by_rule = outcomes_by_rule(report, checks)
-        report.untested = untested_rules(report, offer, planned, self._selection)
+        report.untested = untested_rules(report, capabilities, planned, self._selection)
 
-    def _rerun(self, cases: Sequence[str]) -> str:
-        settings = {"seed": self._seed, "timeout": self._program.seconds}
+    def _rerun_command(self, cases: Sequence[str]) -> str:
+        settings = {"seed": self._seed, "timeout": self._program.timeout}
         defaults = {"seed": DEFAULT_SEED, "timeout": DEFAULT_TIMEOUT}
         changed = {name: value for name, value in settings.items() if value != defaults[name]}
         if callable(self._implementation):
@@ -216,13 +244,14 @@ class SuiteRun:
         return shlex.join(["khfs", "conform", *words, "--", *self._implementation])
 
 
-def plan_for(implementation: Implementation, offer: Offer) -> list[Check]:
-    """A Python handler has no process of its own, and is seeded as its maker likes."""
-    return [c for c in checks_for(offer) if not (c.id == NEW_SEED and callable(implementation))]
+def plan_for(implementation: Implementation, capabilities: Capabilities) -> list[Check]:
+    """All the checks for a program. A Python handler has no process, so its seed is not tested."""
+    checks = checks_for(capabilities)
+    return [check for check in checks if not (check.id == NEW_SEED and callable(implementation))]
 
 
 def _outcome_of(found: Finding) -> CaseOutcome:
-    return found.outcome if isinstance(found, Difference | Breakdown) else "fail"
+    return found.outcome if isinstance(found, Counterexample | ReplyError) else "fail"
 
 
 def connect(implementation: Implementation) -> Connection:

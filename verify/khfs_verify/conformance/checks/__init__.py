@@ -1,1 +1,1 @@
-"""What a run tests. Start at ``catalogue``."""
+"""The checks that a run is made of. ``catalogue`` lists them."""

@@ -1,36 +1,39 @@
-"""All that a run can test, each under a permanent ID."""
+"""The catalogue: every check that a program can be given, under its permanent ID.
+
+The list depends on the program's capabilities alone. Its order is that of a run.
+"""
 
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import cycle, islice
 from random import Random
+from typing import NamedTuple
 
 from khfs_ref import Rules, deal
 from khfs_ref.core.dealing import face_up_count
 from khfs_verify.conformance.cases import Case
-from khfs_verify.conformance.checks import dealing as shuffles
-from khfs_verify.conformance.checks import metamorphic as disturbances
+from khfs_verify.conformance.checks import dealing, metamorphic
 from khfs_verify.conformance.checks.check import Check, CheckContext, Unsupported
-from khfs_verify.conformance.checks.deduction import notepad_checks
 from khfs_verify.conformance.checks.noninterference import (
     Leak,
     Twins,
     find_leak,
     long_twins,
-    looked_at_twins,
     random_twins,
+    unplayed_twins,
 )
-from khfs_verify.conformance.generation import sweeps as thorough_games
+from khfs_verify.conformance.generation import sweeps
 from khfs_verify.conformance.generation.case_adaptation import LEGAL_DEALS, cases_for, usual_tables
-from khfs_verify.conformance.generation.illegal_deals import SPOILERS, every_card_moved, spoilt_deal
+from khfs_verify.conformance.generation.illegal_deals import DEFECTS, with_a_card_moved, with_defect
 from khfs_verify.conformance.generation.random_games import probed_game, random_game, random_start
-from khfs_verify.conformance.protocol.capabilities import TABLES, Offer
-from khfs_verify.conformance.protocol.program import Difference
+from khfs_verify.conformance.notepads.cases import notepad_checks
+from khfs_verify.conformance.protocol.capabilities import TABLES, Capabilities
+from khfs_verify.conformance.protocol.program import Counterexample
 from khfs_verify.conformance.scripts import JsonObject, Script
 
 RANDOM_GAMES = 100
 TWIN_GAMES = 60
-SPOILT_DEALS = 200
+ILLEGAL_DEALS = 200
 PROBED_GAMES = 6
 FACE_UP_TWINS = 40
 LONG_GAMES = (600, 300)  # questions
@@ -38,188 +41,220 @@ NEW_SEED = "deal.new-seed"
 _USUAL_VIEWERS = [(seats, viewer) for seats in (4, 5) for viewer in (*range(seats), None)]
 
 
-def all_checks() -> list[Check]:
-    """Those of a program that has every option and speaks the whole protocol."""
-    return checks_for(Offer.of_everything())
+def checks_for(capabilities: Capabilities) -> list[Check]:
+    checks: list[Check] = []
+    if capabilities.plays:
+        for case in cases_for(capabilities):
+            checks.append(Check(case.id, case.covers, partial(_run_fixed, case)))
+        checks += _leak_checks()
+        checks += _sweep_checks(capabilities)
+        checks += _random_checks(capabilities)
+    if capabilities.plays or capabilities.deals:
+        checks += _dealing_checks(capabilities)
+    if capabilities.deduces:
+        checks += notepad_checks(capabilities)
+    return checks
+
+
+@cache
+def all_checks() -> tuple[Check, ...]:
+    """The checks for a program that has every option and speaks the whole protocol."""
+    return tuple(checks_for(Capabilities.of_everything()))
 
 
 @cache
 def possible_ids() -> tuple[str, ...]:
     """The ID of every case that some program could be given."""
-    names = [*SPOILERS, *LEGAL_DEALS, "sweep", "probe"]
-    names += (case.name for case in cases_for(Offer.of_everything()))
-    recast = (f"{name}.{players}" for name in names for players in (1, *TABLES, 11))
-    return tuple(dict.fromkeys([*(check.id for check in all_checks()), *recast]))
+    names = [*(defect.id for defect in DEFECTS), *LEGAL_DEALS, "sweep", "probe"]
+    names += (case.name for case in cases_for(Capabilities.of_everything()))
+    adapted = (f"{name}.{players}" for name in names for players in (1, *TABLES, 11))
+    return tuple(dict.fromkeys([*(check.id for check in all_checks()), *adapted]))
 
 
-def checks_for(offer: Offer) -> list[Check]:
-    checks: list[Check] = []
-    if offer.plays:
-        checks += (Check(case.id, case.covers, partial(_fixed, case)) for case in cases_for(offer))
-        checks += (*_of_leaks(), *_of_every_role(offer), *_of_chance(offer))
-    if offer.plays or offer.deals:
-        checks += _of_shuffles(offer)
-    if offer.deduces:
-        checks += notepad_checks(offer)
-    return checks
-
-
-def _fixed(case: Case, context: CheckContext) -> Difference | None:
-    offer = context.offer
-    if not offer.admits(case.script) or offer.hides(case.covers[0], apart_from="deal_checks"):
+def _run_fixed(case: Case, context: CheckContext) -> Counterexample | None:
+    capabilities = context.capabilities
+    is_hidden = capabilities.why_hidden(case.covers[0], apart_from="deal_checks")
+    if is_hidden or not capabilities.admits(case.script):
         raise Unsupported
     found = context.program.play(case.script, case.replies)
-    if found and found.mismatch and "phase" in found.expected:
+    if found and found.mismatch and found.is_at_a_view:
         # A wrong view ends the case, but must not hide a refusal that is missed further on.
-        unseen = context.program.play(case.script.with_steps(case.script.actions))
-        if unseen and "rule" in unseen.expected:
-            context.also_found.append(unseen)
+        later = context.program.play(case.script.with_steps(case.script.actions))
+        if later and later.expected_refusal:
+            context.also_found.append(later)
     return found
 
 
-def _of_dealing(offer: Offer) -> tuple[str, ...]:
-    """The rules of dealing that are in force for some use of leftovers that it offers."""
-    rules = {"none": ("DEAL-3",), "dealt": ("DEAL-4",), "face_up": ("DEAL-3", "DEAL-7")}
-    in_force = {rule for value in offer.values["leftovers"] for rule in rules[value]}
-    return "DEAL-1", "DEAL-2", *sorted(in_force)
-
-
-def _of_leaks() -> Iterator[Check]:
+def _leak_checks() -> Iterator[Check]:
     for number in range(TWIN_GAMES):
-        yield Check(f"leak.{number:02}", ("VIEW-7",), partial(_leak, number))
+        yield Check(f"leak.{number:02}", ("VIEW-7",), partial(_run_twins, number))
     for name, viewer in (("seat", 1), ("spectator", None)):
-        yield Check(f"leak.long.{name}", ("VIEW-7",), partial(_late_leak, viewer))
-    yield Check("leak.face-up", ("VIEW-7",), _face_up_leak)
+        yield Check(f"leak.long.{name}", ("VIEW-7",), partial(_run_long_twins, viewer))
+    yield Check("leak.face-up", ("VIEW-7",), _run_face_up_twins)
 
 
-def _leak(number: int, context: CheckContext) -> Leak | Difference | None:
+def _run_twins(number: int, context: CheckContext) -> Leak | Counterexample | None:
     """Each usual viewer has four games under the standard rules. The rest have any rules."""
-    offer, random = context.offer, context.random
+    capabilities = context.capabilities
+    random = context.random
     is_usual = number < 4 * len(_USUAL_VIEWERS)
     seats, viewer = _USUAL_VIEWERS[number // 2 % len(_USUAL_VIEWERS)]
-    game = random_start(offer, random, plain=is_usual, seats=seats * is_usual)
-    if (viewer is not None and game.players != seats) or (viewer is None and _is_unwatched(offer)):
+    game = random_start(capabilities, random, plain=is_usual, seats=seats if is_usual else None)
+    has_viewer = _has_spectator(capabilities) if viewer is None else game.players == seats
+    if not has_viewer:
         viewer = random.randrange(game.players)
     swaps = 30 if number < 2 * len(_USUAL_VIEWERS) else random.choice((1, 3, 10))
     twins = random_twins(
-        game, viewer, random, offer.lacks, same_centre=number % 2 == 1, swaps=swaps
+        game, viewer, random, capabilities.lacks, same_centre=number % 2 == 1, swaps=swaps
     )
-    return _told_apart(twins, context)
+    return _find_leak(twins, context)
 
 
-def _late_leak(viewer: int | None, context: CheckContext) -> Leak | Difference | None:
-    if viewer is None and _is_unwatched(context.offer):
+def _run_long_twins(viewer: int | None, context: CheckContext) -> Leak | Counterexample | None:
+    capabilities = context.capabilities
+    if viewer is None and not _has_spectator(capabilities):
         raise Unsupported
-    game = random_start(context.offer, context.random, plain=True)
-    return _told_apart(long_twins(game, viewer, context.random, context.offer.lacks), context)
+    game = random_start(capabilities, context.random, plain=True)
+    return _find_leak(long_twins(game, viewer, context.random, capabilities.lacks), context)
 
 
-def _face_up_leak(context: CheckContext) -> Leak | Difference | None:
-    """Several cards that lie face up have an order, which might follow the hidden ones."""
-    offer, random = context.offer, context.random
-    tables = [(rules, seats) for rules in offer.plain_rule_sets for seats in offer.tables(rules)]
-    tables = [table for table in tables if face_up_count(*table) > 1]
-    if not tables or "views" in offer.lacks:
+def _run_face_up_twins(context: CheckContext) -> Leak | Counterexample | None:
+    """Several cards that lie face up have an order, which might depend on the hidden ones."""
+    capabilities = context.capabilities
+    tables = [
+        (rules, seats)
+        for rules in capabilities.plain_rule_sets
+        for seats in capabilities.tables(rules)
+        if face_up_count(rules, seats) > 1
+    ]
+    if not tables or "views" in capabilities.lacks:
         raise Unsupported
     for rules, seats in islice(cycle(tables), FACE_UP_TWINS):
-        twins = looked_at_twins(deal(seats, rules, seed=random), 0, random)
-        if found := _told_apart(twins, context):
+        twins = unplayed_twins(deal(seats, rules, seed=context.random), 0, context.random)
+        if found := _find_leak(twins, context):
             return found
     return None
 
 
-def _is_unwatched(offer: Offer) -> bool:
-    return not offer.lacks.isdisjoint(("spectator", "views"))
+def _has_spectator(capabilities: Capabilities) -> bool:
+    return capabilities.lacks.isdisjoint(("spectator", "views"))
 
 
-def _told_apart(twins: Twins, context: CheckContext) -> Leak | Difference | None:
+def _find_leak(twins: Twins, context: CheckContext) -> Leak | Counterexample | None:
     found = find_leak(context.program, twins, context.leaking_keys)
     if isinstance(found, Leak):
         context.leaking_keys.add(found.key)
     return found
 
 
-def _of_every_role(offer: Offer) -> Iterator[Check]:
+def _sweep_checks(capabilities: Capabilities) -> Iterator[Check]:
     def sweep(name: str, rules: Rules, players: int) -> Check:
         covers = ("DECK-2",) if "deck" in rules.to_json() else ("DECK-1",)
-        return Check.playing(name, covers, lambda *_: thorough_games.sweep(rules, players))
+        return Check.playing(name, covers, lambda *_: sweeps.sweep(rules, players))
 
-    if offer.rules:
-        tables = offer.tables(offer.rules)
+    if capabilities.rules:
+        tables = capabilities.tables(capabilities.rules)
         for players in sorted({tables[0], *usual_tables(tables), tables[-1]}):
-            yield sweep(f"sweep.{players}", offer.rules, players)
+            yield sweep(f"sweep.{players}", capabilities.rules, players)
         for players in tables:
-            yield Check.playing(f"probe.{players}", (), partial(_probed, players))
+            yield Check.playing(f"probe.{players}", (), partial(_probed_games, players))
     else:
         yield from (sweep(f"sweep.{players}", Rules(), players) for players in (4, 5, 2, 10))
         for deck, players in (("cluedo", 6), ("orchid", 3), ("master", 3)):
             yield sweep(f"sweep.{deck}.{players}", Rules.from_json({"deck": deck}), players)
-        yield Check.playing("sweep.like-names", ("DECK-2",), _look_alikes)
-    yield Check.playing("sweep.hand-sizes", _of_dealing(offer)[2:], _hand_sizes)
+        yield Check.playing("sweep.like-names", ("DECK-2",), _similar_name_games)
+    yield Check.playing("sweep.hand-sizes", _hand_size_rules(capabilities), _hand_size_deals)
 
 
-def _probed(players: int, offer: Offer, random: Random) -> Iterator[Script]:
+def _probed_games(players: int, capabilities: Capabilities, random: Random) -> Iterator[Script]:
     for _ in range(PROBED_GAMES):
-        yield probed_game(random_start(offer, random, plain=True, seats=players), random)
+        yield probed_game(random_start(capabilities, random, plain=True, seats=players), random)
 
 
-def _look_alikes(offer: Offer, random: Random) -> Iterator[Script]:
-    return thorough_games.look_alike_games(usual_tables(offer.players)[0], random)
+def _similar_name_games(capabilities: Capabilities, random: Random) -> Iterator[Script]:
+    return sweeps.similar_name_games(usual_tables(capabilities.players)[0], random)
 
 
-def _hand_sizes(offer: Offer, random: Random) -> Iterator[Script]:
-    for rules in {rules.leftovers: rules for rules in reversed(offer.plain_rule_sets)}.values():
-        for players in offer.tables(rules)[:5]:
-            yield from every_card_moved(deal(players, rules, seed=random))
+def _hand_size_deals(capabilities: Capabilities, random: Random) -> Iterator[Script]:
+    first_deck = {rules.leftovers: rules for rules in reversed(capabilities.plain_rule_sets)}
+    for rules in first_deck.values():
+        for players in capabilities.tables(rules)[:5]:
+            yield from with_a_card_moved(deal(players, rules, seed=random))
 
 
-def _of_chance(offer: Offer) -> Iterator[Check]:
-    yield Check.playing("random.deals", _of_dealing(offer), _spoilt_deals)
+def _hand_size_rules(capabilities: Capabilities) -> tuple[str, ...]:
+    """The rules on the sizes of hands, for each value of ``leftovers`` that the program plays."""
+    rules = {"none": ("DEAL-3",), "dealt": ("DEAL-4",), "face_up": ("DEAL-3", "DEAL-7")}
+    values = capabilities.values["leftovers"]
+    return tuple(sorted({rule for value in values for rule in rules[value]}))
+
+
+def _deal_rules(capabilities: Capabilities) -> tuple[str, ...]:
+    return "DEAL-1", "DEAL-2", *_hand_size_rules(capabilities)
+
+
+def _random_checks(capabilities: Capabilities) -> Iterator[Check]:
+    yield Check.playing("random.deals", _deal_rules(capabilities), _illegal_deals)
     for number in range(RANDOM_GAMES):
-        yield Check.playing(f"random.{number:03}", (), partial(_random, number))
-    for number, questions in enumerate(LONG_GAMES):
-        yield Check.playing(f"long.{number}", (), partial(_long, number, questions))
+        yield Check.playing(f"random.{number:03}", (), partial(_random_game, number))
+    for number in range(len(LONG_GAMES)):
+        yield Check.playing(f"long.{number}", (), partial(_long_game, number))
     yield Check.playing("long.streaks", ("ANSWER-4", "ASK-2", "PLAY-3"), _streaks)
-    yield Check("protocol.unknown-keys", (), disturbances.check_unknown_keys)
+    yield Check("protocol.unknown-keys", (), metamorphic.check_unknown_keys)
 
 
-def _spoilt_deals(offer: Offer, random: Random) -> Iterator[Script]:
-    for count in range(SPOILT_DEALS):
-        game = random_start(offer, random, plain=count % 2 == 0)
-        yield spoilt_deal(game, random.choice(list(SPOILERS)), random)
+def _illegal_deals(capabilities: Capabilities, random: Random) -> Iterator[Script]:
+    for count in range(ILLEGAL_DEALS):
+        game = random_start(capabilities, random, plain=count % 2 == 0)
+        yield with_defect(game, random.choice(DEFECTS), random)
 
 
-def _random(number: int, offer: Offer, random: Random) -> list[Script]:
-    return [random_game(random_start(offer, random, plain=number % 4 == 0), random)]
+def _random_game(number: int, capabilities: Capabilities, random: Random) -> list[Script]:
+    return [random_game(random_start(capabilities, random, plain=number % 4 == 0), random)]
 
 
-def _long(number: int, questions: int, offer: Offer, random: Random) -> list[Script]:
-    game = random_start(offer, random, plain=number == 0)
-    return [thorough_games.long_game(game, random, questions)]
+def _long_game(number: int, capabilities: Capabilities, random: Random) -> list[Script]:
+    game = random_start(capabilities, random, plain=number == 0)
+    return [sweeps.long_game(game, random, LONG_GAMES[number])]
 
 
-def _streaks(offer: Offer, random: Random) -> Iterator[Script]:
-    return thorough_games.streaks(random_start(offer, random, plain=True), random)
+def _streaks(capabilities: Capabilities, random: Random) -> Iterator[Script]:
+    return sweeps.streaks(random_start(capabilities, random, plain=True), random)
 
 
-def _of_shuffles(offer: Offer) -> Iterator[Check]:
-    yield Check("deal.legal", _of_dealing(offer), shuffles.check_legal)
-    if offer.plays:
-        yield Check("deal.keeps-the-game", ("DEAL-6",), disturbances.check_deal_keeps_game)
-    yield Check(NEW_SEED, ("DEAL-5",), shuffles.check_new_seed)
-    samples: list[tuple[str, JsonObject, list[int], int]] = [
-        ("standard", {}, [4, 5, 2, 10], 8_000),
-        ("second-table", {}, [5, 10, 2], 1_000),
-        ("uneven", {"leftovers": "dealt"}, [3, 6, 7, 8, 9], 500),
-        ("face-up", {"leftovers": "face_up"}, [3, 6, 7, 8, 9], 500),
-        ("cluedo", {"deck": "cluedo"}, [6, 3, 2, 9], 500),
-        ("orchid", {"deck": "orchid"}, [3, 6, 2, 9], 400),
-        ("master", {"deck": "master"}, [3, 9], 400),
-    ]
-    if offer.rules:
-        rules, tables = offer.rules.to_json(), usual_tables(offer.tables(offer.rules))
-        pairs = zip(samples, tables, strict=False)
-        samples = [(name, rules, [players], deals) for (name, _, _, deals), players in pairs]
+class _Sample(NamedTuple):
+    """So many deals under these rules, at the first of the tables that the program supports."""
+
+    name: str
+    rules: JsonObject
+    tables: list[int]
+    deals: int
+
+
+_SAMPLES = [
+    _Sample("standard", {}, [4, 5, 2, 10], 8_000),
+    _Sample("second-table", {}, [5, 10, 2], 1_000),
+    _Sample("uneven", {"leftovers": "dealt"}, [3, 6, 7, 8, 9], 500),
+    _Sample("face-up", {"leftovers": "face_up"}, [3, 6, 7, 8, 9], 500),
+    _Sample("cluedo", {"deck": "cluedo"}, [6, 3, 2, 9], 500),
+    _Sample("orchid", {"deck": "orchid"}, [3, 6, 2, 9], 400),
+    _Sample("master", {"deck": "master"}, [3, 9], 400),
+]
+
+
+def _dealing_checks(capabilities: Capabilities) -> Iterator[Check]:
+    yield Check("deal.legal", _deal_rules(capabilities), dealing.check_legal)
+    if capabilities.plays:
+        yield Check("deal.keeps-the-game", ("DEAL-6",), metamorphic.check_deal_keeps_game)
+    yield Check(NEW_SEED, ("DEAL-5",), dealing.check_new_seed)
+    samples = _SAMPLES
+    if own := capabilities.rules:
+        samples = [
+            sample._replace(rules=own.to_json(), tables=[players])
+            for sample, players in zip(
+                samples, usual_tables(capabilities.tables(own)), strict=False
+            )
+        ]
     for name, rules, tables, deals in samples:
-        check = partial(shuffles.check_fair, rules, tables, deals)
-        yield Check(f"deal.fair.{name}", ("DEAL-5",), check)
+        run = partial(dealing.check_fair, rules, tables, deals)
+        yield Check(f"deal.fair.{name}", ("DEAL-5",), run)

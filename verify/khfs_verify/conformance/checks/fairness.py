@@ -55,10 +55,10 @@ def bias(deck: Deck, deals: Sequence[Dealt], rate: float = FALSE_ALARM_RATE) -> 
 
 
 def is_suspicious(deck: Deck, deals: Sequence[Dealt]) -> bool:
-    """Whether the deals lean enough, though they prove nothing, to be worth many more."""
+    """Whether the deals, though they prove nothing, are uneven enough to be worth many more."""
     return any(
         statistic > freedom + _SUSPICIOUS * sqrt(2 * freedom)
-        for statistic, freedom in _leanings(deck, deals)
+        for statistic, freedom in _chi_squared(deck, deals)
     )
 
 
@@ -70,7 +70,8 @@ def _surprise(count: _Count) -> float:
 
 
 def _counts(deck: Deck, deals: Sequence[Dealt]) -> Iterator[_Count]:
-    trials, sizes = len(deals), [len(hand) for hand in deals[0].hands]
+    trials = len(deals)
+    sizes = [len(hand) for hand in deals[0].hands]
     dealt = sum(sizes)
     hidden = {card: 1 / len(kind) for kind in deck.kinds for card in kind}
     kind_of = {card: kind for kind in deck.kinds for card in kind}
@@ -87,7 +88,8 @@ def _counts(deck: Deck, deals: Sequence[Dealt]) -> Iterator[_Count]:
 
     by_seat = list(zip(*(deal.hands for deal in deals), strict=True))
     for name, kind in zip(deck.kind_names, deck.kinds, strict=True):
-        spare, of_kind = len(kind) - 1, frozenset(kind)
+        spare = len(kind) - 1
+        of_kind = frozenset(kind)
         for seat, size in enumerate(sizes):
             held = Counter(map(len, map(of_kind.intersection, by_seat[seat])))
             for n in range(size + 1):
@@ -118,7 +120,7 @@ def _repeats(deck: Deck, deals: Sequence[Dealt], limit: float) -> str | None:
 
 
 def _skew(deck: Deck, deals: Sequence[Dealt], limit: float) -> str | None:
-    for statistic, freedom in _leanings(deck, deals):
+    for statistic, freedom in _chi_squared(deck, deals):
         if statistic > freedom + 2 * sqrt(freedom * limit) + 2 * limit:
             return (
                 f"over {len(deals):,} deals, some cards favour some seats "
@@ -127,8 +129,8 @@ def _skew(deck: Deck, deals: Sequence[Dealt], limit: float) -> str | None:
     return None
 
 
-def _leanings(deck: Deck, deals: Sequence[Dealt]) -> Iterator[tuple[float, int]]:
-    """Chi-squared and its degrees of freedom, for small leanings that no single count would show.
+def _chi_squared(deck: Deck, deals: Sequence[Dealt]) -> Iterator[tuple[float, int]]:
+    """Chi-squared and its degrees of freedom, for small biases that no single count would show.
 
     A shuffle works on places in the pack, and taking out the solution shifts the cards, so the
     table is drawn up both by card and by place.

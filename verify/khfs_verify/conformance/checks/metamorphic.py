@@ -1,65 +1,77 @@
-"""What must make no difference to a game: unknown keys, and requests for a new shuffle."""
+"""Metamorphic tests: changes to the requests that must leave every reply as it was.
+
+A short game is played twice, first as it is and then transformed. If it passes the first time and
+fails the second, the transformation is to blame. There are two: an unknown key in every request,
+and a request for a new shuffle before every request (DEAL-6).
+"""
 
 from collections.abc import Callable
 
-from khfs_ref import Accuse
-from khfs_verify.conformance.checks.check import CheckContext, Complaint, Unsupported
+from khfs_ref import Accuse, Game
+from khfs_verify.conformance.checks.check import CheckContext, Unsupported, Violation
 from khfs_verify.conformance.generation.random_games import random_start
-from khfs_verify.conformance.generation.script_builder import (
-    Draft,
-    question,
-    with_card,
+from khfs_verify.conformance.protocol.program import Counterexample
+from khfs_verify.conformance.scripts import (
+    JsonObject,
+    Look,
+    Script,
+    ScriptBuilder,
+    solution_with,
     wrong_guess,
 )
-from khfs_verify.conformance.protocol.program import Difference
-from khfs_verify.conformance.scripts import JsonObject, Look
+from khfs_verify.games.generate import question
 
 _UNKNOWN = {"comment": {"any": ["value", 1, None]}}
 _GAMES = 3  # a new shuffle may happen to hide the same cards
 
 
-def check_unknown_keys(context: CheckContext) -> Difference | None:
-    def padded(request: JsonObject) -> JsonObject:
+def check_unknown_keys(context: CheckContext) -> Counterexample | None:
+    def with_unknown_key(request: JsonObject) -> JsonObject:
         action = {"action": _UNKNOWN | request["action"]} if "action" in request else {}
         return _UNKNOWN | request | action
 
-    return _despite(context, padded, None, 'an unknown key "comment" is not ignored')
+    problem = 'an unknown key "comment" is not ignored'
+    return _check_invariance(context, with_unknown_key, None, problem)
 
 
-def check_deal_keeps_game(context: CheckContext) -> Difference | None:
-    order: JsonObject = {"op": "deal"}
+def check_deal_keeps_game(context: CheckContext) -> Counterexample | None:
+    deal_request: JsonObject = {"op": "deal"}
 
     def after_a_deal(request: JsonObject) -> JsonObject:
         if request["op"] == "new":
-            order.update(rules=request["rules"], players=len(request["hands"]))
-        context.program.send(order)
+            deal_request.update(rules=request["rules"], players=len(request["hands"]))
+        context.program.send(deal_request)
         return request
 
-    if not context.offer.deals:
+    if not context.capabilities.deals:
         raise Unsupported
-    return _despite(context, after_a_deal, "DEAL-6", "a deal request changes the current game")
+    problem = "a deal request changes the current game"
+    return _check_invariance(context, after_a_deal, "DEAL-6", problem)
 
 
-def _despite(
+def _check_invariance(
     context: CheckContext,
-    disturb: Callable[[JsonObject], JsonObject],
+    transform: Callable[[JsonObject], JsonObject],
     rule: str | None,
     problem: str,
-) -> Difference | None:
-    """A game that goes wrong even undisturbed comes back as a :class:`Difference`."""
+) -> Counterexample | None:
+    """Raise if only the transformed game fails. Return the failure if the plain one does."""
+    program = context.program
     for _ in range(_GAMES):
-        game = random_start(context.offer, context.random, plain=True)
-        draft = Draft(game)
-        draft.add(question(game, 0, with_card(game, game.hands[1][0]), 1), Look(1))
-        draft.settle()
-        draft.bring_about(wrong_guess(game, 0))
-        draft.add(Look(0))
-        draft.bring_about(Accuse(1, game.solution))
-        script = draft.script(then_look=True)
-        if difference := context.program.play(script):
-            return difference
-        if difference := context.program.listen(script, disturb=disturb).difference:
-            op = context.program.last_request["op"]
-            changed = f"{problem}: the reply to {op} is not what it was"
-            raise difference.breakdown or Complaint.of(rule, changed)
+        script = _short_game(random_start(context.capabilities, context.random, plain=True))
+        if found := program.play(script):
+            return found
+        if found := program.observe(script, transform=transform).counterexample:
+            changed = f"{problem}: the reply to {program.last_request['op']} is not what it was"
+            raise found.error or Violation.of(rule, changed)
     return None
+
+
+def _short_game(game: Game) -> Script:
+    builder = ScriptBuilder(game)
+    builder.add(question(game, 0, solution_with(game, game.hands[1][0]), 1), Look(1))
+    builder.show_owed_cards()
+    builder.add_when_legal(wrong_guess(game, 0))
+    builder.add(Look(0))
+    builder.add_when_legal(Accuse(1, game.solution))
+    return builder.script(then_look=True)

@@ -1,1 +1,1 @@
-"""From a wrong reply to the shortest game that shows it, and the rule to blame."""
+"""From a failure to its report: triage, delta debugging and fault localisation."""

@@ -1,7 +1,9 @@
-"""Recognising a wrong reply as another value of an option, or as a known misreading.
+"""Diagnosis by fault models: recognising a failure as a known misreading of the rules.
 
-One short game fits many explanations. So each is tried on the fixed cases of the same chapters
-too, and is dropped if the implementation gets right what it would then get wrong.
+In goes a shrunk counterexample. A hypothesis is another value of one option, or the model with one
+of its seeded faults. It fits if, as the oracle, it accepts all the program's replies. One short
+game fits many hypotheses, so each must also fit every related fixed case that the program passes.
+Out comes the first that does. It is a likely cause, and never changes a verdict.
 """
 
 import json
@@ -13,73 +15,83 @@ from typing import NamedTuple, Self
 from khfs_ref import Action, Refused, View
 from khfs_ref.core.rules import OPTIONS
 from khfs_verify.bridge import ModelGame
-from khfs_verify.conformance.generation.case_adaptation import cases_for
-from khfs_verify.conformance.option_rules import rule_of
-from khfs_verify.conformance.protocol.oracle import Judge, Playable
-from khfs_verify.conformance.protocol.program import Difference, Heard, Program
+from khfs_verify.conformance.generation.case_adaptation import cases_for, defining_rule
+from khfs_verify.conformance.protocol.oracle import Oracle, Playable
+from khfs_verify.conformance.protocol.program import Counterexample, Observation, Program
 from khfs_verify.conformance.scripts import JsonObject, Script, rule_broken
 from khfs_verify.model.faults import FAULTS
 
 _LONGEST = 60  # steps; past this the model would be slow, and no misreading needs so many
-_NONSENSE = {"PLAY-1", "ASK-1", "ASK-4", "ACCUSE-1"}  # the model cannot play on after these
+_MALFORMED = {"PLAY-1", "ASK-1", "ASK-4", "ACCUSE-1"}  # the model cannot play such an action
 
 
 class Misreading(NamedTuple):
-    """``start`` gives the game as a program with this misreading would, or raises Refused."""
+    """``start`` gives the game that a program with this misreading would, or raises Refused."""
 
     description: str
     start: Callable[[Script], Playable]
     rule: str | None
 
-    def fits(self, heard: Heard | Difference, lacks: Collection[str]) -> bool:
-        verdict, *replies = heard.replies
+    def fits(self, run: Observation | Counterexample, lacks: Collection[str]) -> bool:
+        verdict, *replies = run.replies
         is_started = verdict is not None and verdict["ok"]
         try:
-            judge = Judge(self.start(heard.script), lacks)
+            oracle = Oracle(self.start(run.script), lacks)
         except Refused:
             return not is_started
-        pairs = zip(heard.script.steps, replies, strict=False)
-        return is_started and all(judge.agrees(judge.expect(s), r) for s, r in pairs if r)
+        pairs = zip(run.script.steps, replies, strict=False)
+        return is_started and all(
+            oracle.agrees(oracle.expect(step), reply) for step, reply in pairs if reply
+        )
 
 
 def misreading_behind(
-    found: Difference, rules_blamed: Sequence[str], program: Program
+    found: Counterexample, suspects: Sequence[str], program: Program
 ) -> Misreading | None:
-    """The other game in which the implementation would be right, if a known one fits."""
-    if found.breakdown or len(found.script.steps) > _LONGEST:
+    """A misreading that explains the failure, by preference one of a suspect rule."""
+    if found.error or len(found.script.steps) > _LONGEST:
         return None
-    offer = program.offer
-    cases = [case for case in cases_for(offer) if offer.admits(case.script)]
-    listen = cache(lambda index: program.listen(cases[index].script))
+    lacks = program.capabilities.lacks
+    cases = [c for c in cases_for(program.capabilities) if program.capabilities.admits(c.script)]
 
-    def is_borne_out(misreading: Misreading) -> bool:
-        chapters = {rule.partition("-")[0] for rule in (*rules_blamed, misreading.rule or "")}
-        related = (i for i, case in enumerate(cases) if case.covers[0].split("-")[0] in chapters)
-        return all(h.difference or misreading.fits(h, offer.lacks) for h in map(listen, related))
+    @cache
+    def observe(index: int) -> Observation:
+        return program.observe(cases[index].script)
 
-    known = sorted(
-        _known(found.script.rules, rules_blamed),
-        key=lambda each: each.rule not in (None, *rules_blamed),
+    def is_corroborated(misreading: Misreading) -> bool:
+        chapters = {_chapter(rule) for rule in (*suspects, misreading.rule) if rule}
+        runs = (observe(i) for i, case in enumerate(cases) if _chapter(case.covers[0]) in chapters)
+        return all(run.counterexample or misreading.fits(run, lacks) for run in runs)
+
+    hypotheses = sorted(
+        _hypotheses(found.script.rules, suspects),
+        key=lambda each: each.rule not in (None, *suspects),
     )
-    return next(filter(is_borne_out, (m for m in known if m.fits(found, offer.lacks))), None)
+    return next((h for h in hypotheses if h.fits(found, lacks) and is_corroborated(h)), None)
 
 
-def carries_options_over(earlier: Script, found: Difference, lacks: Collection[str]) -> bool:
-    kept = Misreading("", partial(_with_options, earlier.rules), "OPTION-1")
-    return not found.breakdown and kept.fits(found, lacks)
+def carries_options_over(earlier: Script, found: Counterexample, lacks: Collection[str]) -> bool:
+    """Whether the failure is explained by the options of an earlier game staying in force."""
+    misreading = Misreading("", partial(_with_options, earlier.rules), "OPTION-1")
+    return not found.error and misreading.fits(found, lacks)
 
 
-def _known(rules: JsonObject, blamed: Sequence[str]) -> Iterator[Misreading]:
+def _chapter(rule: str) -> str:
+    return rule.partition("-")[0]
+
+
+def _hypotheses(rules: JsonObject, suspects: Sequence[str]) -> Iterator[Misreading]:
     for option, values in OPTIONS.items():
         is_set = rules.get(option, values[0]) != values[0]
         for value in values:
             description = f"it plays as if {option} were {json.dumps(value)}"
-            # A value that is not in force is no rule to break, unless its rule has both sides.
-            rule = rule_of(option, rules[option] if is_set else value)
             start = partial(_with_options, {option: value})
-            yield Misreading(description, start, rule if is_set or rule in blamed else None)
+            # The rule of a value that is not in force is broken only if it has both sides, and
+            # then it is a suspect already.
+            rule = defining_rule(option, rules[option] if is_set else value)
+            yield Misreading(description, start, rule if is_set or rule in suspects else None)
     for fault in FAULTS.values():
-        yield Misreading(fault.description, partial(_MisreadGame, fault.id), fault.rule)
+        yield Misreading(fault.description, partial(_FaultyGame, fault.id), fault.rule)
 
 
 def _with_options(options: JsonObject, script: Script) -> Playable:
@@ -88,13 +100,15 @@ def _with_options(options: JsonObject, script: Script) -> Playable:
     return replace(script, rules=script.rules | options).start()
 
 
-class _MisreadGame:
-    """The model with a fault, played as the reference game is."""
+class _FaultyGame:
+    """The model with a fault, behind the reference game's interface. It changes in place."""
 
     def __init__(self, fault: str, script: Script) -> None:
-        self._start = start = script.start()
-        deal = start.rules, script.solution, script.hands
-        self._game = ModelGame(*deal, fault, face_up=start.face_up)
+        start = script.start()
+        self._start = start
+        self._game = ModelGame(
+            start.rules, script.solution, script.hands, fault, face_up=start.face_up
+        )
 
     @property
     def phase(self) -> str:
@@ -110,6 +124,6 @@ class _MisreadGame:
     def apply(self, action: Action) -> Self:
         if broken := self._game.broken_rules(action):
             raise Refused(broken[0], "")
-        if rule_broken(self._start, action) not in _NONSENSE:
+        if rule_broken(self._start, action) not in _MALFORMED:
             self._game.play(action)
         return self

@@ -1,104 +1,39 @@
-"""Ways to leave a run of steps out of a game, and to mend what follows.
+"""Delta debugging of failures: from a failure in a long run to a short game that shows it.
 
-Making a failing game as short and as plain as it can be while it still fails in the same way.
+In go a counterexample or a leak, and the program. Out comes a smaller one with the same symptom,
+and the earlier games of the same process that it needs, if any. This module proposes the
+candidates, and the minimiser of ``games.shrink`` does the search. Each candidate is played on the
+program and judged by the oracle, so the result is a real failure. It is a local minimum, unless the
+budget of requests ran out first.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, pairwise
-from typing import TypeVar
+from itertools import chain, islice
+from typing import NamedTuple
 
-from khfs_ref import Accuse, Action, Ask, Game, Show
+from khfs_ref import Accuse, Ask, Game, Show
 from khfs_verify.conformance.checks.noninterference import Leak, Twins, find_leak
-from khfs_verify.conformance.diagnosis.blame import blame
-from khfs_verify.conformance.diagnosis.contrasts import plainer
-from khfs_verify.conformance.generation.script_builder import Draft, question
+from khfs_verify.conformance.diagnosis.localisation import (
+    simpler_actions,
+    suspect_rules,
+    with_dependencies,
+)
 from khfs_verify.conformance.protocol.oracle import is_same
-from khfs_verify.conformance.protocol.program import Difference, Program
-from khfs_verify.conformance.scripts import Look, Script, attempt, seat_of
+from khfs_verify.conformance.protocol.program import Counterexample, PlayedGame, Program
+from khfs_verify.conformance.scripts import Look, Script, ScriptBuilder, rule_broken, seat_of
+from khfs_verify.games.shrink import SHORT, deletions, minimise, reassigned
 
-T = TypeVar("T")
-Cut = Callable[[Script], Script]  # which can be made in both of two twin games
-SHORT = 24  # steps, up to which it is cheap to try everything
-_STEPS_TO_MEND = 30_000  # in all, which allows every chunk of a game of a hundred
+Replay = Callable[[Script], Counterexample | None]
+Edit = Callable[[Script], Script]  # a function, so that the same edit can be made in both twins
+History = Sequence[PlayedGame]
 
-
-def without_chunks(items: Sequence[T]) -> Iterator[list[T]]:
-    """``items`` less a run of them, the longest runs first: every run, if they are few."""
-    size, is_short = len(items), len(items) <= SHORT
-    while size:
-        for start in range(0, len(items) - size + 1, 1 if is_short else size):
-            yield [*items[:start], *items[start + size :]]
-        size = size - 1 if is_short or size <= 2 else (size + 1) // 2
-
-
-def cuts(script: Script) -> Iterator[Cut]:
-    """Cuts that keep the last step.
-
-    In a long game only some runs are tried with the rest mended, and then every run that needs no
-    mending, since play stands after it as it stood before.
-    """
-    games, steps = script.games(), script.steps
-    legal = [old is not new for old, new in pairwise(games)]
-    *earlier, last = range(len(legal))
-    is_short = len(legal) <= SHORT
-    yield partial(_keeping, [*filter(legal.__getitem__, earlier), last])
-    yield partial(_keeping, [*(i for i in earlier if not isinstance(steps[i], Look)), last])
-    for kept in islice(without_chunks(earlier), _STEPS_TO_MEND // len(steps)):
-        if is_short:
-            yield partial(_keeping, [*kept, last])
-            yield partial(_mended, [*kept, last], legal, False)
-        yield partial(_mended, [*kept, last], legal, True)
-    standings = [_standing(game) for game in games]
-    for size in () if is_short else range(last, 0, -1):
-        for start in range(last - size + 1):
-            is_as_last = start and steps[start - 1] == steps[start + size - 1]  # the same is left
-            if standings[start] == standings[start + size] and not is_as_last:
-                yield partial(_keeping, [*range(start), *range(start + size, last + 1)])
-
-
-def reseated(script: Script, legal: Sequence[bool]) -> Script:
-    """Each step that should be legal is given to a seat that may now take it, or else left out."""
-    draft = Draft(script.start())
-    for step, is_due in zip(script.steps, legal, strict=True):
-        if isinstance(step, Look) or not is_due or attempt(draft.game, step) is not draft.game:
-            draft.add(step)
-        elif isinstance(step, Ask | Accuse):
-            draft.settle()
-            draft.add(*_by_another(draft.game, step))
-    return script.with_steps(draft.steps)
-
-
-def _by_another(game: Game, action: Ask | Accuse) -> list[Action]:
-    seats = game.askers if isinstance(action, Ask) else game.accusers
-    if action.player in seats:
-        return [action]
-    if isinstance(action, Ask):
-        return [question(game, seat, action.cards, action.to) for seat in seats[:1]]
-    return [replace(action, player=seat) for seat in seats[:1]]
-
-
-def _keeping(indices: list[int], script: Script) -> Script:
-    return script.with_steps(script.steps[index] for index in indices)
-
-
-def _mended(indices: list[int], legal: list[bool], may_turn: bool, script: Script) -> Script:
-    """With the table turned, if it may be, so that seat 0 begins."""
-    script, legal = _keeping(indices, script), [legal[index] for index in indices]
-    steps = zip(script.steps, legal, strict=True)
-    first = next((s.player for s, is_due in steps if is_due and isinstance(s, Ask | Accuse)), 0)
-    return reseated(script.turned(first) if may_turn and first else script, legal)
-
-
-def _standing(game: Game) -> object:
-    return game.to_act, game.out, game.askers, game.phase == "show" and game.legal_actions()
-
-
-Replay = Callable[[Script], Difference | None]
-_OF_PLAY = (("phase",), ("to_act",), ("out",))
-# The parts of a view that a refusal follows from. The others follow from the action alone.
-_GROUNDS = {
+_HANG_SECONDS = 0.3  # the timeout while a hang is shrunk, since most tries wait for all of it
+_STEPS_TO_REPAIR = 30_000  # in one pass, which allows every deletion in a game of a hundred
+_CONTROL_STATE = (("phase",), ("to_act",), ("out",))
+# The keys of a view from which each refusal follows. Other refusals follow from the action alone.
+_KEYS_BEHIND_REFUSAL = {
     **dict.fromkeys(("PLAY-2", "ASK-3", "ACCUSE-3"), ("phase",)),
     **dict.fromkeys(("TURN-2", "TURN-3", "SHOW-1", "ACCUSE-5"), ("phase", "to_act")),
     **dict.fromkeys(("TURN-1", "ACCUSE-4"), ("out",)),
@@ -106,149 +41,294 @@ _GROUNDS = {
 }
 
 
-def shrink(difference: Difference, program: Program, replay: Replay) -> Difference:
-    """Alternate between looking for an earlier sign of the fault and cutting the game down."""
-    steps = difference.script.steps
+class Reproduction(NamedTuple):
+    """A counterexample that fails in a new process, once the ``earlier`` games have been played.
+
+    If it ``is_flaky``, it could not be made to fail again, and is as it was found.
+    """
+
+    counterexample: Counterexample
+    earlier: History = ()
+    is_flaky: bool = False
+
+
+def reproduce(program: Program, found: Counterexample, history: History) -> Reproduction:
+    """Shrink a failure that came after the games in ``history``. This restarts ``program``."""
+    timeout = program.timeout
+    if found.outcome == "timeout":
+        program.timeout = min(timeout, _HANG_SECONDS)
+    in_new_process = partial(_play_in_new_process, program, ())
+    alone = in_new_process(found.script)
+    if alone is None:
+        return _reproduce_with_history(program, found, history)
+    # One process for all the tries is far quicker, but only a new one is conclusive.
+    script = _shrink(alone, program, program.play).script
+    program.timeout = timeout
+    shrunk = in_new_process(script) or _shrink(found, program, in_new_process)
+    if shrunk.outcome != "timeout":
+        shrunk = with_dependencies(shrunk, program)
+    return Reproduction(shrunk)
+
+
+def _reproduce_with_history(
+    program: Program, found: Counterexample, history: History
+) -> Reproduction:
+    def if_still_failing(_best: History, games: History) -> History | None:
+        return games if games and _play_in_new_process(program, games, found.script) else None
+
+    suffixes = (history[-count:] for count in (1, 8, len(history)))
+    earlier = next((s for s in suffixes if _play_in_new_process(program, s, found.script)), ())
+    if not earlier:
+        return Reproduction(found, is_flaky=True)
+    earlier = minimise(earlier, deletions, if_still_failing, give_up=program.is_over_budget)
+    found = _shrink(found, program, partial(_play_in_new_process, program, earlier))
+    if len(earlier) == 1:
+        earlier = minimise(earlier, _shortened, if_still_failing, give_up=program.is_over_budget)
+    return Reproduction(found, earlier)
+
+
+def _play_in_new_process(
+    program: Program, earlier: History, script: Script
+) -> Counterexample | None:
+    program.stop()
+    for game in earlier:
+        program.play(game.script)
+    return program.play(script)
+
+
+def _shortened(earlier: History) -> Iterable[History]:
+    ((case, script),) = earlier
+    return ([PlayedGame(case, script.with_steps(steps))] for steps in deletions(script.steps))
+
+
+def _shrink(found: Counterexample, program: Program, replay: Replay) -> Counterexample:
+    """Alternate between minimising the game and looking for an earlier sign of the fault.
+
+    A wrong state may go unnoticed for several actions. Its first sign best points at the rule.
+    """
+    steps = found.script.steps
     if len(steps) > SHORT and isinstance(steps[-1], Look):
-        difference = _earlier(difference, replay, [steps[-1]], since=0) or difference
+        found = _earlier_sign(found, replay, _with_looks(found.script, [steps[-1]])) or found
     while True:
-        difference = _cut_down(difference, program, replay)
-        script = difference.script
-        if not script.steps or program.is_spent or _knows_better(difference, program):
-            return difference
-        if not (earlier := _earlier(difference, replay, script.all_looks, since=-SHORT)):
-            return difference
-        difference = earlier
+        found = _minimal(found, program, replay)
+        script = found.script
+        if not script.steps or program.is_over_budget() or _is_only_a_missing_guard(found, program):
+            return found
+        earlier = _earlier_sign(found, replay, _with_looks(script, script.all_looks, since=-SHORT))
+        if earlier is None:
+            return found
+        found = earlier
 
 
-def _knows_better(found: Difference, program: Program) -> bool:
-    """Whether it misses a refusal although its view has all that the refusal follows from."""
-    if "rule" not in found.expected or "views" in program.offer.lacks:
+def _is_only_a_missing_guard(found: Counterexample, program: Program) -> bool:
+    """Whether it misses a refusal although its wrong view is right in all that decides that."""
+    if not found.expected_refusal or "views" in program.capabilities.lacks:
         return False
-    script, keys = found.script, _GROUNDS.get(found.expected["rule"], ())
-    viewer = seat_of(script.steps[-1]) if "hand" in keys else 0
-    looked = program.play(script.with_steps([*script.steps[:-1], Look(viewer)]))
-    if looked is None or not (looked.mismatch and "phase" in looked.expected):
+    *before, last = found.script.steps
+    keys = _KEYS_BEHIND_REFUSAL.get(found.expected_refusal, ())
+    viewer = seat_of(last) if "hand" in keys else 0
+    looked = program.play(found.script.with_steps([*before, Look(viewer)]))
+    if not (looked and looked.mismatch and looked.is_at_a_view):
         return False
     view = looked.replies[-1] or {}
     return all(is_same(key, looked.expected[key], view.get(key)) for key in keys)
 
 
-def _earlier(found: Difference, replay: Replay, looks: list[Look], since: int) -> Difference | None:
-    earlier = replay(_watched(found.script, looks, since))
-    if earlier is None or _moment(earlier) >= _moment(found):
+def _earlier_sign(found: Counterexample, replay: Replay, watched: Script) -> Counterexample | None:
+    """A failure of ``watched`` that comes before ``found`` and could have caused it."""
+    earlier = replay(watched)
+    if earlier is None or _time_of(earlier) >= _time_of(found):
         return None
-    # What an event shows or hides, or a hand shown wrongly from the start, causes no verdict.
+    if isinstance(found.script.steps[-1], Look):
+        return earlier
+    # A wrong verdict is not caused by what an event shows or hides, or by how the deal is shown.
     path = earlier.mismatch.path if earlier.mismatch else ()
-    is_aside = len(path) > 2 or not (earlier.script.actions or path in _OF_PLAY)
-    return None if is_aside and not isinstance(found.script.steps[-1], Look) else earlier
+    is_within_an_event = len(path) > 2
+    is_of_the_deal = not earlier.script.actions and path not in _CONTROL_STATE
+    return None if is_within_an_event or is_of_the_deal else earlier
 
 
-def _watched(script: Script, looks: list[Look], since: int = 0) -> Script:
-    early, late = script.actions[:since], script.actions[since:]
-    return script.with_steps([*early, *looks, *(step for act in late for step in (act, *looks))])
+def _with_looks(script: Script, looks: list[Look], since: int = 0) -> Script:
+    """The script's actions, with the looks at every moment from action number ``since``."""
+    actions = script.actions
+    watched = (step for action in actions[since:] for step in (action, *looks))
+    return script.with_steps([*actions[:since], *looks, *watched])
 
 
-def _moment(difference: Difference) -> tuple[int, bool]:
-    steps = difference.script.steps
-    return len(difference.script.actions), bool(steps) and isinstance(steps[-1], Look)
+def _time_of(found: Counterexample) -> tuple[int, bool]:
+    steps = found.script.steps
+    return len(found.script.actions), bool(steps) and isinstance(steps[-1], Look)
 
 
-def _cut_down(best: Difference, program: Program, replay: Replay) -> Difference:
-    tried: set[object] = set()
-    while True:
-        weight, rule = _weight(best.script), blame(best)[0]
-        for candidate in _candidates(best.script):
-            if program.is_spent:
-                return best
-            key = len(candidate.rules), candidate.solution, candidate.hands, candidate.steps
-            if key in tried or not program.offer.admits(candidate):
-                continue
-            tried.add(key)
-            is_shorter = len(candidate.steps) < len(best.script.steps)
-            found = replay(candidate) if is_shorter or _weight(candidate) < weight else None
-            is_alike = found and (found.symptom == best.symptom or _is_of(found, best, rule))
-            if found and is_alike and _weight(found.script) < weight:
-                best = found
-                break
-        else:
-            return best
+def _minimal(found: Counterexample, program: Program, replay: Replay) -> Counterexample:
+    def candidates(best: Counterexample) -> Iterator[Script]:
+        return filter(program.capabilities.admits, _simplifications(best.script))
+
+    def test(best: Counterexample, script: Script) -> Counterexample | None:
+        if len(script.steps) >= len(best.script.steps) and _size(script) >= _size(best.script):
+            return None
+        new = replay(script)
+        is_better = new and _is_same_fault(new, best) and _size(new.script) < _size(best.script)
+        return new if is_better else None
+
+    def key(script: Script) -> tuple[object, ...]:
+        return len(script.rules), script.solution, script.hands, script.steps
+
+    return minimise(found, candidates, test, key=key, give_up=program.is_over_budget)
 
 
-def _is_of(found: Difference, best: Difference, rule: str) -> bool:
-    """One fault can show in another part of a view."""
-    is_same_kind = (found.outcome, found.aspect) == (best.outcome, best.aspect)
-    return is_same_kind and rule != "PLAY-3" and blame(found)[0] == rule
+def _is_same_fault(new: Counterexample, best: Counterexample) -> bool:
+    """Whether it has the same symptom, or another that points at the same rule."""
+    if new.symptom == best.symptom:
+        return True
+    rule = suspect_rules(best)[0]
+    return new.kind == best.kind and rule != "PLAY-3" and suspect_rules(new)[0] == rule
 
 
-def _weight(script: Script) -> tuple[int, ...]:
-    plain, asked = _in_order(script), set[str]()
-    oddities = (script.solution != plain.solution) + (script.hands != plain.hands)
+def _size(script: Script) -> tuple[int, ...]:
+    """The order in which scripts shrink: fewer actions, steps, options, and unusual details."""
+    return len(script.actions), len(script.steps), len(script.rules), _unusual_details(script)
+
+
+def _unusual_details(script: Script) -> int:
+    """How many details a reader, or ``localisation``, might wrongly take for the cause."""
+    in_order = _with_sorted_deal(script)
+    details = [script.solution != in_order.solution, script.hands != in_order.hands]
+    asked: set[str] = set()
     for action in script.actions:
-        if not isinstance(action, Show) and 0 <= action.player < len(script.hands):
-            oddities += action.cards != script.start().rules.deck.sorted(action.cards)
-            oddities += len({*script.hands[action.player], *script.face_up} & {*action.cards})
-            if isinstance(action, Ask):
-                oddities += len(asked.intersection(action.cards)) + (action.to is not None)
-                asked.update(action.cards)
-    return len(script.actions), len(script.steps), len(script.rules), oddities
+        if isinstance(action, Show) or not 0 <= action.player < len(script.hands):
+            continue
+        named = set(action.cards)
+        details.append(action.cards != script.start().rules.deck.sorted(action.cards))
+        details += [card in (*script.hands[action.player], *script.face_up) for card in named]
+        if isinstance(action, Ask):
+            details += [card in asked for card in named]
+            details.append(action.to is not None)
+            asked |= named
+    return details.count(True)
 
 
-def _in_order(script: Script) -> Script:
+def _with_sorted_deal(script: Script) -> Script:
     return script if script.rule_broken_by_deal else Script.of(script.start())
 
 
-def _candidates(script: Script) -> Iterator[Script]:
-    if script.steps:
-        if len(script.steps) > SHORT:  # a question that lapses needs no show
-            yield _lapsing(script)
-        yield from (cut(script) for cut in cuts(script))
-    if 0 < len(script.steps) <= SHORT:
-        games, steps = script.games(), script.steps
-        legal = [old is not new for old, new in pairwise(games)]
-        for index, step in enumerate(steps):
-            for other in plainer(games[index], step):
-                changed = script.with_steps([*steps[:index], other, *steps[index + 1 :]])
-                yield from (changed, reseated(changed, legal))
+def _simplifications(script: Script) -> Iterator[Script]:
+    """The candidates, the boldest first: fewer steps, simpler actions, fewer options."""
+    steps = script.steps
+    if len(steps) > SHORT:
+        yield _with_lapses(script)
+    if steps:
+        yield from (edit(script) for edit in _deleting_edits(script))
+    if 0 < len(steps) <= SHORT:
+        legal = script.legal_steps()
+        for index, (step, game) in enumerate(zip(steps, script.games(), strict=False)):
+            for simpler in simpler_actions(game, step):
+                changed = script.with_steps([*steps[:index], simpler, *steps[index + 1 :]])
+                yield changed
+                yield _repaired(changed, legal)
     for option in script.rules:
         fewer = replace(script, rules={k: v for k, v in script.rules.items() if k != option})
         if fewer.rule_broken_by_deal == script.rule_broken_by_deal:
             yield fewer
-    yield script.with_steps(replace(s, to=None) if isinstance(s, Ask) else s for s in script.steps)
-    yield replace(script, solution=_in_order(script).solution)
-    yield replace(script, hands=_in_order(script).hands)
+    yield script.with_steps(replace(s, to=None) if isinstance(s, Ask) else s for s in steps)
+    yield replace(script, solution=_with_sorted_deal(script).solution)
+    yield replace(script, hands=_with_sorted_deal(script).hands)
 
 
-def _lapsing(script: Script) -> Script:
+def _with_lapses(script: Script) -> Script:
+    """The script with every question before the last step made to lapse, which saves the shows."""
     *steps, last = script.steps
     lapses = [replace(s, cards=script.solution) if isinstance(s, Ask) else s for s in steps]
     return script.with_steps([*(step for step in lapses if not isinstance(step, Show)), last])
 
 
+def _deleting_edits(script: Script) -> Iterator[Edit]:
+    """Edits that delete steps, though never the last, which is the one that fails."""
+    steps = script.steps
+    legal = script.legal_steps()
+    *earlier, last = range(len(steps))
+    is_short = len(steps) <= SHORT
+    yield partial(_keeping, [*(i for i in earlier if legal[i]), last])
+    yield partial(_keeping, [*(i for i in earlier if not isinstance(steps[i], Look)), last])
+    for kept in islice(deletions(earlier), _STEPS_TO_REPAIR // len(steps)):
+        if is_short:
+            yield partial(_keeping, [*kept, last])
+            yield partial(_keeping_repaired, [*kept, last], legal, rotate=False)
+        yield partial(_keeping_repaired, [*kept, last], legal, rotate=True)
+    if is_short:
+        return
+    # A long game has lost only some runs so far. Now try each that ends in the control state in
+    # which it began, and so needs no repair.
+    states = [_control_state(game) for game in script.games()]
+    for size in range(last, 0, -1):
+        for start in range(last - size + 1):
+            repeats_last_try = start > 0 and steps[start - 1] == steps[start + size - 1]
+            if states[start] == states[start + size] and not repeats_last_try:
+                yield partial(_keeping, [*range(start), *range(start + size, last + 1)])
+
+
+def _control_state(game: Game) -> object:
+    owed = game.legal_actions() if game.phase == "show" else None
+    return game.to_act, game.out, game.askers, owed
+
+
+def _keeping(indices: list[int], script: Script) -> Script:
+    return script.with_steps(script.steps[index] for index in indices)
+
+
+def _keeping_repaired(
+    indices: list[int], legal: list[bool], script: Script, *, rotate: bool
+) -> Script:
+    """With ``rotate``, the seats are first renumbered so that the one to begin is seat 0."""
+    script = _keeping(indices, script)
+    legal = [legal[index] for index in indices]
+    legal_steps = (step for step, is_legal in zip(script.steps, legal, strict=True) if is_legal)
+    first = next((step.player for step in legal_steps if isinstance(step, Ask | Accuse)), 0)
+    return _repaired(script.rotated(first) if rotate and first else script, legal)
+
+
+def _repaired(script: Script, legal: Sequence[bool]) -> Script:
+    """The script with each step that should be ``legal`` made so, or else left out.
+
+    Looks and illegal actions stay as they are, since the fault may need them.
+    """
+    builder = ScriptBuilder(script.start())
+    for step, should_be_legal in zip(script.steps, legal, strict=True):
+        if isinstance(step, Look) or not should_be_legal or not rule_broken(builder.game, step):
+            builder.add(step)
+        elif not isinstance(step, Show):
+            builder.show_owed_cards()
+            if action := reassigned(builder.game, step):
+                builder.add(action)
+    return script.with_steps(builder.steps)
+
+
 def shrink_leak(found: Leak, program: Program) -> Leak:
-    """The tries are hardly confirmed, for speed. The last one is in full."""
-    leak, tried = found, set[object]()
-    while shorter := next(filter(None, _shorter_leaks(leak, program, tried)), None):
-        leak = shorter
-    confirmed = find_leak(program, leak.twins)
+    """Shrink both twins by the same edits. Only the result gets all the reruns that confirm it."""
+
+    def candidates(best: Leak) -> Iterator[tuple[Script, Edit]]:
+        one = best.twins.one
+        last = one.steps[-1]
+        edits: Iterable[Edit] = _deleting_edits(one)
+        if isinstance(last, Look):  # the leak may show at an earlier moment
+            edits = chain([partial(_with_looks, looks=[last])], edits)
+        edited = ((edit(one), edit) for edit in edits)
+        return ((script, edit) for script, edit in edited if script.steps)
+
+    def test(best: Leak, candidate: tuple[Script, Edit]) -> Leak | None:
+        one, edit = candidate
+        twins = Twins(seat_of(one.steps[-1]), one, edit(best.twins.other))
+        if not twins.look_alike(program.capabilities.lacks):
+            return None
+        new = find_leak(program, twins, [best.key])
+        return new if isinstance(new, Leak) and length(new) < length(best) else None
+
+    def length(leak: Leak) -> tuple[int, int]:
+        return len(leak.twins.one.actions), len(leak.twins.one.steps)
+
+    def key(candidate: tuple[Script, Edit]) -> tuple[object, ...]:
+        return candidate[0].hands, candidate[0].steps
+
+    shrunk = minimise(found, candidates, test, key=key, give_up=program.is_over_budget)
+    confirmed = find_leak(program, shrunk.twins)
     return confirmed if isinstance(confirmed, Leak) else found
-
-
-def _shorter_leaks(leak: Leak, program: Program, tried: set[object]) -> Iterator[Leak]:
-    def size(script: Script) -> tuple[int, int]:
-        return len(script.actions), len(script.steps)
-
-    one, other, last = leak.twins.one, leak.twins.other, leak.twins.one.steps[-1]
-    edits = [lambda script: _watched(script, [last])] if isinstance(last, Look) else []
-    for edit in chain(edits, cuts(one)):
-        if program.is_spent:
-            return
-        edited = edit(one)
-        if not edited.steps or (edited.hands, edited.steps) in tried:
-            continue
-        tried.add((edited.hands, edited.steps))
-        twins = Twins(seat_of(edited.steps[-1]), edited, edit(other))
-        if twins.look_alike(program.offer.lacks):
-            found = find_leak(program, twins, [leak.key])
-            if isinstance(found, Leak) and size(found.twins.one) < size(one):
-                yield found

@@ -1,1 +1,1 @@
-"""The generation package."""
+"""Test generation: the scripts that are not stored as they are in ``spec/cases``."""

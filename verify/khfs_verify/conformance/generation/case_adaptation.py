@@ -1,191 +1,277 @@
-"""The fixed cases, carried over to the one rule set that a program plays.
+"""Case adaptation: the fixed cases, rewritten for a program that plays only one rule set.
 
-Each card that a case names gets a counterpart that lies in the same place, and questions are let
-lapse wherever the new rules need that to give a seat its turn. The replies are the reference's.
+In go that rule set and the program's tables, and out come cases under the same names. Each card
+that a case names gets a counterpart in the new deck, which lies in the same place. Questions that
+lapse are inserted wherever the new turn order needs them. A case is dropped if an option changes
+the rule that it is for, or if its last action or its refusal cannot be kept.
+
+An adapted case stores no replies: the reference engine gives them. So a poor adaptation can make a
+case weaker, but cannot make a correct program fail.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from random import Random
+from typing import NamedTuple
 
 from khfs_ref import Action, Ask, Game, Rules, Show, deal
-from khfs_verify.conformance.cases import Case, fixed_cases, plainest_first
-from khfs_verify.conformance.generation.illegal_deals import SPOILERS, spoilt_deal
-from khfs_verify.conformance.generation.random_games import scrambled
-from khfs_verify.conformance.generation.script_builder import (
+from khfs_verify.conformance.cases import Case, fixed_cases, simplest_first
+from khfs_verify.conformance.generation.illegal_deals import DEFECTS, with_defect
+from khfs_verify.conformance.generation.random_games import with_piles_shuffled
+from khfs_verify.conformance.protocol.capabilities import Capabilities
+from khfs_verify.conformance.scripts import (
     FACE_UP,
-    Draft,
+    Look,
+    Script,
+    ScriptBuilder,
     dealt_with,
-    question,
+    renumbered,
+    rule_broken,
+    seat_of,
     wrong_guess,
 )
-from khfs_verify.conformance.option_rules import is_lifted, rules_changed_by
-from khfs_verify.conformance.protocol.capabilities import Offer
-from khfs_verify.conformance.scripts import Look, Script, renumbered, rule_broken, seat_of
+from khfs_verify.games.generate import question
 
-# A case of these rules is about its very deal, which does not carry over.
-_OF_THE_DEAL = ("OPTION-1", "DECK-2", "TABLE-1", "DEAL-1", "DEAL-2", "DEAL-3", "DEAL-4", "DEAL-7")
-_OF_CARDS_NAMED = ("ASK-1", "ASK-4", "ACCUSE-1")
+
+class OptionEffect(NamedTuple):
+    """The rules that name a value of an option, first the one that defines it.
+
+    ``lifts`` are those of them that the value puts out of force.
+    """
+
+    rules: tuple[str, ...]
+    lifts: tuple[str, ...] = ()
+
+
+# A test holds this table to the words of the rule book.
+OPTION_EFFECTS: dict[tuple[str, object], OptionEffect] = {
+    ("leftovers", "none"): OptionEffect(("DEAL-3",)),
+    ("leftovers", "dealt"): OptionEffect(("DEAL-4", "DEAL-3"), lifts=("DEAL-3",)),
+    ("leftovers", "face_up"): OptionEffect(("DEAL-7",)),
+    ("turns", "free"): OptionEffect(
+        ("TURN-4", "TURN-2", "TURN-3", "ACCUSE-8"), lifts=("TURN-2", "TURN-3")
+    ),
+    ("turns", "after_shower"): OptionEffect(("TURN-5",)),
+    ("out_players_ask", True): OptionEffect(("TURN-1",)),
+    ("accusers", "asker"): OptionEffect(("ACCUSE-5",)),
+    ("accusers", "turn"): OptionEffect(("ACCUSE-8", "ACCUSE-2", "ACCUSE-5"), lifts=("ACCUSE-2",)),
+    ("wrong_guess", "announced"): OptionEffect(("VIEW-4",)),
+    ("last_player", "wins"): OptionEffect(("END-2",)),
+    ("answers", "all"): OptionEffect(("ANSWER-5",)),
+    ("answers", "chosen"): OptionEffect(("ASK-4", "ANSWER-6", "ANSWER-1"), lifts=("ANSWER-1",)),
+    ("shown_to", "everyone"): OptionEffect(("VIEW-8", "VIEW-3")),
+    ("out_hand", "revealed"): OptionEffect(("VIEW-9",)),
+}
+# A case for one of these is about its exact deal, so new deals are made in its place.
+_DEAL_RULES = ("OPTION-1", "DECK-2", "TABLE-1", "DEAL-1", "DEAL-2", "DEAL-3", "DEAL-4", "DEAL-7")
+_WELL_FORMEDNESS_RULES = ("ASK-1", "ASK-4", "ACCUSE-1")
 LEGAL_DEALS = ("table-1.seats", "deal-2.any-order")
 
 
-def cases_for(offer: Offer) -> Sequence[Case]:
-    if offer.rules is None:
+def cases_for(capabilities: Capabilities) -> Sequence[Case]:
+    """The fixed cases: as they are for a program that takes options, and otherwise adapted."""
+    rules = capabilities.rules
+    if rules is None:
         return fixed_cases()
-    return _recast_cases(offer.rules, tuple(offer.tables(offer.rules)))
+    return _adapted_cases(rules, tuple(capabilities.tables(rules)))
 
 
 def usual_tables(tables: Sequence[int]) -> list[int]:
-    """The two that are nearest to the four and five seats of the fixed cases."""
+    """The two tables that are nearest to the four and five seats of the fixed cases."""
     return sorted(sorted(tables, key=lambda players: abs(players - 4.5))[:2])
 
 
+def defining_rule(option: str, value: object) -> str:
+    """The rule that says what a value of an option means, or else the rule about all options."""
+    if option == "deck":
+        return "DECK-2"
+    rules = _effect(option, value).rules
+    return rules[0] if rules else "OPTION-1"
+
+
+def _effect(option: str, value: object) -> OptionEffect:
+    """The effect of a value. A deck has none, nor has an unknown value, which may be any JSON."""
+    is_named = isinstance(value, str | bool) and (option, value) in OPTION_EFFECTS
+    return OPTION_EFFECTS[option, value] if is_named else OptionEffect(())
+
+
 @lru_cache(maxsize=4)
-def _recast_cases(rules: Rules, tables: tuple[int, ...]) -> Sequence[Case]:
-    options, by_name = rules.to_json(), dict[str, list[Case]]()
-    cases = {case.id: case for case in _deals(rules, tables)}
+def _adapted_cases(rules: Rules, tables: tuple[int, ...]) -> Sequence[Case]:
+    cases = {case.id: case for case in _deal_cases(rules, tables)}
+    options = rules.to_json()
+    sources: dict[str, list[Case]] = {}
     for case in fixed_cases():
         has_table = len(case.script.hands) in tables or not case.replies[0]["ok"]
         if has_table and case.script.rules == options:
             cases[case.id] = case
         if _carries_over(case, rules):
-            by_name.setdefault(case.name, []).append(case)
-    for name, sources in by_name.items():
+            sources.setdefault(case.name, []).append(case)
+    for name, variants in sources.items():
         for players in usual_tables(tables):
-            nearest = min(sources, key=lambda case: abs(len(case.script.hands) - players))
-            if f"{name}.{players}" not in cases and (new := _recast(nearest, rules, players)):
-                cases[new.id] = new
-    return plainest_first(cases.values())
+            if f"{name}.{players}" not in cases:
+                nearest = min(variants, key=lambda case: abs(len(case.script.hands) - players))
+                if adapted := _adapted(nearest, rules, players):
+                    cases[adapted.id] = adapted
+    return simplest_first(cases.values())
 
 
 def _carries_over(case: Case, rules: Rules) -> bool:
-    """Whether the options that it sets are in force, and no other one changes what it shows."""
-    main, needed, options = case.covers[0], case.script.rules, rules.to_json()
-    if main in _OF_THE_DEAL or not case.replies[0]["ok"]:
+    """Whether the options that the case sets are in force, and no other one changes its point."""
+    rule = case.covers[0]
+    options = rules.to_json()
+    if rule in _DEAL_RULES or not case.replies[0]["ok"]:
         return False
-    if main == "DECK-1" and "deck" in options:
+    if rule == "DECK-1" and "deck" in options:
         return False
-    if needed:
-        return all(options.get(option) == value for option, value in needed.items())
-    if main in rules_changed_by(options):  # what was allowed may be so still
-        is_refused = any(reply.get("rule") == main for reply in case.replies)
-        return not (is_refused or is_lifted(main, options) or main.startswith("VIEW-"))
-    return True
+    if case.script.rules:
+        return all(options.get(option) == value for option, value in case.script.rules.items())
+    effects = [_effect(option, value) for option, value in options.items()]
+    if not any(rule in effect.rules for effect in effects):
+        return True
+    # An option changes the rule. Only a case of something that it allows may still apply.
+    is_refused = any(reply.get("rule") == rule for reply in case.replies)
+    is_lifted = any(rule in effect.lifts for effect in effects)
+    return not (is_refused or is_lifted or rule.startswith("VIEW-"))
 
 
-def _deals(rules: Rules, tables: Sequence[int]) -> Iterator[Case]:
+def _deal_cases(rules: Rules, tables: Sequence[int]) -> Iterator[Case]:
     seats, any_order = LEGAL_DEALS
     for players in tables:
         game = deal(players, rules, seed=players)
-        script = Script.of(game, Script.of(game).all_looks)
+        script = ScriptBuilder(game).script(then_look=True)
         yield Case(f"{seats}.{players}", "This table has a deal.", ("TABLE-1",), script)
         if players not in usual_tables(tables):
             continue
-        script = scrambled(replace(script, hands=script.hands[::-1]), Random(players))
+        script = with_piles_shuffled(replace(script, hands=script.hands[::-1]), Random(players))
         about = "Cards come in any order, and any seats may have the larger hands."
         yield Case(f"{any_order}.{players}", about, ("DEAL-2",), script)
-        for name in SPOILERS:
-            script, (rule, how) = spoilt_deal(game, name, Random(name)), name.split(".")
-            if script.rule_broken_by_deal == rule.upper():
-                about = f"A deal is refused: {how.replace('-', ' ')}."
-                yield Case(f"{name}.{len(script.hands)}", about, (rule.upper(),), script)
+        for defect in DEFECTS:
+            script = with_defect(game, defect, Random(defect.id))
+            if script.rule_broken_by_deal == defect.rule:
+                about = f"A deal is refused: {defect.name.replace('-', ' ')}."
+                yield Case(f"{defect.id}.{len(script.hands)}", about, (defect.rule,), script)
 
 
-def _recast(case: Case, rules: Rules, players: int) -> Case | None:
-    """None if the point of the case is lost: its last action, or a refusal by its rule."""
-    name, source = f"{case.name}.{players}", case.script
-    games, seats = source.games(), _seats(source, players)
-    if not (dealt := _deal_like(games[0], source.actions, seats, rules, Random(name))):
+class _Translation(NamedTuple):
+    """A new deal, with the counterpart in it of each seat, and of each card that matters."""
+
+    start: Game
+    seats: dict[int, int]
+    cards: dict[str, str]
+
+
+def _adapted(case: Case, rules: Rules, players: int) -> Case | None:
+    """The case under these rules, or None if its point is lost."""
+    case_id = f"{case.name}.{players}"
+    source = case.script
+    translation = _translation(source, rules, players, Random(case_id))
+    if translation is None:
         return None
-    start, cards = dealt
-    draft, kept, last = Draft(start), list[str](), source.actions[-1:]
+    start, seats, _ = translation
+    builder = ScriptBuilder(start)
+    kept_rules = {case.covers[0]}
+    games = source.games()
     for step, before, after in zip(source.steps, games, games[1:], strict=False):
-        is_seated = seat_of(step) in seats or seat_of(step) not in range(before.players)
-        moved = renumbered(step, seats)
-        if isinstance(moved, Look) or isinstance(step, Look):
-            draft.add(moved if is_seated else Look(None))
+        has_seat = seat_of(step) in seats or seat_of(step) not in range(before.players)
+        if isinstance(step, Look):
+            builder.add(renumbered(step, seats) if has_seat else Look(None))
             continue
-        rule = rule_broken(before, step)
-        action = _with_cards(moved, cards, before, start)
-        if isinstance(action, Ask) and action.to is None and rule != "ASK-4":
-            owing = seats.get(after.to_act or 0) if after.phase == "show" else None
-            action = question(start, action.player, action.cards, owing)
-        if len(after.out) > len(before.out) >= before.players - 2:  # the end is near
+        if len(after.out) > len(before.out) >= before.players - 2:
+            # The case is about the last seats left, so any that the new table adds must go out.
             for extra in set(range(players)) - set(seats.values()):
-                draft.bring_about(wrong_guess(start, extra))
-        if is_seated and _is_added(draft, action, rule):
-            kept += [rule] if rule else []
-        elif rule == case.covers[0] or step is last[0]:
+                builder.add_when_legal(wrong_guess(start, extra))
+        rule = rule_broken(before, step)
+        action = _translated(step, translation, before, after)
+        if has_seat and _add_with_verdict(builder, action, rule):
+            if rule:
+                kept_rules.add(rule)
+        elif rule == case.covers[0] or step is source.actions[-1]:
             return None
         if after.phase != "show":
-            draft.settle()
-    if draft.game.phase != games[-1].phase:
+            builder.show_owed_cards()
+    if builder.game.phase != games[-1].phase:
         return None
-    lost = {reply.get("rule") for reply in case.replies} - {*kept, case.covers[0]}
-    covers = tuple(rule for rule in case.covers if rule not in lost)
-    return Case(name, f"Re-cast from {case.id}: {case.about}", covers, draft.script())
+    lost_rules = {reply.get("rule") for reply in case.replies} - kept_rules
+    covers = tuple(rule for rule in case.covers if rule not in lost_rules)
+    return Case(case_id, f"Re-cast from {case.id}: {case.about}", covers, builder.script())
 
 
-def _is_added(draft: Draft, action: Action, rule: str | None) -> bool:
-    """Add the action if it can be legal, or can be refused by this rule, as it was before."""
+def _add_with_verdict(builder: ScriptBuilder, action: Action, rule: str | None) -> bool:
+    """Add the action if it can be refused by this rule or, with no rule, can be legal."""
+    game = builder.game
     if rule is None:
-        draft.make_way_for(action)
-    elif rule in _OF_CARDS_NAMED:  # so that nothing else is wrong with it
-        game, seat = draft.game, action.player
-        is_question = isinstance(action, Ask)
-        draft.make_way_for(
-            question(game, seat, game.solution) if is_question else wrong_guess(game, seat)
-        )
-    if is_alike := rule_broken(draft.game, action) == rule:
-        draft.add(action)
-    return is_alike
+        builder.lapse_until_legal(action)
+    elif rule in _WELL_FORMEDNESS_RULES:  # wait for its turn, so that nothing else is wrong with it
+        if isinstance(action, Ask):
+            builder.lapse_until_legal(question(game, action.player, game.solution))
+        else:
+            builder.lapse_until_legal(wrong_guess(game, action.player))
+    if rule_broken(builder.game, action) != rule:
+        return False
+    builder.add(action)
+    return True
 
 
-def _seats(source: Script, players: int) -> dict[int, int]:
-    """The new number of each seat. The last stays the last, and the idlest go first."""
-    old, busy = len(source.hands), [action.player for action in source.actions]
-    kept = sorted(sorted(range(old), key=lambda seat: -busy.count(seat))[:players])
-    numbers = {seat: number for number, seat in enumerate(kept)}
-    return numbers | {kept[-1]: players - 1, old: players}
-
-
-def _deal_like(
-    source: Game, actions: list[Action], seats: dict[int, int], rules: Rules, random: Random
-) -> tuple[Game, dict[str, str]] | None:
-    """A deal, and the counterpart in it of each card that matters."""
-    old, deck, players = source.rules.deck, rules.deck, seats[source.players]
-    shift = random.randrange(len(deck.kinds)) if old != deck else 0
-    spare = [random.sample(kind, len(kind)) for kind in deck.kinds]
-    named = {c for a in actions for c in ((a.card,) if isinstance(a, Show) else a.cards)}
-    holders = {card: seat for seat, hand in enumerate(source.hands) for card in hand}
-    cards, places = dict[str, str](), dict[str, int]()
-    for index, kind in enumerate(old.kinds):
-        pool = spare[(index + shift) % len(spare)]
-        for card in kind:
-            if card in named or card in source.solution:
-                if not pool:
-                    return None
-                cards[card] = pool.pop(pool.index(card) if old == deck else 0)
-                if card in holders:
-                    places[cards[card]] = seats.get(holders[card], players - 1)
-                elif card in source.face_up:
-                    places[cards[card]] = FACE_UP
-    hidden = {cards[card] for card in source.solution}
-    kinds = zip(deck.kinds, spare, strict=True)
+def _translation(source: Script, rules: Rules, players: int, random: Random) -> _Translation | None:
+    """None if the new deck has too few cards, or a hand has no room for them."""
+    seats = _seat_numbers(source, players)
+    old = source.start()
+    deck = rules.deck
+    is_same_deck = old.rules.deck == deck
+    shift = 0 if is_same_deck else random.randrange(len(deck.kinds))
+    unused = [random.sample(kind, len(kind)) for kind in deck.kinds]
+    wanted = set(old.solution)
+    for action in source.actions:
+        wanted.update([action.card or ""] if isinstance(action, Show) else action.cards)
+    holders = {card: seat for seat, hand in enumerate(old.hands) for card in hand}
+    cards: dict[str, str] = {}
+    places: dict[str, int] = {}
+    for index, kind in enumerate(old.rules.deck.kinds):
+        pool = unused[(index + shift) % len(unused)]
+        for card in filter(wanted.__contains__, kind):
+            if not pool:
+                return None
+            cards[card] = pool.pop(pool.index(card) if is_same_deck else 0)
+            if card in holders:
+                places[cards[card]] = seats.get(holders[card], players - 1)
+            elif card in old.face_up:
+                places[cards[card]] = FACE_UP
+    hidden = {cards[card] for card in old.solution}
+    kinds = zip(deck.kinds, unused, strict=True)
     solution = [next((c for c in kind if c in hidden), None) or pool[0] for kind, pool in kinds]
-    game = dealt_with(rules, players, solution, places, random)
-    return (game, cards) if game else None
+    start = dealt_with(rules, players, solution, places, random)
+    return _Translation(start, seats, cards) if start else None
 
 
-def _with_cards(action: Action, cards: dict[str, str], source: Game, game: Game) -> Action:
-    """Of a kind that the case's own deck does not have, the hidden card is named."""
-    if isinstance(action, Show):
-        return replace(action, card=cards.get(action.card or "", action.card))
-    hidden = {cards[card] for card in source.solution}
-    named = [cards.get(card, card) for card in action.cards]
-    named += [card for card in game.solution if card not in hidden]
-    in_order, sorted_now = source.rules.deck.sorted(action.cards), game.rules.deck.sorted(named)
-    if len(sorted_now) == len(named):
-        named = list(sorted_now if action.cards == in_order else sorted_now[::-1])
-    return replace(action, cards=tuple(named))
+def _seat_numbers(source: Script, players: int) -> dict[int, int]:
+    """The new number of each seat that is kept. Those that act least are dropped first.
+
+    The last seat stays the last, and the number after it stays one that is no seat's.
+    """
+    old_players = len(source.hands)
+    actors = [action.player for action in source.actions]
+    kept = sorted(sorted(range(old_players), key=lambda seat: -actors.count(seat))[:players])
+    numbers = {seat: number for number, seat in enumerate(kept)}
+    return numbers | {kept[-1]: players - 1, old_players: players}
+
+
+def _translated(action: Action, translation: _Translation, before: Game, after: Game) -> Action:
+    """The counterpart of an action that led from ``before`` to ``after``."""
+    start, seats, cards = translation
+    moved = renumbered(action, seats)
+    assert not isinstance(moved, Look)
+    if isinstance(moved, Show):
+        return replace(moved, card=cards.get(moved.card or "", moved.card))
+    named = [cards.get(card, card) for card in moved.cards]
+    # Of each kind that the old deck does not have, the hidden card is named.
+    hidden = {cards[card] for card in before.solution}
+    named += [card for card in start.solution if card not in hidden]
+    in_order = start.rules.deck.sorted(named)
+    if len(in_order) == len(named):
+        was_in_order = moved.cards == before.rules.deck.sorted(moved.cards)
+        named = list(in_order if was_in_order else in_order[::-1])
+    if isinstance(moved, Ask) and moved.to is None and rule_broken(before, action) != "ASK-4":
+        owing = seats.get(after.to_act or 0) if after.phase == "show" else None
+        return question(start, moved.player, named, owing)
+    return replace(moved, cards=tuple(named))

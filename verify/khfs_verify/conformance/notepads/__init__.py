@@ -1,1 +1,1 @@
-"""Testing a program's notepad against the exact one (NOTE-1, NOTE-2). Start at ``testing``."""
+"""Testing a program that deduces (NOTE-1, NOTE-2) against exact model counting."""

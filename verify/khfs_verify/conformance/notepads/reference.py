@@ -1,12 +1,28 @@
-"""The right reply to ``deduce``."""
+"""What a notepad must deduce: the exact answer, and the kinds of reasoning that lead to it."""
 
 from khfs_ref import BadInput, Record, Refused
 
 Places = dict[str, list[int | None]]
 
+# Each kind, the plainest first, with its words for a report. ``needs`` defines them.
+REASONING = {
+    "start": "marking one's own hand, and any cards that lie face up",
+    "seen-cards": "marking a card that was shown",
+    "passes": "crossing out the cards named, for a seat that passes",
+    "own-look": "marking the centre, seen after one's own wrong guess",
+    "revealed-hands": "marking a hand that was revealed",
+    "centre": "knowing that the centre has exactly one card of each kind",
+    "unseen-shows": "knowing that a seat that shows holds one of the cards named",
+    "hand-sizes": "counting the cards of a hand",
+    "old-shows": "going back to an earlier show when more is known",
+    "wrong-guesses": "knowing that the cards of a wrong guess are not all in the centre",
+    "shows-together": 'taking several "one of these" notes together',
+    "hands-together": "fitting the cards that are left into several hands at once",
+}
+
 
 def places(record: Record) -> Places:
-    """For each card the seats that may hold it, and None if it may be in the centre."""
+    """The right reply to ``deduce``: the seats that may hold each card, and None for the centre."""
     # NumPy and Z3 are slow to load, and a server may never be asked to deduce.
     from khfs_verify.deduction.legality import IllegalRecord
     from khfs_verify.deduction.notepad import deduce

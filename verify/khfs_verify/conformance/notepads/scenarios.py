@@ -1,26 +1,31 @@
-"""Games as one seat would note them, made so that turns can be left out.
+"""Scenarios for a notepad: random games, seen from one seat, that need a given kind of reasoning.
 
-Random games, steered so that a seat's notes are likely to need a kind of reasoning.
+This is generate and test. A policy biases random play towards the reasoning, and ``needs`` says
+whether some cell of the seat's notepad would really stay open without it. Out comes the game up to
+the first turn after which that is so. A scenario is a list of planned turns, so that it stays a
+legal game when the minimiser deletes some.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-from khfs_ref import Accuse, Ask, Game, Record, Rules, Show, deal, new_game
-from khfs_ref.core.moves import addressees
+from khfs_ref import Accusation, Accuse, Action, Ask, Game, Record, Rules, deal, new_game
+from khfs_ref.records.referee import transcribe
+from khfs_verify.conformance.notepads.needs import CLUES_FOR, cells_needing
+from khfs_verify.deduction.evidence import gather
+from khfs_verify.games.generate import Biased, play, shuffled
+from khfs_verify.games.shrink import PlannedTurn, minimise, preferred_show, repair, rotated
+
+_GAMES_AT_A_TABLE = 3  # before the next table has its turn
+_FEWEST_GAMES = 12
+_MOST_TURNS = 30
+_GUESS_RATE = 0.12
 
 
-class PlannedTurn(NamedTuple):
-    """A question or a wrong guess. A holder of several cards shows the first of them here."""
-
-    action: Ask | Accuse
-    shown_first: tuple[str, ...] = ()
-
-
-class Sitting(NamedTuple):
+class Scenario(NamedTuple):
     """A deal, the ``seat`` that keeps the notes, and the turns that are played."""
 
     start: Game
@@ -28,130 +33,162 @@ class Sitting(NamedTuple):
     turns: tuple[PlannedTurn, ...] = ()
 
     def record(self) -> Record:
-        game = self.start
-        for turn in self.turns:
-            game = played(game, turn)
+        """The seat's record, with the sizes of the hands."""
+        game = repair(self.start, self.turns, rotate=True)
         return replace(game.record_for(self.seat), hand_sizes=game.hand_sizes)
 
-    def beginnings(self) -> Iterator["Sitting"]:
+    def prefixes(self) -> Iterator["Scenario"]:
         return (self._replace(turns=self.turns[:end]) for end in range(len(self.turns) + 1))
 
-    def shorter(self) -> Iterator["Sitting"]:
-        """Without each run of turns, the longest first."""
+    def shrunk(self, fails: Callable[["Scenario"], bool]) -> "Scenario":
+        """A failing scenario from which no run of turns can be deleted."""
+        prefix = next(filter(fails, self.prefixes()), self)
+        return minimise(prefix, Scenario._shorter, lambda _, each: each if fails(each) else None)
+
+    def _shorter(self) -> Iterator["Scenario"]:
+        """The scenario without each run of turns, the longest and then the latest first."""
         turns = self.turns
         for length in range(len(turns), 0, -1):
             for first in range(len(turns) - length, -1, -1):
                 yield self._replace(turns=turns[:first] + turns[first + length :])
             if length < len(turns):
-                yield self._replace(turns=turns[length:])._opened_by(turns[length].action.player)
+                yield self._replace(turns=turns[length:])._rotated(turns[length].action.player)
 
-    def _opened_by(self, first: int) -> "Sitting":
-        """The same table, with its seats numbered from that one."""
-        start, players = self.start, self.start.players
-        hands = start.hands[first:] + start.hands[:first]
-        turns = (turn._replace(action=_moved(turn.action, -first, players)) for turn in self.turns)
-        game = new_game(start.solution, hands, start.rules, start.face_up)
-        return Sitting(game, (self.seat - first) % players, tuple(turns))
-
-
-def played(game: Game, turn: PlannedTurn) -> Game:
-    """If turns before it were left out, it falls to a seat that may take it, or is dropped."""
-    action = turn.action
-    allowed = game.askers if isinstance(action, Ask) else game.accusers
-    if not allowed:
-        return game
-    if action.player not in allowed:
-        action = _moved(action, allowed[0] - action.player, game.players)
-    game = game.apply(action)
-    while game.phase == "show":
-        shows = {each.card: each for each in game.legal_actions() if isinstance(each, Show)}
-        game = game.apply(next(shows[card] for card in turn.shown_first if card in shows))
-    return game
+    def _rotated(self, first: int) -> "Scenario":
+        """The same scenario, with the seats renumbered so that seat ``first`` is seat 0."""
+        old = self.start
+        hands = old.hands[first:] + old.hands[:first]
+        start = new_game(old.solution, hands, old.rules, old.face_up)
+        turns = (t._replace(action=rotated(t.action, -first, old.players)) for t in self.turns)
+        return Scenario(start, (self.seat - first) % old.players, tuple(turns))
 
 
-def _moved(action: Ask | Accuse, seats: int, players: int) -> Ask | Accuse:
-    if isinstance(action, Ask) and action.to is not None:
-        action = replace(action, to=(action.to + seats) % players)
-    return replace(action, player=(action.player + seats) % players)
+def scenario_that_needs(
+    reasoning: str, tables: Sequence[tuple[Rules, int]], random: Random
+) -> Scenario | None:
+    """A scenario whose last turn is the first that needs the reasoning, if one is found."""
+    for number in range(max(_FEWEST_GAMES, _GAMES_AT_A_TABLE * len(tables))):
+        rules, players = tables[number // _GAMES_AT_A_TABLE % len(tables)]
+        bias = None if number % 6 == 5 else reasoning
+        scenario = random_scenario(rules, players, random, bias)
+        events = _events_until_needed(reasoning, scenario.record())
+        if events is not None:
+            return next(each for each in scenario.prefixes() if len(each.record().events) >= events)
+    return None
 
 
-_MOST_TURNS = 30
-_GUESSES = 0.12  # of the turns
+def _events_until_needed(reasoning: str, record: Record) -> int | None:
+    evidence = gather(transcribe(record))
+    is_clue = CLUES_FOR.get(reasoning)
+    turn_starts = (n for n, e in enumerate(record.events) if isinstance(e, Ask | Accusation))
+    last_notes = None
+    for end in (*turn_starts, len(record.events)):
+        so_far = replace(evidence, clues=tuple(c for c in evidence.clues if c.entry.position < end))
+        has_clues = is_clue is None or any(map(is_clue, so_far.clues))
+        if so_far.notes != last_notes and has_clues and cells_needing(reasoning, so_far):
+            return end
+        last_notes = so_far.notes
+    return None
+
+
+def random_scenario(
+    rules: Rules, players: int, random: Random, reasoning: str | None = None
+) -> Scenario:
+    """A game of up to 30 turns that is likely to need the reasoning, if one is given."""
+    dealt = deal(players, rules, seed=random)
+    hands = random.sample(dealt.hands, players)  # so that any seats may have the larger hands
+    start = new_game(dealt.solution, hands, rules, dealt.face_up)
+    seat = random.randrange(players)
+    policy = _ScenarioPolicy(random, start, seat, _focus(reasoning, start, seat, random))
+    for _ in play(start, policy):
+        if len(policy.turns) == _MOST_TURNS:
+            break
+    return Scenario(start, seat, tuple(policy.turns))
 
 
 class _Focus(NamedTuple):
-    """The ``askers`` go round these ``cards``, the others ask what tells the seat nothing, and
-    only the ``guessers`` accuse."""
+    """A bias of play: the ``askers`` ask about these ``cards``, and only the ``guessers`` guess.
+
+    The other seats ask about cards that the note-taker has seen, which tells it nothing.
+    """
 
     askers: Collection[int]
     cards: Collection[str]
     guessers: Collection[int] = ()
 
 
-def random_sitting(
-    rules: Rules, players: int, random: Random, reasoning: str | None = None
-) -> Sitting:
-    dealt = deal(players, rules, seed=random)
-    hands = random.sample(dealt.hands, players)  # so that any seats may have the larger hands
-    game = start = new_game(dealt.solution, hands, rules, dealt.face_up)
-    seat, turns, named = random.randrange(players), list[PlannedTurn](), Counter[str]()
-    focus = _focus(reasoning, start, seat, random)
-    # Left alone, half the questions keep to a few cards, so that the notes interlock.
-    favourites = {
-        *start.solution,
-        *(c for kind in rules.deck.kinds for c in random.sample(kind, 2)),
-    }
-
-    def card_to_name(asker: int, kind: tuple[str, ...]) -> str:
-        if focus is None:
-            return random.choice(
-                [c for c in kind if c in favourites] if random.randrange(2) else kind
-            )
-        if asker in focus.askers and (cards := [card for card in kind if card in focus.cards]):
-            named[card := min(random.sample(cards, len(cards)), key=named.__getitem__)] += 1
-            return card
-        return random.choice([c for c in kind if c in (*hands[seat], *start.face_up)] or kind)
-
-    while len(turns) < _MOST_TURNS and game.askers:
-        guessers = [each for each in game.accusers if focus is None or each in focus.guessers]
-        if guessers and len(game.out) + 2 < max(players, 3) and random.random() < _GUESSES:
-            turn = PlannedTurn(Accuse(random.choice(guessers), _near_miss(start, focus, random)))
-        else:
-            eager = [each for each in game.askers if focus and each in focus.askers]
-            asker = random.choice(eager or game.askers)
-            cards = tuple(card_to_name(asker, kind) for kind in rules.deck.kinds)
-            question = Ask(asker, cards, random.choice(addressees(rules, players, asker)))
-            turn = PlannedTurn(question, tuple(random.sample(cards, len(cards))))
-        game = played(game, turn)
-        turns.append(turn)
-    return Sitting(start, seat, tuple(turns))
-
-
 def _focus(reasoning: str | None, start: Game, seat: int, random: Random) -> _Focus | None:
-    """The plain kinds of reasoning turn up by themselves."""
+    """The bias for a kind of reasoning, or None for a plain kind, which turns up by itself."""
     others = [(seat + step) % start.players for step in range(1, start.players)]
-    hands, kinds = start.hands, start.rules.deck.kinds
+    hands = start.hands
+    kinds = start.rules.deck.kinds
     match reasoning:
         case "hand-sizes":  # the seat gets to see a whole hand
             return _Focus([seat], hands[others[0]])
         case "wrong-guesses":  # it finds all of the solution but one card
             return _Focus([seat], random.sample(start.solution, len(kinds) - 1), others)
         case "shows-together":  # each card of one question is shown by another seat
-            holders = zip(kinds, random.sample(others, len(others)), strict=False)
-            return _Focus(
-                others,
-                [c for kind, s in holders for c in [*filter(hands[s].__contains__, kind)][:1]],
-            )
+            cards = []
+            for kind, holder in zip(kinds, random.sample(others, len(others)), strict=False):
+                cards += [card for card in kind if card in hands[holder]][:1]
+            return _Focus(others, cards)
         case "hands-together":  # some cards are just enough for one hand and the centre
             bluffer = random.choice(others)
             return _Focus([bluffer], hands[bluffer] + start.solution)
     return None
 
 
-def _near_miss(start: Game, focus: _Focus | None, random: Random) -> tuple[str, ...]:
-    """The solution with one card changed."""
-    wrong = random.choice([c for c in start.solution if focus is None or c not in focus.cards])
-    return tuple(
-        random.choice([other for other in kind if other != card]) if card == wrong else card
-        for card, kind in zip(start.solution, start.rules.deck.kinds, strict=True)
-    )
+class _ScenarioPolicy(Biased):
+    """Questions and wrong guesses that follow a focus. ``turns`` are those chosen so far."""
+
+    def __init__(self, random: Random, start: Game, seat: int, focus: _Focus | None) -> None:
+        super().__init__(random)
+        self.turns: list[PlannedTurn] = []
+        self._focus = focus
+        self._seen = {*start.hands[seat], *start.face_up}
+        self._times_named = Counter[str]()
+        # With no focus, half of the cards named are among these few, so that the notes overlap.
+        self._favourites = set(start.solution)
+        for kind in start.rules.deck.kinds:
+            self._favourites.update(random.sample(kind, 2))
+
+    def action(self, game: Game) -> Action:
+        if game.phase == "show":
+            return preferred_show(game, self.turns[-1].preferred)
+        return super().action(game)
+
+    def guess(self, game: Game) -> Accuse | None:
+        """The solution with one card changed, as long as that leaves enough seats in the game."""
+        random = self.random
+        focus = self._focus
+        guessers = [seat for seat in game.accusers if focus is None or seat in focus.guessers]
+        has_seats_to_spare = len(game.out) + 2 < max(game.players, 3)
+        if not (guessers and has_seats_to_spare and random.random() < _GUESS_RATE):
+            return None
+        guesser = random.choice(guessers)
+        missed = random.choice([c for c in game.solution if focus is None or c not in focus.cards])
+        kind = next(kind for kind in game.rules.deck.kinds if missed in kind)
+        wrong = random.choice([card for card in kind if card != missed])
+        guess = Accuse(guesser, tuple(wrong if card == missed else card for card in game.solution))
+        self.turns.append(PlannedTurn(guess))
+        return guess
+
+    def question(self, game: Game) -> Ask:
+        focused = [seat for seat in game.askers if self._focus and seat in self._focus.askers]
+        asker = self.random.choice(focused or game.askers)
+        cards = tuple(self._card_to_name(asker, kind) for kind in game.rules.deck.kinds)
+        ask = Ask(asker, cards, self.any_addressee(game, asker))
+        self.turns.append(PlannedTurn(ask, shuffled(cards, self.random)))
+        return ask
+
+    def _card_to_name(self, asker: int, kind: tuple[str, ...]) -> str:
+        random = self.random
+        if self._focus is None:
+            favourites = [card for card in kind if card in self._favourites]
+            return random.choice(favourites if random.randrange(2) else kind)
+        in_focus = [card for card in kind if card in self._focus.cards]
+        if asker in self._focus.askers and in_focus:
+            least_named = min(shuffled(in_focus, random), key=self._times_named.__getitem__)
+            self._times_named[least_named] += 1
+            return least_named
+        return random.choice([card for card in kind if card in self._seen] or kind)

@@ -1,1 +1,1 @@
-"""The protocol package."""
+"""Talking to the program under test, and judging its replies."""

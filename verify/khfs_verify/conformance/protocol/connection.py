@@ -1,6 +1,7 @@
-"""Sending a line to an implementation, and the ways in which that can break down.
+"""The transport: lines of JSON to and from a child process or a Python function.
 
-An implementation in a process of its own, which may do anything at all.
+The other side may do anything at all: hang, crash, flood its output, or leave children behind.
+Each of these becomes a :class:`ReplyError` with a diagnosis, and no process outlives a connection.
 """
 
 import json
@@ -8,7 +9,6 @@ import os
 import selectors
 import signal
 import subprocess
-import time
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -19,6 +19,7 @@ import psutil
 
 from khfs_ref import BadInput
 from khfs_ref.errors import quote
+from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.signals import Family
 
 CaseOutcome = Literal[
@@ -26,9 +27,15 @@ CaseOutcome = Literal[
 ]
 to_line = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
+MAX_REPLY_BYTES = 4_000_000
+LOG_BYTES = 2_000
+_GRACE_SECONDS = 0.3
+_POLL_SECONDS = 0.05
+_CHUNK = 1 << 16
 
-class Breakdown(Exception):
-    """The implementation gave no usable reply. That is never a refusal."""
+
+class ReplyError(Exception):
+    """A crash, a timeout or a malformed reply. None of these ever counts as a refusal."""
 
     def __init__(self, outcome: CaseOutcome, diagnosis: str, log: str = "") -> None:
         super().__init__(diagnosis)
@@ -38,15 +45,17 @@ class Breakdown(Exception):
 
 
 class Connection(Protocol):
+    """One running instance of a program."""
+
     @property
     def log(self) -> str:
         """The end of what it has written to its standard error."""
 
     def post(self, line: str, seconds: float) -> None:
-        """Send a line, and do not wait for the reply. Raises :class:`Breakdown`."""
+        """Send a line, and do not wait for the reply. Raises :class:`ReplyError`."""
 
     def receive(self, seconds: float) -> str:
-        """The line that comes back. Raises :class:`Breakdown`."""
+        """The line that comes back. Raises :class:`ReplyError`."""
 
     def close(self) -> None: ...
 
@@ -67,24 +76,19 @@ class InProcess:
         try:
             reply = self._handler()(json.loads(self._request))
         except (Exception, SystemExit) as error:
-            raise Breakdown("crash", f"it raised {error!r}", traceback.format_exc(-3)) from None
+            raise ReplyError("crash", f"it raised {error!r}", traceback.format_exc(-3)) from None
         try:
             return to_line(reply)
         except (TypeError, ValueError, RecursionError) as error:
-            raise Breakdown("protocol error", f"the reply is not JSON: {error}") from None
+            raise ReplyError("protocol error", f"the reply is not JSON: {error}") from None
 
     def close(self) -> None:
         """There is nothing to release."""
 
 
-MAX_REPLY_BYTES = 4_000_000
-LOG_BYTES = 2_000
-_GRACE_SECONDS = 0.3
-_POLL_SECONDS = 0.05
-_CHUNK = 1 << 16
-
-
 class Process:
+    """A command in a process of its own, with pipes to its three standard streams."""
+
     def __init__(self, command: Sequence[str]) -> None:
         self._family = Family()
         pipe = subprocess.PIPE
@@ -101,15 +105,14 @@ class Process:
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
             raise BadInput(f"cannot run {quote(command[0])}: {cause}") from None
-        stdin, stdout, stderr = filter(
-            None, (self._process.stdin, self._process.stdout, self._process.stderr)
-        )
-        self._stdin, self._stdout, self._stderr = stdin, stdout, stderr
-        os.set_blocking(stdin.fileno(), False)
-        self._output, self._log = bytearray(), bytearray()
+        pipes = self._process.stdin, self._process.stdout, self._process.stderr
+        self._stdin, self._stdout, self._stderr = filter(None, pipes)
+        os.set_blocking(self._stdin.fileno(), False)
+        self._output = bytearray()
+        self._log = bytearray()
         self._selector = selectors.DefaultSelector()
-        self._selector.register(stdout, selectors.EVENT_READ, self._output)
-        self._selector.register(stderr, selectors.EVENT_READ, self._log)
+        self._selector.register(self._stdout, selectors.EVENT_READ, self._output)
+        self._selector.register(self._stderr, selectors.EVENT_READ, self._log)
 
     @property
     def log(self) -> str:
@@ -118,47 +121,60 @@ class Process:
     def post(self, line: str, seconds: float) -> None:
         if self._output:
             extra = quote(self._output[:200].decode(errors="replace"))
-            raise self._broken("protocol error", f"it sent more than one reply: {extra}")
-        data, deadline = line.encode() + b"\n", time.monotonic() + seconds
+            raise self._error("protocol error", f"it sent more than one reply: {extra}")
+        data = line.encode() + b"\n"
+        deadline = Deadline(seconds)
         while data:
             try:
                 data = data[os.write(self._stdin.fileno(), data) :]
             except BlockingIOError:
-                if time.monotonic() > deadline:
-                    return
+                if not deadline.left:
+                    return  # receive reports the timeout
                 self._read()
             except BrokenPipeError:
-                return  # reading finds out why, and any last words
+                return  # receive reports the crash
 
     def receive(self, seconds: float) -> str:
-        searched, began, cpu_deadline = 0, time.monotonic(), None
-        self._read()
-        while (end := self._output.find(b"\n", searched)) < 0:
-            searched = len(self._output)
-            if searched > MAX_REPLY_BYTES:
-                raise self._broken("protocol error", f"a line runs past {MAX_REPLY_BYTES:,} bytes")
-            waited = time.monotonic() - began
-            if waited > seconds or (cpu_deadline is None and waited > _POLL_SECONDS):
-                cpu_seconds, wants_cpu = self._activity()
-                cpu_deadline = cpu_deadline or cpu_seconds + seconds
-                # Waiting for a processor on a busy machine is not hanging.
-                if waited > seconds and not (wants_cpu and cpu_seconds < cpu_deadline):
-                    self._read(0)
-                    if self._output.find(b"\n", searched) < 0:
-                        raise self._timed_out(seconds)
-            self._read()
-            if len(self._output) == searched and self._has_ended():
-                raise self._crashed()
+        end = self._wait_for_line(seconds)
         reply = self._output[:end]
         del self._output[: end + 1]
         try:
             return reply.decode().removeprefix("\ufeff").removesuffix("\r")
         except UnicodeDecodeError:
             shown = quote(bytes(reply[:200]))
-            raise self._broken("protocol error", f"it sent a line not in UTF-8: {shown}") from None
+            raise self._error("protocol error", f"it sent a line not in UTF-8: {shown}") from None
+
+    def _wait_for_line(self, seconds: float) -> int:
+        """The index of the first line end in the output.
+
+        Waiting for a processor on a busy machine is not hanging. So a program that is still
+        runnable at the deadline may go on until it has used ``seconds`` of processor time.
+        """
+        deadline = Deadline(seconds)
+        first_poll = Deadline(_POLL_SECONDS)  # most replies are too quick to be worth metering
+        cpu_limit = None
+        searched = 0
+        self._read()
+        while (end := self._output.find(b"\n", searched)) < 0:
+            searched = len(self._output)
+            if searched > MAX_REPLY_BYTES:
+                raise self._error("protocol error", f"a line runs past {MAX_REPLY_BYTES:,} bytes")
+            is_late = not deadline.left
+            if is_late or (cpu_limit is None and not first_poll.left):
+                cpu_seconds, is_runnable = self._activity()
+                if cpu_limit is None:
+                    cpu_limit = cpu_seconds + seconds
+                if is_late and not (is_runnable and cpu_seconds < cpu_limit):
+                    self._read(0)
+                    if self._output.find(b"\n", searched) < 0:
+                        raise self._timed_out(seconds)
+            self._read()
+            if len(self._output) == searched and self._has_ended():
+                raise self._crashed()
+        return end
 
     def _activity(self) -> tuple[float, bool]:
-        """The processor time used by the process and its children, and whether any wants more."""
+        """The processor time used by the process and its children, and whether any is runnable."""
         with suppress(psutil.Error):
             parent = psutil.Process(self._process.pid)
             members = [parent, *parent.children(recursive=True)]
@@ -184,42 +200,42 @@ class Process:
         self._read()
         return len(self._output) == before
 
-    def _linger(self) -> None:
-        """Give the process a moment to say its last words and exit."""
-        deadline = time.monotonic() + _GRACE_SECONDS
-        while time.monotonic() < deadline and len(self._output) <= MAX_REPLY_BYTES:
+    def _wait_for_exit(self) -> None:
+        """Give the process a moment to flush its output and exit."""
+        deadline = Deadline(_GRACE_SECONDS)
+        while deadline.left and len(self._output) <= MAX_REPLY_BYTES:
             if self._process.poll() is not None and not self._selector.select(0):
                 return
             self._read(0.002)
 
-    def _crashed(self) -> Breakdown:
-        self._linger()
+    def _crashed(self) -> ReplyError:
+        self._wait_for_exit()
         status = self._process.poll()
         if status is None:
-            return self._broken("crash", "it closed its standard output")
+            return self._error("crash", "it closed its standard output")
         if status < 0:
-            return self._broken("crash", f"it was killed by a signal: {signal.strsignal(-status)}")
-        return self._broken("crash", f"it exited with status {status} instead of replying")
+            return self._error("crash", f"it was killed by a signal: {signal.strsignal(-status)}")
+        return self._error("crash", f"it exited with status {status} instead of replying")
 
-    def _timed_out(self, seconds: float) -> Breakdown:
+    def _timed_out(self, seconds: float) -> ReplyError:
         hint = "it may hang, or not flush its output; if it is only slow, raise --timeout"
         if self._output:
             hint = f"it sent {quote(self._output[:200].decode(errors='replace'))} with no line end"
         else:
             self._stdin.close()
-            self._linger()
+            self._wait_for_exit()
             if self._output:
                 hint = "the reply came once its input was closed, so it does not flush each reply"
-        return self._broken("timeout", f"no reply within {seconds:g} s: {hint}")
+        return self._error("timeout", f"no reply within {seconds:g} s: {hint}")
 
-    def _broken(self, outcome: CaseOutcome, diagnosis: str) -> Breakdown:
-        return Breakdown(outcome, diagnosis, self.log)
+    def _error(self, outcome: CaseOutcome, diagnosis: str) -> ReplyError:
+        return ReplyError(outcome, diagnosis, self.log)
 
     def close(self) -> None:
         try:
             if not self._stdin.closed:
                 self._stdin.close()
-                self._linger()
+                self._wait_for_exit()
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)

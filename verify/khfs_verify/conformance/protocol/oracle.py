@@ -1,6 +1,8 @@
-"""The first difference between an expected reply and an actual one.
+"""The test oracle: what each reply must be, and where an actual reply first differs from that.
 
-Following one game as a program plays it, to say what each of its replies must be.
+The oracle plays the same steps on the reference engine. The comparison ignores all that the
+protocol leaves open: extra keys, the order of sets, and the wording and the rule of a refusal. If a
+program chooses the cards to show, the oracle checks that each is legal and plays on from there.
 """
 
 from collections.abc import Collection
@@ -10,7 +12,7 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 from khfs_ref import Action, Ask, BadInput, Refused, Show, View
 from khfs_ref.errors import quote
 from khfs_ref.records.jsontext import field, typed
-from khfs_verify.conformance.protocol.connection import Breakdown
+from khfs_verify.conformance.protocol.connection import ReplyError
 from khfs_verify.conformance.scripts import JsonObject, Look, ScriptStep
 
 # Causes come before their effects: a missed pass explains a wrong seat to act.
@@ -25,71 +27,11 @@ _HINTS = {
 
 
 class Mismatch(NamedTuple):
-    """``path`` leads into the reply. A missing or a surplus event is None on the other side."""
+    """A difference at ``path`` in a reply. A missing or surplus event is None on the other side."""
 
     path: tuple[str | int, ...]
     expected: Any
     actual: Any
-
-
-def compare(expected: JsonObject, actual: JsonObject) -> Mismatch | None:
-    """Raises :class:`Breakdown` if ``actual`` does not even have the right shape."""
-    if "ok" in expected:
-        if (verdict := required(actual, "ok", "the reply")) is expected["ok"]:
-            return None
-        if not isinstance(verdict, bool):
-            raise Breakdown("protocol error", f'"ok" must be true or false, not {quote(verdict)}')
-        return Mismatch(("ok",), expected["ok"], verdict)
-    for key in filter(expected.__contains__, _VIEW_KEYS):
-        value = actual.get(key) if key == "face_up" else required(actual, key, "the view")
-        if key == "events" and isinstance(value, list):
-            if mismatch := _compare_events(expected[key], value):
-                return mismatch
-        elif not is_same(key, expected[key], value):
-            return Mismatch((key,), expected[key], value)
-    return None
-
-
-def _compare_events(expected: list[JsonObject], actual: list[Any]) -> Mismatch | None:
-    for index, (ours, theirs) in enumerate(zip_longest(expected, actual)):
-        # Python's == takes true for 1, so the fields where that can matter are looked at too.
-        if (
-            ours
-            and ours == theirs
-            and type(theirs["player"]) is int
-            and (len(ours) < 4 or theirs.get("correct") is ours.get("correct"))
-            and not ("to" in ours and type(theirs["to"]) is bool)
-        ):
-            continue
-        if ours is None or not isinstance(theirs, dict):
-            return Mismatch(("events", index), ours, theirs)
-        where = f"event {index}"
-        for key in ("type", "player"):
-            if not is_same(key, ours[key], required(theirs, key, where)):
-                return Mismatch(("events", index), ours, theirs)
-        for key in filter(ours.__contains__, _EVENT_KEYS):
-            # Without a key that an option adds, it is that option which is not played.
-            value = theirs.get(key) if key in ("to", "hand") else required(theirs, key, where)
-            if not is_same(key, ours[key], value):
-                return Mismatch(("events", index, key), ours, theirs)
-    return None
-
-
-def required(data: JsonObject, key: str, where: str) -> Any:
-    if key not in data:
-        said = f", only the error {quote(data['error'])}" if "error" in data else ""
-        raise Breakdown("protocol error", f'{where} has no "{key}"{said or _HINTS.get(key, "")}')
-    return data[key]
-
-
-def is_same(key: str, expected: Any, actual: Any) -> bool:
-    """True is not 1, though 1.0 is, for JSON has one kind of number."""
-    if not (type(expected) is list and type(actual) is list):
-        return bool(expected == actual) and (type(expected) is bool) == (type(actual) is bool)
-    if len(expected) != len(actual) or bool in map(type, actual):
-        return False
-    # An expected set has no repeats, so a list as long that has all its items has no others.
-    return expected == actual or (key in _SETS and all(map(actual.__contains__, expected)))
 
 
 class Playable(Protocol):
@@ -109,8 +51,8 @@ class Playable(Protocol):
 G = TypeVar("G", bound=Playable)
 
 
-class Judge(Generic[G]):
-    """``steps`` are those taken so far, among them the shows that the program made by itself."""
+class Oracle(Generic[G]):
+    """Follows one game. ``steps`` are those so far, with the shows that the program chose."""
 
     def __init__(self, game: G, lacks: Collection[str]) -> None:
         self.game = game
@@ -133,38 +75,106 @@ class Judge(Generic[G]):
         return {"ok": True, "shown": []} if picks_cards else {"ok": True}
 
     def mismatch(self, expected: JsonObject, reply: JsonObject) -> Mismatch | None:
-        """Raises :class:`Breakdown` if the reply does not even have the right shape."""
+        """As :func:`compare`. The cards that the reply says were shown are played as well."""
         mismatch = compare(expected, reply)
-        return mismatch if mismatch or "shown" not in expected else self._take_shows(reply)
+        if mismatch is None and "shown" in expected:
+            return self._take_shows(reply)
+        return mismatch
 
     def agrees(self, expected: JsonObject, reply: JsonObject) -> bool:
         try:
             return self.mismatch(expected, reply) is None
-        except Breakdown:
+        except ReplyError:
             return False
 
     def _take_shows(self, reply: JsonObject) -> Mismatch | None:
-        shows, made = _shows(reply), list[ScriptStep]()
-        for index, show in enumerate([*shows, None]):
-            owing = self.game.to_act if self.game.phase == "show" else None
-            due: JsonObject | None = None if owing is None else {"player": owing}
-            if owing != (show.player if show else None):
-                return Mismatch(("shown", index), due, show and reply["shown"][index])
-            if show:
-                try:
-                    self.game = self.game.apply(show)
-                except Refused as refusal:
-                    due = {"player": owing, "card": "one that is named and held"}
-                    return Mismatch(("shown", index, refusal.rule), due, reply["shown"][index])
-                made.append(show)
-        self.steps += made
+        shows = _shows(reply)
+        for index, show in enumerate(shows):
+            due = self._show_due()
+            if due != {"player": show.player}:
+                return Mismatch(("shown", index), due, reply["shown"][index])
+            try:
+                self.game = self.game.apply(show)
+            except Refused as refusal:
+                due = {"player": show.player, "card": "one that is named and held"}
+                return Mismatch(("shown", index, refusal.rule), due, reply["shown"][index])
+        if due := self._show_due():
+            return Mismatch(("shown", len(shows)), due, None)
+        self.steps += shows
         return None
+
+    def _show_due(self) -> JsonObject | None:
+        owing = self.game.to_act if self.game.phase == "show" else None
+        return None if owing is None else {"player": owing}
 
 
 def _shows(reply: JsonObject) -> list[Show]:
     try:
-        entries = typed(required(reply, "shown", "the reply"), list, '"shown"')
+        entries = typed(_required(reply, "shown", "the reply"), list, '"shown"')
         objects = [typed(entry, dict, 'an entry of "shown"') for entry in entries]
         return [Show(field(each, "player", int), field(each, "card", str)) for each in objects]
     except BadInput as error:
-        raise Breakdown("protocol error", f"in the reply, {error}") from None
+        raise ReplyError("protocol error", f"in the reply, {error}") from None
+
+
+def compare(expected: JsonObject, actual: JsonObject) -> Mismatch | None:
+    """The first difference. Raises :class:`ReplyError` if ``actual`` is malformed."""
+    if "ok" in expected:
+        verdict = _required(actual, "ok", "the reply")
+        if verdict is expected["ok"]:
+            return None
+        if not isinstance(verdict, bool):
+            raise ReplyError("protocol error", f'"ok" must be true or false, not {quote(verdict)}')
+        return Mismatch(("ok",), expected["ok"], verdict)
+    for key in filter(expected.__contains__, _VIEW_KEYS):
+        value = actual.get(key) if key == "face_up" else _required(actual, key, "the view")
+        if key == "events" and isinstance(value, list):
+            if mismatch := _compare_events(expected[key], value):
+                return mismatch
+        elif not is_same(key, expected[key], value):
+            return Mismatch((key,), expected[key], value)
+    return None
+
+
+def _compare_events(expected: list[JsonObject], actual: list[Any]) -> Mismatch | None:
+    for index, (ours, theirs) in enumerate(zip_longest(expected, actual)):
+        # The fast path. Python's == takes true for 1, so each field where that matters is checked.
+        if (
+            ours
+            and ours == theirs
+            and type(theirs["player"]) is int
+            and (len(ours) < 4 or theirs.get("correct") is ours.get("correct"))
+            and not ("to" in ours and type(theirs["to"]) is bool)
+        ):
+            continue
+        if ours is None or not isinstance(theirs, dict):
+            return Mismatch(("events", index), ours, theirs)
+        where = f"event {index}"
+        for key in ("type", "player"):
+            if not is_same(key, ours[key], _required(theirs, key, where)):
+                return Mismatch(("events", index), ours, theirs)
+        for key in filter(ours.__contains__, _EVENT_KEYS):
+            # If a key that an option adds is missing, the option is not played: no protocol error.
+            value = theirs.get(key) if key in ("to", "hand") else _required(theirs, key, where)
+            if not is_same(key, ours[key], value):
+                return Mismatch(("events", index, key), ours, theirs)
+    return None
+
+
+def _required(data: JsonObject, key: str, where: str) -> Any:
+    if key not in data:
+        hint = _HINTS.get(key, "")
+        if "error" in data:
+            hint = f", only the error {quote(data['error'])}"
+        raise ReplyError("protocol error", f'{where} has no "{key}"{hint}')
+    return data[key]
+
+
+def is_same(key: str, expected: Any, actual: Any) -> bool:
+    """Equality in JSON, where 1.0 is 1 and true is not. The lists of some keys are sets."""
+    if not (type(expected) is list and type(actual) is list):
+        return bool(expected == actual) and (type(expected) is bool) == (type(actual) is bool)
+    if len(expected) != len(actual) or bool in map(type, actual):
+        return False
+    # An expected set has no repeats, so a list as long that has all its items has no others.
+    return expected == actual or (key in _SETS and all(map(actual.__contains__, expected)))

@@ -1,4 +1,4 @@
-"""The small changes that make a mutant. Each is tried at every place where it fits."""
+"""The mutation operators. Each is applied at every node of the syntax tree where it fits."""
 
 import ast
 from collections.abc import Iterator
@@ -23,8 +23,8 @@ _OTHER_OPERATORS: dict[type, tuple[type, ...]] = {
     ast.And: (ast.Or,),
     ast.Or: (ast.And,),
 }
-_TWINS = [("all", "any"), ("min", "max"), ("asker", "shower")]
-_OTHER_NAME = {one: other for pair in _TWINS for one, other in (pair, pair[::-1])}
+_SWAPS = [("all", "any"), ("min", "max"), ("asker", "shower")]
+_OTHER_NAME = {one: other for pair in _SWAPS for one, other in (pair, pair[::-1])}
 
 
 def changes(node: ast.AST) -> Iterator[ast.AST]:

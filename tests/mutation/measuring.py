@@ -1,4 +1,7 @@
-"""What the suite makes of each miniature and each mutant, and the file that keeps it."""
+"""Measuring the conformance suite: which fakes and mutants it kills, and which rule it names.
+
+The results are kept in ``measurements.json``, from which the site makes the kill matrix.
+"""
 
 import json
 import tomllib
@@ -13,15 +16,15 @@ from khfs_verify.conformance.cases import fixed_cases
 from khfs_verify.conformance.report import ConformanceReport
 from khfs_verify.conformance.runner import conform
 from khfs_verify.runtime.workers import Workers
-from tests.fakes import CORRECT, WRONG, command, in_process, miniature
+from tests.fakes import CORRECT, WRONG, command, in_process, fake
 from tests.fakes.wrong_setup import SAME_SEED
 from tests.mutation.mutants import killer, mutants
-from tools.suite.fixed_cases import failing_cases
+from tests.mutation.fixed_cases import failing_cases
 
 FILE = Path(__file__).with_name("measurements.json")
 LEAST_NAMED = 0.95
 _FIXED = ["*-[0-9]*.*"]
-_SECONDS = 30.0  # for a reply: no miniature hangs, and a busy machine must not look as if one did
+_SECONDS = 30.0  # for a reply: no fake hangs, and a busy machine must not look as if one did
 
 
 class Kill(TypedDict):
@@ -37,7 +40,11 @@ class Kill(TypedDict):
 
 @dataclass
 class Measurements:
-    """``alarms`` has the case that fails, if one does, and ``mutants`` a case that kills."""
+    """The recorded results.
+
+    ``cases`` is a digest of the fixed cases' IDs. ``alarms`` has the case that a correct fake
+    fails, and ``mutants`` a case that kills each mutant. Both have None if there is no such case.
+    """
 
     cases: str = ""
     faults: dict[str, Kill] = field(default_factory=dict)
@@ -63,28 +70,29 @@ class Measurements:
         return sum(kill["named"] == WRONG[name] for name, kill in self.faults.items())
 
     def missed_targets(self) -> Iterator[str]:
-        starts = tuple(start for excuse in excuses() for start in excuse.mutants)
+        starts = tuple(start for group in explained_survivors() for start in group.mutants)
         yield from (f"a mutant survives: {n}" for n in self.survivors if not n.startswith(starts))
-        yield from (f"excused, but no survivor: {s}" for s in starts if not self.surviving(s))
+        yield from (f"explained, but no survivor: {s}" for s in starts if not self.surviving(s))
         yield from (f"not caught: {name}" for name, kill in self.faults.items() if not kill["case"])
         yield from (f"a false alarm: {name}, {case}" for name, case in self.alarms.items() if case)
         if self.named < LEAST_NAMED * len(self.faults):
             yield f"the right rule is named for only {self.named} of {len(self.faults)}"
 
 
-class Excuse(NamedTuple):
-    """Why the mutants whose names start so survive. ``outside`` ones are not equivalent."""
+class Survivors(NamedTuple):
+    """Mutants that survive, by the starts of their names, with the reason.
+
+    They are equivalent to the engine, unless they differ ``outside`` what a fixed case can show.
+    """
 
     reason: str
     mutants: list[str]
     outside: bool = False
 
 
-def excuses() -> list[Excuse]:
-    text = (Path(__file__).parents[2] / "tests/mutation/equivalent.toml").read_text(
-        encoding="utf-8"
-    )
-    return [Excuse(**group) for group in tomllib.loads(text)["group"]]
+def explained_survivors() -> list[Survivors]:
+    text = Path(__file__).with_name("equivalent.toml").read_text(encoding="utf-8")
+    return [Survivors(**group) for group in tomllib.loads(text)["group"]]
 
 
 def cases_digest() -> str:
@@ -94,7 +102,7 @@ def cases_digest() -> str:
 def measure(before: Measurements, workers: Workers, *, everything: bool) -> Measurements:
     """Unless ``everything``, a recorded kill is only checked, and a recorded pass is believed.
 
-    If the fixed cases have changed, every miniature is run on those again.
+    If the fixed cases have changed, every fake is run on those again.
     """
     kept = Measurements() if everything else before
     is_new = kept.cases != cases_digest()
@@ -123,7 +131,7 @@ def kill_of(name: str, recorded: Kill | None = None, has_new_cases: bool = True)
 
 
 def first_failure(name: str, cases: Sequence[str] = ()) -> tuple[str | None, str | None]:
-    """Its case and its first rule."""
+    """The case that fails first on a fake, and the rule that is named first for it."""
     for failure in _run(name, cases=cases).failures:
         return failure.case, next(iter(failure.rules), None)
     return None, None
@@ -137,7 +145,7 @@ def still_kills(name: str, case: str | None) -> bool:
         if first and first.id == case:
             return True
     try:
-        # A known failure is not followed up, which saves most of the time.
+        # A known failure is not diagnosed, which saves most of the time.
         alone = _run(name, cases=[case], known_failures=[case]).outcomes[case]
     except BadInput:  # there is no such case now
         return False
@@ -156,5 +164,5 @@ def _killers(name: str) -> str:
 
 
 def _has_every_option(name: str) -> bool:
-    """A miniature with one rule set is sent no fixed case as it is written."""
-    return "options" in miniature(name)().hello()
+    """A fake with one rule set is sent no fixed case as it is written."""
+    return "options" in fake(name)().hello()

@@ -6,10 +6,10 @@ import pytest
 
 from khfs_ref import rule_book
 from khfs_ref.core import engine, sight
-from tests import fakes as miniatures
+from tests import fakes
 from tests.fakes import CORRECT, WRONG
 from tests.mutation.mutants import functions_in_use, killer, mutants
-from tools.suite.measuring import Measurements, cases_digest, first_failure, still_kills
+from tests.mutation.measuring import Measurements, cases_digest, first_failure, still_kills
 
 STALE = "stale: run python -m tools.suite measure"
 RECORDED = Measurements.recorded()
@@ -27,7 +27,7 @@ REPORTED = [
 ]
 
 
-def test_no_case_or_miniature_was_added_or_removed():
+def test_no_case_or_fake_was_added_or_removed():
     assert RECORDED.cases == cases_digest(), STALE
     assert (set(RECORDED.faults), set(RECORDED.alarms)) == (set(WRONG), set(CORRECT)), STALE
 
@@ -49,7 +49,7 @@ def test_each_missed_target_is_reported():
         "a false alarm: as it is, leak.00",
         "the right rule is named for only 0 of 1",
     ]
-    assert "excused, but no survivor" in next(replace(RECORDED, mutants={}).missed_targets())
+    assert "explained, but no survivor" in next(replace(RECORDED, mutants={}).missed_targets())
 
 
 @pytest.mark.parametrize("rule", dict.fromkeys(WRONG.values()))
@@ -71,7 +71,7 @@ def test_a_fault_of_a_public_program_is_named(name):
 
 def test_there_is_a_fault_for_every_rule():
     assert set(WRONG.values()) == {r for r in rule_book() if not r.startswith(("HOUSE", "NOTE"))}
-    assert len(miniatures.OVERRIDES) == len(WRONG) + len(CORRECT)
+    assert len(fakes.OVERRIDES) == len(WRONG) + len(CORRECT)
 
 
 def test_the_mutants_are_mostly_those_recorded_and_a_sample_of_kills_still_holds():

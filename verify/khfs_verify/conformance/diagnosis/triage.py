@@ -1,0 +1,151 @@
+"""Triage: from each finding to a failure in the report, with one failure for each cause.
+
+One fault usually fails many cases. Findings are first grouped by symptom, and only the first of
+each group is shrunk and localised, in a process of its own. Groups whose shrunk games then point at
+the same rule are merged. The grouping is a heuristic: one fault can show as several failures.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from khfs_verify.conformance.checks.check import Finding, Violation
+from khfs_verify.conformance.checks.noninterference import Leak
+from khfs_verify.conformance.diagnosis.describe import counterexample_failure, leak_failure
+from khfs_verify.conformance.diagnosis.localisation import suspect_rules
+from khfs_verify.conformance.diagnosis.shrink import Reproduction, reproduce, shrink_leak
+from khfs_verify.conformance.protocol.connection import ReplyError
+from khfs_verify.conformance.protocol.program import Counterexample, Program
+from khfs_verify.conformance.report import Failure
+
+_MOST_CASES_TO_NAME = 8  # in the command that reruns a failure; past this, the whole run is shorter
+_MOST_TRIES = 4  # to shrink one symptom
+_LEFT_OVER = "the game passes in a new process, so state is left over from an earlier one"
+_BY_CHANCE = "it did not happen again, so it depends on chance or on time"
+_NAMES = "the same game goes right with plainer names, so two cards' names are taken for one"
+_UNSHRUNK = "; shrinking reached its limit, so a shorter game may show it"
+
+
+class Cause(NamedTuple):
+    """A failure, and the cases that show it again. With none, that takes the whole run."""
+
+    failure: Failure
+    cases_to_rerun: Sequence[str]
+
+
+class Triage:
+    """The causes found so far in one run of ``program``."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._by_symptom: dict[object, Cause] = {}
+        self._shrunk: list[tuple[Counterexample, Cause]] = []
+        self._tries = Counter[object]()
+
+    @property
+    def symptoms(self) -> int:
+        """How many different symptoms have been diagnosed."""
+        return len(self._tries)
+
+    def cause_of(self, case: str, found: Finding) -> Cause:
+        """The same :class:`Failure` object comes back for every finding with the same cause."""
+        symptom = self._symptom(found)
+        if symptom in self._by_symptom:
+            return self._by_symptom[symptom]
+        with self._program.another() as spare:
+            cause = self._diagnose(case, found, spare)
+        self._tries[symptom] += 1
+        # Wrong refusals are so alike that one may shrink into another, which hides its own fault.
+        has_slipped = (
+            isinstance(found, Counterexample)
+            and found.wrong_verdict == "refused"
+            and cause.failure.rules[0] != _first_suspect(found)
+        )
+        if not has_slipped or self._tries[symptom] == _MOST_TRIES:
+            self._by_symptom[symptom] = cause
+        return cause
+
+    def _symptom(self, found: Finding) -> object:
+        match found:
+            case Counterexample():
+                return found.symptom, _first_suspect(found)
+            case Leak():
+                return Leak, found.key
+            case ReplyError():
+                return found.outcome, self._program.last_request["op"]
+        return found.cause
+
+    def _diagnose(self, case: str, found: Finding, spare: Program) -> Cause:
+        match found:
+            case Violation():
+                return Cause(replace(found.failure, case=case), [case])
+            case ReplyError():
+                summary = f"on {self._program.last_request['op']}, {found}"
+                failure = Failure(case, found.outcome, (), summary, stderr=found.log)
+                return Cause(failure, [] if case == "hello" else [case])
+            case Leak():
+                failure = leak_failure(case, shrink_leak(found, spare))
+                if spare.is_over_budget():
+                    failure.summary += _UNSHRUNK
+                return Cause(failure, [case])
+        return self._diagnose_game(case, found, spare)
+
+    def _diagnose_game(self, case: str, found: Counterexample, spare: Program) -> Cause:
+        reproduction = reproduce(spare, found, self._program.history[: found.games_before])
+        shrunk = reproduction.counterexample
+        earlier = reproduction.earlier
+        failure = counterexample_failure(case, shrunk, [game.script for game in earlier])
+        if spare.is_over_budget():
+            failure.summary += _UNSHRUNK
+        _add_likely_cause(failure, reproduction, spare)
+        for old, cause in self._shrunk:
+            if _is_same_cause(cause.failure, failure, is_same_kind=old.kind == shrunk.kind):
+                return cause
+        cases = list(dict.fromkeys([*(game.case for game in earlier), case]))
+        needs_whole_run = len(cases) > _MOST_CASES_TO_NAME or reproduction.is_flaky
+        cause = Cause(failure, [] if needs_whole_run else cases)
+        self._shrunk.append((shrunk, cause))
+        return cause
+
+
+def _first_suspect(found: Counterexample) -> str:
+    """The likeliest rule before shrinking, when a refusal on the way is no sign of PLAY-3."""
+    return next(rule for rule in suspect_rules(found) if rule != "PLAY-3")
+
+
+def _add_likely_cause(failure: Failure, reproduction: Reproduction, program: Program) -> None:
+    # Misreadings need the model, and so Z3, which a run with no failure never loads.
+    from khfs_verify.conformance.diagnosis import misreadings
+
+    found = reproduction.counterexample
+    lacks = program.capabilities.lacks
+    rule = None
+    if reproduction.is_flaky:
+        failure.hints = [_BY_CHANCE]
+    elif reproduction.earlier:
+        failure.hints = [_LEFT_OVER]
+        if misreadings.carries_options_over(reproduction.earlier[-1].script, found, lacks):
+            rule = "OPTION-1"
+    elif "names" in found.depends_on:
+        failure.hints = [_NAMES]
+    elif misreading := misreadings.misreading_behind(found, failure.rules, program):
+        failure.hints = [misreading.description]
+        # If views showed that the state was right, a missed refusal is of the rule that refuses.
+        if not found.expected_refusal or "views" in lacks:
+            rule = misreading.rule
+    if rule:
+        failure.rules = tuple(dict.fromkeys((rule, *failure.rules)))
+
+
+def _is_same_cause(old: Failure, new: Failure, *, is_same_kind: bool) -> bool:
+    if (old.outcome == "fail") != (new.outcome == "fail"):
+        return False
+    if new.hints:
+        return new.hints == old.hints
+    if old.rules[0] == new.rules[0] == "PLAY-3":  # a refusal that changes the state shows anywhere
+        return True
+    # A case with other options has more rules to suspect, but that makes it no new cause.
+    has_other_options = old.deal and new.deal and old.deal["rules"] != new.deal["rules"]
+    suspects = new.rules if has_other_options else new.rules[:1]
+    return is_same_kind and old.rules[0] in suspects

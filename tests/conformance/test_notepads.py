@@ -14,8 +14,8 @@ from khfs_ref import Accusation, Ask, Rules, record_to_json
 from khfs_ref.protocol import Server
 from khfs_verify import check, deduce
 from khfs_verify.conformance.checks.catalogue import all_checks
-from khfs_verify.conformance.notepads.reference import REASONING, places
 from khfs_verify.conformance.notepads.comparison import NoSuchRecord, try_notepad
+from khfs_verify.conformance.notepads.reference import REASONING, places
 from khfs_verify.conformance.protocol.connection import ReplyError
 from support import ROOT, example_game
 

@@ -10,7 +10,7 @@ from khfs_ref import BadInput, Server, parse_record, record_from_json, rule_book
 from khfs_ref.records.wire import action_from_json
 from khfs_verify import check, conform
 from khfs_verify.cli.main import main
-from khfs_verify.conformance.protocol.connection import ReplyError, InProcess
+from khfs_verify.conformance.protocol.connection import InProcess, ReplyError
 from khfs_verify.conformance.protocol.oracle import compare
 from khfs_verify.conformance.protocol.program import Program
 from khfs_verify.conformance.reports.text import failure_text

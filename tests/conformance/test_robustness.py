@@ -116,7 +116,9 @@ def test_a_reply_that_never_arrives_is_diagnosed(program, monkeypatch, say, diag
         ("print('[' * 99999, flush=True); time.sleep(60)", "protocol error", "not JSON"),
     ],
 )
-def test_a_crash_or_a_hang_is_shrunk_and_the_other_results_are_kept(program, on_show, outcome, diagnosis):
+def test_a_crash_or_a_hang_is_shrunk_and_the_other_results_are_kept(
+    program, on_show, outcome, diagnosis
+):
     report = conform(program(on_show=on_show), cases=CASES, timeout=0.3)
     (failure,) = report.failures
     assert report.counts == {"pass": 2, outcome: 1}

@@ -13,7 +13,11 @@ from khfs_verify import conform
 from khfs_verify.cli.main import main
 from khfs_verify.conformance.cases import read_cases
 from khfs_verify.conformance.checks.catalogue import checks_for, possible_ids
-from khfs_verify.conformance.generation.case_adaptation import OPTION_EFFECTS, cases_for, defining_rule
+from khfs_verify.conformance.generation.case_adaptation import (
+    OPTION_EFFECTS,
+    cases_for,
+    defining_rule,
+)
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.connection import InProcess
 from khfs_verify.conformance.protocol.program import Program
@@ -86,7 +90,9 @@ def test_each_rule_in_force_has_about_as_many_cases_as_in_the_standard_game(pres
     for rule in set(standard) - changed - {"ACCUSE-2", "ACCUSE-5"}:
         assert adapted.count(rule) >= standard.count(rule) / 2, rule
     assert {"DEAL-4", "TURN-1", "TURN-4", "VIEW-4", "ACCUSE-5"} <= {
-        rule for check in checks_for(Capabilities.of_everything(PRESETS[preset])) for rule in check.covers
+        rule
+        for check in checks_for(Capabilities.of_everything(PRESETS[preset]))
+        for rule in check.covers
     }
 
 

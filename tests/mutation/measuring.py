@@ -16,10 +16,10 @@ from khfs_verify.conformance.cases import fixed_cases
 from khfs_verify.conformance.report import ConformanceReport
 from khfs_verify.conformance.runner import conform
 from khfs_verify.runtime.workers import Workers
-from tests.fakes import CORRECT, WRONG, command, in_process, fake
+from tests.fakes import CORRECT, WRONG, command, fake, in_process
 from tests.fakes.wrong_setup import SAME_SEED
-from tests.mutation.mutants import killer, mutants
 from tests.mutation.fixed_cases import failing_cases
+from tests.mutation.mutants import killer, mutants
 
 FILE = Path(__file__).with_name("measurements.json")
 LEAST_NAMED = 0.95

@@ -17,8 +17,8 @@ from typing import Any
 from unittest.mock import patch
 
 import khfs_ref
-from tests.mutation.operators import changes
 from tests.mutation.fixed_cases import Handler, failing_cases
+from tests.mutation.operators import changes
 
 MODULES = ("core.engine", "core.sight", "core.dealing", "core.rules", "core.deck", "game")
 _PACKAGE = Path(khfs_ref.__file__).parent

@@ -8,8 +8,8 @@ from khfs_ref import rule_book
 from khfs_ref.core import engine, sight
 from tests import fakes
 from tests.fakes import CORRECT, WRONG
-from tests.mutation.mutants import functions_in_use, killer, mutants
 from tests.mutation.measuring import Measurements, cases_digest, first_failure, still_kills
+from tests.mutation.mutants import functions_in_use, killer, mutants
 
 STALE = "stale: run python -m tools.suite measure"
 RECORDED = Measurements.recorded()

@@ -7,15 +7,16 @@ from khfs_ref import BadInput
 from khfs_verify.cli import terminal
 from khfs_verify.conformance.cases import CASES
 from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.files import write_file
 from khfs_verify.runtime.workers import Progress, Workers
-from tools.suite.cases.writing import case_files
 from tests.mutation.measuring import FILE, Measurements, measure
+from tools.suite.cases.writing import case_files
 
 
 def write_cases(show: Progress) -> list[str]:
     files = case_files(show)
     for name, text in files.items():
-        terminal.write_file(CASES / name, text, overwrite=True)
+        write_file(CASES / name, text)
     strays = [path.name for path in CASES.glob("*.json") if path.name not in files]
     return [f"spec/cases/{name} comes from no sketch" for name in strays]
 
@@ -23,7 +24,7 @@ def write_cases(show: Progress) -> list[str]:
 def write_measurements(show: Progress, everything: bool) -> list[str]:
     with Workers(None, show) as workers:
         found = measure(Measurements.recorded(), workers, everything=everything)
-    terminal.write_file(FILE, found.text(), overwrite=True)
+    write_file(FILE, found.text())
     return list(found.missed_targets())
 
 
@@ -34,8 +35,10 @@ def main() -> int:
     arguments = parser.parse_args()
     try:
         with terminal.progress() as show:
-            is_cases = arguments.job == "cases"
-            problems = write_cases(show) if is_cases else write_measurements(show, arguments.all)
+            if arguments.job == "cases":
+                problems = write_cases(show)
+            else:
+                problems = write_measurements(show, arguments.all)
     except (BadInput, Undecided) as error:
         terminal.complain(str(error))
         return terminal.UNDECIDED if isinstance(error, Undecided) else terminal.BAD_INPUT

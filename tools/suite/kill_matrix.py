@@ -7,8 +7,8 @@ from itertools import groupby
 from khfs_ref import rule_book
 from khfs_verify.conformance.cases import fixed_cases
 from tests.fakes import WRONG
-from tools.site.markup import folded
 from tests.mutation.measuring import Kill, Measurements, explained_survivors
+from tools.site.markup import folded
 
 Cells = Iterable[object]
 

@@ -5,6 +5,7 @@ other. So a program that lacks that rule cannot pass by refusing for another rea
 """
 
 from collections.abc import Iterable
+from functools import cache
 
 from khfs_ref import Action, Game
 from khfs_verify.bridge import ModelGame
@@ -42,9 +43,8 @@ def certify(script: Script, replies: list[JsonObject]) -> None:
     if not replies[0]["ok"]:
         _certify_refused_deal(next(script.requests()), replies[0]["rule"])
         return
+    _certify_legal_deal(script.start())
     game = in_the_model(script.start())
-    if any(game.model.deal_breaks(game.state.deal).values()):
-        raise BadSketch("the model refuses the deal")
     for step, reply in zip(script.steps, replies[1:], strict=True):
         if isinstance(step, Look):
             if game.view(step.viewer).to_json() != reply:
@@ -53,6 +53,13 @@ def certify(script: Script, replies: list[JsonObject]) -> None:
             raise BadSketch(f"in the model, {step} breaks {broken}")
         elif reply["ok"]:
             game.play(step)
+
+
+@cache  # most cases share a few deals
+def _certify_legal_deal(start: Game) -> None:
+    game = in_the_model(start)
+    if any(game.model.deal_breaks(game.state.deal).values()):
+        raise BadSketch("the model refuses the deal")
 
 
 def _certify_refused_deal(request: JsonObject, rule: str) -> None:

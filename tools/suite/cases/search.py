@@ -1,7 +1,8 @@
-"""Asking Z3 for the shortest way to a move.
+"""Test generation by bounded model checking: the shortest path of legal actions to a move.
 
-Of the shortest ways, the plainest and then the least is taken. That one is unique, so the cases
-do not depend on which example a version of Z3 happens to find first.
+In go a concrete game and a move's conditions. The model is unrolled one step further until Z3
+finds a path. Of the shortest paths, the plainest and then the lexicographically least is taken.
+That one is unique, so the cases do not depend on which a version of Z3 happens to find first.
 """
 
 from collections.abc import Iterator
@@ -19,19 +20,19 @@ from tools.suite.cases import conditions
 from tools.suite.cases.certifying import in_the_model
 from tools.suite.cases.sketch import BadSketch, Move, Phrase, named_in
 
-LONGEST_WAY = 12
+LONGEST_PATH = 12
 _TYPES = {"ask": ASK, "show": SHOW, "accuse": ACCUSE}
 
 
-def shortest_way(start: Game, played: tuple[Action, ...], move: Move) -> list[Action]:
+def shortest_path(start: Game, played: tuple[Action, ...], move: Move) -> list[Action]:
     """Legal actions, and then the move itself."""
-    for length in range(LONGEST_WAY):
-        if actions := _ways(start, played, length).ending_in(move):
-            *way, action = actions
+    for length in range(LONGEST_PATH):
+        if actions := _unrolling(start, played, length).ending_in(move):
+            *path, action = actions
             for change in move.changes:
                 action = _changed(start.rules.deck, action, change)
-            return [*way, action]
-    raise BadSketch(f"no game of up to {LONGEST_WAY} more actions reaches the move")
+            return [*path, action]
+    raise BadSketch(f"no game of up to {LONGEST_PATH} more actions reaches the move")
 
 
 def _changed(deck: Deck, action: Any, change: Phrase) -> Any:
@@ -53,12 +54,13 @@ def _holds(deck: Deck, step: Step, condition: Phrase) -> Bool:
     return named_in(conditions, name)(step, *(int(numbers.get(word, word)) for word in words))
 
 
-class _Ways:
+class _Unrolling:
     """All games that go on by this many legal actions and then one more, legal or not."""
 
     def __init__(self, start: Game, played: tuple[Action, ...], length: int) -> None:
         game = in_the_model(start, played)
-        model, state = game.model, game.state
+        model = game.model
+        state = game.state
         # In this form the state can be asked about an unknown seat.
         out, won = ([*filter(has, range(start.players))] for has in (state.out, state.won))
         state = replace(state, out=lambda s: among(s, out), won=lambda s: among(s, won))
@@ -76,7 +78,9 @@ class _Ways:
             self._solver.add(*(model.table.of_kind(c, i) for i, c in enumerate(action.cards)))
 
     def ending_in(self, move: Move) -> list[Action]:
-        last, solver = self._steps[-1], self._solver
+        """The actions of the least game that ends in the move, or none if there is no such game."""
+        last = self._steps[-1]
+        solver = self._solver
         solver.z3.push()
         try:
             solver.add(eq(last.action.type, _TYPES[move.verb]))
@@ -86,23 +90,26 @@ class _Ways:
             example = solver.example()
             if example is None:
                 return []
-            for step, wishes in zip(self._steps, self._plain, strict=True):
-                example = self._settle(step, wishes, example)
+            for step, preferences in zip(self._steps, self._plain, strict=True):
+                example = self._fix(step, preferences, example)
             return [found_action(self._deck, step, example) for step in self._steps]
         finally:
             solver.z3.pop()
 
-    def _settle(self, step: Step, wishes: list[Bool], example: Example) -> Example:
+    def _fix(self, step: Step, preferences: list[Bool], example: Example) -> Example:
+        """Constrain one step to its least and plainest values, and return an example with them."""
         action = step.action
-        example = self._least(action.player, self._least(action.type, example))
+        example = self._least(action.type, example)
+        example = self._least(action.player, example)
         if example(action.type) == SHOW:
             return self._least(action.card, example)
         if step.model.options["answers=chosen"]:
             example = self._least(action.to, example)
-        for wish in wishes:
-            if granted := example if example(wish) else self._solver.example(wish):
-                self._solver.add(wish)
-                example = granted
+        for preference in preferences:
+            meeting_it = example if example(preference) else self._solver.example(preference)
+            if meeting_it:
+                self._solver.add(preference)
+                example = meeting_it
         for card in action.cards:
             example = self._least(card, example)
         return example
@@ -114,12 +121,13 @@ class _Ways:
         return example
 
 
-_ways = cache(_Ways)
+_unrolling = cache(_Unrolling)
 
 
 def _plainness(step: Step) -> Iterator[Bool]:
-    """Nothing odd that the sketch did not ask for, so that a case fails for its own rule."""
-    action, state = step.action, step.before
+    """Soft constraints against needless special cases, so that a case fails for its own rule."""
+    action = step.action
+    state = step.before
     for card in action.cards:
         yield not_(state.deal.holds(action.player, card))
         yield not_(among(card, state.question))

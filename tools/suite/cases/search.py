@@ -5,7 +5,7 @@ finds a path. Of the shortest paths, the plainest and then the lexicographically
 That one is unique, so the cases do not depend on which a version of Z3 happens to find first.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -51,7 +51,8 @@ def _changed(deck: Deck, action: Any, change: Phrase) -> Any:
 def _holds(deck: Deck, step: Step, condition: Phrase) -> Bool:
     name, *words = condition
     numbers = {word: n for names in (deck.cards, deck.kind_names) for n, word in enumerate(names)}
-    return named_in(conditions, name)(step, *(int(numbers.get(word, word)) for word in words))
+    condition_named: Callable[..., Bool] = named_in(conditions, name)
+    return condition_named(step, *(int(numbers.get(word, word)) for word in words))
 
 
 class _Unrolling:

@@ -109,13 +109,18 @@ def test_a_failing_world_is_found_exactly_when_there_is_one():
             assert kripke.worlds.index(game_of(found)) not in true, text
 
 
+def values_by_brute_force(kripke, world, text):
+    before = kripke.before
+    earlier = values_by_brute_force(before, kripke.parents[world], text) if before else []
+    return [*earlier, world in kripke.where(text)]
+
+
 def test_the_values_at_every_moment_agree_with_brute_force(monkeypatch):
     monkeypatch.setattr(Diagrams.__init__, "__defaults__", (30, 110))
     for kripke, text in samples():
         record = record_of(kripke, 0)
         values = truths(record, read_formula(text, record).formula)
-        for back, value in enumerate(reversed(values)):
-            assert (0 in kripke.where("previously(" * back + text + ")" * back)) == value, text
+        assert values == values_by_brute_force(kripke, 0, text), text
 
 
 def findings(finding):

@@ -22,13 +22,16 @@ def under(house, record):
 
 
 def test_the_monitor_agrees_with_the_definitions_along_real_games():
-    random, values = Random(1), []
+    random = Random(1)
+    values = []
     for start in small_games(random):
         texts = [random_formula(start, random, 3, knowledge=False) for _ in range(12)]
         trees = [read_formula(text, start.record()).formula for text in texts]
-        monitor, alone = Monitor.start(trees, start), Kripke([start])
+        monitor = Monitor.start(trees, start)
+        alone = Kripke([start])
         for game in random_play(start, 10, random, boldness=0.15):
-            monitor, alone = monitor.after(game), Kripke([game], (), alone, [0])
+            monitor = monitor.after(game)
+            alone = Kripke([game], (), alone, [0])
             assert monitor.truths == tuple(bool(alone.where(text)) for text in texts), texts
             values += monitor.truths
     assert 0.3 < sum(values) / len(values) < 0.7
@@ -65,7 +68,8 @@ def test_a_question_whose_answer_is_not_written_is_judged_on_each_deal(rule):
         written = replace(start.record_for(None), events=(ask,))
         asked = [c.formula for c in conditions(transcribe(under({"x": rule}, written))) if c.moment]
         for deal in all_deals(start)[::3]:
-            places, game = places_in(deal), deal.apply(ask)
+            places = places_in(deal)
+            game = deal.apply(ask)
             values = [
                 substitute(f, lambda at, p=places: constant((at.card, at.seat) in p)) for f in asked
             ]

@@ -18,7 +18,8 @@ from khfs_ref.core.sight import event_seen, hand_seen
 from khfs_ref.records.referee import Transcript
 from khfs_verify.bridge import deal_record
 from khfs_verify.deduction.evidence import Clue, gather
-from khfs_verify.deduction.propagation import Puzzle, puzzle_of
+from khfs_verify.deduction.propagation import propagate
+from khfs_verify.deduction.residual import Residual
 from khfs_verify.epistemic.memo import memoised
 from khfs_verify.formulas.moments import cards_picked, entries_by_moment, moments_of
 from khfs_verify.formulas.syntax import At, Formula, Picked
@@ -62,16 +63,16 @@ class PublicHistory:
         """What the house rules have demanded of a world, up to that moment."""
         return [condition for condition in self._conditions if condition.moment <= moment]
 
-    def notes_at(self, moment: int) -> Puzzle | None:
+    def notes_at(self, moment: int) -> Residual | None:
         """The clues up to that moment, after unit propagation; None if that finds a conflict."""
         return self._first_notes(bisect_right(self.clues, moment, key=lambda dated: dated.moment))
 
     @memoised
-    def _first_notes(self, count: int) -> Puzzle | None:
+    def _first_notes(self, count: int) -> Residual | None:
         return self.notes_from(dated.clue for dated in self.clues[:count])
 
-    def notes_from(self, clues: Iterable[Clue]) -> Puzzle | None:
-        return puzzle_of(replace(self.evidence, clues=tuple(clues)))
+    def notes_from(self, clues: Iterable[Clue]) -> Residual | None:
+        return propagate(replace(self.evidence, clues=tuple(clues)))
 
     def _dated_clues(self) -> list[DatedClue]:
         moment_of = {entry: m for m, entries in enumerate(self.entries) for entry in entries}

@@ -38,7 +38,7 @@ from typing import NamedTuple
 from oxidd.util import BooleanOperator
 
 from khfs_ref import Show
-from khfs_verify.deduction.propagation import Puzzle, tight_order
+from khfs_verify.deduction.residual import Residual, low_width_order
 from khfs_verify.epistemic.history import PublicHistory, World
 from khfs_verify.epistemic.memo import memoised
 from khfs_verify.formulas.syntax import (
@@ -196,10 +196,9 @@ class KripkeStructure:
         exactly = self.diagrams.exactly
         evidence = self.history.evidence
         rules = [self.diagrams.all_of(exactly(1, self.at[card]) for card in self._open_cards)]
-        for kind in evidence.kinds:
-            rules.append(exactly(1, (self.at[card][evidence.centre] for card in kind)))
-        for seat, size in enumerate(evidence.hand_sizes[:-1]):  # the last follows from the rest
-            rules.append(exactly(size, (card[seat] for card in self.at)))
+        # The size of the last hand follows from the rest. All sizes are public, so least is most.
+        for quota in (*evidence.centre_quotas, *evidence.hand_quotas[:-1]):
+            rules.append(exactly(quota.least, (self.at[card][quota.place] for card in quota.cards)))
         return rules
 
     @memoised
@@ -208,7 +207,7 @@ class KripkeStructure:
         notes = self.fitting(self.history.notes_at(moment))
         return self.diagrams.all_of([notes, *self._house_rules(moment, about_choices=False)])
 
-    def fitting(self, notes: Puzzle | None) -> Set:
+    def fitting(self, notes: Residual | None) -> Set:
         """The assignments that satisfy some propagated notes."""
         diagrams = self.diagrams
         if notes is None:
@@ -321,7 +320,7 @@ class KripkeStructure:
                 atoms = leaves(condition.formula)
                 groups.add(frozenset(atom.card for atom in atoms if isinstance(atom, At | Picked)))
         cards = range(len(self.history.evidence.deck.cards))
-        return tight_order(cards, sorted((group for group in groups if len(group) > 1), key=sorted))
+        return low_width_order(cards, sorted((g for g in groups if len(g) > 1), key=sorted))
 
     def _allocate_variables(self, first: int, order: list[int]) -> None:
         """All the variables of one card are adjacent: its places, and then its choices."""

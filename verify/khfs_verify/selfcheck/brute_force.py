@@ -9,10 +9,10 @@ engine and the text of the grammar. Seats are numbers here, and cards are spelt 
 """
 
 import operator
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 from lark import Lark
@@ -44,8 +44,9 @@ class Kripke:
         self.worlds = worlds
         self.house = house
         self.classes = cache(self._classes)
-        self._before = before
-        self._parents = parents
+        self.before = before
+        self.parents = parents
+        self._atom = cache(self._where_atom)
         self._everywhere = frozenset(range(len(worlds)))
         # By the id of a parse tree. The tree is kept too, so that no other can get its id.
         self._found: dict[tuple[int, Variables], tuple[Any, Numbers]] = {}
@@ -73,8 +74,8 @@ class Kripke:
 
     def _keeping_the_house_rules(self) -> "Kripke":
         kept = sorted(self._everywhere.intersection(*(self.where(text) for _, text in self.house)))
-        parents = [self._parents[number] for number in kept] if self._before else []
-        return Kripke([self.worlds[number] for number in kept], self.house, self._before, parents)
+        parents = [self.parents[number] for number in kept] if self.before else []
+        return Kripke([self.worlds[number] for number in kept], self.house, self.before, parents)
 
     def _classes(self, *seats: int | None) -> list[Numbers]:
         """The sets of worlds that look the same to all of these seats; None is a spectator."""
@@ -137,9 +138,11 @@ class Kripke:
                 sure = (c for c in classes if len({self.worlds[n].solution for n in c}) == 1)
                 return frozenset().union(*sure)
             case "atom", [name, *arguments]:
-                words = [_word(argument, variables) for argument in arguments]
-                return self._those(lambda n: _ATOMS[name](self.worlds[n], *words))
+                return self._atom(str(name), *(_word(each, variables) for each in arguments))
         raise ValueError(f"brute force has no clause for {tree}")
+
+    def _where_atom(self, name: str, *words: str) -> Numbers:
+        return self._those(lambda n: _ATOMS[name](self.worlds[n], *words))
 
     def _those(self, condition: Callable[[int], bool]) -> Numbers:
         return frozenset(filter(condition, self._everywhere))
@@ -160,19 +163,18 @@ class Kripke:
     def _quantity(self, tree: Any, variables: Variables) -> Callable[[int], int]:
         """One side of a comparison, as a function of the world."""
         if tree.data == "count":
-            cases = self._cases(tree.children, variables)
-            return lambda n: sum(n in case for case in cases)
-        if tree.data == "questions":
-            return lambda n: len(_asks(self.worlds[n]))
-        return lambda _: int(tree.children[0])
+            counts = Counter(chain.from_iterable(self._cases(tree.children, variables)))
+            return lambda n: counts[n]
+        number = len(_asks(self.worlds[0])) if tree.data == "questions" else int(tree.children[0])
+        return lambda _: number  # questions are public
 
     def _past(self, tree: Any, variables: Variables) -> list[list[bool]]:
         """For each world, the formula's value at each of its moments, the present last."""
         now = self._where(tree, variables)
-        if self._before is None:
+        if self.before is None:
             return [[n in now] for n in range(len(self.worlds))]
-        earlier = self._before._past(tree, variables)
-        return [[*earlier[parent], n in now] for n, parent in enumerate(self._parents)]
+        earlier = self.before._past(tree, variables)
+        return [[*earlier[parent], n in now] for n, parent in enumerate(self.parents)]
 
     def _group(self, tree: Any, variables: Variables) -> Sequence[int]:
         if tree is None:

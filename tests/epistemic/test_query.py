@@ -77,7 +77,8 @@ def test_a_false_k_comes_with_a_game_that_looks_the_same_and_differs(inner):
 
 
 def test_common_knowledge_fails_along_a_chain_of_seats():
-    record, known = parse_record(FULL_HEADER + SHOWN), "not hidden(JD) or not hidden(AH)"
+    record = parse_record(FULL_HEADER + SHOWN)
+    known = "not hidden(JD) or not hidden(AH)"
     assert query(record, f"K(0, {known}) and K(1, {known})").value
     answer = query(record, f"C({known})")
     assert not query(answer.world, known).value

@@ -11,11 +11,6 @@ verify: .venv/.runtime
 
 test: ship lint unit docs-test
 
-# `ship` proves the theorems on every core. The site reuses that run, and the tests wait for it.
-ifneq ($(filter test,$(MAKECMDGOALS)),)
-docs unit: ship
-endif
-
 ship: .venv/.created
 	.ci/ship
 

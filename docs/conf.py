@@ -1,10 +1,13 @@
 """Sphinx settings. Nothing here may need a network: the site is read from files too."""
 
+import gc
 import sys
 from importlib import metadata
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+# The document trees live to the end of the build, and scanning them often takes an eighth of it.
+gc.set_threshold(100_000)
 
 project = "khfs"
 release = metadata.version("khfs")

@@ -20,7 +20,8 @@ from tools.benchmarks.knowledge import random_questions
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("spec/*.md")]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
-DECLARED = re.search(r"(?m)^\.PHONY: (.*)", (ROOT / "Makefile").read_text(encoding="utf-8"))[1]
+MAKEFILE = (ROOT / "Makefile").read_text(encoding="utf-8")
+DECLARED = re.search(r"(?m)^\.PHONY: (.*)", MAKEFILE)[1]
 TARGETS = {*re.findall(r"(?m)(?:`|^)make ([a-z-]+)(?:`|$| +#)", MANUAL), *DECLARED.split()}
 TOOLS = set(re.findall(r"(?:`|python -m )(tools\.[\w.]+[\w -]*)`", MANUAL))
 
@@ -49,6 +50,12 @@ def test_every_make_target_exists_and_each_program_that_it_runs_starts(monkeypat
             assert shutil.which(Path(program).name, path=Path(sys.executable).parent), program
         elif program.startswith("."):
             assert shutil.which(ROOT / program), program
+
+
+def test_ci_runs_every_part_of_make_test():
+    parts = re.search(r"(?m)^test: (.*)", MAKEFILE)[1].split()
+    rounds = re.findall(r"(?m)^make (?:--\S+ )*(.*)", (ROOT / ".ci" / "run").read_text("utf-8"))
+    assert " ".join(rounds).split() == parts
 
 
 @pytest.mark.parametrize("tool", sorted(TOOLS))

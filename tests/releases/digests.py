@@ -10,11 +10,13 @@ import json
 from khfs_ref import Server, record_from_json
 from khfs_verify import conform, deduce
 
+FAMILIES = ["random.*", "leak.*", "notepad.*"]
 
-def digest(case: str) -> str:
-    """The digest of all that ``case`` sends to a correct implementation with every option."""
+
+def digest(cases: str) -> str:
+    """The digest of all that a case, or a pattern of cases, sends to a correct implementation."""
     sent = []
-    assert conform(lambda: _recording(sent), cases=[case]).outcomes == {case: "pass"}
+    assert set(conform(lambda: _recording(sent), cases=[cases]).outcomes.values()) == {"pass"}
     return hashlib.sha256(json.dumps(sent, sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -41,6 +43,6 @@ def _places(record):
 
 
 if __name__ == "__main__":
-    listed = conform(lambda: _recording([]), cases=["random.*", "leak.*", "notepad.*"])
-    for case in listed.outcomes:
+    listed = conform(lambda: _recording([]), cases=FAMILIES)
+    for case in [*listed.outcomes, *FAMILIES]:
         print(case, digest(case))

@@ -3,6 +3,7 @@
 Each folder here is named after a release's commit, and holds what that release itself produced.
 """
 
+import fnmatch
 import json
 import shutil
 from pathlib import Path
@@ -11,7 +12,7 @@ import pytest
 
 from khfs_ref import load_record, record_from_json, record_to_json, record_to_text
 from khfs_verify import check
-from releases.digests import digest
+from releases.digests import FAMILIES, digest
 from releases.surface import FIRST_RELEASE, surface
 from releases.transcripts import commands, run, transcript
 
@@ -33,12 +34,13 @@ def test_a_command_prints_and_writes_what_it_did(name):
     assert transcript(RELEASE, COMMANDS[name]) == pinned
 
 
-@pytest.mark.parametrize("family", ["random", "leak", "notepad"])
+@pytest.mark.parametrize("family", FAMILIES)
 def test_each_generated_case_sends_what_it_did(family):
-    lines = (RELEASE / "requests.txt").read_text("utf-8").splitlines()
-    pinned = dict(line.split() for line in lines if line.startswith(family))
-    assert pinned
-    assert {case: digest(case) for case in pinned} == pinned
+    pinned = dict(map(str.split, (RELEASE / "requests.txt").read_text("utf-8").splitlines()))
+    # One run of the whole family is quicker. The cases run alone only to name those that changed.
+    assert digest(family) == pinned.pop(family), [
+        case for case in fnmatch.filter(pinned, family) if digest(case) != pinned[case]
+    ]
 
 
 @pytest.mark.parametrize("path", sorted(WRITTEN.glob("records/*")), ids=lambda path: path.name)

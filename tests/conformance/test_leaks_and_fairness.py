@@ -11,7 +11,7 @@ from khfs_verify.conformance.checks.noninterference import long_twins, random_tw
 from khfs_verify.conformance.generation.sweeps import sweep
 from khfs_verify.conformance.runner import conform
 from tests.fakes import command, in_process
-from tests.fakes.correct import HABITS
+from tests.fakes.correct import VARIANTS
 from tests.fakes.overriding import in_view
 from tests.fakes.plain import Plain
 
@@ -34,9 +34,9 @@ def test_long_twins_are_legal_for_hundreds_of_questions():
     assert sum(isinstance(event, Ask) for event in twins.other.games()[-1].events) >= 200
 
 
-@pytest.mark.parametrize("habit", HABITS)
-def test_honest_extras_raise_no_alarm(habit):
-    assert conform(in_process(habit), cases=["leak.[15]5", "view-[37]*"]).ok
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_honest_extras_raise_no_alarm(variant):
+    assert conform(in_process(variant), cases=["leak.[15]5", "view-[37]*"]).ok
 
 
 @pytest.mark.parametrize(

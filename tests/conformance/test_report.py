@@ -2,6 +2,9 @@
 
 import json
 import shlex
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
@@ -10,6 +13,7 @@ from khfs_ref import BadInput, Server, parse_record, record_from_json, rule_book
 from khfs_ref.records.wire import action_from_json
 from khfs_verify import check, conform
 from khfs_verify.cli.main import main
+from khfs_verify.conformance.notepads.reference import places
 from khfs_verify.conformance.protocol.connection import InProcess, ReplyError
 from khfs_verify.conformance.protocol.oracle import compare
 from khfs_verify.conformance.protocol.program import Program
@@ -24,8 +28,10 @@ UNNAMED = "any card in the hand may be shown"
 ONLY_STANDARD = "only the standard rules"
 
 
-def test_the_reference_passes_everything():
-    report = conform(lambda: Server(seed=1).reply)
+def test_the_reference_passes_with_every_rule_of_play_tried():
+    """The main job holds the reference to the whole suite, so the long cases are left to that."""
+    long_cases = ["random.0*", "leak.[1-5]?", "leak.long.*", "long.*", "sweep.*", "deal.fair.s*"]
+    report = conform(lambda: Server(seed=1).reply, skip=long_cases)
     assert report.ok
     assert list(report.counts) == ["pass"]
     assert report.untested == dict.fromkeys(("NOTE-1", "NOTE-2"), "it does not deduce")
@@ -153,6 +159,44 @@ def test_nothing_unsupported_or_senseless_is_sent_even_while_shrinking():
     assert {request["op"] for request in sent} == {"hello", "new", "act", "view"}
     for request in sent[::50]:
         validate(request, "protocol.schema.json#/$defs/request")
+
+
+def test_threads_get_the_same_failures_and_leave_z3_to_the_solver_thread():
+    def misses_the_centre():
+        thread = threading.current_thread()
+        exact = Server(deduce=places)
+
+        def handler(request):
+            assert threading.current_thread() is thread
+            reply = exact.reply(request)
+            if "places" in reply and request["record"]["events"]:
+                reply["places"] = {c: [*filter(None, p)] for c, p in reply["places"].items()}
+            return reply
+
+        return handler
+
+    def failures():
+        referee = conform(in_process(UNNAMED), rules=["SHOW-2"], fail_fast=True)
+        notepad = conform(misses_the_centre, cases=["notepad.passes.0"])
+        return referee.failures + notepad.failures
+
+    def watched():
+        modules = set()
+        sys.setprofile(lambda frame, *_: modules.add(frame.f_globals.get("__name__")))
+        try:
+            return failures(), modules
+        finally:
+            sys.setprofile(None)
+
+    alone = failures()
+    assert [(f.rules[0], len(f.hints)) for f in alone] == [("SHOW-2", 1), ("NOTE-1", 1)]
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(watched)
+        second = pool.submit(failures)
+    found, modules = first.result()
+    assert found == second.result() == alone
+    assert "khfs_verify.bridge" in modules
+    assert "khfs_verify.solvers.smt" not in modules
 
 
 def test_sets_compare_as_sets_but_true_is_not_1():

@@ -13,8 +13,13 @@ import pytest
 from khfs_verify import conform
 from khfs_verify.cli.main import main
 from khfs_verify.conformance import runner
+from khfs_verify.conformance.diagnosis import shrink
+from khfs_verify.conformance.protocol import connection
 from khfs_verify.conformance.protocol import program as program_module
 from support import ROOT
+from tests.fakes import in_process
+from tests.fakes.overriding import always
+from tests.fakes.plain import Plain
 
 CASES = ["turn-2.others-wait.4", "turn-2.seat-0-begins.4", "show-1.settles.4"]
 PROGRAM = """
@@ -47,6 +52,13 @@ def program(tmp_path):
         return [sys.executable, "-S", str(path)]
 
     return written
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """Wait less for a program that is known to hang."""
+    monkeypatch.setattr(connection, "_GRACE_SECONDS", 0.01)
+    monkeypatch.setattr(shrink, "_HANG_SECONDS", 0.1)
 
 
 def leaving_children(pid_file):
@@ -117,8 +129,10 @@ def test_a_reply_that_never_arrives_is_diagnosed(program, monkeypatch, say, diag
     ],
 )
 def test_a_crash_or_a_hang_is_shrunk_and_the_other_results_are_kept(
-    program, on_show, outcome, diagnosis
+    program, request, on_show, outcome, diagnosis
 ):
+    if outcome != "crash":
+        request.getfixturevalue("impatient")
     report = conform(program(on_show=on_show), cases=CASES, timeout=0.3)
     (failure,) = report.failures
     assert report.counts == {"pass": 2, outcome: 1}
@@ -126,22 +140,22 @@ def test_a_crash_or_a_hang_is_shrunk_and_the_other_results_are_kept(
     assert [action["type"] for action in failure.actions] == ["show"]
 
 
-def test_a_hang_once_all_are_out_is_blamed_on_the_end(program):
+def test_a_hang_once_all_are_out_is_blamed_on_the_end(program, impatient):
     hanging = program(change="if len(vars(game).get('out', ())) == 2: time.sleep(60)")
     (failure,) = conform(hanging, cases=["end-1.all-out.2"], timeout=0.3).failures
     assert (failure.outcome, failure.rules[0], len(failure.actions)) == ("timeout", "END-1", 3)
 
 
-def test_a_run_stops_after_two_hangs(program):
+def test_a_run_stops_after_two_hangs(program, impatient):
     cases = ["show-1.settles.*", "long.0"]
     report = conform(program(on_show="time.sleep(60)"), cases=cases, timeout=0.3)
     assert report.counts == {"timeout": 2, "not run": 1}
     assert report.stopped == "2 cases timed out"
 
 
-def test_no_verdict_depends_on_the_clock(program, monkeypatch):
+def test_no_verdict_depends_on_the_clock(monkeypatch):
     def report():
-        wrong = program(start="Plain.is_held = Plain.is_time_to_guess = lambda g: True")
+        wrong = in_process({Plain.is_held: always, Plain.is_time_to_guess: always})
         return conform(wrong, cases=["random.00?"]).to_json() | {"seconds": 0}
 
     quick, ticks = report(), iter(range(0, 10**9, 1000))
@@ -193,6 +207,19 @@ def test_an_interrupted_run_is_no_pass_and_leaves_no_process(program, tmp_path):
     assert (run.returncode, report["ok"], report["stopped"]) == (130, False, "interrupted")
     assert int(ElementTree.parse(junit).getroot().get("errors")) == report["counts"]["not run"]
     assert report["untested"]["DEAL-5"] == "the run stopped early"
+    assert still_running(tmp_path / "pids") == []
+
+
+def test_ctrl_c_in_the_library_ends_a_hang_with_no_solver_loaded(program, tmp_path):
+    hang = "os.kill(os.getppid(), 2); time.sleep(600)"
+    command = program(start=leaving_children(tmp_path / "pids"), on_show=hang)
+    caller = (
+        "import signal, sys, khfs_verify\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"try: khfs_verify.conform({command!r}, cases={CASES!r}, timeout=600)\n"
+        "except KeyboardInterrupt: print('interrupted', *{'numpy', 'z3'} & set(sys.modules))\n"
+    )
+    assert subprocess.check_output([sys.executable, "-c", caller], timeout=120) == b"interrupted\n"
     assert still_running(tmp_path / "pids") == []
 
 

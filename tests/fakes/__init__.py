@@ -29,8 +29,8 @@ _FAULTS = [
     for name, overrides in faults.items()
 ]
 WRONG = {name: rule for name, rule, _ in _FAULTS}
-CORRECT = [*correct.HABITS, *shapes.SHAPES]
-OVERRIDES = {name: overrides for name, _, overrides in _FAULTS} | correct.HABITS | shapes.SHAPES
+CORRECT = [*correct.VARIANTS, *shapes.SHAPES]
+OVERRIDES = {name: overrides for name, _, overrides in _FAULTS} | correct.VARIANTS | shapes.SHAPES
 
 
 def fake(*parts: str | Overrides) -> type[Plain]:
@@ -40,7 +40,8 @@ def fake(*parts: str | Overrides) -> type[Plain]:
 
 def in_process(*parts: str | Overrides) -> Callable[[], Callable[[Message], Message]]:
     """What ``conform`` takes. Each start has the next seed, so a run can be repeated."""
-    made, seeds = fake(*parts), count(1)
+    made = fake(*parts)
+    seeds = count(1)
     return lambda: made(next(seeds)).reply
 
 

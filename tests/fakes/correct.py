@@ -79,7 +79,7 @@ def _with_own_hand(g: Plain, reason: str, _: str) -> str:
     return f"{reason}: waiting for {g.owing}; you hold {sorted(g.hands[g.seat])}"
 
 
-HABITS: dict[str, Overrides] = {
+VARIANTS: dict[str, Overrides] = {
     "as it is": {},
     "only the standard rules": _offering(),
     "only the first six options, and it refuses any other": {

@@ -71,7 +71,8 @@ class Plain:
     # Setting up
 
     def set_table(self, seats: int) -> None:
-        self.rules, self.seats = self.read_rules(), seats
+        self.rules = self.read_rules()
+        self.seats = seats
         need(self.knows_options, self.knows_values, self.is_table)
         self.kinds = self.read_kinds()
         need(self.is_deck)
@@ -135,7 +136,8 @@ class Plain:
         return {"solution": self.solution, "hands": hands, **face_up}
 
     def new(self) -> Message:
-        self.solution, self.hands = self.request["solution"], self.request["hands"]
+        self.solution = self.request["solution"]
+        self.hands = self.request["hands"]
         self.sizes = [len(hand) for hand in self.hands]
         self.set_table(len(self.hands))
         self.face_up = self.request.get("face_up", []) if self.lays_face_up() else []
@@ -173,8 +175,11 @@ class Plain:
 
     def act(self) -> Message:
         action = self.request["action"]
-        self.type, self.card, self.to = action["type"], action.get("card"), action.get("to")
-        self.seat, self.cards = self.read_seat(), self.read_cards()
+        self.type = action["type"]
+        self.card = action.get("card")
+        self.to = action.get("to")
+        self.seat = self.read_seat()
+        self.cards = self.read_cards()
         need(self.is_seat, self.goes_on)
         getattr(self, self.type)()
         return {"ok": True}
@@ -221,7 +226,10 @@ class Plain:
     def ask(self) -> None:
         need(self.is_question, self.is_time_to_ask, self.is_put_to_another)
         need(self.is_asking_seat, self.is_in_turn)
-        self.asker, self.named, self.showed, self.accused = self.seat, self.cards, None, False
+        self.asker = self.seat
+        self.named = self.cards
+        self.showed = None
+        self.accused = False
         self.log("ask", self.seat, cards=self.cards, **{"to": self.to} if self.chooses() else {})
         self.waiting = self.answerers()
         self.go_round()
@@ -267,7 +275,8 @@ class Plain:
         self.settle()
 
     def settle(self) -> None:
-        self.owing, self.showed = None, self.seat
+        self.owing = None
+        self.showed = self.seat
         if self.goes_past_a_show():
             self.go_round()
 

@@ -39,10 +39,10 @@ def _shown_to(g: Plain, asker: int) -> set[str]:
 
 def _forfeit_after_three_slips(g: Plain, reply: Message, request: Message) -> Message:
     if request["op"] in ("new", "act") and reply["ok"]:
-        g.memory["slips"] = 0
+        g.memory["refusals"] = 0
     elif request["op"] == "act" and g.phase() == "ask":
-        g.memory["slips"] += 1
-        if g.memory["slips"] == 3 and (seat := g.next_asker()) is not None:
+        g.memory["refusals"] += 1
+        if g.memory["refusals"] == 3 and (seat := g.next_asker()) is not None:
             g.asker = seat
     return reply
 

@@ -68,7 +68,7 @@ def _row(name: str, kill: Kill) -> Cells:
 
 def _correct(found: Measurements) -> str:
     rows = [(name, f"**fails** `{c}`" if c else "passes") for name, c in found.alarms.items()]
-    return folded(f"{len(rows)} correct implementations", _table(("Habit", "Default run"), rows))
+    return folded(f"{len(rows)} correct implementations", _table(("Variant", "Default run"), rows))
 
 
 def _mutants(found: Measurements) -> str:

@@ -30,7 +30,6 @@ from khfs_verify.deduction.explain import Explainer
 from khfs_verify.deduction.wording import Wording
 from khfs_verify.games.names import Names
 from khfs_verify.runtime.errors import Undecided
-from khfs_verify.runtime.solver_thread import on_solver_thread
 
 Send = Callable[[JsonObject], JsonObject]
 
@@ -121,7 +120,6 @@ class _Comparison(NamedTuple):
         return {(card, centre if seat is None else seat) for card, row in rows for seat in row}
 
 
-@on_solver_thread
 def _explained(comparison: _Comparison, rule: str) -> WrongNotepad:
     """The wrong cell that is easiest to understand, with the evidence against it."""
     record = comparison.record

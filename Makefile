@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# Few of the tools' files are ever imported, and Python compiles those on first use.
+INSTALL_TOOLS ?= $(INSTALL) --no-compile
 # The tests and benchmarks start many processes, which should not each compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -45,9 +47,8 @@ clean:
 	$(INSTALL) -e .
 	@touch $@
 
-# Few of these packages' files are ever imported, and Python compiles those on first use.
 .venv/.tools: .venv/.created pyproject.toml constraints.txt
-	$(INSTALL) --no-compile -e '.[cvc5,docs,test]'
+	$(INSTALL_TOOLS) -e '.[cvc5,docs,test]'
 	@touch .venv/.runtime $@
 
 .venv/.bench: .venv/.runtime

@@ -45,9 +45,9 @@ def deals_by_z3(record: Record) -> Iterator[list[int]]:
         exactly(size, [places[seat] for places in at])
     for note in _notes(record):
         solver.add(z3.Or([at[card][note.seat] for card in note.cards]) == note.holds_one)
-    while solver.check() == z3.sat:
+    while solver.check() == z3.sat:  # type: ignore[attr-defined]  # our stubs leave it out
         model = solver.model()
-        deal = [[z3.is_true(model[each]) for each in places].index(True) for places in at]
+        deal = [[z3.is_true(model.eval(each)) for each in places].index(True) for places in at]
         yield deal
         solver.add(z3.Or([z3.Not(at[card][place]) for card, place in enumerate(deal)]))
 

@@ -14,7 +14,7 @@ from khfs_verify.epistemic.monotonicity import Monotonicity
 from khfs_verify.epistemic.query import failing_world, truths
 from khfs_verify.epistemic.semantics import Semantics
 from khfs_verify.epistemic.structure import KripkeStructure
-from khfs_verify.formulas import elaborate, monitor
+from khfs_verify.formulas import elaborate, monitor, parser
 from khfs_verify.formulas.elaborate import read_formula
 from khfs_verify.formulas.moments import Moment
 from khfs_verify.formulas.syntax import TRUE, Picked, Since
@@ -26,6 +26,14 @@ from khfs_verify.solvers.bdd import Diagrams
 from support import ROOT
 
 EXAMPLES = sorted((ROOT / "examples" / "house").glob("*.json"))
+
+
+@pytest.fixture(autouse=True, scope="module")
+def each_text_is_parsed_once_and_managers_are_small():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(parser, "parse_tree", cache(parser.parse_tree))
+        patch.setattr(Diagrams.__init__, "__defaults__", (30, 110))
+        yield
 
 
 def record_of(kripke, number):
@@ -115,8 +123,7 @@ def values_by_brute_force(kripke, world, text):
     return [*earlier, world in kripke.where(text)]
 
 
-def test_the_values_at_every_moment_agree_with_brute_force(monkeypatch):
-    monkeypatch.setattr(Diagrams.__init__, "__defaults__", (30, 110))
+def test_the_values_at_every_moment_agree_with_brute_force():
     for kripke, text in samples():
         record = record_of(kripke, 0)
         values = truths(record, read_formula(text, record).formula)
@@ -127,8 +134,7 @@ def findings(finding):
     return [finding, *(each for part in finding.parts for each in findings(part))]
 
 
-def test_all_that_an_explanation_says_is_so(monkeypatch):
-    monkeypatch.setattr(Diagrams.__init__, "__defaults__", (30, 110))  # small ones are made sooner
+def test_all_that_an_explanation_says_is_so():
     other_worlds = 0
     for kripke, text in samples()[::2]:
         record = record_of(kripke, -1)

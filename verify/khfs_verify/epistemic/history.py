@@ -87,12 +87,15 @@ class PublicHistory:
             first.setdefault(each.clue.note, each)
         return list(first.values())
 
-    @memoised
     def viewers(self, moment: int) -> frozenset[int]:
         """The seats that saw which cards the action of that moment showed or guessed."""
-        deck = self._rules.deck
-        seen = enumerate(self._action_as_each_sees_it(moment))
-        return frozenset(seat for seat, event in seen if cards_picked(event, deck))
+        now = self.moments[moment]
+        return self._viewers_of(now.action, now.asker)
+
+    @memoised
+    def _viewers_of(self, action: Event | None, asker: int | None) -> frozenset[int]:
+        seen = enumerate(self._as_each_seat_sees(action, asker))
+        return frozenset(seat for seat, event in seen if cards_picked(event, self._rules.deck))
 
     @memoised
     def looks(self, seat: int) -> list[int]:
@@ -100,7 +103,7 @@ class PublicHistory:
         found = []
         for now in self.moments:
             if isinstance(now.action, Accusation):
-                seen = self._action_as_each_sees_it(now.number)[seat]
+                seen = self._as_each_seat_sees(now.action, now.asker)[seat]
                 if isinstance(seen, Accusation) and seen.solution:
                     found.append(now.number)
         return found
@@ -120,17 +123,16 @@ class PublicHistory:
             places.add(self.centre)
         return places
 
-    def _action_as_each_sees_it(self, moment: int) -> list[Event]:
+    def _as_each_seat_sees(self, action: Event | None, asker: int | None) -> list[Event]:
         """A show or a guess, with stand-ins for its secrets, as the engine tells each seat."""
-        now = self.moments[moment]
         cards = self._rules.deck.combinations[0]
         whole: Event
-        if isinstance(now.action, Show):
-            whole = replace(now.action, card=cards[0])
+        if isinstance(action, Show):
+            whole = replace(action, card=cards[0])
         else:
-            assert isinstance(now.action, Accusation)
-            whole = replace(now.action, cards=cards, solution=cards)
-        asker = NOBODY if now.asker is None else now.asker
+            assert isinstance(action, Accusation)
+            whole = replace(action, cards=cards, solution=cards)
+        asker = NOBODY if asker is None else asker
         return [event_seen(self._rules, asker, whole, seat) for seat in range(self.record.players)]
 
 
@@ -171,16 +173,17 @@ class World(NamedTuple):
         return self._replace(picks=self.picks[: moment + 1])
 
     def record(self, history: PublicHistory) -> Record:
-        """The world's full record. It is played on the engine, under the house rules."""
+        """The world's full record, as the engine plays it. House rules are not checked again."""
         table = history.record
-        position = Position.on_deal(deal_record(table, self.places))
+        cards = table.rules.deck.cards
+        position = Position.on_deal(deal_record(table, self.places), table.rules.without_house())
         for now, picked in zip(history.moments, self.picks, strict=False):
-            cards = tuple(table.rules.deck.cards[card] for card in picked)
             match now.action:
                 case Ask():
                     position = position.after(now.action)
                 case Show(player):
-                    position = position.after(Show(player, cards[0]))
+                    position = position.after(Show(player, cards[picked[0]]))
                 case Accusation(player, heard):
-                    position = position.after(Accuse(player, heard or cards))
-        return replace(position.record(), face_up=table.face_up)  # in the order written
+                    guess = heard or tuple(cards[card] for card in picked)
+                    position = position.after(Accuse(player, guess))
+        return replace(position.record(), rules=table.rules, face_up=table.face_up)

@@ -3,7 +3,7 @@
 In goes a set of worlds from :mod:`.semantics`. Out comes one of them, written out in full: its
 dropped choices are made, and its merged shows are given an order. For common knowledge, a
 breadth-first search gives a shortest path of such worlds. Before a witness is reported,
-``World.record`` plays it on the engine, so it is a legal game.
+``World.record`` plays it on the engine, which would refuse an illegal deal or action.
 """
 
 from collections.abc import Collection, Iterator, Sequence

@@ -12,6 +12,7 @@ import pytest
 
 from khfs_ref import Rules
 from khfs_verify import CheckResult, TheoremResult, Verification, deduce
+from khfs_verify.cli.main import main
 from support import ROOT
 from tools import proof_run
 from tools.benchmarks import peers
@@ -61,6 +62,22 @@ def test_ci_runs_every_part_of_make_test():
 @pytest.mark.parametrize("tool", sorted(TOOLS))
 def test_every_documented_tool_starts(tool):
     assert "usage:" in python("-m", *tool.split(), "--help")
+
+
+@pytest.mark.parametrize(
+    ("check", "status", "verdict"),
+    [("passed", 0, "All is proved or has passed, in"), ("failed", 1, "FAILED, in")],
+)
+def test_make_verify_prints_each_result_and_a_verdict(monkeypatch, capsys, check, status, verdict):
+    """CI's one real run prints JSON, so the text is tested here, on results that are given."""
+    result = TheoremResult("cards-never-move", "They stay.", "proved", "4 seats", 0.0)
+    found = Verification([result], [CheckResult("lockstep", check, "70 games", 0.0)])
+    monkeypatch.setattr("khfs_verify.cli.verify.verify", lambda **_: found)
+    assert main(["verify"]) == status
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "proved cards-never-move 4 seats" in printed
+    assert f"{check} lockstep 0.00 s 70 games" in printed.lower()
+    assert verdict in printed
 
 
 def test_a_part_of_the_benchmarks_prints_its_rows(monkeypatch, capsys):

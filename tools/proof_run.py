@@ -21,6 +21,7 @@ import khfs_verify
 from khfs_ref import Record, record_from_json
 from khfs_ref.records.wire import action_from_json
 from khfs_ref.rulebook import SPEC
+from khfs_verify import Exhibit, TheoremResult
 
 CACHE = Path(__file__).parents[1] / "build" / "proof-run"
 # Each folder by its place in a wheel, where the specification lies inside ``khfs_ref``.
@@ -40,7 +41,7 @@ class ProofRun:
     data: Json
 
     @property
-    def results(self) -> list["khfs_verify.TheoremResult"]:
+    def results(self) -> list[TheoremResult]:
         """The theorems, and the proofs that the engine equals the model."""
         return list(map(_result, self.data["theorems"]))
 
@@ -95,10 +96,10 @@ def fingerprint(sources: dict[str, Path]) -> str:
 
 def exhibit_from_json(
     game: Json, twin: Json | None, viewer: int | None, refused: Json | None
-) -> "khfs_verify.Exhibit":
+) -> Exhibit:
     """A game that the solver found, with its twin or the action that it refuses, if it has one."""
     record = _record(game)
-    return khfs_verify.Exhibit(
+    return Exhibit(
         record,
         _record(twin) if twin else None,
         viewer,
@@ -119,8 +120,8 @@ def _verify(*flags: str) -> Json:
     return data
 
 
-def _result(data: Json) -> "khfs_verify.TheoremResult":
-    def exhibit(key: str) -> "khfs_verify.Exhibit | None":
+def _result(data: Json) -> TheoremResult:
+    def exhibit(key: str) -> Exhibit | None:
         if not data[key]:
             return None
         twin = dict(data.get(f"{key}_twin", {}))
@@ -128,7 +129,7 @@ def _result(data: Json) -> "khfs_verify.TheoremResult":
         return exhibit_from_json(data[key], twin, viewer, data.get(f"{key}_refused"))
 
     plain = ("id", "claim", "status", "scope", "seconds", "note", "by_construction")
-    return khfs_verify.TheoremResult(
+    return TheoremResult(
         **{key: data[key] for key in plain},
         witness=exhibit("witness"),
         fault_game=exhibit("fault_game"),

@@ -1,4 +1,8 @@
+import os
+
 from hypothesis import HealthCheck, settings
+
+os.environ["COLUMNS"] = "100"  # commands wrap their text to the terminal
 
 settings.register_profile(
     "seeded",

@@ -86,12 +86,12 @@ def test_the_estimated_chances_and_the_question_chosen_are_near_the_exact_ones()
         start, *later = moments(Rules(), [deducing_bot] * 4, seed)
         deductions = Deductions(start, 0)
         for position in [each for each in later if each.game.phase == "ask"][:-1:2]:
-            notepad, puzzle = deduce(position.record_for(0)), deductions.puzzle(position)
+            notepad, residual = deduce(position.record_for(0)), deductions.residual(position)
             exact = np.array(list(notepad.counts.values())) / notepad.deals
-            errors.append(abs(fitted_marginals(puzzle) - exact).max())
+            errors.append(abs(fitted_marginals(residual) - exact).max())
             bits = {each.cards: each.bits for each in notepad.advice()}
             questions = [Ask(0, cards) for cards in bits]
-            chosen = most_informative_question(questions, puzzle, Rules(), Random(1))
+            chosen = most_informative_question(questions, residual, Rules(), Random(1))
             ratios.append(bits[chosen.cards] / max(bits.values()))
     assert np.mean(errors) < 0.05
     assert np.mean(ratios) > 0.9
@@ -124,7 +124,7 @@ def test_a_house_rule_limits_the_actions_and_informs_the_notepad():
     assert all(set(q.cards).isdisjoint(t.view.hand) for t in asking for q in t.questions)
     second = asking[1]
     assert [second.notepad.counts[card][0] for card in second.view.events[0].cards] == [0, 0]
-    places = second._memory.deductions.puzzle(second._position).places
+    places = second._deductions().residual(second._position).places
     assert not any(0 in places[Rules().deck.cards.index(c)] for c in second.view.events[0].cards)
 
 

@@ -34,13 +34,13 @@ def every_game(rules, seats, depth):
             games.append(new_game(centre, hands, rules.without_house(), up))
         except Refused:
             continue
-    levels = [Kripke(games, rules.house)._lawful()]
+    levels = [Kripke(games, rules.house).keeping_the_house_rules()]
     for _ in range(depth):
         moves = [
             (n, g.apply(a)) for n, g in enumerate(levels[-1].worlds) for a in g.legal_actions()
         ]
         games, parents = [game for _, game in moves], [number for number, _ in moves]
-        levels.append(Kripke(games, rules.house, levels[-1], parents)._lawful())
+        levels.append(Kripke(games, rules.house, levels[-1], parents).keeping_the_house_rules())
     return levels
 
 
@@ -141,7 +141,7 @@ def the_start_is_not_checked(patch):
 
 def the_fixed_point_comes_at_once(patch):
     search = bdd_reachability.BackwardSearch
-    patch.setattr(search, "_preimage", lambda self, *_: self.system.manager.nothing)
+    patch.setattr(search, "_preimage", lambda self, *_: self.system.manager.false)
 
 
 def hands_have_any_size(patch):
@@ -149,7 +149,7 @@ def hands_have_any_size(patch):
 
     def where_met(self, constraint):
         return (
-            original(self, constraint) if "centre" in constraint.name else self.manager.everything
+            original(self, constraint) if "centre" in constraint.name else self.manager.true
         )
 
     patch.setattr(bdd_reachability.BddSystem, "_where_met", where_met)

@@ -25,13 +25,13 @@ def test_each_example_question_has_the_answer_in_its_comment(question, monkeypat
     status, actions = re.search(r"# (\w+) ?(\d*)$", line).groups()
     # With no length given, no shortest game is within reach. Otherwise the clock must not matter.
     monkeypatch.setattr("khfs_verify.claims.verdicts._PATIENCE", math.inf if actions else 0)
-    decide = find_game if question.is_wish else prove_claim
+    decide = find_game if question.is_can else prove_claim
     result = decide(question.formula, players=4, seconds=900)
-    game = result.example if question.is_wish else result.counterexample
+    game = result.example if question.is_can else result.counterexample
     assert (result.status, getattr(result, "vacuous", False)) == (status, False)
     if game:
         assert check(game).ok
-        assert query(game, question.formula).value == question.is_wish
+        assert query(game, question.formula).value == question.is_can
         assert (len(actions_of(game.events)), result.shortest) == (result.depth, bool(actions))
         assert result.depth == int(actions or result.depth)
 
@@ -47,7 +47,7 @@ def test_each_example_question_has_the_answer_in_its_comment(question, monkeypat
 def test_the_games_in_the_manual_answer_their_questions(name, file):
     question = next(each for each in load_claims(QUESTIONS) if each.name == name)
     game = load_record(ROOT / "examples" / "answers" / f"{file}.txt")
-    assert query(game, question.formula, seconds=600).value == question.is_wish
+    assert query(game, question.formula, seconds=600).value == question.is_can
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ class Worlds:
 
     def play(self):
         kind = Accuse if self.random.random() < 0.2 else Ask
-        legal = self.house.allowed(self.game, self.game.legal_actions())
+        legal = [each for each in self.game.legal_actions() if self.house.allows(self.game, each)]
         if not legal:
             return False
         action = self.random.choice([a for a in legal if isinstance(a, kind)] or legal)
@@ -200,7 +200,7 @@ def test_advice(rules, players, sizes_noted, actions):
     mine = [a for a in worlds.game.legal_actions() if isinstance(a, Ask) and a.player == 0]
     advice = deduce(worlds.record).advice()
     questions = [Ask(0, each.cards, each.to) for each in advice]
-    assert Counter(questions) == Counter(worlds.house.allowed(worlds.game, mine))
+    assert Counter(questions) == Counter(q for q in mine if worlds.house.allows(worlds.game, q))
     assert [each.bits for each in advice] == sorted((each.bits for each in advice), reverse=True)
     for each, question in zip(advice, questions, strict=True):
         assert (each.bits, each.solves) == pytest.approx(worth(games, question), abs=1e-8)

@@ -22,7 +22,7 @@ from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.random_formulas import random_formula
 from khfs_verify.selfcheck.samples import numbered_deck, random_play, small_games
 from khfs_verify.selfcheck.small_decks import check_formula, contingent_formula, moment_to_check
-from khfs_verify.solvers.bdd import Diagrams
+from khfs_verify.solvers.bdd import BddManager
 from support import ROOT
 
 EXAMPLES = sorted((ROOT / "examples" / "house").glob("*.json"))
@@ -32,7 +32,7 @@ EXAMPLES = sorted((ROOT / "examples" / "house").glob("*.json"))
 def each_text_is_parsed_once_and_managers_are_small():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(parser, "parse_tree", cache(parser.parse_tree))
-        patch.setattr(Diagrams.__init__, "__defaults__", (30, 110))
+        patch.setattr(BddManager.__init__, "__defaults__", (30, 110))
         yield
 
 
@@ -106,7 +106,7 @@ def test_queries_agree_with_brute_force():
 
 
 def test_a_failing_world_is_found_exactly_when_there_is_one():
-    diagrams = Diagrams(600, megabytes=120)
+    diagrams = BddManager(600, megabytes=120)
     for kripke, text in samples():
         record = record_of(kripke, 0)
         true = kripke.where(text)
@@ -197,7 +197,7 @@ FAULTS = {
     "any choice is legal": (
         KripkeStructure,
         "_legal_choice",
-        lambda self, _: self.diagrams.everything,
+        lambda self, _: self.diagrams.true,
     ),
     "common knowledge takes one step": (Semantics, "_leading_to", _only_one_step),
     "whatever was true stays so": (

@@ -41,7 +41,7 @@ def test_a_house_allows_only_what_keeps_its_rules():
     game = example_game()
     house = House.start(table_of(NO_BLUFFS, 4), game)
     assert house.broken is None
-    assert len(house.allowed(game, game.legal_actions())) == 9 * 8
+    assert sum(house.allows(game, action) for action in game.legal_actions()) == 9 * 8
     assert house.after(game.ask(0, "JC", "3H")).broken == "no bluffs"
 
 

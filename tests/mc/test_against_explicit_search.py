@@ -21,7 +21,7 @@ from khfs_verify.mc.certificate import certificate, checked_certificate
 from khfs_verify.mc.houdini import houdini
 from khfs_verify.mc.system import Cardinality, System, Transition, Variable
 from khfs_verify.solvers import terms
-from khfs_verify.solvers.bdd import Diagrams
+from khfs_verify.solvers.bdd import BddManager
 
 SEEDS = range(60)
 TRUTHS = (False, True)
@@ -201,7 +201,7 @@ drawn = cache(RandomSystem)
 
 
 def backward_search(example):
-    return BackwardSearch(BddSystem(example.circuit(), Diagrams(600, megabytes=101)))
+    return BackwardSearch(BddSystem(example.circuit(), BddManager(600, megabytes=101)))
 
 
 def test_the_systems_have_every_kind_of_answer():
@@ -313,4 +313,4 @@ def test_bmc_keeps_counts_of_one_name_equal_and_bdds_refuse_them():
     assert run.solve(run.literal(terms.and_(one.term, other.term)))
     assert run.solve(run.literal(terms.and_(one.term, terms.not_(other.term)))) is False
     with pytest.raises(ValueError, match="equal"):
-        BddSystem(run.circuit, Diagrams(megabytes=101))
+        BddSystem(run.circuit, BddManager(megabytes=101))

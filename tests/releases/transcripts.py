@@ -9,6 +9,7 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -51,6 +52,9 @@ def run(command: str) -> tuple[str, int]:
     """The output and exit status of a command line, which may end in ``< FILE``."""
     command, _, source = command.partition(" < ")
     words = [sys.executable if word == "python" else word for word in shlex.split(command)]
+    if words[0] == "deduce":  # Z3's choice among equal answers depends on what it did before
+        done = subprocess.run([sys.executable, "-m", "khfs_verify", *words], capture_output=True)
+        return done.stdout.decode(), done.returncode
     stdin = io.TextIOWrapper(io.BytesIO(Path(source).read_bytes() if source else b""), "utf-8")
     stdout = io.TextIOWrapper(io.BytesIO(), "utf-8")
     with mock.patch("sys.stdin", stdin), contextlib.redirect_stdout(stdout):

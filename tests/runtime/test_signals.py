@@ -14,7 +14,7 @@ KHFS = [sys.executable, "-m", "khfs_verify"]
 LESSON = str(ROOT / "examples" / "games" / "lesson.txt")
 # Each stands in for a command, and says when it is at work.
 JOBS = """
-import signal, time
+import signal, threading, time
 from khfs_verify.runtime.signals import winding_up
 from khfs_verify.runtime.workers import Workers
 
@@ -44,6 +44,12 @@ def with_last_words():
         signal.raise_signal(signal.SIGINT)
         print("the report")
         return 130
+
+def with_threads():
+    from khfs_verify.runtime.solver_thread import on_solver_thread
+    threading.Thread(target=time.sleep, args=[200]).start()
+    print(on_solver_thread(int)(7), end="")
+    return 1
 
 def crashing():
     signal.raise_signal(signal.SIGKILL)
@@ -118,6 +124,10 @@ def test_the_work_does_not_outlive_a_parent_that_is_killed(start):
     assert ending(process) == (-signal.SIGKILL, "", "")
 
 
+def test_a_command_ends_with_its_status_and_output_whatever_threads_are_left(start):
+    assert ending(start("with_threads", wait=False)) == (1, "7", "")
+
+
 @pytest.mark.parametrize(
     ("job", "status", "said"), [("crashing", 3, "undecided"), ("faulty", 70, "a fault in khfs")]
 )
@@ -143,6 +153,14 @@ def test_output_that_cannot_be_written_is_no_verdict(words, redirection, said):
     assert (result.returncode, result.stdout) == (2, "")
     assert said in result.stderr
     assert len(result.stderr.splitlines()) <= 1
+
+
+@pytest.mark.parametrize("words", [["convert", LESSON, "--json"], ["prove", "--help"]])
+def test_a_short_write_is_no_success_even_unbuffered(tmp_path, words):
+    command = ["sh", "-c", 'ulimit -f 1; "$@" >out', "sh", *KHFS, *words]
+    environment = {**os.environ, "PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert (result.returncode, "cannot write the output" in result.stderr) == (2, True)
 
 
 def test_a_reader_that_has_gone_is_not_complained_of():

@@ -1,11 +1,15 @@
 import os
+import signal
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
 
 from khfs_verify import Undecided
-from khfs_verify.runtime.workers import Workers
+from khfs_verify.runtime.solver_thread import on_solver_thread
+from khfs_verify.runtime.workers import JobTimedOut, Worker, Workers
 
 
 def test_a_job_gives_its_value_or_its_error_and_a_dead_worker_is_no_answer():
@@ -21,9 +25,36 @@ def test_a_job_gives_its_value_or_its_error_and_a_dead_worker_is_no_answer():
 def test_a_script_needs_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "from khfs_verify import simulate\nprint(simulate(60, bots='random', jobs=2).games)"
+        "from khfs_verify import simulate\nprint(simulate(21, bots='random', jobs=2).games)"
     )
-    assert subprocess.check_output([sys.executable, script], text=True, timeout=200) == "60\n"
+    assert subprocess.check_output([sys.executable, script], text=True, timeout=200) == "21\n"
+
+
+def test_a_worker_keeps_its_state_and_says_where_a_late_call_was(tmp_path):
+    worker = Worker()
+    pid = worker.call(os.getpid)
+    worker.call(os.chdir, tmp_path)
+    assert worker.call(os.getcwd) == str(tmp_path) != os.getcwd()
+    with pytest.raises(JobTimedOut) as caught:
+        worker.call(time.sleep, 1000, seconds=0.05)
+    worker.close()
+    assert caught.value.stack
+    assert not psutil.pid_exists(pid)
+
+
+def test_a_wait_on_the_solver_thread_ends_when_its_caller_is_interrupted():
+    @on_solver_thread
+    def waiting(progress):
+        with Workers(2, progress) as workers:
+            workers.start("for ever", signal.pause)()
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    before = psutil.Process().children()
+    with pytest.raises(KeyboardInterrupt):
+        waiting(progress=interrupt)
+    assert on_solver_thread(psutil.Process().children)() == before  # it runs once that call ends
 
 
 def test_windows_gets_at_most_61_workers(monkeypatch):

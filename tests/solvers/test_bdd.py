@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from khfs_verify import Undecided
-from khfs_verify.solvers.bdd import Diagrams
+from khfs_verify.solvers.bdd import BddManager
 
 
 def wasteful(diagrams):
@@ -19,16 +19,16 @@ def wasteful(diagrams):
 
 def test_garbage_does_not_count_against_the_memory(monkeypatch):
     monkeypatch.setattr("gc.collect", lambda: 0)  # which is slow among all these tests
-    diagrams = Diagrams(math.inf, megabytes=101)
+    diagrams = BddManager(math.inf, megabytes=101)
     assert diagrams.run(lambda: wasteful(diagrams)) == math.comb(50, 6) << 30
     assert diagrams.manager.num_inner_nodes() < diagrams._capacity / 2
-    roomy = Diagrams(math.inf, megabytes=500)
+    roomy = BddManager(math.inf, megabytes=500)
     wasteful(roomy)
     assert roomy.manager.num_inner_nodes() > 2 * diagrams._capacity
 
 
 def test_ctrl_c_is_heard_and_ends_the_work():
-    diagrams, ended = Diagrams(math.inf, megabytes=101), threading.Event()
+    diagrams, ended = BddManager(math.inf, megabytes=101), threading.Event()
 
     def endless():
         _thread.interrupt_main()
@@ -46,5 +46,5 @@ def test_ctrl_c_is_heard_and_ends_the_work():
 def test_a_step_that_outlasts_the_time_is_left_behind():
     step = threading.Event()
     with pytest.raises(Undecided, match=r"time budget of 0\.01 s"):
-        Diagrams(0.01, megabytes=101).run(step.wait)
+        BddManager(0.01, megabytes=101).run(step.wait)
     step.set()

@@ -18,9 +18,10 @@ from khfs_ref.core.events import RecordEvent
 from khfs_ref.records.referee import Entry, Transcript, transcribe
 from khfs_verify.bridge import card_numbers
 from khfs_verify.deduction.constraints import Quota, constraint_of
-from khfs_verify.deduction.counting.model_counting import check_deck_size, solve
+from khfs_verify.deduction.counting.model_counting import check_deck_size, count_residual
 from khfs_verify.deduction.evidence import Clue, Evidence, gather
-from khfs_verify.deduction.propagation import Puzzle, puzzle_of
+from khfs_verify.deduction.propagation import propagate
+from khfs_verify.deduction.residual import Residual
 from khfs_verify.formulas.syntax import At, Secret, subformulas
 from khfs_verify.games.house_rules import read_house
 from khfs_verify.games.position import Position
@@ -56,8 +57,8 @@ class Deductions:
         believed = self._clues_of(beliefs)
         if len(self._deals_that_fit(believed)) > 1:  # no two of them have the same solution
             return None
-        puzzle = self._puzzle(believed)
-        solutions = solve(puzzle).solutions if puzzle else {}
+        residual = self._residual(believed)
+        solutions = count_residual(residual).solutions if residual else {}
         if not solutions:
             assert beliefs, "the real deal fits a real view"
             return self.solution(position)
@@ -68,19 +69,19 @@ class Deductions:
             self._known_solution = cards
         return cards
 
-    def puzzle(self, position: Position, beliefs: Sequence[Fact] = ()) -> Puzzle:
-        """All that the seat knows, as a puzzle that some deal fits."""
+    def residual(self, position: Position, beliefs: Sequence[Fact] = ()) -> Residual:
+        """All that the seat knows, as a residual problem that some deal fits."""
         self._catch_up(position)
         believed = self._clues_of(beliefs)
-        puzzle = self._puzzle(believed)
-        if puzzle and (self._deals_that_fit(believed) or solve(puzzle).deals):
-            return puzzle
+        residual = self._residual(believed)
+        if residual and (self._deals_that_fit(believed) or count_residual(residual).deals):
+            return residual
         assert beliefs, "the real deal fits a real view"
-        return self.puzzle(position)
+        return self.residual(position)
 
-    def _puzzle(self, believed: tuple[Clue, ...]) -> Puzzle | None:
+    def _residual(self, believed: tuple[Clue, ...]) -> Residual | None:
         check_deck_size(self._deck)
-        return puzzle_of(replace(self._evidence_at_start, clues=self._clues + believed))
+        return propagate(replace(self._evidence_at_start, clues=self._clues + believed))
 
     def _deals_that_fit(self, believed: tuple[Clue, ...]) -> list[_Deal]:
         return _fitting([self._real_deal, *self._witnesses], believed)

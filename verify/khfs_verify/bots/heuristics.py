@@ -21,17 +21,17 @@ def deducing_bot(
     if turn.shows:
         seen = _seen_by_asker(turn) if len(turn.shows) > 1 else set()
         return turn.random.choice([show for show in turn.shows if show.card in seen] or turn.shows)
-    deductions = turn._memory.deductions
+    deductions = turn._deductions()
     solution = deductions.solution(turn._position, beliefs)
     if solution and Accuse(turn.seat, solution) in turn.accusations:
         return Accuse(turn.seat, solution)
     if turn.may_wait:
         return None
-    puzzle = deductions.puzzle(turn._position, beliefs)
+    residual = deductions.residual(turn._position, beliefs)
     if turn.questions:
         choices = questions or turn.questions
-        return most_informative_question(choices, puzzle, turn.rules, turn.random)
-    return likeliest_guess(turn.accusations, puzzle, turn.rules)
+        return most_informative_question(choices, residual, turn.rules, turn.random)
+    return likeliest_guess(turn.accusations, residual, turn.rules)
 
 
 def _seen_by_asker(turn: Turn) -> set[str | None]:

@@ -1,6 +1,6 @@
 """A quick choice of the question with the greatest expected information gain.
 
-In goes what a seat knows, as a puzzle, and out comes a question. The marginal probability of each
+In goes what a seat knows, as a residual problem, and out comes a question. The marginal probability of each
 card's place is counted exactly where that is cheap, and otherwise estimated by iterative
 proportional fitting. A question is then scored by the mutual information between its answer and
 whether each named card is hidden, as if the places of those cards were independent.
@@ -19,8 +19,8 @@ import numpy as np
 from khfs_ref import Accuse, Ask, Deck, Rules
 from khfs_verify.bridge import card_numbers
 from khfs_verify.deduction.answers import Array, answer_chances, x_log_x
-from khfs_verify.deduction.counting.model_counting import solve
-from khfs_verify.deduction.propagation import Puzzle
+from khfs_verify.deduction.counting.model_counting import count_residual
+from khfs_verify.deduction.residual import Residual
 
 _MOST_CARDS_COUNTED = 6  # up to so many open cards, counting is about as quick as estimating
 _FITTING_ROUNDS = 4  # more choose no better a question
@@ -31,13 +31,13 @@ _WEIGHT_OF_HANDS = 0.2
 
 
 def most_informative_question(
-    questions: Sequence[Ask], puzzle: Puzzle, rules: Rules, random: Random
+    questions: Sequence[Ask], residual: Residual, rules: Rules, random: Random
 ) -> Ask:
     """The best of one seat's questions. Ties are broken at random."""
     seat = questions[0].player
-    chances = _marginals(puzzle)
+    chances = _marginals(residual)
     scores_by_addressee = {
-        to: _scores(chances, puzzle, rules.without_house(), seat, to).ravel().tolist()
+        to: _scores(chances, residual, rules.without_house(), seat, to).ravel().tolist()
         for to in {question.to for question in questions}
     }
     index = _combination_index(rules.deck)
@@ -46,9 +46,9 @@ def most_informative_question(
     return random.choice([q for q, score in zip(questions, scores, strict=True) if score >= best])
 
 
-def likeliest_guess(guesses: Sequence[Accuse], puzzle: Puzzle, rules: Rules) -> Accuse:
+def likeliest_guess(guesses: Sequence[Accuse], residual: Residual, rules: Rules) -> Accuse:
     """The guess that is right in the most deals, by an exact count."""
-    deals = solve(puzzle).solutions
+    deals = count_residual(residual).solutions
     return max(guesses, key=lambda guess: deals.get(card_numbers(rules.deck, guess.cards), 0))
 
 
@@ -57,14 +57,14 @@ def _combination_index(deck: Deck) -> dict[tuple[str, ...], int]:
     return {cards: index for index, cards in enumerate(deck.combinations)}
 
 
-def _scores(chances: Array, puzzle: Puzzle, rules: Rules, seat: int, to: int | None) -> Array:
+def _scores(chances: Array, residual: Residual, rules: Rules, seat: int, to: int | None) -> Array:
     """The score in bits of each question to ``to``, with an axis for each kind of card.
 
     For an answer A, it is the sum over the named cards of H(hidden) + H(A) - H(hidden, A), and a
     fraction of H(A) for what the answer tells of the hands.
     """
     hidden = chances[:, -1]
-    named = np.ix_(*puzzle.kinds)
+    named = np.ix_(*residual.kinds)
     entropy = -x_log_x(hidden) - x_log_x(1 - hidden)
     # A card known to be in another hand could be shown for ever, and tell nothing.
     entropy[(chances[:, :-1].max(axis=1) == 1) & (chances[:, seat] == 0)] = -_PENALTY_BITS
@@ -72,10 +72,10 @@ def _scores(chances: Array, puzzle: Puzzle, rules: Rules, seat: int, to: int | N
     if chances.shape[1] ** len(named) > _MOST_PLACINGS:
         return bits
 
-    answers = answer_chances(rules, puzzle.centre, seat, to)
+    answers = answer_chances(rules, residual.centre, seat, to)
     padded = chances.copy()
     padded[chances.sum(axis=1) == 0, -1] = 1  # a face-up card is answered like a hidden one
-    places = [padded[kind.start : kind.stop] for kind in puzzle.kinds]
+    places = [padded[kind.start : kind.stop] for kind in residual.kinds]
     answer = _answers_by_card(answers, places)
     bits -= (len(named) + _WEIGHT_OF_HANDS) * x_log_x(answer).sum(axis=0)
     surely_hidden = np.eye(chances.shape[1])[-1:]
@@ -94,34 +94,34 @@ def _answers_by_card(answers: Array, places: list[Array]) -> Array:
     return joint.reshape(len(answers), *map(len, places))
 
 
-def _marginals(puzzle: Puzzle) -> Array:
+def _marginals(residual: Residual) -> Array:
     """The chance by card and place, with the centre last. A face-up card has no place."""
-    if puzzle.conditions or len(puzzle.open_cards) <= _MOST_CARDS_COUNTED:
-        odds = solve(puzzle)
+    if residual.conditions or len(residual.open_cards) <= _MOST_CARDS_COUNTED:
+        odds = count_residual(residual)
         return np.array([[count / odds.deals for count in counts] for counts in odds.counts])
-    return fitted_marginals(puzzle)
+    return fitted_marginals(residual)
 
 
-def fitted_marginals(puzzle: Puzzle) -> Array:
+def fitted_marginals(residual: Residual) -> Array:
     """Estimate the marginals by iterative proportional fitting (Sinkhorn scaling).
 
     Columns and rows are scaled in turn, so that each hand has its size, the centre one card of each
     kind, and each card one place. Between the scalings, each clause raises its cards' chances.
     """
-    centre = puzzle.centre
-    open_cards = puzzle.open_cards
+    centre = residual.centre
+    open_cards = residual.open_cards
     # The centre gets a column for each kind.
-    weights = np.zeros((len(puzzle.places), centre + len(puzzle.kinds)))
-    for kind, cards in enumerate(puzzle.kinds):
+    weights = np.zeros((len(residual.places), centre + len(residual.kinds)))
+    for kind, cards in enumerate(residual.kinds):
         for card in cards:
-            for place in puzzle.places[card]:
+            for place in residual.places[card]:
                 weights[card, centre + kind if place == centre else place] = 1
     chances = weights[open_cards]
-    room_in_centre = [1 if len(cards) > 1 else 0 for cards in puzzle.candidates]
-    room = np.array([*puzzle.room, *room_in_centre], float)
+    room_in_centre = [1 if len(cards) > 1 else 0 for cards in residual.maybe_hidden]
+    room = np.array([*residual.room, *room_in_centre], float)
     clauses = [
         (seat, dict.fromkeys(map(open_cards.index, cards), 1.0))
-        for seat, cards in puzzle.clauses
+        for seat, cards in residual.clauses
         if seat != centre
     ]
     for _ in range(_FITTING_ROUNDS):

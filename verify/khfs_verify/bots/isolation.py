@@ -5,17 +5,20 @@ output or change our working folder, and it is killed if it takes too long. That
 accidents only: the process has the user's rights, and a copy of the whole game.
 
 A bot that is given as a function may be a closure, and its caller may want its side effects. So it
-runs in the caller's process, on a :class:`BotThread`.
+runs in the caller's process, on a :class:`BotThread`. So does a bot in a file if the caller is
+itself a worker, which can be spared: that saves a round trip between processes for each decision.
 """
 
 import ctypes
 import runpy
+import signal
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from khfs_ref import Action, BadInput, Record
 from khfs_ref.errors import listed
@@ -27,7 +30,11 @@ from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.solver_thread import POLL_SECONDS
 from khfs_verify.runtime.workers import JobTimedOut, Worker
 
+T = TypeVar("T")
+
 SECONDS_TO_SET_UP = 60.0
+_SECONDS_TO_ALARM = 2.0  # past the deadline
+_LONGEST_ALARM = 1e8  # seconds
 
 
 class BotFile(NamedTuple):
@@ -37,6 +44,19 @@ class BotFile(NamedTuple):
     file: str
     absolute_path: Path
     function: str
+
+    def load(self) -> BotCode:
+        """Run the file afresh in this process. Raises ``BadInput`` if it lacks the function."""
+        folder = str(self.absolute_path.resolve().parent)
+        if folder not in sys.path:
+            sys.path.append(folder)  # so that it can import its neighbours, as a script can
+        names = call_user_code(runpy.run_path, str(self.absolute_path))
+        if callable(names.get(self.function)):
+            return cast(BotCode, names[self.function])
+        module = names["__name__"]
+        own = [name for name, value in names.items() if getattr(value, "__module__", "") == module]
+        hint = f"; to use another, write {self.file}:{listed(own, 'or')}" if own else ""
+        raise BadInput(f"{self.file}: the file has no function {self.function}(turn){hint}")
 
 
 class BotProcess:
@@ -51,7 +71,7 @@ class BotProcess:
         self._seated: set[int] = set()  # the seats that have had a turn in that game
 
     def load(self, bot: BotFile, seconds: float) -> None:
-        """Run the bot's file afresh. Raises :class:`BadInput` if it has no such function."""
+        """Run the bot's file afresh in the worker."""
         self._worker.call(_load, bot, seconds=seconds)
 
     def decide(self, bot: BotFile, turn: Turn, seconds: float) -> Action | None:
@@ -95,16 +115,7 @@ _host = _Host()
 
 
 def _load(bot: BotFile) -> None:
-    folder = str(bot.absolute_path.resolve().parent)
-    if folder not in sys.path:
-        sys.path.append(folder)  # so that it can import its neighbours, as a script can
-    names = call_user_code(runpy.run_path, str(bot.absolute_path))
-    if not callable(names.get(bot.function)):
-        module = names["__name__"]
-        own = [name for name, value in names.items() if getattr(value, "__module__", "") == module]
-        hint = f"; to use another, write {bot.file}:{listed(own, 'or')}" if own else ""
-        raise BadInput(f"{bot.file}: the file has no function {bot.function}(turn){hint}")
-    _host.code[bot] = names[bot.function]
+    _host.code[bot] = bot.load()
 
 
 def _start_game(so_far: Record) -> None:
@@ -113,51 +124,64 @@ def _start_game(so_far: Record) -> None:
 
 
 def _take_seat(bot: BotFile, seat: int, random: Random) -> None:
-    memory = SeatMemory(_host.position.start_of_game, seat, random)
+    memory = SeatMemory.at(_host.position.start_of_game, seat, random)
     _host.seats[seat] = CheckedBot(_host.code[bot]), memory
 
 
 def _decide(actions: list[Action], invitation: Invitation) -> Action | None:
     _host.position = _host.position.after_all(actions)
     bot, memory = _host.seats[invitation.seat]
-    return bot(Turn(_host.position, invitation, memory))
+    return bot(Turn(_host.position, invitation, *memory))
 
 
 class BotThread:
-    """A thread for bots that are functions. Its caller can stop waiting, whatever a bot catches.
+    """A thread for users' code. Its caller can stop waiting, whatever that code catches.
 
-    All decisions are made on this one thread, since a database connection, say, serves no other.
+    It is always the same thread, since a database connection, say, serves no other. Native code
+    that holds the interpreter lock stops the caller too, so ``in_worker`` an alarm is set as well,
+    which kills the process.
     """
 
-    def __init__(self) -> None:
-        self._requests: SimpleQueue[tuple[Bot, Turn] | None] = SimpleQueue()
-        self._replies: SimpleQueue[Action | BaseException | None] = SimpleQueue()
+    def __init__(self, *, in_worker: bool) -> None:
+        self._has_alarm = in_worker and hasattr(signal, "setitimer")
+        self._requests: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self._replies: SimpleQueue[tuple[object, BaseException | None]] = SimpleQueue()
         self._is_busy = False
         self._thread = threading.Thread(target=self._serve, name="khfs bots", daemon=True)
         self._thread.start()
 
-    def decide(self, bot: Bot, turn: Turn, seconds: float) -> Action | None:
-        """The bot's answer. After ``JobTimedOut``, the thread is of no more use."""
-        deadline = Deadline(seconds)
+    def run(self, work: Callable[[], T], seconds: float) -> T:
+        """Give the work's value or raise its error. After ``JobTimedOut`` the thread is no use."""
+        self._set_alarm(min(seconds + _SECONDS_TO_ALARM, _LONGEST_ALARM))
         self._is_busy = True
-        self._requests.put((bot, turn))
+        self._requests.put(work)
+        try:
+            value, error = self._reply(Deadline(seconds))
+        finally:
+            self._set_alarm(0)
+        self._is_busy = False
+        if error:
+            raise error
+        return cast(T, value)
+
+    def _reply(self, deadline: Deadline) -> tuple[object, BaseException | None]:
         while deadline.left:
             try:
-                reply = self._replies.get(timeout=min(deadline.left, POLL_SECONDS))
+                return self._replies.get(timeout=min(deadline.left, POLL_SECONDS))
             except Empty:
                 continue
-            self._is_busy = False
-            if isinstance(reply, BaseException):
-                raise reply
-            return reply
         raise JobTimedOut.of_thread(self._thread, deadline)
 
+    def _set_alarm(self, seconds: float) -> None:
+        if self._has_alarm:
+            signal.setitimer(signal.ITIMER_REAL, seconds)
+
     def _serve(self) -> None:
-        for bot, turn in iter(self._requests.get, None):
+        for work in iter(self._requests.get, None):
             try:
-                self._replies.put(bot(turn))
+                self._replies.put((work(), None))
             except BaseException as error:
-                self._replies.put(error)
+                self._replies.put((None, error))
 
     def close(self) -> None:
         """End the thread. A bot that is still at work gets ``SystemExit`` at its next line."""

@@ -94,11 +94,14 @@ def name_of(bot: BotSpec) -> str:
 class BotLoader:
     """Loads bots, and owns the process and the thread on which users' bots run.
 
-    Each is started when it is first needed, and ended by :meth:`close`.
+    Each is started when it is first needed, and ended by :meth:`close`. ``in_worker`` says that
+    this process is a worker, so a bot's file may run in it.
     """
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, *, in_worker: bool = False) -> None:
         self.seconds = seconds
+        self._in_worker = in_worker
+        self._code_of_file: dict[BotFile, BotCode] = {}  # if it was loaded in this process
         self._process: BotProcess | None = None
         self._thread: BotThread | None = None
 
@@ -109,10 +112,12 @@ class BotLoader:
         return [partial(self._new_player, bot) for bot in bots]
 
     def _load_file(self, bot: BotFile) -> None:
-        self._process = self._process or BotProcess()
         seconds = max(self.seconds, SECONDS_TO_SET_UP)
         try:
-            self._process.load(bot, seconds)
+            if self._in_worker:
+                self._code_of_file[bot] = self._the_thread().run(bot.load, seconds)
+            else:
+                self._the_process().load(bot, seconds)
         except (Misbehaviour, JobTimedOut, WorkerDied) as error:
             cause = _cause(error, seconds)
             raise BadInput(f"{bot.file}: while it was loaded, the file {cause}") from None
@@ -120,29 +125,34 @@ class BotLoader:
     def _new_player(self, bot: BotSpec) -> Bot:
         if isinstance(bot, str):
             return BOTS[bot]
-        if isinstance(bot, BotFile):
-            assert self._process
-            decide = partial(self._process.decide, bot)
-        else:
-            self._thread = self._thread or BotThread()
-            decide = partial(self._thread.decide, CheckedBot(bot))
+        code = self._code_of_file.get(bot) if isinstance(bot, BotFile) else bot
+        local = None if code is None else CheckedBot(code)
 
         def player(turn: Turn) -> Action | None:
             try:
-                return decide(turn, self.seconds)
+                if local:
+                    return self._the_thread().run(partial(local, turn), self.seconds)
+                assert isinstance(bot, BotFile)
+                return self._the_process().decide(bot, turn, self.seconds)
             except (Misbehaviour, JobTimedOut, WorkerDied) as error:
                 cause = _cause(error, self.seconds)
                 raise BotFault(name_of(bot), turn.seat, cause, turn._position.record()) from None
 
         return player
 
+    def _the_process(self) -> BotProcess:
+        self._process = self._process or BotProcess()
+        return self._process
+
+    def _the_thread(self) -> BotThread:
+        self._thread = self._thread or BotThread(in_worker=self._in_worker)
+        return self._thread
+
     def close(self) -> None:
         if self._thread:
             self._thread.close()
-            self._thread = None
         if self._process:
             self._process.close()
-            self._process = None
 
 
 def _cause(error: Exception, seconds: float) -> str:

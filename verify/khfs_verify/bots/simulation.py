@@ -3,18 +3,19 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from functools import cache, partial
+from functools import cache
 from warnings import warn
 
 from khfs_ref import BadInput, Rules
 from khfs_ref.core.rules import STANDARD
 from khfs_ref.errors import InputWarning, quote
+from khfs_verify.bots.isolation import BotFile
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotLoader, BotSource, BotSpec, find_bots
 from khfs_verify.bots.series import GameResult, Series
 from khfs_verify.bots.statistics import Simulation, compared, measured
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
-from khfs_verify.runtime.workers import Progress, Workers
+from khfs_verify.runtime.workers import Progress, WorkerDied, Workers
 
 _GAMES_PER_BATCH = 20
 _SECONDS_TO_FIND_LEAK = 15
@@ -64,11 +65,16 @@ def simulate(
         for side, (side_rules, line_up) in enumerate(sides)
     ]
     if games <= _GAMES_PER_BATCH or any(map(callable, everyone)):
-        jobs = 1
+        workers = Workers(1, progress)
+    else:
+        workers = Workers(jobs, progress, run_user_code=_has_file(everyone))
 
-    with closing(BotLoader(seconds)) as loader, Workers(jobs, progress) as workers:
-        for each in series:
-            each.play(range(0), loader)  # refuses a bad bot or formula before any work
+    with closing(BotLoader(seconds)) as loader, workers:
+        for each in series:  # playing no games refuses a bad bot or formula before any work
+            if workers.has_processes and _has_file(each.bots):
+                _start(each, range(0), workers, loader)()
+            else:
+                each.play(range(0), loader)
         for each_rules in dict.fromkeys(each.rules for each in series):
             warn_of_leaks(each_rules, players)
         played = _play(series, games, workers, loader, on_game)
@@ -82,6 +88,10 @@ def _line_up(bots: BotSource | Sequence[BotSource], players: int) -> tuple[BotSp
     return find_bots([bots] if isinstance(bots, str) or callable(bots) else bots, players)
 
 
+def _has_file(bots: Sequence[BotSpec]) -> bool:
+    return any(isinstance(bot, BotFile) for bot in bots)
+
+
 def _play(
     series: list[Series],
     games: int,
@@ -90,16 +100,9 @@ def _play(
     on_game: Callable[[str], object] | None,
 ) -> list[list[GameResult]]:
     """Each side's results, in order. A log line is passed on at once and not kept."""
-    if workers.jobs == 1:
-        play = partial(Series.play, loader=loader)
-    else:
-        play = partial(_play_in_worker, seconds=loader.seconds)
-        loader.close()
     batches = [range(games)[n : n + _GAMES_PER_BATCH] for n in range(0, games, _GAMES_PER_BATCH)]
     started = deque(
-        (each.side, workers.start(f"games {batch[0]:,} to {batch[-1]:,}", play, each, batch))
-        for batch in batches
-        for each in series
+        (each.side, _start(each, batch, workers, loader)) for batch in batches for each in series
     )
     played: list[list[GameResult]] = [[] for _ in series]
     while started:
@@ -111,14 +114,36 @@ def _play(
     return played
 
 
+def _start(
+    series: Series, batch: range, workers: Workers, loader: BotLoader
+) -> Callable[[], list[GameResult]]:
+    """Queue a batch of games. Returns a function that waits for their results."""
+    label = f"games {batch[0]:,} to {batch[-1]:,}" if batch else "loading the bots"
+    if not workers.has_processes:
+        return workers.start(label, series.play, batch, loader)
+    job = workers.start(label, _play_in_worker, series, batch, loader.seconds)
+
+    def results() -> list[GameResult]:
+        try:
+            return job()
+        except WorkerDied:
+            if _has_file(series.bots):
+                # The games are seeded. Played again here, with the bots' files in a process of
+                # their own, they raise a BotFault that says which bot ended it, and when.
+                series.play(batch, loader)
+            raise
+
+    return results
+
+
 def _play_in_worker(series: Series, batch: range, seconds: float) -> list[GameResult]:
     return series.play(batch, _loader_of_worker(seconds))
 
 
 @cache
 def _loader_of_worker(seconds: float) -> BotLoader:
-    """One serves all batches, as its process is slow to start. That ends with the worker."""
-    return BotLoader(seconds)
+    """One serves all of a worker's batches, and lasts as long as the worker."""
+    return BotLoader(seconds, in_worker=True)
 
 
 def warn_of_leaks(rules: Rules, players: int) -> None:

@@ -20,11 +20,11 @@ def play_out(position: Position, bots: Sequence[Bot], seed: object) -> Iterator[
     Each seat draws from a ``Random`` of its own, so no bot can shift another's draws.
     """
     start = position.start_of_game
-    memories = [SeatMemory(start, seat, Random(f"{seed} {seat}")) for seat in range(len(bots))]
+    memories = [SeatMemory.at(start, seat, Random(f"{seed} {seat}")) for seat in range(len(bots))]
     while not _is_too_long(position):
         for invitation in invitations(position):
             seat = invitation.seat
-            action = bots[seat](Turn(position, invitation, memories[seat]))
+            action = bots[seat](Turn(position, invitation, *memories[seat]))
             if action is not None:
                 break
         else:

@@ -1,7 +1,7 @@
 """What a bot is given when it has to decide."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property, partial
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, cast
 
@@ -23,17 +23,15 @@ class Invitation(NamedTuple):
     may_wait: bool = False
 
 
-class SeatMemory:
-    """What one seat keeps from turn to turn in the game that began at ``start``."""
+class SeatMemory(NamedTuple):
+    """What one seat keeps from turn to turn. Its ``deductions`` are made on first use."""
 
-    def __init__(self, start: Position, seat: int, random: Random) -> None:
-        self._start = start
-        self._seat = seat
-        self.random = random
+    random: Random
+    deductions: Callable[[], Deductions]
 
-    @cached_property
-    def deductions(self) -> Deductions:
-        return Deductions(self._start, self._seat)
+    @classmethod
+    def at(cls, start: Position, seat: int, random: Random) -> "SeatMemory":
+        return cls(random, cache(partial(Deductions, start, seat)))
 
 
 class Turn:
@@ -43,14 +41,20 @@ class Turn:
     seed, all chance must come from ``random``.
     """
 
-    def __init__(self, position: Position, invitation: Invitation, memory: SeatMemory) -> None:
+    def __init__(
+        self,
+        position: Position,
+        invitation: Invitation,
+        random: Random,
+        deductions: Callable[[], Deductions],
+    ) -> None:
         self.seat = invitation.seat
         self.may_wait = invitation.may_wait
-        self.random = memory.random
+        self.random = random
         self.rules = position.table.rules
         self._position = position
         self._invitation = invitation
-        self._memory = memory
+        self._deductions = deductions
 
     @cached_property
     def view(self) -> View:

@@ -44,7 +44,7 @@ from khfs_verify.mc.houdini import houdini
 from khfs_verify.mc.portfolio import Method, Outcome, Task, run_portfolio
 from khfs_verify.mc.system import System, Trace
 from khfs_verify.runtime.deadline import Deadline
-from khfs_verify.solvers.bdd import Diagrams, Set
+from khfs_verify.solvers.bdd import BddManager, Bdd
 from khfs_verify.solvers.terms import Bool, and_, not_
 
 T = TypeVar("T")
@@ -90,7 +90,7 @@ class Problem(Generic[T]):
     named_cards: frozenset[int] = frozenset()  # beside those that the house rules name
 
     # For a goal that no formula can state: the states sought, as a BDD. It rules BMC out.
-    target: Callable[[BackwardSearch], Set] | None = None
+    target: Callable[[BackwardSearch], Bdd] | None = None
 
     # For a system with twins, which is too large for BDDs: what to prove by induction, if anything.
     conjecture: Callable[[], Conjecture | None] | None = None
@@ -144,8 +144,8 @@ def formula_problem(
         return Conjecture(composition, composed, not_(composed.goal))
 
     @cache
-    def manager() -> Diagrams:
-        return Diagrams(deadline.left, _MEGABYTES)
+    def manager() -> BddManager:
+        return BddManager(deadline.left, _MEGABYTES)
 
     def judge(game: Record) -> Record | None:
         """A game with the same public history in which the formula is true, by exact evaluation."""
@@ -191,7 +191,7 @@ class _Checker(Generic[T]):
         """By BDDs. If the system only over-approximates, a run is no game, but its length is a
         lower bound, and that of the longest run an upper one."""
         task, system = self.task, build()
-        manager = Diagrams(self._deadline.left, _MEGABYTES)
+        manager = BddManager(self._deadline.left, _MEGABYTES)
         search = BackwardSearch(BddSystem(Circuit(system, self._game.blaster), manager))
 
         def within_budget(work: Callable[[], U]) -> U:

@@ -16,7 +16,7 @@ _NAMED = re.compile(r"\s*+(?!(?:forall|exists)\s)([^:()]+):", re.IGNORECASE)
 
 
 class NamedClaim(NamedTuple):
-    """A claim, or with ``is_wish`` a request for a game: a formula that began with "can".
+    """A claim, or with ``is_can`` a request for a game: a formula that began with "can".
 
     ``formula`` has blanks where its name stood, so that errors point at the right column.
     """
@@ -24,7 +24,7 @@ class NamedClaim(NamedTuple):
     name: str
     formula: str
     line: int
-    is_wish: bool = False
+    is_can: bool = False
 
 
 def load_claims(path: StrPath) -> list[NamedClaim]:
@@ -63,7 +63,7 @@ def _claims(text: str) -> list[NamedClaim]:
 def _without_can(claim: NamedClaim) -> NamedClaim:
     if not (can := re.match(r"\s*+can\b", claim.formula, re.IGNORECASE)):
         return claim
-    return claim._replace(formula=" " * can.end() + claim.formula[can.end() :], is_wish=True)
+    return claim._replace(formula=" " * can.end() + claim.formula[can.end() :], is_can=True)
 
 
 def _is_name(text: str) -> bool:

@@ -16,7 +16,7 @@ from khfs_verify.formulas.syntax import TRUE
 from khfs_verify.mc.bdd_reachability import BackwardSearch
 from khfs_verify.model.runs import Step
 from khfs_verify.proofs.bmc import Exhibit
-from khfs_verify.solvers.bdd import Set
+from khfs_verify.solvers.bdd import Bdd
 from khfs_verify.solvers.terms import Bool, and_, not_
 from khfs_verify.theorems.ending import the_game_can_always_be_ended, there_is_always_a_move
 
@@ -27,7 +27,7 @@ class ProgressProperty(NamedTuple):
     id: str
     claim: str
     wanted: Callable[[Step], Bool]
-    bad_states: Callable[[BackwardSearch], Set]
+    bad_states: Callable[[BackwardSearch], Bdd]
     share_of_time: float = 1.0
 
     def problem(self, instance: Instance) -> Problem[Exhibit]:
@@ -42,7 +42,7 @@ class ProgressProperty(NamedTuple):
         )
 
 
-def _deadlocks(search: BackwardSearch) -> Set:
+def _deadlocks(search: BackwardSearch) -> Bdd:
     """The states in which some action is wanted, and no wanted action is legal."""
     system = search.system
     wanted = system.goal
@@ -50,7 +50,7 @@ def _deadlocks(search: BackwardSearch) -> Set:
     return wanted.exists(system.inputs) & ~system.manager.any_of(legal)
 
 
-def _livelocks(search: BackwardSearch) -> Set:
+def _livelocks(search: BackwardSearch) -> Bdd:
     """The states from which no play leads to one in which no action is wanted."""
     finished = ~search.system.goal.exists(search.system.inputs)
     return ~search.can_reach(finished)

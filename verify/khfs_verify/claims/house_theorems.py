@@ -256,6 +256,3 @@ class _Violation:
                     raise Undecided("it tries only some guesses, and the house rules refuse those")
         exhibit = Exhibit(later.record()) if later else Exhibit(game.record(), refused=action)
         return replace(exhibit, twin=twin.record(), viewer=viewer) if about.has_twin else exhibit
-
-
-venues_for = instances_for

@@ -250,13 +250,13 @@ def _as_claim(refutation: Possibility, question: _Question, budget: Budget) -> C
 def _check_vacuity(proved: ClaimResult, question: _Question, budget: Budget) -> ClaimResult:
     """Look for a game in which the premise arises. House rules may allow no game at all."""
     readings = question.readings().values()
-    has_premise = any(_premise(reading.clause) is not TRUE for reading in readings)
+    has_premise = any(_premise(reading.written) is not TRUE for reading in readings)
     if not has_premise and not question.rules.house:
         return proved
     deadline = budget.deadline
     seconds = min(deadline.left, deadline.seconds * _SHARE_FOR_VACUITY, DEFAULT_SECONDS)
     any_game_will_do = Budget(Deadline(seconds), budget.progress, patience=0)
-    outcome = _search(question, lambda reading: _premise(reading.clause), any_game_will_do)
+    outcome = _search(question, lambda reading: _premise(reading.written), any_game_will_do)
     if outcome.found:
         return proved
     if not outcome.is_unreachable:

@@ -11,11 +11,11 @@ from khfs_verify.cli.arguments import add_json, add_rules, rules_given, seconds,
 from khfs_verify.cli.terminal import FAILS, HOLDS, INTERRUPTED, print_json, progress
 from khfs_verify.conformance import known_failures
 from khfs_verify.conformance.checks.catalogue import checks_for
-from khfs_verify.conformance.protocol.capabilities import Offer
+from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.program import Trace
 from khfs_verify.conformance.reports import text
 from khfs_verify.conformance.reports.junit import junit_xml
-from khfs_verify.conformance.runner import DEFAULT_SEED, DEFAULT_TIMEOUT, SuiteRun, detect, offer_of
+from khfs_verify.conformance.runner import DEFAULT_SEED, DEFAULT_TIMEOUT, SuiteRun, detect, capabilities_of
 from khfs_verify.conformance.selection import Selection
 from khfs_verify.runtime.files import OutputFile, Outputs, Recogniser, is_same_file, starts_with
 from khfs_verify.runtime.signals import winding_up
@@ -98,18 +98,18 @@ def _is_case_archive(file: BinaryIO) -> bool:
     return "khfs-cases/cases.md" in names and all(name.startswith("khfs-cases/") for name in names)
 
 
-def _offer(arguments: argparse.Namespace) -> Offer:
+def _capabilities(arguments: argparse.Namespace) -> Capabilities:
     """What the cases are for: the program's capabilities, or else the rules given, or all."""
     rules = rules_given(arguments)
     if rules and arguments.command:
         raise BadInput(_NOT_ITS_RULES)
     if arguments.command:
-        return offer_of(arguments.command, arguments.timeout)
-    return Offer.of_everything(rules)
+        return capabilities_of(arguments.command, arguments.timeout)
+    return Capabilities.of_everything(rules)
 
 
 def _list(arguments: argparse.Namespace, selection: Selection) -> int:
-    checks = selection.among(checks_for(_offer(arguments)))
+    checks = selection.among(checks_for(_capabilities(arguments)))
     if not checks:
         raise BadInput("no case is selected: none fits all of --case, --rule and --skip")
     if arguments.json:
@@ -124,7 +124,7 @@ def _export(arguments: argparse.Namespace, archive: OutputFile) -> int:
 
     if arguments.case or arguments.rule or arguments.skip:
         raise BadInput("--export writes every case, so it takes no --case, --rule or --skip")
-    archive.write(archive_for(_offer(arguments), arguments.seed))
+    archive.write(archive_for(_capabilities(arguments), arguments.seed))
     return HOLDS
 
 

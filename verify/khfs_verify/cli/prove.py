@@ -9,7 +9,7 @@ from khfs_ref import BadInput, Rules, record_to_text
 from khfs_ref.errors import listed, printable
 from khfs_verify.claims.check import DEFAULT_SECONDS
 from khfs_verify.claims.claim_file import NamedClaim, load_claims
-from khfs_verify.claims.house_theorems import under_house_rules, venues_for
+from khfs_verify.claims.house_theorems import under_house_rules, instances_for
 from khfs_verify.claims.instance import situation
 from khfs_verify.claims.verdicts import (
     ClaimResult,
@@ -39,7 +39,7 @@ from khfs_verify.solvers.cvc5 import cvc5_answers
 
 _Result = ClaimResult | Possibility
 
-_SMTLIB_START = r"; .*\n\(set-logic ALL\)\n\(set-info :status unsat\)\n"
+_SMTLIB_START = r"; .*\n\(set-logic \w+\)\n\(set-info :status unsat\)\n"
 _STATUS_AS_CLAIM = {"possible": "proved", "impossible": "refuted"}
 _FOR_CLAIMS = ("depth", "timeout")
 _FOR_THEOREMS = ("theorem", "without")
@@ -126,7 +126,7 @@ def _prove_theorems(arguments: argparse.Namespace, rules: Rules | None) -> list[
     players = arguments.players
     export = bool(arguments.cvc5 or arguments.smtlib)
     plain = rules.without_house() if rules else None
-    house_tables = venues_for(rules, players) if rules and rules.house else []
+    house_tables = instances_for(rules, players) if rules and rules.house else []
     with progress() as show, Workers(arguments.jobs, show) as workers:
         jobs = [start_proofs(workers, plain, players, only=only, without=without, export=export)]
         if not only and not without:
@@ -161,7 +161,7 @@ def _run_claims_file(
     scripts = {}
     for number, claim in enumerate(claims, start=1):
         label = f"{printable(claim.name)}: "
-        result = _decide(claim.formula.strip(), claim.is_wish, label, rules, arguments)
+        result = _decide(claim.formula.strip(), claim.is_can, label, rules, arguments)
         results.append(result)
         subfolder = "-".join([str(number), *re.findall("[A-Za-z0-9]+", claim.name[:60])])
         scripts.update({f"{subfolder}/{name}": text for name, text in result.scripts.items()})

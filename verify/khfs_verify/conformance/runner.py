@@ -96,9 +96,6 @@ def capabilities_of(
             raise BadInput(f"the implementation did not answer hello: {error}") from None
 
 
-offer_of = capabilities_of  # its former name
-
-
 class SuiteRun:
     """One run. ``report`` holds the results so far, also if the run is interrupted."""
 

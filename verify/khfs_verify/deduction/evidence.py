@@ -15,7 +15,7 @@ from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_number, card_numbers, table_for
 from khfs_verify.deduction.constraints import Constraint, HouseFormula, Quota, constraint_of
 from khfs_verify.model import notepad
-from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Jottings, Lacks, Note, SolutionIsNot
+from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, GuardedNotes, Lacks, Note, SolutionIsNot
 from khfs_verify.model.play import NOTHING
 
 # Stands in for an event in the clues that a house rule gives before play begins.
@@ -141,15 +141,15 @@ def _clues(transcript: Transcript, house_clues: dict[int, list[Clue]]) -> Iterat
                 yield from _taken(notepad.on_owing(seat, named), entry, "SHOW-3", question)
             case Show(seat, card):
                 # The card is one of those named, so this note implies that of ``on_owing``.
-                jottings = notepad.on_show(seat, card_number(deck, card))
-                yield from _taken(jottings, entry, "SHOW-3", question)
+                notes = notepad.on_show(seat, card_number(deck, card))
+                yield from _taken(notes, entry, "SHOW-3", question)
             case Accusation(seat, guess, correct, centre, hand):
-                jottings = notepad.on_accusation(numbered(guess), correct, numbered(centre))
-                yield from _taken(jottings, entry, "ACCUSE-7" if correct else "ACCUSE-6")
+                notes = notepad.on_accusation(numbered(guess), correct, numbered(centre))
+                yield from _taken(notes, entry, "ACCUSE-7" if correct else "ACCUSE-6")
                 if hand is not None:
                     for number, name in enumerate(deck.cards):
-                        jottings = notepad.on_hand_seen(seat, number, name in hand)
-                        yield from _taken(jottings, entry, "VIEW-9")
+                        notes = notepad.on_hand_seen(seat, number, name in hand)
+                        yield from _taken(notes, entry, "VIEW-9")
             case Fact() as fact:
                 notes = _fact_notes(fact, tuple(dict.fromkeys(numbered(fact.named))))
                 yield from (Clue(note, entry, "DEAL-2") for note in notes)
@@ -161,10 +161,10 @@ def _clues(transcript: Transcript, house_clues: dict[int, list[Clue]]) -> Iterat
 
 
 def _taken(
-    jottings: Jottings, entry: Entry, rule: str, question: Entry | None = None
+    notes: GuardedNotes, entry: Entry, rule: str, question: Entry | None = None
 ) -> list[Clue]:
     """The notes whose conditions hold, as clues. On a real event each condition is a ``bool``."""
-    return [Clue(note, entry, rule, question) for is_taken, note in jottings if is_taken]
+    return [Clue(note, entry, rule, question) for is_taken, note in notes if is_taken]
 
 
 def _fact_notes(fact: Fact, cards: tuple[int, ...]) -> list[Note]:

@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from khfs_verify.deduction.constraints import HouseFormula, Quota, constraint_of
 from khfs_verify.deduction.evidence import Evidence
-from khfs_verify.deduction.residual import Residual, low_width_order
+from khfs_verify.deduction.residual import Residual
 
 CardSet = int  # one bit for each card
 _MOST_CLAUSES_COMBINED = 4  # by the pigeonhole rule, which tries every combination
@@ -322,9 +322,3 @@ class Propagator:
             one_more=frozenset(one_more),
             conditions=tuple(dict.fromkeys(self._house_formulas)),
         )
-
-
-# Former names, which other packages still import.
-Puzzle = Residual
-puzzle_of = propagate
-tight_order = low_width_order

@@ -55,11 +55,6 @@ class Residual:
         """For each kind, the cards that may be in the centre."""
         return [[card for card in kind if self.centre in self.places[card]] for kind in self.kinds]
 
-    @property
-    def candidates(self) -> list[list[int]]:
-        """The former name of ``maybe_hidden``."""
-        return self.maybe_hidden
-
     @cached_property
     def scopes(self) -> list[frozenset[int]]:
         """The open cards of each clause, of each set in ``not_hidden`` and of each condition."""

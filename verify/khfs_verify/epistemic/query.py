@@ -21,7 +21,7 @@ from khfs_verify.epistemic.wording import Wording
 from khfs_verify.formulas.elaborate import WrittenPart, read_formula
 from khfs_verify.formulas.syntax import Common, Formula
 from khfs_verify.games.house_rules import conditions
-from khfs_verify.solvers.bdd import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Diagrams
+from khfs_verify.solvers.bdd import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BddManager
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ def query(
     Raises :class:`IllegalRecord` for an illegal record, and :class:`Undecided` past the budget.
     """
     check_queryable(record)
-    written = read_formula(formula, record).clause
+    written = read_formula(formula, record).written
     history, real = public_and_real(record, after)
-    evaluator = Evaluator(history, Diagrams(seconds, megabytes))
+    evaluator = Evaluator(history, BddManager(seconds, megabytes))
 
     def answer() -> Answer:
         found = _answer(evaluator, written, real)
@@ -97,14 +97,14 @@ def _answer(evaluator: Evaluator, written: WrittenPart, real: World) -> Answer:
 def holds(full: Record, formula: Formula, *, seconds: float = DEFAULT_SECONDS) -> bool:
     """The value of a formula at the end of a full record."""
     history, real = public_and_real(full)
-    evaluator = Evaluator(history, Diagrams(seconds))
+    evaluator = Evaluator(history, BddManager(seconds))
     return evaluator.diagrams.run(partial(evaluator.holds, formula, history.last, real))
 
 
 def truths(full: Record, formula: Formula, *, seconds: float = DEFAULT_SECONDS) -> list[bool]:
     """The value of a formula at the deal and after each action of a full record."""
     history, real = public_and_real(full)
-    evaluator = Evaluator(history, Diagrams(seconds))
+    evaluator = Evaluator(history, BddManager(seconds))
     return evaluator.diagrams.run(lambda: list(evaluator.values(formula, real)))
 
 
@@ -113,7 +113,7 @@ def failing_world(
     formula: Formula,
     *,
     seconds: float = DEFAULT_SECONDS,
-    diagrams: Diagrams | None = None,
+    diagrams: BddManager | None = None,
 ) -> Record | None:
     """A full record with the same public history, at whose end the formula is false; or None.
 
@@ -124,7 +124,7 @@ def failing_world(
     if transcript.breach:
         raise IllegalRecord(check(public))
     history = PublicHistory(seen_by(transcript, None) if public.is_full else transcript)
-    evaluator = Evaluator(history, diagrams or Diagrams(seconds))
+    evaluator = Evaluator(history, diagrams or BddManager(seconds))
     world = evaluator.diagrams.run(partial(falsifying_world, evaluator, formula))
     return None if world is None else world.record(history)
 

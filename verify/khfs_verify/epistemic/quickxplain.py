@@ -16,7 +16,7 @@ from khfs_verify.epistemic.semantics import Evaluator, Semantics
 from khfs_verify.epistemic.structure import KripkeStructure, Viewpoint
 from khfs_verify.formulas.syntax import At, Dated, Formula, Knows, leaves
 from khfs_verify.formulas.to_bdd import to_bdd
-from khfs_verify.solvers.bdd import Diagrams, Set
+from khfs_verify.solvers.bdd import BddManager, Bdd
 
 
 class Justification(NamedTuple):
@@ -35,7 +35,7 @@ class _Observation(NamedTuple):
     """Some moments, and the worlds in which they look the same to the knowers."""
 
     moments: tuple[int, ...]
-    worlds: Set
+    worlds: Bdd
 
 
 def justify(
@@ -72,7 +72,7 @@ def justify(
 
 
 def _quickxplain(
-    diagrams: Diagrams, background: Set, observations: list[_Observation]
+    diagrams: BddManager, background: Bdd, observations: list[_Observation]
 ) -> list[_Observation]:
     """A minimal subset that is inconsistent with the background, given that the whole list is.
 
@@ -83,7 +83,7 @@ def _quickxplain(
     if len(observations) <= 1:
         return observations
 
-    def assuming(some: list[_Observation]) -> Set:
+    def assuming(some: list[_Observation]) -> Bdd:
         return diagrams.all_of([background, *(each.worlds for each in some)])
 
     half = len(observations) // 2

@@ -39,7 +39,7 @@ from khfs_verify.epistemic.structure import Choices, KripkeStructure, Viewpoint
 from khfs_verify.formulas.monitor import Monitor, remembered_parts
 from khfs_verify.formulas.syntax import Common, Dated, Formula, Knows, Solved, is_epistemic, leaves
 from khfs_verify.formulas.to_bdd import to_bdd
-from khfs_verify.solvers.bdd import Diagrams, Set
+from khfs_verify.solvers.bdd import BddManager, Bdd
 
 
 class Semantics:
@@ -48,12 +48,12 @@ class Semantics:
     def __init__(self, structure: KripkeStructure) -> None:
         self.structure = structure
         self._diagrams = structure.diagrams
-        self._first_care: dict[Dated, Set] = {}
+        self._first_care: dict[Dated, Bdd] = {}
 
-    def truth(self, residual: Formula, care: Set) -> Set:
+    def truth(self, residual: Formula, care: Bdd) -> Bdd:
         """A set that has just those worlds of ``care`` in which the residual is true."""
 
-        def leaf(part: Formula) -> Set:
+        def leaf(part: Formula) -> Bdd:
             if isinstance(part, Dated):
                 return self._clause(part, self._shared_care(part, care))
             return self.structure.atom(part)
@@ -61,7 +61,7 @@ class Semantics:
         return to_bdd(self._diagrams, residual, leaf, care)
 
     @memoised
-    def _clause(self, knowledge: Dated, care: Set) -> Set:
+    def _clause(self, knowledge: Dated, care: Bdd) -> Bdd:
         structure = self.structure
         viewpoint = structure.viewpoint(knowledge)
         match knowledge.part:
@@ -77,17 +77,17 @@ class Semantics:
                 falsifying = self.falsifying(part, viewpoint.moment, viewpoint.choices)
                 return ~self._leading_to(falsifying, knowledge, care)
 
-    def holds(self, residual: Formula, world: Set) -> bool:
+    def holds(self, residual: Formula, world: Bdd) -> bool:
         """``world`` is a set of one world."""
         return (world & self.truth(residual, world)).satisfiable()
 
     @memoised
-    def falsifying(self, residual: Formula, moment: int, choices: Choices) -> Set:
+    def falsifying(self, residual: Formula, moment: int, choices: Choices) -> Bdd:
         """All the worlds of that moment in which the residual is false."""
         worlds = self.structure.worlds(moment, choices)
         return worlds & ~self.truth(residual, worlds)
 
-    def _unsure_of_each_card(self, viewpoint: Viewpoint, possible: Set) -> Iterator[Set]:
+    def _unsure_of_each_card(self, viewpoint: Viewpoint, possible: Bdd) -> Iterator[Bdd]:
         """For each card, the views from which it may be hidden and may also not be."""
         structure = self.structure
         # What is neither observed nor in the centre is quantified away once, for all the cards.
@@ -97,7 +97,7 @@ class Semantics:
             may_be_hidden = structure.views_of_both(viewpoint, centres, hidden)
             yield may_be_hidden & structure.views_of_both(viewpoint, centres, ~hidden)
 
-    def _leading_to(self, targets: Set, common: Dated, care: Set) -> Set:
+    def _leading_to(self, targets: Bdd, common: Dated, care: Bdd) -> Bdd:
         """The worlds with a path to one of the ``targets``: a least fixed point.
 
         The seats take turns to add their neighbours, until none adds any. The set only grows, so
@@ -114,7 +114,7 @@ class Semantics:
             reached = wider
         return reached
 
-    def neighbours(self, seat: int, common: Dated, some: Set) -> Set:
+    def neighbours(self, seat: int, common: Dated, some: Bdd) -> Bdd:
         """As ``structure.possible`` for one seat, for large sets that are not worth memoising."""
         self._diagrams.checkpoint()
         viewpoint = self.structure.viewpoint(common, seat)
@@ -123,7 +123,7 @@ class Semantics:
 
     # Two shortcuts, for speed only.
 
-    def _one_step_refutes(self, common: Dated, part: Formula, care: Set) -> bool:
+    def _one_step_refutes(self, common: Dated, part: Formula, care: Bdd) -> bool:
         """Whether a cheap test finds a seat that does not know ``part`` anywhere in the care set.
 
         ``C`` implies each seat's ``K``, so it is then false. That is the usual case.
@@ -139,7 +139,7 @@ class Semantics:
                 return True
         return False
 
-    def _shared_care(self, knowledge: Dated, care: Set) -> Set:
+    def _shared_care(self, knowledge: Dated, care: Bdd) -> Bdd:
         """All the worlds, if the knowledge is asked for with a second large care set, as under E.
 
         It is then computed once for every caller. A larger care set is always sound.
@@ -156,7 +156,7 @@ class Evaluator:
     All its work must be done within ``diagrams.run``.
     """
 
-    def __init__(self, history: PublicHistory, diagrams: Diagrams) -> None:
+    def __init__(self, history: PublicHistory, diagrams: BddManager) -> None:
         self.history = history
         self.diagrams = diagrams
         self._monitors: dict[Formula, list[Monitor]] = {}  # one for each moment so far
@@ -175,7 +175,7 @@ class Evaluator:
             if isinstance(part, Dated):
                 knowledge_at[part.moment].append(part)
 
-        def leaf(part: Formula) -> Set:
+        def leaf(part: Formula) -> Bdd:
             if not isinstance(part, Dated):
                 return self.diagrams.constant(world.satisfies(part))
             if (part, world) not in self._known:

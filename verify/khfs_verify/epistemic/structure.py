@@ -52,7 +52,7 @@ from khfs_verify.formulas.syntax import (
     subformulas,
 )
 from khfs_verify.formulas.to_bdd import to_bdd
-from khfs_verify.solvers.bdd import Diagrams, Set
+from khfs_verify.solvers.bdd import BddManager, Bdd
 
 Choices = frozenset[int]  # some of ``KripkeStructure.choices``, by index
 
@@ -101,7 +101,7 @@ class KripkeStructure:
     def __init__(
         self,
         history: PublicHistory,
-        diagrams: Diagrams,
+        diagrams: BddManager,
         residuals: Sequence[Formula],
         last: int,
         first: int | None = None,
@@ -117,12 +117,12 @@ class KripkeStructure:
         self._choice_at = {m: i for i, choice in enumerate(self.choices) for m in choice.moments}
         self.needs = self._choices_needed(parts)
         self._allocate_variables(first, self._card_order(moments))
-        self._whole_moments: set[tuple[int, Set]] = set()  # each result of ``worlds``
+        self._whole_moments: set[tuple[int, Bdd]] = set()  # each result of ``worlds``
 
-    def atom(self, atom: Formula) -> Set:
+    def atom(self, atom: Formula) -> Bdd:
         """For an ``At`` or a ``Picked``."""
         if isinstance(atom, Picked):
-            return self.chosen[self._choice_at[atom.moment]].get(atom.card, self.diagrams.nothing)
+            return self.chosen[self._choice_at[atom.moment]].get(atom.card, self.diagrams.false)
         assert isinstance(atom, At)
         return self.at[atom.card][self.history.centre if atom.seat is None else atom.seat]
 
@@ -134,7 +134,7 @@ class KripkeStructure:
         return Viewpoint(seats, knowledge.moment, self.needs[knowledge])
 
     @memoised
-    def unobserved(self, viewpoint: Viewpoint, *, but_for_centre: bool = False) -> Set:
+    def unobserved(self, viewpoint: Viewpoint, *, but_for_centre: bool = False) -> Bdd:
         """The variables that the seats do not observe, as a cube to quantify over."""
         places = self.history.places_seen(viewpoint.seats, viewpoint.moment)
         if but_for_centre:
@@ -145,16 +145,16 @@ class KripkeStructure:
                 observed.update(self.chosen[index].values())
         return self.diagrams.cube(each for each in self.variables if each not in observed)
 
-    def views(self, viewpoint: Viewpoint, some: Set) -> Set:
+    def views(self, viewpoint: Viewpoint, some: Bdd) -> Bdd:
         """The assignments, worlds or not, that look the same as one of ``some``."""
         return some.exists(self.unobserved(viewpoint))
 
-    def views_of_both(self, viewpoint: Viewpoint, one: Set, other: Set) -> Set:
+    def views_of_both(self, viewpoint: Viewpoint, one: Bdd, other: Bdd) -> Bdd:
         """``views`` of an intersection, in one operation (the relational product)."""
         return one.apply_exists(BooleanOperator.AND, other, self.unobserved(viewpoint))
 
     @memoised
-    def possible(self, viewpoint: Viewpoint, some: Set) -> Set:
+    def possible(self, viewpoint: Viewpoint, some: Bdd) -> Bdd:
         """The worlds that the seats cannot tell from one of ``some``."""
         _, moment, choices = viewpoint
         if (moment, some) in self._whole_moments:  # the relation is reflexive
@@ -164,7 +164,7 @@ class KripkeStructure:
     # The worlds: legal deals that fit the public notes, with legal choices, under the house rules.
 
     @memoised
-    def worlds(self, moment: int, choices: Choices) -> Set:
+    def worlds(self, moment: int, choices: Choices) -> Bdd:
         """Every world of that moment, with these choices made and the others left open.
 
         ``choices`` must include the :meth:`house_choices`.
@@ -173,7 +173,7 @@ class KripkeStructure:
         self._whole_moments.add((moment, worlds))
         return worlds
 
-    def worlds_in(self, some: Set, moment: int, choices: Choices) -> Set:
+    def worlds_in(self, some: Bdd, moment: int, choices: Choices) -> Bdd:
         """``some & self.worlds(moment, choices)``, in an order that is often far quicker."""
         if self.is_narrow(some):
             deals = self.diagrams.all_of([self._public(moment), some, *self._deal_rules()])
@@ -182,16 +182,16 @@ class KripkeStructure:
         return self._with_choices(deals, moment, choices)
 
     @memoised
-    def is_narrow(self, some: Set) -> bool:
+    def is_narrow(self, some: Bdd) -> bool:
         """Whether the set is likely to be one world or one view. Only speed depends on this."""
         return 1 < some.node_count() <= len(self.variables) + 1
 
     @memoised
-    def _deals(self, moment: int) -> Set:
+    def _deals(self, moment: int) -> Bdd:
         return self.diagrams.all_of([self._public(moment), *self._deal_rules()])
 
     @memoised
-    def _deal_rules(self) -> list[Set]:
+    def _deal_rules(self) -> list[Bdd]:
         """Each card has one place, the centre one card of each kind, and each hand its size."""
         exactly = self.diagrams.exactly
         evidence = self.history.evidence
@@ -202,16 +202,16 @@ class KripkeStructure:
         return rules
 
     @memoised
-    def _public(self, moment: int) -> Set:
+    def _public(self, moment: int) -> Bdd:
         """What the public notes and the house rules say of the deal by then."""
         notes = self.fitting(self.history.notes_at(moment))
         return self.diagrams.all_of([notes, *self._house_rules(moment, about_choices=False)])
 
-    def fitting(self, notes: Residual | None) -> Set:
+    def fitting(self, notes: Residual | None) -> Bdd:
         """The assignments that satisfy some propagated notes."""
         diagrams = self.diagrams
         if notes is None:
-            return diagrams.nothing
+            return diagrams.false
         ruled_out = (
             ~variable
             for variables, places in zip(self.at, notes.places, strict=True)
@@ -225,22 +225,22 @@ class KripkeStructure:
             constraints.append(~diagrams.cube(self.at[card][notes.centre] for card in cards))
         return diagrams.all_of(constraints)
 
-    def _house_rules(self, moment: int, *, about_choices: bool) -> Iterator[Set]:
+    def _house_rules(self, moment: int, *, about_choices: bool) -> Iterator[Bdd]:
         for formula in dict.fromkeys(c.formula for c in self._conditions if c.moment <= moment):
             if bool(self.needs[formula]) == about_choices:
                 yield to_bdd(self.diagrams, formula, self.atom)
 
-    def _with_choices(self, deals: Set, moment: int, choices: Choices) -> Set:
+    def _with_choices(self, deals: Bdd, moment: int, choices: Choices) -> Bdd:
         legal = map(self._legal_choice, sorted(choices))
         return self.diagrams.all_of([deals, *legal, *self._house_rules(moment, about_choices=True)])
 
     @memoised
-    def _legal_choice(self, index: int) -> Set:
+    def _legal_choice(self, index: int) -> Bdd:
         choice = self.choices[index]
         legal = self._wrong_guess if choice.is_guess else self._legal_shows
         return legal(choice, self.chosen[index])
 
-    def _legal_shows(self, choice: SecretChoice, chosen: dict[int, Set]) -> Set:
+    def _legal_shows(self, choice: SecretChoice, chosen: dict[int, Bdd]) -> Bdd:
         """Start from no card shown, and let each show add one of its options. All must be held."""
         diagrams = self.diagrams
         shown = diagrams.cube(~variable for variable in chosen.values())
@@ -250,7 +250,7 @@ class KripkeStructure:
         held = (variable.imp(self.at[card][choice.actor]) for card, variable in chosen.items())
         return diagrams.all_of([shown, *held])
 
-    def _wrong_guess(self, choice: SecretChoice, chosen: dict[int, Set]) -> Set:
+    def _wrong_guess(self, choice: SecretChoice, chosen: dict[int, Bdd]) -> Bdd:
         """One card of each kind, not all in the centre; projected on the cards that matter."""
         diagrams = self.diagrams
         centre = self.history.centre
@@ -263,26 +263,26 @@ class KripkeStructure:
 
     # From one world to a set, and from a set to a number.
 
-    def singleton(self, world: World, choices: Choices) -> Set:
+    def singleton(self, world: World, choices: Choices) -> Bdd:
         return self.diagrams.cube(self.literals(world, choices))
 
-    def literals(self, world: World, choices: Choices) -> Iterator[Set]:
+    def literals(self, world: World, choices: Choices) -> Iterator[Bdd]:
         """The literals that are true in a world: those of its deal, and then of these choices."""
         yield from self.place_literals(world, range(self.history.centre + 1))
         for index in sorted(choices):
             yield from self.choice_literals(world, index)
 
-    def place_literals(self, world: World, places: Sequence[int]) -> Iterator[Set]:
+    def place_literals(self, world: World, places: Sequence[int]) -> Iterator[Bdd]:
         for variables, its_place in zip(self.at, world.places, strict=True):
             for place in places:
                 yield variables[place] if place == its_place else ~variables[place]
 
-    def choice_literals(self, world: World, index: int) -> Iterator[Set]:
+    def choice_literals(self, world: World, index: int) -> Iterator[Bdd]:
         picked = world.picked_at(self.choices[index].moments)
         for card in self.choices[index].cards:
             yield self.chosen[index][card] if card in picked else ~self.chosen[index][card]
 
-    def count_deals(self, some: Set) -> int:
+    def count_deals(self, some: Bdd) -> int:
         """The number of different deals among these worlds."""
         of_choices = [variable for chosen in self.chosen for variable in chosen.values()]
         in_manager = self.diagrams.manager.num_vars()
@@ -333,12 +333,12 @@ class KripkeStructure:
         count = sum(len(places[card]) for card in self._open_cards) + sum(map(len, pickable))
         self.variables = diagrams.first_variables(count)
         unused = iter(self.variables)
-        self.at = [[diagrams.nothing] * (self.history.centre + 1) for _ in order]
-        self.chosen: list[dict[int, Set]] = [{} for _ in self.choices]
+        self.at = [[diagrams.false] * (self.history.centre + 1) for _ in order]
+        self.chosen: list[dict[int, Bdd]] = [{} for _ in self.choices]
         for card in order:
             is_open = len(places[card]) > 1
             for place in sorted(places[card]):
-                self.at[card][place] = next(unused) if is_open else diagrams.everything
+                self.at[card][place] = next(unused) if is_open else diagrams.true
             for variables, cards in zip(self.chosen, pickable, strict=True):
                 if card in cards:
                     variables[card] = next(unused)

@@ -20,7 +20,7 @@ from khfs_verify.epistemic.semantics import Evaluator
 from khfs_verify.formulas.elaborate import read_formula
 from khfs_verify.formulas.syntax import Formula, Knows, Not
 from khfs_verify.runtime.errors import Undecided
-from khfs_verify.solvers.bdd import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Diagrams
+from khfs_verify.solvers.bdd import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BddManager
 
 MAX_FORMULAS = 26
 
@@ -84,7 +84,7 @@ def timeline(
     gave_up = {}
     for index, formula in enumerate(elaborated):
         progress(f"formula {index + 1} of {len(elaborated)}")
-        evaluator = Evaluator(history, Diagrams(seconds, megabytes))
+        evaluator = Evaluator(history, BddManager(seconds, megabytes))
         column: list[bool | None] = []  # it keeps what was found before the budget ran out
         try:
             evaluator.diagrams.run(partial(_fill, column, evaluator, formula, real, knowers))

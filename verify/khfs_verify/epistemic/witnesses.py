@@ -15,7 +15,7 @@ from khfs_verify.epistemic.history import FACE_UP, PublicHistory, World
 from khfs_verify.epistemic.semantics import Evaluator, Semantics
 from khfs_verify.epistemic.structure import Choices, KripkeStructure
 from khfs_verify.formulas.syntax import TRUE, Common, Dated, Epistemic, Formula, Knows, Solved
-from khfs_verify.solvers.bdd import Set
+from khfs_verify.solvers.bdd import Bdd
 
 _MOST_MOVED = 6  # cards; past that, finding the very nearest world is not worth its time
 
@@ -74,7 +74,7 @@ def _shortest_path(semantics: Semantics, common: Dated, part: Formula, start: Wo
     structure = semantics.structure
     seats, moment, choices = structure.viewpoint(common)
 
-    def edge_into(targets: Set, world: World) -> Edge | None:
+    def edge_into(targets: Bdd, world: World) -> Edge | None:
         here = structure.singleton(world, choices)
         for seat in seats:
             reached = targets & structure.possible(structure.viewpoint(common, seat), here)
@@ -96,7 +96,7 @@ def _shortest_path(semantics: Semantics, common: Dated, part: Formula, start: Wo
 
 
 def _pick(
-    structure: KripkeStructure, among: Set, moment: int, choices: Choices, near: World | None = None
+    structure: KripkeStructure, among: Bdd, moment: int, choices: Choices, near: World | None = None
 ) -> World:
     """One of these worlds, which keeps as much of the world ``near`` as it can."""
     history = structure.history
@@ -104,7 +104,7 @@ def _pick(
         among = _nearest(structure, among, choices, near)
     assignment = among.pick_cube() or []
 
-    def is_true(variable: Set) -> bool:
+    def is_true(variable: Bdd) -> bool:
         number = variable.node_var()  # None for a constant
         return variable.valid() if number is None else bool(assignment[number])
 
@@ -127,7 +127,7 @@ def _pick(
     return deal._replace(picks=tuple(picks))
 
 
-def _nearest(structure: KripkeStructure, among: Set, choices: Choices, near: World) -> Set:
+def _nearest(structure: KripkeStructure, among: Bdd, choices: Choices, near: World) -> Bdd:
     """Move the fewest cards, and then greedily keep each literal of ``near`` that can be kept."""
     stays = [structure.at[card][at] for card, at in enumerate(near.places) if at != FACE_UP]
     for moved in range(_MOST_MOVED + 1):

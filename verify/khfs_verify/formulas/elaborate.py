@@ -65,14 +65,14 @@ class WrittenPart(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """A formula, and in ``clause`` the whole of it as it was written.
+    """A formula, and in ``written`` the whole of it as the user wrote it.
 
     For this formula, the cards of a kind that are not among ``named_cards`` are interchangeable.
     """
 
     formula: Formula
     named_cards: frozenset[int]
-    clause: WrittenPart
+    written: WrittenPart
 
 
 def read_formula(text: str, table: Record, *, without_knowledge: str = "") -> Reading:

@@ -4,19 +4,19 @@ from collections.abc import Callable, Generator
 from typing import Any
 
 from khfs_verify.formulas.syntax import And, AtLeast, Formula, Not, Or
-from khfs_verify.solvers.bdd import Diagrams, Set
+from khfs_verify.solvers.bdd import BddManager, Bdd
 
 
 def to_bdd(
-    diagrams: Diagrams, formula: Formula, leaf: Callable[[Formula], Set], care: Set | None = None
-) -> Set:
+    diagrams: BddManager, formula: Formula, leaf: Callable[[Formula], Bdd], care: Bdd | None = None
+) -> Bdd:
     """The set in which a formula is true. With a ``care`` set, it is right only within that.
 
     ``leaf`` gives the set of each subformula that is not a connective. ``And`` and ``Or``
     short-circuit, so it may not be asked for all of them.
     """
     # Memoised recursion on a stack of our own, since a formula that spans a long game is deep.
-    done: dict[Formula, Set] = {}
+    done: dict[Formula, Bdd] = {}
     stack = [(formula, _connective(diagrams, formula, leaf, care))]
     result: Any = None  # of the part last asked for; None starts a new generator
     while stack:
@@ -34,8 +34,8 @@ def to_bdd(
 
 
 def _connective(
-    diagrams: Diagrams, formula: Formula, leaf: Callable[[Formula], Set], care: Set | None
-) -> Generator[Formula, Set, Set]:
+    diagrams: BddManager, formula: Formula, leaf: Callable[[Formula], Bdd], care: Bdd | None
+) -> Generator[Formula, Bdd, Bdd]:
     """One level of the recursion: ``yield part`` stands for the recursive call."""
     if isinstance(formula, Not):
         return ~(yield formula.part)
@@ -47,7 +47,7 @@ def _connective(
     if not isinstance(formula, And | Or):
         return leaf(formula)
     is_and = isinstance(formula, And)
-    undecided = diagrams.everything  # where no part has settled the whole yet
+    undecided = diagrams.true  # where no part has settled the whole yet
     for part in formula.parts:
         diagrams.checkpoint()
         true = yield part

@@ -5,7 +5,7 @@
 left of a rule once the record has been filled in is a condition on what the record hides.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -75,9 +75,6 @@ class House(NamedTuple):
     def allows(self, game: Game, action: Action) -> bool:
         """Whether an action that the engine allows in ``game`` keeps the house rules too."""
         return not self.names or self.after(game.apply(action)).broken is None
-
-    def allowed(self, game: Game, actions: Iterable[Action]) -> tuple[Action, ...]:
-        return tuple(action for action in actions if self.allows(game, action))
 
 
 class Condition(NamedTuple):

@@ -22,7 +22,7 @@ from oxidd.util import BooleanOperator
 from khfs_verify.mc.aig import FALSE, TRUE, Aig, Lit
 from khfs_verify.mc.bitblast import Circuit, CircuitTransition
 from khfs_verify.mc.system import ON_TOP, Cardinality, Trace, Values, Variable
-from khfs_verify.solvers.bdd import Diagrams, Set
+from khfs_verify.solvers.bdd import BddManager, Bdd
 from khfs_verify.solvers.terms import Bool, ite, not_
 
 AND = BooleanOperator.AND
@@ -41,17 +41,17 @@ class BackwardSearch:
     def __init__(self, system: "BddSystem") -> None:
         self.system = system
         self.possible = system.valid
-        self.explored = system.manager.nothing
+        self.explored = system.manager.false
         self._manager = system.manager
         self._circuit = system.circuit
         self._is_narrowed = False
 
-    def shortest_run(self, target: Set) -> Iterator[Trace | None]:
+    def shortest_run(self, target: Bdd) -> Iterator[Trace | None]:
         """Yields None for each length that no run into the target has, and then a shortest run.
 
         If it ends without one there is none, and :meth:`invariant` shows it.
         """
-        layers: list[Set] = []  # the farthest first
+        layers: list[Bdd] = []  # the farthest first
         for layer in self._layers(target.exists(self.system.inputs)):
             layers.insert(0, layer)
             parameters = self._parameters_starting_in(layer)
@@ -64,7 +64,7 @@ class BackwardSearch:
         """After a search that found no run: an inductive invariant that excludes the target."""
         return self.system.as_formula(self.possible & ~self.explored)
 
-    def longest_run(self, target: Set) -> Iterator[int | None]:
+    def longest_run(self, target: Bdd) -> Iterator[int | None]:
         """Yields None while at work, and then the most steps of any run into the target.
 
         It ends without a number if runs can be of any length, or are very long. The target must
@@ -83,7 +83,7 @@ class BackwardSearch:
             states = earlier
             yield None
 
-    def can_reach(self, target: Set) -> Set:
+    def can_reach(self, target: Bdd) -> Bdd:
         """The possible states from which some run leads into the target: EF, in CTL.
 
         No distances are needed, so each input case is saturated before an earlier one is tried.
@@ -99,7 +99,7 @@ class BackwardSearch:
             else:
                 return states
 
-    def _layers(self, target: Set) -> Iterator[Set]:
+    def _layers(self, target: Bdd) -> Iterator[Bdd]:
         """The states whose nearest way into the target takes 0, 1, 2, ... steps."""
         layer = target & self.possible
         self.explored = layer
@@ -112,13 +112,13 @@ class BackwardSearch:
             layer = self._preimage(layer, self.possible & ~self.explored)
             self.explored |= layer
 
-    def _preimage(self, states: Set, among: Set, steps: Sequence["BddTransition"] = ()) -> Set:
+    def _preimage(self, states: Bdd, among: Bdd, steps: Sequence["BddTransition"] = ()) -> Bdd:
         return self._manager.any_of(
             (step.guard & among).apply_exists(AND, step.leads_into(states), self.system.inputs)
             for step in steps or self.system.steps
         )
 
-    def _narrow(self, target: Set) -> None:
+    def _narrow(self, target: Bdd) -> None:
         """Shrink ``possible``, since most of a large layer is states that no run reaches.
 
         This is a Cartesian abstraction: forward reachability on the variables of each rank alone.
@@ -134,17 +134,17 @@ class BackwardSearch:
         for met in map(self.system.where_met, self._circuit.counted):
             if remaining.satisfiable() and not (remaining & met).satisfiable():
                 self.possible &= met
-                self.explored = self._manager.nothing
+                self.explored = self._manager.false
                 return
 
-    def _reachable_values(self, changing: list[Set], constant: list[Set]) -> Set:
+    def _reachable_values(self, changing: list[Bdd], constant: list[Bdd]) -> Bdd:
         """The values that these bits can reach if every other bit is free at every step."""
         manager, primed = self._manager, self.system.primed
         current = manager.cube(changing)
         others = manager.cube(primed.keys() - {*changing, *constant})
         unprime = current.make_substitution((_number(primed[bit]), bit) for bit in changing)
 
-        def relation(transition: BddTransition) -> Set:
+        def relation(transition: BddTransition) -> Bdd:
             updated = manager.all_of(primed[bit].equiv(transition.updates[bit]) for bit in changing)
             return transition.guard.apply_exists(AND, updated, others)
 
@@ -155,9 +155,9 @@ class BackwardSearch:
             if more == reached:
                 return reached
             reached = more
-        return manager.everything
+        return manager.true
 
-    def _parameters_starting_in(self, states: Set) -> Set | None:
+    def _parameters_starting_in(self, states: Bdd) -> Bdd | None:
         """Some legal parameters that give an initial state among ``states``; None if none do."""
         system, constraints = self.system, self._circuit.counted
         starts = system.initial.guard.apply_exists(
@@ -172,7 +172,7 @@ class BackwardSearch:
             legal = self._manager.all_of([starts, *map(system.where_met, constraints)])
         return legal if legal.satisfiable() else None
 
-    def _meet_greedily(self, parameters: Set) -> Set:
+    def _meet_greedily(self, parameters: Bdd) -> Bdd:
         """Meet one constraint at a time, and commit to one way of meeting it.
 
         That mostly succeeds, and avoids the huge diagram of all the constraints together.
@@ -188,7 +188,7 @@ class BackwardSearch:
             )
         return parameters
 
-    def _trace(self, parameters: Set, layers: list[Set], target: Set) -> Trace:
+    def _trace(self, parameters: Bdd, layers: list[Bdd], target: Bdd) -> Trace:
         """Walk forwards through the layers, choosing inputs that lead from each into the next."""
         system, circuit = self.system, self._circuit
         chosen, parameter_values = system.pick(parameters, circuit.parameters)
@@ -214,13 +214,13 @@ class BackwardSearch:
 class BddTransition:
     """A guard, and the next-state function of each bit, which is right wherever the guard holds."""
 
-    def __init__(self, guard: Set, updates: dict[Set, Set]) -> None:
+    def __init__(self, guard: Bdd, updates: dict[Bdd, Bdd]) -> None:
         self.guard = guard
         self.updates = updates
         changes = [(_number(bit), update) for bit, update in updates.items() if update != bit]
         self._substitution = guard.make_substitution(changes) if changes else None
 
-    def leads_into(self, states: Set) -> Set:
+    def leads_into(self, states: Bdd) -> Bdd:
         """The states and inputs whose next state is among ``states``."""
         return states.substitute(self._substitution) if self._substitution else states
 
@@ -232,7 +232,7 @@ class BddSystem:
     so all else may run on another thread.
     """
 
-    def __init__(self, circuit: Circuit, manager: Diagrams) -> None:
+    def __init__(self, circuit: Circuit, manager: BddManager) -> None:
         if len({each.name for each in circuit.counted}) < len(circuit.counted):
             raise ValueError("the BDD search cannot keep two counts equal")
         self.circuit = circuit
@@ -251,11 +251,11 @@ class BddSystem:
         self.counted = cache(self._counted)
         self.where_met = cache(self._where_met)
 
-    def bits_of(self, variables: Iterable[Variable]) -> list[Set]:
+    def bits_of(self, variables: Iterable[Variable]) -> list[Bdd]:
         return [self._bits[bit] for bit in self.circuit.bits_of(variables)]
 
     @cached_property
-    def valid(self) -> Set:
+    def valid(self) -> Bdd:
         """The well-encoded states and parameters that meet the exactly-one constraints."""
         circuit = self.circuit
         cheap = (self.where_met(each) for each in circuit.counted if each.is_exactly_one)
@@ -272,7 +272,7 @@ class BddSystem:
         return [self._transition(self.circuit.step, case) for case in self.circuit.input_cases]
 
     @cached_property
-    def goal(self) -> Set:
+    def goal(self) -> Bdd:
         """It may read the inputs."""
         goal = CircuitTransition(self.circuit.goal, {})
         if not self.circuit.goal_has_inputs:
@@ -280,21 +280,21 @@ class BddSystem:
         cases = self.circuit.input_cases
         return self.manager.any_of(self._transition(goal, case).guard for case in cases)
 
-    def pick(self, among: Set, variables: list[Variable]) -> tuple[Set, Values]:
+    def pick(self, among: Bdd, variables: list[Variable]) -> tuple[Bdd, Values]:
         """One assignment to these variables that ``among`` allows: as a cube, and as values."""
         cube = among.pick_cube() or []
         is_set = {bit: bool(cube[_number(bit)]) for bit in self.bits_of(variables)}
         values = {v: v.decode([is_set[bit] for bit in self.bits_of([v])]) for v in variables}
         return self.manager.cube(bit if is_set[bit] else ~bit for bit in is_set), values
 
-    def as_formula(self, states: Set) -> Bool:
+    def as_formula(self, states: Bdd) -> Bool:
         """A set of states and parameters as a Z3 term, with an if-then-else for each node."""
         tests = {
             _number(bit): variable.is_among(values)
             for variable in (*self.circuit.state, *self.circuit.parameters)
             for bit, values in zip(self.bits_of([variable]), variable.values_by_bit, strict=True)
         }
-        terms: dict[Set, Bool] = {self.manager.everything: True, self.manager.nothing: False}
+        terms: dict[Bdd, Bool] = {self.manager.true: True, self.manager.false: False}
         waiting = [states]
         while waiting:
             node = waiting[-1]
@@ -308,12 +308,12 @@ class BddSystem:
                 terms[~node] = not_(terms[node])
         return terms[states]
 
-    def _counted(self, constraint: Cardinality) -> list[Set]:
-        values = {FALSE: self.manager.nothing, **self._bits}
+    def _counted(self, constraint: Cardinality) -> list[Bdd]:
+        values = {FALSE: self.manager.false, **self._bits}
         literals = self.circuit.counted[constraint]
-        return self.circuit.aig.evaluate(literals, values, self.manager.cube, Set.__invert__)
+        return self.circuit.aig.evaluate(literals, values, self.manager.cube, Bdd.__invert__)
 
-    def _where_met(self, constraint: Cardinality) -> Set:
+    def _where_met(self, constraint: Cardinality) -> Bdd:
         counted = self.counted(constraint)
         return self.manager.any_of(self.manager.exactly(n, counted) for n in constraint.numbers)
 
@@ -329,8 +329,8 @@ class BddSystem:
             literals = (self._bits[b] if case[b] == TRUE else ~self._bits[b] for b in case)
             care &= manager.cube(literals) & self._valid_inputs
 
-        def conjoin(fanins: list[Set]) -> Set:
-            result = manager.everything
+        def conjoin(fanins: list[Bdd]) -> Bdd:
+            result = manager.true
             for first in range(0, len(fanins), _FANINS_AT_A_TIME):
                 result &= manager.cube(fanins[first : first + _FANINS_AT_A_TIME])
                 if result.node_count() > _NODES_WORTH_RESTRICTING:
@@ -343,8 +343,8 @@ class BddSystem:
         inputs = {bit: folded.new_input() for bit in self._bits}
         outputs = [transition.guard, *transition.updates.values()]
         outputs = self.circuit.aig.copy(outputs, inputs | (case or {}), folded)
-        values = {FALSE: manager.nothing} | {inputs[bit]: self._bits[bit] for bit in inputs}
-        guard, *functions = folded.evaluate(outputs, values, conjoin, Set.__invert__)
+        values = {FALSE: manager.false} | {inputs[bit]: self._bits[bit] for bit in inputs}
+        guard, *functions = folded.evaluate(outputs, values, conjoin, Bdd.__invert__)
         updates = dict(zip(map(self._bits.__getitem__, transition.updates), functions, strict=True))
 
         # A bit low in the order may read several one-hot bits. Its update is made false on their
@@ -365,15 +365,15 @@ class BddSystem:
         return BddTransition(guard & care, updates)
 
     @cached_property
-    def _valid_inputs(self) -> Set:
+    def _valid_inputs(self) -> Bdd:
         return self._well_encoded(self.circuit.inputs)
 
-    def _well_encoded(self, variables: Iterable[Variable]) -> Set:
+    def _well_encoded(self, variables: Iterable[Variable]) -> Bdd:
         """No one-hot variable among these has two bits set."""
         codes = (self.bits_of([variable]) for variable in variables if variable.is_one_hot)
         return self.manager.all_of(~self.manager.at_least(2, bits) for bits in codes)
 
 
-def _number(bit: Set) -> int:
+def _number(bit: Bdd) -> int:
     """The number of the variable at the root of a diagram."""
     return bit.node_var() or 0

@@ -50,22 +50,22 @@ class HidesOneOf:
 
 
 Note: TypeAlias = Lacks | HoldsOneOf | SolutionIs | SolutionIsNot | HidesOneOf
-Jottings: TypeAlias = list[tuple[Bool, Note]]  # each note, after the condition for taking it
+GuardedNotes: TypeAlias = list[tuple[Bool, Note]]  # each note, after the condition for taking it
 
 
-def on_pass(seat: Int, question: tuple[Int, ...]) -> Jottings:
+def on_pass(seat: Int, question: tuple[Int, ...]) -> GuardedNotes:
     return [(True, Lacks(seat, question))]
 
 
-def on_owing(seat: Int, question: tuple[Int, ...]) -> Jottings:
+def on_owing(seat: Int, question: tuple[Int, ...]) -> GuardedNotes:
     return [(True, HoldsOneOf(seat, question))]
 
 
-def on_show(seat: Int, card: Int) -> Jottings:
+def on_show(seat: Int, card: Int) -> GuardedNotes:
     return [(ne(card, NOTHING), HoldsOneOf(seat, (card,)))]
 
 
-def on_accusation(guess: tuple[Int, ...], correct: Bool, centre: tuple[Int, ...]) -> Jottings:
+def on_accusation(guess: tuple[Int, ...], correct: Bool, centre: tuple[Int, ...]) -> GuardedNotes:
     heard = ne(guess[0], NOTHING)
     return [
         (and_(heard, correct), SolutionIs(guess)),
@@ -74,7 +74,7 @@ def on_accusation(guess: tuple[Int, ...], correct: Bool, centre: tuple[Int, ...]
     ]
 
 
-def on_hand_seen(seat: Int, card: Int, held: Bool) -> Jottings:
+def on_hand_seen(seat: Int, card: Int, held: Bool) -> GuardedNotes:
     """Of a hand that is revealed, for each card of the deck."""
     return [(held, HoldsOneOf(seat, (card,))), (not_(held), Lacks(seat, (card,)))]
 
@@ -90,5 +90,5 @@ def fits(note: Note, holds: Callable[[Int, Int], Bool], hidden: Callable[[Int], 
     return is_solution if isinstance(note, SolutionIs) else not_(is_solution)
 
 
-def fits_all(deal: ModelDeal, jottings: Jottings) -> Bool:
-    return all_of(implies(taken, fits(note, deal.holds, deal.hidden)) for taken, note in jottings)
+def fits_all(deal: ModelDeal, notes: GuardedNotes) -> Bool:
+    return all_of(implies(taken, fits(note, deal.holds, deal.hidden)) for taken, note in notes)

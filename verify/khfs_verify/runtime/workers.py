@@ -82,14 +82,19 @@ class Workers:
     """A pool of ``jobs`` workers, as a context manager. None means one for each core.
 
     With ``jobs=1`` there is no process: each job runs in the caller, when its result is asked for.
+    But jobs that ``run_user_code`` always get a process, and it gets time to flush their files.
     """
 
-    def __init__(self, jobs: int | None = 1, progress: Progress | None = None) -> None:
+    def __init__(
+        self, jobs: int | None = 1, progress: Progress | None = None, *, run_user_code: bool = False
+    ) -> None:
         self.jobs = jobs or cores()
         if sys.platform == "win32":
             self.jobs = min(self.jobs, _MOST_ON_WINDOWS)
         self._progress = progress
-        self._threads = ThreadPoolExecutor(self.jobs) if self.jobs > 1 else None
+        self._run_user_code = run_user_code
+        self.has_processes = self.jobs > 1 or run_user_code
+        self._threads = ThreadPoolExecutor(self.jobs) if self.has_processes else None
         self._worker_of_thread: dict[int, Worker] = {}
         self._family = Family()
         self._lock = threading.Lock()
@@ -139,9 +144,11 @@ class Workers:
         with self._lock:
             self._is_closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for worker in self._worker_of_thread.values():
-            worker.kill()
-        if error_type or self._awaited < self._started:
+        is_cut_short = error_type is not None or self._awaited < self._started
+        if is_cut_short or not self._run_user_code:
+            for worker in self._worker_of_thread.values():
+                worker.kill()
+        if is_cut_short:
             self._family.end()  # a job that was under way may have started other programs
         self._threads.shutdown()
         for worker in self._worker_of_thread.values():

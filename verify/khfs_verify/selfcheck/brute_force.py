@@ -54,7 +54,7 @@ class Kripke:
     @classmethod
     def start(cls, game: Game, house: Sequence[tuple[str, str]] = ()) -> "Kripke":
         """At the deal. ``house`` has names and formulas, as ``Rules.house`` does."""
-        return cls(all_deals(game), house)._keeping_the_house_rules()
+        return cls(all_deals(game), house).keeping_the_house_rules()
 
     def after(self, game: Game) -> "Kripke":
         """Next, each world goes on in every way that looks like ``game`` in public."""
@@ -66,13 +66,13 @@ class Kripke:
                 if successor.view() == public:
                     worlds.append(successor)
                     parents.append(number)
-        return Kripke(worlds, self.house, self, parents)._keeping_the_house_rules()
+        return Kripke(worlds, self.house, self, parents).keeping_the_house_rules()
 
     def where(self, text: str) -> Numbers:
         """The worlds in which the formula is true."""
         return self._where(_parsed(text), ()) if self.worlds else frozenset()
 
-    def _keeping_the_house_rules(self) -> "Kripke":
+    def keeping_the_house_rules(self) -> "Kripke":
         kept = sorted(self._everywhere.intersection(*(self.where(text) for _, text in self.house)))
         parents = [self.parents[number] for number in kept] if self.before else []
         return Kripke([self.worlds[number] for number in kept], self.house, self.before, parents)

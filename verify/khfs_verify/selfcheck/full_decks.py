@@ -28,7 +28,7 @@ from khfs_verify.selfcheck.samples import (
     first_deal,
     random_play,
 )
-from khfs_verify.solvers.bdd import Diagrams, Set
+from khfs_verify.solvers.bdd import BddManager, Bdd
 from khfs_verify.solvers.terms import Bool, any_of, not_
 
 _MOST_OPEN_CARDS = 16  # for inclusion and exclusion, which is right with more too, but slow
@@ -92,7 +92,7 @@ def _check_by_z3(evidence: Evidence, odds: Odds, where: str) -> None:
 
 def _count_by_bdd(evidence: Evidence) -> int:
     """The models of one BDD, with a variable for each card and place."""
-    diagrams = Diagrams(megabytes=200)
+    diagrams = BddManager(megabytes=200)
     deck = evidence.deck
     centre = len(evidence.hand_sizes)
     notes = [clue.note for clue in evidence.clues]
@@ -100,9 +100,9 @@ def _count_by_bdd(evidence: Evidence) -> int:
     linking = (note for note in dict.fromkeys(notes) if not isinstance(note, Lacks))
     links = Counter(card for note in linking for card in note.cards)
     order = sorted(range(len(deck.cards)), key=lambda card: -links[card])
-    at: dict[object, list[Set]] = {card: diagrams.variables(centre + 1) for card in order}
+    at: dict[object, list[Bdd]] = {card: diagrams.variables(centre + 1) for card in order}
 
-    def meaning(note: object) -> Set:
+    def meaning(note: object) -> Bdd:
         match note:
             case Lacks(int(seat), cards):
                 return ~diagrams.any_of(at[card][seat] for card in cards)

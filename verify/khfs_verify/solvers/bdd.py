@@ -16,7 +16,7 @@ from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import POLL_SECONDS, stop_if_cancelled
 
-Set: TypeAlias = BCDDFunction
+Bdd: TypeAlias = BCDDFunction
 T = TypeVar("T")
 
 DEFAULT_SECONDS = 30.0
@@ -27,7 +27,7 @@ _MOST_MEGABYTES = 8_000  # the nodes' addresses are reserved at once, and a refu
 _CACHE_ENTRIES = 1 << 20
 
 
-class Diagrams:
+class BddManager:
     """A manager with its budgets, either of which may be infinite. The time starts now."""
 
     def __init__(
@@ -40,52 +40,52 @@ class Diagrams:
         self._deadline = Deadline(seconds)
         self._is_abandoned = False
         self.manager = BCDDManager(self._capacity, min(self._capacity // 4, _CACHE_ENTRIES), 1)
-        self.everything = self.manager.true()
-        self.nothing = self.manager.false()
+        self.true = self.manager.true()
+        self.false = self.manager.false()
 
     def allow(self, seconds: float) -> None:
         """Start the time again, with a new limit."""
         self._deadline = Deadline(seconds)
         self._is_abandoned = False
 
-    def variables(self, count: int) -> list[Set]:
+    def variables(self, count: int) -> list[Bdd]:
         """New variables, at the bottom of the order."""
         return list(map(self.manager.var, self.manager.add_vars(count)))
 
-    def first_variables(self, count: int) -> list[Set]:
+    def first_variables(self, count: int) -> list[Bdd]:
         """The topmost variables, made if need be, so that many small jobs can share a manager."""
         self.manager.add_vars(max(0, count - self.manager.num_vars()))
         return list(map(self.manager.var, range(count)))
 
-    def constant(self, value: bool) -> Set:
-        return self.everything if value else self.nothing
+    def constant(self, value: bool) -> Bdd:
+        return self.true if value else self.false
 
-    def all_of(self, functions: Iterable[Set]) -> Set:
-        result = self.everything
+    def all_of(self, functions: Iterable[Bdd]) -> Bdd:
+        result = self.true
         for function in functions:
             self.checkpoint()
             result &= function
         return result
 
-    def any_of(self, functions: Iterable[Set]) -> Set:
+    def any_of(self, functions: Iterable[Bdd]) -> Bdd:
         return ~self.all_of(~function for function in functions)
 
-    def cube(self, literals: Iterable[Set]) -> Set:
+    def cube(self, literals: Iterable[Bdd]) -> Bdd:
         """A conjunction that is built from the bottom up, in linear time for literals."""
-        result = self.everything
+        result = self.true
         for literal in _bottom_up(literals):
             result &= literal
         return result
 
-    def exactly(self, number: int, functions: Iterable[Set]) -> Set:
-        return self._cardinality(number, functions, if_exceeded=self.nothing)
+    def exactly(self, number: int, functions: Iterable[Bdd]) -> Bdd:
+        return self._cardinality(number, functions, if_exceeded=self.false)
 
-    def at_least(self, number: int, functions: Iterable[Set]) -> Set:
-        return self._cardinality(max(0, number), functions, if_exceeded=self.everything)
+    def at_least(self, number: int, functions: Iterable[Bdd]) -> Bdd:
+        return self._cardinality(max(0, number), functions, if_exceeded=self.true)
 
-    def _cardinality(self, number: int, functions: Iterable[Set], if_exceeded: Set) -> Set:
+    def _cardinality(self, number: int, functions: Iterable[Bdd], if_exceeded: Bdd) -> Bdd:
         # meets[n] is the constraint with bound n, on the functions that were read so far.
-        meets = [self.everything, *[self.nothing] * number]
+        meets = [self.true, *[self.false] * number]
         for function in _bottom_up(functions):
             self.checkpoint()
             meets = list(map(function.ite, [if_exceeded, *meets[:-1]], meets))
@@ -132,5 +132,5 @@ class Diagrams:
         return result.result()
 
 
-def _bottom_up(functions: Iterable[Set]) -> list[Set]:
+def _bottom_up(functions: Iterable[Bdd]) -> list[Bdd]:
     return sorted(functions, key=lambda function: -(function.node_level() or 0))

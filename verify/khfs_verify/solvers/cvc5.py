@@ -1,7 +1,7 @@
 """Running SMT-LIB scripts on cvc5, a solver that shares no code with Z3.
 
-cvc5 cannot be interrupted, and no Python code runs while it works. So whatever the library's public
-functions ask of it is done in a worker process, which can be killed.
+cvc5 cannot be interrupted, and no Python code runs while it works. So it always runs in a worker
+process, which can be killed.
 """
 
 from contextlib import ExitStack, closing
@@ -16,11 +16,9 @@ _QUANTIFIER_FREE_OPTIONS = {"theoryof-mode": "type", "incremental": "false"}
 
 
 def cvc5_answers(scripts: dict[str, str]) -> dict[str, str]:
-    """``unsat``, ``sat`` or ``unknown`` for each script, by name. Only ``unsat`` is a proof.
-
-    It runs in this process, so it is for the command line alone, which Ctrl-C ends outright.
-    """
-    return {name: _answer(script) for name, script in scripts.items()}
+    """``unsat``, ``sat`` or ``unknown`` for each script, by name. Only ``unsat`` is a proof."""
+    with closing(Worker()) as worker:
+        return {name: worker.call(_answer, script) for name, script in scripts.items()}
 
 
 def cvc5_answers_for_all(proofs: list[dict[str, str]], workers: Workers) -> list[dict[str, str]]:

@@ -99,7 +99,7 @@ class _PageWording(Wording):
     def seat(self, seat: int) -> str:
         return self._page_names.seat(seat)
 
-    def cards(self, cards: Iterable[int], conjunction: str = "and") -> str:
+    def cards(self, cards: Iterable[int | str], conjunction: str = "and") -> str:
         return self._page_names.cards(cards, conjunction)
 
     def place(self, entry: Entry) -> str:

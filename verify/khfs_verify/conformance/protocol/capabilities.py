@@ -138,9 +138,6 @@ class Capabilities:
         return None
 
 
-Offer = Capabilities  # its former name
-
-
 def _deals_to_all(rules: Rules, players: int) -> bool:
     try:
         return min(usual_hand_sizes(rules, players)) > 0

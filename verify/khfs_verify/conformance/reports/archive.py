@@ -10,7 +10,7 @@ from khfs_ref.rulebook import SPEC
 from khfs_verify.conformance.cases import FORMAT, VERSION, Case, case_to_json
 from khfs_verify.conformance.checks.catalogue import checks_for
 from khfs_verify.conformance.generation.case_adaptation import cases_for
-from khfs_verify.conformance.protocol.capabilities import Offer
+from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.connection import to_line
 from khfs_verify.conformance.runner import DEFAULT_SEED
 
@@ -30,18 +30,18 @@ runs, so only `khfs conform` tests them.
 
 def case_archive(rules: Rules | None = None, *, seed: int = DEFAULT_SEED) -> bytes:
     """A zip file of the cases of one rule set or, with none, of every option."""
-    return archive_for(Offer.of_everything(rules), seed)
+    return archive_for(Capabilities.of_everything(rules), seed)
 
 
-def archive_for(offer: Offer, seed: int) -> bytes:
+def archive_for(capabilities: Capabilities, seed: int) -> bytes:
     files: dict[str, list[Case]] = {}
-    for folder, cases in (("cases", cases_for(offer)), ("generated", _generated(offer, seed))):
+    for folder, cases in (("cases", cases_for(capabilities)), ("generated", _generated(capabilities, seed))):
         for case in cases:
-            if offer.admits(case.script):
+            if capabilities.admits(case.script):
                 files.setdefault(f"{folder}/{case.id.partition('.')[0]}.json", []).append(case)
-    rules = json.dumps(offer.rules.to_json()) if offer.rules else "as each case sets them"
+    rules = json.dumps(capabilities.rules.to_json()) if capabilities.rules else "as each case sets them"
     texts = {
-        "README.md": _README.format(rules=rules, players=list(offer.players), seed=seed),
+        "README.md": _README.format(rules=rules, players=list(capabilities.players), seed=seed),
         **{page: (SPEC / page).read_text("utf-8") for page in _PAGES},
         **{f"schemas/{name}": (SPEC / "schemas" / name).read_text("utf-8") for name in _SCHEMAS},
         **{name: _file_text(files[name]) for name in sorted(files)},
@@ -54,10 +54,10 @@ def archive_for(offer: Offer, seed: int) -> bytes:
     return data.getvalue()
 
 
-def _generated(offer: Offer, seed: int) -> Iterator[Case]:
-    for check in checks_for(offer):
+def _generated(capabilities: Capabilities, seed: int) -> Iterator[Case]:
+    for check in checks_for(capabilities):
         for number, script in enumerate(
-            check.games(offer, check.random(seed)) if check.games else ()
+            check.games(capabilities, check.random(seed)) if check.games else ()
         ):
             yield Case(f"{check.id}.{number}", f"A game of {check.id}.", check.covers, script)
 

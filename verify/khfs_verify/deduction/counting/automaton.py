@@ -16,7 +16,7 @@ from oxidd.util import BooleanOperator
 from khfs_verify.deduction.residual import Residual
 from khfs_verify.formulas.syntax import At, Formula, Picked, conjunction, subformulas
 from khfs_verify.formulas.to_bdd import to_bdd
-from khfs_verify.solvers.bdd import Diagrams, Set
+from khfs_verify.solvers.bdd import BddManager, Bdd
 
 Transitions = dict[int, NDArray[np.int64]]
 _REJECT = -1
@@ -27,12 +27,12 @@ def transitions(residual: Residual, order: Sequence[int]) -> Transitions | None:
 
     The first state is 0, and a negative one rejects. None if no placing keeps the rules.
     """
-    diagrams = Diagrams()
+    diagrams = BddManager()
     return diagrams.run(partial(_transitions, diagrams, residual, order))
 
 
 def _transitions(
-    diagrams: Diagrams, residual: Residual, order: Sequence[int]
+    diagrams: BddManager, residual: Residual, order: Sequence[int]
 ) -> Transitions | None:
     formula = conjunction(each.formula for each in residual.conditions)
     encoding = _Encoding(diagrams, residual, order, formula)
@@ -44,14 +44,14 @@ def _transitions(
     tables = {}
     for card in (card for card in order if card in mentioned):
         variables = diagrams.cube(encoding.variables[card])
-        numbers: dict[Set, int] = {}
+        numbers: dict[Bdd, int] = {}
         rows = []
         for place in sorted(residual.places[card]):
             diagrams.checkpoint()
             row = []
             for state in states:
                 rest = state.apply_exists(BooleanOperator.AND, encoding.at[card, place], variables)
-                is_false = rest == diagrams.nothing
+                is_false = rest == diagrams.false
                 row.append(_REJECT if is_false else numbers.setdefault(rest, len(numbers)))
             rows.append(row)
         tables[card] = np.array(rows, np.int64)
@@ -64,28 +64,28 @@ class _Encoding:
     the last. The variables of the ``Picked`` atoms of a card come just after its own."""
 
     def __init__(
-        self, diagrams: Diagrams, residual: Residual, order: Sequence[int], formula: Formula
+        self, diagrams: BddManager, residual: Residual, order: Sequence[int], formula: Formula
     ) -> None:
-        self._nothing = diagrams.nothing
+        self._false = diagrams.false
         self._centre = residual.centre
-        self.variables: dict[int, list[Set]] = {}
-        self.at: dict[tuple[int, int], Set] = {}
-        self.picked: dict[Formula, Set] = {}
+        self.variables: dict[int, list[Bdd]] = {}
+        self.at: dict[tuple[int, int], Bdd] = {}
+        self.picked: dict[Formula, Bdd] = {}
         picks = [part for part in subformulas(formula) if isinstance(part, Picked)]
         without_layers = [card for card in range(len(residual.places)) if card not in order]
         for card in [*without_layers, *order]:
             places = sorted(residual.places[card])
             variables = diagrams.variables(max(0, len(places) - 1))
             self.variables[card] = variables
-            none_before = diagrams.everything
-            for place, variable in zip(places, [*variables, diagrams.everything], strict=False):
+            none_before = diagrams.true
+            for place, variable in zip(places, [*variables, diagrams.true], strict=False):
                 self.at[card, place] = none_before & variable
                 none_before &= ~variable
             own = [pick for pick in picks if pick.card == card]
             self.picked.update(zip(own, diagrams.variables(len(own)), strict=True))
 
-    def atom(self, atom: Formula) -> Set:
+    def atom(self, atom: Formula) -> Bdd:
         if not isinstance(atom, At):
             return self.picked[atom]
         place = self._centre if atom.seat is None else atom.seat
-        return self.at.get((atom.card, place), self._nothing)
+        return self.at.get((atom.card, place), self._false)

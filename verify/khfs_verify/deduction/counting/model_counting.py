@@ -113,6 +113,3 @@ def _implies(odds: Odds, constraint: Constraint) -> bool:
     certain = counts.count(odds.deals)
     possible = len(counts) - counts.count(0)
     return constraint.least <= certain and possible <= constraint.most
-
-
-solve = count_residual  # the former name, which other packages still import

@@ -6,7 +6,7 @@ import pytest
 
 from khfs_ref import PRESETS, Ask, BadInput, Rules, Show, parse_record, replay
 from khfs_verify import check, query, simulate
-from khfs_verify.bots import statistics as intervals
+from khfs_verify.bots import statistics
 from khfs_verify.bots.heuristics import deducing_bot
 from khfs_verify.bots.loading import BotFault
 from support import ROOT
@@ -162,26 +162,26 @@ def test_a_bot_that_cannot_be_loaded_is_refused(tmp_path, monkeypatch, bots, cod
 
 
 def test_independent_games_get_the_textbook_intervals():
-    half, none = intervals.share([[1], [0]] * 5), intervals.share([[0]] * 10)
+    half, none = statistics.share([[1], [0]] * 5), statistics.share([[0]] * 10)
     assert (half.low, half.high) == pytest.approx((0.2366, 0.7634), abs=1e-4)
     assert (none.low, none.high) == pytest.approx((0, 0.2775), abs=1e-4)
-    students = intervals.mean([[value] for value in range(11)], 100)
+    students = statistics.mean([[value] for value in range(11)], 100)
     assert students.high - students.value == pytest.approx(2.228, abs=2e-3)
 
 
 def test_playing_a_deal_again_to_the_same_end_narrows_no_interval():
     once, again = ([[value] * times for value in (1, 0, 0, 1, 0, 0)] for times in (1, 4))
-    assert vars(intervals.share(again)) == pytest.approx(vars(intervals.share(once)))
-    assert intervals.mean(again, 1) == intervals.mean(once, 1)
+    assert vars(statistics.share(again)) == pytest.approx(vars(statistics.share(once)))
+    assert statistics.mean(again, 1) == statistics.mean(once, 1)
 
 
 def test_intervals_cover_the_truth_95_times_in_100_and_pairing_narrows_them():
     random, shares, differences = Random(1), [], []
     for _ in range(400):
         luck = [random.random() for _ in range(40)]
-        shares.append(intervals.share([[random.random() < p for _ in range(4)] for p in luck]))
+        shares.append(statistics.share([[random.random() < p for _ in range(4)] for p in luck]))
         first, second = ([[50 * p + random.gauss(gain, 1)] for p in luck] for gain in (0, 1))
-        differences.append(intervals.difference(first, second, 100))
+        differences.append(statistics.difference(first, second, 100))
     for estimates, truth in ((shares, 0.5), (differences, 1)):
         assert 0.92 < sum(each.low <= truth <= each.high for each in estimates) / 400 < 0.98
     assert max(each.high - each.low for each in differences) < 2

@@ -14,8 +14,7 @@ from khfs_verify.claims import check as checking
 from khfs_verify.claims.verdicts import find_game
 from khfs_verify.mc import bdd_reachability, bitblast, certificate
 from khfs_verify.selfcheck.brute_force import Kripke
-from khfs_verify.selfcheck.random_formulas import random_formula
-from khfs_verify.selfcheck.samples import covering_options
+from khfs_verify.selfcheck.samples import covering_options, random_formula
 from support import ROOT
 
 FOUR = {"picture": ["p0", "p1"], "number": ["n0", "n1"]}
@@ -148,9 +147,7 @@ def hands_have_any_size(patch):
     original = bdd_reachability.BddSystem._where_met
 
     def where_met(self, constraint):
-        return (
-            original(self, constraint) if "centre" in constraint.name else self.manager.true
-        )
+        return original(self, constraint) if "centre" in constraint.name else self.manager.true
 
     patch.setattr(bdd_reachability.BddSystem, "_where_met", where_met)
     patch.setattr(bdd_reachability.BackwardSearch, "_meet_greedily", lambda _, starts: starts)

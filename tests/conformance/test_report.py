@@ -17,7 +17,7 @@ from khfs_verify.conformance.notepads.reference import places
 from khfs_verify.conformance.protocol.connection import InProcess, ReplyError
 from khfs_verify.conformance.protocol.oracle import compare
 from khfs_verify.conformance.protocol.program import Program
-from khfs_verify.conformance.reports.text import failure_text
+from khfs_verify.conformance.rendering import failure_text
 from khfs_verify.conformance.scripts import Script
 from support import example_game, validate
 from tests.fakes import WRONG, command, in_process

@@ -11,6 +11,7 @@ from khfs_ref import PRESETS, Rules, rule_book
 from khfs_ref.core.rules import OPTIONS
 from khfs_verify import conform
 from khfs_verify.cli.main import main
+from khfs_verify.conformance.archive import case_archive
 from khfs_verify.conformance.cases import read_cases
 from khfs_verify.conformance.checks.catalogue import checks_for, possible_ids
 from khfs_verify.conformance.generation.case_adaptation import (
@@ -21,7 +22,6 @@ from khfs_verify.conformance.generation.case_adaptation import (
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.connection import InProcess
 from khfs_verify.conformance.protocol.program import Program
-from khfs_verify.conformance.reports.archive import case_archive
 from khfs_verify.conformance.runner import detect
 from support import validate
 from tests.fakes import command, in_process

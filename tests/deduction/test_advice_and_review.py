@@ -2,7 +2,7 @@ import pytest
 
 from khfs_ref import BadInput, Rules, deal, load_record, parse_record
 from khfs_verify import Discovery, Undecided, deduce, review
-from khfs_verify.deduction import advice as counting
+from khfs_verify.deduction import advice as advice_module
 from support import FULL_HEADER, ROOT
 
 
@@ -20,14 +20,14 @@ def test_advice_on_the_most_kinds_that_a_deck_may_have():
 
 def test_advice_that_is_too_much_at_once_is_worked_out_in_parts(monkeypatch):
     notepad = deduce(load_record(ROOT / "examples" / "games" / "north.txt"))
-    whole, count = notepad.advice(), counting.joint_counts
+    whole, count = notepad.advice(), advice_module.joint_counts
 
-    def one_question_at_a_time(puzzle, hidden, named, budget):
+    def one_question_at_a_time(residual, hidden, named, budget):
         if len(named) > 2:
             raise Undecided("too much")
-        return count(puzzle, hidden, named, budget)
+        return count(residual, hidden, named, budget)
 
-    monkeypatch.setattr(counting, "joint_counts", one_question_at_a_time)
+    monkeypatch.setattr(advice_module, "joint_counts", one_question_at_a_time)
     bits = {each.cards: each.bits for each in notepad.advice()}
     assert bits == pytest.approx({each.cards: each.bits for each in whole})
 

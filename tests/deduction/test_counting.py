@@ -13,8 +13,7 @@ from khfs_ref.records.referee import transcribe
 from khfs_verify import IllegalRecord, Undecided, deduce
 from khfs_verify.deduction import propagation
 from khfs_verify.deduction.constraints import constraint_of
-from khfs_verify.deduction.counting import inclusion_exclusion, layered_dp
-from khfs_verify.deduction.counting import model_counting as odds
+from khfs_verify.deduction.counting import inclusion_exclusion, layered_dp, model_counting
 from khfs_verify.deduction.evidence import gather
 from khfs_verify.model.notepad import SolutionIsNot
 from khfs_verify.selfcheck.full_decks import check_evidence, check_full_decks
@@ -154,7 +153,7 @@ def test_an_illegal_record_has_a_notepad_only_before_its_fault(header):
 def test_a_deck_past_the_limit_is_refused_and_work_past_the_budget_is_undecided(monkeypatch):
     with pytest.raises(BadInput, match="at most 40 cards"):
         deduce(deal(4, custom(21, 20)).record(), 0)
-    monkeypatch.setattr(odds, "MAX_WORK", 100)
+    monkeypatch.setattr(model_counting, "MAX_WORK", 100)
     with pytest.raises(Undecided):
         deduce(deal(4, custom(20, 20)).record(), 0)
     assert deduce(deal(4).record(), "spectator").deals == 1_407_929_402_880

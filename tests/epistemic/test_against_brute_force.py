@@ -19,8 +19,7 @@ from khfs_verify.formulas.elaborate import read_formula
 from khfs_verify.formulas.moments import Moment
 from khfs_verify.formulas.syntax import TRUE, Picked, Since
 from khfs_verify.selfcheck.brute_force import Kripke
-from khfs_verify.selfcheck.random_formulas import random_formula
-from khfs_verify.selfcheck.samples import numbered_deck, random_play, small_games
+from khfs_verify.selfcheck.samples import numbered_deck, random_formula, random_play, small_games
 from khfs_verify.selfcheck.small_decks import check_formula, contingent_formula, moment_to_check
 from khfs_verify.solvers.bdd import BddManager
 from support import ROOT

@@ -57,8 +57,9 @@ def test_ctrl_c_reaches_the_caller_while_the_bdd_work_goes_on(call, monkeypatch)
     was_raised = threading.Event()
 
     def long_operation(*_):
-        signal.raise_signal(signal.SIGINT)
-        was_raised.wait()
+        if not was_raised.is_set():  # the abandoned work may call this again
+            signal.raise_signal(signal.SIGINT)
+            was_raised.wait()
 
     monkeypatch.setattr(Semantics, "holds", long_operation)
     try:

@@ -10,8 +10,7 @@ from khfs_verify.formulas.monitor import Monitor, places_in
 from khfs_verify.formulas.syntax import FALSE, TRUE, And, At, Not, constant, substitute
 from khfs_verify.games.house_rules import House, conditions, read_house
 from khfs_verify.selfcheck.brute_force import Kripke, all_deals
-from khfs_verify.selfcheck.random_formulas import random_formula
-from khfs_verify.selfcheck.samples import random_play, small_games
+from khfs_verify.selfcheck.samples import random_formula, random_play, small_games
 from support import FULL_HEADER, ROOT, example_game
 
 NO_BLUFFS = load_rules(ROOT / "examples" / "house" / "no-bluffs.json")

@@ -9,8 +9,7 @@ from khfs_verify.model.faults import FAULTS
 from khfs_verify.model.sight import Model
 from khfs_verify.model.table import AnyTable
 from khfs_verify.proofs.prover import Prover
-from khfs_verify.proofs.recheck import rechecked
-from khfs_verify.proofs.run import attempt_all, start_proofs
+from khfs_verify.proofs.run import attempt_all, rechecked, start_proofs
 from khfs_verify.proofs.scopes import Scope
 from khfs_verify.runtime.workers import Workers
 from khfs_verify.solvers.cvc5 import cvc5_answers

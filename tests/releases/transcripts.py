@@ -17,6 +17,8 @@ from unittest import mock
 
 from khfs_verify.cli.main import main
 
+# These show deals that Z3 chooses, and its choice depends on what the process did before.
+IN_A_NEW_PROCESS = ("deduce", "play")
 # What differs from run to run, or from machine to machine.
 MASKS = {
     r'("seconds": )[\d.e-]+': r"\g<1>0",
@@ -52,10 +54,12 @@ def run(command: str) -> tuple[str, int]:
     """The output and exit status of a command line, which may end in ``< FILE``."""
     command, _, source = command.partition(" < ")
     words = [sys.executable if word == "python" else word for word in shlex.split(command)]
-    if words[0] == "deduce":  # Z3's choice among equal answers depends on what it did before
-        done = subprocess.run([sys.executable, "-m", "khfs_verify", *words], capture_output=True)
+    typed = Path(source).read_bytes() if source else b""
+    if words[0] in IN_A_NEW_PROCESS:
+        khfs = [sys.executable, "-m", "khfs_verify"]
+        done = subprocess.run([*khfs, *words], input=typed, stdout=subprocess.PIPE)
         return done.stdout.decode(), done.returncode
-    stdin = io.TextIOWrapper(io.BytesIO(Path(source).read_bytes() if source else b""), "utf-8")
+    stdin = io.TextIOWrapper(io.BytesIO(typed), "utf-8")
     stdout = io.TextIOWrapper(io.BytesIO(), "utf-8")
     with mock.patch("sys.stdin", stdin), contextlib.redirect_stdout(stdout):
         status = main(words)

@@ -9,8 +9,7 @@ from playwright.sync_api import expect
 from khfs_ref import Server, record_to_json
 from khfs_verify import conform
 from khfs_verify.cli.main import main
-from khfs_verify.viewer.report import standing
-from khfs_verify.viewer.runs import load_run
+from khfs_verify.viewer.report import load_run, standing
 from support import example_game
 from viewer.browsing import PHONE, barriers, scrolls_sideways
 

@@ -10,8 +10,8 @@ from time import perf_counter
 from khfs_ref import Rules
 from khfs_verify.claims.encoding import symbolic_game
 from khfs_verify.claims.self_composition import SelfComposition
-from khfs_verify.formulas.elaborate import read_formula, table_of
 from khfs_verify.formulas import syntax
+from khfs_verify.formulas.elaborate import read_formula, table_of
 from khfs_verify.mc.aig import FALSE, TRUE, Aig, Lit, negated
 from khfs_verify.mc.bdd_reachability import BackwardSearch, BddSystem
 from khfs_verify.mc.bitblast import Circuit
@@ -25,7 +25,9 @@ def race(abc: str, formula: str, wants_game: bool) -> tuple[float, float]:
     """Our seconds and ABC's, from the same circuit. ABC is told which of its engines to use."""
     goal = read_formula(formula, table_of(Rules(), 4)).formula
     game = symbolic_game(Rules(), 4)
-    system = SelfComposition(game, syntax.TRUE, goal if wants_game else syntax.negation(goal)).system()
+    system = SelfComposition(
+        game, syntax.TRUE, goal if wants_game else syntax.negation(goal)
+    ).system()
     circuit = Circuit(system, game.blaster)
 
     began = perf_counter()

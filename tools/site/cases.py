@@ -7,7 +7,7 @@ from html import escape
 from khfs_ref import Action, rule_book, rulebook
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.conformance.cases import Case, fixed_cases
-from khfs_verify.conformance.diagnosis.describe import script_to_text
+from khfs_verify.conformance.diagnosis.triage import script_to_text
 from khfs_verify.conformance.scripts import JsonObject, Look
 from tools.site.links import anchor, catalogue, families, html_link
 from tools.site.markup import raw_block, record_html

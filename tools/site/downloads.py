@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from sphinx.application import Sphinx
 
-from khfs_verify.conformance.reports.archive import case_archive
+from khfs_verify.conformance.archive import case_archive
 from tools.site.definitions import ROOT
 
 _PROGRAMS = (".go", ".js", ".mod", ".py")

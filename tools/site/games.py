@@ -27,7 +27,7 @@ from khfs_ref import (
 )
 from khfs_ref.core.deck import KHFS
 from khfs_verify import check, replay_page
-from khfs_verify.viewer.names import card_label
+from khfs_verify.viewer.narration import card_label
 from tools.site.definitions import ROOT
 from tools.site.downloads import made_files
 from tools.site.markup import html

@@ -1,25 +1,75 @@
-"""Which rules each theorem needs, kept in ``needs.json`` because the search takes minutes.
+"""Which rules each theorem needs, by mutation of the model: drop each rule, and prove again.
 
-A theorem needs a rule if its proof fails in the model without that rule. Where the search finds a
-counterexample there, the game is kept, and every build of the site replays it in today's model.
-``python -m tools.site needs`` searches again for what is missing or no longer true.
+Where the proof no longer goes through, bounded model checking looks for a game that breaks the
+theorem. Only such a game shows that the rule is needed. Rules are dropped one at a time, so one
+that is not listed may still matter together with another.
+
+The search takes minutes, so its results are kept in ``needs.json``, and every build of the site
+replays their games in today's model. ``python -m tools.site needs`` searches again for what is
+missing or no longer true.
 """
 
 import json
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from khfs_ref import Record, record_to_json
+from khfs_ref import Record, record_to_json, rule_book
 from khfs_ref.records.wire import event_to_json
-from khfs_verify import Exhibit
-from khfs_verify.proofs.needs import Need, droppable_rules, needs_of_rule, refutes
+from khfs_verify.model.faults import FAULTS
+from khfs_verify.proofs.bmc import Depths, Exhibit, is_refutation, refutations
+from khfs_verify.proofs.prover import Prover
+from khfs_verify.proofs.scopes import SEATS_WITH_LEFTOVERS, Scope
 from khfs_verify.runtime.workers import Progress, Workers, cores
 from khfs_verify.theorems import THEOREMS
+from khfs_verify.theorems.statement import Theorem
 from tools.proof_run import exhibit_from_json
 
+SEATS = 4
+DEPTHS = Depths(one_game=4, twins=2)  # a longer search that finds nothing takes minutes
+
 FILE = Path(__file__).with_name("needs.json")
+
+
+@dataclass(frozen=True)
+class Need:
+    """A theorem whose proof does not go through without a rule.
+
+    With a ``counterexample``, the theorem is false without the rule. With none, only the proof is
+    lost: no short game breaks the theorem, and it may still be true.
+    """
+
+    theorem: str
+    rule: str
+    counterexample: Exhibit | None
+
+
+def droppable_rules() -> list[str]:
+    """The rules that the model can do without, in the order of the book."""
+    return [rule for rule in rule_book() if rule in FAULTS]
+
+
+def needs_of_rule(rule: str, theorems: Sequence[str]) -> list[Need]:
+    """Those of ``theorems`` that are not proved without ``rule``, under every option."""
+    scope = Scope(None, SEATS, (rule,))
+    prover = cache(lambda without: Prover(scope.model(*without)))
+
+    def is_proved(theorem: Theorem) -> bool:
+        return bool(prover(theorem.without).lemmas([theorem]))
+
+    unproved = [name for name in theorems if not is_proved(THEOREMS[name])]
+    scopes = [scope, replace(scope, players=SEATS_WITH_LEFTOVERS)]
+    games = refutations(scopes, unproved, DEPTHS)
+    return [Need(name, rule, game) for name, game in games.items()]
+
+
+def refutes(name: str, rule: str, exhibit: Exhibit) -> bool:
+    """Whether this very game breaks the theorem once the rule is dropped."""
+    theorem, game = THEOREMS[name], exhibit.game
+    model = Scope(game.rules, game.players, (rule,)).model(*theorem.without)
+    return is_refutation(model, theorem, exhibit)
 
 
 @cache

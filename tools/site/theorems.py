@@ -14,13 +14,12 @@ from khfs_ref import record_to_text
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify import Exhibit, TheoremResult
 from khfs_verify.model.faults import FAULTS
-from khfs_verify.proofs.needs import DEPTHS, Need, droppable_rules
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import Theorem
 from tools.proof_run import proof_run
 from tools.site.links import EQUIVALENCE, anchor
 from tools.site.markup import badge, folded, raw_block, record_html
-from tools.site.needs import kept_needs, stale_pairs
+from tools.site.needs import DEPTHS, Need, droppable_rules, kept_needs, stale_pairs
 from tools.site.statements import source_link, statement_html
 
 logger = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from functools import cache
 import pytest
 
 from khfs_ref import BadInput
+from khfs_verify.conformance.rendering import failure_text
 from khfs_verify.conformance.report import ConformanceReport
-from khfs_verify.conformance.reports.text import failure_text
 from khfs_verify.conformance.runner import Implementation, capabilities_of, conform, plan_for
 from khfs_verify.conformance.selection import Selection
 

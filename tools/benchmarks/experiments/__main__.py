@@ -6,7 +6,7 @@ from pathlib import Path
 
 from khfs_ref import Rules, load_rules
 from khfs_verify import Estimate, simulate
-from khfs_verify.bots.plot import simulation_page
+from khfs_verify.bots.report import simulation_page
 from tools.benchmarks.measuring import EXAMPLES
 
 HERE = Path(__file__).parent

@@ -1,7 +1,7 @@
 """A quick choice of the question with the greatest expected information gain.
 
-In goes what a seat knows, as a residual problem, and out comes a question. The marginal probability of each
-card's place is counted exactly where that is cheap, and otherwise estimated by iterative
+In goes what a seat knows, as a residual problem, and out comes a question. The marginal probability
+of each card's place is counted exactly where that is cheap, and otherwise estimated by iterative
 proportional fitting. A question is then scored by the mutual information between its answer and
 whether each named card is hidden, as if the places of those cards were independent.
 

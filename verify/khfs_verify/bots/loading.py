@@ -11,9 +11,17 @@ from typing import Any, TypeAlias
 
 from khfs_ref import Action, BadInput, Record, record_to_json
 from khfs_ref.errors import listed, quote, suggestion
-from khfs_verify.bots.checking import BotCode, CheckedBot, Misbehaviour, user_frames
 from khfs_verify.bots.heuristics import BOTS
-from khfs_verify.bots.isolation import SECONDS_TO_SET_UP, BotFile, BotProcess, BotThread
+from khfs_verify.bots.isolation import (
+    SECONDS_TO_SET_UP,
+    BotCode,
+    BotFile,
+    BotProcess,
+    BotThread,
+    CheckedBot,
+    Misbehaviour,
+    user_frames,
+)
 from khfs_verify.bots.turn import Bot, Turn
 from khfs_verify.runtime.workers import JobTimedOut, WorkerDied
 

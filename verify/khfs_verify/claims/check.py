@@ -44,7 +44,7 @@ from khfs_verify.mc.houdini import houdini
 from khfs_verify.mc.portfolio import Method, Outcome, Task, run_portfolio
 from khfs_verify.mc.system import System, Trace
 from khfs_verify.runtime.deadline import Deadline
-from khfs_verify.solvers.bdd import BddManager, Bdd
+from khfs_verify.solvers.bdd import Bdd, BddManager
 from khfs_verify.solvers.terms import Bool, and_, not_
 
 T = TypeVar("T")

@@ -9,13 +9,17 @@ from zipfile import BadZipFile, ZipFile
 from khfs_ref import BadInput
 from khfs_verify.cli.arguments import add_json, add_rules, rules_given, seconds, whole_number
 from khfs_verify.cli.terminal import FAILS, HOLDS, INTERRUPTED, print_json, progress
-from khfs_verify.conformance import known_failures
+from khfs_verify.conformance import known_failures, rendering
 from khfs_verify.conformance.checks.catalogue import checks_for
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.program import Trace
-from khfs_verify.conformance.reports import text
-from khfs_verify.conformance.reports.junit import junit_xml
-from khfs_verify.conformance.runner import DEFAULT_SEED, DEFAULT_TIMEOUT, SuiteRun, detect, capabilities_of
+from khfs_verify.conformance.runner import (
+    DEFAULT_SEED,
+    DEFAULT_TIMEOUT,
+    SuiteRun,
+    capabilities_of,
+    detect,
+)
 from khfs_verify.conformance.selection import Selection
 from khfs_verify.runtime.files import OutputFile, Outputs, Recogniser, is_same_file, starts_with
 from khfs_verify.runtime.signals import winding_up
@@ -120,7 +124,7 @@ def _list(arguments: argparse.Namespace, selection: Selection) -> int:
 
 
 def _export(arguments: argparse.Namespace, archive: OutputFile) -> int:
-    from khfs_verify.conformance.reports.archive import archive_for
+    from khfs_verify.conformance.archive import archive_for
 
     if arguments.case or arguments.rule or arguments.skip:
         raise BadInput("--export writes every case, so it takes no --case, --rule or --skip")
@@ -136,7 +140,7 @@ def _detect(arguments: argparse.Namespace, files: _Files) -> int:
     if arguments.json:
         print_json(found.to_json())
     else:
-        print(text.detection_text(found))
+        print(rendering.detection_text(found))
     return FAILS if found.rules is None else HOLDS
 
 
@@ -155,15 +159,15 @@ def _test(arguments: argparse.Namespace, selection: Selection, files: _Files) ->
         report.unexpected_passes = []
         new_list.write(known_failures.known_failures_text(report, listed))
     if files.junit:
-        files.junit.write(junit_xml(report))
+        files.junit.write(rendering.junit_xml(report))
     if arguments.json:
         print_json(report.to_json())
     else:
         for failure in report.failures:
-            print(f"\n{text.failure_text(failure, after_lead=True)}", end="")
+            print(f"\n{rendering.failure_text(failure, after_lead=True)}", end="")
         if report.failures:
             print()
-        print(text.summary_text(report))
+        print(rendering.summary_text(report))
     if was_interrupted:
         return INTERRUPTED
     return HOLDS if report.ok else FAILS
@@ -179,7 +183,8 @@ def _run_suite(suite: SuiteRun, arguments: argparse.Namespace) -> bool:
             closing(suite.failures(show, fail_fast=arguments.fail_fast)) as failures,
         ):
             for failure in failures:
-                lines = [line for line in text.lead(suite.report, failure) if line not in printed]
+                lead = rendering.lead(suite.report, failure)
+                lines = [line for line in lead if line not in printed]
                 printed.update(lines)
                 if lines and not arguments.json:
                     show("")

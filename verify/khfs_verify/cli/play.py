@@ -25,8 +25,7 @@ from khfs_verify.bots.simulation import warn_of_leaks
 from khfs_verify.bots.table import ending_of, play_out, why_stuck
 from khfs_verify.bots.turn import Bot
 from khfs_verify.cli.arguments import add_bots, add_rules, rules_given, whole_number
-from khfs_verify.cli.narration import introduce, narrate
-from khfs_verify.cli.person import decide, how_to_play
+from khfs_verify.cli.person import decide, how_to_play, introduce, narrate
 from khfs_verify.cli.terminal import FAILS, HOLDS, INTERRUPTED, complain, print_lines
 from khfs_verify.deduction.counting.model_counting import check_deck_size
 from khfs_verify.games.names import Names, spaced

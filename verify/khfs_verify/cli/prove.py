@@ -9,7 +9,7 @@ from khfs_ref import BadInput, Rules, record_to_text
 from khfs_ref.errors import listed, printable
 from khfs_verify.claims.check import DEFAULT_SECONDS
 from khfs_verify.claims.claim_file import NamedClaim, load_claims
-from khfs_verify.claims.house_theorems import under_house_rules, instances_for
+from khfs_verify.claims.house_theorems import instances_for, under_house_rules
 from khfs_verify.claims.instance import situation
 from khfs_verify.claims.verdicts import (
     ClaimResult,
@@ -31,8 +31,7 @@ from khfs_verify.cli.terminal import exit_status, print_json, print_lines, progr
 from khfs_verify.cli.theorem_report import scope_text, theorem_lines
 from khfs_verify.games.position import replayed
 from khfs_verify.proofs.equivalence.bisimulation import start_equivalence
-from khfs_verify.proofs.recheck import rechecked, require_cvc5
-from khfs_verify.proofs.run import TheoremResult, start_proofs
+from khfs_verify.proofs.run import TheoremResult, rechecked, require_cvc5, start_proofs
 from khfs_verify.runtime.files import OutputFolder, starts_with
 from khfs_verify.runtime.workers import Workers
 from khfs_verify.solvers.cvc5 import cvc5_answers

@@ -5,8 +5,7 @@ import argparse
 from khfs_verify.cli.arguments import add_page
 from khfs_verify.cli.terminal import HOLDS, progress, say_written
 from khfs_verify.runtime.files import Outputs
-from khfs_verify.viewer.report import report_page
-from khfs_verify.viewer.runs import load_run
+from khfs_verify.viewer.report import load_run, report_page
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -10,11 +10,10 @@ from tempfile import TemporaryFile
 from khfs_ref import Rules, load_rules, record_to_text
 from khfs_ref.records.files import with_house_rules
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotFault
-from khfs_verify.bots.plot import PAGE_START, simulation_page
+from khfs_verify.bots.report import PAGE_START, legend, rows, sides_of, simulation_page
 from khfs_verify.bots.series import LOG_START
 from khfs_verify.bots.simulation import simulate
 from khfs_verify.bots.statistics import Simulation
-from khfs_verify.bots.summary import legend, rows, sides_of
 from khfs_verify.bots.table import why_stuck
 from khfs_verify.cli.arguments import (
     add_bots,

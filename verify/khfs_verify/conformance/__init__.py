@@ -14,7 +14,8 @@ engine's. A failure is a real counterexample; a pass is evidence, and no proof. 
 ``checks``          Every case by ID, and the tests that compare several runs.
 ``notepads``        The cases for a program that deduces where the cards lie.
 ``diagnosis``       From a failure to a short game, the rule at fault, and a likely cause.
-``report``          What a run found. ``reports`` writes that out.
+``report``          What a run found. ``rendering`` writes that as text or JUnit XML.
+``archive``         All the cases of a rule set, to be run without Python.
 ==================  =========================================================================
 
 Testing a correct referee loads neither NumPy nor Z3. Only ``diagnosis.misreadings`` and parts of

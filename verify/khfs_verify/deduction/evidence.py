@@ -15,7 +15,14 @@ from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_number, card_numbers, table_for
 from khfs_verify.deduction.constraints import Constraint, HouseFormula, Quota, constraint_of
 from khfs_verify.model import notepad
-from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, GuardedNotes, Lacks, Note, SolutionIsNot
+from khfs_verify.model.notepad import (
+    GuardedNotes,
+    HidesOneOf,
+    HoldsOneOf,
+    Lacks,
+    Note,
+    SolutionIsNot,
+)
 from khfs_verify.model.play import NOTHING
 
 # Stands in for an event in the clues that a house rule gives before play begins.
@@ -151,8 +158,8 @@ def _clues(transcript: Transcript, house_clues: dict[int, list[Clue]]) -> Iterat
                         notes = notepad.on_hand_seen(seat, number, name in hand)
                         yield from _taken(notes, entry, "VIEW-9")
             case Fact() as fact:
-                notes = _fact_notes(fact, tuple(dict.fromkeys(numbered(fact.named))))
-                yield from (Clue(note, entry, "DEAL-2") for note in notes)
+                stated = _fact_notes(fact, tuple(dict.fromkeys(numbered(fact.named))))
+                yield from (Clue(note, entry, "DEAL-2") for note in stated)
         if house_clues and not entry.implied:
             yield from house_clues.get(entry.position, ())
     if transcript.owing is not None:

@@ -20,12 +20,12 @@ from khfs_verify.bridge import deal_record
 from khfs_verify.deduction.evidence import Clue, gather
 from khfs_verify.deduction.propagation import propagate
 from khfs_verify.deduction.residual import Residual
-from khfs_verify.epistemic.memo import memoised
 from khfs_verify.formulas.moments import cards_picked, entries_by_moment, moments_of
 from khfs_verify.formulas.syntax import At, Formula, Picked
 from khfs_verify.games.house_rules import Condition, conditions_along
 from khfs_verify.games.position import Position
 from khfs_verify.model.notepad import on_owing
+from khfs_verify.solvers.bdd import memoised
 
 FACE_UP = -1
 

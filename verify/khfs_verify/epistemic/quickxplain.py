@@ -16,7 +16,7 @@ from khfs_verify.epistemic.semantics import Evaluator, Semantics
 from khfs_verify.epistemic.structure import KripkeStructure, Viewpoint
 from khfs_verify.formulas.syntax import At, Dated, Formula, Knows, leaves
 from khfs_verify.formulas.to_bdd import to_bdd
-from khfs_verify.solvers.bdd import BddManager, Bdd
+from khfs_verify.solvers.bdd import Bdd, BddManager
 
 
 class Justification(NamedTuple):

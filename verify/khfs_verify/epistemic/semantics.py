@@ -33,13 +33,12 @@ from functools import partial
 from itertools import cycle
 
 from khfs_verify.epistemic.history import PublicHistory, World
-from khfs_verify.epistemic.memo import memoised
 from khfs_verify.epistemic.monotonicity import monotonicity_of, values_at
 from khfs_verify.epistemic.structure import Choices, KripkeStructure, Viewpoint
 from khfs_verify.formulas.monitor import Monitor, remembered_parts
 from khfs_verify.formulas.syntax import Common, Dated, Formula, Knows, Solved, is_epistemic, leaves
 from khfs_verify.formulas.to_bdd import to_bdd
-from khfs_verify.solvers.bdd import BddManager, Bdd
+from khfs_verify.solvers.bdd import Bdd, BddManager, memoised
 
 
 class Semantics:

@@ -40,7 +40,6 @@ from oxidd.util import BooleanOperator
 from khfs_ref import Show
 from khfs_verify.deduction.residual import Residual, low_width_order
 from khfs_verify.epistemic.history import PublicHistory, World
-from khfs_verify.epistemic.memo import memoised
 from khfs_verify.formulas.syntax import (
     At,
     Dated,
@@ -52,7 +51,7 @@ from khfs_verify.formulas.syntax import (
     subformulas,
 )
 from khfs_verify.formulas.to_bdd import to_bdd
-from khfs_verify.solvers.bdd import BddManager, Bdd
+from khfs_verify.solvers.bdd import Bdd, BddManager, memoised
 
 Choices = frozenset[int]  # some of ``KripkeStructure.choices``, by index
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from typing import Any
 
 from khfs_verify.formulas.syntax import And, AtLeast, Formula, Not, Or
-from khfs_verify.solvers.bdd import BddManager, Bdd
+from khfs_verify.solvers.bdd import Bdd, BddManager
 
 
 def to_bdd(

@@ -22,7 +22,7 @@ from oxidd.util import BooleanOperator
 from khfs_verify.mc.aig import FALSE, TRUE, Aig, Lit
 from khfs_verify.mc.bitblast import Circuit, CircuitTransition
 from khfs_verify.mc.system import ON_TOP, Cardinality, Trace, Values, Variable
-from khfs_verify.solvers.bdd import BddManager, Bdd
+from khfs_verify.solvers.bdd import Bdd, BddManager
 from khfs_verify.solvers.terms import Bool, ite, not_
 
 AND = BooleanOperator.AND

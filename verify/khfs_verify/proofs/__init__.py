@@ -2,5 +2,5 @@
 
 ``run`` is the entry point. For each of the ``scopes`` it has ``prover`` prove the theorems by
 inductive invariants, and ``bmc`` find the games that show each proof to be worth having.
-``recheck`` gives the obligations to a second solver. ``equivalence`` is the proof about the engine.
+``equivalence`` is the proof about the engine.
 """

@@ -9,12 +9,16 @@ seeded fault must refute it. Other rules may rightly make a theorem vacuous, so 
 vacuity check or a missing witness is only noted.
 
 Each job takes and returns plain data, never terms, so that it can run in a worker.
+
+:func:`rechecked` gives each exported obligation to cvc5, so that a fault in Z3 alone cannot make a
+proof. It does not repeat the vacuity checks, nor notice an obligation that was built wrongly.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+from importlib.util import find_spec
 from time import perf_counter
 from typing import Any, Literal
 
@@ -29,6 +33,7 @@ from khfs_verify.proofs.scopes import SEATS_WITH_LEFTOVERS, Scope, describe_tabl
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
 from khfs_verify.runtime.workers import Workers
+from khfs_verify.solvers.cvc5 import cvc5_answers_for_all
 from khfs_verify.solvers.terms import Bool
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import Theorem
@@ -235,3 +240,22 @@ def _verdict(
         scripts={path: script for each in attempts for path, script in each.scripts.items()},
         by_construction=all(each.by_construction for each in attempts),
     )
+
+
+def require_cvc5() -> None:
+    if find_spec("cvc5") is None:
+        raise BadInput('cvc5 is not installed; in the project\'s folder, run pip install ".[cvc5]"')
+
+
+def rechecked(workers: Workers, results: list[TheoremResult]) -> list[TheoremResult]:
+    """The results, with no theorem left as proved unless cvc5 agrees on all its obligations."""
+    answers = cvc5_answers_for_all([result.scripts for result in results], workers)
+    return list(map(_with_answers, results, answers))
+
+
+def _with_answers(result: TheoremResult, answers: dict[str, str]) -> TheoremResult:
+    doubts = [f"{answer} on {name}" for name, answer in answers.items() if answer != "unsat"]
+    if result.status == "proved" and (doubts or not answers):
+        note = f"cvc5 answers {', '.join(doubts) or 'nothing'}"
+        return replace(result, status="unknown", note=note)
+    return result

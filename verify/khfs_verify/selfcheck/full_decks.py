@@ -28,7 +28,7 @@ from khfs_verify.selfcheck.samples import (
     first_deal,
     random_play,
 )
-from khfs_verify.solvers.bdd import BddManager, Bdd
+from khfs_verify.solvers.bdd import Bdd, BddManager
 from khfs_verify.solvers.terms import Bool, any_of, not_
 
 _MOST_OPEN_CARDS = 16  # for inclusion and exclusion, which is right with more too, but slow

@@ -11,8 +11,7 @@ from typing import Any
 
 from khfs_ref import Server
 from khfs_verify.proofs.equivalence.bisimulation import start_equivalence
-from khfs_verify.proofs.recheck import rechecked, require_cvc5
-from khfs_verify.proofs.run import TheoremResult, start_proofs
+from khfs_verify.proofs.run import TheoremResult, rechecked, require_cvc5, start_proofs
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
 from khfs_verify.runtime.workers import Progress, Workers
@@ -89,7 +88,7 @@ def _full_decks() -> str:
 
 
 def _suite() -> str:
-    from khfs_verify.conformance.reports.text import failure_text, summary_text
+    from khfs_verify.conformance.rendering import failure_text, summary_text
     from khfs_verify.conformance.runner import conform
 
     report = conform(lambda: Server().reply)

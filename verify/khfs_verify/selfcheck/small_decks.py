@@ -13,8 +13,7 @@ from khfs_ref import Game, Record, record_to_json, replay
 from khfs_verify.deduction.notepad import deduce
 from khfs_verify.epistemic.query import query
 from khfs_verify.selfcheck.brute_force import Kripke
-from khfs_verify.selfcheck.random_formulas import random_formula
-from khfs_verify.selfcheck.samples import Coverage, expect, random_play, small_games
+from khfs_verify.selfcheck.samples import Coverage, expect, random_formula, random_play, small_games
 
 _FEWEST_WORLDS = 3
 _MOST_WORLDS = 200

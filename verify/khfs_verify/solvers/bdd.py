@@ -7,7 +7,8 @@ import gc
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from typing import TypeAlias, TypeVar
+from functools import cache, cached_property, partial
+from typing import Concatenate, ParamSpec, TypeAlias, TypeVar, cast
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
 from oxidd.util import DDMemoryError
@@ -17,6 +18,8 @@ from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import POLL_SECONDS, stop_if_cancelled
 
 Bdd: TypeAlias = BCDDFunction
+Owner = TypeVar("Owner")
+P = ParamSpec("P")
 T = TypeVar("T")
 
 DEFAULT_SECONDS = 30.0
@@ -134,3 +137,8 @@ class BddManager:
 
 def _bottom_up(functions: Iterable[Bdd]) -> list[Bdd]:
     return sorted(functions, key=lambda function: -(function.node_level() or 0))
+
+
+def memoised(method: Callable[Concatenate[Owner, P], T]) -> "cached_property[Callable[P, T]]":
+    """``functools.cache`` with a table for each instance, so that its BDDs are freed with it."""
+    return cached_property(lambda owner: cast("Callable[P, T]", cache(partial(method, owner))))

@@ -2,5 +2,5 @@
 
 ``replay_data`` works out all that a replay shows, from ``frames``, ``narration``, ``odds`` and
 ``timeline``, and ``page`` puts that into one file with the scripts of ``assets``, which only draw
-it. ``runs`` reads the results of conformance runs, and ``report`` sets them side by side.
+it. ``report`` reads the results of conformance runs, and sets them side by side.
 """

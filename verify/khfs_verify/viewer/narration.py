@@ -1,17 +1,23 @@
-"""The words on a replay page: the rules in force, each frame, and why the game stops early."""
+"""The words on a replay page: names, the rules in force, each frame, and why the game stops early.
 
-from collections.abc import Iterator, Sequence
+On a page, cards have suit symbols, and names that run right to left are set apart.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+from unicodedata import bidirectional
 
-from khfs_ref import Accusation, Ask, Fact, Pass, Show, rule_book, sentence
+from khfs_ref import Accusation, Ask, Deck, Fact, Pass, Record, Show, rule_book, sentence
 from khfs_ref.core.deck import DECKS, KHFS
 from khfs_ref.core.engine import NOBODY
 from khfs_ref.errors import listed, printable
+from khfs_ref.records.card_names import SYMBOLS
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.rulebook import option_meanings
 from khfs_verify.deduction.legality import Verdict
+from khfs_verify.games.names import Names, viewer_by_number
 from khfs_verify.viewer.frames import Frame
-from khfs_verify.viewer.names import PageNames
 
 _LONGEST_EVENT = 300  # characters; an illegal event may be of any length
 
@@ -21,6 +27,51 @@ DISCREET_NOTICE = {
     "events": (),
     "rule": None,
 }
+
+
+class PageNames(Names):
+    """As :class:`Names`, but a seat's name can begin a sentence, and no two seats share one."""
+
+    def __init__(self, record: Record) -> None:
+        super().__init__(record)
+        given = [_capitalised_name(record, seat) for seat in range(record.players)]
+        self.seats = [
+            name if given.count(name) == 1 else f"{name} ({viewer_by_number(seat)})"
+            for seat, name in enumerate(given)
+        ]
+        used = {*self.seats, *given, *map(printable, (*self.deck.cards, *self.deck.kind_names))}
+        longest_first = sorted(filter(_is_right_to_left, used), key=lambda name: (-len(name), name))
+        never_matches = "(?!)"
+        self._right_to_left = re.compile("|".join(map(re.escape, longest_first)) or never_matches)
+
+    def seat(self, seat: int) -> str:
+        return self.seats[seat]
+
+    def card(self, card: int | str) -> str:
+        return card_label(self.deck, card if isinstance(card, str) else self.deck.cards[card])
+
+    def cards(self, cards: Iterable[int | str], conjunction: str = "and") -> str:
+        return super().cards(set(cards), conjunction)  # a fact may name a card twice
+
+    def isolated(self, text: str) -> str:
+        """``text`` with each right-to-left name set apart, or it would reorder its neighbours."""
+        return self._right_to_left.sub(
+            "\N{FIRST STRONG ISOLATE}\\g<0>\N{POP DIRECTIONAL ISOLATE}", text
+        )
+
+
+def card_label(deck: Deck, card: str) -> str:
+    """``Q♠`` for ``QS``. The cards of other decks keep their names."""
+    return card[:-1] + SYMBOLS[card[-1]][0] if deck == KHFS else printable(card)
+
+
+def _capitalised_name(record: Record, seat: int) -> str:
+    name = record.name_of(seat)
+    return name.capitalize() if name == viewer_by_number(seat) else name
+
+
+def _is_right_to_left(name: str) -> bool:
+    return any(bidirectional(letter) in ("R", "AL", "AN") for letter in name)
 
 
 def subtitle(names: PageNames, *, is_cut: bool) -> str:

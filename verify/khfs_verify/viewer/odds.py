@@ -20,7 +20,7 @@ from khfs_verify.deduction.explain import Explainer, Reason
 from khfs_verify.deduction.wording import Wording
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.viewer.frames import Frame
-from khfs_verify.viewer.names import PageNames
+from khfs_verify.viewer.narration import PageNames
 
 
 class FrameOdds(NamedTuple):

@@ -24,8 +24,13 @@ from khfs_verify.deduction.legality import IllegalRecord, Verdict, judge
 from khfs_verify.runtime.solver_thread import on_solver_thread, stop_if_cancelled
 from khfs_verify.runtime.workers import Progress
 from khfs_verify.viewer.frames import Frame, frames_of
-from khfs_verify.viewer.names import PageNames
-from khfs_verify.viewer.narration import DISCREET_NOTICE, Narrator, fault_notice, subtitle
+from khfs_verify.viewer.narration import (
+    DISCREET_NOTICE,
+    Narrator,
+    PageNames,
+    fault_notice,
+    subtitle,
+)
 from khfs_verify.viewer.odds import odds_by_frame
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from oxidd.util import BooleanOperator
 from khfs_verify.deduction.residual import Residual
 from khfs_verify.formulas.syntax import At, Formula, Picked, conjunction, subformulas
 from khfs_verify.formulas.to_bdd import to_bdd
-from khfs_verify.solvers.bdd import BddManager, Bdd
+from khfs_verify.solvers.bdd import Bdd, BddManager
 
 Transitions = dict[int, NDArray[np.int64]]
 _REJECT = -1

@@ -35,11 +35,14 @@ def case_archive(rules: Rules | None = None, *, seed: int = DEFAULT_SEED) -> byt
 
 def archive_for(capabilities: Capabilities, seed: int) -> bytes:
     files: dict[str, list[Case]] = {}
-    for folder, cases in (("cases", cases_for(capabilities)), ("generated", _generated(capabilities, seed))):
+    folders = {"cases": cases_for(capabilities), "generated": _generated(capabilities, seed)}
+    for folder, cases in folders.items():
         for case in cases:
             if capabilities.admits(case.script):
                 files.setdefault(f"{folder}/{case.id.partition('.')[0]}.json", []).append(case)
-    rules = json.dumps(capabilities.rules.to_json()) if capabilities.rules else "as each case sets them"
+    rules = (
+        json.dumps(capabilities.rules.to_json()) if capabilities.rules else "as each case sets them"
+    )
     texts = {
         "README.md": _README.format(rules=rules, players=list(capabilities.players), seed=seed),
         **{page: (SPEC / page).read_text("utf-8") for page in _PAGES},

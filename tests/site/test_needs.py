@@ -4,8 +4,8 @@ import pytest
 
 from khfs_ref import rule_book
 from khfs_verify import Undecided, check
-from khfs_verify.proofs.needs import Need, droppable_rules, needs_of_rule, refutes
 from khfs_verify.proofs.prover import Prover
+from tools.site.needs import Need, droppable_rules, needs_of_rule, refutes
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-"""What a run found, and the cases themselves, written out for others."""

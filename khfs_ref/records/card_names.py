@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from khfs_ref.core.deck import CLUEDO, DECKS, KHFS, Deck
 from khfs_ref.core.rules import PRESETS
@@ -46,17 +47,27 @@ _LONGEST_NAME = 8  # words
 Spellings = dict[str, set[str]]
 
 
-class Misfit(BadInput):
+class Complaint(NamedTuple):
+    """Why words cannot be read. ``remedy`` is the tail of the message, if it offers one."""
+
+    cause: str
+    remedy: str = ""
+
+    def __str__(self) -> str:
+        return self.cause + self.remedy
+
+
+class NoMatch(BadInput):
     """Words that are not what was looked for, though they may be something else.
 
     Most are never shown, so ``explain`` is called only for one that is.
     """
 
-    def __init__(self, explain: Callable[[], str] | None = None) -> None:
+    def __init__(self, explain: Callable[[], Complaint] | None = None) -> None:
         self.explain = explain
 
     def __str__(self) -> str:
-        return self.explain() if self.explain else "these words cannot be read"
+        return str(self.explain()) if self.explain else "these words cannot be read"
 
 
 class CardNames:
@@ -87,23 +98,25 @@ class CardNames:
         return next(iter(cards), None)
 
     def read(self, text: str) -> tuple[str, ...]:
-        """The cards in a phrase. Raises :class:`Misfit` at a word that is no part of one."""
+        """The cards in a phrase. Raises :class:`NoMatch` at a word that is no part of one."""
         cards = []
         for _, card in self.scan(text):
             if card is None:
-                raise Misfit(lambda: self._first_unknown(text))
+                raise NoMatch(lambda: self._first_unknown(text))
             cards.append(card)
         return tuple(cards)
 
     def scan(self, text: str) -> Iterator[tuple[str, str | None]]:
         """Each name in a phrase with its card, the longest first, and each other word with None."""
-        words, start = _WORD.findall(text), 0
+        words = _WORD.findall(text)
         if self._exact.issuperset(words):
             yield from zip(words, words, strict=True)
             return
+        start = 0
         while start < len(words):
             for end in range(min(len(words), start + _LONGEST_NAME), start, -1):
-                if card := self.find(name := " ".join(words[start:end])):
+                name = " ".join(words[start:end])
+                if card := self.find(name):
                     yield name, card
                     start = end
                     break
@@ -112,7 +125,7 @@ class CardNames:
                     yield words[start], None
                 start += 1
 
-    def _first_unknown(self, text: str) -> str:
+    def _first_unknown(self, text: str) -> Complaint:
         decks = self._other_decks(text)
         theirs = [name for deck in decks for name, _ in CardNames(deck).scan(text)]
         ours = [word for word, card in self.scan(text) if card is None]
@@ -120,18 +133,19 @@ class CardNames:
 
     def unknown(self, name: str) -> str:
         """The message for a name that is no card, with the decks that would have it."""
-        return self._no_such_card(name, self._other_decks(name))
+        return str(self._no_such_card(name, self._other_decks(name)))
 
     def _other_decks(self, text: str) -> list[Deck]:
         others = [deck for deck in DECKS.values() if deck != self._deck]
         found = {deck: [card for _, card in CardNames(deck).scan(text)] for deck in others}
         return [deck for deck in others if found[deck] and all(found[deck])]
 
-    def _no_such_card(self, name: str, decks: list[Deck]) -> str:
+    def _no_such_card(self, name: str, decks: list[Deck]) -> Complaint:
         edits = [f"deck={deck.name}" for deck in decks]
         edits += (f"the preset {preset}" for preset in PRESETS if PRESETS[preset].deck in decks)
         elsewhere = f"; {listed(edits, 'or')} has it" if edits else ""
-        return f"there is no card {quote(name)}{elsewhere}{suggestion(name, sorted(self._exact))}"
+        remedy = elsewhere + suggestion(name, sorted(self._exact))
+        return Complaint(f"there is no card {quote(name)}", remedy)
 
 
 def parse_cards(text: str, deck: Deck = KHFS) -> tuple[str, ...]:
@@ -140,8 +154,8 @@ def parse_cards(text: str, deck: Deck = KHFS) -> tuple[str, ...]:
     whole = names.find(text)
     try:
         return (whole,) if whole else names.read(text)
-    except Misfit as misfit:
-        raise BadInput(str(misfit)) from None
+    except NoMatch as failure:
+        raise BadInput(str(failure)) from None
 
 
 def sentence(cards: Sequence[str], deck: Deck = KHFS) -> str:
@@ -161,7 +175,10 @@ def sentence(cards: Sequence[str], deck: Deck = KHFS) -> str:
 
 @lru_cache(maxsize=16)
 def _spellings(deck: Deck) -> tuple[Spellings, Spellings]:
-    """Those that the deck declares, and those with the usual names of a custom deck's cards."""
+    """The cards by each spelling that JSON accepts, and by each that the text notation does.
+
+    The two differ for a custom deck, whose cards have their usual names only in the text notation.
+    """
     declared: Spellings = {}
     usual: Spellings = {}
     for card in deck.cards:
@@ -181,7 +198,8 @@ def _usual_names(name: str) -> Iterator[str]:
     for short, long_names in _LONG_NAMES.items():
         if name == short or name in long_names:
             yield from (short, *long_names)
-    if not (card := re.fullmatch("([2-9AJQK]|10)([CDHS])", name.upper())):
+    card = re.fullmatch("([2-9AJQK]|10)([CDHS])", name.upper())
+    if not card:
         return
     rank, suit = card.groups()
     if rank in RANKS:

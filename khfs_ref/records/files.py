@@ -1,10 +1,11 @@
-"""Opening records and rules as people really save them."""
+"""Opening a record or a rules file, in any of the formats and encodings that people save."""
 
 import codecs
 import json
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from os import PathLike
 from os.path import exists
 from pathlib import Path
@@ -24,7 +25,7 @@ from khfs_ref.records.jsontext import (
     typed,
 )
 from khfs_ref.records.notation.words import tokens
-from khfs_ref.records.record import Record
+from khfs_ref.records.record import MAX_EVENTS, Record
 from khfs_ref.records.record_json import record_from_json, rules_from_json
 
 MAX_FILE_BYTES = 10_000_000
@@ -56,7 +57,11 @@ def read_text(path: StrPath) -> str:
         raise BadInput(f"line {line}: not valid {encoding.upper()}; save it as UTF-8") from None
     if "\0" in text:
         raise BadInput("the file is not text, or is UTF-16 with no mark; save it as UTF-8")
-    return re.sub(r"\r\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
+    return _normalised(text.rstrip("\x1a"))
+
+
+def _normalised(text: str) -> str:
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_record(text: str) -> Record:
@@ -70,21 +75,22 @@ def parse_record(text: str) -> Record:
 def load_record(path: StrPath) -> Record:
     """The record in a file of any format. Raises :class:`BadInput` with the file and line."""
     place = f"{printable(str(path))}: "
+    is_sheet = Path(path).suffix.casefold() in (".csv", ".tsv")
     try:
-        record = _record_in(
-            read_text(path), is_sheet=Path(path).suffix.casefold() in (".csv", ".tsv")
-        )
+        record = _record_in(read_text(path), is_sheet=is_sheet)
     except BadInput as error:
         raise BadInput(f"{place}{error}") from None
     return _warned(record, place)
 
 
 def _record_in(text: str, *, is_sheet: bool) -> Record:
-    text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+    text = _normalised(text)
     if not text.strip():
         raise BadInput('the file is empty; a record starts with a line such as "players: 4"')
     if _is_json(text):
-        return record_from_json(parse_json(text), tuple(lines_of_items(text, "events")))
+        data = parse_json(text)
+        lines = islice(lines_of_items(text, "events"), MAX_EVENTS)
+        return record_from_json(data, tuple(lines))
     # The grammar takes a while to load, and JSON and the protocol never need it.
     from khfs_ref.records.notation.reader import record_from_text
 
@@ -92,10 +98,13 @@ def _record_in(text: str, *, is_sheet: bool) -> Record:
 
 
 def _is_json(text: str) -> bool:
-    if re.match(r'\s*(\{|\[\s*[\[\]{"\d])', text):
+    """Raises :class:`BadInput` for JSON with other text above it."""
+    if re.match(r'\s*+(\{|\[\s*[\[\]{"\d])', text):
         return True
-    if start := re.search(r'^[ \t]*\{\s*"', text, re.MULTILINE):
-        line, above = line_at(text, start.start()), text.lstrip()
+    start = re.search(r'^[ \t]*+\{\s*+"', text, re.MULTILINE) if "{" in text else None
+    if start:
+        line = line_at(text, start.start())
+        above = text.lstrip()
         first = line_at(text, len(text) - len(above))
         raise BadInput(
             f"line {first}: {not_json(above) or 'JSON has no title'}; "
@@ -149,6 +158,7 @@ def _rules_in(text: str) -> Rules:
 
 
 def _line_of_bad_option(options: dict[str, Any], text: str) -> str:
+    """The start of a message, with the line of the first option that is refused on its own."""
     for option, value in options.items():
         try:
             rules_from_json({option: value})

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import accumulate, islice
+from operator import indexOf
 from typing import Any, TypeVar
 
 from khfs_ref.errors import BadInput, nearest, quote
@@ -11,7 +13,12 @@ MAX_DEPTH = 32
 T = TypeVar("T")
 
 # The closing quote is optional so that an unfinished string is passed over once, not rescanned.
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_UP_TO_A_BRACKET = rf'(?:[^"\[\]{{}}]++|{_STRING.pattern})*+[\[\]{{}}]'
+_ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_DEPTH_CHANGE = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
+_SEPARATOR = re.compile(r"\s*+[,:]?\s*+")
+_DECODER = json.JSONDecoder()
 _TYPE_NAMES = {
     int: "a whole number",
     str: "a string",
@@ -23,23 +30,37 @@ _TYPE_NAMES = {
 
 def parse_json(text: str) -> Any:
     """The value of ``text``. Deep nesting and a key given twice are refused."""
-    for depth, token in _tokens(text):
-        if depth > MAX_DEPTH:
-            line = line_at(text, token.start())
-            raise BadInput(f"line {line}: JSON is nested more than {MAX_DEPTH} deep")
+    _check_depth(text)
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        place, cause = f"line {error.lineno}, column {error.colno}", _cause(error)
-        raise BadInput(f"{place}: not valid JSON: {cause}") from None
+        place = f"line {error.lineno}, column {error.colno}"
+        raise BadInput(f"{place}: not valid JSON: {_cause(error)}") from None
     except BadInput:
         raise
     except ValueError:
         raise BadInput("a number has too many digits") from None
 
 
+def _check_depth(text: str) -> None:
+    """There may be millions of brackets, so no loop over them is written in Python."""
+    if text.count("[") + text.count("{") <= MAX_DEPTH:
+        return
+    outside_strings = _STRING.sub("", text).encode("ascii", "ignore")
+    brackets = outside_strings.translate(None, _ALL_BUT_BRACKETS)
+    depths = accumulate(map(_DEPTH_CHANGE.__getitem__, brackets))
+    try:
+        brackets_before = indexOf(depths, MAX_DEPTH + 1)
+    except ValueError:
+        return
+    too_deep = next(islice(re.finditer(_UP_TO_A_BRACKET, text, re.DOTALL), brackets_before, None))
+    line = line_at(text, too_deep.end())
+    raise BadInput(f"line {line}: JSON is nested more than {MAX_DEPTH} deep")
+
+
 def _cause(error: json.JSONDecodeError) -> str:
-    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    before = error.doc[: error.pos].rstrip()
+    rest = error.doc[error.pos :]
     if foreign := not_json(rest):
         return f"{foreign}; remove it"
     if re.match(r",\s*[\]}]", rest) or (before.endswith(",") and rest[:1] in ("]", "}")):
@@ -64,33 +85,53 @@ def line_at(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
 
 
-def lines_of_items(text: str, key: str) -> list[int]:
-    """The line on which each object in the top-level list ``key`` starts."""
-    lines, line, counted, inside = [], 1, 0, False
-    for depth, token in _tokens(text):
-        if depth == 1 and token[0][0] == '"':
-            inside = json.loads(token[0]) == key
-        elif inside and depth == 3 and token[0] == "{":
-            line += text.count("\n", counted, token.start())
-            counted = token.start()
-            lines.append(line)
-    return lines
+def lines_of_items(text: str, key: str) -> Iterator[int]:
+    """The line on which each object in the top-level list ``key`` starts, in valid JSON."""
+    line = 1
+    counted = 0
+    start = _start_of_member(text, key)
+    if start is not None and text[start] == "[":
+        position = _after_separator(text, start + 1)
+        while text[position] != "]":
+            if text[position] == "{":
+                line += text.count("\n", counted, position)
+                counted = position
+                yield line
+            _, position = _value_at(text, position)
 
 
-def _tokens(text: str) -> Iterator[tuple[int, re.Match[str]]]:
-    depth = 0
-    for token in _STRING_OR_BRACKET.finditer(text):
-        first = text[token.start()]
-        depth += (first in "[{") - (first in "]}")
-        yield depth, token
+def _start_of_member(text: str, key: str) -> int | None:
+    start = _after_separator(text, 0)
+    if text[start] != "{":
+        return None
+    position = _after_separator(text, start + 1)
+    while text[position] != "}":
+        name, position = _value_at(text, position)
+        if name == key:
+            return position
+        _, position = _value_at(text, position)
+    return None
+
+
+def _value_at(text: str, position: int) -> tuple[object, int]:
+    """The value or key that starts here, and where the next one or the closing bracket does."""
+    value, end = _DECODER.raw_decode(text, position)
+    return value, _after_separator(text, end)
+
+
+def _after_separator(text: str, position: int) -> int:
+    separator = _SEPARATOR.match(text, position)
+    return separator.end() if separator else position
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
-            raise BadInput(f"the key {quote(key)} is given twice in one object")
-        found[key] = value
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        seen = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise BadInput(f"the key {quote(key)} is given twice in one object")
+            seen.add(key)
     return found
 
 
@@ -106,7 +147,8 @@ def typed(value: object, kind: type[T], what: str) -> T:
 
 
 def field(data: dict[str, Any], key: str, kind: type[T]) -> T:
-    if type(value := data.get(key)) is kind:
+    value = data.get(key)
+    if type(value) is kind:
         return value
     if key not in data:
         similar = nearest(key, data)
@@ -125,7 +167,8 @@ def field_or_null(data: dict[str, Any], key: str, kind: type[T]) -> T | None:
 
 
 def strings(value: object, what: str) -> tuple[str, ...]:
-    for item in (items := typed(value, list, what)):
+    items = typed(value, list, what)
+    for item in items:
         if type(item) is not str:
             typed(item, str, f"each item of {what}")
     return tuple(items)

@@ -141,7 +141,7 @@ def test_rules_come_from_a_preset_or_a_list_of_options():
 
 
 def test_files_of_version_1_still_open_whole():
-    folder = ROOT / "tests" / "version_1"
+    folder = ROOT / "tests" / "releases" / "b43cab8"
     record = load_record(folder / "record.json")
     assert record == load_record(folder / "record.txt")
     assert record_to_json(record) == json.loads((folder / "record.json").read_text())

@@ -176,6 +176,34 @@ def test_a_title_and_comments_are_kept_with_their_places():
     assert parse_record("title: Game 3:  QS, 3H\n" + HEAD).title == "Game 3:  QS, 3H"
 
 
+@pytest.mark.parametrize("padding", ["", ",,,"])
+def test_a_run_of_comments_is_kept_whole_and_later_lines_keep_their_numbers(padding):
+    remarks = [f"remark {number}" for number in range(3000)]
+    run = "".join(f"# {remark}{padding}\n\n" for remark in remarks)
+    head = TABLE if padding else HEAD
+    record = parse_record(f"{head}Ann asks QS 3H\n{run}Bo shows")
+    assert [comment.text for comment in record.comments] == remarks
+    assert record.lines[-1] == head.count("\n") + 6002
+
+
+def test_a_very_long_title_is_kept_whole_and_says_where_it_is_no_longer_searched():
+    lines = [f"Evening {number}" for number in range(3000)]
+    with pytest.warns(InputWarning, match="line 1001: the title is very long"):
+        record = parse_record("\n".join(lines) + f"\n{ASKED}")
+    assert (record.title, record.lines) == (" ".join(lines), (3003,))
+    assert record == parse_record(ASKED)
+
+
+def test_very_many_numbered_comments_say_where_they_are_no_longer_searched():
+    with pytest.warns(InputWarning, match="line 1004: the comments are very long"):
+        parse_record(ASKED + "#1 a remark\n" * 3000)
+
+
+@pytest.mark.parametrize("blank", ["\f", "\t,,", "\u2028"])
+def test_a_row_of_any_blanks_is_skipped(blank):
+    assert parse_record(f"{TABLE}{blank}\nAnn,QS,3H,Bo,") == parse_record(ASKED + "Bo shows")
+
+
 @pytest.mark.parametrize("delimiter", ",;\t")
 @pytest.mark.parametrize(
     "sheet",

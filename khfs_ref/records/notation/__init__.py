@@ -1,5 +1,7 @@
-"""The text notation of ``spec/records.md``. Start at ``phrases``, which is the grammar of events.
+"""The text notation of ``spec/records.md``, and its spreadsheet form.
 
-``reader`` takes the ``lines`` of a text or a ``spreadsheet``, reads the ``headers``, and has each
-other statement matched with the phrases (``matching``), whose blanks ``slots`` fills.
+``reader`` is the entry point. It takes the ``lines`` of a text or of a ``spreadsheet``, and sorts
+them into ``headers``, ``prose`` (the title and comments) and statements. A statement is cut into
+tokens (``words``) and matched against the grammar of ``phrases`` by ``matching``, while ``slots``
+reads the players and cards in it. ``writer`` and ``sheet_writer`` go the other way.
 """

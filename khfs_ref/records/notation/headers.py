@@ -1,7 +1,11 @@
-"""The lines that set a game up: which they are, and the rules that they give."""
+"""Headers: the lines that set a game up, such as ``players: 4``.
+
+First comes how a header is told from other lines, then the rules that the headers give, and last
+the lists of names on the ``players`` and ``kind`` lines.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any, NamedTuple
@@ -9,8 +13,7 @@ from typing import Any, NamedTuple
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS, PRESETS, Rules
 from khfs_ref.errors import BadInput, listed, quote, suggestion
-from khfs_ref.records.notation.lines import Line, bad_line, on_line
-from khfs_ref.records.notation.name_lists import names_in, separated
+from khfs_ref.records.notation.lines import DASHES, TITLE_HEADER, Line, bad_line, on_line
 from khfs_ref.records.notation.words import (
     CENTRE,
     HEADERS,
@@ -19,7 +22,10 @@ from khfs_ref.records.notation.words import (
     Token,
     Tokens,
     joined,
+    number,
+    split,
     tokens,
+    trimmed,
 )
 from khfs_ref.records.record_json import VERSION, rules_from_json
 
@@ -36,6 +42,13 @@ _FACE_UP = re.compile(r"(?:leftovers? |cards )?face[ _-]?up(?: cards)?\s*[:=](.*
 _HOUSE = re.compile(rf"house\b\s*+({QUOTED}\s*+|[^:]*+):(.*)", re.IGNORECASE)
 _SOMEONES_HAND = re.compile(r"([^:]+)['’]s? +(?:hand|cards) *:(.*)", re.IGNORECASE)
 
+_MAX_SEATS_READ = 100  # more than the rules allow, so that the referee can name the rule
+MAX_HEADERS = 2 * _MAX_SEATS_READ  # titles and house rules aside, more must repeat one another
+_MOST_NAMES_SPLIT = 3
+_CLOSING_QUOTES = {"“": "”", "„": "“”", "”": "”", "‘": "’", "'": "'", "«": "»"}
+_ANDS = ("and", "&")
+_CONNECTORS = (*_ANDS, *DASHES, "+", "/", "|", ">", "->", "→")
+
 
 class Header(NamedTuple):
     line: int
@@ -48,18 +61,22 @@ def header_in(line: Line) -> Header | None:
     """The header, if the line begins with a reserved word and so can be nothing else."""
     if ":" not in line.code and "=" not in line.code:
         return None
+    if title := re.match(TITLE_HEADER, line.code):  # which may be too long to cut into tokens
+        return Header(line.number, "title", (), _verbatim(line.code[title.end() :]))
     if line.tokens[0].word not in HEADERS:
         line = line.unmarked() or line
-    found, words = line.tokens, [token.word for token in line.tokens]
+    found = line.tokens
+    words = [token.word for token in found]
     at = next((i for i, word in enumerate(words) if word in (":", "=")), 0)
     if not at or words[0] not in HEADERS:
         return None
     if words[:at] == ["hand", "sizes"]:
         return Header(line.number, "sizes", (), found[at + 1 :])
     name = HEADERS[words[0]]
-    if (at > 1) != (name in ("hand", "kind")):
-        if at > 1:
-            return None
+    needs_subject = name in ("hand", "kind")
+    if at > 1 and not needs_subject:
+        return None
+    if at == 1 and needs_subject:
         how = WHOSE_HAND if name == "hand" else 'say which kind, as in "kind suit: ..."'
         raise bad_line(line.number, how)
     if name == "title":
@@ -68,7 +85,7 @@ def header_in(line: Line) -> Header | None:
 
 
 def unreserved_header_in(line: Line) -> Header | None:
-    """The header, if the line is one that could also be an event, given the right player's name."""
+    """The header, if the line is one that begins with a word that could also be a name."""
     if ":" not in line.code and "=" not in line.code:
         return None
     code = (line.unmarked() or line).code
@@ -89,8 +106,10 @@ def _verbatim(text: str) -> Tokens:
 
 
 def is_near_header(found: Tokens) -> bool:
-    starts = bool(found) and get_close_matches(found[0].word, HEADERS, n=1, cutoff=0.8)
-    return bool(starts) and (len(found) <= 2 or ":" in (found[1].word, found[2].word))
+    """Whether the line has the shape of a header, and begins with something like one's name."""
+    if not found or (len(found) > 2 and ":" not in (found[1].word, found[2].word)):
+        return False
+    return bool(get_close_matches(found[0].word, HEADERS, n=1, cutoff=0.8))
 
 
 def is_an_introduction(words: list[str]) -> bool:
@@ -147,9 +166,7 @@ class Headers:
             with on_line(header.line):
                 rules = parse_rules(header.value)
         if kinds := self._by_subject("kind"):
-            deck = {
-                name: names_in(separated(kind.value, kind.line)) for name, kind in kinds.items()
-            }
+            deck = {name: _names(_separated(kind.value, kind.line)) for name, kind in kinds.items()}
             with on_line(self.every("kind")[0].line):
                 rules = rules_from_json({**rules.to_json(), "deck": deck})
         for header in self.every("house"):
@@ -162,8 +179,10 @@ class Headers:
     def _by_subject(self, name: str) -> dict[str, Header]:
         found: dict[str, Header] = {}
         for header in self.every(name):
-            if found.setdefault(subject := joined(header.subject), header) is not header:
+            subject = joined(header.subject)
+            if subject in found:
                 raise bad_line(header.line, f"{name} {quote(subject)} is given twice")
+            found[subject] = header
         return found
 
 
@@ -195,3 +214,101 @@ def _preset(name: str) -> Rules:
     ]
     hint = f"; did you mean {listed(meant, 'or')}?" if meant else suggestion(name, PRESETS)
     raise BadInput(f"there is no preset {quote(name)}{hint or f'; they are {listed(PRESETS)}'}")
+
+
+class Seating(NamedTuple):
+    """One way to read the players line."""
+
+    players: int
+    names: tuple[str, ...] | None
+    warnings: tuple[str, ...] = ()
+
+
+def seatings(value: Tokens, line: int) -> Iterator[Seating]:
+    """Each way to read the players line, the likeliest first. "Cy and Di" may be one or two."""
+    value = trimmed(value, ",", ";")
+    if not value:
+        raise bad_line(line, "give the number of players, or their names")
+    is_count = not value[0].quoted and [token.word for token in value[1:]] in ([], ["players"])
+    count = number(value[0].text) if is_count else None
+    if count is not None:
+        if not 0 <= count <= _MAX_SEATS_READ:
+            raise bad_line(line, f"a game cannot have {count} players")
+        yield Seating(count, None)
+        return
+    parts = _separated(value, line)
+    if len(split(_requoted(value), ",", ";")) == 1 and len(split(value, *_CONNECTORS)) > 1:
+        yield _seating([part for part in parts if part[0].word not in _CONNECTORS])
+        yield _seating(split(_requoted(value), *_CONNECTORS))
+    yield _seating(parts)
+    pairs = [part for part in parts if _has_and(part)]
+    for pair in pairs[-_MOST_NAMES_SPLIT:]:
+        yield _seating(_split_at_and(parts, [pair]))
+    if pairs:
+        yield _seating(_split_at_and(parts, pairs))
+
+
+def _split_at_and(parts: list[Tokens], chosen: list[Tokens]) -> list[Tokens]:
+    names = []
+    for part in parts:
+        names += split(part, *_ANDS) if part in chosen else [part]
+    return names
+
+
+def _has_and(part: Tokens) -> bool:
+    return len(part) > 1 and any(token.word in _ANDS for token in part)
+
+
+def _seating(parts: list[Tokens]) -> Seating:
+    names = _names(parts)
+    warnings = []
+    for part in filter(_has_and, parts):
+        each = _names(split(part, *_ANDS))
+        if each and set(each).isdisjoint(names):
+            warnings.append(
+                f"{quote(joined(part))} is read as one player's name, so {len(names)} play; for "
+                f'{listed(map(quote, each))} write a comma in place of "and", or else put the '
+                "name in double quotes"
+            )
+    for seat, part in enumerate(parts):
+        written = None if part[0].quoted else number(joined(part))
+        if written is not None and written != seat:
+            warnings.append(
+                f"{written} is read as the name of seat {seat}, but in an event a bare number is "
+                f'a seat, counted from 0; write "{written}" in double quotes for the name'
+            )
+            break
+    return Seating(len(names), names, tuple(warnings))
+
+
+def _separated(value: Tokens, line: int) -> list[Tokens]:
+    """Names with commas between them or, if there are none, spaces."""
+    value = _requoted(value)
+    parts = split(value, ",", ";")
+    for part in parts[1:]:
+        if part[0].word in HEADERS and any(token.word == ":" for token in part):
+            raise bad_line(line, f"{quote(joined(part))} is a header; give it a line of its own")
+    return parts if len(parts) > 1 else [(token,) for part in parts for token in part]
+
+
+def _names(parts: list[Tokens]) -> tuple[str, ...]:
+    return tuple(map(joined, parts))
+
+
+def _requoted(value: Tokens) -> Tokens:
+    """A name in quotation marks of any other kind becomes one quoted token."""
+    has_commas = any(token.word in (",", ";") for token in value)
+    done: list[Token] = []
+    closers = "".join(_CLOSING_QUOTES.values())
+    opened = None
+    for token in value:
+        starts_a_name = not has_commas or not done or done[-1].word in (",", ";", *_ANDS)
+        if starts_a_name and not token.quoted and token.text[0] in _CLOSING_QUOTES:
+            opened = len(done)
+        done.append(token)
+        if opened is not None and not token.quoted and token.text[-1] in closers:
+            text = joined(done[opened:])
+            if len(text) > 2 and text[-1] in _CLOSING_QUOTES[text[0]]:
+                done[opened:] = [Token(text[1:-1].strip().replace(" ,", ","), '"', quoted=True)]
+                opened = None
+    return tuple(done)

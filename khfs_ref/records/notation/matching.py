@@ -1,4 +1,9 @@
-"""Finding the phrases that a statement is made of."""
+"""Parsing a statement: finding the phrases that it is made of.
+
+This is a backtracking match. Each phrase in turn is laid over the statement's tokens in each way
+that its keywords allow, until its slots can all be read. If no phrase fits the whole statement, it
+is cut where another subject and verb begin, and each piece is matched.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,9 +13,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from khfs_ref.errors import BadInput, listed, quote, suggestion
-from khfs_ref.records.card_names import Misfit
-from khfs_ref.records.notation.meanings import FilledPhrase, Scribe
-from khfs_ref.records.notation.phrases import PHRASES, SYNONYMS
+from khfs_ref.records.card_names import Complaint, NoMatch
+from khfs_ref.records.notation.phrases import PHRASES, SYNONYMS, Events, FilledPhrase
 from khfs_ref.records.notation.slots import Slots
 from khfs_ref.records.notation.words import Tokens, joined, split, trimmed
 
@@ -26,24 +30,24 @@ _FORMS = {
     "lacks": "Bo lacks CARD",
 }
 # These keep the time for a line in proportion to its length.
-_MOST_ENDS_OF_A_BLANK = 8
+_MOST_ENDS_OF_A_SLOT = 8
 _LONGEST_SUBJECT = 40  # tokens, when it follows another event without a semicolon
 
 Span = tuple[int, int]
 
 
 class _Part(NamedTuple):
-    """One of ``words``, or a blank, or both."""
+    """A part of a pattern: one of ``words``, or a slot, or a slot for one of ``words``."""
 
     words: frozenset[str]
-    slot: str
+    method: str  # of ``Slots``; empty if it is no slot
     argument: str
 
 
 class _Phrase(NamedTuple):
     parts: tuple[_Part, ...]
     meaning: Callable[..., None]
-    blanks: tuple[_Part, ...]
+    slots: tuple[_Part, ...]
     keywords: tuple[frozenset[str], ...]
 
 
@@ -53,9 +57,9 @@ def _phrases() -> list[_Phrase]:
     for pattern, meaning in PHRASES:
         for variant in _variants(pattern):
             parts = tuple(map(_part, variant.split()))
-            blanks = tuple(part for part in parts if part.slot)
+            slots = tuple(part for part in parts if part.method)
             keywords = tuple(part.words for part in parts if part.words)
-            phrases.append(_Phrase(parts, meaning, blanks, keywords))
+            phrases.append(_Phrase(parts, meaning, slots, keywords))
     return phrases
 
 
@@ -89,7 +93,8 @@ class Matcher:
 
     def clauses(self, line: Tokens) -> list[FilledPhrase]:
         """The phrases of a line, with semicolons, commas or the like between them."""
-        if (clauses := self._known.get(line)) is None:
+        clauses = self._known.get(line)
+        if clauses is None:
             statements = split(line, ";")
             if statements == [line]:
                 clauses = self._read(line)
@@ -101,51 +106,57 @@ class Matcher:
     def _read(self, statement: Tokens) -> list[FilledPhrase]:
         try:
             whole = self._clause(statement)
-        except Misfit:
+        except NoMatch:
             if several := self._cut(statement):
                 return several
             raise
         if not self._is_whole_question(whole) and any(token.word == "," for token in statement):
             # In "Ann asks QS 3H, 1 has JD" every word could be part of a question.
-            with suppress(Misfit):
+            with suppress(NoMatch):
                 return self._cut(statement) or [whole]
         return [whole]
 
     def _is_whole_question(self, clause: FilledPhrase) -> bool:
         """False only for a question that has too much in it, or too little."""
-        if clause.meaning is not Scribe.asks:
+        if clause.meaning is not Events.asks:
             return True
         return self._slots.is_question(clause.arguments["cards"], clause.arguments.get("asked"))
 
     def _clause(self, statement: Tokens) -> FilledPhrase:
         """The first phrase that fits. Failing that, the complaint of the one that came nearest."""
         words = [token.word for token in statement]
-        present, nearest = set(words), (-1, 0)
-        complaint: Callable[[], str] | None = None
+        present = set(words)
+        nearest = (-1, 0)
+        explain: Callable[[], Complaint] | None = None
         for phrase in _phrases():
             if phrase.keywords[0].isdisjoint(present):
                 continue
             for spans in _fits(phrase.parts, words, 0):
                 values: list[Any] = []
                 try:
-                    for blank, (start, end) in zip(phrase.blanks, spans, strict=True):
-                        values.append(getattr(self._slots, blank.slot)(statement[start:end]))
-                except Misfit as misfit:
-                    nearness = len(values), sum(":" not in each for each in phrase.keywords)
-                    if misfit.explain and nearness >= nearest:
-                        nearest, complaint = nearness, misfit.explain
+                    for slot, (start, end) in zip(phrase.slots, spans, strict=True):
+                        values.append(getattr(self._slots, slot.method)(statement[start:end]))
+                except NoMatch as failure:
+                    keywords = [each for each in phrase.keywords if ":" not in each]
+                    nearness = len(values), len(keywords)
+                    if failure.explain and nearness >= nearest:
+                        nearest = nearness
+                        explain = failure.explain
                     continue
-                named = zip((blank.argument for blank in phrase.blanks), values, strict=True)
+                named = zip((slot.argument for slot in phrase.slots), values, strict=True)
                 return FilledPhrase(phrase.meaning, {name: value for name, value in named if name})
-        raise Misfit(lambda: _with_form(complaint() if complaint else "", statement))
+        raise NoMatch(lambda: _with_form(explain() if explain else None, statement))
 
     def _cut(self, statement: Tokens) -> list[FilledPhrase]:
         """The phrases, if another subject and verb follow the first; else none."""
-        clauses, start, last_verb = [], 0, None
+        clauses = []
+        start = 0
+        last_verb = None
         for at, token in enumerate(statement):
             if token.word in verbs() and last_verb is not None:
                 first = max(last_verb + 1, at - _LONGEST_SUBJECT)
-                if cuts := [cut for cut in range(first, at) if self._is_subject(statement[cut:at])]:
+                cuts = [cut for cut in range(first, at) if self._is_subject(statement[cut:at])]
+                if cuts:
                     start, clause = self._up_to_one_of(cuts, statement, start)
                     clauses.append(clause)
             if token.word in verbs() or token.word == ":":
@@ -156,7 +167,7 @@ class Matcher:
         slots = self._slots
         if words[0].word not in _LINKS:
             for slot in (slots.places, slots.nobody, slots.everyone, slots.neither):
-                with suppress(Misfit):
+                with suppress(NoMatch):
                     slot(words)
                     return True
         return False
@@ -164,29 +175,34 @@ class Matcher:
     def _up_to_one_of(
         self, cuts: list[int], statement: Tokens, start: int
     ) -> tuple[int, FilledPhrase]:
-        """Where a phrase ends, when the next may begin at several places: Plum may be a player."""
-        readable, misfits = [], []
+        """The phrase from ``start``, and the one of ``cuts`` at which it ends.
+
+        There may be several cuts, because a word such as Plum can be a card or the next player.
+        """
+        readable = []
+        failures = []
         for cut in cuts:
             try:
                 readable.append((cut, self._clause(trimmed(statement[start:cut], *_LINKS))))
-            except Misfit as misfit:
-                misfits.append(misfit)
+            except NoMatch as failure:
+                failures.append(failure)
         whole = [(cut, clause) for cut, clause in readable if self._is_whole_question(clause)]
         if len(whole) > 1:
             doubtful = quote(joined(trimmed(statement[whole[0][0] : whole[1][0]], *_LINKS)))
             raise BadInput(f"{doubtful} could belong to either event; put a semicolon between them")
         if not readable:
-            raise misfits[0]
+            raise failures[0]
         return (whole or readable)[0]
 
 
 def _fits(parts: tuple[_Part, ...], words: list[str], at: int) -> Iterator[tuple[Span, ...]]:
-    """Each way to lay ``parts`` over the words from ``at`` on, as the spans of its blanks."""
+    """Each way to lay ``parts`` over the words from ``at`` on, as the spans of its slots."""
     if not parts:
         if _PAUSES.issuperset(words[at:]):
             yield ()
         return
-    part, rest = parts[0], parts[1:]
+    part = parts[0]
+    rest = parts[1:]
     if part.words:
         while at < len(words) and words[at] in _PAUSES and words[at] not in part.words:
             at += 1
@@ -197,23 +213,24 @@ def _fits(parts: tuple[_Part, ...], words: list[str], at: int) -> Iterator[tuple
         ends = (end for end in range(at, len(words)) if words[end] in rest[0].words)
     else:
         ends = iter(range(at + 1, len(words)))
-    for end in islice(ends, _MOST_ENDS_OF_A_BLANK):
+    for end in islice(ends, _MOST_ENDS_OF_A_SLOT):
         for spans in _fits(rest, words, end):
-            yield ((at, end), *spans) if part.slot else spans
+            yield ((at, end), *spans) if part.method else spans
 
 
-def _with_form(complaint: str, statement: Tokens) -> str:
+def _with_form(complaint: Complaint | None, statement: Tokens) -> Complaint:
     """A complaint that offers no remedy of its own gets the usual form of the event."""
-    if ";" in complaint:
+    if complaint and complaint.remedy:
         return complaint
+    unreadable = f"cannot read {quote(joined(statement))}"
     words = [token.word for token in statement]
     for word in words:
         for verb, form in _FORMS.items():
             if word in SYNONYMS[verb.upper()].split():
-                cause = complaint or f"cannot read {quote(joined(statement))}"
-                return f'{cause}; the form is "{form}", with a semicolon between two events'
-    hint = next(filter(None, (suggestion(word, _FORMS) for word in words[1:3])), "")
-    return complaint or (
-        f"cannot read {quote(joined(statement))}: expected a player and then "
-        f"{listed(_FORMS, 'or')}{hint or '; put # before a remark'}"
-    )
+                remedy = f'; the form is "{form}", with a semicolon between two events'
+                return Complaint(complaint.cause if complaint else unreadable, remedy)
+    if complaint:
+        return complaint
+    hints = (suggestion(word, _FORMS) for word in words[1:3])
+    remedy = next(filter(None, hints), "; put # before a remark")
+    return Complaint(f"{unreadable}: expected a player and then {listed(_FORMS, 'or')}", remedy)

@@ -1,36 +1,41 @@
-"""Reading a record, or just rules, in the text notation of ``spec/records.md``."""
+"""Reading a record, or just rules, in the text notation of ``spec/records.md``.
+
+A text can be ambiguous in two ways: whether it is a spreadsheet, and who the players are. The
+readings are tried in order of likelihood, and the first in which every line can be read wins.
+"""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
 
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.core.rules import PRESETS, Rules
 from khfs_ref.errors import BadInput, quote
 from khfs_ref.records.allowances import has_face_up, what_would_allow
-from khfs_ref.records.card_names import Misfit
-from khfs_ref.records.notation import asides
+from khfs_ref.records.card_names import NoMatch
+from khfs_ref.records.notation import prose
 from khfs_ref.records.notation.headers import (
+    MAX_HEADERS,
     Header,
     Headers,
+    Seating,
     header_in,
     mistyped_header,
+    seatings,
     unreserved_header_in,
 )
 from khfs_ref.records.notation.lines import (
     BadLine,
     Line,
+    Source,
     bad_line,
     first_reading,
-    numbered,
     on_line,
-    read_lines,
+    text_lines,
 )
 from khfs_ref.records.notation.matching import Matcher
-from khfs_ref.records.notation.meanings import FilledPhrase, Scribe
-from khfs_ref.records.notation.name_lists import Seating, seatings
+from khfs_ref.records.notation.phrases import Events, FilledPhrase
 from khfs_ref.records.notation.slots import Cards, Slots
 from khfs_ref.records.notation.spreadsheet import (
     has_table,
@@ -43,82 +48,113 @@ from khfs_ref.records.record import MAX_EVENTS, TOO_MANY_EVENTS, Comment, Record
 
 _RULES_FORM = 'write lines such as "rules: cluedo, turns=in_order" and "house NAME: FORMULA"'
 
-
-class _Page(NamedTuple):
-    """The lines of a file, sorted before anything is known of the game. ``body`` has every line
-    that is no title, for the sake of its comment, but no tokens on those that are headers."""
-
-    titles: list[Line]
-    headers: list[Header]
-    body: list[Line]
+LineReader = Callable[[Source], Iterable[Line]]
 
 
 def record_from_text(text: str, *, is_sheet: bool = False) -> Record:
-    """Plain lines and a spreadsheet's rows can look alike; the likelier reading is tried first."""
-    ways: list[Callable[[str], Iterable[tuple[int, str]]]] = [numbered]
+    """The record in a text whose lines end in LF. ``is_sheet`` is what the file's name suggests."""
+    readers: list[LineReader] = [text_lines]
     if has_table(text):
-        ways = [sheet_lines]
+        readers = [sheet_lines]
     elif is_sheet or is_surely_sheet(text):
-        ways = [sheet_lines, numbered]
+        readers = [sheet_lines, text_lines]
     elif may_be_sheet(text):
-        ways = [numbered, sheet_lines]
-    return first_reading(partial(_record_on, lines(text)) for lines in ways)
+        readers = [text_lines, sheet_lines]
+    return first_reading(partial(_record_in, text, reader) for reader in readers)
 
 
-def _record_on(texts: Iterable[tuple[int, str]]) -> Record:
-    page = _sorted(read_lines(texts))
-    if not (players := Headers(page.headers).one("players")):
-        for line in (*page.titles, *page.body)[:100]:
-            if line.tokens[:1] and line.tokens[0].word in ("players", "names"):
+def _record_in(text: str, reader: LineReader) -> Record:
+    page = _sorted_lines(Source(text), reader)
+    players = Headers(page.headers).one("players")
+    if not players:
+        for line in (page.titles + page.body)[:100]:
+            if line.tokens and line.tokens[0].word in ("players", "names"):
                 raise BadLine(f'line {line.number}: expected a colon, as in "players: Ann, Bo"')
         raise BadLine('the record does not say who plays; add a line such as "players: 4"')
-    ways = seatings(players.value, players.line)
-    return first_reading(_Reading(page, seating).record for seating in ways)
+    return first_reading(
+        _Reading(page, seating).record for seating in seatings(players.value, players.line)
+    )
 
 
-def _sorted(lines: Iterable[Line]) -> _Page:
-    page, is_at_top, statements = _Page([], [], []), True, 0
-    for line in lines:
-        if header := header_in(line):
+@dataclass
+class _Page:
+    """The lines of a file, sorted before anything is known of the game.
+
+    ``titles`` are the lines above the first header, and ``long_title`` those past the budget for
+    searching them. ``body`` has the statements and all the comments.
+    """
+
+    titles: list[Line] = field(default_factory=list)
+    long_title: list[Line] = field(default_factory=list)
+    headers: list[Header] = field(default_factory=list)
+    body: list[Line] = field(default_factory=list)
+
+
+def _sorted_lines(source: Source, reader: LineReader) -> _Page:
+    page = _Page()
+    title_budget = prose.SearchBudget()
+    is_at_top = True
+    headers = 0
+    statements = 0
+    for line in reader(source):
+        if not line.code:
+            page.body.append(line)
+        elif header := header_in(line):
+            is_at_top = False
             page.headers.append(header)
-            line, is_at_top = line._replace(tokens=()), False
-        elif is_at_top and line.tokens and asides.may_be_title(line):
-            page.titles.append(line)
-            line = line._replace(tokens=())
-        elif line.tokens:
-            is_at_top, statements = False, statements + 1
+            page.body.append(line.just_its_comment())
+            if header.name != "title":
+                headers += 1
+            if headers > MAX_HEADERS:
+                raise bad_line(line.number, "there are more headers than any game has")
+        elif is_at_top and prose.may_be_title(line):
+            page.body.append(line.just_its_comment())
+            if title_budget.admits(line.code) or unreserved_header_in(line):
+                page.titles.append(line)
+            else:
+                more, comments = prose.take_plain_title(source)
+                page.long_title.append(Line(line.number, f"{line.code} {more}".strip()))
+                page.body.append(comments)
+        else:
+            is_at_top = False
+            page.body.append(line)
+            statements += 1
             if statements > MAX_EVENTS:
                 raise bad_line(line.number, TOO_MANY_EVENTS)
-        page.body.append(line)
+    page.body = [line for line in page.body if line.code or line.comment]
     return page
 
 
 class _Reading:
-    """The page as it reads with these players."""
+    """One attempt to read the page, with one reading of who the players are."""
 
     def __init__(self, page: _Page, seating: Seating) -> None:
         self._seating = seating
-        self._warnings: list[tuple[int, str]] = []
+        self._warnings: list[prose.LineWarning] = []
         rules = Headers(page.headers).rules()  # as yet without house rules
         self._slots = Slots(rules, seating.players, seating.names or ())
         self._matcher = Matcher(self._slots)
-        headers, self._titles, self._body = [*page.headers], [], []
+        self._long_title = page.long_title
+        self._titles: list[Line] = []
+        self._body: list[Line] = []
+        headers = list(page.headers)
         for line in page.titles:
             header = unreserved_header_in(line)
-            if header and asides.is_header_not_title(header, rules.deck):
+            if header and prose.is_header_not_title(header, rules.deck):
                 headers.append(header)
             else:
                 self._titles.append(line)
         for line in page.body:
-            if line.tokens and (header := self._header_in_body(line)):
+            if header := self._header_in_body(line):
                 headers.append(header)
-                line = line._replace(tokens=())
+                line = line.just_its_comment()
             self._body.append(line)
         self._headers = Headers(headers)
 
     def _header_in_body(self, line: Line) -> Header | None:
         """A declared name beats a header: a player may be called House."""
-        if not (header := unreserved_header_in(line)):
+        header = unreserved_header_in(line)
+        if not header:
             return None
         subject = before_the_verb(line.tokens)
         is_event = self._slots.is_declared(subject) and not any(token.quoted for token in subject)
@@ -128,24 +164,29 @@ class _Reading:
         rules = self._headers.rules()
         for line in self._titles:
             with on_line(line.number):
-                if warning := asides.check_title(line, rules.deck, self._reads_as_events):
+                if warning := prose.check_title(line, rules.deck, self._reads_as_events):
                     self._warnings.append((line.number, warning))
+        if self._long_title:
+            self._warnings.append((self._long_title[0].number, prose.TITLE_NOT_SEARCHED))
         record = self._with_events(self._setting(rules))
         for header in self._headers.every("house"):
-            if warning := asides.house_rule_in_words(header):
+            if warning := prose.house_rule_in_words(header):
                 self._warnings.append((header.line, warning))
         players_line = self._headers.every("players")[0].line
         self._warnings += ((players_line, warning) for warning in self._seating.warnings)
-        titles = [joined(header.value) for header in self._headers.every("title")]
-        return replace(
-            record,
-            title=" ".join(titles or (line.code for line in self._titles)) or None,
-            warnings=tuple(f"line {line}: {warning}" for line, warning in sorted(self._warnings)),
-        )
+        warnings = tuple(f"line {line}: {warning}" for line, warning in sorted(self._warnings))
+        return replace(record, title=self._title() or None, warnings=warnings)
+
+    def _title(self) -> str:
+        if headers := self._headers.every("title"):
+            return " ".join(joined(header.value) for header in headers)
+        lines = sorted(self._titles + self._long_title, key=lambda line: line.number)
+        return " ".join(line.code for line in lines)
 
     def _setting(self, rules: Rules) -> Record:
-        """The record before any event. It grows by headers, so that a complaint has its line."""
-        headers, (players, names, _) = self._headers, self._seating
+        """The record before any event. It is built header by header, so an error has its line."""
+        headers = self._headers
+        players, names, _ = self._seating
         with on_line(headers.every("players")[0].line):
             record = Record(rules, players, None, (None,) * players, names=names)
         if deal := [*headers.every("hand"), *headers.every("solution")]:
@@ -156,7 +197,9 @@ class _Reading:
         if header := headers.one("sizes"):
             with on_line(header.line):
                 record = replace(record, hand_sizes=_sizes(header))
-        if (header := headers.one("face up")) and (face_up := self._cards(header)):
+        header = headers.one("face up")
+        face_up = self._cards(header) if header else ()
+        if header and face_up:
             if not has_face_up(rules):
                 hint = what_would_allow(rules, has_face_up)
                 raise bad_line(header.line, f"under these rules no cards lie face up{hint}")
@@ -182,36 +225,45 @@ class _Reading:
         return tuple(hands.get(seat) for seat in range(players))
 
     def _with_events(self, setting: Record) -> Record:
-        scribe, lines, comments = Scribe(setting), list[int](), []
+        events = Events(setting)
+        lines: list[int] = []
+        commented: list[tuple[Line, int]] = []
         for line in self._body:
-            try:
-                scribe.take_down(self._clauses(line))
-                check_event_count(len(scribe.events))
-            except BadInput as error:
-                cause = isinstance(error, Misfit) and mistyped_header(line.tokens)
-                raise bad_line(line.number, cause or error) from None
-            lines += [line.number] * (len(scribe.events) - len(lines))
-            while scribe.warnings:
-                self._warnings.append((line.number, scribe.warnings.pop()))
-            if text := line.comment.lstrip("#").strip():
-                comments.append(Comment(len(lines), text, own_line=not line.code))
-        if lost := asides.comments_that_are_events(self._body, bool(lines), self._reads_as_events):
-            more = f", like {len(lost) - 1} more," if lost[1:] else ""
-            warning = f'this comment{more} reads as events, but all after "#" is skipped'
-            self._warnings.append((lost[0], f'{warning}; number events as "1.", "2."'))
-        events = tuple(scribe.events)
-        return replace(setting, events=events, lines=tuple(lines), comments=tuple(comments))
+            if line.code:
+                self._add_events(line, events)
+                lines += [line.number] * (len(events.items) - len(lines))
+            if line.comment:
+                commented.append((line, len(lines)))
+        comments: list[Comment] = []
+        for line, events_before in commented:
+            comments += prose.comments_of(line, events_before)
+        self._warnings += prose.check_comments(self._body, bool(lines), self._reads_as_events)
+        return replace(
+            setting, events=tuple(events.items), lines=tuple(lines), comments=tuple(comments)
+        )
+
+    def _add_events(self, line: Line, events: Events) -> None:
+        try:
+            events.add(self._clauses(line))
+            check_event_count(len(events.items))
+        except NoMatch as error:
+            raise bad_line(line.number, mistyped_header(line.tokens) or error) from None
+        except BadInput as error:
+            raise bad_line(line.number, error) from None
+        while events.warnings:
+            self._warnings.append((line.number, events.warnings.pop()))
 
     def _clauses(self, line: Line) -> list[FilledPhrase]:
         """What looks like a list mark is dropped only if the line cannot be read with it."""
         try:
             return self._matcher.clauses(line.tokens)
-        except Misfit:
-            if not (unmarked := line.unmarked()):
+        except NoMatch:
+            unmarked = line.unmarked()
+            if not unmarked:
                 raise
             if not self._starts_with_a_player(line):
                 return self._matcher.clauses(unmarked.tokens)
-            with suppress(Misfit):
+            with suppress(NoMatch):
                 if clauses := self._matcher.clauses(unmarked.tokens):
                     return clauses
             raise
@@ -246,10 +298,10 @@ def event_reader(record: Record) -> Callable[[str], list[RecordEvent]]:
     matcher = Matcher(Slots(record.rules, record.players, record.names or ()))
 
     def read(line: str) -> list[RecordEvent]:
-        scribe = Scribe(record)
+        events = Events(record)
         with suppress(BadInput):
-            scribe.take_down(matcher.clauses(tokens(line)))
-        return scribe.events
+            events.add(matcher.clauses(tokens(line)))
+        return events.items
 
     return read
 
@@ -257,15 +309,20 @@ def event_reader(record: Record) -> Callable[[str], list[RecordEvent]]:
 def rules_from_text(text: str) -> Rules:
     """The rules in a file that has only the headers of a record that give them."""
     headers = []
-    for line in read_lines(numbered(text)):
-        words = [token.word for token in line.tokens]
-        header = header_in(line) or unreserved_header_in(line)
-        if not header and words and (words[0] in PRESETS or "=" in words[1:2]):
-            header = Header(line.number, "rules", (), line.tokens)
+    for line in text_lines(Source(text)):
+        header = header_in(line) or unreserved_header_in(line) or _bare_rules_in(line)
         if header and header.name in ("title", "version", "rules", "kind", "house"):
             headers.append(header)
-        elif words:
+        elif line.code:
             raise bad_line(line.number, f"{quote(line.code)} gives no rules; {_RULES_FORM}")
     if all(header.name in ("title", "version") for header in headers):
         raise bad_line(1, f"the file has only comments or a title; {_RULES_FORM}")
     return Headers(headers).rules()
+
+
+def _bare_rules_in(line: Line) -> Header | None:
+    """A rules file may leave out "rules:" before a preset or an option."""
+    words = [token.word for token in line.tokens]
+    if words and (words[0] in PRESETS or "=" in words[1:2]):
+        return Header(line.number, "rules", (), line.tokens)
+    return None

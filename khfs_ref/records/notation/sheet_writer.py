@@ -9,8 +9,8 @@ from khfs_ref.core import engine, moves
 from khfs_ref.core.events import Ask, Pass, RecordEvent, Show
 from khfs_ref.errors import BadInput
 from khfs_ref.records.allowances import has_addressees
-from khfs_ref.records.notation.question_table import ROLES, CellsByRole
 from khfs_ref.records.notation.reader import record_from_text
+from khfs_ref.records.notation.spreadsheet import ROLES, CellsByRole
 from khfs_ref.records.notation.writer import Writer
 from khfs_ref.records.record import Record
 
@@ -33,7 +33,8 @@ def record_to_sheet(record: Record, delimiter: str = ",") -> str:
 
 class _QuestionRows:
     def __init__(self, record: Record, writer: Writer) -> None:
-        self._record, self._writer = record, writer
+        self._record = record
+        self._writer = writer
         self._deal = moves.stand_in(record.rules, record.players)
         self._named = [f"card {count}" for count in range(1, len(record.rules.deck.kinds) + 1)]
 
@@ -58,15 +59,21 @@ class _QuestionRows:
         return deck.kind_names if is_plain and is_in_order else self._named
 
     def _question(self, events: list[RecordEvent], is_followed: bool) -> list[CellsByRole]:
-        """A row for the question and its first show, and one for each further show; or none."""
-        ask, writer, seats = events[0], self._writer, range(self._record.players)
+        """A row for the question and its first show, and one for each further show.
+
+        There are none if the table cannot say it. ``is_followed`` says that a question comes next.
+        """
+        ask = events[0]
+        writer = self._writer
+        seats = range(self._record.players)
         if not isinstance(ask, Ask) or len(ask.cards) != len(self._named):
             return []
         if any(event.player not in seats for event in events) or ask.to not in (None, *seats):
             return []
         rows = [dict(zip(self._named, (self._card(card) for card in ask.cards), strict=True))]
-        rows[0] |= {"asker": writer.seat(ask.player)}
-        rows[0] |= {} if ask.to is None else {"to": writer.seat(ask.to)}
+        rows[0]["asker"] = writer.seat(ask.player)
+        if ask.to is not None:
+            rows[0]["to"] = writer.seat(ask.to)
         everyone = [Pass(seat) for seat in engine.answerers(self._deal, ask.player, ask.to)]
         if events[1:] == everyone:
             return [rows[0] | {"shower": "nobody" if is_followed else ""}]
@@ -75,7 +82,8 @@ class _QuestionRows:
         for event in events[1:]:
             if "shower" in rows[-1]:
                 rows.append({})
-            row, who = rows[-1], writer.seat(event.player or 0)
+            row = rows[-1]
+            who = writer.seat(event.player or 0)
             if isinstance(event, Show):
                 row |= {"shower": who, "card": "" if event.card is None else self._card(event.card)}
             else:
@@ -107,7 +115,8 @@ def _line(writer: Writer, event: RecordEvent) -> str:
 
 
 def _csv(rows: list[list[str]], delimiter: str) -> str:
-    text, width = io.StringIO(), max(map(len, rows))
+    text = io.StringIO()
+    width = max(map(len, rows))
     padded = (row + [""] * (width - len(row)) for row in rows)
     csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(padded)
     return text.getvalue()

@@ -1,6 +1,6 @@
-"""What may stand in the blanks of a phrase: players and cards, however they are written.
+"""What may stand in the slots of a phrase: players and cards, however they are written.
 
-Each public method of :class:`Slots` reads the blank of its name, or raises :class:`Misfit` so that
+Each public method of :class:`Slots` reads the slot of its name, or raises :class:`NoMatch` so that
 the next phrase is tried. Any other :class:`BadInput` ends the reading.
 """
 
@@ -13,7 +13,7 @@ from khfs_ref.core.engine import one_of_each_kind
 from khfs_ref.core.rules import Rules
 from khfs_ref.errors import BadInput, quote, suggestion
 from khfs_ref.records.allowances import has_addressees
-from khfs_ref.records.card_names import CardNames, Misfit, folded
+from khfs_ref.records.card_names import CardNames, Complaint, NoMatch, folded
 from khfs_ref.records.notation.words import (
     CENTRE,
     VERBS,
@@ -51,7 +51,7 @@ DOUBT = "a doubt is no fact; write only what is certain, or put # before it to k
 
 
 class Slots:
-    """Reads the blanks for one table, whose rules and players are known."""
+    """Reads the slots for one table, whose rules and players are known."""
 
     def __init__(self, rules: Rules, players: int, names: Sequence[str]) -> None:
         self._rules = rules
@@ -73,8 +73,9 @@ class Slots:
         line = trimmed(line, ",", ":")
         text = joined(line)
         if not line:
-            raise Misfit
-        if len(line) == 1 and not line[0].quoted and (seat := number(text)) is not None:
+            raise NoMatch
+        seat = number(text) if len(line) == 1 and not line[0].quoted else None
+        if seat is not None:
             return seat
         seats = self._by_name.get(text.casefold())
         if not seats and len(line) == 2 and line[0].word in ("seat", "player"):
@@ -87,25 +88,29 @@ class Slots:
         if text.casefold() in ("i", "me") and self.owner is not None:
             return self.owner
         if text.casefold() in ("i", "me"):
-            raise Misfit(lambda: f'who is {quote(text)}? Give your own hand; write "hand Ann: ..."')
+            remedy = '; write "hand Ann: ..."'
+            raise NoMatch(lambda: Complaint(f"who is {quote(text)}? Give your own hand", remedy))
         how = "; use a name from players: or a seat number"
-        raise Misfit(
-            lambda: f"there is no player {quote(text)}{suggestion(text, self._names) or how}"
+        raise NoMatch(
+            lambda: Complaint(
+                f"there is no player {quote(text)}", suggestion(text, self._names) or how
+            )
         )
 
     def first_named(self, line: Tokens) -> int:
-        """A player whose name runs straight on into cards."""
+        """A player whose name stands right before cards, as in "asks Cy QS 3H"."""
         is_card = len(line) == 1 and (line[0].quoted or line[0].text in self._rules.deck.cards)
         if is_card and not has_addressees(self._rules):
-            raise Misfit
-        with suppress(Misfit):
+            raise NoMatch
+        with suppress(NoMatch):
             return self.seat(line)
-        raise Misfit
+        raise NoMatch
 
     def seats(self, line: Tokens) -> tuple[int, ...]:
         """Players with commas or "and" between them."""
         cuts = [at for at, token in enumerate(line) if token.word in _JOINERS] + [len(line)]
-        seats, start = [], 0
+        seats = []
+        start = 0
         for index, cut in enumerate(cuts):
             if start <= cut and trimmed(line[start:cut], ":"):
                 seat, cut = self._seat_up_to(line, start, cuts[index:][:_MOST_JOINERS_IN_A_NAME])
@@ -115,31 +120,32 @@ class Slots:
 
     def _seat_up_to(self, line: Tokens, start: int, ends: list[int]) -> tuple[int, int]:
         for end in ends:
-            with suppress(Misfit):
+            with suppress(NoMatch):
                 return self.seat(line[start:end]), end
         return self.seat(line[start : ends[0]]), ends[0]
 
     def several(self, line: Tokens) -> tuple[int, ...]:
-        if len(seats := self.seats(line)) < 2:
-            raise Misfit
+        seats = self.seats(line)
+        if len(seats) < 2:
+            raise NoMatch
         return seats
 
     def neither(self, line: Tokens) -> tuple[int | None, ...]:
         if not line or line[0].word != "neither":
-            raise Misfit
+            raise NoMatch
         return tuple(self.place(part) for part in split(line[1:], "nor", ","))
 
     def place(self, line: Tokens) -> int | None:
         """A player, or None for the centre."""
         try:
             return self.seat(line)
-        except Misfit:
+        except NoMatch:
             if _said(line) in CENTRE:
                 return None
             raise
 
     def places(self, line: Tokens) -> tuple[int | None, ...]:
-        with suppress(Misfit):
+        with suppress(NoMatch):
             return self.seats(line)
         if _said(line) in ("everyone", "everybody", "all"):
             return tuple(range(self._players))
@@ -148,7 +154,7 @@ class Slots:
         return self.seats(trimmed(line, "both"))
 
     def nobody(self, line: Tokens) -> tuple[int, ...]:
-        """Its value is the seats of which something is denied."""
+        """The seats that "nobody" speaks of: all of them, or none for "nobody else"."""
         self._expect(_said(line).removesuffix(" else"), _NOBODY)
         if _said(line).endswith(" else"):
             return ()
@@ -159,7 +165,7 @@ class Slots:
 
     def that_question(self, line: Tokens) -> None:
         if _said(line) not in ("", "it", "question", "the question"):
-            raise Misfit
+            raise NoMatch
 
     def no_card(self, line: Tokens) -> None:
         self._expect(_said(line), _NO_CARD)
@@ -172,10 +178,10 @@ class Slots:
 
     def _expect(self, said: str, choices: Collection[str]) -> None:
         if not self._is_among(said, choices):
-            raise Misfit
+            raise NoMatch
 
     def _is_among(self, said: str, choices: Collection[str]) -> bool:
-        """A card's name beats a keyword. Only a word can be one without quotation marks."""
+        """Whether these are the keywords of a choice, and not also the name of a card."""
         if said not in choices or not said[:1].isalpha():
             return said in choices
         return not self._cards.find(said) and not all(map(self._cards.find, said.split()))
@@ -195,7 +201,7 @@ class Slots:
             else:
                 cards += self._cards.read(joined(list(run)))
         if not cards:
-            raise Misfit(lambda: "no card is named")
+            raise NoMatch(lambda: Complaint("no card is named"))
         return tuple(cards)
 
     def _in_quotes(self, text: str) -> Cards:
@@ -203,7 +209,8 @@ class Slots:
         if self._cards.find(text) is None:
             with suppress(BadInput):
                 is_spoken = " has " in text.casefold() or text.casefold().startswith("it was ")
-                if is_spoken and len(spoken := self._cards.read(text)) > 1:
+                spoken = self._cards.read(text) if is_spoken else ()
+                if len(spoken) > 1:
                     return spoken
         return (self._cards.tidy(text),)
 
@@ -211,13 +218,14 @@ class Slots:
         """One card of each kind."""
         if any(token.word == "or" for token in line) and not self._cards.find("or"):
             line = tuple(token for token in line if token.word != "or")
-        if not one_of_each_kind(self._rules, cards := self.cards(line)):
-            raise Misfit
+        cards = self.cards(line)
+        if not one_of_each_kind(self._rules, cards):
+            raise NoMatch
         return cards
 
     def spoken(self, line: Tokens) -> Cards:
         if line and line[0].word in VERBS:
-            raise Misfit
+            raise NoMatch
         return self.cards(line)
 
     def is_question(self, cards: Cards, asked: int | None) -> bool:
@@ -235,12 +243,14 @@ class Slots:
 
     def shown(self, line: Tokens) -> str | None:
         """One card, or None if it was not seen."""
-        if _said(line) == "nothing" and (card := self._cards.find("nothing")):
-            return card
-        if (cards := self.seen(line)) is None:
+        card_called_nothing = self._cards.find("nothing") if _said(line) == "nothing" else None
+        if card_called_nothing:
+            return card_called_nothing
+        cards = self.seen(line)
+        if cards is None:
             return None
         if len(cards) != 1:
-            raise Misfit(lambda: f"one card is shown, not {len(cards)}")
+            raise NoMatch(lambda: Complaint(f"one card is shown, not {len(cards)}"))
         return cards[0]
 
     def certain(self, line: Tokens) -> Cards:
@@ -260,17 +270,21 @@ class Slots:
 
     def held(self, line: Tokens) -> Cards:
         """One card or more, for a fact."""
-        if not (cards := self.certain(line)):
-            raise Misfit
+        cards = self.certain(line)
+        if not cards:
+            raise NoMatch
         if any(token.word == "has" for token in line) and not self._cards.find("has"):
-            raise Misfit(lambda: 'expected a player before "has", and a semicolon before that')
+            raise NoMatch(
+                lambda: Complaint('expected a player before "has", and a semicolon before that')
+            )
         return cards
 
     def slashed(self, line: Tokens) -> Cards:
         """Cards with a mark between them that some mean as "and", and some as "or"."""
         has_slash = any(re.search("[/|]", token.text) for token in line if not token.quoted)
-        if not has_slash or len(cards := self.held(line)) < 2:
-            raise Misfit
+        cards = self.held(line) if has_slash else ()
+        if len(cards) < 2:
+            raise NoMatch
         return cards
 
     def choices(self, line: Tokens) -> Cards:
@@ -279,11 +293,13 @@ class Slots:
 
     def _alternatives(self, line: Tokens, *marks: str) -> Cards:
         if not any(token.word in marks for token in line):
-            raise Misfit
+            raise NoMatch
         parts = split(line, ",", *marks)
         choices = [self.held(part) for part in parts]
         if len(choices) < 2 or any(len(choice) > 1 for choice in choices):
-            raise Misfit(lambda: 'put "or" between every two cards of which one is meant')
+            raise NoMatch(
+                lambda: Complaint('put "or" between every two cards of which one is meant')
+            )
         return tuple(card for (card,) in choices)
 
     def listed(self, line: Tokens) -> Cards:

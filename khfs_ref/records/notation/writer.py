@@ -25,8 +25,7 @@ def event_to_text(event: RecordEvent | Action, record: Record) -> str:
 
 
 def rules_to_text(rules: Rules) -> str:
-    """The nearest preset and what differs from it. Any deck of kinds is "custom"."""
-
+    """The nearest preset, and what differs from it. A deck that has no name is "custom"."""
     values = {"deck": rules.deck.name} | {option: getattr(rules, option) for option in OPTIONS}
 
     def differences(preset: Rules) -> str:
@@ -79,7 +78,7 @@ class Writer:
             case Ask(_, cards, None):
                 return f"{who} asks {self.cards(cards)}"
             case Ask(_, cards, int(to)):
-                forms = (f"{who} asks {asked} {self.cards(cards)}" for asked in self._ways(to))
+                forms = (f"{who} asks {asked} {self.cards(cards)}" for asked in self._spellings(to))
                 return self._first_that_reads_back(list(forms), event)
             case Pass():
                 return f"{who} passes"
@@ -89,16 +88,20 @@ class Writer:
                 return f"{who} accuses{self._accusation(event)}"
         return f"{who} accuses {self.cards(event.cards)}"
 
-    def _ways(self, seat: int) -> list[str]:
+    def _spellings(self, seat: int) -> list[str]:
         return [self.seat(seat), f"seat {seat}", f"player {seat}"]
 
     def _accusation(self, event: Accusation) -> str:
-        record, guess, seen = self._record, event.cards, event.solution
+        guess = event.cards
+        seen = event.solution
         text = "" if guess is None else f" {self.cards(guess)}"
         text += ": right" if event.correct else ": wrong"
         if event.hand is not None:
             text += f", reveals {self.cards(event.hand)}"
-        if seen != (record.solution if record.is_full else guess if event.correct else None):
+        implied = self._record.solution
+        if implied is None and event.correct:
+            implied = guess
+        if seen != implied:
             text += ", sees ?" if seen is None else f", sees {self.cards(seen)}"
         return text
 

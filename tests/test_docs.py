@@ -82,6 +82,17 @@ def test_python_prints_what_the_page_shows(sessions):
     assert (failed, bool(attempted)) == (0, True)
 
 
+def test_every_module_that_the_manual_names_exists():
+    named = {
+        name
+        for page in PAGES
+        for name in re.findall(r"`((?:\w+/)+\w+\.py)`", page.read_text(encoding="utf-8"))
+    }
+    roots = ROOT, ROOT / "verify" / "khfs_verify"
+    assert "claims/self_composition.py" in named
+    assert [name for name in named if not any((root / name).exists() for root in roots)] == []
+
+
 def test_the_example_in_the_engines_docstring_runs():
     assert doctest.testmod(khfs_ref) == (0, 2)
 

@@ -16,7 +16,7 @@ from khfs_verify.cli.main import main
 from khfs_verify.theorems import THEOREMS
 from support import ROOT, example_game
 
-FIRST_RELEASE = ROOT / "tests" / "version_1"
+FIRST_RELEASE = ROOT / "tests" / "releases" / "b43cab8"
 LESSON, NORTH, MISHEARD = (
     str(ROOT / "examples" / "games" / f"{name}.txt") for name in ("lesson", "north", "misheard")
 )

@@ -229,6 +229,11 @@ def test_the_number_of_a_row_is_no_seat():
     assert parse_record(sheet) == parse_record(ASKED + "Bo shows; Di lacks QS")
 
 
+def test_a_seat_with_a_decimal_point_is_that_seat_and_no_list_mark():
+    sheet = HEAD + "asker,cards,passes,shower\n1.0,QS 3H,2.0,3.00"
+    assert parse_record(sheet) == parse_record(HEAD + "Bo asks QS 3H; Cy passes; Di shows")
+
+
 def test_a_note_beside_the_notation_is_a_comment():
     record = parse_record(HEAD + "asker,cards,shower,notes\nDi lacks QS,,,3H too")
     assert (len(record.events), record.comments[0].text) == (1, "3H too")

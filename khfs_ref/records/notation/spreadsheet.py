@@ -59,6 +59,7 @@ _HEADINGS = {
     "counter": ("#", "no", "nr", "n", "turn", "round", "move", "time", "date"),
 }
 ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings}
+_SEAT_ROLES = ("asker", "to", "passes", "shower")
 _KINDS = frozenset(kind for deck in DECKS.values() for kind in deck.kind_names)
 _MOST_COLUMNS = 100
 _NUMBER = r"[0-9][0-9\s.:/)T-]*(?:[ap]m)?"  # or a date, or a time
@@ -277,6 +278,8 @@ def _row_of(cells: list[str], roles: list[str]) -> CellsByRole | None:
     for cell, role in zip_longest(cells, roles, fillvalue=""):
         if cell.strip(f" \t\n{DASHES}"):
             text = " ".join(cell.split())
+            if role in _SEAT_ROLES:  # a column with gaps is often saved with 4.0 for 4
+                text = re.sub(r"^([0-9]+)\.0+$", r"\1", text)
             row[role] = f"{row[role]}, {text}" if role in row else text
     asker = _words_in(row.get("asker", ""))
     named = _words_in(row.get("named", ""))

@@ -1,4 +1,4 @@
-"""What a rule set lets a record say, and which other would allow what it refuses."""
+"""Tests of what the options permit, and hints that name rules which would accept a record."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -35,9 +35,9 @@ def goes_on_after_a_show(rules: Rules) -> bool:
 
 
 def what_would_allow(rules: Rules, merit: Callable[[Rules], int]) -> str:
-    """The tail of a message that names the edits of ``rules`` with the greatest merit above 0.
+    """The tail "; X would allow it" of a message, or nothing if no change of rules would help.
 
-    They are found by trying every value of every option, every deck and every preset.
+    X is each change with the highest positive ``merit``, among all options, decks and presets.
     """
     rules = rules.without_house()
     one_edit = {

@@ -86,7 +86,7 @@ def seen_by(transcript: Transcript, seat: int | None) -> Transcript:
 
 
 def _with_all_that_was_seen(guess: Accusation, record: Record) -> Accusation:
-    """A full record need not repeat its solution or a hand."""
+    """The accusation with the solution and any revealed hand, which a full record may omit."""
     is_revealed = reveals_hands(record.rules) and not guess.correct
     hand = dict(enumerate(record.hands)).get(guess.player) if is_revealed else None
     revealed = None if hand is None else record.rules.deck.sorted(hand)

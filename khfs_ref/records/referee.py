@@ -315,5 +315,5 @@ def _rules_that_allow(record: Record, breach: Breach) -> str:
 
 
 def _position_of(breach: Breach) -> int:
-    """The deal comes just before event 0."""
+    """The index of the illegal event, or -1 for the deal."""
     return -1 if breach.event is None else breach.event

@@ -80,7 +80,7 @@ def _fault_in_the_events(seen: Transcript, log: Record) -> LogFault | None:
 
 
 def _differences(due: RecordEvent, told: RecordEvent, rules: Rules) -> Iterator[tuple[str, str]]:
-    """Each with the rule that governs it, and the reason."""
+    """A rule's ID and a reason for each difference between the event due and the one logged."""
     match due, told:
         case Ask(), Ask() if (due.player, due.to) == (told.player, told.to):
             if _differ(due.cards, told.cards):

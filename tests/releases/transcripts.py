@@ -51,20 +51,26 @@ def commands(release: Path) -> dict[str, str]:
 
 
 def run(command: str) -> tuple[str, int]:
-    """The output and exit status of a command line, which may end in ``< FILE``."""
+    """The output, then any errors, and the status of a command line. It may end in ``< FILE``."""
     command, _, source = command.partition(" < ")
     words = [sys.executable if word == "python" else word for word in shlex.split(command)]
     typed = Path(source).read_bytes() if source else b""
     if words[0] in IN_A_NEW_PROCESS:
         khfs = [sys.executable, "-m", "khfs_verify"]
-        done = subprocess.run([*khfs, *words], input=typed, stdout=subprocess.PIPE)
-        return done.stdout.decode(), done.returncode
+        done = subprocess.run([*khfs, *words], input=typed, capture_output=True)
+        return _both(done.stdout.decode(), done.stderr.decode()), done.returncode
     stdin = io.TextIOWrapper(io.BytesIO(typed), "utf-8")
     stdout = io.TextIOWrapper(io.BytesIO(), "utf-8")
-    with mock.patch("sys.stdin", stdin), contextlib.redirect_stdout(stdout):
+    stderr = io.TextIOWrapper(io.BytesIO(), "utf-8")
+    with mock.patch.multiple(sys, stdin=stdin, stdout=stdout, stderr=stderr):
         status = main(words)
     stdout.seek(0)
-    return stdout.read(), status
+    stderr.seek(0)
+    return _both(stdout.read(), stderr.read()), status
+
+
+def _both(output: str, errors: str) -> str:
+    return f"{output}[standard error]\n{errors}" if errors else output
 
 
 def transcript(release: Path, command: str) -> str:

@@ -43,7 +43,7 @@ _HOUSE = re.compile(rf"house\b\s*+({QUOTED}\s*+|[^:]*+):(.*)", re.IGNORECASE)
 _SOMEONES_HAND = re.compile(r"([^:]+)['’]s? +(?:hand|cards) *:(.*)", re.IGNORECASE)
 
 _MAX_SEATS_READ = 100  # more than the rules allow, so that the referee can name the rule
-MAX_HEADERS = 2 * _MAX_SEATS_READ  # titles and house rules aside, more must repeat one another
+MAX_HEADERS = 2 * _MAX_SEATS_READ  # a file with more, titles and house rules aside, has duplicates
 _MOST_NAMES_SPLIT = 3
 _CLOSING_QUOTES = {"“": "”", "„": "“”", "”": "”", "‘": "’", "'": "'", "«": "»"}
 _ANDS = ("and", "&")

@@ -31,7 +31,7 @@ LIKELY_MARK = (
 )
 _DECORATION = rf"[{DASHES}=_*~\s]+|(?:```|~~~)\w*"
 
-# The bounds in these leave a line that may be too long to be read on its own, and refused.
+# The length bounds keep very long lines out of these runs, so that each can be refused on its own.
 _COMMENT_LINE = r"[ \t]{0,99}+#.{0,9900}+\n"
 _RULED_LINE = rf"(?:[{DASHES}=_*~ \t]{{1,9999}}+|```)\n"
 _BLANKS_AND_COMMENTS = re.compile(rf"(?:{_COMMENT_LINE}|\s*\n|{_RULED_LINE})++")
@@ -128,7 +128,7 @@ def read_line(number: int, text: str) -> list[Line]:
 
 
 class BadLine(BadInput):
-    """``line`` tells how far a reading got. It is 0 if the reading could not start."""
+    """An error at ``line``, which is 0 if it concerns the whole text."""
 
     line = 0
 

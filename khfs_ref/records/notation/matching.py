@@ -117,7 +117,7 @@ class Matcher:
         return [whole]
 
     def _is_whole_question(self, clause: FilledPhrase) -> bool:
-        """False only for a question that has too much in it, or too little."""
+        """True of any phrase but a question with too many cards or too few."""
         if clause.meaning is not Events.asks:
             return True
         return self._slots.is_question(clause.arguments["cards"], clause.arguments.get("asked"))

@@ -115,7 +115,7 @@ class Events:
         self._answer(Show(seat, shown))
 
     def _may_mean_the_asker(self, shower: int, card: str) -> bool:
-        """Players are often called after suspects, and an onlooker does not see the card."""
+        """Whether, in an onlooker's record, the "card" shown is a word of the asker's name."""
         question = self._question
         setting = self._setting
         if question is None or setting.is_full or setting.owner in (shower, question.player):
@@ -152,7 +152,8 @@ class Events:
     def accuses(
         self, seat: int, guess: Cards | None, verdict: bool | None = None, hand: Cards | None = None
     ) -> None:
-        """A guess that does not give the centre. A right one shows it; a full record has it."""
+        """Add an accusation with no "sees". The record's solution supplies a missing verdict, and
+        a right guess supplies a missing solution."""
         solution = self._setting.solution
         if verdict is None:
             if solution is None or guess is None:

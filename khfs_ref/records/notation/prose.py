@@ -136,7 +136,7 @@ def check_title(line: Line, deck: Deck, reads_as_events: EventTest) -> str | Non
 
 
 def _names(text: str, deck: Deck) -> list[tuple[str, str | None]]:
-    """Each name in the text with its card, if any. In prose a bare number or letter is not."""
+    """Each name in the text with its card, if any. A bare number or letter is no card here."""
     return [
         (name, card if name == card or not _is_prose(name) else None)
         for name, card in CardNames(deck).scan(text)

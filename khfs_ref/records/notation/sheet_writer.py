@@ -91,7 +91,7 @@ class _QuestionRows:
         return rows
 
     def _card(self, card: str) -> str:
-        """A spreadsheet would take a card called 007 for the number 7."""
+        """The card, quoted if need be: a spreadsheet would take 007 for the number 7."""
         word = self._writer.cards([card])
         return f'"{word}"' if word[0].isdigit() and not word[-1].isalpha() else word
 
@@ -109,7 +109,7 @@ def _by_question(events: Sequence[RecordEvent]) -> Iterator[list[RecordEvent]]:
 
 
 def _line(writer: Writer, event: RecordEvent) -> str:
-    """Odd names are in quotation marks, so only a seat below 0 could start like a formula."""
+    """The event, with "seat" before a negative seat, which a spreadsheet takes for a formula."""
     line = writer.event(event)
     return f"seat {line}" if line.startswith("-") else line
 

@@ -174,7 +174,7 @@ class Slots:
         self._expect(_said(line), _ANY_CARD)
 
     def anything(self, line: Tokens) -> None:
-        """For a phrase that is refused, whatever is in it."""
+        """Accept any words. This slot is for phrases that are matched only to be refused."""
 
     def _expect(self, said: str, choices: Collection[str]) -> None:
         if not self._is_among(said, choices):

@@ -189,7 +189,7 @@ def _table_delimiter(text: str) -> str | None:
 
 
 def _usual_delimiter(text: str) -> str:
-    """A sheet pads its rows with the delimiter, and puts one after a label or a quoted cell."""
+    """Count the tabs, and the commas or semicolons at line ends or after a label or a quote."""
     framed = f"\n{text.lower()}\n"
     clues = Counter({"\t": text.count("\t")})
     for mark in ",;":
@@ -207,7 +207,7 @@ def _spread_with_note(cells: list[str], roles: list[str]) -> str:
 
 
 def _spread(cells: list[str]) -> str:
-    """The line that a row of the notation was cut from. A header may lack its colon."""
+    """Join a row's cells into one line of the notation. A header may lack its colon."""
     filled = [cell for cell in cells if cell.strip()]
     if len(filled) < 2:
         return "".join(filled)

@@ -30,7 +30,7 @@ CENTRE = tuple(
     for article in ("", "the ")
     for name in ("centre", "center", "solution", "envelope", "middle", "case file")
 )
-# Stored records have any other word as a bare name, so this set can never grow. A new keyword goes
+# Never add to this set: stored records may use any other word as a name. A new keyword goes
 # in the table of phrases, where a declared name beats it.
 RESERVED = frozenset({*VERBS, *VERDICTS, *HEADERS, "sees", "nothing", "seat", "player"})
 

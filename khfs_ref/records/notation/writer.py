@@ -120,7 +120,7 @@ class Writer:
         return self._first_that_reads_back(forms, fact)
 
     def _first_that_reads_back(self, forms: list[str], event: RecordEvent) -> str:
-        """A declared name beats a keyword, so the plainest form may mean something else."""
+        """The first form that parses back to the event, since a name can shadow a keyword."""
         return next((form for form in forms if self._read(form) == [event]), forms[0])
 
     @cached_property

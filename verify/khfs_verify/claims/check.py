@@ -11,14 +11,20 @@ Method                     Twins       Establishes
 BDD reachability           none        a shortest game, or an inductive invariant
 BMC with CEGAR             either      a shortest game, or that there is none up to some length
 induction, with Houdini    some        an inductive invariant
-BDD bounds                 knowledge   the least and the most actions that a game can have
+BDDs, with no twins        knowledge   an inductive invariant, or else bounds on a game's length
 random search              knowledge   a game, perhaps not a shortest
 =========================  ==========  ============================================================
 
-So there are two ways to a proof. One is an invariant that excludes the goal, which can be exported
-as a certificate. The other is that no game is longer than n actions and BMC finds none up to n.
-Both are sound because every game sought is a run into the system's goal. With knowledge, that is
-what ``self_composition`` shows.
+So there are three ways to a proof:
+
+1. An invariant from the candidates, whose certificate Z3 has checked.
+2. An invariant from a BDD fixed point. Its certificate is made only for export or for cvc5, so
+   otherwise the BDDs and the bit-blasting are trusted.
+3. The BDDs show that no game is longer than n actions, and BMC finds none up to n. This has no
+   certificate. It also trusts ``cegar``, and the exact evaluation that rejects its candidates.
+
+All are sound because every game sought is a run into the system's goal. With knowledge, that is
+what ``self_composition`` shows, for any number of twins, and so for none.
 """
 
 import math

@@ -6,6 +6,7 @@ from khfs_verify.claims.encoding import World, symbolic_game
 from khfs_verify.formulas.elaborate import table_of
 from khfs_verify.formulas.syntax import conjunction
 from khfs_verify.games.house_rules import read_house
+from khfs_verify.games.names import viewer_by_number
 from khfs_verify.games.position import Position
 from khfs_verify.mc.system import Trace
 
@@ -59,12 +60,13 @@ def with_named_seats(tables: list[int], *rule_sets: Rules) -> list[int]:
 def situation(game: Game) -> str:
     """How play stands, in words: who has won, or who is to act and who is out."""
     if game.phase == "over":
-        winner = "nobody" if game.winner is None else f"seat {game.winner}"
+        winner = "nobody" if game.winner is None else viewer_by_number(game.winner)
         return f"the game is over, and {winner} has won"
     if game.to_act is None:
         turn = "no seat has the turn"
     else:
-        turn = f"seat {game.to_act} {'owes a card' if game.phase == 'show' else 'asks next'}"
+        due = "owes a card" if game.phase == "show" else "asks next"
+        turn = f"{viewer_by_number(game.to_act)} {due}"
     if not game.out:
         return turn
     out = listed(map(str, game.out))

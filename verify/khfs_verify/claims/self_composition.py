@@ -15,9 +15,12 @@ same in both so far). So a twin that is alive and linked is just a world that th
 out. Negations are pushed inwards, and each operator gets a clause for true and one for false:
 
 - ``K(s, f)`` is false (a *doubt*) if there is a world that s cannot rule out where f is false. One
-  twin is set aside to be that world. If none is left, the doubt is granted.
+  twin is set aside to be that world. If none is left, the doubt is *granted*: taken to be true.
 - ``K(s, f)`` is true if f holds in all such worlds. That is weakened to the worlds at hand: this
   one, and any other that is linked to it.
+
+``solved(s)`` is ``K(s, f)`` where f says that the solution is this world's. Distributed knowledge
+is ``K`` with a link for every seat of the group.
 
 Why it is sound
 ---------------
@@ -38,8 +41,11 @@ Four points need more:
    twin is the far end. All we require of it is what every chain preserves: at each step, *some*
    seat of G sees the same at both ends. That follows by induction on the chain from the lemma
    ``chains-keep-something``. The empty chain ends in a copy, by the lemma ``a-copy-is-a-twin``.
+   That is stated of the real game, which is arbitrary, so it holds of a live twin too.
 4. If ``C(f)`` is true among all seats, f may be required in *every* twin, linked or not, on the
-   side condition in :attr:`SelfComposition._twins_are_connected`.
+   side condition in :attr:`SelfComposition._twins_are_connected`. Under that condition, read
+   "whatever the other twins are" as "whichever worlds they are that common knowledge reaches". The
+   twins chosen for doubts are such worlds, and a twin that serves no doubt copies the real game.
 
 ``side_conditions`` proves those three lemmas with Z3, for each table, before any twin is used. The
 induction above is not machine-checked. It is tested against brute force on small decks.
@@ -87,7 +93,8 @@ class SelfComposition:
 
     With ``assuming``, the system also has what ``cegar`` needs to refine it. Each thing that is
     known in the real world gets a flag, and its signal is true only if the flag is. The flag comes
-    with the assumption that the knowledge holds up in the game's universal twin, on every deal.
+    with the assumption that the knowledge holds up in the *universal twin*: one more copy of the
+    game, whose deal is universally quantified.
     """
 
     def __init__(

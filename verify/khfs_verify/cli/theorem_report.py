@@ -28,7 +28,7 @@ def scope_text(
         scope = f"for the rules {printable(json.dumps(rules.to_json()))[:200]}"
     dropped = f", without {', '.join(rule.upper() for rule in without)}" if without else ""
     tables = ""
-    if any("any table" in result.scope for result in results):
+    if any(result._has_any_table for result in results):
         kinds = listed(map(str, ANY_TABLE_KINDS), "or")
         tables = f' "Any table" is any number of seats and any deck of {kinds} kinds.'
     return wrapped(f"Theorems for games of any length, {scope}{dropped}.{tables}")

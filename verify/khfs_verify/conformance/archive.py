@@ -28,9 +28,9 @@ runs, so only `khfs conform` tests them.
 """
 
 
-def case_archive(rules: Rules | None = None, *, seed: int = DEFAULT_SEED) -> bytes:
+def case_archive(rules: Rules | None = None) -> bytes:
     """A zip file of the cases of one rule set or, with none, of every option."""
-    return archive_for(Capabilities.of_everything(rules), seed)
+    return archive_for(Capabilities.of_everything(rules), DEFAULT_SEED)
 
 
 def archive_for(capabilities: Capabilities, seed: int) -> bytes:

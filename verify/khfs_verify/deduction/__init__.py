@@ -18,7 +18,7 @@ BDD on the real decks (``selfcheck/full_decks.py``).
 Beside the count:
 
 - ``legality``: whether a record is legal, which for a partial one is a satisfiability question.
-- ``unsat_cores``: the fewest events that force a cell, or that cannot all be true.
+- ``unsat_cores``: minimal sets of events that force a cell, or that cannot all be true.
 - ``explain`` and ``wording``: those events retold as steps of propagation.
 - ``advice``, with ``answers`` and ``house_questions``: questions by expected information gain.
 - ``review``: when each seat could have known the solution.

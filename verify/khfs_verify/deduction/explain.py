@@ -14,7 +14,7 @@ from khfs_ref import Record
 from khfs_verify.bridge import deal_record
 from khfs_verify.deduction.constraints import Quota
 from khfs_verify.deduction.evidence import Clue, Evidence, cited
-from khfs_verify.deduction.propagation import Literals, Propagator, Rule, Step
+from khfs_verify.deduction.propagation import Inference, Literals, Propagator, TrailStep
 from khfs_verify.deduction.unsat_cores import DealSolver, smallest_core
 from khfs_verify.deduction.wording import Wording
 from khfs_verify.runtime.solver_thread import on_solver_thread
@@ -97,7 +97,7 @@ class Explainer:
         probe = Propagator(evidence, pigeonhole=True)
         probe.run()
         opposite = Quota.none_of(place, (card,)) if is_there else Quota.all_of(place, (card,))
-        probe.assume(opposite, Rule.SUPPOSITION)
+        probe.assume(opposite, Inference.SUPPOSITION)
         probe.run()
         steps = probe.refutation()
         if not steps:
@@ -135,7 +135,7 @@ def _propagator_on(evidence: Evidence, clues: Sequence[Clue]) -> Propagator:
     return Propagator(replace(evidence, clues=tuple(clues)), pigeonhole=True)
 
 
-def _clues_used(steps: Iterable[Step], evidence: Evidence) -> list[Clue]:
+def _clues_used(steps: Iterable[TrailStep], evidence: Evidence) -> list[Clue]:
     return [evidence.clues[index] for index in sorted({i for step in steps for i in step.clues})]
 
 

@@ -52,8 +52,8 @@ class Literals(NamedTuple):
     are_there: bool
 
 
-class Rule(Enum):
-    """Why a step holds. The first four are assumptions, and the others inferences."""
+class Inference(Enum):
+    """Why a step holds. The first four are assumptions, and the others rules of inference."""
 
     FACE_UP = auto()
     OWN_HAND = auto()
@@ -66,13 +66,13 @@ class Rule(Enum):
     CLASH = auto()  # an assumption contradicts an earlier step
 
 
-class Step(NamedTuple):
+class TrailStep(NamedTuple):
     """An entry of the trail: what a rule ``implies`` from its ``antecedents``; None is a conflict.
 
     ``clues`` has the indices in the evidence of the clues that the step uses directly.
     """
 
-    rule: Rule
+    rule: Inference
     implies: Literals | None
     antecedents: tuple[Literals, ...] = ()
     clues: tuple[int, ...] = ()
@@ -110,8 +110,8 @@ class Propagator:
         pigeonhole: bool = False,
     ) -> None:
         self.evidence = evidence
-        self.trail: list[Step] = []
-        self.conflict: Step | None = None
+        self.trail: list[TrailStep] = []
+        self.conflict: TrailStep | None = None
         self._places = range(evidence.centre + 1)
         self._present: list[CardSet] = [0 for _ in self._places]
         self._absent: list[CardSet] = [0 for _ in self._places]
@@ -130,11 +130,11 @@ class Propagator:
         evidence = self.evidence
         for card in evidence.face_up:
             for place in self._places:
-                self.assume(Quota.none_of(place, (card,)), Rule.FACE_UP)
+                self.assume(Quota.none_of(place, (card,)), Inference.FACE_UP)
         if evidence.owner is not None:
             others = members(self._deck & ~card_set(evidence.hand))
-            self.assume(Quota.all_of(evidence.owner, evidence.hand), Rule.OWN_HAND)
-            self.assume(Quota.none_of(evidence.owner, others), Rule.OWN_HAND)
+            self.assume(Quota.all_of(evidence.owner, evidence.hand), Inference.OWN_HAND)
+            self.assume(Quota.none_of(evidence.owner, others), Inference.OWN_HAND)
 
     def _add_clues(self) -> None:
         centre = self.evidence.centre
@@ -143,11 +143,11 @@ class Propagator:
             if isinstance(constraint, HouseFormula):
                 self._house_formulas.append(constraint)
             elif constraint.most == 0 or constraint.least == len(constraint.cards):
-                self.assume(constraint, Rule.CLUE, (index,))
+                self.assume(constraint, Inference.CLUE, (index,))
             else:
                 self._clue_quotas.append(_Pending(constraint, card_set(constraint.cards), (index,)))
 
-    def assume(self, quota: Quota, rule: Rule, clues: tuple[int, ...] = ()) -> None:
+    def assume(self, quota: Quota, rule: Inference, clues: tuple[int, ...] = ()) -> None:
         """Take as true a quota that wants all of its cards, or none."""
         place = quota.place
         cards = card_set(quota.cards)
@@ -156,11 +156,11 @@ class Propagator:
         if not cards & ~known:
             return
         opposite = self._absent[place] if are_there else self._present[place]
-        self._take(Step(rule, Literals(place, cards, are_there), (), clues, quota))
+        self._take(TrailStep(rule, Literals(place, cards, are_there), (), clues, quota))
         if opposite & cards:
             card = next(1 << card for card in quota.cards if opposite >> card & 1)
             both = Literals(place, card, True), Literals(place, card, False)
-            self._take(Step(Rule.CLASH, None, both))
+            self._take(TrailStep(Inference.CLASH, None, both))
 
     def run(self, goal: Literals | None = None) -> None:
         """Propagate to the fixed point or a conflict, or until the ``goal`` is known."""
@@ -192,7 +192,7 @@ class Propagator:
     def _open_in(self, place: int) -> CardSet:
         return self._deck & ~self._present[place] & ~self._absent[place]
 
-    def _take(self, step: Step) -> None:
+    def _take(self, step: TrailStep) -> None:
         """Add a step to the trail. A card that is put in one place is ruled out of the others."""
         self.trail.append(step)
         if step.implies is None:
@@ -224,11 +224,11 @@ class Propagator:
             if certain >= most and possible > most:
                 implied = Literals(place, undecided, False) if certain == most else None
                 antecedent = Literals(place, present, True)
-                self._take(Step(Rule.AT_MOST, implied, (antecedent,), clues, quota))
+                self._take(TrailStep(Inference.AT_MOST, implied, (antecedent,), clues, quota))
             elif possible <= least:
                 implied = Literals(place, undecided, True) if possible == least else None
                 antecedent = Literals(place, absent, False)
-                self._take(Step(Rule.AT_LEAST, implied, (antecedent,), clues, quota))
+                self._take(TrailStep(Inference.AT_LEAST, implied, (antecedent,), clues, quota))
             else:
                 still_pending.append(each)
         return still_pending
@@ -246,7 +246,7 @@ class Propagator:
                     ruled_out.append(Literals(place, 1 << card, False))
                 else:
                     implied = Literals(place, 1 << card, True)
-            self._take(Step(Rule.LAST_PLACE, implied, tuple(ruled_out)))
+            self._take(TrailStep(Inference.LAST_PLACE, implied, tuple(ruled_out)))
 
     def _fill_by_pigeonhole(self, hand: Quota) -> None:
         """If n disjoint clauses share a hand's room for n more cards, no other card is in it."""
@@ -268,9 +268,9 @@ class Propagator:
                 implied = Literals(seat, undecided & ~named, False)
                 antecedents = Literals(seat, held, True), Literals(seat, named & ~undecided, False)
                 clues = tuple(index for clause in some for index in clause.clues)
-                self._take(Step(Rule.PIGEONHOLE, implied, antecedents, clues))
+                self._take(TrailStep(Inference.PIGEONHOLE, implied, antecedents, clues))
 
-    def derivation(self, literals: Sequence[Literals]) -> list[Step]:
+    def derivation(self, literals: Sequence[Literals]) -> list[TrailStep]:
         """The steps that lead to these known literals, in the order of the trail."""
         needed: set[int] = set()
         unexplained = list(literals)
@@ -285,7 +285,7 @@ class Propagator:
                     unexplained += step.antecedents
         return [self.trail[index] for index in sorted(needed)]
 
-    def refutation(self) -> list[Step]:
+    def refutation(self) -> list[TrailStep]:
         """The steps that lead to the conflict, and then the conflict; none if there is none."""
         if self.conflict is None:
             return []

@@ -8,7 +8,7 @@ from khfs_ref.records.referee import Entry
 from khfs_verify.bridge import card_numbers
 from khfs_verify.deduction.constraints import Constraint, HouseFormula, Quota, constraint_of
 from khfs_verify.deduction.evidence import THE_DEAL, Clue, Evidence
-from khfs_verify.deduction.propagation import Literals, Rule, Step, members
+from khfs_verify.deduction.propagation import Inference, Literals, TrailStep, members
 from khfs_verify.games.names import Names
 
 
@@ -91,35 +91,35 @@ class Wording(Names):
 
     # Steps of propagation
 
-    def steps(self, steps: Iterable[Step], evidence: Evidence) -> list[str]:
+    def steps(self, steps: Iterable[TrailStep], evidence: Evidence) -> list[str]:
         """A sentence for each step, except those that only assume a clue."""
-        return [self._step(step, evidence) for step in steps if step.rule is not Rule.CLUE]
+        return [self._step(step, evidence) for step in steps if step.rule is not Inference.CLUE]
 
-    def _step(self, step: Step, evidence: Evidence) -> str:
+    def _step(self, step: TrailStep, evidence: Evidence) -> str:
         if step.implies is None:
             return f"Then {self._conflict(step, evidence)}."
         place, cards, are_there = step.implies
         named = self._card_set(step.implies)
         match step.rule:
-            case Rule.FACE_UP:
+            case Inference.FACE_UP:
                 return f"{named} lies face up."
-            case Rule.OWN_HAND:
+            case Inference.OWN_HAND:
                 return f"The hand of {self.seat(place)} is {self.cards(evidence.hand)}."
-            case Rule.SUPPOSITION:
+            case Inference.SUPPOSITION:
                 return f"Suppose that {self._lies(named, place, are_there)}."
-            case Rule.AT_MOST:
+            case Inference.AT_MOST:
                 held = self._card_set(step.antecedents[0])
                 return f"With {held} {self._no_room_left(step, evidence)}."
-            case Rule.PIGEONHOLE:
+            case Inference.PIGEONHOLE:
                 contents = self._contents_of_a_full_hand(step, evidence)
                 return f"The hand of {self.seat(place)} is full with these: {contents}."
         is_one = cards.bit_count() == 1
         found = self._lies(named, place, True) if is_one else f"that hand has {named}"
-        if step.rule is Rule.LAST_PLACE:
+        if step.rule is Inference.LAST_PLACE:
             return f"Every other place is ruled out for {named}, so {found}."
         return f"{self._no_choice_left(step, evidence)}, so {found}."
 
-    def _no_room_left(self, step: Step, evidence: Evidence) -> str:
+    def _no_room_left(self, step: TrailStep, evidence: Evidence) -> str:
         assert step.quota
         if step.clues:
             return f"in the centre, the rest of {self.cards(step.quota.cards)} is not"
@@ -127,7 +127,7 @@ class Wording(Names):
             return f"in the centre, every other {self._dealt_out(step.quota, evidence)}"
         return f"the hand of {self.seat(step.quota.place)} is full, so it has nothing else"
 
-    def _no_choice_left(self, step: Step, evidence: Evidence) -> str:
+    def _no_choice_left(self, step: TrailStep, evidence: Evidence) -> str:
         assert step.quota
         who = self._holder(step.quota.place)
         if step.clues:
@@ -136,7 +136,7 @@ class Wording(Names):
             return f"Every other {self._dealt_out(step.quota, evidence)}"
         return f"Only {step.quota.least} cards are left that {who} could hold"
 
-    def _contents_of_a_full_hand(self, step: Step, evidence: Evidence) -> str:
+    def _contents_of_a_full_hand(self, step: TrailStep, evidence: Evidence) -> str:
         held, ruled_out = (members(each.cards) for each in step.antecedents)
         parts = [self.cards([card]) for card in held]
         for index in step.clues:
@@ -144,17 +144,17 @@ class Wording(Names):
             parts.append(self.cards([c for c in clause.cards if c not in ruled_out], "or"))
         return "; ".join(parts)
 
-    def _conflict(self, step: Step, evidence: Evidence) -> str:
+    def _conflict(self, step: TrailStep, evidence: Evidence) -> str:
         first = step.antecedents[0]
-        if step.rule is Rule.CLASH:
+        if step.rule is Inference.CLASH:
             said = self._lies(self._card_set(first), first.place, True)
             return f"it is both true and false that {said}"
-        if step.rule is Rule.LAST_PLACE:
+        if step.rule is Inference.LAST_PLACE:
             return f"no place is left for {self._card_set(first)}"
         quota = step.quota
         assert quota
         who = self._holder(quota.place)
-        has_too_many = step.rule is Rule.AT_MOST
+        has_too_many = step.rule is Inference.AT_MOST
         if step.clues:
             if has_too_many:
                 return f"{self.cards(quota.cards)} are all hidden"

@@ -101,19 +101,15 @@ def holds(full: Record, formula: Formula, *, seconds: float = DEFAULT_SECONDS) -
     return evaluator.diagrams.run(partial(evaluator.holds, formula, history.last, real))
 
 
-def truths(full: Record, formula: Formula, *, seconds: float = DEFAULT_SECONDS) -> list[bool]:
+def truths(full: Record, formula: Formula) -> list[bool]:
     """The value of a formula at the deal and after each action of a full record."""
     history, real = public_and_real(full)
-    evaluator = Evaluator(history, BddManager(seconds))
+    evaluator = Evaluator(history, BddManager())
     return evaluator.diagrams.run(lambda: list(evaluator.values(formula, real)))
 
 
 def failing_world(
-    public: Record,
-    formula: Formula,
-    *,
-    seconds: float = DEFAULT_SECONDS,
-    diagrams: BddManager | None = None,
+    public: Record, formula: Formula, *, diagrams: BddManager | None = None
 ) -> Record | None:
     """A full record with the same public history, at whose end the formula is false; or None.
 
@@ -124,7 +120,7 @@ def failing_world(
     if transcript.breach:
         raise IllegalRecord(check(public))
     history = PublicHistory(seen_by(transcript, None) if public.is_full else transcript)
-    evaluator = Evaluator(history, diagrams or BddManager(seconds))
+    evaluator = Evaluator(history, diagrams or BddManager())
     world = evaluator.diagrams.run(partial(falsifying_world, evaluator, formula))
     return None if world is None else world.record(history)
 

@@ -76,8 +76,8 @@ def _status_atoms(game: Game) -> list[PublicAtom]:
     return [*status, *(("out", seat) for seat in game.out)]
 
 
-class Case(NamedTuple):
-    """What a moment is if the deal meets the ``condition``."""
+class MomentCase(NamedTuple):
+    """One way that an unfinished last moment can go, and the ``condition`` on the deal for it."""
 
     condition: Formula
     moment: Moment
@@ -91,7 +91,7 @@ class RecordedMoment(NamedTuple):
     """
 
     entries: tuple[Entry, ...]
-    cases: tuple[Case, ...]
+    cases: tuple[MomentCase, ...]
 
     @property
     def moment(self) -> Moment:
@@ -127,7 +127,7 @@ def moments_of(transcript: Transcript) -> Iterator[RecordedMoment]:
     moment = Moment.start(Game(blank_deal))
     state = engine.State()
     at_the_deal, *later = entries_by_moment(transcript.entries)
-    yield RecordedMoment(at_the_deal, (Case(TRUE, moment),))
+    yield RecordedMoment(at_the_deal, (MomentCase(TRUE, moment),))
     for entries in later:
         action = entries[0].event
         assert isinstance(action, Ask | Show | Accusation)
@@ -138,13 +138,13 @@ def moments_of(transcript: Transcript) -> Iterator[RecordedMoment]:
         else:
             state = entries[0].state
             moment = moment.then(Game(blank_deal, state, None, (action, *passes)))
-            cases = (Case(TRUE, moment),)
+            cases = (MomentCase(TRUE, moment),)
         yield RecordedMoment(entries, cases)
 
 
 def _possible_answers(
     record: Record, before: Moment, state: engine.State, written: Ask | Show, passes_written: int
-) -> Iterator[Case]:
+) -> Iterator[MomentCase]:
     """A case for each seat that may be the next to owe a card, and a last one for none.
 
     ``written`` is the record's last action, and ``before`` and ``state`` are from before it. Each
@@ -174,5 +174,5 @@ def _possible_answers(
         seat = still_to_answer.player
         game = played_with([seat])
         holds_one = disjunction(At(card, seat) for card in cards)
-        yield Case(conjunction([*lacks_of_passers(game), holds_one]), before.then(game))
-    yield Case(conjunction(lacks_of_passers(all_pass)), before.then(all_pass))
+        yield MomentCase(conjunction([*lacks_of_passers(game), holds_one]), before.then(game))
+    yield MomentCase(conjunction(lacks_of_passers(all_pass)), before.then(all_pass))

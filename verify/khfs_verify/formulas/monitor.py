@@ -181,7 +181,8 @@ def _rewritten(
 def _with_public_atoms(formulas: Formulas, now: Moment) -> Formulas:
     """Fill in the public atoms that are not under knowledge or ``previously``.
 
-    ``named`` varies most. It has a second pass of its own, so that the first nearly always hits.
+    The ``named`` atoms change most often. They get a second pass, so that the result of the first
+    is nearly always in the cache.
     """
     for of_named in (False, True):
         specialiser = _specialiser(formulas, of_named)

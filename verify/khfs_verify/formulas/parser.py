@@ -50,7 +50,7 @@ _OPERANDS = {
     "count": ["c in cards: formula"],
 }
 _OPERATORS = ("not", "and", "or", "forall", "exists", *_OPERANDS, "questions")
-# Some of the grammar's terminals, each standing for all that can come where it can.
+# How an error names what was expected. One terminal stands for its class: _NOT for any formula.
 _EXPECTED = {
     "_NOT": "a formula",
     "_ARROW": "and, or, ->",
@@ -75,9 +75,9 @@ def parse_tree(text: str) -> Tree[Token]:
     parser: Any = _lark().parse_interactive(text)
     taken: list[Token] = []
     try:
-        for token in parser.iter_parse():  # which gives each token before it takes it
+        for token in parser.iter_parse():  # it yields each token before consuming it
             if token.type == "ATOM" and "ATOM" in parser.choices():
-                _check_atom(text, token, taken)  # at once, for what follows may not parse
+                _check_atom(text, token, taken)  # now, before a later syntax error hides this one
             taken.append(token)
         tree: Tree[Token] = parser.feed_eof()
     except UnexpectedCharacters as error:

@@ -127,7 +127,7 @@ class Solved(_Node):
 
 @dataclass(frozen=True, eq=False)
 class Dated(_Node):
-    """That knowledge was had at that moment. Only the monitor makes these."""
+    """The knowledge formula ``part``, as of that ``moment``. Only the monitor makes these."""
 
     moment: int
     part: "Epistemic"

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from khfs_ref import Accuse, Action, Ask, Game, Refused
 from khfs_ref.core.moves import addressees
 
-if TYPE_CHECKING:  # it loads the formula language, which the conformance suite does without
+if TYPE_CHECKING:  # importing it would load the formula modules, and slow down khfs conform
     from khfs_verify.games.position import Position
 
 _TRIES = 20  # for an action that keeps the house rules

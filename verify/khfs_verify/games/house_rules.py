@@ -13,7 +13,7 @@ from khfs_ref import Action, BadInput, Game, Record, Rules
 from khfs_ref.errors import quote
 from khfs_ref.records.referee import Transcript
 from khfs_verify.formulas.elaborate import read_formula, table_of
-from khfs_verify.formulas.moments import Case, RecordedMoment, moments_of
+from khfs_verify.formulas.moments import MomentCase, RecordedMoment, moments_of
 from khfs_verify.formulas.monitor import Monitor, places_in
 from khfs_verify.formulas.syntax import TRUE, Formula, conjunction, disjunction, negation
 
@@ -120,7 +120,7 @@ def conditions_along(record: Record, moments: Sequence[RecordedMoment]) -> Itera
                 yield Condition(recorded.position, rule.name, formula, monitor.moment.number)
 
 
-def _case_split(cases: Sequence[Case], values: Sequence[Formula]) -> Formula:
+def _case_split(cases: Sequence[MomentCase], values: Sequence[Formula]) -> Formula:
     """The formula that each case's condition implies its value."""
     return conjunction(
         disjunction((negation(case.condition), value))

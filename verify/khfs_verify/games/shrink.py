@@ -19,7 +19,7 @@ from khfs_ref import Accuse, Action, Ask, Game, Refused, Show
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify.games.generate import question
 
-if TYPE_CHECKING:  # it loads the formula language, which the conformance suite does without
+if TYPE_CHECKING:  # importing it would load the formula modules, and slow down khfs conform
     from khfs_verify.games.position import Position
 
 Example = TypeVar("Example")

@@ -32,7 +32,7 @@ from khfs_verify.model.runs import Step, is_action, unknown_action, unknown_stat
 from khfs_verify.model.sight import Model
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.solvers.obligations import Induction, Obligation
-from khfs_verify.solvers.smt import TIMEOUT_SECONDS, Solver
+from khfs_verify.solvers.smt import Solver
 from khfs_verify.solvers.terms import Bool, Int, all_of, and_, any_of, implies, not_, term
 from khfs_verify.theorems import INVARIANTS
 from khfs_verify.theorems.statement import Scene, Theorem
@@ -41,9 +41,8 @@ from khfs_verify.theorems.statement import Scene, Theorem
 class Prover:
     """Proves theorems in one model, each once. ``scene`` is the arbitrary step of every proof."""
 
-    def __init__(self, model: Model, seconds: float = TIMEOUT_SECONDS) -> None:
+    def __init__(self, model: Model) -> None:
         self.model = model
-        self._seconds = seconds
         step, twin = (
             Step(model, unknown_state(model.table, name), unknown_action(model.table, name))
             for name in ("game", "twin")
@@ -88,7 +87,7 @@ class Prover:
         if theorem.about.is_invariant:
             induction = self._induction(theorem)
             hypotheses += [induction.start[0], induction.step[0]]
-        solver = Solver(self._given, seconds=self._seconds)
+        solver = Solver(self._given)
         return not all(
             any(solver.is_possible(hypothesis, case) for case in (*special_cases, True))
             for hypothesis in hypotheses
@@ -101,7 +100,7 @@ class Prover:
 
     def _proves(self, theorem: Theorem) -> bool:
         """False means only that the proof does not go through. Raises :class:`Undecided`."""
-        return all(each.holds(self._seconds) for each in self.own_obligations(theorem))
+        return all(each.holds() for each in self.own_obligations(theorem))
 
     def _own_obligations(self, theorem: Theorem) -> list[Obligation]:
         if theorem.about.is_invariant:

@@ -61,6 +61,7 @@ class TheoremResult:
     counterexample: Exhibit | None = None
     scripts: dict[str, str] = field(default_factory=dict, repr=False)
     by_construction: bool = False
+    _has_any_table: bool = field(default=False, repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         """The result as ``khfs prove --json`` lists it."""
@@ -225,7 +226,8 @@ def _verdict(
         status = "unknown"
 
     scope = describe_tables(each.scope.players for each in attempts if each.scope.players)
-    if any(each.scope.players is None for each in attempts):
+    has_any_table = any(each.scope.players is None for each in attempts)
+    if has_any_table:
         scope += ", any table"
     return TheoremResult(
         theorem.id,
@@ -234,6 +236,7 @@ def _verdict(
         scope,
         seconds=sum(each.seconds for each in attempts),
         note=shortfall,
+        _has_any_table=has_any_table,
         witness=witness,
         fault_game=fault_game,
         counterexample=counterexample,

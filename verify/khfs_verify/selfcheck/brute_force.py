@@ -57,7 +57,7 @@ class Kripke:
         return cls(all_deals(game), house).keeping_the_house_rules()
 
     def after(self, game: Game) -> "Kripke":
-        """Next, each world goes on in every way that looks like ``game`` in public."""
+        """The next moment: each world, after every action that a spectator sees as in ``game``."""
         public = game.view()
         worlds = []
         parents = []

@@ -41,7 +41,7 @@ from khfs_verify.selfcheck.samples import (
 )
 
 _PROBES_PER_ACTION = 2  # arbitrary actions that are judged, but not taken
-_MOST_TRIED = 3_000  # in one game, past which it is taken never to end
+_MOST_TRIED = 3_000  # actions in one game, before it counts as endless
 
 
 def run_lockstep(seed: int = 1) -> str:

@@ -23,7 +23,7 @@ from khfs_verify.proofs.scopes import describe_tables
 Factors = Mapping[str, Sequence[Any]]
 Pair = tuple[tuple[str, Any], tuple[str, Any]]
 
-# The sizes of the kinds, a table that the cards do not divide among, and one that they do.
+# Each row: the cards of each kind, a number of seats that leaves cards over, and one that does not.
 _SMALL_TABLES = (
     ((3, 3), 3, 4),
     ((3, 2), 2, 3),
@@ -31,7 +31,7 @@ _SMALL_TABLES = (
     ((4, 2), 3, 2),
     ((3, 2, 2), 3, 2),
 )
-_CANDIDATES = 40  # for each row; more would save a row or two
+_CANDIDATES = 40  # tried for each row of the covering array; more would save a row or two
 
 # The productions. A capital in braces is a nonterminal: F and G are a deep and a shallower formula,
 # V a variable with its body, S a seat, W a seat or the spectator, X a card, N a number, R a sign.

@@ -19,7 +19,7 @@ _FEWEST_WORLDS = 3
 _MOST_WORLDS = 200
 _FORMULAS_PER_GAME = 4
 _TRIES_PER_FORMULA = 8
-_SHARE_UNFILTERED = 0.2  # of the formulas, so that some are true in all worlds or in none
+_SHARE_UNFILTERED = 0.2  # of the formulas are kept even if they are true in all worlds or in none
 _QUERY_MEGABYTES = 110
 
 

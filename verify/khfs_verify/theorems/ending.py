@@ -130,7 +130,7 @@ def the_game_can_always_be_ended(s: Scene) -> Implication:
 
 
 def _steps_towards_the_end(model: Model, state: ModelState) -> list[Step]:
-    """Each seat asks about the solution, names it, or shows a named card."""
+    """Candidate steps for each seat: ask for the solution, accuse with it, or show a named card."""
     solution = state.deal.solution
     seats = model.table.seats
     return [
@@ -145,8 +145,11 @@ def _steps_towards_the_end(model: Model, state: ModelState) -> list[Step]:
 
 
 def _actions_needed(model: Model, state: ModelState) -> Int:
-    """The ranking function: a show from each seat that has yet to answer, and then questions until
-    a seat that is not out has asked, and so may name the solution."""
+    """The ranking function, which some candidate step lowers until the game ends.
+
+    While a card is owed, it is the number of seats, and one for each seat that may yet answer.
+    Otherwise it is 0 if the asker may accuse now, and else the distance to the next seat still in.
+    """
     table = model.table
     start = model.turn_starts_after(state)
     questions: Int = table.seats

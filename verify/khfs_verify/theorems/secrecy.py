@@ -26,7 +26,7 @@ from khfs_verify.theorems.statement import About, Scene, theorem
 
 
 def _same_release(s: Scene) -> Bool:
-    """By the rule book, the two steps release the same to the viewer."""
+    """Both steps are legal, and agree on all that the rule book lets the viewer see."""
     action = s.action
     other = s.twin.action
     same_holder = s.model.table.every_seat(

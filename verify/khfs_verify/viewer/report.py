@@ -9,7 +9,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import MISSING, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -85,10 +85,11 @@ def _results_in(text: str) -> dict[str, Any]:
 def _report_from_json(data: dict[str, Any]) -> ConformanceReport:
     # The page never shows a failure's first case, so a file may leave that out.
     failures = [
-        {"case": ""} | _without_nulls(typed(failure, dict, f"failure {number}"))
+        {"case": ""} | _without_nulls(typed(failure, dict, f"failure {number}"), Failure)
         for number, failure in enumerate(field(data, "failures", list))
     ]
-    known = _without_nulls(data) | {"outcomes": data["outcomes"], "failures": failures}
+    known = _without_nulls(data, ConformanceReport)
+    known |= {"outcomes": data["outcomes"], "failures": failures}
     try:
         report = msgspec.convert(known, ConformanceReport)
     except msgspec.ValidationError as error:
@@ -100,8 +101,10 @@ def _report_from_json(data: dict[str, Any]) -> ConformanceReport:
     return report
 
 
-def _without_nulls(data: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in data.items() if value is not None}
+def _without_nulls(data: dict[str, Any], declared: type) -> dict[str, Any]:
+    """A null stands for the default of a field that has one."""
+    required = {f.name for f in fields(declared) if f.default is MISSING is f.default_factory}
+    return {key: value for key, value in data.items() if value is not None or key in required}
 
 
 def _tallies_from_case_names(report: ConformanceReport) -> dict[str, dict[str, int]]:

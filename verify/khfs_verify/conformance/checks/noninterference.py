@@ -21,7 +21,7 @@ from typing import Any
 
 from khfs_ref import Accuse, Action, Ask, Game, Show, new_game
 from khfs_verify.conformance.generation.random_games import illegal_action
-from khfs_verify.conformance.protocol.program import Counterexample, Observation, Program
+from khfs_verify.conformance.protocol.program import Counterexample, Execution, Program
 from khfs_verify.conformance.scripts import (
     JsonObject,
     Look,
@@ -112,7 +112,7 @@ def find_leak(
     return _first_leak(twins.viewer, first_runs, suspects) if suspects else None
 
 
-def _first_leak(viewer: int | None, runs: list[Observation], parts: list[ReplyPart]) -> Leak:
+def _first_leak(viewer: int | None, runs: list[Execution], parts: list[ReplyPart]) -> Leak:
     step = min(part[0] for part in parts)
     key = next((part[1] for part in parts if part[0] == step and part[1] is not None), None)
     replies = [_replies_to(viewer, run)[step] for run in runs]
@@ -121,7 +121,7 @@ def _first_leak(viewer: int | None, runs: list[Observation], parts: list[ReplyPa
     return Leak(Twins(viewer, one, other), key, (values[0], values[1]))
 
 
-def _replies_to(viewer: int | None, run: Observation) -> dict[int, JsonObject]:
+def _replies_to(viewer: int | None, run: Execution) -> dict[int, JsonObject]:
     """The replies that reach the viewer, by the number of their step."""
     pairs = enumerate(zip(run.script.steps, run.replies[1:], strict=True))
     return {index: reply for index, (step, reply) in pairs if reply and seat_of(step) == viewer}

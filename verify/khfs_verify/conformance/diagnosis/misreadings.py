@@ -17,7 +17,7 @@ from khfs_ref.core.rules import OPTIONS
 from khfs_verify.bridge import ModelGame
 from khfs_verify.conformance.generation.case_adaptation import cases_for, defining_rule
 from khfs_verify.conformance.protocol.oracle import Oracle, Playable
-from khfs_verify.conformance.protocol.program import Counterexample, Observation, Program
+from khfs_verify.conformance.protocol.program import Counterexample, Execution, Program
 from khfs_verify.conformance.scripts import JsonObject, Script, rule_broken
 from khfs_verify.model.faults import FAULTS
 
@@ -32,7 +32,7 @@ class Misreading(NamedTuple):
     start: Callable[[Script], Playable]
     rule: str | None
 
-    def fits(self, run: Observation | Counterexample, lacks: Collection[str]) -> bool:
+    def fits(self, run: Execution | Counterexample, lacks: Collection[str]) -> bool:
         verdict, *replies = run.replies
         is_started = verdict is not None and verdict["ok"]
         try:
@@ -55,7 +55,7 @@ def misreading_behind(
     cases = [c for c in cases_for(program.capabilities) if program.capabilities.admits(c.script)]
 
     @cache
-    def observe(index: int) -> Observation:
+    def observe(index: int) -> Execution:
         return program.observe(cases[index].script)
 
     def is_corroborated(misreading: Misreading) -> bool:

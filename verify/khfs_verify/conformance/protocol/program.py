@@ -86,7 +86,7 @@ class Counterexample:
         return self.outcome, bool(self.script.steps), self.expected_refusal, *keys
 
 
-class Observation(NamedTuple):
+class Execution(NamedTuple):
     """A script as it was really played, with the program's replies."""
 
     script: Script
@@ -144,7 +144,7 @@ class Program:
         script: Script,
         stored: Sequence[JsonObject] = (),
         transform: Callable[[JsonObject], JsonObject] = lambda request: request,
-    ) -> Observation:
+    ) -> Execution:
         """Send the script up to the first wrong reply. Each request goes through ``transform``.
 
         The right replies are those ``stored``, or else the oracle's. If the program lacks
@@ -186,9 +186,9 @@ class Program:
             self.stop()  # replies may be out of step with requests
         played = script.with_steps(oracle.steps if oracle else ())
         if not (mismatch or error):
-            return Observation(played, replies, None)
+            return Execution(played, replies, None)
         found = Counterexample(played, expected, replies, mismatch, error, len(self.history) - 1)
-        return Observation(played, replies, found)
+        return Execution(played, replies, found)
 
     def start(self) -> Capabilities:
         """Start a new process, and send it ``hello``."""

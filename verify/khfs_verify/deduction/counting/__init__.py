@@ -13,5 +13,5 @@ Nothing is sampled or rounded. Each module says why its integers cannot overflow
 would pass a fixed budget, the answer is ``Undecided`` and never an estimate.
 
 ``joint`` counts on the same graph for advice, by solution and by the places of a question's cards.
-It alone uses floating point.
+Its counts alone are in floating point.
 """

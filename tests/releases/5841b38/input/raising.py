@@ -1,0 +1,2 @@
+def act(turn):
+    raise ValueError("no idea")

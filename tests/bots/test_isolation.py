@@ -71,6 +71,28 @@ def test_a_file_plays_as_its_function_does_and_touches_nothing_of_ours(games):
     assert json.loads(result.stdout)["wins"] == [vars(share) for share in expected.wins]
 
 
+@FEW_AND_MANY
+def test_a_bot_gets_time_to_save_at_exit_and_is_killed_only_with_a_warning(games, monkeypatch):
+    monkeypatch.setattr("khfs_verify.runtime.workers._GRACE_SECONDS", 0.01)
+    saving = "import atexit; atexit.register(lambda: (time.sleep({}), os.mkdir('saved')))"
+    Path("bot.py").write_text(QUICK.format("pass") + saving.format(0.2))
+    simulate(games, bots="bot.py", jobs=1, seconds=60)
+    assert Path("saved").exists()
+    Path("bot.py").write_text(QUICK.format("pass") + saving.format(1000))
+    with pytest.warns(UserWarning, match="it was killed"):
+        simulate(games, bots="bot.py", jobs=1, seconds=2)
+
+
+@FEW_AND_MANY
+def test_two_bots_each_import_their_own_neighbour_of_one_name(games):
+    for name in ("old", "new"):
+        Path(name).mkdir()
+        Path(name, "settings.py").write_text(f"NAME = {name!r}")
+        checking = QUICK.format(f"assert settings.NAME == {name!r}")
+        Path(name, "bot.py").write_text(f"import settings{checking}")
+    assert simulate(games, 2, bots=["old/bot.py", "new/bot.py"], jobs=1).games == games
+
+
 def test_in_play_a_bot_neither_moves_the_saved_game_nor_ends_the_command():
     Path("elsewhere").mkdir()
     Path("bot.py").write_text("import os\nos.chdir('elsewhere')\ndef act(turn): os._exit(0)")

@@ -64,6 +64,36 @@ def test_calls_from_many_threads_give_what_they_give_alone_and_only_one_thread_u
     assert users == {"khfs solver"}
 
 
+FIRST_USE = """
+import sys, threading
+from dataclasses import replace
+import khfs_ref, khfs_verify
+
+def note(event, arguments):
+    if event == "import" and arguments[0] in ("numpy", "z3", "lark", "oxidd"):
+        print(threading.current_thread().name)
+
+lesson, north = (khfs_ref.load_record(f"examples/games/{name}.txt") for name in ("lesson", "north"))
+house = khfs_ref.load_rules("examples/house/no-bluffs.json")
+sys.addaudithook(note)
+"""
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "check(north)",
+        "check(replace(lesson, rules=house))",
+        "deduce(replace(north, rules=house), after=2)",
+        "simulate(2, bots=lambda turn: turn.notepad and khfs_verify.deducing_bot(turn))",
+        "conform(lambda: khfs_ref.Server(deduce=lambda _: {}).reply, cases=['notepad.start.0'])",
+    ],
+)
+def test_a_solver_is_first_imported_where_no_ctrl_c_or_second_thread_can_break_it(call):
+    script = [sys.executable, "-c", f"{FIRST_USE}khfs_verify.{call}"]
+    assert set(subprocess.check_output(script, cwd=ROOT, text=True).splitlines()) == {"khfs solver"}
+
+
 def test_progress_is_reported_on_the_callers_thread_and_an_error_there_ends_the_call():
     ended = threading.Event()
 

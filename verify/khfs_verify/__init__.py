@@ -6,4 +6,13 @@ first use, because Z3 and the other solvers are slow to import.
 
 import lazy_loader
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        return _load(name)  # which raises the usual error
+    from khfs_verify.runtime.solver_thread import on_solver_thread
+
+    globals()[name] = on_solver_thread(_load)(name)
+    return globals()[name]

@@ -19,8 +19,9 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from importlib.machinery import PathFinder
 from itertools import dropwhile
-from os.path import dirname
+from os.path import dirname, join
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from random import Random
@@ -141,9 +142,7 @@ class BotFile(NamedTuple):
 
     def load(self) -> BotCode:
         """Run the file afresh in this process. Raises ``BadInput`` if it lacks the function."""
-        folder = str(self.absolute_path.resolve().parent)
-        if folder not in sys.path:
-            sys.path.append(folder)  # so that it can import its neighbours, as a script can
+        _prefer_neighbours(self.absolute_path.resolve().parent)
         names = call_user_code(runpy.run_path, str(self.absolute_path))
         if callable(names.get(self.function)):
             return cast(BotCode, names[self.function])
@@ -151,6 +150,22 @@ class BotFile(NamedTuple):
         own = [name for name, value in names.items() if getattr(value, "__module__", "") == module]
         hint = f"; to use another, write {self.file}:{listed(own, 'or')}" if own else ""
         raise BadInput(f"{self.file}: the file has no function {self.function}(turn){hint}")
+
+
+_bot_folders: list[str] = []  # those at the end of this process's sys.path
+
+
+def _prefer_neighbours(folder: Path) -> None:
+    """Let a bot import the modules beside it, as a script can, and not another bot's namesakes."""
+    others = [each for each in _bot_folders if each != str(folder)]
+    for name, module in list(sys.modules.items()):
+        package = name.partition(".")[0]
+        file = getattr(module, "__file__", None) or ""
+        is_another_bots = file.startswith(tuple(join(other, package) for other in others))
+        if is_another_bots and PathFinder.find_spec(package, [str(folder)]):
+            del sys.modules[name]
+    sys.path[:] = [each for each in sys.path if each not in _bot_folders] + [str(folder), *others]
+    _bot_folders[:] = [str(folder), *others]
 
 
 class BotProcess:
@@ -191,8 +206,8 @@ class BotProcess:
             position = position.before
         return actions
 
-    def close(self) -> None:
-        self._worker.close()
+    def close(self, seconds_to_exit: float) -> None:
+        self._worker.close(seconds_to_exit)
 
 
 class _Host:

@@ -160,7 +160,7 @@ class BotLoader:
         if self._thread:
             self._thread.close()
         if self._process:
-            self._process.close()
+            self._process.close(self.seconds)
 
 
 def _with_given_path(traceback: str, bot: BotSpec) -> str:

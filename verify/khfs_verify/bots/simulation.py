@@ -67,7 +67,7 @@ def simulate(
     if games <= _GAMES_PER_BATCH or any(map(callable, everyone)):
         workers = Workers(1, progress)
     else:
-        workers = Workers(jobs, progress, run_user_code=_has_file(everyone))
+        workers = Workers(jobs, progress, seconds_to_exit=seconds if _has_file(everyone) else None)
 
     with closing(BotLoader(seconds)) as loader, workers:
         for each in series:  # playing no games refuses a bad bot or formula before any work

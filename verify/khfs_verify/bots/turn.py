@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, cast
 from khfs_ref import Accuse, Action, Ask, Record, Show, View
 from khfs_verify.bots.deductions import Deductions
 from khfs_verify.games.position import Position
+from khfs_verify.runtime.solver_thread import preload
 
 if TYPE_CHECKING:
     from khfs_verify.deduction.notepad import Notepad
@@ -69,6 +70,7 @@ class Turn:
     @cached_property
     def notepad(self) -> "Notepad":
         """This seat's exact odds, with all that the house rules reveal."""
+        preload("khfs_verify.deduction.notepad")
         from khfs_verify.deduction.notepad import deduce  # slow to import, and often not needed
 
         return deduce(self.record)

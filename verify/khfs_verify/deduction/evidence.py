@@ -24,6 +24,7 @@ from khfs_verify.model.notepad import (
     SolutionIsNot,
 )
 from khfs_verify.model.play import NOTHING
+from khfs_verify.runtime.solver_thread import preload
 
 # Stands in for an event in the clues that a house rule gives before play begins.
 THE_DEAL = Entry(-1, Fact(None, None, False))
@@ -183,6 +184,7 @@ def _fact_notes(fact: Fact, cards: tuple[int, ...]) -> list[Note]:
 def _house_clues(transcript: Transcript) -> dict[int, list[Clue]]:
     """The clues of the house rules, by the position of the action that they follow."""
     # The parser of formulas is slow to load, and most records have no house rules.
+    preload("khfs_verify.deduction.house_evidence")
     from khfs_verify.deduction.house_evidence import house_notes
 
     written = {entry.position: entry for entry in transcript.entries if not entry.implied}

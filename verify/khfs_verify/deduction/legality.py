@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from khfs_ref import Pass, Record, Show
 from khfs_ref.errors import printable, quote
 from khfs_ref.records.referee import Transcript, transcribe
+from khfs_verify.runtime.solver_thread import preload
 
 if TYPE_CHECKING:
     from khfs_verify.deduction.unsat_cores import Conflict
@@ -91,6 +92,7 @@ def _broken_house_rule(transcript: Transcript) -> Verdict | None:
     record = transcript.record
     if not record.rules.house:
         return None
+    preload("khfs_verify.games.house_rules")
     from khfs_verify.games.house_rules import conditions
 
     broken = conditions(transcript)  # a full record leaves only those that are false
@@ -116,6 +118,7 @@ def kind_with_no_card_to_hide(record: Record) -> Verdict | None:
 def _event_that_no_deal_fits(transcript: Transcript) -> Verdict | None:
     if not transcript.entries and not transcript.record.rules.house:
         return None
+    preload("khfs_verify.deduction.unsat_cores")
     from khfs_verify.deduction.evidence import gather
     from khfs_verify.deduction.unsat_cores import first_conflict
 

@@ -25,6 +25,7 @@ from khfs_verify.deduction.legality import (
 from khfs_verify.deduction.propagation import propagate
 from khfs_verify.deduction.unsat_cores import diagnose
 from khfs_verify.deduction.wording import Wording
+from khfs_verify.runtime.solver_thread import preload
 
 
 def deduce(record: Record, seat: Viewer = None, *, after: int | None = None) -> "Notepad":
@@ -106,6 +107,7 @@ class Notepad:
         if not rules.house:
             return ranked_questions(residual, rules, self.seat)
         # The parser of formulas is slow to load, and most records have no house rules.
+        preload("khfs_verify.deduction.house_questions")
         from khfs_verify.deduction.house_questions import allowed_questions
 
         allowed = allowed_questions(self._transcript, residual, self.seat)

@@ -23,6 +23,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Self, TypeVar
+from warnings import warn
 
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import OutOfTime, Undecided
@@ -82,18 +83,23 @@ class Workers:
     """A pool of ``jobs`` workers, as a context manager. None means one for each core.
 
     With ``jobs=1`` there is no process: each job runs in the caller, when its result is asked for.
-    But jobs that ``run_user_code`` always get a process, and it gets time to flush their files.
+    Jobs that run a user's code must give ``seconds_to_exit``, as for :meth:`Worker.close`. They
+    always get a process.
     """
 
     def __init__(
-        self, jobs: int | None = 1, progress: Progress | None = None, *, run_user_code: bool = False
+        self,
+        jobs: int | None = 1,
+        progress: Progress | None = None,
+        *,
+        seconds_to_exit: float | None = None,
     ) -> None:
         self.jobs = jobs or cores()
         if sys.platform == "win32":
             self.jobs = min(self.jobs, _MOST_ON_WINDOWS)
         self._progress = progress
-        self._run_user_code = run_user_code
-        self.has_processes = self.jobs > 1 or run_user_code
+        self._seconds_to_exit = seconds_to_exit
+        self.has_processes = self.jobs > 1 or seconds_to_exit is not None
         self._threads = ThreadPoolExecutor(self.jobs) if self.has_processes else None
         self._worker_of_thread: dict[int, Worker] = {}
         self._family = Family()
@@ -145,14 +151,14 @@ class Workers:
             self._is_closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
         is_cut_short = error_type is not None or self._awaited < self._started
-        if is_cut_short or not self._run_user_code:
+        if is_cut_short or self._seconds_to_exit is None:
             for worker in self._worker_of_thread.values():
                 worker.kill()
         if is_cut_short:
             self._family.end()  # a job that was under way may have started other programs
         self._threads.shutdown()
         for worker in self._worker_of_thread.values():
-            worker.close()
+            worker.close(self._seconds_to_exit)
 
 
 def _wait_for(future: Future[bytes]) -> bytes:
@@ -207,7 +213,7 @@ class Worker:
                 self._wait_for_reply(Deadline(seconds + _GRACE_SECONDS))
             reply: bytes = pickle.load(self._replies)
         except (OSError, EOFError, pickle.UnpicklingError):
-            self._wait_for_exit()
+            self._exits_within(_GRACE_SECONDS)
             self.kill()
             raise WorkerDied(label, self._process.wait()) from None
         self._is_busy = False
@@ -222,9 +228,10 @@ class Worker:
                 self.kill()
                 raise JobTimedOut(str(deadline.error()))
 
-    def _wait_for_exit(self) -> None:
+    def _exits_within(self, seconds: float) -> bool:
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_GRACE_SECONDS)
+            self._process.wait(seconds)
+        return self._process.returncode is not None
 
     def kill(self) -> None:
         """Kill the worker and its process group. Any thread may call this."""
@@ -234,13 +241,19 @@ class Worker:
             else:
                 self._process.kill()
 
-    def close(self) -> None:
-        """End the worker. An idle one first gets time to exit, and so to flush its files."""
+    def close(self, seconds_to_exit: float | None = None) -> None:
+        """End the worker. An idle one first gets time to exit, and so to flush its files.
+
+        A user's code may have work to do at exit. It gets ``seconds_to_exit`` more, and a warning
+        says if that was not enough.
+        """
         try:
             with suppress(OSError):
                 self._requests.close()
-            if not self._is_busy:
-                self._wait_for_exit()
+            seconds = _GRACE_SECONDS + (seconds_to_exit or 0)
+            if not self._is_busy and not self._exits_within(seconds) and seconds_to_exit:
+                harm = "it was killed, so what it was writing may be lost"
+                warn(f"a bot's process had not ended after {seconds:g} s; {harm}", stacklevel=2)
         finally:
             self.kill()
             self._process.wait()

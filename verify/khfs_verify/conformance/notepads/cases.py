@@ -13,6 +13,7 @@ from khfs_verify.conformance.generation.random_games import random_rules
 from khfs_verify.conformance.notepads.reference import REASONING
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.report import Failure
+from khfs_verify.runtime.solver_thread import preload
 
 _RECORDS_EACH = 3
 _OTHER_RULE_SETS = 5
@@ -27,6 +28,7 @@ def notepad_checks(capabilities: Capabilities) -> Iterator[Check]:
 
 
 def _run(reasoning: str | None, number: int, context: CheckContext) -> None:
+    preload("khfs_verify.conformance.notepads.comparison")
     from khfs_verify.conformance.notepads.comparison import NoSuchRecord, try_notepad
 
     random = context.random

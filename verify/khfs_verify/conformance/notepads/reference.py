@@ -1,6 +1,7 @@
 """What a notepad must deduce: the exact answer, and the kinds of reasoning that lead to it."""
 
 from khfs_ref import BadInput, Record, Refused
+from khfs_verify.runtime.solver_thread import preload
 
 Places = dict[str, list[int | None]]
 
@@ -24,6 +25,7 @@ REASONING = {
 def places(record: Record) -> Places:
     """The right reply to ``deduce``: the seats that may hold each card, and None for the centre."""
     # NumPy and Z3 are slow to load, and a server may never be asked to deduce.
+    preload("khfs_verify.deduction.notepad")
     from khfs_verify.deduction.legality import IllegalRecord
     from khfs_verify.deduction.notepad import deduce
     from khfs_verify.runtime.errors import Undecided

@@ -30,6 +30,7 @@ from numpy.typing import NDArray
 
 from khfs_verify.deduction.residual import OpenCounts, Residual
 from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.solver_thread import preload
 
 Array = NDArray[Any]  # of 64-bit numbers, or of Python's integers
 NO_EDGE = -1  # as an index, it finds the 0 with which a layer's numbers are padded
@@ -191,6 +192,7 @@ def _house_transitions(residual: Residual, order: list[int]) -> Mapping[int, Arr
     """None if no deal keeps the house rules."""
     if not residual.conditions:
         return {}
+    preload("khfs_verify.deduction.counting.automaton")
     from khfs_verify.deduction.counting.automaton import transitions  # it loads the BDD library
 
     return transitions(residual, order)

@@ -1,8 +1,11 @@
+import gc
 import os
 
 from hypothesis import HealthCheck, settings
 
 os.environ["COLUMNS"] = "100"  # commands wrap their text to the terminal
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's threads only spin in the many short processes
+gc.set_threshold(100_000)  # the collector would scan the tests' large heap again and again
 
 settings.register_profile(
     "seeded",
@@ -14,7 +17,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# These take ten seconds or more. They start first, so that no core is left waiting at the end.
+# These take the longest. They start first, so that no core is left waiting at the end.
 SLOW = (
     "test_each_example_question_has_the_answer_in_its_comment",
     "test_the_files_are_what_the_generator_writes",

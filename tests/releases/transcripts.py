@@ -18,7 +18,7 @@ from unittest import mock
 from khfs_verify.cli.main import main
 
 # These show deals that Z3 chooses, and its choice depends on what the process did before.
-IN_A_NEW_PROCESS = ("deduce", "play")
+IN_A_NEW_PROCESS = "deduce .* --why|play "
 # What differs from run to run, or from machine to machine.
 MASKS = {
     r'("seconds": )[\d.e-]+': r"\g<1>0",
@@ -55,7 +55,7 @@ def run(command: str) -> tuple[str, int]:
     command, _, source = command.partition(" < ")
     words = [sys.executable if word == "python" else word for word in shlex.split(command)]
     typed = Path(source).read_bytes() if source else b""
-    if words[0] in IN_A_NEW_PROCESS:
+    if re.match(IN_A_NEW_PROCESS, command):
         khfs = [sys.executable, "-m", "khfs_verify"]
         done = subprocess.run([*khfs, *words], input=typed, capture_output=True)
         return _both(done.stdout.decode(), done.stderr.decode()), done.returncode

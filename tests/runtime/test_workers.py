@@ -1,3 +1,4 @@
+import atexit
 import os
 import signal
 import subprocess
@@ -39,6 +40,16 @@ def test_a_worker_keeps_its_state_and_says_where_a_late_call_was(tmp_path):
         worker.call(time.sleep, 1000, seconds=0.05)
     worker.close()
     assert caught.value.stack
+    assert not psutil.pid_exists(pid)
+
+
+def test_a_users_code_that_does_not_exit_is_killed_with_a_warning(monkeypatch):
+    monkeypatch.setattr("khfs_verify.runtime.workers._GRACE_SECONDS", 0.01)
+    worker = Worker()
+    pid = worker.call(os.getpid)
+    worker.call(atexit.register, time.sleep, 1000)
+    with pytest.warns(UserWarning, match="it was killed"):
+        worker.close(seconds_to_exit=0.01)
     assert not psutil.pid_exists(pid)
 
 

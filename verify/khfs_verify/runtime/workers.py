@@ -205,6 +205,7 @@ class Worker:
 
     def exchange(self, label: str, job: bytes, seconds: float = math.inf) -> bytes:
         """Send a pickled function with its arguments. Returns a pickled value and error."""
+        stop_if_cancelled()
         self._is_busy = True
         try:
             pickle.dump((job, seconds), self._requests)

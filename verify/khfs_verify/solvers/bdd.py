@@ -27,7 +27,7 @@ DEFAULT_MEGABYTES = 500
 _BYTES_PER_NODE = 48  # with its share of the tables and of the cache
 _MEGABYTES_BESIDES = 100  # for Python and its libraries
 _MOST_MEGABYTES = 8_000  # the nodes' addresses are reserved at once, and a refusal ends the process
-_CACHE_ENTRIES = 1 << 20
+_CACHE_ENTRIES = 1 << 18  # a larger one costs more to clear than it saves
 
 
 class BddManager:

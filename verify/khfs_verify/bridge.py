@@ -8,7 +8,7 @@ There is no game logic here.
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Protocol, overload
+from typing import TYPE_CHECKING, Any, Protocol, overload
 
 from khfs_ref import (
     Accusation,
@@ -33,7 +33,9 @@ from khfs_verify.model.faults import with_faults
 from khfs_verify.model.runs import Run, Step, evaluated, known_deal
 from khfs_verify.model.sight import OUTSIDE, Model, Observation
 from khfs_verify.model.table import Options, Property, Table
-from khfs_verify.solvers.smt import Example
+
+if TYPE_CHECKING:  # importing it starts Z3, which takes 20 MB in every process that plays games
+    from khfs_verify.solvers.smt import Example
 from khfs_verify.solvers.terms import Bool, Int, and_, concrete, not_, unknown_truth
 
 UNKNOWN_CARD = "joker"
@@ -132,7 +134,7 @@ def model_deal(
     return known_deal(sorted(card_numbers(deck, solution)), held, card_numbers(deck, face_up))
 
 
-def found_action(deck: Deck, step: Step, value: Example) -> Action:
+def found_action(deck: Deck, step: Step, value: "Example") -> Action:
     """The action of a step, legal or not, with the values that the solver found."""
     action = step.action
     kind = value(action.type)
@@ -145,7 +147,7 @@ def found_action(deck: Deck, step: Step, value: Example) -> Action:
     return Ask(player, cards, _seat(value(step.after.addressee)))
 
 
-def found_rules(deck: Deck, options: Options, value: Example) -> Rules:
+def found_rules(deck: Deck, options: Options, value: "Example") -> Rules:
     chosen: dict[str, Any] = {
         option: next(each for each in values if value(options[setting(option, each)]))
         for option, values in OPTIONS.items()
@@ -153,7 +155,7 @@ def found_rules(deck: Deck, options: Options, value: Example) -> Rules:
     return Rules(deck, **chosen)
 
 
-def found_record(deck: Deck, run: Run, steps: Sequence[Step], value: Example) -> Record:
+def found_record(deck: Deck, run: Run, steps: Sequence[Step], value: "Example") -> Record:
     """The full record of the game that the solver found for these steps of a run."""
     deal = run.deal
     seats = range(run.model.table.seats)

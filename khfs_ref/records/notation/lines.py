@@ -9,7 +9,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from math import inf
 from typing import TypeVar
 
@@ -39,7 +38,7 @@ TITLE_HEADER = r"(?i:title:)"
 _TITLE_HEADERS = re.compile(rf'(?:{TITLE_HEADER} ?[^\s"#][^"#\n]{{0,9900}}+\n)++')
 
 
-@dataclass
+@dataclass(slots=True)
 class Line:
     """``code`` is what stands between a list mark and the ``comment``, which keeps its ``#``.
 
@@ -51,7 +50,7 @@ class Line:
     comment: str = ""
     follows_header: bool = False  # the comment ended a header or a title, which was taken off
 
-    @cached_property
+    @property
     def tokens(self) -> Tokens:
         return tokens(self.code)
 

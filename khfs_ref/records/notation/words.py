@@ -57,6 +57,7 @@ def tokens_and_comment(line: str) -> tuple[Tokens, str]:
     return tuple(map(_token, texts)), comment
 
 
+@lru_cache(maxsize=4096)  # a long game repeats its lines
 def tokens(line: str) -> Tokens:
     return tokens_and_comment(line)[0]
 

@@ -19,7 +19,7 @@ from khfs_ref.records.referee import Entry, Transcript, transcribe
 from khfs_verify.bridge import card_numbers
 from khfs_verify.deduction.constraints import Quota, constraint_of
 from khfs_verify.deduction.counting.model_counting import check_deck_size, count_residual
-from khfs_verify.deduction.evidence import Clue, Evidence, gather
+from khfs_verify.deduction.evidence import Clue, clues_in, gather
 from khfs_verify.deduction.propagation import propagate
 from khfs_verify.deduction.residual import Residual
 from khfs_verify.formulas.syntax import At, Secret, subformulas
@@ -40,7 +40,7 @@ class Deductions:
         self._deck = start.table.rules.deck
         self._record_at_start = start.game.record_for(seat)
         self._hand_sizes = start.game.hand_sizes
-        self._evidence_at_start = self._evidence_of(())
+        self._evidence_at_start = gather(self._transcript_of(()))
         self._house_gives_clues = _house_speaks_of_secrets(start.table)
         self._position = start
         self._clues: tuple[Clue, ...] = ()
@@ -92,7 +92,7 @@ class Deductions:
         if self._house_gives_clues:
             self._learn(self._new_clues_in_record(position))
         else:
-            self._learn(self._evidence_of(position.seen_since(self._position, self._seat)).clues)
+            self._learn(self._clues_of(position.seen_since(self._position, self._seat)))
         self._position = position
 
     def _new_clues_in_record(self, position: Position) -> tuple[Clue, ...]:
@@ -105,13 +105,13 @@ class Deductions:
         self._clues += clues
         self._witnesses = _fitting(self._witnesses, clues)
 
-    def _clues_of(self, beliefs: Sequence[Fact]) -> tuple[Clue, ...]:
-        return self._evidence_of(beliefs).clues if beliefs else ()
+    def _clues_of(self, events: Sequence[RecordEvent]) -> tuple[Clue, ...]:
+        return tuple(clues_in(self._transcript_of(events), {})) if events else ()
 
-    def _evidence_of(self, events: Sequence[RecordEvent]) -> Evidence:
+    def _transcript_of(self, events: Sequence[RecordEvent]) -> Transcript:
         """The events of a view are legal and include every pass, so they need no referee."""
         entries = tuple(Entry(index, event) for index, event in enumerate(events))
-        return gather(Transcript(self._record_at_start, self._hand_sizes, entries, None, None))
+        return Transcript(self._record_at_start, self._hand_sizes, entries, None, None)
 
 
 @lru_cache(maxsize=8)

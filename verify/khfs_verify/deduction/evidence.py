@@ -121,13 +121,13 @@ def gather(transcript: Transcript, *, house: bool = True) -> Evidence:
         hand_sizes=tuple(map(min, sizes_by_seat)),
         owner=record.owner,
         hand=card_numbers(deck, hand or ()),
-        clues=tuple(_clues(transcript, house_clues)),
+        clues=tuple(clues_in(transcript, house_clues)),
         face_up=card_numbers(deck, record.face_up),
         one_more=frozenset(seat for seat, sizes in enumerate(sizes_by_seat) if len(set(sizes)) > 1),
     )
 
 
-def _clues(transcript: Transcript, house_clues: dict[int, list[Clue]]) -> Iterator[Clue]:
+def clues_in(transcript: Transcript, house_clues: dict[int, list[Clue]]) -> Iterator[Clue]:
     """Every clue, in the order of the events."""
     deck = transcript.record.rules.deck
     unseen = (NOTHING,) * len(deck.kinds)

@@ -25,11 +25,15 @@ is ``K`` with a link for every seat of the group.
 Why it is sound
 ---------------
 By induction on the formula: if a formula has a value in a live world, then the twins set aside for
-it can be chosen so that its signal is true, *whatever the other twins are*. For a doubt, choose the
-world that the semantics provides. For what is known there is nothing to choose, as f is true in any
-linked world. Parts that must all hold have disjoint twins, so their choices do not clash.
-Alternatives share theirs, since only one has to hold. Granting a doubt, or looking at fewer worlds,
-can only turn a signal from false to true.
+it can be chosen so that its signal is true, *whatever the other twins are*.
+
+- For a doubt, choose the world that the semantics provides, and the twins of f by induction.
+- For what is known, f is true in this world, so choose its twins by induction. It is true in every
+  other linked world too. There it gets no twins, and its doubts are granted.
+- Parts that must all hold have disjoint twins, so their choices do not clash. Alternatives share
+  theirs, since only one has to hold.
+
+Granting a doubt, or looking at fewer worlds, can only turn a signal from false to true.
 
 Four points need more:
 
@@ -38,14 +42,14 @@ Four points need more:
 2. A twin is one game, so it is a witness for one moment. What must hold at many moments, such as f
    in a true ``since(f, g)``, gets no twins, and its doubts are granted.
 3. ``C(G, f)`` is false if a chain of doubts, of any length, leads to a world where f is false. One
-   twin is the far end. All we require of it is what every chain preserves: at each step, *some*
-   seat of G sees the same at both ends. That follows by induction on the chain from the lemma
+   twin is the far end. All we require is that at each action of the game, *some* seat of G sees the
+   same in the two end worlds. In this game every chain preserves that, by induction from the lemma
    ``chains-keep-something``. The empty chain ends in a copy, by the lemma ``a-copy-is-a-twin``.
    That is stated of the real game, which is arbitrary, so it holds of a live twin too.
-4. If ``C(f)`` is true among all seats, f may be required in *every* twin, linked or not, on the
-   side condition in :attr:`SelfComposition._twins_are_connected`. Under that condition, read
-   "whatever the other twins are" as "whichever worlds they are that common knowledge reaches". The
-   twins chosen for doubts are such worlds, and a twin that serves no doubt copies the real game.
+4. If the formula has no spectator's knowledge, and none under a past operator, every twin can be
+   chosen within the reach of common knowledge (:attr:`SelfComposition._twins_are_connected`). Then
+   a true ``C(f)`` among all seats may require f in *every* twin, linked or not. In that case the
+   induction ranges only over such choices of the other twins.
 
 ``side_conditions`` proves those three lemmas with Z3, for each table, before any twin is used. The
 induction above is not machine-checked. It is tested against brute force on small decks.

@@ -20,7 +20,8 @@ out. Negations are pushed inwards, and each operator gets a clause for true and 
   one, and any other that is linked to it.
 
 ``solved(s)`` is ``K(s, f)`` where f says that the solution is this world's. Distributed knowledge
-is ``K`` with a link for every seat of the group.
+is ``K`` with a link for every seat of the group. A true ``C(G, f)`` requires f in each world that
+is linked for some seat of G.
 
 Why it is sound
 ---------------
@@ -31,7 +32,9 @@ it can be chosen so that its signal is true, *whatever the other twins are*.
 - For what is known, f is true in this world, so choose its twins by induction. It is true in every
   other linked world too. There it gets no twins, and its doubts are granted.
 - Parts that must all hold have disjoint twins, so their choices do not clash. Alternatives share
-  theirs, since only one has to hold.
+  theirs, since only one has to hold. A count is a conjunction of whichever parts have the value.
+- ``previously(f)`` needs f at one moment. So does a true ``since(f, g)`` need g. A false one needs
+  g false now, and f false at one moment or none, with g false from then on: see point 2.
 
 Granting a doubt, or looking at fewer worlds, can only turn a signal from false to true.
 

@@ -1,7 +1,7 @@
 """The lemmas that the soundness of ``self_composition`` rests on.
 
 They are facts about the model, and could fail under a new option. So Z3 proves them for each set of
-rules and each table before a twin is used, and they are exported with every proof that uses one.
+rules and each table before a twin is used, and they are exported with any certificate that uses one.
 """
 
 from dataclasses import replace
@@ -37,7 +37,7 @@ def prove_side_conditions(game: SymbolicGame) -> list[Obligation]:
 
 
 def _twins_share_what_is_public(model: Model) -> Induction:
-    """Two games that look the same to any viewer have the same public state and public history.
+    """Two games that look the same to some viewer have the same public state and public history.
 
     Their actions differ at most in the card shown or the cards guessed. So a twin needs only a deal
     and those choices of its own.

@@ -1,7 +1,7 @@
 """The lemmas that the soundness of ``self_composition`` rests on.
 
 They are facts about the model, and could fail under a new option. So Z3 proves them for each set of
-rules and each table before a twin is used, and they are exported with any certificate that uses one.
+rules and each table before a twin is used, and they are exported with any resulting certificate.
 """
 
 from dataclasses import replace

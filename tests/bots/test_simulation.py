@@ -1,5 +1,4 @@
 import json
-import runpy
 from random import Random
 
 import pytest
@@ -21,9 +20,9 @@ def logged(*arguments, **options):
 
 
 def test_results_depend_on_the_seed_but_not_on_the_processes():
-    found = simulate(22, bots=["random"], jobs=2)
-    assert found == simulate(22, bots=["random"], jobs=1)
-    assert found != simulate(22, bots=["random"], seed=2)
+    found = simulate(60, bots=["random"], jobs=2)
+    assert found == simulate(60, bots=["random"], jobs=1)
+    assert found != simulate(60, bots=["random"], seed=2)
     assert sum(share.value for share in (*found.wins, found.no_winner)) == pytest.approx(1)
     assert found.questions.low < found.questions.value < found.questions.high
 
@@ -76,9 +75,7 @@ def test_a_position_with_no_legal_move_is_counted_and_shown():
     + [f"showing.py:{name}" for name in ("old_card", "fresh_card", "largest_kind")],
 )
 def test_the_example_bots_beat_chance(name):
-    file, _, function = name.partition(":")
-    bot = runpy.run_path(str(EXAMPLES / file))[function or "act"]
-    found = simulate(2, 2, bots=[bot, "random"])
+    found = simulate(2, 2, bots=[str(EXAMPLES / name), "random"])
     assert found.wins[0].value >= 0.5
 
 

@@ -26,9 +26,9 @@ def test_a_job_gives_its_value_or_its_error_and_a_dead_worker_is_no_answer():
 def test_a_script_needs_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "from khfs_verify import simulate\nprint(simulate(21, bots='random', jobs=2).games)"
+        "from khfs_verify import simulate\nprint(simulate(60, bots='random', jobs=2).games)"
     )
-    assert subprocess.check_output([sys.executable, script], text=True, timeout=200) == "21\n"
+    assert subprocess.check_output([sys.executable, script], text=True, timeout=200) == "60\n"
 
 
 def test_a_worker_keeps_its_state_and_says_where_a_late_call_was(tmp_path):

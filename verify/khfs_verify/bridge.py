@@ -33,10 +33,10 @@ from khfs_verify.model.faults import with_faults
 from khfs_verify.model.runs import Run, Step, evaluated, known_deal
 from khfs_verify.model.sight import OUTSIDE, Model, Observation
 from khfs_verify.model.table import Options, Property, Table
+from khfs_verify.solvers.terms import Bool, Int, and_, concrete, not_, unknown_truth
 
 if TYPE_CHECKING:  # importing it starts Z3, which takes 20 MB in every process that plays games
     from khfs_verify.solvers.smt import Example
-from khfs_verify.solvers.terms import Bool, Int, and_, concrete, not_, unknown_truth
 
 UNKNOWN_CARD = "joker"
 

@@ -127,7 +127,7 @@ class BotLoader:
             else:
                 self._the_process().load(bot, seconds)
         except (Misbehaviour, JobTimedOut, WorkerDied) as error:
-            cause = _with_given_path(_cause(error, seconds), bot)
+            cause = _cause(error, seconds, bot)
             raise BadInput(f"{bot.file}: while it was loaded, the file {cause}") from None
 
     def _new_player(self, bot: BotSpec) -> Bot:
@@ -143,7 +143,7 @@ class BotLoader:
                 assert isinstance(bot, BotFile)
                 return self._the_process().decide(bot, turn, self.seconds)
             except (Misbehaviour, JobTimedOut, WorkerDied) as error:
-                cause = _with_given_path(_cause(error, self.seconds), bot)
+                cause = _cause(error, self.seconds, bot)
                 raise BotFault(name_of(bot), turn.seat, cause, turn._position.record()) from None
 
         return player
@@ -163,18 +163,14 @@ class BotLoader:
             self._process.close(self.seconds)
 
 
-def _with_given_path(traceback: str, bot: BotSpec) -> str:
-    """A file is run by its absolute path, but its frames are named as the user named it."""
-    if not isinstance(bot, BotFile):
-        return traceback
-    return traceback.replace(f'File "{bot.absolute_path}"', f'File "{bot.file}"')
-
-
-def _cause(error: Exception, seconds: float) -> str:
-    if isinstance(error, JobTimedOut):
-        return f"gave no answer within {seconds:g} s{user_frames(error.stack)}"
+def _cause(error: Exception, seconds: float, bot: BotSpec) -> str:
     if isinstance(error, WorkerDied) and error.status < 0:
         return f"was killed by signal {-error.status}"
     if isinstance(error, WorkerDied):
         return f"ended its process with status {error.status}"
-    return str(error)
+    cause = str(error)
+    if isinstance(error, JobTimedOut):
+        cause = f"gave no answer within {seconds:g} s{user_frames(error.stack)}"
+    if isinstance(bot, BotFile):  # it is run by its absolute path, but named as the user named it
+        return cause.replace(f'File "{bot.absolute_path}"', f'File "{bot.file}"')
+    return cause

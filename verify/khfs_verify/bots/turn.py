@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, cast
 from khfs_ref import Accuse, Action, Ask, Record, Show, View
 from khfs_verify.bots.deductions import Deductions
 from khfs_verify.games.position import Position
-from khfs_verify.runtime.solver_thread import preload
+from khfs_verify.runtime import preload
 
 if TYPE_CHECKING:
     from khfs_verify.deduction.notepad import Notepad

@@ -24,7 +24,7 @@ from khfs_verify.model.notepad import (
     SolutionIsNot,
 )
 from khfs_verify.model.play import NOTHING
-from khfs_verify.runtime.solver_thread import preload
+from khfs_verify.runtime import preload
 
 # Stands in for an event in the clues that a house rule gives before play begins.
 THE_DEAL = Entry(-1, Fact(None, None, False))

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from khfs_ref import Pass, Record, Show
 from khfs_ref.errors import printable, quote
 from khfs_ref.records.referee import Transcript, transcribe
-from khfs_verify.runtime.solver_thread import preload
+from khfs_verify.runtime import preload
 
 if TYPE_CHECKING:
     from khfs_verify.deduction.unsat_cores import Conflict

@@ -25,7 +25,7 @@ from khfs_verify.deduction.legality import (
 from khfs_verify.deduction.propagation import propagate
 from khfs_verify.deduction.unsat_cores import diagnose
 from khfs_verify.deduction.wording import Wording
-from khfs_verify.runtime.solver_thread import preload
+from khfs_verify.runtime import preload
 
 
 def deduce(record: Record, seat: Viewer = None, *, after: int | None = None) -> "Notepad":

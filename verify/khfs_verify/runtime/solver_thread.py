@@ -6,20 +6,18 @@ lands in the destructor of a term. So a function that is marked :func:`on_solver
 for this thread while its caller only waits, and a wait can always be interrupted. The abandoned
 call then ends at its next :func:`stop_if_cancelled`.
 
-The library's late imports are made here too. NumPy and Z3 stay broken if their first import is
-interrupted, or is entered by two threads at once.
+The library's late imports are made here too, by ``runtime.preload``. NumPy and Z3 stay broken if
+their first import is interrupted, or is entered by two threads at once.
 """
 
 import atexit
 import os
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import partial, wraps
-from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, ParamSpec, TypeVar
 
@@ -143,12 +141,6 @@ def on_solver_thread(function: Callable[P, T]) -> Callable[P, T]:
         return result
 
     return queued
-
-
-def preload(module: str) -> None:
-    """Call this before a late import in code that may run on any thread."""
-    if module not in sys.modules:
-        on_solver_thread(import_module)(module)
 
 
 def stop_if_cancelled() -> None:

@@ -27,7 +27,7 @@ def cvc5_answers_for_all(proofs: list[dict[str, str]], workers: Workers) -> list
     longest_first = sorted(names, key=len, reverse=True)  # so that no worker idles at the end
     with ExitStack() as stack:
         solve = _answer_in_narrow_logic
-        if workers.jobs == 1:  # such a pool has no process of its own
+        if not workers.has_processes:
             solve = partial(stack.enter_context(closing(Worker())).call, solve)
         jobs = [workers.start(f"cvc5, {names[script]}", solve, script) for script in longest_first]
         answers = {script: job() for script, job in zip(longest_first, jobs, strict=True)}

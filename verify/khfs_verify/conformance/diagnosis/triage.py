@@ -27,7 +27,7 @@ from khfs_verify.conformance.protocol.program import Counterexample, Program
 from khfs_verify.conformance.report import Failure
 from khfs_verify.conformance.scripts import JsonObject, Look, Script
 from khfs_verify.games.names import viewer_by_number
-from khfs_verify.runtime.solver_thread import preload
+from khfs_verify.runtime import preload
 
 _MOST_CASES_TO_NAME = 8  # in the command that reruns a failure; past this, the whole run is shorter
 _MOST_TRIES = 4  # to shrink one symptom

@@ -13,7 +13,7 @@ from khfs_verify.conformance.generation.random_games import random_rules
 from khfs_verify.conformance.notepads.reference import REASONING
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.report import Failure
-from khfs_verify.runtime.solver_thread import preload
+from khfs_verify.runtime import preload
 
 _RECORDS_EACH = 3
 _OTHER_RULE_SETS = 5

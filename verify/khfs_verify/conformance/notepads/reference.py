@@ -1,7 +1,7 @@
 """What a notepad must deduce: the exact answer, and the kinds of reasoning that lead to it."""
 
 from khfs_ref import BadInput, Record, Refused
-from khfs_verify.runtime.solver_thread import preload
+from khfs_verify.runtime import preload
 
 Places = dict[str, list[int | None]]
 

@@ -29,8 +29,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from khfs_verify.deduction.residual import OpenCounts, Residual
+from khfs_verify.runtime import preload
 from khfs_verify.runtime.errors import Undecided
-from khfs_verify.runtime.solver_thread import preload
 
 Array = NDArray[Any]  # of 64-bit numbers, or of Python's integers
 NO_EDGE = -1  # as an index, it finds the 0 with which a layer's numbers are padded

@@ -234,6 +234,16 @@ def test_a_seat_with_a_decimal_point_is_that_seat_and_no_list_mark():
     assert parse_record(sheet) == parse_record(HEAD + "Bo asks QS 3H; Cy passes; Di shows")
 
 
+def test_a_seat_with_a_decimal_point_may_begin_a_row_of_the_notation():
+    sheet = HEAD + "asker,cards,shower\n2.0,lacks QS,"
+    assert parse_record(sheet) == parse_record(HEAD + "Cy lacks QS")
+
+
+def test_a_name_with_a_decimal_point_stays_that_players():
+    sheet = "players: 2.0, 1.0, 3.0, Di\nasker,cards,shower\n2.0,QS 3H,1.0"
+    assert parse_record(sheet).events == (Ask(0, ("QS", "3H")), Show(1, None))
+
+
 def test_a_note_beside_the_notation_is_a_comment():
     record = parse_record(HEAD + "asker,cards,shower,notes\nDi lacks QS,,,3H too")
     assert (len(record.events), record.comments[0].text) == (1, "3H too")

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import chain, repeat, zip_longest
 
 from khfs_ref.core.deck import DECKS
 from khfs_ref.errors import BadInput, quote
@@ -60,6 +60,7 @@ _HEADINGS = {
 }
 ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings}
 _SEAT_ROLES = ("asker", "to", "passes", "shower")
+_NAME_WITH_DECIMALS = re.compile(r"^[^\w\n]*+(?:players|names)\b.*[0-9]\.0", re.I | re.MULTILINE)
 _KINDS = frozenset(kind for deck in DECKS.values() for kind in deck.kind_names)
 _MOST_COLUMNS = 100
 _NUMBER = r"[0-9][0-9\s.:/)T-]*(?:[ap]m)?"  # or a date, or a time
@@ -94,10 +95,14 @@ def sheet_lines(source: Source) -> Iterator[Line]:
     roles: list[str] = []  # of the columns, under the latest row of headings
     kinds: list[str] = []  # of a custom deck, which may be headings too
     waiting: tuple[int, CellsByRole] | None = None  # whether it lapses depends on the next row
+    has_decimal_seats = ".0" in source.text and not _NAME_WITH_DECIMALS.search(source.text)
     for number, cells in _rows(source):
         row = None
         if isinstance(cells, list):
-            row = _row_of(_without_counters(cells, roles), roles)
+            tidied = _without_counters(cells, roles)
+            if has_decimal_seats:
+                tidied = _with_whole_seats(tidied, roles)
+            row = _row_of(tidied, roles)
         if waiting:
             yield from _lines_of_row(*waiting, row)
             waiting = None
@@ -109,7 +114,7 @@ def sheet_lines(source: Source) -> Iterator[Line]:
         elif row is not None:
             waiting = number, row
         else:
-            text = _spread_with_note(_without_counters(cells, roles), roles)
+            text = _spread_with_note(tidied, roles)
             kinds += re.findall(r"(?i)^\s*kind (.*?):", text)
             for offset, line in enumerate(text.split("\n")):
                 yield from read_line(number + offset, line)
@@ -269,6 +274,14 @@ def _without_counters(cells: list[str], roles: list[str]) -> list[str]:
     return ["" if counts(at, cell) else cell for at, cell in enumerate(cells)]
 
 
+def _with_whole_seats(cells: list[str], roles: list[str]) -> list[str]:
+    """A column of numbers with gaps is often saved with 4.0 for 4."""
+    return [
+        re.sub(r"^\s*([0-9]+)\.0+\s*$", r"\1", cell) if role in _SEAT_ROLES else cell
+        for cell, role in zip(cells, chain(roles, repeat("")), strict=False)
+    ]
+
+
 def _row_of(cells: list[str], roles: list[str]) -> CellsByRole | None:
     """The filled cells by role, or None for a row that has the notation in it."""
     filled = [cell.strip() for cell in cells if cell.strip()]
@@ -278,8 +291,6 @@ def _row_of(cells: list[str], roles: list[str]) -> CellsByRole | None:
     for cell, role in zip_longest(cells, roles, fillvalue=""):
         if cell.strip(f" \t\n{DASHES}"):
             text = " ".join(cell.split())
-            if role in _SEAT_ROLES:  # a column with gaps is often saved with 4.0 for 4
-                text = re.sub(r"^([0-9]+)\.0+$", r"\1", text)
             row[role] = f"{row[role]}, {text}" if role in row else text
     asker = _words_in(row.get("asker", ""))
     named = _words_in(row.get("named", ""))

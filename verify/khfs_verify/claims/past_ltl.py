@@ -300,6 +300,8 @@ class SymbolicMonitor:
                 return self._model.to_act(state, seat)
             case "asker", int(seat):
                 return eq(state.asker, seat)
+            case "addressee", int(seat):
+                return eq(state.addressee, seat)
             case "named", int(card):
                 return among(card, state.question)
             case "out", int(seat):

@@ -13,8 +13,8 @@ from khfs_verify.cli.terminal import wrapped
 from khfs_verify.games.names import viewer_by_number
 from khfs_verify.model.faults import FAULTS
 from khfs_verify.proofs.bmc import Exhibit
-from khfs_verify.proofs.run import TheoremResult
-from khfs_verify.proofs.scopes import ANY_TABLE_KINDS
+from khfs_verify.proofs.run import CROSS_CHECK_DEPTHS, TheoremResult, cross_checked_scopes
+from khfs_verify.proofs.scopes import ANY_TABLE_KINDS, describe_tables, scopes_for
 from khfs_verify.theorems import THEOREMS
 
 
@@ -32,6 +32,20 @@ def scope_text(
         kinds = listed(map(str, ANY_TABLE_KINDS), "or")
         tables = f' "Any table" is any number of seats and any deck of {kinds} kinds.'
     return wrapped(f"Theorems for games of any length, {scope}{dropped}.{tables}")
+
+
+def cross_check_text() -> str:
+    """What the main job demands of a theorem besides its proof, with the bounds that it uses."""
+    scopes = cross_checked_scopes(scopes_for(None, None, ()))
+    tables = describe_tables(scope.players for scope in scopes if scope.players)
+    deals = sum(len(scope.sample_deals()) for scope in scopes)
+    one_game, twins = CROSS_CHECK_DEPTHS
+    return wrapped(
+        "A theorem is proved only if the prover fails under its seeded fault, the engine confirms "
+        "its witness (unless it drops a rule), and no game breaks it within "
+        f"{one_game} actions ({twins} beside a twin) and the one that it speaks of, "
+        f"from {deals} deals at {tables}."
+    )
 
 
 def theorem_lines(result: TheoremResult, *, in_full: bool = False) -> Iterator[str]:

@@ -5,7 +5,7 @@ from time import perf_counter
 
 from khfs_verify.cli.arguments import add_jobs, add_json
 from khfs_verify.cli.terminal import exit_status, print_json, print_lines, progress
-from khfs_verify.cli.theorem_report import scope_text, theorem_lines
+from khfs_verify.cli.theorem_report import cross_check_text, scope_text, theorem_lines
 from khfs_verify.selfcheck.main_job import verify
 
 
@@ -25,6 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
     print(scope_text(found.theorems))
     for result in found.theorems:
         print_lines(theorem_lines(result))
+    print(f"\n{cross_check_text()}")
     print("\nSeeded tests:")
     for check in found.checks:
         status = check.status if check.status == "passed" else check.status.upper()

@@ -5,14 +5,15 @@ the deal, one action at a time, and Z3 is asked at each depth whether the goal c
 are three goals:
 
 - A *witness* meets the premise in a reachable state, so the theorem is not vacuous.
-- A *refutation* meets the premise and breaks the conclusion.
-- A *seeded* refutation does so in the model with the theorem's fault, so the proof can fail.
+- A *refutation* meets the premise and breaks the conclusion. It is sought even for a theorem that
+  is proved, as a check on the prover.
+- A *seeded* refutation does so in the model with the theorem's fault, which makes it false.
 
 A game that is found is a run of the model, and the shortest from its deal. Finding none proves
 nothing: the depth is bounded, and for speed only a few sample deals are tried.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -42,6 +43,9 @@ class Depths(NamedTuple):
 
     one_game: int
     twins: int
+
+    def of(self, theorem: Theorem) -> int:
+        return self.twins if theorem.about.has_twin else self.one_game
 
 
 _USUAL_DEPTHS = Depths(SEARCH_DEPTH, SEARCH_DEPTH)
@@ -73,6 +77,25 @@ def refutations(
     """For each theorem, a game that breaks it."""
     searches = _Searches(scopes, depths)
     return {name: searches.first(THEOREMS[name], GameSearch.refutation) for name in ids}
+
+
+def cross_checks(
+    scope: Scope, ids: list[str], depths: Depths
+) -> dict[str, Exhibit | Undecided | None]:
+    """For each theorem, a game that breaks it, or why the search did not reach its depth.
+
+    Unlike in :func:`refutations`, None means that no game from the sample deals is that short.
+    """
+    searches = _Searches([scope], depths)
+
+    def outcome(theorem: Theorem) -> Exhibit | Undecided | None:
+        try:
+            games = (each.refutation(theorem, depths.of(theorem)) for each in searches.of(theorem))
+            return next(filter(None, games), None)
+        except Undecided as error:
+            return Undecided(str(error))  # with no traceback, which would keep the solver alive
+
+    return {name: outcome(THEOREMS[name]) for name in ids}
 
 
 def seeded_refutations(scopes: Sequence[Scope], ids: list[str]) -> dict[str, Exhibit | None]:
@@ -273,14 +296,15 @@ class _Searches:
         *faults: str,
     ) -> Exhibit | None:
         """What ``find`` gives in the first search where it gives anything."""
-        twins = theorem.about.has_twin
-        depth = self._depths.twins if twins else self._depths.one_game
-        for scope in self._scopes:
-            for search in self._searches(scope, twins, theorem.without + faults):
-                with suppress(Undecided):
-                    if found := find(search, theorem, depth):
-                        return found
+        for search in self.of(theorem, *faults):
+            with suppress(Undecided):
+                if found := find(search, theorem, self._depths.of(theorem)):
+                    return found
         return None
+
+    def of(self, theorem: Theorem, *faults: str) -> Iterator[GameSearch]:
+        for scope in self._scopes:
+            yield from self._searches(scope, theorem.about.has_twin, theorem.without + faults)
 
     @staticmethod
     def _new_searches(scope: Scope, twins: bool, faults: tuple[str, ...]) -> list[GameSearch]:

@@ -3,10 +3,15 @@
 A theorem is ``proved`` if ``prover`` discharges its obligations in every scope. It is ``refuted``
 if ``bmc`` finds a game that breaks it. Anything else, a solver's timeout included, is ``unknown``.
 
+Neither is taken at its word, unless a rule is dropped. In the :func:`cross_checked_scopes`, ``bmc``
+looks for a game that breaks each theorem even if it is proved. ``replay`` has the engine confirm
+each witness and counterexample.
+
 The standard run, which has no rules given or dropped, asks for more before it says ``proved``. The
-proof must pass the vacuity check in every scope, the premise must have a witness, and the theorem's
-seeded fault must refute it. Other rules may rightly make a theorem vacuous, so there a failed
-vacuity check or a missing witness is only noted.
+proof must pass the vacuity check in every scope, the premise must have a witness, and under the
+theorem's seeded fault a game must refute it and the prover must fail (``mutation``). Other rules
+may rightly make a theorem vacuous, so there a failed vacuity check or a missing witness is only
+noted.
 
 Each job takes and returns plain data, never terms, so that it can run in a worker.
 
@@ -23,12 +28,22 @@ from time import perf_counter
 from typing import Any, Literal
 
 from khfs_ref import BadInput, Rules, record_to_json
+from khfs_ref.core.deck import MASTER
 from khfs_ref.errors import quote, suggestion
 from khfs_ref.game import refuse_house_rules
 from khfs_ref.records.wire import event_to_json
 from khfs_verify.model.faults import FAULTS
-from khfs_verify.proofs.bmc import SEARCH_DEPTH, Exhibit, refutations, seeded_refutations, witnesses
+from khfs_verify.proofs.bmc import (
+    SEARCH_DEPTH,
+    Depths,
+    Exhibit,
+    cross_checks,
+    refutations,
+    witnesses,
+)
+from khfs_verify.proofs.mutation import Mutant, mutants
 from khfs_verify.proofs.prover import Prover
+from khfs_verify.proofs.replay import engine_objection
 from khfs_verify.proofs.scopes import SEATS_WITH_LEFTOVERS, Scope, describe_tables, scopes_for
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
@@ -39,6 +54,11 @@ from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import Theorem
 
 ProofStatus = Literal["proved", "refuted", "unknown"]
+
+# How far a counterexample to a proved theorem is sought. A search that finds nothing is the slow
+# kind. The standard one is deep enough to find the game of every seeded fault.
+CROSS_CHECK_DEPTHS = Depths(one_game=4, twins=2)
+CROSS_CHECK_DEPTHS_WITH_RULES = Depths(one_game=2, twins=1)
 
 
 @dataclass(frozen=True)
@@ -112,29 +132,56 @@ def start_proofs(
         workers.start(f"theorems, {scope.name}", attempt_all, scope, ids, export)
         for scope in reversed(scopes)
     ]
-    tables = [scope for scope in scopes if scope.players]
-    if rules is None:
-        tables = [tables[0], replace(tables[0], players=SEATS_WITH_LEFTOVERS)]
+    tables = _searched_scopes(scopes)
+    depths = CROSS_CHECK_DEPTHS if rules is None else CROSS_CHECK_DEPTHS_WITH_RULES
+    search_jobs = {
+        scope: workers.start(f"counterexamples, {scope.name}", cross_checks, scope, ids, depths)
+        for scope in cross_checked_scopes(scopes)
+    }
     witness_job = workers.start("witnesses", witnesses, tables, ids)
     to_seed = ids if is_standard else []
-    fault_job = workers.start("seeded faults", seeded_refutations, tables, to_seed)
+    fault_job = workers.start("seeded faults", mutants, tables, to_seed)
 
     def wait() -> list[TheoremResult]:
         by_scope = [job() for job in attempt_jobs]
+        searches = {scope: job() for scope, job in search_jobs.items()}
         witness_games = witness_job()
-        fault_games = fault_job()
+        seeded = fault_job()
         return [
             _verdict(
                 THEOREMS[name],
-                [attempts[name] for attempts in by_scope if name in attempts],
+                [_cross_checked(each[name], name, searches) for each in by_scope if name in each],
                 witness_games[name],
-                fault_games.get(name),
+                seeded.get(name, Mutant()),
                 is_standard,
             )
             for name in ids
         ]
 
     return wait
+
+
+def _searched_scopes(scopes: list[Scope]) -> list[Scope]:
+    """Where witnesses and the games of seeded faults are sought, in order."""
+    tables = [scope for scope in scopes if scope.players]
+    if tables[0].rules is None:
+        return [tables[0], replace(tables[0], players=SEATS_WITH_LEFTOVERS)]
+    return tables
+
+
+def cross_checked_scopes(scopes: list[Scope]) -> list[Scope]:
+    """Those of a run's scopes in which a counterexample is sought even to a proved theorem.
+
+    On a deck that is larger than any named one, that search can take minutes.
+    """
+    first = scopes[0]
+    if first.faults:
+        return []
+    if first.rules is not None:
+        deck = first.deck
+        is_cheap = len(deck.cards) <= len(MASTER.cards) and len(deck.kinds) <= len(MASTER.kinds)
+        return [first] if is_cheap else []
+    return [scope for scope in scopes if scope in _searched_scopes(scopes)]
 
 
 def _resolve(names: Sequence[str], known: Iterable[str], what: str) -> list[str]:
@@ -148,7 +195,10 @@ def _resolve(names: Sequence[str], known: Iterable[str], what: str) -> list[str]
 
 @dataclass(frozen=True)
 class Attempt:
-    """One theorem in one scope. ``scripts`` are its obligations and its lemmas' in SMT-LIB."""
+    """One theorem in one scope. ``scripts`` are its obligations and its lemmas' in SMT-LIB.
+
+    A ``doubt`` says why the prover's proof does not stand.
+    """
 
     scope: Scope
     status: ProofStatus
@@ -157,6 +207,7 @@ class Attempt:
     by_construction: bool
     counterexample: Exhibit | None
     scripts: dict[str, str]
+    doubt: str = ""
 
 
 def attempt_all(scope: Scope, ids: list[str], export: bool) -> dict[str, Attempt]:
@@ -195,20 +246,52 @@ def _attempt(
     return Attempt(scope, status, seconds, vacuous, by_construction, counterexample, scripts)
 
 
+def _cross_checked(
+    attempt: Attempt, name: str, searches: dict[Scope, dict[str, Exhibit | Undecided | None]]
+) -> Attempt:
+    """The attempt, no longer proved if the search in its scope found a game or gave up."""
+    scope = attempt.scope
+    found = searches[scope][name] if scope in searches else None
+    if attempt.status != "proved" or found is None:
+        return attempt
+    if isinstance(found, Undecided):
+        doubt = f"the search for a counterexample did not finish for {scope.name}: {found}"
+        return replace(attempt, status="unknown", doubt=doubt)
+    doubt = f"the prover proves it for {scope.name}, yet a game of the model breaks it"
+    return replace(attempt, status="refuted", counterexample=found, doubt=doubt)
+
+
+def _replay_failure(theorem: Theorem, attempts: list[Attempt], witness: Exhibit | None) -> str:
+    """What the engine disputes of the theorem's games. It cannot play with a rule dropped."""
+    if theorem.without or any(each.scope.faults for each in attempts):
+        return ""
+    games = [("counterexample", each.counterexample) for each in attempts]
+    for what, exhibit in (*games, ("witness", witness)):
+        if exhibit and (objection := engine_objection(theorem, exhibit)):
+            return f"the engine disputes its {what}: {objection}"
+    return ""
+
+
 def _verdict(
     theorem: Theorem,
     attempts: list[Attempt],
     witness: Exhibit | None,
-    fault_game: Exhibit | None,
+    mutant: Mutant,
     is_standard: bool,
 ) -> TheoremResult:
     counterexamples = [each.counterexample for each in attempts if each.counterexample]
     counterexample = counterexamples[-1] if counterexamples else None  # at the most usual table
     undecided = [each.scope.name for each in attempts if each.status == "unknown"]
     vacuous = [each.scope.name for each in attempts if each.vacuous]
+    doubts = [each.doubt for each in attempts if each.doubt]
+    disputed = _replay_failure(theorem, attempts, witness)
 
     shortfall = ""
-    if undecided and not counterexample:
+    if disputed:
+        shortfall = disputed
+    elif doubts:
+        shortfall = doubts[-1]
+    elif undecided and not counterexample:
         shortfall = f"neither a proof nor a short counterexample for {', '.join(undecided)}"
     elif vacuous:
         shortfall = "says nothing here: its premise cannot arise"
@@ -216,13 +299,13 @@ def _verdict(
             shortfall += f" for {', '.join(vacuous)}"
     elif witness is None and not counterexample:
         shortfall = f"no witness within {SEARCH_DEPTH + 1} actions"
-    elif is_standard and fault_game is None:
-        shortfall = "its seeded fault does not refute it"
+    else:
+        shortfall = mutant.failure
 
     status: ProofStatus = "proved"
-    if counterexample:
+    if counterexample and not disputed:
         status = "refuted"
-    elif undecided or (is_standard and shortfall):
+    elif disputed or undecided or (is_standard and shortfall):
         status = "unknown"
 
     scope = describe_tables(each.scope.players for each in attempts if each.scope.players)
@@ -238,7 +321,7 @@ def _verdict(
         note=shortfall,
         _has_any_table=has_any_table,
         witness=witness,
-        fault_game=fault_game,
+        fault_game=mutant.game,
         counterexample=counterexample,
         scripts={path: script for each in attempts for path, script in each.scripts.items()},
         by_construction=all(each.by_construction for each in attempts),

@@ -24,7 +24,7 @@ from khfs_ref import rule_book
 from khfs_ref.errors import suggestion
 from khfs_verify.conformance.cases import fixed_cases
 from khfs_verify.conformance.checks.catalogue import all_checks
-from khfs_verify.proofs.equivalence.bisimulation import CLAIM
+from khfs_verify.proofs.equivalence import bisimulation, deals
 from khfs_verify.theorems import THEOREMS
 
 logger = logging.getLogger(__name__)
@@ -63,11 +63,15 @@ def catalogue() -> Mapping[str, Mapping[str, Target]]:
     """For each role, its targets by ID."""
     about = {case.id: case.about for case in fixed_cases()}
     theorems = {name: Target(theorem.claim, theorem.rules) for name, theorem in THEOREMS.items()}
+    about_the_engine = {
+        EQUIVALENCE: Target(bisimulation.CLAIM),
+        deals.SAME_DEALS: Target(deals.CLAIM),
+    }
     return {
         "rule": {
             name: Target(rule.statement.replace("`", "")) for name, rule in rule_book().items()
         },
-        "theorem": theorems | {EQUIVALENCE: Target(CLAIM)},
+        "theorem": theorems | about_the_engine,
         "case": {
             check.id: Target(about.get(check.id, "A generated case."), check.covers)
             for check in all_checks()

@@ -14,6 +14,7 @@ from khfs_ref import record_to_text
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify import Exhibit, TheoremResult
 from khfs_verify.model.faults import FAULTS
+from khfs_verify.proofs.equivalence.deals import CLAIM, SAME_DEALS
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import Theorem
 from tools.proof_run import proof_run
@@ -29,14 +30,15 @@ def theorems_page() -> str:
     run = proof_run()
     for problem in [*run.problems, *_stale_needs()]:
         logger.warning(problem, type="khfs", subtype="proof")
-    theorems = [result for result in run.results if result.id != EQUIVALENCE]
+    theorems = [result for result in run.results if result.id in THEOREMS]
     equivalence = [result for result in run.results if result.id == EQUIVALENCE]
+    deals = [result for result in run.results if result.id == SAME_DEALS]
     parts = list(_summary(theorems))
     for module, results in groupby(theorems, lambda r: THEOREMS[r.id].formula.__module__):
         parts.append(f"## {module.rpartition('.')[2].title()}")
         for result in results:
             parts += _theorem(result, [need for need in kept_needs() if need.theorem == result.id])
-    return "\n\n".join([*parts, *_equivalence(equivalence)])
+    return "\n\n".join([*parts, *_equivalence(equivalence), *_same_deals(deals)])
 
 
 def _stale_needs() -> Iterator[str]:
@@ -131,10 +133,25 @@ def _equivalence(results: list[TheoremResult]) -> Iterator[str]:
         "[engine](engine-source.md) too. Its code is run on symbolic values, and the solver "
         "compares each path through it with the model, under every option."
     )
+    yield _by_table(results)
+
+
+def _same_deals(results: list[TheoremResult]) -> Iterator[str]:
+    yield f"({anchor('theorem', SAME_DEALS)})=\n## The engine and the model allow the same deals"
+    yield f"{{.statement}}\n{CLAIM}"
+    yield (
+        "The model's side is proved for every deal. The engine is asked about each *shape* that "
+        "matters: the size of each hand, and the number of cards face up. "
+        "[What is trusted](trust.md#the-same-deals) says which those are."
+    )
+    yield _by_table(results)
+
+
+def _by_table(results: list[TheoremResult]) -> str:
     rows = (
         f"| {each.scope} | {badge(each.status, each.status)} | {each.note} |" for each in results
     )
-    yield "\n".join(["| Table | Result | Covered |", "|---|---|---|", *rows])
+    return "\n".join(["| Table | Result | Covered |", "|---|---|---|", *rows])
 
 
 def _games(exhibit: Exhibit) -> str:

@@ -1,7 +1,8 @@
 """The main job: every proof and every test of khfs itself, in one run.
 
-It proves the theorems and that the engine equals the model. Differential tests cover what is not
-proved, and the conformance suite is run on the engine. ``docs/trust.md`` has the details.
+It proves the theorems, that the engine equals the model, and that both allow the same deals.
+Differential tests cover what is not proved, and the conformance suite is run on the engine.
+``docs/trust.md`` has the details.
 """
 
 from collections.abc import Callable
@@ -75,6 +76,12 @@ def _lockstep() -> str:
     return run_lockstep()
 
 
+def _other_tables() -> str:
+    from khfs_verify.selfcheck.other_tables import check_deals_at_other_tables
+
+    return check_deals_at_other_tables()
+
+
 def _small_decks() -> str:
     from khfs_verify.selfcheck.small_decks import check_small_decks
 
@@ -102,6 +109,7 @@ _CHECKS: dict[str, Callable[[], str]] = {
     "knowledge-equals-brute-force": _small_decks,
     "counts-equal-z3-and-bdd": _full_decks,
     "conformance-of-the-reference": _suite,
+    "same-deals-at-other-tables": _other_tables,
 }
 
 

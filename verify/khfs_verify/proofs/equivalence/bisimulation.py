@@ -34,9 +34,11 @@ from khfs_verify.model.runs import Step
 from khfs_verify.proofs.equivalence.correspondence import (
     SameEvents,
     SameState,
+    first_broken,
     same_hand,
     same_seat,
 )
+from khfs_verify.proofs.equivalence.deals import prove_same_deals
 from khfs_verify.proofs.equivalence.inputs import Inputs, Unknowns, is_instance_of
 from khfs_verify.proofs.equivalence.symbolic_execution import Executor, Unsupported, length, outcome
 from khfs_verify.proofs.equivalence.whitelist import check_source
@@ -67,13 +69,20 @@ class Disagreement(Exception):
 def start_equivalence(
     workers: Workers, rules: Rules | None = None, players: int | None = None, export: bool = False
 ) -> Callable[[], list[TheoremResult]]:
-    """Start a job for each table. Returns the function that waits for their results."""
+    """Start this proof and that of ``deals`` for each table.
+
+    Returns the function that waits for their results.
+    """
     tables = sorted(tables_for(rules, players), reverse=True)  # the slowest first
     jobs = [
         workers.start(f"engine equals model, {seats} seats", _prove, Scope(rules, seats), export)
         for seats in tables
     ]
-    return lambda: [job() for job in jobs][::-1]
+    deal_jobs = [
+        workers.start(f"deals, {seats} seats", prove_same_deals, rules or Rules(), seats, export)
+        for seats in tables
+    ]
+    return lambda: [job() for job in reversed(jobs + deal_jobs)]
 
 
 def _prove(scope: Scope, export: bool) -> TheoremResult:
@@ -169,11 +178,8 @@ class _InductiveStep:
     def _is_the_models_step(self, action: ModelAction) -> Callable[[StepResult], Bool]:
         """The condition under which a result of the engine is what the model does."""
         step = Step(self._model, self._state, action)
-        is_first_broken = {}
-        all_kept: Bool = True
-        for rule, is_broken in self._model.breaks(self._state, action).items():
-            is_first_broken[rule] = and_(all_kept, is_broken)
-            all_kept = and_(all_kept, not_(is_broken))
+        is_first_broken = first_broken(self._model.breaks(self._state, action))
+        all_kept = is_first_broken[None]
 
         @cache
         def expected() -> tuple[SameState, SameEvents]:

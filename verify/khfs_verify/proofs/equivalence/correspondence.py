@@ -148,3 +148,13 @@ def _same_cards(cards: Iterable[object] | None, observed: Sequence[Int]) -> Bool
     if cards is None:
         return all_of(eq(card, NOTHING) for card in observed)
     return same(list(map(card_term, cards)), observed)
+
+
+def first_broken(broken: dict[str, Bool]) -> dict[str | None, Bool]:
+    """When each rule is the one that the engine should name, and under None when it names none."""
+    is_first: dict[str | None, Bool] = {}
+    all_kept: Bool = True
+    for rule, is_broken in broken.items():
+        is_first[rule] = and_(all_kept, is_broken)
+        all_kept = and_(all_kept, not_(is_broken))
+    return is_first | {None: all_kept}

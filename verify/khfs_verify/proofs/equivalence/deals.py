@@ -1,0 +1,234 @@
+"""A proof that the model allows the deals that the engine allows, and no others.
+
+The bisimulation starts from one deal on both sides, so it cannot notice a deal that one of them
+refuses. Here, in go a deck and a number of seats. Out comes a proof, or a deal on which the two
+differ. For each value of ``leftovers``, Z3 proves of every deal that the model's first broken rule
+is:
+
+1. DEAL-1, if the centre does not have one card of each kind;
+2. or else DEAL-2, if some card does not have exactly one place;
+3. or else what the engine's ``deal_table`` says of a deal of that shape, which may be none.
+
+So the model's side is proved, and the engine's side is as good as the table. That the engine
+follows 1 and 2 is tested, on seeded deals with a misplaced card.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial, reduce
+from itertools import permutations
+from random import Random
+from time import perf_counter
+
+import z3
+
+from khfs_ref import Rules
+from khfs_ref.core.rules import OPTIONS, setting
+from khfs_verify.bridge import (
+    card_name,
+    found_rules,
+    model_deal,
+    model_for,
+    table_for,
+    unknown_options,
+)
+from khfs_verify.model.runs import unknown_deal
+from khfs_verify.model.sight import Model
+from khfs_verify.model.table import Property
+from khfs_verify.proofs.equivalence.correspondence import first_broken
+from khfs_verify.proofs.equivalence.deal_table import (
+    DealsDiffer,
+    DealTable,
+    Layout,
+    Verdict,
+    deal_table,
+    engine_verdict,
+    in_words,
+    random_layout,
+)
+from khfs_verify.proofs.run import ProofStatus, TheoremResult
+from khfs_verify.runtime.errors import Undecided
+from khfs_verify.solvers.obligations import Obligation
+from khfs_verify.solvers.smt import Solver
+from khfs_verify.solvers.terms import (
+    Bool,
+    all_of,
+    among,
+    and_,
+    any_of,
+    count,
+    eq,
+    iff,
+    ite,
+    le,
+    lt,
+    not_,
+    or_,
+    plus,
+    term,
+    unknown_number,
+)
+
+SAME_DEALS = "engine-and-model-allow-the-same-deals"
+CLAIM = (
+    "Under each value of leftovers, the model allows exactly the deals with one card of each kind "
+    "in the centre, one place for every card, and numbers of cards that the engine allows and "
+    "lists. Of any other deal it names the first broken rule as the engine does where it was asked."
+)
+
+
+def prove_same_deals(rules: Rules, seats: int, export: bool = False) -> TheoremResult:
+    """The proof for the deck of these rules, under every value of ``leftovers``."""
+    began = perf_counter()
+    proof = _Proof(rules, seats)
+    status: ProofStatus
+    try:
+        status, note = "proved", proof.prove()
+    except DealsDiffer as difference:
+        status, note = "refuted", f"with leftovers={proof.rules.leftovers}, {difference}"
+    except Undecided as error:
+        status, note = "unknown", str(error)
+    seconds = perf_counter() - began
+    exported = proof.obligations if export else []
+    scripts = {f"{seats}-seats/{each.name}.smt2": each.smtlib for each in exported}
+    return TheoremResult(
+        SAME_DEALS, CLAIM, status, f"{seats} seats", seconds, note, scripts=scripts
+    )
+
+
+def compare_on(rules: Rules, layout: Layout) -> None:
+    """Raises :class:`DealsDiffer` unless both allow the deal, or name the same first rule."""
+    *hands, face_up = layout.piles
+    deal = model_deal(rules.deck, layout.solution, hands, face_up)
+    broken = model_for(rules, len(hands)).deal_breaks(deal)
+    model = next((rule for rule, is_broken in broken.items() if is_broken), None)
+    engine = engine_verdict(rules, layout)
+    if model != engine:
+        raise DealsDiffer(f"the engine {in_words(engine)} and the model {in_words(model)} {layout}")
+
+
+def misplaced_layouts(table: DealTable, random: Random) -> Iterator[Layout]:
+    """Deals with a card lost, a card in two places, or two cards of a kind in the centre."""
+    deck = table.rules.deck
+    for shape in (random.choice(table.legal or table.level), random.choice(table.uneven)):
+        solution, piles = random_layout(deck, shape, random)
+        home, card = random.choice([(i, card) for i, pile in enumerate(piles) for card in pile])
+        another_hand = random.choice([seat for seat in range(len(piles) - 1) if seat != home])
+        lost = [[each for each in pile if each != card] for pile in piles]
+        hidden = random.choice(solution)
+        yield Layout(solution, lost)
+        yield Layout(solution, _with(lost, home, hidden))
+        yield Layout(solution, _with(piles, another_hand, card))
+        yield Layout(solution, _with(piles, -1, hidden if card in piles[-1] else card))
+        other_kind = solution[1] if card in deck.kinds[0] else solution[0]
+        two_of_a_kind = [card if each == other_kind else each for each in solution]
+        yield Layout(two_of_a_kind, _with(lost, home, other_kind))
+        yield Layout(two_of_a_kind, piles)
+
+
+def _with(piles: list[list[str]], pile: int, card: str) -> list[list[str]]:
+    changed = [list(each) for each in piles]
+    changed[pile].append(card)
+    return changed
+
+
+class _Proof:
+    """The proof at one table. ``obligations`` are those proved so far."""
+
+    def __init__(self, rules: Rules, seats: int) -> None:
+        self.obligations: list[Obligation] = []
+        self.rules = rules  # with the value of ``leftovers`` at hand
+        self._table = table = table_for(rules.deck, seats)
+        self._model = Model(table, unknown_options())
+        self._deal = deal = unknown_deal(table, "game")
+        self._piles: list[Property] = [partial(deal.holds, seat) for seat in range(seats)]
+        self._piles.append(deal.face_up)
+        self._sizes = [count(map(lies, table.cards)) for lies in self._piles]
+        self._first_rules = first_broken(self._model.deal_breaks(deal))
+
+    def prove(self) -> str:
+        """Says what the engine was asked. Raises :class:`DealsDiffer` or :class:`Undecided`."""
+        is_placed = self._prove_places()
+        random = Random(self._table.seats)
+        shapes = misplaced = 0
+        for leftovers in OPTIONS["leftovers"]:
+            self.rules = replace(self.rules, leftovers=leftovers)
+            engine = deal_table(self.rules, self._table.seats, random)
+            self._prove_sizes(engine, is_placed)
+            shapes += len(engine.level) + len(engine.uneven)
+            for layout in misplaced_layouts(engine, random):
+                compare_on(self.rules, layout)
+                misplaced += 1
+        return f"the engine was asked about {shapes:,} shapes and {misplaced} misplaced deals"
+
+    def _prove_places(self) -> Bool:
+        """Parts 1 and 2. Returns what then holds of every deal that breaks neither rule."""
+        table, deal = self._table, self._deal
+        centre = all_of(map(among, deal.solution, table.kinds))
+        one_each = all_of(
+            eq(count([deal.hidden(card), *(lies(card) for lies in self._piles)]), 1)
+            for card in table.cards
+        )
+        breaks_1, breaks_2 = self._is_first("DEAL-1"), self._is_first("DEAL-2")
+        self._discharge("centre", not_(iff(breaks_1, not_(centre))))
+        self._discharge("places", centre, not_(iff(breaks_2, not_(one_each))))
+
+        # The total is reached in two steps, so that the second is linear and needs no case split.
+        one_hidden = all_of(eq(count(map(deal.hidden, kind)), 1) for kind in table.kinds)
+        in_range = and_(
+            *(le(0, size) for size in self._sizes),
+            iff(any_of(map(deal.face_up, table.cards)), lt(0, self._sizes[-1])),
+        )
+        adds_up = eq(reduce(plus, self._sizes), len(table.cards) - len(table.kinds))
+        self._discharge("counts", centre, not_(and_(one_hidden, in_range)))
+        self._discharge("total", one_hidden, one_each, not_(adds_up))
+        return and_(not_(breaks_1), not_(breaks_2), in_range, adds_up)
+
+    def _prove_sizes(self, engine: DealTable, is_placed: Bool) -> None:
+        """Part 3, first with an arbitrary number for the size of each pile.
+
+        That abstraction can only add counterexamples, and saves the solver from counting cards.
+        """
+        *hands, face_up = self._sizes
+        is_level = all_of(le(one, plus(other, 1)) for one, other in permutations(hands, 2))
+        by_face_up = any_of(
+            and_(eq(face_up, number), self._is_first(verdict))
+            for number, verdict in enumerate(engine.level_verdicts)
+        )
+        follows = ite(is_level, by_face_up, self._is_first(engine.uneven_verdict))
+        leftovers = engine.rules.leftovers
+        is_set = self._model.options[setting("leftovers", leftovers)]
+        differs = term(and_(is_set, is_placed, not_(follows)))
+        free = [(term(size), unknown_number(f"size_{i}")) for i, size in enumerate(self._sizes)]
+        abstract = Obligation(f"deals.sizes.{leftovers}", (z3.substitute(differs, *free),))
+        if abstract.holds():
+            self.obligations.append(abstract)
+        else:
+            is_legal = and_(is_level, among(face_up, {shape[-1] for shape in engine.legal}))
+            one_allows_it = or_(is_legal, self._is_first(None))
+            self._discharge(f"sizes.{leftovers}", differs, clearest=one_allows_it)
+
+    def _is_first(self, verdict: Verdict) -> Bool:
+        return self._first_rules.get(verdict, False)
+
+    def _discharge(self, name: str, *formulas: Bool, clearest: Bool = True) -> None:
+        """Prove that the formulas cannot all hold, or raise with a deal in which they do.
+
+        That deal is one of the ``clearest``, if there is such a one.
+        """
+        solver = Solver(*formulas)
+        example = solver.example()
+        if example is None:
+            self.obligations.append(Obligation(f"deals.{name}", formulas))
+            return
+        example = solver.example(clearest) or example
+        deck = self.rules.deck
+        self.rules = found_rules(deck, self._model.options, example)
+        cards = list(enumerate(deck.cards))
+        layout = Layout(
+            [card_name(deck, example(card)) for card in self._deal.solution],
+            [[name for card, name in cards if example(lies(card))] for lies in self._piles],
+        )
+        compare_on(self.rules, layout)
+        verdict = next(rule for rule, is_first in self._first_rules.items() if example(is_first))
+        raise DealsDiffer(f"deals.{name} fails: the model {in_words(verdict)} {layout}")

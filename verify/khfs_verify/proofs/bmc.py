@@ -16,7 +16,7 @@ nothing: the depth is bounded, and for speed only a few sample deals are tried.
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import z3
@@ -36,6 +36,8 @@ from khfs_verify.theorems.statement import About, Condition, Scene, Theorem
 
 SEARCH_DEPTH = 5
 SEARCH_SECONDS = 20.0
+# Z3's settings for a search that should find no game. They save a quarter of its time.
+_QUICKER_TO_FIND_NOTHING = ("relevancy", 0), ("arith.solver", 2)
 
 
 class Depths(NamedTuple):
@@ -86,7 +88,7 @@ def cross_checks(
 
     Unlike in :func:`refutations`, None means that no game from the sample deals is that short.
     """
-    searches = _Searches([scope], depths)
+    searches = _Searches([scope], depths, _QUICKER_TO_FIND_NOTHING)
 
     def outcome(theorem: Theorem) -> Exhibit | Undecided | None:
         try:
@@ -136,6 +138,7 @@ class GameSearch:
         deal: ModelDeal,
         twin_deal: ModelDeal | None = None,
         seconds: float = TIMEOUT_SECONDS,
+        settings: Sequence[tuple[str, int]] = (),
     ) -> None:
         self._model = model
         self._deck = deck
@@ -144,7 +147,10 @@ class GameSearch:
         self._twin = Run(model, twin_deal or unknown_deal(model.table, "twin"), "twin")
         self._scenes: list[Scene] = []  # by depth
         self._reached: list[Bool] = []  # by depth, the literal that switches on the step to it
-        self._solver = Solver(self._is_dealt(deal), seconds=seconds)
+        self._solver = Solver(seconds=seconds)
+        for name, value in settings:
+            self._solver.z3.set(name, value)
+        self._solver.add(self._is_dealt(deal))
 
     def witness(self, theorem: Theorem, depth: int) -> Exhibit | None:
         """A shortest witness of at least one action, so that it shows more than the deal."""
@@ -284,10 +290,15 @@ class GameSearch:
 class _Searches:
     """A search for each sample deal of each scope. Theorems about the same model share them."""
 
-    def __init__(self, scopes: Sequence[Scope], depths: Depths = _USUAL_DEPTHS) -> None:
+    def __init__(
+        self,
+        scopes: Sequence[Scope],
+        depths: Depths = _USUAL_DEPTHS,
+        settings: Sequence[tuple[str, int]] = (),
+    ) -> None:
         self._scopes = scopes
         self._depths = depths
-        self._searches = cache(self._new_searches)
+        self._searches = cache(partial(self._new_searches, settings))
 
     def first(
         self,
@@ -307,9 +318,13 @@ class _Searches:
             yield from self._searches(scope, theorem.about.has_twin, theorem.without + faults)
 
     @staticmethod
-    def _new_searches(scope: Scope, twins: bool, faults: tuple[str, ...]) -> list[GameSearch]:
+    def _new_searches(
+        settings: Sequence[tuple[str, int]], scope: Scope, twins: bool, faults: tuple[str, ...]
+    ) -> list[GameSearch]:
         model = scope.model(*faults)
         return [
-            GameSearch(model, scope.deck, twins=twins, deal=deal, seconds=SEARCH_SECONDS)
+            GameSearch(
+                model, scope.deck, twins=twins, deal=deal, seconds=SEARCH_SECONDS, settings=settings
+            )
             for deal in scope.sample_deals(*faults)
         ]

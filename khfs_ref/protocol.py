@@ -78,7 +78,10 @@ class Server:
 
 
 def _rules(request: Json) -> Rules:
-    return Rules.from_json(field(request, "rules", dict))
+    options = field(request, "rules", dict)
+    if "define" in options:
+        raise Refused("OPTION-1", "define is for files, and is no option of the protocol")
+    return Rules.from_json(options)
 
 
 def _hello(protocol: int) -> Json:

@@ -16,6 +16,7 @@ def schema_text() -> str:
         "deck": deck,
         **{option: {"enum": values} for option, values in OPTIONS.items()},
         "house": {"$ref": "common.schema.json#/$defs/house"},
+        "define": {"$ref": "common.schema.json#/$defs/define"},
     }
     lines = ",\n".join(f'    "{key}": {json.dumps(value)}' for key, value in properties.items())
     return f"""{{

@@ -10,6 +10,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
 from khfs_ref.core.deck import DECKS, KHFS, Deck
+from khfs_ref.core.definitions import definitions_from_json
 from khfs_ref.errors import Refused, listed, quote, suggestion
 
 
@@ -17,7 +18,8 @@ from khfs_ref.errors import Refused, listed, quote, suggestion
 class Rules:
     """The rules in force. ``Rules()`` is the standard game.
 
-    ``house`` is given as ``{"name": "formula"}`` and kept as pairs, in that order.
+    ``house`` is given as ``{"name": "formula"}`` and kept as pairs, in that order. So is
+    ``define``, as in ``{"silent(s)": "not once(asks(s))"}``, which only formulas make use of.
     """
 
     deck: Deck = KHFS
@@ -31,11 +33,13 @@ class Rules:
     shown_to: Literal["asker", "everyone"] = "asker"
     out_hand: Literal["kept", "revealed"] = "kept"
     house: tuple[tuple[str, str], ...] = ()
+    define: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.deck, Deck):
             object.__setattr__(self, "deck", _deck_from_json(self.deck))
         object.__setattr__(self, "house", _house_from_json(self.house))
+        object.__setattr__(self, "define", definitions_from_json(self.define))
         for option, values in OPTIONS.items():
             value = getattr(self, option)
             # The type matters: 1 == True, but 1 is no value of out_players_ask.
@@ -59,15 +63,16 @@ class Rules:
         deck = {} if self.deck == KHFS else {"deck": self.deck.to_json()}
         chosen = {option: getattr(self, option) for option in OPTIONS}
         others = {name: value for name, value in chosen.items() if value != OPTIONS[name][0]}
-        return deck | others | ({"house": dict(self.house)} if self.house else {})
+        formulas = {"house": self.house, "define": self.define}
+        return deck | others | {key: dict(pairs) for key, pairs in formulas.items() if pairs}
 
     def __hash__(self) -> int:
         # Each step of a playout hashes its rules, so only what tells most of them apart is taken.
         return hash((self.turns, self.accusers, self.answers))
 
     def without_house(self) -> "Rules":
-        """The deck and the options alone, which is all that the engine can enforce."""
-        return replace(self, house=()) if self.house else self
+        """The deck and the options, with no house rules or definitions: what the engine uses."""
+        return replace(self, house=(), define=()) if self.house or self.define else self
 
     def __repr__(self) -> str:
         return f"Rules({', '.join(f'{key}={value!r}' for key, value in self.to_json().items())})"

@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 from os import PathLike
-from os.path import exists
+from os.path import exists, isfile
 from pathlib import Path
 from typing import Any
 from warnings import warn
 
 from khfs_ref.core.deck import DECKS
+from khfs_ref.core.definitions import add_definition, words_of
 from khfs_ref.core.rules import PRESETS, Rules
 from khfs_ref.errors import BadInput, InputWarning, printable, quote, suggestion
 from khfs_ref.records.jsontext import (
@@ -179,3 +180,29 @@ def with_house_rules(rules: Rules, written: Iterable[str]) -> Rules:
         if house.setdefault(name, formula) != formula:
             raise BadInput(f"there are two house rules called {quote(name)}")
     return replace(rules, house=tuple(house.items()))
+
+
+def with_definitions(rules: Rules, define: Iterable[tuple[str, str]]) -> Rules:
+    """``rules`` with more definitions, each a head and a formula. A repeated one counts once."""
+    by_name: dict[str, tuple[str, str]] = {}
+    for head, formula in (*rules.define, *define):
+        add_definition(by_name, head, formula)
+    return replace(rules, define=tuple(by_name.values()))
+
+
+def place_of_definition(path: StrPath, head: str) -> str:
+    """The start of a message, with the file and line of a definition; empty if it is not there.
+
+    Rules do not remember their lines, so the file is searched.
+    """
+    if not isfile(path):  # a preset, or a pipe, which cannot be read twice
+        return ""
+    text = read_text(path)
+    if _is_json(text):
+        keys = "|".join(re.escape(json.dumps(head, ensure_ascii=flag)) for flag in (True, False))
+        start = text.find('"define"')
+        found = re.compile(rf"(?:{keys})\s*:").search(text, start) if start >= 0 else None
+    else:
+        name = re.escape(words_of(head)[0])
+        found = re.search(rf"(?im)^[^#:=\n]{{0,20}}\bdefine[^\w\n]+{name}\b", text)
+    return f"{printable(str(path))}: line {line_at(text, found.start())}, " if found else ""

@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from khfs_ref.core.deck import DECKS
+from khfs_ref.core.definitions import add_definition
 from khfs_ref.core.rules import OPTIONS, PRESETS, Rules
 from khfs_ref.errors import BadInput, listed, quote, suggestion
 from khfs_ref.records.notation.lines import DASHES, TITLE_HEADER, Line, bad_line, on_line
@@ -35,11 +36,13 @@ HOW_TO_GIVE_RULES = (
     'write options as in "rules: cluedo, answers=all", and other rules as in "house no bluffs: '
     'forall s in seats: forall c in cards: asks(s) and named(c) -> not holds(s, c)"'
 )
+HOW_TO_DEFINE = 'a definition is written as "define NAME = FORMULA" or "define NAME(s) = FORMULA"'
 
-_REPEATABLE = ("hand", "kind", "house", "title")
+_REPEATABLE = ("hand", "kind", "house", "define", "title")
 _EXAMPLES = {"hand": "hand Ann", "kind": "kind suit", "face": "face up", "house": "house no bluffs"}
 _FACE_UP = re.compile(r"(?:leftovers? |cards )?face[ _-]?up(?: cards)?\s*[:=](.*)", re.IGNORECASE)
 _HOUSE = re.compile(rf"house\b\s*+({QUOTED}\s*+|[^:]*+):(.*)", re.IGNORECASE)
+_DEFINE = re.compile(r'define\s++([^:="]++)=(.*)', re.IGNORECASE)
 _SOMEONES_HAND = re.compile(r"([^:]+)['’]s? +(?:hand|cards) *:(.*)", re.IGNORECASE)
 
 _MAX_SEATS_READ = 100  # more than the rules allow, so that the referee can name the rule
@@ -91,9 +94,10 @@ def unreserved_header_in(line: Line) -> Header | None:
     code = (line.unmarked() or line).code
     if found := _FACE_UP.fullmatch(code):
         return Header(line.number, "face up", (), tokens(found[1]))
-    if found := _HOUSE.fullmatch(code):
-        formula = found[2] if '"' in found[2] else found[2].replace("\xa0", " ")
-        return Header(line.number, "house", _verbatim(found[1]), _verbatim(formula))
+    for name, pattern in (("house", _HOUSE), ("define", _DEFINE)):
+        if found := pattern.fullmatch(code):
+            formula = found[2] if '"' in found[2] else found[2].replace("\xa0", " ")
+            return Header(line.number, name, _verbatim(found[1]), _verbatim(formula))
     if (found := _SOMEONES_HAND.fullmatch(code)) and '"' not in found[1]:
         return Header(line.number, "hand", tokens(found[1]), tokens(found[2]))
     return None
@@ -132,6 +136,8 @@ def mistyped_header(found: Tokens) -> str | None:
     if words[0] in (*HEADERS, "face", "house") and ":" not in words:
         example = "hand sizes" if "sizes" in words else _EXAMPLES.get(words[0], words[0])
         return f'expected a colon, as in "{example}: ..."'
+    if words[0] == "define" and words[1:2] != [":"]:
+        return HOW_TO_DEFINE
     if "asker" in words or "shower" in words:
         return "the headings of a table have both asker and shower, with the cards between them"
     if is_near_header(found) and words[0] not in (*HEADERS, "player", "seat"):
@@ -173,8 +179,12 @@ class Headers:
             name = header.subject[0] if header.subject else Token("", "")
             if not name.text or not joined(header.value) or ("=" in name.text and not name.quoted):
                 raise bad_line(header.line, 'a house rule is written as "house NAME: FORMULA"')
-        house = self._by_subject("house")
-        return replace(rules, house=tuple((name, joined(house[name].value)) for name in house))
+        house = {name: joined(rule.value) for name, rule in self._by_subject("house").items()}
+        define: dict[str, tuple[str, str]] = {}
+        for header in self.every("define"):
+            with on_line(header.line):
+                add_definition(define, joined(header.subject), joined(header.value))
+        return replace(rules, house=tuple(house.items()), define=tuple(define.values()))
 
     def _by_subject(self, name: str) -> dict[str, Header]:
         found: dict[str, Header] = {}
@@ -201,6 +211,8 @@ def parse_rules(line: Tokens) -> Rules:
         raise BadInput("an option is given twice")
     if "house" in words[::3]:
         raise BadInput('a house rule is no option; give it its own line, "house NAME: FORMULA"')
+    if "define" in words[::3]:
+        raise BadInput(f"define is no option; on a line of its own, {HOW_TO_DEFINE}")
     for option, value in zip(words[::3], words[2::3], strict=True):
         options[option] = {"true": True, "false": False}.get(value, value)
     return rules_from_json(options)

@@ -6,15 +6,17 @@ prose, and a warning says where they stop.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import takewhile
 
 from khfs_ref.core.deck import DECKS, Deck
+from khfs_ref.core.definitions import HEAD
 from khfs_ref.core.rules import OPTIONS, PRESETS
 from khfs_ref.errors import BadInput, quote
 from khfs_ref.records.card_names import COUNTS, CardNames
 from khfs_ref.records.notation.headers import (
+    HOW_TO_DEFINE,
     HOW_TO_GIVE_RULES,
     WHO_AM_I,
     WHOSE_HAND,
@@ -35,6 +37,8 @@ _NAME_OF_THE_GAME = "king of hearts has five sons"
 _HAND_WORDS = frozenset({"hand", "hands", "cards", "mine", "dealt", "have", "holding"})
 _OTHER_DATA_WORDS = frozenset({"solution", "centre", "center", "envelope", "answer", "up"})
 _FORMULA = re.compile(r"\w\(|->|[<>=]|^(?:(?:not|forall|exists)\b|(?:true|false|lapsed)$)")
+_BARE_WORDS = frozenset({"not", "and", "or", "true", "false", "lapsed"})  # of formulas
+_DEFINE_WITH_COLON = re.compile(rf"define\s++{HEAD}\s*+:\s*+(.*)")
 _HEADER_INSIDE = re.compile(r"\b(?:rules|solution|phase|sizes|(?:hand|kind) \w+)\W{0,2}:", re.I)
 _MY_HAND = re.compile(r"\W*(?:my|our) (?:hand|cards)\s*[:=]", re.I)
 _SOUNDS_LIKE_A_RULE = re.compile(
@@ -47,7 +51,7 @@ TITLE_NOT_SEARCHED = "the title is very long, and from here on is not searched f
 
 # A line of a very long title is read on its own only if it may be a header, in a text or in cells,
 # or have a verb for its second word. The others are taken in runs.
-_HEADER_WORD = "|".join((*HEADERS, "face", "house", "leftovers?", "cards", "asker"))
+_HEADER_WORD = "|".join((*HEADERS, "face", "house", "define", "leftovers?", "cards", "asker"))
 _MAY_BE_A_HEADER = (
     r"(?=[^:=,;\t|\n]*+[^\n])"  # it has a separator
     rf"(?:[^\w\n]*+{LIKELY_MARK}?(?:{_HEADER_WORD})\b|[^:\n]*['’]s? +(?:hand|cards) *:)"
@@ -92,11 +96,19 @@ def may_be_title(line: Line) -> bool:
     return not is_event and not is_near_header(line.tokens)
 
 
-def is_header_not_title(header: Header, deck: Deck) -> bool:
-    """Above the other headers "house x: not lapsed" is one, but "House party: Friday" a title."""
+def is_header_not_title(header: Header, deck: Deck, defined: Collection[str]) -> bool:
+    """Above the other headers "house x: not lapsed" is one, but "House party: Friday" a title.
+
+    ``defined`` has the names that the file may define, of which a formula can be made.
+    """
     value = joined(header.value)
     if header.name == "house":
         return bool(_FORMULA.search(value))
+    if header.name == "define":
+        words = set(re.findall(r"\w+", value.casefold())) - _BARE_WORDS
+        has_parameters = "(" in joined(header.subject)
+        is_formula = _FORMULA.search(value.casefold()) or all(word in defined for word in words)
+        return has_parameters or bool(is_formula)
     return any(card for _, card in _names(value, deck))
 
 
@@ -129,6 +141,8 @@ def check_title(line: Line, deck: Deck, reads_as_events: EventTest) -> str | Non
         return f"{quote(line.code)} is read as a title; {WHO_AM_I}"
     if _SOUNDS_LIKE_A_RULE.search(line.code):
         return f"{quote(line.code)} is read as a title; {HOW_TO_GIVE_RULES}"
+    if (found := _DEFINE_WITH_COLON.match(line.code.casefold())) and _FORMULA.search(found[1]):
+        return f"{quote(line.code)} is read as a title; {HOW_TO_DEFINE}"
     has_verb = not VERBS.keys().isdisjoint(words)
     if len(cards) > 1 or (cards and has_verb) or inner_header or unreserved_header_in(line):
         return f"{quote(line.code)} is read as a title, and tells nothing of the game; {_AS_TITLE}"

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from khfs_ref.core.definitions import words_of
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.core.rules import PRESETS, Rules
 from khfs_ref.errors import BadInput, quote
@@ -46,7 +47,10 @@ from khfs_ref.records.notation.spreadsheet import (
 from khfs_ref.records.notation.words import before_the_verb, joined, number, tokens, trimmed
 from khfs_ref.records.record import MAX_EVENTS, TOO_MANY_EVENTS, Comment, Record, check_event_count
 
-_RULES_FORM = 'write lines such as "rules: cluedo, turns=in_order" and "house NAME: FORMULA"'
+_RULES_FORM = (
+    'write lines such as "rules: cluedo, turns=in_order", "house NAME: FORMULA" and '
+    '"define NAME = FORMULA"'
+)
 
 LineReader = Callable[[Source], Iterable[Line]]
 
@@ -138,17 +142,18 @@ class _Reading:
         self._titles: list[Line] = []
         self._body: list[Line] = []
         headers = list(page.headers)
-        for line in page.titles:
-            header = unreserved_header_in(line)
-            if header and prose.is_header_not_title(header, rules.deck):
-                headers.append(header)
-            else:
-                self._titles.append(line)
         for line in page.body:
             if header := self._header_in_body(line):
                 headers.append(header)
                 line = line.just_its_comment()
             self._body.append(line)
+        at_top = list(map(unreserved_header_in, page.titles))
+        defined = _names_defined([*headers, *filter(None, at_top)])
+        for line, header in zip(page.titles, at_top, strict=True):
+            if header and prose.is_header_not_title(header, rules.deck, defined):
+                headers.append(header)
+            else:
+                self._titles.append(line)
         self._headers = Headers(headers)
 
     def _header_in_body(self, line: Line) -> Header | None:
@@ -157,6 +162,8 @@ class _Reading:
         if not header:
             return None
         subject = before_the_verb(line.tokens)
+        if header.name == "define" and "=" not in joined(subject):  # no verb is followed by "="
+            return header
         is_event = self._slots.is_declared(subject) and not any(token.quoted for token in subject)
         return None if is_event else header
 
@@ -279,6 +286,11 @@ class _Reading:
         return False
 
 
+def _names_defined(headers: Iterable[Header]) -> set[str]:
+    heads = (joined(header.subject) for header in headers if header.name == "define")
+    return {name for head in heads for name in words_of(head)[:1]}
+
+
 def _sizes(header: Header) -> tuple[int, ...]:
     sizes = [number(token.text) for token in header.value if token.word not in (",", ";")]
     if None in sizes:
@@ -311,7 +323,7 @@ def rules_from_text(text: str) -> Rules:
     headers = []
     for line in text_lines(Source(text)):
         header = header_in(line) or unreserved_header_in(line) or _bare_rules_in(line)
-        if header and header.name in ("title", "version", "rules", "kind", "house"):
+        if header and header.name in ("title", "version", "rules", "kind", "house", "define"):
             headers.append(header)
         elif line.code:
             raise bad_line(line.number, f"{quote(line.code)} gives no rules; {_RULES_FORM}")

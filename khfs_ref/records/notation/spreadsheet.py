@@ -12,6 +12,7 @@ from functools import lru_cache
 from itertools import chain, repeat, zip_longest
 
 from khfs_ref.core.deck import DECKS
+from khfs_ref.core.definitions import HEAD
 from khfs_ref.errors import BadInput, quote
 from khfs_ref.records.notation.lines import (
     DASHES,
@@ -29,7 +30,7 @@ from khfs_ref.records.notation.words import HEADERS, QUOTED, VERBS, in_quotes, t
 _DELIMITERS = ",\t;|"
 _LINES_SEARCHED = 200  # for the headings of a table
 _HEADER_IN_CELLS = re.compile(
-    r'^[,;\t]*+(?:"(?:players|names|rules|hand|kind|house)\b'
+    r'^[,;\t]*+(?:"(?:players|names|rules|hand|kind|house)\b|"define [^"=\n]++='
     r"|(?:players|names)(?: *+:? *+[,;]|:?\t[^\t\n,]+\t))",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -61,6 +62,9 @@ _HEADINGS = {
 ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings}
 _SEAT_ROLES = ("asker", "to", "passes", "shower")
 _NAME_WITH_DECIMALS = re.compile(r"^[^\w\n]*+(?:players|names)\b.*[0-9]\.0", re.I | re.MULTILINE)
+_NAME_WITH_DEFINE = re.compile(r"^[^\w\n]*+(?:players|names)\b.*\bdefine\b", re.I | re.MULTILINE)
+# It is matched against the filled cells of a row, with a NUL between each two.
+_DEFINE_IN_CELLS = re.compile(rf"\s*+define[\s\0]++({HEAD})\s*+(?:\0\s*+=?|=)[\s\0]*+(.+)", re.I)
 _KINDS = frozenset(kind for deck in DECKS.values() for kind in deck.kind_names)
 _MOST_COLUMNS = 100
 _NUMBER = r"[0-9][0-9\s.:/)T-]*(?:[ap]m)?"  # or a date, or a time
@@ -96,6 +100,7 @@ def sheet_lines(source: Source) -> Iterator[Line]:
     kinds: list[str] = []  # of a custom deck, which may be headings too
     waiting: tuple[int, CellsByRole] | None = None  # whether it lapses depends on the next row
     has_decimal_seats = ".0" in source.text and not _NAME_WITH_DECIMALS.search(source.text)
+    is_define_a_name = bool(_NAME_WITH_DEFINE.search(source.text))
     for number, cells in _rows(source):
         row = None
         if isinstance(cells, list):
@@ -114,7 +119,7 @@ def sheet_lines(source: Source) -> Iterator[Line]:
         elif row is not None:
             waiting = number, row
         else:
-            text = _spread_with_note(tidied, roles)
+            text = _spread_with_note(tidied, roles, is_define_a_name)
             kinds += re.findall(r"(?i)^\s*kind (.*?):", text)
             for offset, line in enumerate(text.split("\n")):
                 yield from read_line(number + offset, line)
@@ -204,18 +209,20 @@ def _usual_delimiter(text: str) -> str:
     return max(",;\t", key=clues.__getitem__)
 
 
-def _spread_with_note(cells: list[str], roles: list[str]) -> str:
+def _spread_with_note(cells: list[str], roles: list[str], is_define_a_name: bool) -> str:
     at = roles.index("comment") if "comment" in roles else 0
     if 0 < at == len(cells) - 1 and cells[at].strip() and not cells[at - 1].strip():
-        return f"{_spread(cells[:at])} # {' '.join(cells[at].split())}"
-    return _spread(cells)
+        return f"{_spread(cells[:at], is_define_a_name)} # {' '.join(cells[at].split())}"
+    return _spread(cells, is_define_a_name)
 
 
-def _spread(cells: list[str]) -> str:
-    """Join a row's cells into one line of the notation. A header may lack its colon."""
+def _spread(cells: list[str], is_define_a_name: bool) -> str:
+    """Join a row's cells into one line of the notation. A header may lack its colon or "="."""
     filled = [cell for cell in cells if cell.strip()]
     if len(filled) < 2:
         return "".join(filled)
+    if not is_define_a_name and (found := _DEFINE_IN_CELLS.fullmatch("\0".join(filled))):
+        return f"define {found[1]} = " + found[2].replace("\0", ",")
     label, *rest = filled
     words = _words_in(label)
     is_label = bool(words) and ":" not in words[:-1] and "=" not in words

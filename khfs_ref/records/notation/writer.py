@@ -54,6 +54,8 @@ class Writer:
         yield from _rules(record.rules.without_house())
         names = record.players if record.names is None else ", ".join(map(_name, record.names))
         yield f"players: {names}"
+        for head, formula in record.rules.define:
+            yield f"define {head} = {_formula(formula)}"
         for name, formula in record.rules.house:
             is_plain = not any(other.startswith("house") for other in self._names)
             yield f"house {_name(name) if is_plain else in_quotes(name)}: {_formula(formula)}"

@@ -1,7 +1,7 @@
 """Capabilities: what a program declares in its reply to ``hello``, and so what it may be sent."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
@@ -74,6 +74,7 @@ class Capabilities:
     def of_everything(cls, rules: Rules | None = None) -> "Capabilities":
         """Those of a program that speaks the whole protocol, under one rule set or all."""
         options = {option: list(values) for option, values in _VALUES.items()}
+        rules = rules and replace(rules, define=())  # they are no part of the game
         plays = {"options": options} if rules is None else {"rules": rules.to_json()}
         rest = {"players": list(TABLES), "deals": True, "deduces": True}
         try:
@@ -178,8 +179,9 @@ def _read_rules(reply: JsonObject) -> Rules | None:
         rules = Rules.from_json(options)
     except Refused as refusal:
         raise BadInput(f'"rules" cannot be played: {refusal}') from None
-    if rules.house:
-        raise BadInput('"rules" has house rules, which the protocol cannot carry (OPTION-1)')
+    if rules.house or rules.define:
+        what = "house rules" if rules.house else "definitions"
+        raise BadInput(f'"rules" has {what}, which the protocol cannot carry (OPTION-1)')
     return rules
 
 

@@ -77,3 +77,30 @@ def test_names_cannot_act_on_the_terminal(said, tmp_path, how):
     text = said(tmp_path / "game", formula, *how, status=0 if "--timeline" in how else 1)
     assert "[1m" in text
     assert "\x1b" not in text
+
+
+@pytest.mark.parametrize(
+    ("formula", "status", "part", "there"),
+    [
+        ("not K(1, hidden(KH)) and true", 0, "K(1, hidden(KH))", "hidden(KH) is false"),
+        ("forall s in seats: Kw(s, hidden(3H))", 1, "Kw(South, hidden(3H))", "hidden(3H) is true"),
+        ("not solved(East)", 0, "solved(East)", "the solution is another"),
+        ("not sure(spectator)", 0, "sure(spectator)", "hidden(KH) is false"),
+        ("unsure(East)", 0, "sure(East)", "hidden(KH) is false"),
+    ],
+)
+def test_a_world_says_which_part_it_is_about(said, formula, status, part, there):
+    define = "--define", "sure(s)=K(s, hidden(KH))", "--define", "unsure(s)=not sure(s)"
+    words = LESSON, formula, "--after", 3, *define
+    text = said(*words, status=status)
+    comment = " ".join(line[2:] for line in text.splitlines() if line.startswith("#"))
+    assert comment.startswith(f"The part {part}")
+    assert f" is false: in the world below, {there}. " in comment
+    assert check(parse_record(text)).ok
+    assert said(*words, "--json", status=status)["part"] == part
+
+
+def test_the_addressee_is_explained(said, tmp_path):
+    (tmp_path / "game").write_text(f"rules: answers=chosen\n{FULL_HEADER}0 asks seat 2 JD 3H")
+    assert "put to seat 2" in said(tmp_path / "game", "addressee(1)", "--why", status=1)
+    assert "answers=chosen" in said(LESSON, "addressee(1)", "--why", status=1)

@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from khfs_ref import Accuse, Refused, Rules, deal, load_rules, new_game, replay
-from khfs_verify import query
+from khfs_ref import Accuse, Ask, Refused, Rules, deal, load_rules, new_game, replay
+from khfs_verify import IllegalRecord, query
 from khfs_verify.epistemic import history, semantics, structure
 from khfs_verify.epistemic.history import PublicHistory
 from khfs_verify.epistemic.monotonicity import Monotonicity
@@ -61,7 +61,7 @@ def samples():
         games = [start, *random_play(start, random.randint(3, 8), random, boldness=0.2)]
         for kripke in (moment_to_check(games)[0], with_a_contingent_house_rule(games, random)):
             found += [(kripke, contingent_formula(kripke, random)) for _ in range(5)]
-    return repeated_shows() + long_paths() + found
+    return repeated_shows() + long_paths() + sparing_a_holder() + found
 
 
 def repeated_shows():
@@ -89,6 +89,15 @@ def long_paths():
     return [
         (kripke, f"C(not (holds(0, a0) and holds(1, a1) and holds(2, b{n})))") for n in (0, 1, 0)
     ]
+
+
+def sparing_a_holder():
+    """A random house rule seldom bears on its formula. Here whom one asks tells of one's hand."""
+    house = (("x", "forall s in seats: asks(s) and addressee(2) -> not holds(s, a0)"),)
+    rules = Rules(numbered_deck((3, 2)), answers="chosen")
+    start = new_game(("a2", "b1"), [("a1",), ("a0",), ("b0",)], rules)
+    kripke = Kripke.start(start, house).after(start.apply(Ask(0, ("a2", "b1"), 2)))
+    return [(kripke, "C(not holds(0, a0))"), (kripke, "addressee(2) and K(2, not holds(0, a0))")]
 
 
 def check_all():
@@ -225,5 +234,5 @@ FAULTS = {
 def test_a_seeded_fault_is_caught(fault, monkeypatch):
     samples()
     monkeypatch.setattr(*FAULTS[fault])
-    with pytest.raises((AssertionError, Refused)):
+    with pytest.raises((AssertionError, Refused, IllegalRecord)):
         check_all()

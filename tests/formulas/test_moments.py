@@ -25,3 +25,13 @@ def test_an_open_question_has_a_case_for_each_seat_that_may_owe_a_card_and_one_f
         assert case.moment.satisfies(Public("phase", "show"))
         assert case.moment.satisfies(Public("to_act", seat))
     assert lapse.moment.satisfies(Public("lapsed", 0))
+
+
+def test_the_addressee_is_that_of_the_latest_question_and_only_if_one_is_chosen():
+    def addressees(text):
+        each = (recorded.moment for recorded in moments(text))
+        return [[s for s in range(4) if now.satisfies(Public("addressee", s))] for now in each]
+
+    chosen = "rules: answers=chosen\n0 asks seat 2 JH 6H; 2 shows JH; 1 asks seat 3 JS AH"
+    assert addressees(chosen) == [[], [2], [2], [3]]
+    assert addressees("0 asks JH 6H; 2 shows JH") == [[], [], []]

@@ -6,10 +6,13 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from khfs_ref import PRESETS, Record, Rules, load_record, load_rules
+from khfs_ref import PRESETS, BadInput, Record, Rules, load_record, load_rules
+from khfs_ref.core.dealing import MIN_PLAYERS
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS
-from khfs_ref.records.files import with_house_rules
+from khfs_ref.errors import quote
+from khfs_ref.records.files import place_of_definition, with_definitions, with_house_rules
+from khfs_verify.runtime import preload
 
 _CHOICES = ", ".join(
     f"{option}={'|'.join(str(value).lower() for value in values)}"
@@ -40,6 +43,7 @@ def add_rules(parser: argparse.ArgumentParser, default: str | None = "standard")
 
 
 def add_house(parser: argparse.ArgumentParser) -> None:
+    """``--house`` and ``--define``, which :func:`with_house_and_define` applies."""
     parser.add_argument(
         "--house",
         action="append",
@@ -47,22 +51,81 @@ def add_house(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=FORMULA",
         help="add a house rule, which every action must keep true; may be repeated",
     )
+    parser.add_argument(
+        "--define",
+        action="append",
+        default=[],
+        metavar="NAME=FORMULA",
+        help='define an atom for other formulas, as in "silent(s)=not once(asks(s))"; '
+        "may be repeated",
+    )
 
 
-def rules_given(arguments: argparse.Namespace) -> Rules | None:
-    """What ``--rules`` and ``--house`` say together; None if neither says anything."""
-    if arguments.rules is None and not arguments.house:
+def rules_given(
+    arguments: argparse.Namespace, names: tuple[str, ...] | None = None
+) -> Rules | None:
+    """What ``--rules``, ``--house`` and ``--define`` say together; None if none says anything."""
+    if arguments.rules is None and not arguments.house and not arguments.define:
         return None
     source = "standard" if arguments.rules is None else arguments.rules
-    return with_house_rules(load_rules(source), arguments.house)
+    return with_house_and_define(load_rules(source), arguments, source, names)
 
 
-def record_given(arguments: argparse.Namespace, path: str | None = None) -> Record:
-    """The record at ``path``, or else at the argument ``record``, and the rules of ``--house``."""
-    record = load_record(arguments.record if path is None else path)
-    if not arguments.house:
-        return record
-    return replace(record, rules=with_house_rules(record.rules, arguments.house))
+def with_house_and_define(
+    rules: Rules,
+    arguments: argparse.Namespace,
+    source: str = "",
+    names: tuple[str, ...] | None = None,
+) -> Rules:
+    """``rules`` with what ``--house`` and ``--define`` add. Every definition is checked.
+
+    ``source`` is what the rules were loaded from, so that an error can name its line. ``names``
+    are the players', if they have any.
+    """
+    rules = _with_flags(rules, arguments)
+    players = len(names) if names else getattr(arguments, "players", None) or MIN_PLAYERS
+    _check_definitions(rules, players, names, source)
+    return rules
+
+
+def record_given(
+    arguments: argparse.Namespace, path: str | None = None, *, reads_formulas: bool = True
+) -> Record:
+    """The record at ``path``, or else at the argument ``record``, with the flags' formulas."""
+    path = arguments.record if path is None else path
+    record = load_record(path)
+    if arguments.house or arguments.define:
+        record = replace(record, rules=_with_flags(record.rules, arguments))
+    if reads_formulas:
+        _check_definitions(record.rules, record.players, record.names, path)
+    return record
+
+
+def _with_flags(rules: Rules, arguments: argparse.Namespace) -> Rules:
+    defined = with_definitions(rules, map(_definition, arguments.define))
+    return with_house_rules(defined, arguments.house)
+
+
+def _definition(text: str) -> tuple[str, str]:
+    head, sign, formula = text.partition("=")
+    if not sign:
+        raise BadInput(f'a definition is written as "name=FORMULA", not {quote(text)}')
+    return head, formula.strip()
+
+
+def _check_definitions(
+    rules: Rules, players: int, names: tuple[str, ...] | None, source: str
+) -> None:
+    if not rules.define:  # the parser of formulas is slow to load
+        return
+    preload("khfs_verify.formulas.elaborate")
+    from khfs_verify.formulas.definitions import BadDefinition
+    from khfs_verify.formulas.elaborate import check_definitions
+
+    try:
+        check_definitions(rules, players, names)
+    except BadDefinition as error:
+        raise BadInput(f"{place_of_definition(source, error.head)}{error}") from None
 
 
 def add_players(parser: argparse.ArgumentParser, default: int | None) -> None:

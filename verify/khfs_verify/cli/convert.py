@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    record = record_given(arguments)
+    record = record_given(arguments, reads_formulas=False)
     suffix = Path(arguments.output or "").suffix.casefold().removeprefix(".")
     chosen = next((name for name in _WRITERS if getattr(arguments, name)), suffix)
     write = _WRITERS.get(chosen, record_to_text)

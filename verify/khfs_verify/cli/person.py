@@ -212,6 +212,8 @@ def introduce(record: Record) -> Iterator[str]:
         yield wrapped(f"Rules: {rules_to_text(record.rules)}", "", "  ")
     for name, formula in record.rules.house:
         yield wrapped(printable(f"House rule {quote(name)}: {formula}"), "", "  ")
+    for head, formula in record.rules.define if record.rules.house else ():
+        yield wrapped(printable(f"Definition: {head} = {formula}"), "", "  ")
     yield from cards_in_sight(record)
 
 

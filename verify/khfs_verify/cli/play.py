@@ -147,7 +147,6 @@ def _new_game(arguments: argparse.Namespace, saved: Position | None, path: Path)
     """The game that the options ask for. What they leave open is as in ``saved``, or standard."""
     saved_kinds = _kinds(saved.table.names) if saved else []
     players = arguments.players or len(saved_kinds) or 4
-    rules = rules_given(arguments) or (saved.table.rules if saved else Rules())
     seat = arguments.seat
     if seat is None:
         seat = saved_kinds.index(_PERSON) if saved else 0
@@ -156,8 +155,10 @@ def _new_game(arguments: argparse.Namespace, saved: Position | None, path: Path)
     bots = _bots(arguments, saved_kinds, players, path)
     kinds = [bot if isinstance(bot, str) else _OWN_BOT for bot in bots]
     kinds.insert(seat, _PERSON)
+    names = _names(kinds)
+    rules = rules_given(arguments, names) or (saved.table.rules if saved else Rules())
     random = SystemRandom() if arguments.seed is None else Random(arguments.seed)
-    return dealt(rules, players, random, _names(kinds))
+    return dealt(rules, players, random, names)
 
 
 def _bots(

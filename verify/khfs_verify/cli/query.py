@@ -94,7 +94,8 @@ def _print_answer(record: Record, arguments: argparse.Namespace) -> int:
         if answer.why:
             print_lines(["", *_why_lines(answer.why)])
         elif answer.world:
-            print_lines(["", wrapped(f"{answer.doubt}:", "# ")])
+            comments = filter(None, (answer.about, f"{answer.doubt}:"))
+            print_lines(["", *(wrapped(comment, "# ") for comment in comments)])
             print(record_to_text(answer.world), end="")
     return HOLDS if answer.value else FAILS
 

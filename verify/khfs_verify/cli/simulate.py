@@ -24,6 +24,7 @@ from khfs_verify.cli.arguments import (
     bot_list,
     rules_given,
     whole_number,
+    with_house_and_define,
 )
 from khfs_verify.cli.terminal import (
     FAILS,
@@ -111,7 +112,8 @@ def _simulate(
     rules = rules_given(arguments) or Rules()
     other = None
     if arguments.versus_rules is not None:
-        other = with_house_rules(load_rules(arguments.versus_rules), arguments.house)
+        source = arguments.versus_rules
+        other = with_house_and_define(load_rules(source), arguments, source)
     if arguments.versus_house:
         other = with_house_rules(other or rules, arguments.versus_house)
     with progress() as show:

@@ -5,9 +5,11 @@ is refused where it could mislead: if a rule may limit the answers, or if whethe
 a rule depends on cards that propagation has not placed.
 """
 
+from itertools import product
+
 from khfs_ref import Ask, BadInput, Game
 from khfs_ref.core.engine import State
-from khfs_ref.core.moves import stand_in
+from khfs_ref.core.moves import addressees, stand_in
 from khfs_ref.errors import listed, quote
 from khfs_ref.records.referee import Transcript
 from khfs_verify.deduction.residual import Residual
@@ -20,9 +22,7 @@ from khfs_verify.games.house_rules import HouseRule, read_house
 _ATOMS_THAT_DEPEND_ON_THE_ANSWER = ("passes", "lapsed", "phase", "to_act")
 
 
-def allowed_questions(
-    transcript: Transcript, residual: Residual, seat: int
-) -> set[tuple[str, ...]]:
+def allowed_questions(transcript: Transcript, residual: Residual, seat: int) -> set[Ask]:
     """Raises :class:`BadInput` for a rule that advice cannot honour, or that allows none."""
     record = transcript.record
     house = read_house(record)
@@ -37,13 +37,15 @@ def allowed_questions(
     for moment in later:
         now = now.at(moment)
 
-    any_deal = stand_in(record.rules.without_house(), record.players)
+    rules = record.rules.without_house()
+    any_deal = stand_in(rules, record.players)
     state = transcript.entries[-1].state if transcript.entries else State()
     already_kept = now.values
     allowed = set()
     ever_broken = set()
-    for cards in record.rules.deck.combinations:
-        asked = now.at(now.moment.then(Game(any_deal, state, None, (Ask(seat, cards),))))
+    for cards, to in product(rules.deck.combinations, addressees(rules, record.players, seat)):
+        question = Ask(seat, cards, to)
+        asked = now.at(now.moment.then(Game(any_deal, state, None, (question,))))
         broken = [
             rule.name
             for rule, before, after in zip(house, already_kept, asked.values, strict=True)
@@ -51,7 +53,7 @@ def allowed_questions(
         ]
         ever_broken.update(broken)
         if not broken:
-            allowed.add(cards)
+            allowed.add(question)
     if not allowed:
         names = listed(quote(rule.name) for rule in house if rule.name in ever_broken)
         raise BadInput(f"under the house rule {names}, {record.name_of(seat)} may ask nothing now")

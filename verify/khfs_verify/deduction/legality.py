@@ -58,7 +58,12 @@ class IllegalRecord(Exception):
 
 def check(record: Record) -> Verdict:
     """Judge a record of any kind. Raises :class:`Undecided` if the solver gives up, and
-    :class:`BadInput` for a house rule that cannot be read."""
+    :class:`BadInput` for a house rule or a definition that cannot be read."""
+    if record.rules.define:
+        preload("khfs_verify.formulas.elaborate")
+        from khfs_verify.formulas.elaborate import check_definitions
+
+        check_definitions(record.rules, record.players, record.names)
     return judge(transcribe(record))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from khfs_ref import BadInput, Record
+from khfs_ref import Ask, BadInput, Record
 from khfs_ref.records.excerpts import Viewer, after_question, seen_by, viewer_of
 from khfs_ref.records.referee import Transcript, transcribe
 from khfs_verify.bridge import typed_card
@@ -112,7 +112,7 @@ class Notepad:
 
         allowed = allowed_questions(self._transcript, residual, self.seat)
         ranked = ranked_questions(residual, rules.without_house(), self.seat)
-        return [advice for advice in ranked if advice.cards in allowed]
+        return [each for each in ranked if Ask(self.seat, each.cards, each.to) in allowed]
 
     def to_json(self) -> dict[str, Any]:
         """The notepad as ``khfs deduce --json`` prints it."""

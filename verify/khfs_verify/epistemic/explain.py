@@ -68,21 +68,28 @@ class Why:
         return {**asdict(self.finding), "worlds": worlds}
 
 
-def explain(evaluator: Evaluator, text: str, written: WrittenPart, real: World) -> Why:
-    """Explain the formula that was read from ``text``, at the end of the real game."""
-    explainer = _Explainer(evaluator, text, real)
+def explain(evaluator: Evaluator, written: WrittenPart, real: World) -> Why:
+    """Explain the formula at the end of the real game."""
+    explainer = _Explainer(evaluator, real)
     end = _Point(0, evaluator.history.last)
     finding = explainer.finding(written, end, end)
     return Why(finding, tuple(explainer.other_worlds))
 
 
-def missing_knowledge(
-    written: WrittenPart, moment: int, holds: HoldsAt
-) -> tuple[Epistemic, int] | None:
-    """The first knowledge, with its moment, whose absence helps to decide the formula's value."""
+class Missing(NamedTuple):
+    """The written ``part`` is false at that ``moment``, for want of this ``knowledge``."""
+
+    part: WrittenPart
+    knowledge: Epistemic
+    moment: int
+
+
+def missing_knowledge(written: WrittenPart, moment: int, holds: HoldsAt) -> Missing | None:
+    """The first knowledge whose absence helps to decide the formula's value."""
     if written.operator in _KNOWLEDGE_OPERATORS:
         knowledge = _knowledge_in(written, moment, holds)
-        return next(((each, moment) for each in knowledge if not holds(each, moment)), None)
+        absent = (each for each in knowledge if not holds(each, moment))
+        return next((Missing(written, each, moment) for each in absent), None)
     if not is_epistemic(written.formula):
         return None
     deciding = _deciding_parts(written, moment, holds)
@@ -173,11 +180,10 @@ class _Reason(NamedTuple):
 class _Explainer:
     """One explanation in the making. It numbers the worlds as it meets them."""
 
-    def __init__(self, evaluator: Evaluator, text: str, real: World) -> None:
+    def __init__(self, evaluator: Evaluator, real: World) -> None:
         self.other_worlds: list[OtherWorld] = []
         self._evaluator = evaluator
         self._history = evaluator.history
-        self._text = text
         self._words = Wording(evaluator.history)
         self._worlds = [real]
         self._findings_made = 0
@@ -188,6 +194,9 @@ class _Explainer:
         value = self._holds(written.formula, at)
         if self._findings_made > MAX_FINDINGS and written.parts:
             reason = _Reason("ask for this part by itself to see why")
+        elif written.body:
+            meaning = self.finding(written.body, at, at)
+            reason = _Reason("it is defined as follows", parts=[meaning])
         elif written.operator in _KNOWLEDGE_OPERATORS:
             knowledge = _knowledge_in(written, at.moment, self._holds_in(at.world))
             if written.operator == "e":
@@ -220,7 +229,7 @@ class _Explainer:
         return partial(self._evaluator.holds, world=self._worlds[world])
 
     def _text_of(self, written: WrittenPart) -> str:
-        return part_to_text(written, self._text, self._history.record)
+        return part_to_text(written, self._history.record)
 
     def _atom(self, atom: WrittenPart, at: _Point) -> str:
         """The fact behind an atom, unless the atom says it all."""
@@ -235,7 +244,12 @@ class _Explainer:
             return f'"{words.events(at.moment, world)}"'
         if atom.operator in ("asker", "named") and now.asker is not None:
             return f"the last question is by {words.seat(now.asker)}, for {words.spaced(now.named)}"
-        return _questions(now.asked) if atom.operator in ("asker", "named", "asked") else ""
+        if atom.operator == "addressee" and now.addressee is not None:
+            return f"the last question is put to {words.seat(now.addressee)}"
+        if atom.operator == "addressee" and now.asked:
+            return "only under answers=chosen is a question put to one seat"
+        is_of_questions = atom.operator in ("asker", "addressee", "named", "asked")
+        return _questions(now.asked) if is_of_questions else ""
 
     def _compound(self, written: WrittenPart, value: bool, at: _Point) -> _Reason:
         parts, one_will_do = _deciding_parts(written, at.moment, self._holds_in(at.world))
@@ -419,9 +433,10 @@ class _Explainer:
 
 
 def _atom_of_literal(written: WrittenPart) -> WrittenPart | None:
-    """The atom, if this is an atom other than ``solved``, or the negation of one."""
+    """The atom, if this is an atom of the language other than ``solved``, or its negation."""
     atom = written.parts[0] if written.operator == "negation" else written
-    return atom if atom.tree.data == "atom" and atom.operator != "solved" else None
+    is_plain = atom.tree.data == "atom" and atom.operator != "solved" and not atom.body
+    return atom if is_plain else None
 
 
 def _questions(number: int) -> str:

@@ -13,12 +13,13 @@ from khfs_ref.records.excerpts import after_question, seen_by
 from khfs_ref.records.referee import transcribe
 from khfs_verify.deduction.counting.model_counting import check_deck_size
 from khfs_verify.deduction.legality import IllegalRecord, check
-from khfs_verify.epistemic.explain import Why, explain, missing_knowledge
+from khfs_verify.epistemic.explain import Missing, Why, explain, missing_knowledge
 from khfs_verify.epistemic.history import PublicHistory, World
 from khfs_verify.epistemic.semantics import Evaluator
 from khfs_verify.epistemic.witnesses import Edge, falsifying_world, refuting_path
 from khfs_verify.epistemic.wording import Wording
-from khfs_verify.formulas.elaborate import WrittenPart, read_formula
+from khfs_verify.formulas.elaborate import WrittenPart, check_definitions, read_formula
+from khfs_verify.formulas.printer import part_to_text
 from khfs_verify.formulas.syntax import Common, Formula
 from khfs_verify.games.house_rules import conditions
 from khfs_verify.solvers.bdd import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BddManager
@@ -32,6 +33,9 @@ class Answer:
     For common knowledge ``seats`` is a chain: the first cannot rule out that the second cannot
     rule out, and so on, that world. For pooled knowledge it is the group, and for a spectator's
     it is empty. ``doubt`` says the same in words. ``why`` is the whole explanation, if asked for.
+
+    If what is not known is only a part of the formula, ``part`` is its text, with its variables
+    filled in, and ``about`` says in words what the world has to do with it.
     """
 
     value: bool
@@ -39,12 +43,16 @@ class Answer:
     seats: tuple[int, ...] = ()
     doubt: str = ""
     why: Why | None = None
+    part: str = ""
+    about: str = ""
 
     def to_json(self) -> dict[str, Any]:
         """The answer as ``khfs query --json`` prints it."""
         world = record_to_json(self.world) if self.world else None
-        why = {"why": self.why.to_json()} if self.why else {}
-        return {"value": self.value, "world": world, "seats": list(self.seats), **why}
+        found: dict[str, Any] = {"value": self.value, "world": world, "seats": list(self.seats)}
+        if self.why:
+            return found | {"why": self.why.to_json()}
+        return found | {"part": self.part} if self.part else found
 
 
 def query(
@@ -67,7 +75,7 @@ def query(
 
     def answer() -> Answer:
         found = _answer(evaluator, written, real)
-        return replace(found, why=explain(evaluator, formula, written, real)) if why else found
+        return replace(found, why=explain(evaluator, written, real)) if why else found
 
     return evaluator.diagrams.run(answer)
 
@@ -79,7 +87,7 @@ def _answer(evaluator: Evaluator, written: WrittenPart, real: World) -> Answer:
     missing = missing_knowledge(written, history.last, partial(evaluator.holds, world=real))
     if missing is None:
         return Answer(value)
-    knowledge, moment = missing
+    part, knowledge, moment = missing
     path = refuting_path(evaluator, knowledge, moment, real)
     if not path:  # what is not known is false, so the real world is the witness
         if isinstance(knowledge, Common):
@@ -91,7 +99,28 @@ def _answer(evaluator: Evaluator, written: WrittenPart, real: World) -> Answer:
     if moment < history.last:
         doubt += f" {words.when(moment)}"
     seats = tuple(seat for edge in path for seat in edge.seats)
-    return Answer(value, path[-1].world.record(history), seats, doubt)
+    answer = Answer(value, path[-1].world.record(history), seats, doubt)
+    if part is written and not part.body:
+        return answer
+    about = _about(evaluator, missing, real)
+    return replace(answer, part=part_to_text(part, history.record), about=about)
+
+
+def _about(evaluator: Evaluator, missing: Missing, real: World) -> str:
+    """That the part is false, and what is so in the witness to that."""
+    history = evaluator.history
+    part, _, moment = missing
+    text = part_to_text(part, history.record)
+    if part.body:
+        while part.body:
+            part = part.body
+        text += f", which stands for {part_to_text(part, history.record)},"
+    when = f" {Wording(history).when(moment)}" if moment < history.last else ""
+    there = "the solution is another"
+    for body in part.parts:  # ``solved`` has none, and the other operators one
+        is_true = part.operator == "kw" and not evaluator.holds(body.formula, moment, real)
+        there = f"{part_to_text(body, history.record)} is {str(is_true).lower()}"
+    return f"The part {text} is false{when}: in the world below, {there}."
 
 
 def holds(full: Record, formula: Formula, *, seconds: float = DEFAULT_SECONDS) -> bool:
@@ -126,10 +155,11 @@ def failing_world(
 
 
 def check_queryable(record: Record) -> None:
-    """Raises :class:`BadInput` unless the record is full and its deck is small enough."""
+    """Raises :class:`BadInput` for a record that is not full, a large deck or a bad definition."""
     if not record.is_full:
         raise BadInput("a query needs a full record, with every hand and the solution")
     check_deck_size(record.rules.deck)
+    check_definitions(record.rules, record.players, record.names)
 
 
 def public_and_real(full: Record, after: int | None = None) -> tuple[PublicHistory, World]:

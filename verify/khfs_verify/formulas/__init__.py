@@ -3,7 +3,8 @@
 From text to a formula, and back:
 
 - :mod:`.parser` gives a parse tree.
-- :mod:`.elaborate` resolves its names and expands its quantifiers, for one table.
+- :mod:`.definitions` checks the atoms that users define, and finds what arguments they take.
+- :mod:`.elaborate` resolves its names and expands its quantifiers and definitions, for one table.
 - :mod:`.syntax` is the result: hash-consed formulas, with constructors that fold constants.
 - :mod:`.printer` gives a part of a formula as text again.
 

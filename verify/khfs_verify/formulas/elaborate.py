@@ -2,15 +2,14 @@
 
 Names are resolved to the numbers of seats and cards. Quantifiers and counts are expanded over their
 finite domains. The derived operators (``->``, ``once``, ``so_far``, ``Kw``, ``E`` and comparisons)
-are replaced by their definitions. The structure as it was written is kept beside the result, so
-that an explanation can follow it.
+are replaced by their definitions, and so is each atom that the rules define. The structure as it
+was written is kept beside the result, so that an explanation can follow it.
 """
 
-import json
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from lark import Token
@@ -19,6 +18,14 @@ from khfs_ref import BadInput, Record, Rules
 from khfs_ref.errors import InputWarning, quote
 from khfs_verify.bridge import card_numbers, typed_card
 from khfs_verify.formulas import parser, syntax
+from khfs_verify.formulas.definitions import (
+    BadDefinition,
+    Definition,
+    bad_definition,
+    read_definitions,
+    signature_of,
+    within,
+)
 from khfs_verify.formulas.parser import Sort, Sorts, refuse
 from khfs_verify.formulas.syntax import (
     TRUE,
@@ -38,6 +45,8 @@ from khfs_verify.formulas.syntax import (
 
 MAX_PARTS = 20_000
 _MAX_DIGITS = 9
+# One claim may be about tables of 3 to 6, so its rules may define what only the larger can use.
+_SEATS_OF_ANY_DEFINITION = 6
 
 
 class Value(NamedTuple):
@@ -55,6 +64,9 @@ class WrittenPart(NamedTuple):
 
     ``operator`` is the word of its operator or atom in lower case. Where there is no such word it
     is the grammar's name: implication, disjunction, conjunction, negation or comparison.
+
+    A defined atom has the operator, formula and parts of its ``body``, so only a caller that cares
+    about the text need tell the two apart.
     """
 
     operator: str
@@ -62,6 +74,8 @@ class WrittenPart(NamedTuple):
     parts: tuple["WrittenPart", ...]
     tree: Any  # from the parser
     bound: Bindings
+    source: str  # the text that the tree is a part of
+    body: "WrittenPart | None" = None
 
 
 class Reading(NamedTuple):
@@ -78,12 +92,30 @@ class Reading(NamedTuple):
 def read_formula(text: str, table: Record, *, without_knowledge: str = "") -> Reading:
     """Parse and elaborate a formula. Raises :class:`BadInput` with the column and the cause.
 
-    ``table`` gives the deck, the seats and their names. If the formula may not speak of knowledge,
-    ``without_knowledge`` is what to call it in the message, such as "a house rule".
+    ``table`` gives the deck, the definitions, the seats and their names. If the formula may not
+    speak of knowledge, ``without_knowledge`` is what to call it in the message: "a house rule".
     """
-    elaborator = _Elaborator(text, table, without_knowledge)
-    written = elaborator.part(parser.parse_tree(text), {}, 0)
+    elaborator = _Elaborator(_Scope(text, table), without_knowledge)
+    written = elaborator.part(parser.parse_tree(text, tuple(elaborator.defined)), {}, 0)
     return Reading(written.formula, frozenset(elaborator.scope.named_cards), written)
+
+
+@lru_cache(maxsize=32)
+def check_definitions(rules: Rules, players: int, names: tuple[str, ...] | None = None) -> None:
+    """Try each definition at this table, used or not. Raises :class:`BadInput`."""
+    table = table_of(rules, players, names)
+    for definition in read_definitions(rules.define).values():
+        # What may be a seat or a card gets the value None, which ``same`` compares with either.
+        values = [
+            Value(sorts[0], None if {"seat", "card"}.issubset(sorts) else 0)
+            for sorts in definition.parameters.values()
+        ]
+        try:
+            _Elaborator(_Scope("", table, _SEATS_OF_ANY_DEFINITION)).body(definition, values, 0)
+        except BadDefinition:
+            raise
+        except BadInput as error:  # it has too many parts
+            raise bad_definition(definition.head, error) from None
 
 
 def table_of(rules: Rules, players: int, names: tuple[str, ...] | None = None) -> Record:
@@ -100,25 +132,46 @@ class _Quantity(NamedTuple):
 
 
 class _Elaborator:
-    """A walk over the parse tree of one text. ``bound`` has the variables that are in scope."""
+    """A walk over a parse tree, and into definitions. ``bound`` has the variables in scope."""
 
-    def __init__(self, text: str, table: Record, without_knowledge: str) -> None:
-        self.scope = _Scope(text, table)
-        self._text = text
+    def __init__(self, scope: "_Scope", without_knowledge: str = "") -> None:
+        self.scope = scope
+        self.defined = read_definitions(scope.table.rules.define)
         self._without_knowledge = without_knowledge
-        self._all_seats = tuple(range(table.players))
+        self._all_seats = tuple(range(scope.table.players))
         self._parts_made = 0
 
     def part(self, tree: Any, bound: Bindings, depth: int) -> WrittenPart:
         if depth > parser.MAX_DEPTH:
-            parser.refuse_depth(self._text, tree.meta.start_pos)
+            parser.refuse_depth(self.scope.text, tree.meta.start_pos)
         self._parts_made += 1
         if self._parts_made > MAX_PARTS:
+            what = "quantifiers and definitions" if self.defined else "quantifiers"
             raise BadInput(
-                f"with its quantifiers written out, a formula has at most {MAX_PARTS:,} parts"
+                f"with its {what} written out, a formula has at most {MAX_PARTS:,} parts"
             )
+        if tree.data == "atom" and tree.children[0].casefold() in self.defined:
+            return self._use(tree, bound, depth + 1)
         operator, formula, parts = self._elaborated(tree, bound, depth + 1)
-        return WrittenPart(operator, formula, tuple(parts), tree, bound)
+        return WrittenPart(operator, formula, tuple(parts), tree, bound, self.scope.text)
+
+    def _use(self, tree: Any, bound: Bindings, depth: int) -> WrittenPart:
+        """A defined atom. What its body would break is blamed on the use, which is the cause."""
+        word, *arguments = tree.children
+        definition = self.defined[word.casefold()]
+        values = self._arguments(word, arguments, bound)
+        if definition.has_knowledge:
+            self._check_knowledge_is_allowed(word)
+        if depth + definition.depth > parser.MAX_DEPTH:
+            parser.refuse_depth(self.scope.text, word.start_pos)
+        body = self.body(definition, values, depth)
+        return body._replace(tree=tree, bound=bound, source=self.scope.text, body=body)
+
+    def body(self, definition: Definition, values: list[Value], depth: int) -> WrittenPart:
+        """Only the parameters are bound in it, so it captures no variable of its user."""
+        parameters = dict(zip(definition.parameters, values, strict=True))
+        with within(definition.head), self.scope.reading(definition.text):
+            return self.part(definition.tree, parameters, depth)
 
     def _elaborated(
         self, tree: Any, bound: Bindings, depth: int
@@ -175,18 +228,20 @@ class _Elaborator:
 
     def _check_knowledge_is_allowed(self, word: Token) -> None:
         if self._without_knowledge:
-            cause = f"{self._without_knowledge} cannot speak of knowledge, as {word} does"
-            refuse(self._text, word.start_pos, cause)
+            what = f"the definition of {word}" if word.casefold() in self.defined else word
+            cause = f"{self._without_knowledge} cannot speak of knowledge, as {what} does"
+            refuse(self.scope.text, word.start_pos, cause)
 
-    def _atom(self, word: Token, arguments: list[Any], bound: Bindings) -> Formula:
-        name = word.casefold()
-        signature = next((each for each in parser.ATOMS[name] if len(each) == len(arguments)), None)
-        if signature is None:
-            refuse(self._text, word.start_pos, f"the form is {parser.usage_of(name)}")
-        values = [
+    def _arguments(self, word: Token, arguments: list[Any], bound: Bindings) -> list[Value]:
+        signature = signature_of(self.scope.text, word, len(arguments), self.defined)
+        return [
             self.scope.resolve(argument, sorts, bound)
             for argument, sorts in zip(arguments, signature, strict=True)
         ]
+
+    def _atom(self, word: Token, arguments: list[Any], bound: Bindings) -> Formula:
+        name = word.casefold()
+        values = self._arguments(word, arguments, bound)
         match name, [each.value for each in values]:
             case "holds", [seat, card]:
                 return syntax.At(card, seat)
@@ -200,8 +255,8 @@ class _Elaborator:
                 self._check_knowledge_is_allowed(word)
                 return syntax.Solved(_as_group(values[0]))
             case "same", [one, other]:
-                if values[0].sort != values[1].sort:
-                    refuse(self._text, word.start_pos, "this compares a seat with a card")
+                if values[0].sort != values[1].sort and None not in (one, other):
+                    refuse(self.scope.text, word.start_pos, "this compares a seat with a card")
                 return constant(one == other)
             case "true" | "false", _:
                 return constant(name == "true")
@@ -285,14 +340,26 @@ def _asked(number: int) -> Formula:
 
 
 class _Scope:
-    """Resolves names: to a bound variable if there is one, or else to something at the table."""
+    """Resolves names: to a bound variable if there is one, or else to something at the table.
 
-    def __init__(self, text: str, table: Record) -> None:
+    ``text`` is what is being read. The numbers below ``seats`` are seats even at a smaller table.
+    """
+
+    def __init__(self, text: str, table: Record, seats: int = 0) -> None:
         self.named_cards: set[int] = set()
-        self._text = text
-        self._table = table
+        self.text = text
+        self.table = table
+        self._sure_seats = {str(seat): seat for seat in range(seats)}
         self._card = cache(partial(typed_card, table.rules.deck))
         self._seat = cache(self._find_seat)  # so that it warns once
+
+    @contextmanager
+    def reading(self, text: str) -> Iterator[None]:
+        outer, self.text = self.text, text
+        try:
+            yield
+        finally:
+            self.text = outer
 
     def resolve(self, tree: Any, sorts: Sorts, bound: Bindings) -> Value:
         """What a name stands for, where one of these ``sorts`` belongs."""
@@ -315,9 +382,10 @@ class _Scope:
             if not is_digits or len(name) > _MAX_DIGITS:
                 raise BadInput(f"expected a number of questions, not {quote(name)}")
             return Value("number", int(name))
-        is_player = word in map(str.casefold, self._table.names or ())
+        is_player = word in map(str.casefold, self.table.names or ())
         is_seat = "seat" in sorts and (is_player or is_digits)
-        if "card" in sorts and not is_seat:
+        is_spectator = "spectator" in sorts and word == "spectator"
+        if "card" in sorts and not is_seat and not is_spectator:
             card = self._card(name)
             self.named_cards.add(card)
             return Value("card", card)
@@ -328,12 +396,14 @@ class _Scope:
         return Value("seat", self._seat(name))
 
     def _find_seat(self, name: str) -> int:
-        seat = self._table.seat_of(name, prefer_number=True)
+        if name in self._sure_seats:
+            return self._sure_seats[name]
+        seat = self.table.seat_of(name, prefer_number=True)
         try:
-            self._table.seat_of(name)
+            self.table.seat_of(name)
         except BadInput:  # it is one seat's number and another's name
             warnings.warn(
-                f"in a formula {name} is the seat of {quote(self._table.name_of(seat))}; "
+                f"in a formula {name} is the seat of {quote(self.table.name_of(seat))}; "
                 f'for the player called {name}, write "name:{name}" with its quotes',
                 InputWarning,
                 stacklevel=1,
@@ -342,12 +412,12 @@ class _Scope:
 
     def domain(self, tree: Any) -> list[Value]:
         """The values over which a variable ranges: the seats, the cards, or those of one kind."""
-        deck = self._table.rules.deck
+        deck = self.table.rules.deck
         domains = {"cards": deck.cards, **dict(zip(deck.kind_names, deck.kinds, strict=True))}
         with self._text_of(tree) as name:
             word = name.casefold()
             if word in ("seats", "players") and name not in domains:
-                return [Value("seat", seat) for seat in range(self._table.players)]
+                return [Value("seat", seat) for seat in range(self.table.players)]
             matches = [each for each in domains if word in (each.casefold(), each.casefold() + "s")]
             if not matches:
                 known = ", ".join(["seats", *domains])
@@ -358,10 +428,8 @@ class _Scope:
     @contextmanager
     def _text_of(self, tree: Any) -> Iterator[str]:
         """The text of a name. A :class:`BadInput` that is raised in the block gets its column."""
-        first = tree.children[0]
+        name = parser.name_in(self.text, tree)
         try:
-            yield json.loads(first) if first.type == "STRING" else " ".join(tree.children)
-        except json.JSONDecodeError:
-            refuse(self._text, first.start_pos, "a quoted name has a bad escape")
+            yield name
         except BadInput as error:
-            refuse(self._text, first.start_pos, str(error))
+            refuse(self.text, tree.children[0].start_pos, str(error))

@@ -12,6 +12,7 @@ from khfs_ref import Accusation, Ask, Deck, Event, Game, Pass, Record, Show
 from khfs_ref.core import engine
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.core.moves import stand_in
+from khfs_ref.records.allowances import has_addressees
 from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_numbers
 from khfs_verify.formulas.syntax import TRUE, At, Formula, Not, Public, conjunction, disjunction
@@ -30,6 +31,7 @@ class Moment(NamedTuple):
     named: tuple[int, ...]  # the cards of the latest question
     true_atoms: frozenset[PublicAtom]  # all but ``asked(n)``
     picked: tuple[int, ...] | None  # the cards just shown or guessed; None if they were not seen
+    addressee: int | None = None  # of the latest question, if the rules have it put to one seat
 
     @classmethod
     def start(cls, game: Game) -> "Moment":
@@ -47,19 +49,22 @@ class Moment(NamedTuple):
         deck = game.rules.deck
         asked = self.asked
         asker = self.asker
+        addressee = self.addressee
         named = self.named
         atoms = _status_atoms(game)
         if isinstance(action, Ask):
             asked += 1
             asker = action.player
+            addressee = action.to if has_addressees(game.rules) else None
             named = card_numbers(deck, action.cards)
             if game.phase != "show":
                 atoms.append(("lapsed", 0))
         atoms += [(_ATOM_OF_EVENT[type(event)], event.player) for event in game.latest]
         atoms += [("named", card) for card in named]
-        atoms.append(("asker", asker))
+        atoms += [("asker", asker), ("addressee", addressee)]
         picked = cards_picked(action, deck)
-        return Moment(self.number + 1, action, asked, asker, named, frozenset(atoms), picked)
+        true = frozenset(atoms)
+        return Moment(self.number + 1, action, asked, asker, named, true, picked, addressee)
 
 
 def cards_picked(action: RecordEvent, deck: Deck) -> tuple[int, ...] | None:

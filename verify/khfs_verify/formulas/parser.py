@@ -4,6 +4,7 @@ The parser is Lark's LALR(1), and it runs the grammar that is printed in ``spec/
 grammar takes any word for an atom; :data:`ATOMS` says which there are, and what they take.
 """
 
+import json
 import re
 from functools import cache
 from itertools import pairwise
@@ -33,6 +34,7 @@ ATOMS: dict[str, list[tuple[Sorts, ...]]] = {
         name: [(SEAT,)]
         for name in ("out", "winner", "to_act", "asker", "asks", "accuses", "passes")
     },
+    "addressee": [(SEAT,)],
     "shows": [(SEAT,), (SEAT, _CARD)],
     "solved": [(VIEWER,)],
     "phase": [(("phase",),)],
@@ -50,6 +52,10 @@ _OPERANDS = {
     "count": ["c in cards: formula"],
 }
 _OPERATORS = ("not", "and", "or", "forall", "exists", *_OPERANDS, "questions")
+# What cannot be defined. A line of a claims file may start its formula with "can".
+WORDS = frozenset(
+    map(str.casefold, (*ATOMS, *_OPERATORS, "in", "seats", "cards", "spectator", "can"))
+)
 # How an error names what was expected. One terminal stands for its class: _NOT for any formula.
 _EXPECTED = {
     "_NOT": "a formula",
@@ -69,15 +75,19 @@ _EXPECTED = {
 _CONTEXT = 60  # characters shown on either side of a mistake
 
 
-def parse_tree(text: str) -> Tree[Token]:
-    """Raises :class:`BadInput` with the column and the cause."""
+class Mistake(BadInput):
+    """A mistake in the text of one formula."""
+
+
+def parse_tree(text: str, defined: tuple[str, ...] = ()) -> Tree[Token]:
+    """Raises :class:`Mistake`. The names in ``defined``, in lower case, are atoms too."""
     _check_size(text)
     parser: Any = _lark().parse_interactive(text)
     taken: list[Token] = []
     try:
         for token in parser.iter_parse():  # it yields each token before consuming it
             if token.type == "ATOM" and "ATOM" in parser.choices():
-                _check_atom(text, token, taken)  # now, before a later syntax error hides this one
+                _check_atom(text, token, taken, defined)  # before a later syntax error hides it
             taken.append(token)
         tree: Tree[Token] = parser.feed_eof()
     except UnexpectedCharacters as error:
@@ -86,6 +96,15 @@ def parse_tree(text: str) -> Tree[Token]:
         before = [token for token in taken if token is not error.token]
         _refuse_token(text, error.token, parser.accepts(), _enclosing_word(before))
     return tree
+
+
+def name_in(text: str, name: Any) -> str:
+    """What a ``name`` or ``member`` of the parse tree of ``text`` says, without any quotes."""
+    first = name.children[0]
+    try:
+        return str(json.loads(first)) if first.type == "STRING" else " ".join(name.children)
+    except json.JSONDecodeError:
+        refuse(text, first.start_pos, "a quoted name has a bad escape")
 
 
 @cache
@@ -98,7 +117,7 @@ def _lark() -> Lark:
 
 def _check_size(text: str) -> None:
     if len(text) > MAX_LENGTH:
-        raise BadInput(f"a formula has at most {MAX_LENGTH:,} characters")
+        raise Mistake(f"a formula has at most {MAX_LENGTH:,} characters")
     depth = 0
     for string_or_bracket in re.finditer(r'"(?:[^"\\]|\\.)*+"?|[()]', text):
         depth += {"(": 1, ")": -1}.get(string_or_bracket[0], 0)
@@ -117,18 +136,18 @@ def _enclosing_word(tokens: list[Token]) -> str:
     return opened[-1]
 
 
-def _check_atom(text: str, word: Token, before: list[Token]) -> None:
-    if word.casefold() in ATOMS:
+def _check_atom(text: str, word: Token, before: list[Token], defined: tuple[str, ...]) -> None:
+    if word.casefold() in ATOMS or word.casefold() in defined:
         return
     enclosing = _enclosing_word(before)
     if enclosing in ("e", "d", "c") and text[word.end_pos :].lstrip().startswith(","):
         refuse(text, word.start_pos, f"the form is {usage_of(enclosing)}")  # a group without braces
-    hint = suggestion(word, [*ATOMS, *_OPERATORS]) if len(word) > 1 else ""
+    hint = suggestion(word, [*ATOMS, *_OPERATORS, *defined]) if len(word) > 1 else ""
     refuse(
         text,
         word.start_pos,
         f"there is no operator or atom {quote(str(word))}{hint or '.'} "
-        f"The operators are {listed(_OPERATORS)}. The atoms are {listed(ATOMS)}.",
+        f"The operators are {listed(_OPERATORS)}. The atoms are {listed([*ATOMS, *defined])}.",
     )
 
 
@@ -161,9 +180,9 @@ def refuse_depth(text: str, position: int | None) -> NoReturn:
 
 
 def refuse(text: str, position: int | None, cause: str) -> NoReturn:
-    """Raise :class:`BadInput` with the text around ``position``, and a caret under that."""
+    """Raise :class:`Mistake` with the text around ``position``, and a caret under that."""
     at = position or 0
     one_line = re.sub(r"\s", " ", text)
     before = printable(one_line[max(0, at - _CONTEXT) : at])
     after = printable(one_line[at : at + _CONTEXT])
-    raise BadInput(f"column {at + 1}: {cause}\n  {before}{after}\n  {' ' * len(before)}^") from None
+    raise Mistake(f"column {at + 1}: {cause}\n  {before}{after}\n  {' ' * len(before)}^") from None

@@ -15,8 +15,9 @@ from khfs_ref.errors import printable
 from khfs_verify.formulas.elaborate import Bindings, Value, WrittenPart
 
 
-def part_to_text(part: WrittenPart, source: str, table: Record) -> str:
-    """The part on one line. ``source`` is the text of the whole formula."""
+def part_to_text(part: WrittenPart, table: Record) -> str:
+    """The part on one line. A defined atom is not written out."""
+    source = part.source
     pieces = []
     copied_to = part.tree.meta.start_pos
     for name, value in _free_variables(part.tree, part.bound):
@@ -27,7 +28,9 @@ def part_to_text(part: WrittenPart, source: str, table: Record) -> str:
 
 
 def value_to_text(value: Value, table: Record) -> str:
-    """A seat or a card as a formula would spell it."""
+    """A seat, a card or the spectator as a formula would spell it."""
+    if value.sort == "spectator":
+        return "spectator"
     if value.sort == "card":
         word = table.rules.deck.cards[value.value]
     else:

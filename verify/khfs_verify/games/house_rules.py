@@ -12,6 +12,7 @@ from typing import NamedTuple
 from khfs_ref import Action, BadInput, Game, Record, Rules
 from khfs_ref.errors import quote
 from khfs_ref.records.referee import Transcript
+from khfs_verify.formulas.definitions import read_definitions
 from khfs_verify.formulas.elaborate import read_formula, table_of
 from khfs_verify.formulas.moments import MomentCase, RecordedMoment, moments_of
 from khfs_verify.formulas.monitor import Monitor, places_in
@@ -31,6 +32,7 @@ class HouseRule(NamedTuple):
 def read_house(table: Record) -> tuple[HouseRule, ...]:
     """The house rules of a record. Raises :class:`BadInput` with the rule, column and cause."""
     rules = table.rules
+    read_definitions(rules.define)  # a mistake in those is no house rule's
     return _read_house(rules, table.players, table.names) if rules.house else ()
 
 

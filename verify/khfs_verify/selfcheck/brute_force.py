@@ -165,8 +165,9 @@ class Kripke:
         if tree.data == "count":
             counts = Counter(chain.from_iterable(self._cases(tree.children, variables)))
             return lambda n: counts[n]
-        number = len(_asks(self.worlds[0])) if tree.data == "questions" else int(tree.children[0])
-        return lambda _: number  # questions are public
+        if tree.data == "questions":  # the worlds need not share one public history
+            return lambda n: len(_asks(self.worlds[n]))
+        return lambda _: int(tree.children[0])
 
     def _past(self, tree: Any, variables: Variables) -> list[list[bool]]:
         """For each world, the formula's value at each of its moments, the present last."""
@@ -282,5 +283,8 @@ _ATOMS: dict[str, Callable[..., bool]] = {
     "guessed": lambda game, card: any(card in e.cards for e in _latest(game, Accusation)),
     "lapsed": lambda game: bool(_latest(game, Ask)) and game.phase != "show",
     "asker": lambda game, seat: any(ask.player == int(seat) for ask in _asks(game)[-1:]),
+    "addressee": lambda game, seat: (
+        game.rules.answers == "chosen" and any(ask.to == int(seat) for ask in _asks(game)[-1:])
+    ),
     "named": lambda game, card: any(card in ask.cards for ask in _asks(game)[-1:]),
 }

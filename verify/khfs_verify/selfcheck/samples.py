@@ -53,7 +53,7 @@ _SECRET = (
     *("shows({S}, {X})", "guessed({X})", "once(shows({S}, {X}))", "once(guessed({X}))"),
 )
 _PUBLIC = (
-    *("out({S})", "winner({S})", "to_act({S})", "asker({S})", "same({S}, {S})"),
+    *("out({S})", "winner({S})", "to_act({S})", "asker({S})", "addressee({S})", "same({S}, {S})"),
     *("asks({S})", "accuses({S})", "shows({S})", "passes({S})", "named({X})", "lapsed"),
     *("phase(ask)", "phase(show)", "phase(over)", "asked({N})", "questions {R} {N}"),
 )

@@ -1,73 +1,39 @@
 """Every decision procedure against all the short games of a small deck, listed by the engine."""
 
-from functools import cache
-from itertools import product
 from random import Random
 
 import pytest
 
-from khfs_ref import Refused, Rules, load_rules, new_game
-from khfs_ref.records.excerpts import actions_of
-from khfs_verify import Undecided, check, prove_claim
-from khfs_verify.claims import cegar, encoding, self_composition
+from khfs_ref import Refused, Rules, load_rules
+from khfs_verify import Undecided, check, find_game
 from khfs_verify.claims import check as checking
-from khfs_verify.claims.verdicts import find_game
+from khfs_verify.claims import encoding, judge, random_search, self_composition
 from khfs_verify.mc import bdd_reachability, bitblast, certificate
-from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.samples import covering_options, random_formula
+from khfs_verify.selfcheck.small_claims import check_claim, every_game, random_claims
 from support import ROOT
 
 FOUR = {"picture": ["p0", "p1"], "number": ["n0", "n1"]}
 FIVE = {"picture": ["p0", "p1", "p2"], "number": ["n0", "n1"]}
 PLAIN = Rules(FIVE, accusers="asker")
+METHODS = {
+    "play": (random_search.RandomSearch, "turns"),
+    "BDDs": (checking._Checker, "_reachability"),
+    "templates": (checking, "by_templates"),
+    "IC3": (checking, "by_ic3"),
+}
 
 
-@cache
-def every_game(rules, seats, depth):
-    """One Kripke model for each length, of the games that keep the house rules."""
-    games = []
-    for places in product(range(seats + 2), repeat=len(rules.deck.cards)):
-        placed = list(zip(rules.deck.cards, places, strict=True))
-        centre, up, *hands = ([c for c, at in placed if at == p] for p in range(seats + 2))
-        try:
-            games.append(new_game(centre, hands, rules.without_house(), up))
-        except Refused:
-            continue
-    levels = [Kripke(games, rules.house).keeping_the_house_rules()]
-    for _ in range(depth):
-        moves = [
-            (n, g.apply(a)) for n, g in enumerate(levels[-1].worlds) for a in g.legal_actions()
-        ]
-        games, parents = [game for _, game in moves], [number for number, _ in moves]
-        levels.append(Kripke(games, rules.house, levels[-1], parents).keeping_the_house_rules())
-    return levels
+def leave_out(patch, *methods):
+    for owner, name in map(METHODS.get, methods):
+        patch.setattr(owner, name, lambda *_: (each for each in ()))
 
 
 def agrees(claim, rules, seats, depth):
-    """Returns the result, which must be that of listing the games."""
-    levels = every_game(rules, seats, depth)
-    failing = [n for n, level in enumerate(levels) if len(level.where(claim)) < len(level.worlds)]
-    result = prove_claim(claim, rules, seats, depth=depth, seconds=600)
-    assert (result.depth if result.status == "refuted" else None) == next(iter(failing), None), (
-        claim
-    )
-    assert result.status != "unknown" or result.depth == depth
-    if game := result.counterexample:
-        assert result.shortest
-        assert check(game).ok
-        assert len(actions_of(game.events)) == result.depth
+    result = check_claim(claim, rules, seats, depth)
+    assert result.counterexample is None or check(result.counterexample).ok
+    assert result.status != "proved" or "games" in result.checked
     return result
-
-
-def random_claims(rules, seats, depth, random, number):
-    """Most random formulas fail at the deal, so those that hold there are preferred."""
-    start = every_game(rules, seats, depth)[0]
-    for knowledge in (True, False, True)[:number]:
-        for _ in range(30):
-            claim = random_formula(start.worlds[0], random, random.randint(1, 3), knowledge)
-            if len(start.where(claim)) == len(start.worlds):
-                break
-        yield claim
 
 
 def test_random_claims_under_every_pair_of_options():
@@ -97,25 +63,42 @@ def test_each_example_house_rule(path):
         agrees(claim, rules, 2, 3)
 
 
-@pytest.mark.parametrize("method", ["SAT alone", "narrowing at once"])
-def test_what_only_large_claims_need(method, monkeypatch):
-    if method == "SAT alone":
-        monkeypatch.setattr(checking._Checker, "_reachability", lambda *_, **__: iter(()))
-    else:
-        monkeypatch.setattr(bdd_reachability, "_NODES_WORTH_NARROWING", 0)
+@pytest.mark.parametrize("method", ["BMC alone", "BDDs", "templates", "IC3"])
+def test_each_method_without_the_others(method, monkeypatch):
+    leave_out(monkeypatch, *(METHODS.keys() - {method}))
+    monkeypatch.setattr(bdd_reachability, "_NODES_WORTH_NARROWING", 0)
     random, start = Random(3), every_game(PLAIN, 3, 2)[0].worlds[0]
-    for _ in range(8):
-        agrees(f"asked(1) -> {random_formula(start, random, 2, False)}", PLAIN, 3, 2)
-    agrees("count(c in cards: once(shows(1, c))) < 2", PLAIN, 3, 2)
+    claims = [f"asked(1) -> {random_formula(start, random, 2, n % 2)}" for n in range(8)]
+    claims.append("count(c in cards: once(shows(1, c))) < 2")
+    statuses = {agrees(claim, PLAIN, 3, 2).status for claim in claims}
+    assert "refuted" in statuses
+    assert ("proved" in statuses) == (method != "BMC alone")
 
 
-def forgets_the_named_cards(patch):
-    original = cegar.BoundedSearch.__init__
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "shows(1) and previously(not K(0, hidden(p0))) -> not K(0, hidden(p0))",
+        "out(0) and previously(not solved(0)) -> not solved(0)",
+        "asks(0) and previously(not K(1, not hidden(p0))) -> not K(1, not hidden(p0))",
+        "once(not K(0, holds(1, p0))) -> not K(0, holds(1, p0))",
+        "not K(2, shows(1, p0))",
+        "not K(1, out(0) and not (guessed(p0) and hidden(p0) and guessed(n0) and hidden(n0)))",
+        "not once(named(p0)) and not once(named(p1)) and not holds(0, p1) -> not K(0, hidden(p0))",
+        "forall c in picture: forall d in picture: not (named(c) and K(0, holds(1, d)))",
+        "not asked(2) -> not K(1, solved(0))",
+    ],
+)
+def test_no_twin_or_shadow_hides_a_game_from_the_provers(claim, monkeypatch):
+    assert agrees(claim, PLAIN, 3, 2).status == "refuted"
+    leave_out(monkeypatch, "play")
+    monkeypatch.setattr(checking._Checker, "_bmc", lambda self: given_up(self))
+    assert find_game(f"not ({claim})", PLAIN, 3, depth=2, seconds=600).status == "unknown"
 
-    def with_none_named(self, game, circuit, _, *more):
-        original(self, game, circuit, (), *more)
 
-    patch.setattr(cegar.BoundedSearch, "__init__", with_none_named)
+def given_up(checker):
+    checker._is_bmc_over = True
+    yield None
 
 
 def every_permutation_looks_the_same(patch):
@@ -127,20 +110,30 @@ def every_permutation_looks_the_same(patch):
         return original(self, seats, one, other)
 
     patch.setattr(self_composition.SelfComposition, "linked", linked)
+    leave_out(patch, "play")
 
 
 def a_chain_keeps_what_any_seat_sees(patch):
     composition = self_composition.SelfComposition
     patch.setattr(composition, "_chained", composition.linked)
+    leave_out(patch, "play")
 
 
 def the_start_is_not_checked(patch):
-    patch.setattr(certificate, "_obligations", lambda s, i, induction: induction.obligations[1:])
+    def without_start(*arguments, **how):
+        suffices, _, step = certificate.certificate(*arguments, **how)
+        return [suffices, step]
+
+    patch.setattr("khfs_verify.claims.induction.certificate", without_start)
+    patch.setattr(checking._Checker, "_bmc", given_up)
+    leave_out(patch, "play", "BDDs")
 
 
 def the_fixed_point_comes_at_once(patch):
     search = bdd_reachability.BackwardSearch
     patch.setattr(search, "_preimage", lambda self, *_: self.system.manager.false)
+    patch.setattr(checking._Checker, "_bmc", given_up)
+    leave_out(patch, "play")
 
 
 def hands_have_any_size(patch):
@@ -151,6 +144,7 @@ def hands_have_any_size(patch):
 
     patch.setattr(bdd_reachability.BddSystem, "_where_met", where_met)
     patch.setattr(bdd_reachability.BackwardSearch, "_meet_greedily", lambda _, starts: starts)
+    leave_out(patch, "templates", "IC3")
 
 
 def less_is_less_or_equal(patch):
@@ -158,18 +152,18 @@ def less_is_less_or_equal(patch):
 
 
 def the_bound_on_length_is_too_low(patch):
-    patch.setattr(bdd_reachability.BackwardSearch, "longest_run", lambda *_: iter([0]))
-    patch.setattr(checking._Checker, "_bmc", lambda *_: iter(()))
+    patch.setattr(bdd_reachability.BackwardSearch, "longest_run", lambda *_: 0)
+    patch.setattr(checking._Checker, "_bmc", given_up)
+    leave_out(patch, "play")
 
 
 def any_history_is_taken_for_an_answer(patch):
-    patch.setattr(checking, "failing_world", lambda game, *_, **__: game)
+    patch.setattr(judge.Judge, "like", lambda _, game, seconds: game)
 
 
 @pytest.mark.parametrize(
     ("fault", "claim"),
     [
-        (forgets_the_named_cards, "not (named(p2) and solved(0))"),
         (every_permutation_looks_the_same, "not solved(1)"),
         (a_chain_keeps_what_any_seat_sees, "shows(1, p0) -> C({0, 2}, holds(1, p0))"),
         (the_start_is_not_checked, "not asked(1) -> solved(0)"),
@@ -177,10 +171,7 @@ def any_history_is_taken_for_an_answer(patch):
         (hands_have_any_size, "not (holds(0, p0) and holds(0, p1))"),
         (less_is_less_or_equal, "not passes(2)"),
         (the_bound_on_length_is_too_low, "not solved(2)"),
-        (
-            any_history_is_taken_for_an_answer,
-            "K(1, not solved(0))",
-        ),
+        (any_history_is_taken_for_an_answer, "K(1, not solved(0))"),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )

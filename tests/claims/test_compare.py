@@ -1,7 +1,11 @@
+import re
+
 import pytest
 
 from khfs_ref import PRESETS, Pass, Refused, Rules
+from khfs_ref.records.excerpts import actions_of
 from khfs_verify import check, compare
+from khfs_verify.claims.findings import second_opinion
 
 DECK = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1", "b2"]}
 
@@ -15,7 +19,7 @@ DECK = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1", "b2"]}
         (Rules(leftovers="face_up"), 0, "DEAL-7"),
         (Rules(turns="after_shower"), 2, "asks next"),
         (Rules(accusers="turn"), 1, "ACCUSE-2"),
-        (Rules(answers="all"), 2, "shows"),
+        (Rules(answers="all"), 2, "shows|passes|owes a card"),
         (Rules(answers="chosen"), 1, "ASK-4"),
         (Rules(shown_to="everyone"), 2, "shows"),
         (Rules(out_hand="revealed"), 2, "reveals"),
@@ -38,7 +42,7 @@ def test_each_option_shows_in_a_shortest_game_from_either_side(other, actions, s
         assert not found.same
         assert check(found.game).ok
         assert sum(not isinstance(event, Pass) for event in found.game.events) == actions
-        assert said in " ".join(found.outcomes) or "DEAL-1" in said
+        assert re.search(said, " ".join(found.outcomes)) or "DEAL-1" in said
 
 
 @pytest.mark.parametrize(
@@ -70,3 +74,49 @@ def test_a_card_of_another_kind_shows_in_the_deal():
 def test_a_table_with_no_deal_under_either_is_refused():
     with pytest.raises(Refused, match="DEAL-3"):
         compare(Rules(), Rules(turns="free"), 3)
+
+
+@pytest.mark.parametrize(
+    ("other", "lengths"),
+    [
+        (Rules(DECK, shown_to="everyone", last_player="wins"), {"VIEW-8": 2, "END-2": 4}),
+        (
+            Rules(DECK, turns="free", wrong_guess="announced"),
+            {"TURN-4": 0, "TURN-2": 1, "TURN-3": 2, "VIEW-4": 2},
+        ),
+        (
+            Rules(DECK, answers="chosen", out_hand="revealed"),
+            {"ASK-4": 1, "ANSWER-6": 1, "VIEW-9": 3},
+        ),
+        (Rules(DECK, answers="all", accusers="asker"), {"ANSWER-5": 2, "ACCUSE-5": 2}),
+        (
+            Rules(DECK, turns="after_shower", out_players_ask=True),
+            {"TURN-5": 2, "TURN-1": 2, "TURN-3": 3},
+        ),
+        (
+            Rules(DECK, house={"a": "not holds(0, a0)", "b": "not lapsed", "c": "true"}),
+            {"a": 0, "b": 1},
+        ),
+    ],
+    ids=repr,
+)
+def test_every_rule_on_which_two_sets_part_gets_a_shortest_game(other, lengths):
+    found = compare(Rules(DECK), other, 4, every_rule=True, seconds=600)
+    each_length = {d.house or d.rule: len(actions_of(d.game.events)) for d in found.differences}
+    assert each_length == lengths
+    assert list(each_length.values()) == sorted(lengths.values())
+    assert len(actions_of(found.game.events)) == min(lengths.values())
+    assert all(check(d.game).ok and len(set(d.outcomes)) == 2 for d in found.differences)
+
+
+def test_other_deals_at_one_table_hide_nothing_at_another():
+    found = compare(Rules(), Rules(leftovers="dealt", shown_to="everyone"), every_rule=True)
+    assert [each.rule for each in found.differences] == ["DEAL-3", "VIEW-8"]
+    assert compare(Rules(), PRESETS["cluedo"], 4, every_rule=True).note.startswith("their deals")
+
+
+def test_the_same_has_a_certificate_that_cvc5_accepts():
+    pytest.importorskip("cvc5")
+    found = compare(Rules(DECK), Rules(DECK, answers="all"), 2, export=True, every_rule=True)
+    assert (found.same, found.differences, found.checked) == (True, (), ("games", "invariant"))
+    assert second_opinion(found.scripts, 600).agrees

@@ -7,6 +7,7 @@ from khfs_ref.records.excerpts import actions_of
 from khfs_verify import TheoremResult, check
 from khfs_verify.claims.house_theorems import blind_rule, instances_for, under_house_rules
 from khfs_verify.games.position import replayed
+from khfs_verify.solvers.cvc5 import cvc5_answers
 from khfs_verify.theorems import THEOREMS
 from support import ROOT
 
@@ -19,9 +20,14 @@ def example(name):
     return replace(rules, deck=Rules(DECK).deck)
 
 
+def decided(rules, ids, **how):
+    proved = [TheoremResult(name, "", "proved", "", 0, checked=("invariant",)) for name in ids]
+    return list(under_house_rules(proved, instances_for(rules, 3), 600, **how))
+
+
 def failures(rules, ids):
-    proved = [TheoremResult(name, "", "proved", "", 0) for name in ids]
-    results = under_house_rules(proved, instances_for(rules, 3), 600)
+    results = decided(rules, ids)
+    assert all("invariant" in result.checked for result in results if result.status == "proved")
     return {result.id: result for result in results if result.status != "proved"}
 
 
@@ -107,3 +113,21 @@ def test_a_rule_that_turns_on_the_unseen_is_named(formula):
 def test_house_rules_that_allow_no_deal_prove_nothing(formula):
     with pytest.raises(Refused, match="no deal at 4 seats"):
         instances_for(Rules(house={"too much": formula}), 4)
+
+
+def test_a_theorem_has_a_witness_that_keeps_the_house_rules_or_says_nothing():
+    rules = Rules(DECK, house={"no lapse": "not lapsed"})
+    lapse, passing = decided(rules, ["a-lapse-means-own-or-hidden", "a-pass-is-truthful"])
+    assert (lapse.status, lapse.witness) == ("proved", None)
+    assert lapse.note == "says nothing here: its premise cannot arise"
+    assert (passing.note, passing.checked) == ("", ("replay", "invariant"))
+    assert passing.witness.game.rules == rules
+    assert check(passing.witness.game).ok
+
+
+def test_cvc5_accepts_what_is_found_under_house_rules():
+    pytest.importorskip("cvc5")
+    ids = [*MOVES, "a-pass-is-truthful", "a-refusal-tells-nothing"]
+    for result in decided(example("name-your-own"), ids, export=True):
+        if result.status == "proved":
+            assert set(cvc5_answers(result.scripts).values()) == {"unsat"}, result.id

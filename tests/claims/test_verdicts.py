@@ -1,15 +1,20 @@
 import math
 import re
+from dataclasses import replace
+from itertools import count
 
 import pytest
 
 from khfs_ref import PRESETS, BadInput, Rules, load_record
 from khfs_ref.records.excerpts import actions_of
-from khfs_verify import check, prove_claim, query
+from khfs_verify import Undecided, check, prove_claim, query
 from khfs_verify.claims import encoding, side_conditions
-from khfs_verify.claims.claim_file import load_claims
+from khfs_verify.claims.claim_file import load_claims, rules_for
+from khfs_verify.claims.findings import second_opinion
+from khfs_verify.claims.shadows import Shadows
 from khfs_verify.claims.verdicts import find_game, smaller_deck
 from khfs_verify.model.sight import Model
+from khfs_verify.proofs.run import NOTHING_FOR_CVC5
 from khfs_verify.solvers.cvc5 import cvc5_answers
 from khfs_verify.solvers.obligations import Obligation
 from khfs_verify.solvers.terms import and_, same
@@ -20,20 +25,21 @@ QUESTIONS = ROOT / "examples" / "questions.txt"
 
 
 @pytest.mark.parametrize("question", load_claims(QUESTIONS), ids=lambda question: question.name)
-def test_each_example_question_has_the_answer_in_its_comment(question, monkeypatch):
+def test_each_example_question_has_the_answer_in_its_comment(question):
     line = QUESTIONS.read_text().split("\n")[question.line - 1]
     status, actions = re.search(r"# (\w+) ?(\d*)$", line).groups()
-    # With no length given, no shortest game is within reach. Otherwise the clock must not matter.
-    monkeypatch.setattr("khfs_verify.claims.verdicts._PATIENCE", math.inf if actions else 0)
     decide = find_game if question.is_can else prove_claim
-    result = decide(question.formula, players=4, seconds=900)
+    # With no length given, no shortest game is within reach.
+    rules = rules_for(question, Rules())
+    result = decide(question.formula, rules, 4, seconds=900, any_game=not actions)
+    assert result.checked == (("games", "invariant") if result.shortest is None else ("replay",))
     game = result.example if question.is_can else result.counterexample
     assert (result.status, getattr(result, "vacuous", False)) == (status, False)
     if game:
         assert check(game).ok
         assert query(game, question.formula).value == question.is_can
-        assert (len(actions_of(game.events)), result.shortest) == (result.depth, bool(actions))
-        assert result.depth == int(actions or result.depth)
+        assert len(actions_of(game.events)) == result.depth
+        assert not actions or (result.depth, result.shortest) == (int(actions), True)
 
 
 @pytest.mark.parametrize(
@@ -47,6 +53,7 @@ def test_each_example_question_has_the_answer_in_its_comment(question, monkeypat
 def test_the_games_in_the_manual_answer_their_questions(name, file):
     question = next(each for each in load_claims(QUESTIONS) if each.name == name)
     game = load_record(ROOT / "examples" / "answers" / f"{file}.txt")
+    game = replace(game, rules=rules_for(question, game.rules))
     assert query(game, question.formula, seconds=600).value == question.is_can
 
 
@@ -88,6 +95,36 @@ def test_a_claim_that_fails_only_late_is_unknown_and_never_proved():
     assert (result.status, result.depth) == ("unknown", 5)
     assert "--depth" in result.note
     assert prove_claim("not solved(1)", players=4, seconds=1e-6).status == "unknown"
+
+
+def test_an_unknown_names_the_memory_if_that_was_the_limit(monkeypatch):
+    monkeypatch.setattr("khfs_verify.mc.portfolio._SECONDS_BETWEEN_WEIGHINGS", 0)
+    monkeypatch.setattr("khfs_verify.mc.portfolio.megabytes_in_use", count(step=100).__next__)
+    result = prove_claim("not asked(30)", players=4, seconds=600, megabytes=150)
+    assert result.status == "unknown"
+    assert result.note.endswith("the memory limit of 150 MB was reached; raise --memory")
+
+
+def test_a_bounded_proof_has_a_certificate_that_cvc5_accepts():
+    pytest.importorskip("cvc5")
+    result = prove_claim("not asked(1) -> not solved(0)", players=4, export=True, seconds=600)
+    assert (result.status, result.checked) == ("proved", ("games", "invariant"))
+    assert {"4-seats/search.0-actions.smt2", "4-seats/invariant.start.smt2"} <= {*result.scripts}
+    assert second_opinion(result.scripts, 600).agrees
+
+
+def test_a_bounded_proof_without_a_certificate_says_so(monkeypatch):
+    monkeypatch.setattr("khfs_verify.claims.bounded_proof.Shadows", lambda *_: Shadows())
+    result = prove_claim("not asked(1) -> not solved(0)", players=4, export=True, seconds=600)
+    assert (result.status, result.checked, result.scripts) == ("proved", ("games",), {})
+    assert "Z3 could not check a certificate" in result.note
+    assert second_opinion(result.scripts, 600) == (NOTHING_FOR_CVC5, False, False)
+
+
+def test_the_certificate_of_a_bounded_proof_can_use_what_was_learnt(monkeypatch):
+    monkeypatch.setattr("khfs_verify.claims.check._MOST_ACTIONS_FOR_USUAL_SHADOWS", -1)
+    claim = "not asked(2) and not phase(over) and not out(2) -> not solved(2)"
+    assert prove_claim(claim, players=4, seconds=600).checked == ("games", "invariant")
 
 
 def test_an_unknown_tries_a_smaller_deck_with_the_cards_named(monkeypatch):
@@ -163,8 +200,8 @@ def test_twins_that_cannot_start_apart_prove_nothing(method, monkeypatch, fresh_
         )
 
     monkeypatch.setattr(Model, method, also_the_centre)
-    result = prove_claim("not asked(1) -> solved(0)", Rules(TINY), 3, depth=0, seconds=600)
-    assert result.status != "proved"
+    with pytest.raises(Undecided, match="twin games"):
+        prove_claim("not asked(1) -> solved(0)", Rules(TINY), 3, depth=0, seconds=600)
 
 
 def test_the_lemmas_about_twins_are_proved_once_for_a_table(monkeypatch, fresh_games):

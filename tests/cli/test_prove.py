@@ -5,6 +5,7 @@ import pytest
 from khfs_ref import parse_record, record_from_json
 from khfs_verify import check
 from khfs_verify.cli.main import main
+from khfs_verify.theorems import THEOREMS
 
 
 @pytest.fixture
@@ -51,8 +52,54 @@ def test_a_proof_that_cvc5_doubts_is_none(khfs, monkeypatch):
     pytest.importorskip("cvc5")
     command = "prove", "--players", 4, "--cvc5", "--claim", "out(0) -> asked(1)"
     assert "cvc5 agrees on all 3 obligations" in khfs(*command)
-    monkeypatch.setattr("khfs_verify.solvers.cvc5.Worker.call", lambda *_: "sat")
+    monkeypatch.setattr("khfs_verify.solvers.cvc5.Worker.call", lambda *_, **__: "sat")
     assert "cvc5 answers sat" in khfs(*command, status=3)
+
+
+def test_a_verdict_names_the_checks_that_it_has_passed(khfs):
+    pytest.importorskip("cvc5")
+    claim = "prove", "--players", 4, "--claim"
+    proved = khfs(*claim, "out(0) -> asked(1)", "--cvc5", "--json")
+    assert proved["checked"] == ["games", "invariant", "cvc5"]
+    assert "# Checked: games (" in khfs(*claim, "out(0) -> asked(1)")
+    refuted = khfs(*claim, "not out(0)", "--cvc5", "--any", status=1)
+    assert "# Checked: replay (by the engine).\n# cvc5 was not run" in refuted
+    assert check(parse_record(refuted)).ok
+    same = khfs("compare", "standard", "standard", "--players", 4, "--cvc5", "--json")
+    assert same["checked"] == ["games", "invariant", "cvc5"]
+
+
+def test_the_hint_from_a_smaller_deck_does_not_read_as_a_verdict(khfs, monkeypatch):
+    monkeypatch.setattr("khfs_verify.claims.verdicts._SHARE_FOR_THE_FULL_DECK", 0)
+    said = khfs("prove", "--players", 4, "--claim", "not solved(1)", status=3)
+    assert "raise --timeout\n# Only a hint" in said
+    assert "refuted" not in said
+
+
+def test_a_claim_may_use_the_definitions_of_its_file_and_of_the_flags(khfs, tmp_path):
+    path = tmp_path / "claims"
+    path.write_text("define gone(s) = out(s) and begun\nfirst: can gone(1)\n")
+    flags = "--define", "begun=asked(1)", "--players", 4, "--json"
+    (found,) = khfs("prove", "--claims", path, *flags)["claims"]
+    assert found["example"]["rules"]["define"].keys() == {"begun", "gone(s)"}
+    house = "--house", "h=not begun"
+    assert not khfs("compare", "standard", "standard", *house, *flags, status=1)["same"]
+
+
+def test_every_difference_is_listed_on_request(khfs):
+    command = "compare", "standard", "shown_to=everyone,accusers=asker", "--players", 4
+    assert "differences" not in khfs(*command, "--json", status=1)
+    found = khfs(*command, "--all", "--json", status=1)
+    assert {each["rule"] for each in found["differences"]} == {"VIEW-8", "ACCUSE-5"}
+    assert "# They part on 2 rules." in khfs(*command, "--all", status=1)
+
+
+def test_the_list_has_every_theorem_that_can_be_asked_for(khfs):
+    listed = khfs("prove", "--list", "--json")["theorems"]
+    assert {each["id"]: each["claim"] for each in listed} == {
+        t.id: t.claim for t in THEOREMS.values()
+    }
+    assert khfs("prove", "--list").startswith(f"{listed[0]['id']}\n    {listed[0]['claim'][:20]}")
 
 
 def test_theorems_are_listed_and_exported(khfs, tmp_path):
@@ -80,6 +127,10 @@ def test_house_rules_reach_the_theorems_and_the_second_side_of_a_comparison(khfs
         (("prove", "--rules", "standard", "--players", 3), "DEAL-3"),
         (("prove", "--claim", "hidden(QX)"), "did you mean 'QS'"),
         (("prove", "--depth", 3), "for claims only"),
+        (("prove", "--any"), "for claims only"),
+        (("prove", "--memory", 500), "for claims only"),
+        (("prove", "--list", "--claim", "true"), "for our theorems only"),
+        (("prove", "--list", "--cvc5"), "proves nothing"),
         (("prove", "--house", "h=solved(0)"), "cannot speak of knowledge"),
         (("prove", "--house", "h=true", "--without", "ASK-2"), "with house rules"),
         (("compare", "standard", "cludo"), "did you mean 'cluedo'"),

@@ -17,11 +17,17 @@ from khfs_verify.mc import bdd_reachability
 from khfs_verify.mc.bdd_reachability import BackwardSearch, BddSystem
 from khfs_verify.mc.bitblast import BitBlaster, Circuit
 from khfs_verify.mc.bmc import Unrolling
-from khfs_verify.mc.certificate import certificate, checked_certificate
+from khfs_verify.mc.certificate import Runs, certificate, no_step, of_parameters
 from khfs_verify.mc.houdini import houdini
-from khfs_verify.mc.system import Cardinality, System, Transition, Variable
+from khfs_verify.mc.ic3 import ic3
+from khfs_verify.mc.system import Cardinality, Constraints, System, Transition, Variable
+from khfs_verify.runtime.background import finished
+from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.solvers import terms
+from khfs_verify.solvers.abc import abc_program
 from khfs_verify.solvers.bdd import BddManager
+from khfs_verify.solvers.obligations import discharge
+from khfs_verify.solvers.smt import Solver
 
 SEEDS = range(60)
 TRUTHS = (False, True)
@@ -138,7 +144,9 @@ class RandomSystem:
             as_term(self.goal),
             self.cases,
             [Cardinality(counted, self.numbers, "count")],
-            lambda: (is_met, True) if self.numbers == (1,) else (True, is_met),
+            lambda: (
+                Constraints(is_met, True) if self.numbers == (1,) else Constraints(True, is_met)
+            ),
         )
 
     def circuit(self):
@@ -204,6 +212,15 @@ def backward_search(example):
     return BackwardSearch(BddSystem(example.circuit(), BddManager(600, megabytes=101)))
 
 
+def is_accepted(system, invariant):
+    return finished(discharge(certificate(system, invariant), Deadline(600))) is not None
+
+
+def has_run(run, literal):
+    run.require(literal)
+    return finished(run.solve())
+
+
 def test_the_systems_have_every_kind_of_answer():
     shortest = Counter(next(iter(drawn(seed).lengths), None) for seed in SEEDS)
     assert all(shortest[answer] >= 3 for answer in (None, 0, 1, 2, 3)), shortest
@@ -223,7 +240,7 @@ def test_bdds_give_a_shortest_run_or_an_invariant_that_z3_accepts(is_narrowed, m
             assert example.is_run_into_goal(trace)
         else:
             assert not any(results)
-            assert all(each.holds() for each in certificate(example.system, search.invariant()))
+            assert is_accepted(example.system, search.invariant())
 
 
 def test_bdds_give_the_longest_run_only_if_there_is_one():
@@ -231,39 +248,75 @@ def test_bdds_give_the_longest_run_only_if_there_is_one():
     for example in map(drawn, SEEDS):
         search = backward_search(example)
         target = search.system.goal.exists(search.system.inputs)
-        longest = [each for each in search.longest_run(target) if each is not None]
+        longest = search.longest_run(target)
         explicit = max(example.lengths, default=-1)
         is_unbounded = explicit >= len(assignments(example.state))  # then a state is repeated
-        assert longest == ([] if is_unbounded else [explicit])
-        answers.add(tuple(longest))
-    assert answers >= {(), (-1,), (1,), (2,)}
+        assert longest == (None if is_unbounded else explicit)
+        answers.add(longest)
+    assert answers >= {None, -1, 1, 2}
 
 
 def test_bmc_finds_a_run_of_just_those_lengths_that_have_one():
-    for example in map(drawn, SEEDS):
+    for example, length in product(map(drawn, SEEDS), range(5)):
         run = Unrolling(example.circuit())
-        for length in range(5):
-            run.require_input_case()
-            has_run = run.solve(*run.copies([run.circuit.goal]))
-            assert has_run == (length in example.lengths)
-            assert not has_run or example.is_run_into_goal(run.trace())
+        for _ in range(length):
             run.extend()
+        run.require_input_case()
+        is_found = has_run(run, *run.copies([run.circuit.goal]))
+        assert is_found == (length in example.lengths)
+        assert not is_found or example.is_run_into_goal(run.trace())
+
+
+def test_the_unrolled_terms_have_runs_of_just_those_lengths_too():
+    for example in map(drawn, SEEDS):
+        system = example.system
+        runs, parameters = Runs(system), (of_parameters(system), *system.parameter_constraints())
+        in_range = (each.is_among(each.values) for each in system.inputs)
+        goal = terms.and_(system.goal, system.is_in_some_case, *in_range)
+        lengths = [
+            n for n in range(5) if Solver(*parameters, runs.ending_in(goal, n)).is_possible()
+        ]
+        assert lengths == [n for n in example.lengths if n < 5]
+
+
+def test_a_state_has_no_step_just_if_it_has_no_successor():
+    answers = set()
+    for example in map(drawn, SEEDS[:20]):
+        solver, variables = (
+            Solver(no_step(example.system, True)),
+            example.parameters + example.state,
+        )
+        for values in Random(1).sample(assignments(variables), 8):
+            is_stuck = solver.is_possible(*(v.is_among([value]) for v, value in values.items()))
+            assert is_stuck == (not example.successors(tuple(values.values())))
+            answers.add(is_stuck)
+    assert answers == {True, False}
+
+
+@pytest.mark.skipif(not abc_program(), reason="there is no wheel of ABC for this platform")
+def test_ic3_gives_an_invariant_that_z3_accepts_just_if_there_is_no_run():
+    for example in map(drawn, SEEDS):
+        invariant = finished(ic3(example.circuit(), 600))
+        assert (invariant is None) == bool(example.lengths)
+        assert invariant is None or is_accepted(example.system, invariant)
 
 
 def test_no_invariant_is_accepted_for_a_goal_that_can_be_reached():
     for example in filter(lambda each: each.lengths, map(drawn, SEEDS)):
         _, at_that_time, _ = example.goal
         for invariant in (True, False, terms.not_(as_term(at_that_time))):
-            assert checked_certificate(example.system, invariant, 600, counting=True) is None
+            assert not is_accepted(example.system, invariant)
 
 
 def test_a_formula_about_the_inputs_is_no_invariant():
     """Its induction would go through, with one input standing for those of all the steps."""
     button = Variable(z3.Bool("button"))
     nothing = Transition(terms.not_(button.term), {})
-    system = System([], [button], nothing, nothing, button.term, [{}], [], lambda: (True, True))
+    system = System(
+        [], [button], nothing, nothing, button.term, [{}], [], lambda: Constraints(True, True)
+    )
     with pytest.raises(ValueError, match="only the state"):
-        checked_certificate(system, terms.not_(button.term), 600, counting=True)
+        certificate(system, terms.not_(button.term))
 
 
 def largest_inductive_subset(example, candidates):
@@ -297,7 +350,7 @@ def test_houdini_keeps_the_largest_inductive_subset():
             ("or", ("lt", clock, 1 + n % 2), example.truth(example.state, 0)) for n in range(6)
         ]
         formulas = list(map(as_term, candidates))
-        *_, survivors = houdini(example.system, True, formulas, 600)
+        *_, survivors = houdini(example.system, True, formulas, Deadline())
         expected = largest_inductive_subset(example, candidates)
         assert list(map(str, survivors)) == [str(formulas[n]) for n in expected]
         sizes.add(len(expected))
@@ -308,9 +361,11 @@ def test_bmc_keeps_counts_of_one_name_equal_and_bdds_refuse_them():
     one, other = Variable(z3.Bool("one")), Variable(z3.Bool("other"))
     nothing = Transition(True, {})
     counts = [Cardinality((each.term,), (0, 1), "count") for each in (one, other)]
-    system = System([one, other], [], nothing, nothing, True, [{}], counts, lambda: (True, True))
+    system = System(
+        [one, other], [], nothing, nothing, True, [{}], counts, lambda: Constraints(True, True)
+    )
     run = Unrolling(Circuit(system, BitBlaster()))
-    assert run.solve(run.literal(terms.and_(one.term, other.term)))
-    assert run.solve(run.literal(terms.and_(one.term, terms.not_(other.term)))) is False
+    assert has_run(run, run.literal(one.term))
+    assert has_run(run, run.literal(terms.not_(other.term))) is False
     with pytest.raises(ValueError, match="equal"):
         BddSystem(run.circuit, BddManager(megabytes=101))

@@ -29,6 +29,8 @@ MASKS = {
 }
 # A solver may give any game of the right length, and whichever method is first gives its depth.
 SOLVER_MASKS = {
+    # These were added after the release.
+    r'(?m)^# Checked: .*\n|, "checked": \[[^]]*\](, "note": ""(?=\}))?': "",
     r"(?m)^ *(solution|hand \d): .*\n": "",
     r"(?m)^ *\d passes\n": "",
     r"(?m)^( *)\d (asks|shows|accuses) .*": r"\1<action>",

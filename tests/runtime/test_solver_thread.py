@@ -126,6 +126,7 @@ import z3
 from khfs_ref import Rules
 from khfs_verify import prove_claim
 from khfs_verify.runtime.solver_thread import on_solver_thread
+from khfs_verify.runtime.background import finished
 from khfs_verify.solvers import sat, smt
 from itertools import combinations
 
@@ -142,9 +143,9 @@ def in_cadical():
     sits = [[1 + p * len(HOLES) + h for h in HOLES] for p in PIGEONS]
     solver = sat.SatSolver()
     solver.add([*sits, *([-a[h], -b[h]] for a, b in combinations(sits, 2) for h in HOLES)])
-    solver.solve(1)
+    finished(solver.solve())
     press_ctrl_c_soon()
-    while solver.solve(1) is None:
+    while finished(solver.solve()) is None:
         pass
 
 def in_a_claim():

@@ -5,6 +5,7 @@ from .bots.statistics import Estimate as Estimate
 from .bots.statistics import Simulation as Simulation
 from .bots.turn import Turn as Turn
 from .claims.compare import Comparison as Comparison
+from .claims.compare import Difference as Difference
 from .claims.compare import compare as compare
 from .claims.verdicts import ClaimResult as ClaimResult
 from .claims.verdicts import Possibility as Possibility

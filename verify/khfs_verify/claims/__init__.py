@@ -3,20 +3,28 @@
 A claim holds if no game reaches a moment at which it is false. So each question here becomes the
 reachability of a goal in a transition system, which ``mc`` decides.
 
-From the top down:
+The questions, each of which poses a ``problem`` for ``check``:
 
-``verdicts``          ``prove_claim`` and ``find_game``: from text to a verdict
-``compare``           whether two rule sets differ
-``house_theorems``    our theorems under house rules
-``deadlock``          whether house rules can bring play to a halt
-``check``             the one search that those four call, and the methods that it runs
-``cegar``             bounded search for a game, with symmetry breaking and refinement
-``random_search``     random play, for games too long for that
-``candidates``        candidate invariants for a proof about knowledge
-``self_composition``  knowledge, by twin games. **Why a proof about knowledge is sound is here.**
-``side_conditions``   the lemmas which that argument needs, proved for each table
+``verdicts``          ``prove_claim`` and ``find_game``, by way of ``formula_problem``
+``compare``           whether two rule sets differ, by a ``miter``
+``house_theorems``    our theorems under house rules, and ``deadlock``
+
+The methods that ``check`` runs:
+
+``random_search``     games by ``guided_play`` and ``branch_distance``, for a ``judge``
+``cegar``             bounded search for a shortest game, and ``bounded_proof``, its certificate
+``induction``         invariants from ``candidates``, or from IC3
+
+The systems:
+
+``self_composition``  knowledge, by twins. **Why a proof about knowledge is sound is here.**
+``shadows``           the worlds that show something to stay unknown
+``symmetry``          interchangeable cards
+``side_conditions``   the lemmas which those three need, proved for each table
 ``past_ltl``          a formula without knowledge, as a monitor
 ``encoding``          the model over finite variables
 ``instance``          rules at one table, and the engine's replay of a run
-``claim_file``        reading a file of claims
+
+Around them, ``cosimulation`` tests a system against the engine, ``findings`` says what a verdict
+has passed, and ``claim_file`` reads a file of claims.
 """

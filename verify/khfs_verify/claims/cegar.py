@@ -7,10 +7,8 @@ is all that a shortest game or a bounded proof rests on. The caller confirms eac
 
 Symmetry breaking
 -----------------
-Cards of one kind that neither the formula nor a house rule names are *interchangeable*. The rules
-treat the cards of a kind alike, and so do quantifiers. Renaming such cards throughout a game, and
-throughout every world, therefore gives a legal game in which the formula has the same value. Any
-game can be renamed so that, among the interchangeable cards of each kind:
+Renaming interchangeable cards changes no answer (see ``symmetry``). Any game can be renamed so
+that, among the interchangeable cards of each kind:
 
 1. Questions and guesses first name them in ascending order (value precedence). An action names one
    card of a kind, so action n, counted from 0, uses only the first n + 1. That holds of a legal
@@ -18,7 +16,7 @@ game can be renamed so that, among the interchangeable cards of each kind:
 2. The cards that are never named, which come last, lie in ascending order of place.
 
 The first fixes the names of the cards that are named and the second those of the rest, so they do
-not conflict. Twins are left unconstrained. That the model treats cards alike is tested, not proved.
+not conflict. Twins are left unconstrained.
 
 Refinement
 ----------
@@ -33,16 +31,19 @@ an exists-forall problem. It is solved by counterexample-guided abstraction refi
    with its public history. If it is true in none, that public history is blocked.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain, combinations, pairwise
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from khfs_verify.claims.encoding import SymbolicGame
+from khfs_verify.claims.shadows import Permutation, Role
+from khfs_verify.claims.symmetry import Classes
 from khfs_verify.mc.aig import FALSE, TRUE, Aig, Lit, is_negated, negated, node_of, signed
 from khfs_verify.mc.bitblast import Circuit
 from khfs_verify.mc.bmc import Frame, Unrolling
 from khfs_verify.mc.system import Trace
+from khfs_verify.runtime.background import Turns
 from khfs_verify.solvers.terms import eq, le
 
 _MOST_CARDS_FOR_THREE_CYCLES = 32
@@ -50,16 +51,7 @@ _MOST_CARDS_FOR_THREE_CYCLES = 32
 # How unlikely a role is to be of use against later candidates. The cheapest cycle is learnt.
 _COST_BY_PLACE, _COST_OF_A_NAMED_CARD, _COST_OF_AN_UNNAMED_CARD = 2, 3, 7
 
-
-class Role(NamedTuple):
-    """Picks a card in any deal: the last of ``cards`` at ``place``, or anywhere if that is None."""
-
-    cards: range
-    place: int | None
-
-
 Cycle: TypeAlias = tuple[int, ...]  # each card takes the place of the next
-Refinement: TypeAlias = tuple[Role, ...]  # a cycle that applies to any deal
 Selector: TypeAlias = list[Lit]  # for each card, whether it is the one; at most one is
 
 
@@ -73,33 +65,31 @@ class BoundedSearch:
         self,
         game: SymbolicGame,
         circuit: Circuit,
-        named_cards: Collection[int],
+        interchangeable: Classes,
         actions: int,
-        refinements: list[Refinement],
+        refinements: list[Permutation],
     ) -> None:
         self.actions = actions
         self._game = game
         self._circuit = circuit
         self._refinements = refinements
         self._places = game.real.variables.places
-        self._interchangeable = [
-            [card for card in kind if card not in named_cards] for kind in game.table.kinds
-        ]
+        self._interchangeable = interchangeable
+        self._is_refined = False
         self._unroll([{}] * (actions + 1))
-        if circuit.assumptions and self._run.solve():
+
+    def has_candidate(self) -> Turns[bool | None]:
+        """None means: ask again."""
+        has_candidate = yield from self._run.solve()
+        if self._is_refined or not has_candidate:
+            return has_candidate
+        if self._circuit.assumptions:
             # Each refinement copies the game, mostly for actions that no candidate takes. So unroll
             # again, with the kinds and actors that all candidates share as constants.
-            self._unroll(self._run.backbone([game.action.kind, game.action.player]))
-        self._real_deal = list(map(self._run.bits, self._places))
-        self._universal_deal = list(map(self._run.bits, circuit.system.universals))
-        self._assumptions_hold = self._encode_assumptions()
-        self._universal_nodes = self._nodes_reading_universal_deal()
-        for refinement in refinements:
-            self._instantiate(refinement)
-
-    def has_candidate(self) -> bool | None:
-        """None means: ask again."""
-        return self._run.solve()
+            action = self._game.action
+            self._unroll((yield from self._run.backbone([action.kind, action.player])))
+        self._start_refining()
+        return None if self._circuit.assumptions else True
 
     def candidate(self) -> Trace:
         return self._run.trace()
@@ -145,7 +135,7 @@ class BoundedSearch:
     def _name_cards_in_order(self) -> None:
         """Constraint 1, on the action of the last frame."""
         run, action, was_named = self._run, self._game.action, self._was_named
-        for cards, of_kind in zip(self._interchangeable, action.cards, strict=True):
+        for cards, of_kind in zip(self._interchangeable, action.cards, strict=False):
             for variable in (of_kind, action.card):
                 bits = dict(zip(variable.values[1:], self._circuit.bits[variable], strict=True))
                 run.fix_inputs({bits[card]: FALSE for card in cards[run.steps + 1 :]})
@@ -163,6 +153,17 @@ class BoundedSearch:
             run.require(run.aig.any_of((self._was_named[card], in_order)))
 
     # Refinement
+
+    def _start_refining(self) -> None:
+        run, circuit = self._run, self._circuit
+        self._is_refined = True
+        cases = (circuit.blaster.cases(place.number).values() for place in self._places)
+        self._real_deal = list(map(run.copies, cases))
+        self._universal_deal = list(map(run.bits, circuit.system.universals))
+        self._assumptions_hold = self._encode_assumptions()
+        self._universal_nodes = self._nodes_reading_universal_deal()
+        for refinement in self._refinements:
+            self._instantiate(refinement)
 
     def _encode_assumptions(self) -> Lit:
         """That whatever the goal assumes to be known holds up on the universal twin's deal."""
@@ -212,15 +213,15 @@ class BoundedSearch:
         is_in_centre = places[card] == self._game.seats
         if is_last_there and (is_in_centre or not is_named):
             return Role(kind, places[card]), _COST_BY_PLACE
-        itself = Role(range(card, card + 1), None)
+        itself = Role.of(card)
         return itself, _COST_OF_A_NAMED_CARD if is_named else _COST_OF_AN_UNNAMED_CARD
 
-    def _instantiate(self, refinement: Refinement) -> None:
+    def _instantiate(self, refinement: Permutation) -> None:
         """Require the assumptions on the deal so permuted, wherever the roles can be filled."""
         aig = self._run.aig
         selectors = list(map(self._selector, refinement))
         are_filled = _select_different_cards(aig, selectors)
-        permuted = _rotated(aig, self._real_deal, selectors)
+        permuted = _rotated(aig, self._real_deal, selectors, refinement)
         copies = dict(zip(chain(*self._universal_deal), chain(*permuted), strict=True))
 
         def copy_of(literal: Lit) -> Lit:
@@ -271,13 +272,25 @@ def _select_different_cards(aig: Aig, selectors: Sequence[Selector]) -> Lit:
 
 
 def _rotated(
-    aig: Aig, places: Sequence[Sequence[Lit]], selectors: Sequence[Selector]
+    aig: Aig, lies: Sequence[Sequence[Lit]], selectors: Sequence[Selector], roles: Permutation
 ) -> list[list[Lit]]:
-    """The bits of each card's place, once each selected card has taken the place of the next."""
-    moved = [list(bits) for bits in places]
-    for selector, following in pairwise((*selectors, selectors[0])):
-        for index, column in enumerate(zip(*places, strict=True)):
-            taken = aig.any_of(map(aig.all_of, zip(following, column, strict=True)))
-            for bits, is_selected in zip(moved, selector, strict=True):
-                bits[index] = aig.ite(is_selected, taken, bits[index])
-    return moved
+    """Whether each card lies at each place, once each selected card has the place of the next.
+
+    A place that no role has keeps its very literals, so most of the game's copy is shared.
+    """
+    columns = []
+    for place, column in enumerate(zip(*lies, strict=True)):
+        were_there = [
+            aig.any_of(map(aig.all_of, zip(selector, column, strict=True)))
+            if role.place is None
+            else signed(TRUE, role.place == place)
+            for role, selector in zip(roles, selectors, strict=True)
+        ]
+        next_were_there = were_there[1:] + were_there[:1]
+        moved = []
+        for lay_there, *is_selected in zip(column, *selectors, strict=True):
+            leaves = aig.any_of(map(aig.all_of, zip(is_selected, were_there, strict=True)))
+            arrives = aig.any_of(map(aig.all_of, zip(is_selected, next_were_there, strict=True)))
+            moved.append(aig.any_of((aig.all_of((lay_there, negated(leaves))), arrives)))
+        columns.append(moved)
+    return list(map(list, zip(*columns, strict=True)))

@@ -1,286 +1,212 @@
 """The check itself: is there a game of some kind at any of several tables?
 
-In: a :class:`Problem` for each table, and a :class:`Budget`. Out: a shortest game, a proof that
-there is none, or how far the search got. Claims, comparisons, deadlocks and theorems under house
-rules differ only in the problem that they pose. Which methods take turns at it depends on whether
-its system has twins:
+In: a :class:`Problem` for each table, and a :class:`Budget`. Out: a game, a proof that there is
+none, or how far the search got. Claims, comparisons, deadlocks and theorems under house rules
+differ only in the problem that they pose. These methods take turns at it:
 
-=========================  ==========  ============================================================
-Method                     Twins       Establishes
-=========================  ==========  ============================================================
-BDD reachability           none        a shortest game, or an inductive invariant
-BMC with CEGAR             either      a shortest game, or that there is none up to some length
-induction, with Houdini    some        an inductive invariant
-BDDs, with no twins        knowledge   an inductive invariant, or else bounds on a game's length
-random search              knowledge   a game, perhaps not a shortest
-=========================  ==========  ============================================================
+=======================  ==========================================================
+Method                   Establishes
+=======================  ==========================================================
+guided play              a game, perhaps not a shortest
+BMC with CEGAR           a shortest game, or that there is none up to some length
+BDD reachability         a shortest game, or an inductive invariant
+the same, without twins  an inductive invariant, or else bounds on a game's length
+templates and Houdini    an inductive invariant, which may count cards
+IC3                      an inductive invariant
+=======================  ==========================================================
 
-So there are three ways to a proof:
+So a proof is an inductive invariant, or else a bound on the length and a search up to it. Both are
+sound because every game sought is a run into the system's goal. With knowledge, that is what
+``self_composition`` shows, for any twins and shadows, and so for none.
 
-1. An invariant from the candidates, whose certificate Z3 has checked.
-2. An invariant from a BDD fixed point. Its certificate is made only for export or for cvc5, so
-   otherwise the BDDs and the bit-blasting are trusted.
-3. The BDDs show that no game is longer than n actions, and BMC finds none up to n. This has no
-   certificate. It also trusts ``cegar``, and the exact evaluation that rejects its candidates.
-
-All are sound because every game sought is a run into the system's goal. With knowledge, that is
-what ``self_composition`` shows, for any number of twins, and so for none.
+Each has a certificate in the model's own terms, which Z3 checks. An invariant from Houdini or IC3
+is no proof without it. The BDDs and the bounded search are exact, so their word stands if Z3 cannot
+confirm it within the budget, and the verdict then says so.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
-from itertools import islice
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain, count, islice
+from typing import Generic, TypeVar
 
-from khfs_ref import Record
-from khfs_verify.claims.candidates import base_invariant, candidate_batches
-from khfs_verify.claims.cegar import BoundedSearch, Refinement
-from khfs_verify.claims.instance import Instance
-from khfs_verify.claims.random_search import random_search
-from khfs_verify.claims.self_composition import SelfComposition, twins_needed
-from khfs_verify.claims.side_conditions import prove_side_conditions
-from khfs_verify.epistemic.query import failing_world
-from khfs_verify.formulas.syntax import Formula, is_epistemic, negation
+from khfs_verify.claims.bounded_proof import SearchCertificate, bound_certificate
+from khfs_verify.claims.cegar import BoundedSearch
+from khfs_verify.claims.induction import by_ic3, by_templates, certify
+from khfs_verify.claims.problem import Budget, Problem, Target
+from khfs_verify.claims.shadows import Permutation, between_hands
+from khfs_verify.claims.side_conditions import prove_cards_alike
+from khfs_verify.claims.symmetry import check_interchangeable
+from khfs_verify.formulas.syntax import Public, subformulas
 from khfs_verify.mc.bdd_reachability import BackwardSearch, BddSystem
 from khfs_verify.mc.bitblast import Circuit
-from khfs_verify.mc.certificate import certificate, checked_certificate
-from khfs_verify.mc.houdini import houdini
-from khfs_verify.mc.portfolio import Method, Outcome, Task, run_portfolio
-from khfs_verify.mc.system import System, Trace
-from khfs_verify.runtime.deadline import Deadline
-from khfs_verify.solvers.bdd import Bdd, BddManager
-from khfs_verify.solvers.terms import Bool, and_, not_
+from khfs_verify.mc.certificate import certificate
+from khfs_verify.mc.portfolio import Limits, Method, Outcome, Pace, Task, run_portfolio
+from khfs_verify.mc.system import System
+from khfs_verify.runtime.background import Turns
+from khfs_verify.runtime.errors import Undecided
+from khfs_verify.solvers.abc import abc_program
+from khfs_verify.solvers.bdd import MEGABYTES_BESIDES
+from khfs_verify.solvers.obligations import Alternatives, discharge
 
 T = TypeVar("T")
-U = TypeVar("U")
 
-DEFAULT_SECONDS = 60.0
-_MOST_TWINS = 25
-_MEGABYTES = 400  # for the BDDs of one method at one table
-_SHARE_FOR_A_TURN = 0.6  # of the time that is left, so that one slow turn leaves the others some
-# In seconds of processor time. The methods that usually succeed quickly get a head start.
-_BMC_DELAY = 1.0
-_RANDOM_SEARCH_DELAY = 2.0
+_SHARE_FOR_A_TRY = 0.5  # of the time that is left, at a certificate that may not exist
+_MOST_ACTIONS_FOR_USUAL_SHADOWS = 8
+_PATIENCE = 0.25  # of the time: for one length on the way to a shortest game, or for a certificate
 
-
-class Budget(NamedTuple):
-    """Games longer than ``depth`` actions are not reported. ``patience`` is the portfolio's."""
-
-    deadline: Deadline
-    progress: Callable[[str], None] = lambda _: None
-    depth: float = math.inf
-    patience: float = math.inf
+# Play goes first, and then what usually succeeds soonest.
+_PLAY = Pace(delay=0, share=3)
+_TEMPLATES = Pace(delay=0.05, share=6)
+_IC3 = Pace(delay=0.08, share=1)
+_BDDS = Pace(delay=0.15, share=2)
+_BMC_FOR_A_SHORTEST_GAME = Pace(delay=0.3, share=3)
+_BMC_FOR_ANY_GAME = Pace(delay=0.3, share=0.7)
+_LONG_SHOTS = Pace(delay=0.4, share=2)
+_BDDS_AS_A_LAST_RESORT = Pace(delay=1.5, share=1)
 
 
-class Conjecture(NamedTuple):
-    """A system with twins, and what its invariant is expected to include."""
+def check(problems: Sequence[Problem[T]], budget: Budget, share: float = 1) -> Outcome[T]:
+    """The outcome's tasks are keyed by the number of seats. Of equal games, the first is taken.
 
-    composition: SelfComposition
-    system: System
-    expected: Bool = True
-
-
-@dataclass(frozen=True)
-class Problem(Generic[T]):
-    """Is there a game of some kind at this instance? Systems are built only if a method needs them.
-
-    Every game sought is a run of ``system`` into its goal. ``witness`` turns such a run into a
-    result. It returns None if neither that game nor any with its public history is one after all.
+    The search gets that ``share`` of the time. A certificate may take longer.
     """
 
-    instance: Instance
-    system: Callable[[], System]
-    witness: Callable[[Trace], T | None]
-    named_cards: frozenset[int] = frozenset()  # beside those that the house rules name
-
-    # For a goal that no formula can state: the states sought, as a BDD. It rules BMC out.
-    target: Callable[[BackwardSearch], Bdd] | None = None
-
-    # For a system with twins, which is too large for BDDs: what to prove by induction, if anything.
-    conjecture: Callable[[], Conjecture | None] | None = None
-
-    # For knowledge: a coarser system with no twins, and a search by play, as a method.
-    without_twins: Callable[[], System] | None = None
-    play: Callable[[Task[T]], Iterator[None]] | None = None
-
-
-def check(problems: Sequence[Problem[T]], budget: Budget) -> Outcome[T]:
-    """The outcome's tasks are keyed by the number of seats. Of equal games, the first is taken."""
-
     def report(seats: int, so_far: Outcome[T]) -> None:
+        task = so_far.tasks[seats]
         found = f"; found one of {so_far.found.length}" if so_far.found else ""
-        budget.progress(f"{seats} seats: games of {so_far.tasks[seats].cleared + 1} actions{found}")
+        is_checking = task.is_unreachable or task.is_search_paused
+        doing = "checking a proof" if is_checking else f"games of {task.cleared + 1} actions"
+        budget.progress(f"{seats} seats: {doing}{found}")
 
-    tasks = {each.instance.seats: _Checker(each, budget.deadline).task for each in problems}
-    return run_portfolio(tasks, budget.deadline, budget.depth, budget.patience, report)
-
-
-def ruled_out(outcome: Outcome[T]) -> str:
-    """How far the search got, in words."""
-    if outcome.cleared < 0:
-        return "no game is ruled out"
-    actions = "1 action" if outcome.cleared == 1 else f"{outcome.cleared} actions"
-    return f"games of up to {actions} are ruled out"
-
-
-def why_undecided(outcome: Outcome[T], deadline: Deadline) -> str:
-    return outcome.failures[0] if outcome.failures else str(deadline.error())
-
-
-def formula_problem(
-    instance: Instance, formula: Formula, named_cards: frozenset[int], deadline: Deadline
-) -> Problem[Record]:
-    """Is the formula true at the end of some game?"""
-    compose = partial(SelfComposition, instance.game, instance.house, formula)
-    if not is_epistemic(formula):
-        return Problem(instance, lambda: compose().system(), instance.record, named_cards)
-    twins = min(_MOST_TWINS, twins_needed(formula))
-
-    def system() -> System:
-        prove_side_conditions(instance.game)
-        return compose(twins, assuming=True).system()
-
-    def conjecture() -> Conjecture | None:
-        if not twins:  # then the BDDs of ``without_twins`` decide the very same system
-            return None
-        composition = compose(twins)
-        composed = composition.system()
-        return Conjecture(composition, composed, not_(composed.goal))
-
-    @cache
-    def manager() -> BddManager:
-        return BddManager(deadline.left, _MEGABYTES)
-
-    def judge(game: Record) -> Record | None:
-        """A game with the same public history in which the formula is true, by exact evaluation."""
-        manager().allow(deadline.left)
-        return failing_world(game, negation(formula), diagrams=manager())
-
-    return Problem(
-        instance,
-        system,
-        lambda trace: judge(instance.record(trace)),
-        named_cards,
-        conjecture=conjecture,
-        without_twins=lambda: compose().system(),
-        play=lambda task: random_search(task, instance.table, judge),
-    )
+    tasks = {each.instance.seats: _Checker(each, budget, len(problems)).task for each in problems}
+    deadline, room = budget.deadline, budget.megabytes - MEGABYTES_BESIDES
+    patience, searching = deadline.seconds * _PATIENCE, deadline.left * share
+    limits = Limits(deadline, budget.depth, budget.any_game, patience, room, searching)
+    return run_portfolio(tasks, limits, report)
 
 
 class _Checker(Generic[T]):
     """The methods for one problem. Each is a generator that records its findings in ``task``."""
 
-    def __init__(self, problem: Problem[T], deadline: Deadline) -> None:
+    def __init__(self, problem: Problem[T], budget: Budget, tables: int) -> None:
         self._problem = problem
-        self._deadline = deadline
+        self._budget = budget
+        self._deadline = budget.deadline
+        self._tables = tables
         self._game = problem.instance.game
+        self._refinements: list[Permutation] = []
+        self._is_bmc_over = False
         self.task = Task[T]()
         self.task.methods = list(self._methods())
 
     def _methods(self) -> Iterator[Method]:
-        problem = self._problem
-        if problem.conjecture is None:
-            yield Method(self._reachability(problem.system, is_exact=True), can_prove=True)
-            if problem.target is None:
-                yield Method(self._bmc(), _BMC_DELAY)
-            return
-        yield Method(self._induction(problem.conjecture), can_prove=True)
-        if problem.without_twins:
-            yield Method(self._reachability(problem.without_twins, is_exact=False), can_prove=True)
-        yield Method(self._bmc())
+        problem, task, deadline = self._problem, self.task, self._deadline
         if problem.play:
-            yield Method(problem.play(self.task), _RANDOM_SEARCH_DELAY)
+            yield Method(problem.play(task), _PLAY, can_find=True)
+        yield Method(by_templates(task, problem.conjectures, deadline), _TEMPLATES, can_prove=True)
+        yield Method(by_templates(task, problem.long_shots, deadline), _LONG_SHOTS, can_prove=True)
+        if not problem.has_twins:
+            yield Method(self._reachability(problem.system), _BDDS, can_find=True, can_prove=True)
+        elif problem.without_twins:
+            # Without twins, little is to be learnt but from the number of questions.
+            parts = subformulas(*problem.formulas)
+            counts_questions = any(isinstance(p, Public) and p.name == "asked" for p in parts)
+            pace = _BDDS if counts_questions else _BDDS_AS_A_LAST_RESORT
+            turns = self._reachability(problem.without_twins)
+            yield Method(turns, pace, can_find=True, can_prove=True)
+        if problem.target:
+            return
+        pace = _BMC_FOR_ANY_GAME if self._budget.any_game else _BMC_FOR_A_SHORTEST_GAME
+        yield Method(self._bmc(), pace, can_find=True)
+        if abc_program():
+            yield Method(by_ic3(task, problem, deadline), _IC3, can_prove=True)
 
-    def _reachability(self, build: Callable[[], System], *, is_exact: bool) -> Iterator[None]:
+    def _reachability(self, build: Callable[[], System]) -> Turns[None]:
         """By BDDs. If the system only over-approximates, a run is no game, but its length is a
         lower bound, and that of the longest run an upper one."""
-        task, system = self.task, build()
-        manager = BddManager(self._deadline.left, _MEGABYTES)
-        search = BackwardSearch(BddSystem(Circuit(system, self._game.blaster), manager))
+        task, problem, system = self.task, self._problem, build()
+        manager = self._budget.diagrams(self._tables)
+        diagrams = partial(BddSystem, Circuit(system, self._game.blaster), manager)
+        search = BackwardSearch((yield from manager.in_turns(diagrams)))
+        target = Target(search.system.goal, lambda: system.goal)
+        if problem.target:
+            target = yield from manager.in_turns(partial(problem.target, search))
 
-        def within_budget(work: Callable[[], U]) -> U:
-            manager.allow(self._deadline.left * _SHARE_FOR_A_TURN)
-            return manager.run(work)
-
-        def each_within_budget(results: Iterator[U]) -> Iterator[U]:
-            while batch := within_budget(lambda: list(islice(results, 1))):
-                yield from batch
-
-        target_of = self._problem.target or (lambda _: search.system.goal)
-        target = within_budget(partial(target_of, search))
-        for actions, trace in enumerate(each_within_budget(search.shortest_run(target))):
-            if trace is not None:
+        lengths = search.shortest_run(target.states)
+        for actions in count():
+            answers = yield from manager.in_turns(lambda: list(islice(lengths, 1)))
+            if not answers:
+                task.longest = -1
+                yield None
+                wanted = certificate(replace(system, goal=target.goal()), search.invariant())
+                yield from certify(task, wanted, self._deadline, "the BDDs")
+                return
+            if answers[0] is not None:
+                trace = answers[0]
                 break
             task.clear(actions)
-            yield
-        else:
-            task.certificate = lambda: certificate(system, search.invariant())
-            return
-        if is_exact:
-            witness = self._problem.witness(trace)
+            yield None
+
+        if not problem.has_twins:
+            witness = problem.witness(trace)
             assert witness is not None
             task.offer(witness, actions)
             return
-        for longest in each_within_budget(search.longest_run(target)):
-            if longest is None:
-                yield
-            else:
-                task.longest = longest
+        longest = yield from manager.in_turns(partial(search.longest_run, target.states))
+        task.longest = math.inf if longest is None else longest
+        if longest is not None and longest <= self._budget.depth and task.witness is None:
+            bound = bound_certificate(system, search.invariant(), longest)
+            yield from self._certify_search(bound, longest)
 
-    def _bmc(self) -> Iterator[None]:
+    def _certify_search(self, bound: Iterable[Alternatives], longest: int) -> Turns[None]:
+        """For few lengths the usual shadows often do, and the searches wait while Z3 tries them.
+        Otherwise Z3 checks the search with the shadows that BMC has learnt, once that is over."""
+        task, problem, deadline = self.task, self._problem, self._deadline
+        lengths = range(longest + 1)
+        if longest <= _MOST_ACTIONS_FOR_USUAL_SHADOWS:
+            named = set(self._game.table.cards).difference(*problem.interchangeable)
+            usual = SearchCertificate(problem, between_hands(self._game, named))
+            first_tries = (usual.none_of(actions)[:1] for actions in lengths)
+            task.is_search_paused = True
+            with suppress(Undecided):
+                wanted = chain(first_tries, usual.facts(), bound)
+                task.certificate = yield from discharge(wanted, deadline.share(_SHARE_FOR_A_TRY))
+            task.is_search_paused = False
+            if task.certificate is not None:
+                task.clear(longest)
+                return
+        yield lambda: task.is_unreachable or self._is_bmc_over
+        if task.is_unreachable:
+            learnt = SearchCertificate(problem, self._refinements)
+            wanted = chain(map(learnt.none_of, lengths), learnt.facts(), bound)
+            task.certificate = yield from discharge(wanted, deadline)
+            if task.certificate is None:
+                raise Undecided("it rests on more than exchanges of a few cards")
+
+    def _bmc(self) -> Turns[None]:
         """One length after another, from the first that no method has cleared."""
         task, problem = self.task, self._problem
-        named_cards = problem.named_cards | problem.instance.named_cards
-        circuit = Circuit(problem.system(), self._game.blaster)
-        refinements: list[Refinement] = []
-        while True:
-            yield
-            search = BoundedSearch(self._game, circuit, named_cards, task.cleared + 1, refinements)
-            while task.cleared < search.actions:
-                has_candidate = search.has_candidate()
-                if has_candidate is False:
-                    task.clear(search.actions)
-                elif has_candidate and not search.refine():
-                    witness = problem.witness(search.candidate())
-                    if witness is not None:
-                        task.offer(witness, search.actions)
-                        return
-                    search.block_public_history()
-                yield
-
-    def _induction(self, conjecture: Callable[[], Conjecture | None]) -> Iterator[None]:
-        """By Z3: from the base invariant, then with more candidates, and last with counting."""
-        conjectured = conjecture()
-        if conjectured is None:
-            return
-        composition, system, expected = conjectured
-        side_conditions = prove_side_conditions(self._game)
-        invariant = base_invariant(composition)
-
-        def proves(*, counting: bool) -> bool:
-            seconds = self._deadline.left * _SHARE_FOR_A_TURN
-            proof = checked_certificate(
-                system, and_(invariant, expected), seconds, counting=counting
-            )
-            if proof is not None:
-                self.task.certificate = lambda: [*proof, *side_conditions]
-            return proof is not None
-
-        if proves(counting=False):
-            return
-        yield
-        for candidates in candidate_batches(composition):
-            inductive = candidates
-            for survivors in houdini(system, invariant, candidates, self._deadline.left):
-                inductive = survivors
-                yield
-            invariant = and_(invariant, *inductive)
-            if proves(counting=False):
-                return
-            yield
-        # If the claim fails at the deal, BMC finds that far sooner than Z3 would by counting.
-        while self.task.cleared < 0:
-            yield
-        proves(counting=True)
+        try:
+            prove_cards_alike(self._game)
+            check_interchangeable(problem.interchangeable, problem.formulas)
+            circuit = Circuit(problem.system(), self._game.blaster)
+            while True:
+                yield None
+                actions, classes = task.cleared + 1, problem.interchangeable
+                search = BoundedSearch(self._game, circuit, classes, actions, self._refinements)
+                while task.cleared < search.actions:
+                    has_candidate = yield from search.has_candidate()
+                    if has_candidate is False:
+                        task.clear(search.actions)
+                    elif has_candidate and not search.refine():
+                        witness = problem.witness(search.candidate())
+                        if witness is not None:
+                            task.offer(witness, search.actions)
+                            return
+                        search.block_public_history()
+                    yield None
+        finally:
+            self._is_bmc_over = True

@@ -1,47 +1,58 @@
-"""Whether two rule sets differ: equivalence checking, by a miter.
+"""Whether two rule sets differ: equivalence checking.
 
-One deal and one sequence of actions are fed to both sets of rules at once, for as long as either
-allows them. The goal is that they part: only one allows the deal or the action, some viewer
-observes something else, or their public states differ. Until then the two states are equal, so one
-copy of the state serves both. If the goal is unreachable, the two have the same games and the same
-views.
-
-The miter takes its deals from the first rule set, so the engine first looks for a deal that only
-one allows. A difference that the miter finds is played on the engine under both, which confirms it.
+The engine first looks for a deal that only one set allows. At the other tables, ``check`` decides
+whether the two can part in their ``miter``. A difference that it finds is played on the engine
+under both, which confirms it. "The same" has a certificate, and seeded games are played under
+both.
 """
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from khfs_ref import Action, Deck, Record, Refused, Rules, deal, record_to_json
 from khfs_ref.errors import quote
+from khfs_ref.records.excerpts import actions_of
 from khfs_ref.records.notation.writer import event_to_text
-from khfs_verify.claims.check import (
-    DEFAULT_SECONDS,
-    Budget,
-    Problem,
-    check,
+from khfs_verify.claims.check import check
+from khfs_verify.claims.cosimulation import cosimulate, sample_games
+from khfs_verify.claims.findings import (
+    checks_of_a_proof,
+    limits_hit,
     ruled_out,
-    why_undecided,
+    scripts_of,
+    why_uncertified,
 )
-from khfs_verify.claims.encoding import World
+from khfs_verify.claims.formula_problem import validate_house_rules
 from khfs_verify.claims.instance import Instance, situation, with_named_seats
-from khfs_verify.claims.past_ltl import Signal, SymbolicMonitor, SystemBuilder, most_questions
+from khfs_verify.claims.miter import Aspect, Cause, Miter
+from khfs_verify.claims.problem import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget, Problem
+from khfs_verify.claims.symmetry import unnamed
 from khfs_verify.claims.verdicts import find_game
-from khfs_verify.formulas.syntax import Public
+from khfs_verify.formulas.elaborate import table_of
 from khfs_verify.games.names import viewer_by_number
 from khfs_verify.games.position import HouseRuleBroken, Position
+from khfs_verify.mc.portfolio import Outcome
 from khfs_verify.mc.system import System, Trace
-from khfs_verify.model.play import NOTHING
-from khfs_verify.model.runs import Step
-from khfs_verify.model.sight import OUTSIDE
+from khfs_verify.proofs.run import Check
 from khfs_verify.proofs.scopes import tables_for
 from khfs_verify.runtime.deadline import Deadline
-from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.errors import CheckFailed, Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
-from khfs_verify.solvers.terms import all_of, and_, eq, iff, not_, or_
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A ``rule`` on which two sets part. ``game`` and ``outcomes`` are as in :class:`Comparison`.
+
+    If the rule is HOUSE-1, ``house`` is the house rule's name.
+    """
+
+    rule: str
+    house: str | None
+    game: Record
+    outcomes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -49,17 +60,28 @@ class Comparison:
     """Whether two rule sets are the ``same`` at the tables in ``players``.
 
     If not, ``game`` is a shortest one that shows it, under rules that allow it, and ``outcomes``
-    says what each rule set makes of its deal or of its last action.
+    says what each rule set makes of its deal or of its last action. If they were asked for,
+    ``differences`` has such a game for each rule, the shortest first. ``checked``, ``note`` and
+    ``scripts`` are as in :class:`ClaimResult`.
     """
 
     same: bool
     players: tuple[int, ...]
     game: Record | None = None
     outcomes: tuple[str, ...] = ()
+    differences: tuple[Difference, ...] | None = None
+    checked: tuple[Check, ...] = ()
+    note: str = ""
+    scripts: dict[str, str] = field(default_factory=dict, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         """The result as ``khfs compare --json`` prints it."""
-        return {**vars(self), "game": record_to_json(self.game) if self.game else None}
+        as_json = {**vars(self), "game": record_to_json(self.game) if self.game else None}
+        del as_json["scripts"], as_json["differences"]
+        if self.differences is not None:
+            each = ({**vars(d), "game": record_to_json(d.game)} for d in self.differences)
+            as_json["differences"] = list(each)
+        return as_json
 
 
 class _Script(NamedTuple):
@@ -77,25 +99,131 @@ def compare(
     *,
     seconds: float = DEFAULT_SECONDS,
     progress: Callable[[str], None] = lambda _: None,
+    every_rule: bool = False,
+    export: bool = False,
+    megabytes: float = DEFAULT_MEGABYTES,
 ) -> Comparison:
     """Two rule sets differ where only one allows a deal or an action, or where somebody's view is
-    another. Raises :class:`Undecided` past the ``seconds``.
+    another. Raises :class:`Undecided` past the ``seconds`` or the ``megabytes``.
 
-    With no ``players``, the tables are those of 3 to 6 that have a deal under either.
+    With no ``players``, the tables are those of 3 to 6 that have a deal under either. With
+    ``every_rule``, the result lists its ``differences``. ``export`` is as in :func:`prove_claim`.
     """
     tables = _tables(one, other, players)
-    scope = tuple(sorted(tables))
-    deadline = Deadline(seconds)
-    for seats in tables:
-        for rules, rival in ((one, other), (other, one)):
+    comparer = _Comparer(
+        one, other, tables, Budget(Deadline(seconds), progress, megabytes=megabytes)
+    )
+    comparison = comparer.first_difference(export)
+    if not every_rule:
+        return comparison
+    return comparer.with_differences(comparison)
+
+
+class _Comparer:
+    def __init__(self, one: Rules, other: Rules, tables: list[int], budget: Budget) -> None:
+        self._both = one, other
+        self._tables = tables
+        self._budget = budget
+
+    def first_difference(self, export: bool) -> Comparison:
+        scope = tuple(sorted(self._tables))
+        script = next((each for seats in self._tables for each in self._refused_deals(seats)), None)
+        if script is None:
+            pairs = list(map(self._instances, self._tables))
+            systems = [Miter(*pair).any_parting() for pair in pairs]
+            outcome = self._decided(list(map(_problem, pairs, systems)))
+            if outcome.found is None:
+                self._try_on_games(pairs, systems)
+                return self._the_same(outcome, export)
+            script = outcome.found.witness
+        game, outcomes = self._told(script)
+        return Comparison(False, scope, game, outcomes, checked=("replay",))
+
+    def with_differences(self, first: Comparison) -> Comparison:
+        """A table at which the two have other deals has no game under both."""
+        if first.same:
+            return replace(first, differences=())
+        found: list[tuple[Cause, _Script]] = []
+        problems: dict[Cause, list[Problem[_Script]]] = {}
+        apart = []
+        for seats in self._tables:
+            if scripts := list(self._refused_deals(seats)):
+                found += [(self._cause_of_refusal(script), script) for script in scripts]
+                apart.append(seats)
+                continue
+            pair = self._instances(seats)
+            for cause, system in Miter(*pair).partings():
+                problems.setdefault(cause, []).append(_problem(pair, system))
+        for cause, at_each_table in problems.items():
+            if parting := self._decided(at_each_table).found:
+                found.append((cause, parting.witness))
+        differences: dict[tuple[str, str | None], Difference] = {}
+        for (rule, aspect, house), script in sorted(found, key=lambda pair: len(pair[1].actions)):
+            differences.setdefault(
+                (rule, house), Difference(rule, house, *self._told(script, aspect))
+            )
+        note = "their deals differ, so play was not compared" if apart == self._tables else ""
+        return replace(first, differences=tuple(differences.values()), note=note)
+
+    def _refused_deals(self, seats: int) -> Iterator[_Script]:
+        for rules, rival in (self._both, self._both[::-1]):
             if dealt := _deal_refused_by(rival, rules, seats):
-                return _difference(scope, _Script(dealt, []), one, other)
-    outcome = check([_problem(one, other, seats) for seats in tables], Budget(deadline, progress))
-    if outcome.is_unreachable:
-        return Comparison(True, scope)
-    if not (outcome.found and outcome.is_shortest):
-        raise Undecided(f"{why_undecided(outcome, deadline)}; {ruled_out(outcome)}")
-    return _difference(scope, outcome.found.witness, one, other)
+                yield _Script(dealt, [])
+
+    def _cause_of_refusal(self, script: _Script) -> Cause:
+        ends = (_play(script, rules.without_house()) for rules in self._both)
+        return Cause(next(end.rule for end in ends if isinstance(end, Refused)), "verdict")
+
+    def _instances(self, seats: int) -> tuple[Instance, Instance]:
+        first, second = sorted(self._both, key=lambda rules: rules.answers != "chosen")
+        return Instance(first, seats), Instance(_with_cards_in_order(first.deck, second), seats)
+
+    def _decided(self, problems: list[Problem[_Script]]) -> Outcome[_Script]:
+        budget = self._budget
+        outcome = check(problems, budget)
+        if not (outcome.is_unreachable or outcome.is_shortest):
+            limits = limits_hit(outcome, budget, budget.deadline.seconds)
+            raise Undecided(f"{ruled_out(outcome)}; {limits}")
+        return outcome
+
+    def _try_on_games(self, pairs: list[tuple[Instance, Instance]], systems: list[System]) -> None:
+        """Seeded games of each set must be runs of the miter, and look the same under the other."""
+        for pair, system in zip(pairs, systems, strict=True):
+            for instance in pair:
+                validate_house_rules(instance)
+                ends = sample_games(instance.table)
+                cosimulate(pair[0].game, system, ends, {})
+                for game in (end.record() for end in ends):
+                    actions = actions_of(game.events)
+                    for script in (_Script(game, actions[:n]) for n in range(len(actions) + 1)):
+                        one, other = (_account(script, each.table.rules) for each in pair)
+                        if one != other:
+                            raise CheckFailed(f"rules that were proved the same part at {script}")
+
+    def _the_same(self, outcome: Outcome[_Script], export: bool) -> Comparison:
+        tables = (table_of(rules, seats) for rules in self._both for seats in self._tables)
+        return Comparison(
+            True,
+            tuple(sorted(self._tables)),
+            checked=checks_of_a_proof(outcome, on_games=any(map(sample_games, tables))),
+            note=why_uncertified(outcome, self._budget, self._budget.deadline.seconds),
+            scripts=scripts_of(outcome, {}) if export else {},
+        )
+
+    def _told(
+        self, script: _Script, aspect: Aspect | None = None
+    ) -> tuple[Record, tuple[str, ...]]:
+        """The game, and the first thing that the engine says differently of it under the two."""
+        one, other = (_account(script, rules) for rules in self._both)
+        aspects = sorted((each for each in one if each in other), key=lambda each: each != aspect)
+        pairs = (pair for each in aspects for pair in zip(one[each], other[each], strict=True))
+        outcomes = next((pair for pair in pairs if pair[0] != pair[1]), None)
+        if outcomes is None:
+            raise Undecided(
+                "the two rule sets come to keep different states, but nothing shows it yet"
+            )
+        ends = (_play(script, rules) for rules in self._both)
+        return next(end for end in ends if isinstance(end, Position)).record(), outcomes
 
 
 def _tables(one: Rules, other: Rules, players: int | None) -> list[int]:
@@ -129,7 +257,7 @@ def _sample_deals(rules: Rules, seats: int) -> Iterator[Record]:
         usual = replace(deal(seats, rules.without_house(), seed=1).record(), rules=rules)
     except Refused:
         return
-    if rules.house and (allowed := find_game("true", rules, seats).example):
+    if rules.house and (allowed := find_game("true", rules, seats, any_game=True).example):
         yield allowed
     for solution in rules.deck.combinations:
         pack = iter(card for card in rules.deck.cards if card not in solution)
@@ -143,16 +271,15 @@ def _sample_deals(rules: Rules, seats: int) -> Iterator[Record]:
         yield dealt
 
 
-def _problem(one: Rules, other: Rules, seats: int) -> Problem[_Script]:
-    first = Instance(one, seats)
-    second = Instance(_with_cards_in_order(one.deck, other), seats)
-    system = _miter(first, second)
+def _problem(pair: tuple[Instance, Instance], system: System) -> Problem[_Script]:
+    first, second = pair
 
     def script(trace: Trace) -> _Script:
         dealt = first.game.real.variables.decode(trace.parameters).record()
         return _Script(dealt, list(map(first.game.decode_action, trace.steps)))
 
-    return Problem(first, lambda: system, script, second.named_cards)
+    interchangeable = unnamed(first.game.table, first.named_cards | second.named_cards)
+    return Problem(first, lambda: system, script, (first.house, second.house), interchangeable)
 
 
 def _with_cards_in_order(deck: Deck, rules: Rules) -> Rules:
@@ -164,49 +291,6 @@ def _with_cards_in_order(deck: Deck, rules: Rules) -> Rules:
     return replace(rules, deck=replace(rules.deck, kind_names=kind_names, kinds=deck.kinds))
 
 
-def _miter(first: Instance, second: Instance) -> System:
-    """The system whose goal is that the two have just parted."""
-    game, model = first.game, second.game.model
-    one = game.real
-    other = World(one.variables, Step(model, one.step.before, one.step.action))
-    builder = SystemBuilder(game)
-    limit = most_questions((first.house, second.house))
-    monitors = [SymbolicMonitor(builder, world, limit) for world in (one, other)]
-    houses = monitors[0].signal(first.house), monitors[1].signal(second.house)
-    allow_deal = [house.at_start for house in houses]
-    allow_action = [and_(one.step.legal, houses[0].after), and_(other.step.legal, houses[1].after)]
-
-    same_views = (
-        model.same_observation(one.seen_by(viewer), other.seen_by(viewer))
-        for viewer in (OUTSIDE, *range(game.seats))
-    )
-    same_state = model.same_status(one.step.after, other.step.after)
-    agreed = builder.latch(
-        "agreed", and_(*allow_deal), and_(*allow_action, *same_views, same_state)
-    )
-
-    to = one.step.action.to
-    is_canonical = or_(eq(to, NOTHING), *(eq(w.seen_by(OUTSIDE).to, to) for w in (one, other)))
-    builder.legality = Signal(or_(*allow_deal), and_(or_(*allow_action), is_canonical), True)
-
-    # The two may also read one state differently, for instance as to whose turn it is.
-    status = [Public("phase", "show"), Public("phase", "over")]
-    status += [Public(name, s) for name in ("to_act", "out", "winner") for s in range(game.seats)]
-    same_status = all_of(iff(*(each.signal(atom).now for each in monitors)) for atom in status)
-    return builder.system(not_(and_(agreed.now, same_status)))
-
-
-def _difference(scope: tuple[int, ...], script: _Script, one: Rules, other: Rules) -> Comparison:
-    """The first thing that the engine says differently of the script under the two rule sets."""
-    ends = [_play(script, rules) for rules in (one, other)]
-    accounts = zip(*(_account(script, end) for end in ends), strict=False)
-    outcomes = next((pair for pair in accounts if pair[0] != pair[1]), None)
-    if outcomes is None:
-        raise Undecided("the two rule sets come to keep different states, but nothing shows it yet")
-    legal = next(end for end in ends if isinstance(end, Position))
-    return Comparison(False, scope, legal.record(), outcomes)
-
-
 def _play(script: _Script, rules: Rules) -> Position | Refused:
     try:
         return Position.on_deal(script.dealt, rules).after_all(script.actions)
@@ -214,18 +298,17 @@ def _play(script: _Script, rules: Rules) -> Position | Refused:
         return refusal
 
 
-def _account(script: _Script, end: Position | Refused) -> Iterator[str]:
+def _account(script: _Script, rules: Rules) -> dict[Aspect, list[str]]:
     """In words: the verdict, what each viewer saw of the last action, and how play stands."""
+    end = _play(script, rules)
     subject = "the last action" if script.actions else "the deal"
     if isinstance(end, HouseRuleBroken):
-        yield f"{subject} is refused: it breaks {quote(end.name)} (rule {end.rule})"
-    elif isinstance(end, Refused):
-        yield f"{subject} is refused: {end}"
-    else:
-        yield f"{subject} is legal"
-        game = end.game
-        for viewer in (None, *range(game.players)) if script.actions else ():
-            events = game.view(viewer).events[-len(game.latest) :]
-            seen = "; ".join(event_to_text(event, game.record_for(viewer)) for event in events)
-            yield f'{viewer_by_number(viewer)} sees "{seen}"'
-        yield situation(game)
+        return {"verdict": [f"{subject} is refused: it breaks {quote(end.name)} (rule {end.rule})"]}
+    if isinstance(end, Refused):
+        return {"verdict": [f"{subject} is refused: {end}"]}
+    game, views = end.game, []
+    for viewer in (None, *range(game.players)) if script.actions else ():
+        events = game.view(viewer).events[-len(game.latest) :]
+        seen = "; ".join(event_to_text(event, game.record_for(viewer)) for event in events)
+        views.append(f'{viewer_by_number(viewer)} sees "{seen}"')
+    return {"verdict": [f"{subject} is legal"], "views": views, "situation": [situation(game)]}

@@ -16,16 +16,16 @@ from functools import cache, cached_property, lru_cache
 
 import z3
 
-from khfs_ref import Accuse, Action, Ask, Game, Rules, Show, new_game
+from khfs_ref import Accuse, Action, Ask, Game, Record, Rules, Show, new_game
 from khfs_ref.core.dealing import face_up_count, possible_hand_sizes
-from khfs_verify.bridge import model_for
+from khfs_verify.bridge import model_action, model_for
 from khfs_verify.mc.bitblast import BitBlaster
 from khfs_verify.mc.system import Cardinality, Updates, Values, Variable
 from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelAction, ModelDeal, ModelState
 from khfs_verify.model.runs import Step, unknown_state
 from khfs_verify.model.sight import OUTSIDE, Model
 from khfs_verify.model.table import Table
-from khfs_verify.solvers.terms import Bool, Int, all_of, and_, eq, ite, term
+from khfs_verify.solvers.terms import Bool, Int, all_of, and_, concrete, count, eq, ite, term
 
 
 @lru_cache(maxsize=4)
@@ -48,7 +48,7 @@ class SymbolicGame:
         self.public_state = StateVariables(self.model, deal.deal, "state")
         self.real = World(deal, Step(self.model, self.public_state.state, self.action.action))
         self.twin = cache(self._twin)
-        self.same_sight = cache(self._same_sight)
+        self.same_sight = lru_cache(maxsize=512)(self._same_sight)
 
     @cached_property
     def is_canonical(self) -> Bool:
@@ -74,22 +74,26 @@ class SymbolicGame:
 
     @cached_property
     def universal(self) -> "World":
-        """A twin whose deal ``cegar`` quantifies over. It has no choices of its own.
+        """A shadow of the real game, whose deal ``cegar`` quantifies over."""
+        variables = DealVariables(self.table, self.rules, "probe", is_one_hot=True)
+        exists = all_of(eq(count(each.values()), 1) for each in variables.solution_cases.values())
+        return World(variables, self.shadowing(self.real, variables.deal), exists=exists)
 
-        It shows the card that the real game shows if it holds that, and otherwise another that was
-        asked for. It makes the real guess, unless that would win on its deal: then it names the
-        real solution.
+    def shadowing(self, world: "World", deal: ModelDeal) -> Step:
+        """The world's step on another deal, with the secret choice that looks most like its own.
+
+        It shows the same card if it holds that, and otherwise another that was asked for. It makes
+        the same guess, unless that would win on its deal: then it names the world's solution.
         """
-        variables = DealVariables(self.table, self.rules, "probe")
-        real = self.real.step
-        state = replace(real.before, deal=variables.deal)
-        card = real.action.card
+        action = world.step.action
+        state = replace(world.step.before, deal=deal)
+        card = action.card
         for named in state.question:
-            card = ite(variables.deal.holds(real.action.player, card), card, named)
-        would_win = self.model.is_right(state, real.action.cards)
-        pairs = zip(self.real.deal.solution, real.action.cards, strict=True)
+            card = ite(deal.holds(action.player, card), card, named)
+        would_win = self.model.is_right(state, action.cards)
+        pairs = zip(world.deal.solution, action.cards, strict=True)
         guess = tuple(ite(would_win, hidden, guessed) for hidden, guessed in pairs)
-        return World(variables, self._step_beside_real(variables.deal, guess, card))
+        return self.step_beside_real(deal, guess, card)
 
     def decode_action(self, values: Values, world: "World | None" = None) -> Action:
         """The engine's action for these inputs: in the real world, or in a twin."""
@@ -105,13 +109,26 @@ class SymbolicGame:
         to = values[self.action.to]
         return Ask(player, cards, None if to == NOTHING else to)
 
+    def encode_action(self, action: Action) -> Values:
+        """The real world's inputs for an action of the engine."""
+        taken = model_action(self.rules.deck, action)
+        variables = self.action
+        values = {
+            variables.kind: taken.type,
+            variables.player: taken.player,
+            variables.card: taken.card,
+        }
+        values[variables.to] = taken.to if self.model.options["answers=chosen"] else NOTHING
+        values |= zip(variables.cards, sorted(map(concrete, taken.cards)), strict=False)
+        return {variable: concrete(value) for variable, value in values.items()}
+
     def _twin(self, number: int) -> "World":
         secrets = ActionVariables(self.table, f"twin{number}")
         variables = DealVariables(self.table, self.rules, f"twin{number}")
-        step = self._step_beside_real(variables.deal, secrets.action.cards, secrets.action.card)
+        step = self.step_beside_real(variables.deal, secrets.action.cards, secrets.action.card)
         return World(variables, step, secrets)
 
-    def _step_beside_real(self, deal: ModelDeal, guess: Sequence[Int], card: Int) -> Step:
+    def step_beside_real(self, deal: ModelDeal, guess: Sequence[Int], card: Int) -> Step:
         """The real step on another deal, with another guess or shown card."""
         real = self.real.step
         pairs = zip(guess, real.action.cards, strict=True)
@@ -127,17 +144,30 @@ class SymbolicGame:
 
 
 class World:
-    """A deal with a step in it. A twin's shows and guesses are those of its ``secrets``."""
+    """A deal with a step in it. A twin's shows and guesses are those of its ``secrets``.
+
+    The deal is a function of the ``variables``, and is a legal one wherever it ``exists``.
+    """
 
     def __init__(
-        self, variables: "DealVariables", step: Step, secrets: "ActionVariables | None" = None
+        self,
+        variables: "DealVariables",
+        step: Step,
+        secrets: "ActionVariables | None" = None,
+        exists: Bool = True,
     ) -> None:
+        self.exists = exists
         self.variables = variables
-        self.deal = variables.deal
+        self.deal = step.before.deal
         self.step = step
         self.secrets = secrets
         self.start = step.model.start(self.deal)
         self.seen_by = cache(step.seen_by)
+
+    def places_of(self, card: Int) -> list[Bool]:
+        """In the model's terms, whether the card lies in each hand, in the centre, and face up."""
+        held = (self.deal.holds(seat, card) for seat in range(self.step.model.table.seats))
+        return [*held, self.deal.hidden(card), self.deal.face_up(card)]
 
 
 class DealVariables:
@@ -146,24 +176,29 @@ class DealVariables:
     A card's place has the card's number as its rank, so that BDDs keep all about one card together.
     """
 
-    def __init__(self, table: Table, rules: Rules, name: str) -> None:
+    def __init__(self, table: Table, rules: Rules, name: str, is_one_hot: bool = False) -> None:
         self._table = table
         self._rules = rules
-        self._face_up = face_up_count(rules, table.seats)
+        face_up = face_up_count(rules, table.seats)
+        self.has_face_up = face_up > 0
+        by_seat = zip(*possible_hand_sizes(rules, table.seats), strict=True)
+        self.sizes = {seat: tuple(sorted(set(each))) for seat, each in enumerate(by_seat)}
+        self.sizes[table.seats + 1] = (face_up,)
         self._place_of = z3.Function(f"{name}_place", z3.IntSort(), z3.IntSort())
         self._by_card: dict[int, tuple[Int, Bool]] = {}  # by the address of the card's term
         centre = table.seats
-        values = tuple(range(centre + (2 if self._face_up else 1)))
-        self.places = [Variable(self._place_of(card), values, rank=card) for card in table.cards]
+        values = tuple(range(centre + (2 if self.has_face_up else 1)))
+        values = (NOTHING, *values) if is_one_hot else values
+        self.places = [Variable(self._place_of(c), values, c, is_one_hot) for c in table.cards]
         solution = tuple(z3.Int(f"{name}_centre_{kind}") for kind in range(len(table.kinds)))
         self.deal = ModelDeal(
-            lambda seat, card: and_(table.is_seat(seat), self._lies(card, seat)),
+            lambda seat, card: and_(table.is_seat(seat), self.lies(card, seat)),
             solution,
-            lambda card: self._lies(card, centre + 1) if self._face_up else False,
+            lambda card: self.lies(card, centre + 1) if self.has_face_up else False,
         )
         # The solution is no variable of its own: it is read off the places.
         self.solution_cases = {
-            hidden: {card: self._lies(card, centre) for card in kind}
+            hidden: {card: self.lies(card, centre) for card in kind}
             for hidden, kind in zip(solution, table.kinds, strict=True)
         }
 
@@ -177,14 +212,17 @@ class DealVariables:
             Cardinality(tuple(cases.values()), (1,), f"centre {kind}")
             for kind, cases in enumerate(self.solution_cases.values())
         ]
-        by_seat = zip(*possible_hand_sizes(self._rules, self._table.seats), strict=True)
-        sizes = {seat: tuple(sorted(set(each))) for seat, each in enumerate(by_seat)}
-        if self._face_up:
-            sizes[self._table.seats + 1] = (self._face_up,)
-        for place, numbers in sizes.items():
-            cards_there = tuple(self._lies(card, place) for card in self._table.cards)
-            constraints.append(Cardinality(cards_there, numbers, f"place {place}"))
+        for place, numbers in self.sizes.items():
+            if place < self._table.seats or self.has_face_up:
+                cards_there = tuple(self.lies(card, place) for card in self._table.cards)
+                constraints.append(Cardinality(cards_there, numbers, f"place {place}"))
         return constraints
+
+    def places_in(self, full: Record) -> list[int]:
+        """The values of the variables on the deal of a full record."""
+        piles = enumerate((*full.hands, full.solution, full.face_up))
+        place_of = {card: place for place, pile in piles for card in pile or ()}
+        return [place_of[card] for card in self._rules.deck.cards]
 
     def decode(self, parameters: Values) -> Game:
         """The engine's game on this deal. Raises :class:`Refused` if the deal is illegal."""
@@ -194,7 +232,7 @@ class DealVariables:
         *hands, centre, face_up = piles
         return new_game(centre, hands, self._rules, face_up)
 
-    def _lies(self, card: Int, place: Int) -> Bool:
+    def lies(self, card: Int, place: Int) -> Bool:
         address = term(card).ast.value  # kept alive by the application below
         if address not in self._by_card:
             self._by_card[address] = self._place_of(term(card)), self._table.is_card(card)

@@ -7,9 +7,13 @@ was proved goes one of three ways:
 - It is inherited if Z3 shows that it follows from the old theorem *whatever* actions are refused.
 - If it promises that play can go on, the properties of ``deadlock`` are decided in its place.
 - Otherwise ``check`` looks for a reachable state, and an action in it, that break it.
+
+Each of these has a certificate. A theorem that still holds also gets a witness that keeps the house
+rules, or a note that they leave its premise no way to arise.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from time import perf_counter
 from typing import TypeAlias
@@ -18,20 +22,25 @@ import z3
 
 from khfs_ref import Accuse, Refused, Rules
 from khfs_ref.errors import quote
-from khfs_verify.claims.check import (
-    Budget,
-    Conjecture,
-    Problem,
-    check,
-    formula_problem,
-    ruled_out,
-)
+from khfs_verify.claims.check import check
+from khfs_verify.claims.cosimulation import cosimulate, sample_games
 from khfs_verify.claims.deadlock import PROGRESS_PROPERTIES
+from khfs_verify.claims.findings import (
+    checks_of_a_proof,
+    limits_hit,
+    ruled_out,
+    scripts_of,
+    why_uncertified,
+)
+from khfs_verify.claims.formula_problem import FormulaProblem, validate_house_rules
 from khfs_verify.claims.instance import Instance, with_named_seats
+from khfs_verify.claims.problem import DEFAULT_MEGABYTES, Budget, Conjecture, Problem
 from khfs_verify.claims.self_composition import SelfComposition
+from khfs_verify.claims.side_conditions import prove_side_conditions
+from khfs_verify.claims.symmetry import unnamed
 from khfs_verify.formulas.syntax import TRUE
 from khfs_verify.games.position import HouseRuleBroken, replayed
-from khfs_verify.mc.system import System, Trace, Variable
+from khfs_verify.mc.system import Trace, Variable
 from khfs_verify.model.play import NOTHING, ModelAction, ModelState
 from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import OUTSIDE, Model
@@ -42,7 +51,7 @@ from khfs_verify.proofs.scopes import tables_for
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
-from khfs_verify.solvers.smt import Solver
+from khfs_verify.solvers.obligations import Obligation
 from khfs_verify.solvers.terms import Bool, all_of, and_, any_of, eq, implies, ite, ne, not_, term
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.secrecy import a_refusal_tells_nothing
@@ -50,6 +59,7 @@ from khfs_verify.theorems.statement import Scene, Theorem
 
 Ruling: TypeAlias = Callable[[ModelState, ModelAction], Bool]  # it keeps the house rules
 _SECONDS_FOR_A_DEAL = 10.0
+_SHARE_FOR_A_WITNESS = 0.2
 
 
 def under_house_rules(
@@ -57,16 +67,25 @@ def under_house_rules(
     instances: list[Instance],
     seconds: float,
     progress: Callable[[str], None] = lambda _: None,
+    *,
+    megabytes: float = DEFAULT_MEGABYTES,
+    export: bool = False,
 ) -> Iterator[TheoremResult]:
-    """``results`` are those without the house rules. Each theorem may take so many ``seconds``."""
+    """``results`` are those without the house rules. Each theorem may take so many ``seconds``.
+
+    With ``export``, a result gains the obligations of what is proved here.
+    """
+    for instance in instances:
+        on_solver_thread(validate_house_rules)(instance)
     for result in results:
         progress(result.id)
-        # Those games were found without the house rules, and may break them.
-        result = replace(result, witness=None, fault_game=None, scope=_scope(instances))
+        result = replace(result, fault_game=None, scope=_scope(instances))
         if result.id in THEOREMS and result.status == "proved":
-            yield from _decide_again(result, instances, seconds, progress=progress)
+            yield from _decide_again(
+                result, instances, seconds, megabytes, export, progress=progress
+            )
         else:
-            yield result
+            yield replace(result, witness=None)
 
 
 @on_solver_thread
@@ -88,7 +107,7 @@ def blind_rule(rules: Rules, players: int, *, seconds: float) -> str | None:
     """
     instances = instances_for(rules, players)
     deadline = Deadline(seconds)
-    problems = [_Violation(a_refusal_tells_nothing, each).problem() for each in instances]
+    problems = [_Search(a_refusal_tells_nothing, each).violation() for each in instances]
     outcome = check(problems, Budget(deadline))
     if outcome.found:
         return _rule_that_refuses(outcome.found.witness)
@@ -102,49 +121,121 @@ def _decide_again(
     proved: TheoremResult,
     instances: list[Instance],
     seconds: float,
+    megabytes: float,
+    export: bool,
     progress: Callable[[str], None],
 ) -> list[TheoremResult]:
     theorem = THEOREMS[proved.id]
-    deadline = Deadline(seconds)
+    budget = Budget(Deadline(seconds), progress, megabytes=megabytes)
+    plain_witness, proved = proved.witness, replace(proved, witness=None)
+
+    def checked(
+        result: TheoremResult, problems: list[Problem[Exhibit]], share: float = 1
+    ) -> TheoremResult:
+        return _checked(
+            result, problems, budget._replace(deadline=Deadline(seconds)), share, export
+        )
+
     if theorem.id in PROGRESS_PROPERTIES:
         return [
-            _checked(
-                replace(proved, id=each.id, claim=each.claim, seconds=0),
+            checked(
+                replace(proved, id=each.id, claim=each.claim, seconds=0, scripts={}),
                 list(map(each.problem, instances)),
-                Budget(deadline.share(each.share_of_time), progress),
+                each.share_of_time,
             )
             for each in PROGRESS_PROPERTIES[theorem.id]
         ]
-    if all(_is_inherited(theorem, instance.game.model) for instance in instances):
-        return [proved]
-    problems = [_Violation(theorem, instance).problem() for instance in instances]
-    result = _checked(proved, problems, Budget(deadline, progress))
+    inheritance = {each.seats: _inheritance(theorem, each.game.model) for each in instances}
+    if all(each.holds() for each in inheritance.values()):
+        scripts = {
+            f"{n}-seats/{each.name}.smt2": each.smtlib for n, each in inheritance.items() if export
+        }
+        result = replace(proved, scripts=proved.scripts | scripts)
+        return [_with_witness(result, _if_it_keeps(instances, plain_witness), instances, budget)]
+
+    result = checked(proved, [_Search(theorem, each).violation() for each in instances])
     if theorem is a_refusal_tells_nothing and result.counterexample:
         name = quote(_rule_that_refuses(result.counterexample))
         note = f"the house rule {name} depends on what the actor cannot see"
         result = replace(result, note=f"{note}: it cannot be played at a real table")
-    return [result]
+    return [_with_witness(result, None, instances, budget) if result.status == "proved" else result]
 
 
 def _checked(
-    proved: TheoremResult, problems: list[Problem[Exhibit]], budget: Budget
+    proved: TheoremResult,
+    problems: list[Problem[Exhibit]],
+    budget: Budget,
+    share: float,
+    export: bool,
 ) -> TheoremResult:
     """The result stays ``proved`` only if none of the problems has a game."""
-    began = perf_counter()
-    outcome = check(problems, budget)
+    began, seconds = perf_counter(), budget.deadline.seconds
+    outcome = check(problems, budget, share)
     result = replace(proved, seconds=proved.seconds + perf_counter() - began, by_construction=False)
     if outcome.found:
-        return replace(result, status="refuted", counterexample=outcome.found.witness, note="")
-    if outcome.is_unreachable:
-        return result
-    notes = ["no proof and no counterexample in time", ruled_out(outcome), *outcome.failures]
-    return replace(result, status="unknown", note="; ".join(notes))
+        game = outcome.found.witness
+        return replace(result, status="refuted", counterexample=game, note="", checked=("replay",))
+    if not outcome.is_unreachable:
+        note = f"{ruled_out(outcome)}; {limits_hit(outcome, budget, seconds)}"
+        return replace(result, status="unknown", note=note, checked=())
+
+    for problem in problems:
+        game_of = problem.instance.game
+        cosimulate(game_of, problem.system(), sample_games(problem.instance.table), {})
+    lemmas = {
+        p.instance.seats: prove_side_conditions(p.instance.game) for p in problems if p.has_twins
+    }
+    scripts = scripts_of(outcome, lemmas, prefix=f"house.{proved.id}.") if export else {}
+    return replace(
+        result,
+        note=why_uncertified(outcome, budget, seconds) or proved.note,
+        scripts=scripts,
+        checked=checks_of_a_proof(outcome, on_games=False),
+    )
+
+
+def _if_it_keeps(instances: list[Instance], witness: Exhibit | None) -> Exhibit | None:
+    """A witness that was found without the house rules, if it keeps them, and now under them."""
+    for instance in instances:
+        if witness and witness.game.players == instance.seats:
+            rules = instance.table.rules
+            with suppress(Refused):
+                game = replayed(replace(witness.game, rules=rules)).record()
+                twin = witness.twin and replayed(replace(witness.twin, rules=rules)).record()
+                return replace(witness, game=game, twin=twin)
+    return None
+
+
+def _with_witness(
+    proved: TheoremResult, witness: Exhibit | None, instances: list[Instance], budget: Budget
+) -> TheoremResult:
+    """With a game in which the premise arises under the house rules, or a note that none does."""
+    theorem = THEOREMS[proved.id]
+    if theorem.without:  # it is about a game that no house rule is added to
+        return proved
+    note = ""
+    if witness is None:
+        budget = budget._replace(
+            deadline=Deadline(budget.deadline.seconds * _SHARE_FOR_A_WITNESS), any_game=True
+        )
+        outcome = check([_Search(theorem, each).premise() for each in instances], budget)
+        witness = outcome.found.witness if outcome.found else None
+        if outcome.is_unreachable:
+            note = "says nothing here: its premise cannot arise"
+        elif witness is None:
+            note = "no game was found in which its premise arises"
+    if "invariant" not in proved.checked:
+        note = "; ".join(filter(None, (proved.note, note)))
+    checked = tuple(each for each in proved.checked if each != "replay")
+    return replace(
+        proved, witness=witness, note=note, checked=("replay", *checked) if witness else checked
+    )
 
 
 def _may_have_a_deal(instance: Instance) -> bool:
-    deadline = Deadline(_SECONDS_FOR_A_DEAL)
-    any_game = formula_problem(instance, TRUE, frozenset(), deadline)
-    return not check([any_game], Budget(deadline)).is_unreachable
+    budget = Budget(Deadline(_SECONDS_FOR_A_DEAL), any_game=True)
+    any_game = FormulaProblem(instance, TRUE, frozenset(), budget).problem()
+    return not check([any_game], budget).is_unreachable
 
 
 def _scope(instances: list[Instance]) -> str:
@@ -157,12 +248,13 @@ def _rule_that_refuses(exhibit: Exhibit) -> str:
     return refusal.name if isinstance(refusal, HouseRuleBroken) else ""
 
 
-def _is_inherited(theorem: Theorem, model: Model) -> bool:
-    """Whether it follows from the theorem without house rules, whatever actions they refuse."""
+def _inheritance(theorem: Theorem, model: Model) -> Obligation:
+    """That it follows from the theorem without house rules, whatever actions they refuse."""
     scene = Prover(model).scene
     refusing_anything = _with_house_rules(scene, lambda state, action: z3.FreshBool())
     premise, conclusion = theorem.formula(refusing_anything)
-    return not Solver(implies(*theorem.formula(scene)), premise, not_(conclusion)).is_possible()
+    formulas = implies(*theorem.formula(scene)), premise, not_(conclusion)
+    return Obligation(f"house.{theorem.id}.inherited", formulas)
 
 
 def _with_house_rules(scene: Scene, ruling: Ruling) -> Scene:
@@ -183,8 +275,10 @@ def _with_house_rules(scene: Scene, ruling: Ruling) -> Scene:
     return Scene(*(Step(model, step.before, step.action) for step in (scene.step, scene.twin)))
 
 
-class _Violation:
-    """A theorem's negation as a goal. Its action, seat, card and viewer are the goal's inputs."""
+class _Search:
+    """A theorem's negation, or its premise, as a goal.
+
+    Its action, seat, card and viewer are the goal's inputs."""
 
     def __init__(self, theorem: Theorem, instance: Instance) -> None:
         self._theorem = theorem
@@ -197,29 +291,33 @@ class _Violation:
         self._scene = _with_house_rules(Scene(self._real.step, self._twin.step), self._ruling)
         self._viewer = Variable(term(self._scene.viewer), (OUTSIDE, *range(game.seats)))
 
-    def problem(self) -> Problem[Exhibit]:
-        system = self._system()
-        problem = Problem(self._instance, lambda: system, self._exhibit)
-        if not self._theorem.about.has_twin:
-            return problem
-        return replace(problem, conjecture=lambda: Conjecture(self._composition, system))
+    def violation(self) -> Problem[Exhibit]:
+        premise, conclusion = self._theorem.formula(self._scene)
+        return self._problem(and_(premise, not_(conclusion)), self._counterexample)
 
-    def _system(self) -> System:
-        game, scene, builder = self._instance.game, self._scene, self._composition.builder
+    def premise(self) -> Problem[Exhibit]:
+        premise, _ = self._theorem.formula(self._scene)
+        return self._problem(premise, self._exhibit)
+
+    def _problem(self, sought: Bool, exhibit: Callable[[Trace], Exhibit]) -> Problem[Exhibit]:
+        instance, scene, builder = self._instance, self._scene, self._composition.builder
+        game, action = instance.game, scene.action
         seat = Variable(term(scene.seat), tuple(range(game.seats)))
         card = Variable(term(scene.card), tuple(game.table.cards))
         builder.inputs += [self._viewer, seat, card]
-        has_looked_the_same = self._has_looked_the_same()
-        action = scene.action
         has_its_cards = all_of(
             ite(action.shows, ne(action.card, NOTHING), ne(named, NOTHING))
             for named in action.cards
         )
-        premise, conclusion = self._theorem.formula(scene)
-        is_broken = and_(
-            has_looked_the_same, game.is_canonical, has_its_cards, premise, not_(conclusion)
-        )
-        return builder.system(goal=is_broken)
+        goal = and_(self._has_looked_the_same(), game.is_canonical, has_its_cards, sought)
+        system = builder.system(goal)
+        interchangeable = unnamed(game.table, instance.named_cards)
+        problem = Problem(instance, lambda: system, exhibit, [instance.house], interchangeable)
+        if not self._theorem.about.has_twin:
+            return problem
+        prove_side_conditions(game)
+        conjecture = Conjecture(self._composition, goal, goal_has_inputs=True)
+        return replace(problem, conjectures=[lambda: conjecture], has_twins=True)
 
     def _has_looked_the_same(self) -> Bool:
         if not self._theorem.about.has_twin:
@@ -237,22 +335,28 @@ class _Violation:
         monitor.signal(house)  # first, so that the monitor's bits follow the world's own step
         return monitor.trying(Step(world.step.model, state, action)).signal(house).after
 
-    def _exhibit(self, trace: Trace) -> Exhibit:
-        """The run and its last action, played on the engine."""
+    def _exhibit(self, trace: Trace, *, is_in_the_twin: bool = False) -> Exhibit:
+        """The run and its last action, played on the engine: in the real game, or else the twin."""
         about = self._theorem.about
         viewer = None if trace.last[self._viewer] == OUTSIDE else trace.last[self._viewer]
-        game = self._instance.replay(trace, self._real)
-        twin = self._instance.replay(trace, self._twin)
+        game, twin = (self._instance.replay(trace, world) for world in (self._real, self._twin))
+        if is_in_the_twin:
+            game, twin = twin, game
         action = self._instance.game.decode_action(trace.last)
         later = game.attempt(action) if about.has_action else game
-        if later and self._theorem is a_refusal_tells_nothing:  # show the game that refuses it
-            game, twin = twin, game
-            later = game.attempt(action)
-        if later and about.has_twin and isinstance(action, Accuse):
-            # A theorem names the twin's guess. The engine tells whether another would have done.
-            for cards in game.game.rules.deck.combinations:
-                guessed = twin.attempt(Accuse(action.player, cards))
-                if guessed and guessed.game.view(viewer) == later.game.view(viewer):
-                    raise Undecided("it tries only some guesses, and the house rules refuse those")
         exhibit = Exhibit(later.record()) if later else Exhibit(game.record(), refused=action)
         return replace(exhibit, twin=twin.record(), viewer=viewer) if about.has_twin else exhibit
+
+    def _counterexample(self, trace: Trace) -> Exhibit:
+        exhibit = self._exhibit(trace)
+        if self._theorem is a_refusal_tells_nothing and not exhibit.refused:
+            exhibit = self._exhibit(trace, is_in_the_twin=True)  # show the game that refuses it
+        action = self._instance.game.decode_action(trace.last)
+        if exhibit.twin and not exhibit.refused and isinstance(action, Accuse):
+            # A theorem names the twin's guess. The engine tells whether another would have done.
+            seen, twin = replayed(exhibit.game).game.view(exhibit.viewer), replayed(exhibit.twin)
+            for cards in twin.game.rules.deck.combinations:
+                guessed = twin.attempt(Accuse(action.player, cards))
+                if guessed and guessed.game.view(exhibit.viewer) == seen:
+                    raise Undecided("it tries only some guesses, and the house rules refuse those")
+        return exhibit

@@ -9,6 +9,7 @@ from khfs_verify.games.house_rules import read_house
 from khfs_verify.games.names import viewer_by_number
 from khfs_verify.games.position import Position
 from khfs_verify.mc.system import Trace
+from khfs_verify.runtime.errors import CheckFailed
 
 
 class Instance:
@@ -18,7 +19,7 @@ class Instance:
         self.seats = seats
         self.table = table_of(rules, seats)
         self.game = symbolic_game(rules.without_house(), seats)
-        house_rules = read_house(self.table)
+        self.house_rules = house_rules = read_house(self.table)
         self.house = conjunction(rule.formula for rule in house_rules)
         self.named_cards = frozenset(card for rule in house_rules for card in rule.named_cards)
 
@@ -34,7 +35,7 @@ class Instance:
         try:
             return Position.start(self.table, dealt).after_all(actions)
         except Refused as refusal:
-            raise AssertionError(f"the engine refuses a game of the model: {refusal}") from None
+            raise CheckFailed(f"the engine refuses a game of the model: {refusal}") from None
 
     def record(self, trace: Trace) -> Record:
         return self.replay(trace).record()

@@ -11,6 +11,7 @@ The monitor is deterministic and never blocks a step, so the system's runs are j
 """
 
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import z3
@@ -18,11 +19,11 @@ import z3
 from khfs_verify.claims.encoding import SymbolicGame, World
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.syntax import Formula, Public, Secret
-from khfs_verify.mc.system import ON_TOP, System, Transition, Values, Variable
+from khfs_verify.mc.system import ON_TOP, Constraints, System, Transition, Values, Variable
 from khfs_verify.model.play import ASK, NOTHING, ModelState
 from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import OUTSIDE
-from khfs_verify.solvers.terms import Bool, all_of, among, and_, eq, iff, not_, or_
+from khfs_verify.solvers.terms import Bool, all_of, among, and_, count, eq, iff, le, not_, or_
 
 # Public atoms whose next value depends on where many cards lie.
 _DEPEND_ON_THE_DEAL = {"passes", "lapsed", "to_act", "phase", "out", "winner"}
@@ -62,16 +63,6 @@ def some(signals: Iterable[Signal]) -> Signal:
     return ~every(~signal for signal in signals)
 
 
-def at_least(number: int, signals: Sequence[Signal]) -> Signal:
-    """By a sequential counter."""
-    reached = [ALWAYS, *[NEVER] * number]
-    for signal in signals:
-        reached[1:] = [
-            some((reached[n], every((signal, reached[n - 1])))) for n in range(1, number + 1)
-        ]
-    return reached[number]
-
-
 class SystemBuilder:
     """Collects the worlds, inputs, guards and monitor bits of one system.
 
@@ -83,11 +74,13 @@ class SystemBuilder:
         self.inputs = list(game.action.variables)
         self.legality = Signal(True, game.is_legal, True)  # the first guard
         self.guards: list[Signal] = []
+        self.counts: list[Sequence[Signal]] = []  # what each ``at_least`` has counted
         self._worlds = [game.real]
         self._initial = game.public_state.updates_to(game.real.start)
         self._step = game.public_state.updates_to(game.real.step.after)
         self._bits: dict[Hashable, Variable] = {}
         self._cut_points: dict[Hashable, Signal] = {}
+        self._tied_inputs: dict[Variable, Bool] = {}
 
     def add_twin(self, twin: World) -> None:
         assert twin.secrets
@@ -97,6 +90,12 @@ class SystemBuilder:
     def new_input(self) -> z3.BoolRef:
         self.inputs.append(Variable(z3.Bool(f"input_{len(self.inputs)}")))
         return self.inputs[-1].truth
+
+    def new_flag(self) -> Signal:
+        """A truth value that a run chooses at its start, and keeps."""
+        chosen = self.new_input()
+        key = chosen.decl().name()
+        return self.latch(key, chosen, self.bit(key).truth)
 
     def bit(self, key: Hashable, cards: frozenset[int] = frozenset()) -> Variable:
         """A bit of state. If it is about few cards, BDDs keep it beside the last of them."""
@@ -126,6 +125,13 @@ class SystemBuilder:
     def so_far(self, key: Hashable, signal: Signal) -> Signal:
         return ~self.since(key, ALWAYS, ~signal)
 
+    def at_least(self, number: int, signals: Sequence[Signal]) -> Signal:
+        """As a sum, since an SMT solver can add up inequalities, and must enumerate a counter."""
+        self.counts.append(signals)
+        *values, cards = zip(NEVER, *signals, strict=True)
+        at_start, after, now = (le(number, count(each)) for each in values)
+        return Signal(at_start, after, now, frozenset().union(*cards))
+
     def cut_point(self, key: Hashable, signal: Signal) -> Signal:
         """The same signal, with its next value as an input that a guard ties to the real one.
 
@@ -134,6 +140,7 @@ class SystemBuilder:
         if key not in self._cut_points:
             value = self.new_input()
             self.guards.append(Signal(True, iff(value, signal.after), True))
+            self._tied_inputs[self.inputs[-1]] = signal.after
             self._cut_points[key] = signal._replace(after=value)
         return self._cut_points[key]
 
@@ -150,7 +157,8 @@ class SystemBuilder:
             goal=goal,
             input_cases=[self._input_case(kind) for kind in self.game.action.kind.values],
             cardinalities=[each for deal in deals for each in deal.cardinalities],
-            parameter_constraints=lambda: self._deals_are_legal(worlds),
+            parameter_constraints=cache(lambda: self._deals_are_legal(worlds)),
+            tied_inputs=dict(self._tied_inputs),
             derived={card: cases for deal in deals for card, cases in deal.solution_cases.items()},
         )
 
@@ -162,7 +170,7 @@ class SystemBuilder:
             unused += [variable for variable in secrets.maybe_secret if variable in idle]
         return {self.game.action.kind: kind, **dict.fromkeys(unused, NOTHING)}
 
-    def _deals_are_legal(self, worlds: list[World]) -> tuple[Bool, Bool]:
+    def _deals_are_legal(self, worlds: list[World]) -> Constraints:
         """In the model's own terms: that the places are legal, and the sizes legal and equal."""
         model, real = self.game.model, self.game.real
         misplaced = (model.placement_breaks(world.deal, model.table.cards) for world in worlds)
@@ -172,7 +180,18 @@ class SystemBuilder:
             for twin in worlds[1:]
             for seat in range(self.game.seats)
         )
-        return _none_broken(misplaced), and_(_none_broken(miscounted), same_sizes)
+        sums = all_of(map(_sums, worlds))
+        return Constraints(
+            _none_broken(misplaced), and_(_none_broken(miscounted), same_sizes), sums
+        )
+
+
+def _sums(world: World) -> Bool:
+    """That each card has one place, and each kind one hidden card, as linear equations."""
+    table = world.step.model.table
+    places = (count(world.places_of(card)) for card in table.cards)
+    hidden = (count(map(world.deal.hidden, kind)) for kind in table.kinds)
+    return all_of(eq(number, 1) for number in (*places, *hidden))
 
 
 def _none_broken(breaks: Iterable[dict[str, Bool]]) -> Bool:
@@ -241,7 +260,7 @@ class SymbolicMonitor:
             case syntax.Or():
                 return some(parts)
             case syntax.AtLeast(number):
-                return at_least(number, parts)
+                return self._builder.at_least(number, parts)
             case syntax.Previously():
                 return self._builder.previously(key, parts[0])
             case syntax.Since():

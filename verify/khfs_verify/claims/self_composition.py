@@ -17,7 +17,7 @@ out. Negations are pushed inwards, and each operator gets a clause for true and 
 - ``K(s, f)`` is false (a *doubt*) if there is a world that s cannot rule out where f is false. One
   twin is set aside to be that world. If none is left, the doubt is *granted*: taken to be true.
 - ``K(s, f)`` is true if f holds in all such worlds. That is weakened to the worlds at hand: this
-  one, and any other that is linked to it.
+  one, and any other that is linked to it. The others are the twins, and any ``shadows``.
 
 ``solved(s)`` is ``K(s, f)`` where f says that the solution is this world's. Distributed knowledge
 is ``K`` with a link for every seat of the group. A true ``C(G, f)`` requires f in each world that
@@ -38,7 +38,7 @@ it can be chosen so that its signal is true, *whatever the other twins are*.
 
 Granting a doubt, or looking at fewer worlds, can only turn a signal from false to true.
 
-Four points need more:
+Five points need more:
 
 1. Twins share the real game's public state and the public part of its action. That loses no world,
    by the lemma ``twins-share-what-is-public``.
@@ -53,6 +53,9 @@ Four points need more:
    chosen within the reach of common knowledge (:attr:`SelfComposition._twins_are_connected`). Then
    a true ``C(f)`` among all seats may require f in *every* twin, linked or not. In that case the
    induction ranges only over such choices of the other twins.
+5. A twin that serves a doubt at an earlier moment must, at each step, keep its link or else copy
+   the choice of the world in doubt. Up to that moment it keeps the link, and after it the twin is
+   free to copy. So this loses no choice of twins, and it lets a doubt be seen to last.
 
 ``side_conditions`` proves those three lemmas with Z3, for each table, before any twin is used. The
 induction above is not machine-checked. It is tested against brute force on small decks.
@@ -61,6 +64,7 @@ induction above is not machine-checked. It is tested against brute force on smal
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from khfs_verify.claims.encoding import SymbolicGame, World
@@ -69,19 +73,22 @@ from khfs_verify.claims.past_ltl import (
     Signal,
     SymbolicMonitor,
     SystemBuilder,
-    at_least,
     every,
     most_questions,
     rigid,
     some,
 )
+from khfs_verify.claims.shadows import Shadow, Shadows, contrary_shadow
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.syntax import Common, Epistemic, Formula, Solved, is_epistemic
 from khfs_verify.mc.system import Assumption, System
 from khfs_verify.model.sight import OUTSIDE
-from khfs_verify.solvers.terms import Bool, and_, any_of, count, eq, not_, same
+from khfs_verify.solvers.terms import Bool, and_, any_of, eq, implies, not_, or_, same
 
 Twins: TypeAlias = tuple[World, ...]
+
+_MOST_TWINS = 25
+_NO_SHADOWS = Shadows()
 
 
 class Link(NamedTuple):
@@ -98,6 +105,8 @@ class Link(NamedTuple):
 class SelfComposition:
     """The real game, under the ``house`` rules, with some twins and a monitor for ``formula``.
 
+    With None for ``twins``, each doubt gets one, up to a limit.
+
     With ``assuming``, the system also has what ``cegar`` needs to refine it. Each thing that is
     known in the real world gets a flag, and its signal is true only if the flag is. The flag comes
     with the assumption that the knowledge holds up in the *universal twin*: one more copy of the
@@ -109,17 +118,24 @@ class SelfComposition:
         game: SymbolicGame,
         house: Formula,
         formula: Formula,
-        twins: int = 0,
+        twins: int | None = 0,
         *,
+        shadows: Shadows = _NO_SHADOWS,
         assuming: bool = False,
     ) -> None:
         self.game = game
         self.house = house
         self.formula = formula
+        twins = min(twins_needed(formula), _MOST_TWINS) if twins is None else twins
         self.twins = tuple(map(game.twin, range(twins)))
+        self._free_worlds = game.real, *self.twins
         self.builder = SystemBuilder(game)
-        self.links: dict[Link, Bool] = {}  # the bit of each link that has been asked for
+        self.links: dict[Link, Signal] = {}  # each that has been asked for
+        self.shadows: dict[World, Shadow] = {}  # likewise
         self.monitor = cache(self._monitor)
+        self._shadows = shadows
+        self._shadows_of = cache(self._cast_shadows)
+        self._contrary_of = cache(self._cast_contrary)
         self._is_assuming = assuming
         self._assumptions: list[Assumption] = []
         self._may_be = cache(self._over_approximate)
@@ -147,6 +163,26 @@ class SelfComposition:
         limit = most_questions((self.house, self.formula))
         return SymbolicMonitor(self.builder, world, limit, real=real)
 
+    def _cast_shadows(self, world: World) -> dict[World, Shadow]:
+        cast = self._shadows.of(self.game, world)
+        self.shadows |= cast
+        return cast
+
+    def _cast_contrary(self, world: World, seats: tuple[int, ...]) -> World:
+        contrary = contrary_shadow(self.game, world, seats or (OUTSIDE,))
+        self.shadows[contrary] = Shadow(world, (), [])
+        return contrary
+
+    def _shadows_against(self, knowledge: Epistemic, world: World) -> Iterator[World]:
+        """Those that might refute it. A seat would notice a change in its own hand."""
+        hands = () if isinstance(knowledge, Common) else knowledge.seats
+        for shadow, (_, roles, _) in self._shadows_of(world).items():
+            if all(role.place not in hands for role in roles):
+                yield shadow
+        parts = syntax.subformulas(knowledge) if self._shadows.contrary else ()
+        if any(isinstance(part, syntax.Secret) for part in parts):
+            yield self._contrary_of(world, knowledge.seats)
+
     def _over_approximate(self, formula: Formula, value: bool, world: World, own: Twins) -> Signal:
         """A signal that is true if the formula has that value and its ``own`` twins are right."""
         if not self._is_epistemic(formula):
@@ -167,9 +203,9 @@ class SelfComposition:
             case (syntax.Or(), True) | (syntax.And(), False):
                 return some(parts)
             case syntax.AtLeast(number), True:
-                return at_least(number, parts)
+                return self.builder.at_least(number, parts)
             case syntax.AtLeast(number), False:
-                return at_least(len(parts) - number + 1, parts)
+                return self.builder.at_least(len(parts) - number + 1, parts)
             case syntax.Previously(), True:
                 return self.builder.previously(key, parts[0])
             case syntax.Previously(), False:
@@ -195,11 +231,36 @@ class SelfComposition:
             linked = self._chained(formula.seats, world, twin)
         else:
             linked = self.linked(formula.seats, world, twin)
+        if formula in self._about_the_past:
+            linked = every((linked, self._stays_if_it_can(twin, world, linked)))
         return every((linked, self._body(formula, False, world, twin, others)))
+
+    def _stays_if_it_can(self, twin: World, world: World, linked: Signal) -> Signal:
+        """A flag that the twin serves this doubt. It then keeps the link, or else copies ``world``.
+
+        Otherwise a twin could drop out at will, and its doubt would never be seen to last.
+        """
+        serves = self.builder.new_flag()
+        action, copy = twin.step.action, self.game.shadowing(world, twin.deal).action
+        copies = and_(
+            implies(action.shows, eq(action.card, copy.card)), same(action.cards, copy.cards)
+        )
+        self.builder.guards.append(
+            Signal(True, implies(serves.now, or_(linked.after, copies)), True)
+        )
+        return serves
+
+    @cached_property
+    def _about_the_past(self) -> set[Formula]:
+        parts = syntax.subformulas(self.formula)
+        past = (part for part in parts if isinstance(part, syntax.Previously | syntax.Since))
+        return set(syntax.subformulas(*past))
 
     def _known(self, formula: Epistemic, world: World, own: Twins) -> Signal:
         """The body is true in this world, and in every other at hand that is linked to it."""
-        others = [other for other in (self.game.real, *self.twins) if other is not world]
+        others = [other for other in self._free_worlds if other is not world]
+        if world in self._free_worlds:
+            others += self._shadows_against(formula, world)
         parts = [self._body(formula, True, world, world, own)]
         parts += [self._holds_up_in(other, formula, world) for other in others]
         if self._is_assuming and world is self.game.real:
@@ -215,7 +276,7 @@ class SelfComposition:
         if isinstance(formula, Common):
             linked = some(self.linked((seat,), world, other) for seat in formula.seats)
             is_of_everyone = len(formula.seats) == self.game.seats
-            if is_of_everyone and other is not self.game.universal and self._twins_are_connected:
+            if is_of_everyone and other in self._free_worlds and self._twins_are_connected:
                 linked = ALWAYS
         else:
             linked = self.linked(formula.seats, world, other)
@@ -273,19 +334,14 @@ class SelfComposition:
         if world is self.game.real:
             return ALWAYS
         same_deal, same_step = self.game.same_sight(OUTSIDE, self.game.real, world)
-        if world not in self.twins:
-            # The universal twin's deal is a permutation of the real one. That keeps the hand
-            # sizes, but may put two cards of one kind in the centre.
-            centre = world.variables.solution_cases.values()
-            same_deal = and_(same_deal, *(eq(count(cases.values()), 1) for cases in centre))
         house = self.monitor(world).signal(self.house)
         follows = and_(world.step.legal, same_step, house.after)
         link = Link((OUTSIDE,), self.game.real, world)
-        return self._link(link, and_(same_deal, house.at_start), follows)
+        return self._link(link, and_(world.exists, same_deal, house.at_start), follows)
 
     def _link(self, link: Link, at_start: Bool, at_each_step: Bool) -> Signal:
         signal = self.builder.so_far(link, Signal(at_start, at_each_step, True))
-        self.links[link] = signal.now
+        self.links[link] = signal
         return signal
 
     def _in_order(self, one: World, other: World) -> list[World]:
@@ -294,7 +350,17 @@ class SelfComposition:
         return sorted((one, other), key=order.index)
 
 
-def twins_needed(formula: Formula, value: bool = True) -> int:
+def has_knowledge(formula: Formula) -> bool:
+    """Whether something may have to be known for the formula to be true."""
+    found: dict[tuple[Formula, bool], bool] = {}
+    for part, value in product(syntax.subformulas(formula), (True, False)):
+        needed = value != isinstance(part, syntax.Not)
+        is_known = value and isinstance(part, Epistemic)
+        found[part, value] = is_known or any(found[each, needed] for each in syntax.parts_of(part))
+    return found[formula, True]
+
+
+def twins_needed(formula: Formula, value: bool = True, *, in_counts: bool = True) -> int:
     """How many twins give one to each doubt that must be shown for the formula to have a value."""
     needs: dict[tuple[Formula, bool], int] = {}
     for part in syntax.subformulas(formula):
@@ -307,17 +373,21 @@ def twins_needed(formula: Formula, value: bool = True) -> int:
             of_parts = [needs[pair] for pair in _parts_with_twins(part, each)]
             is_choice = _is_choice(part, each)
             needs[part, each] = max(of_parts, default=0) if is_choice else sum(of_parts)
+            if isinstance(part, syntax.AtLeast) and not in_counts:
+                needs[part, each] = 0
     return needs[formula, value]
 
 
 def _share_out(formula: Formula, value: bool, own: Twins) -> Iterator[tuple[Formula, bool, Twins]]:
     """Each part, with the value that it needs and its share of the twins, as far as they go."""
-    first = 0
-    for part, needed in _parts_with_twins(formula, value):
-        size = twins_needed(part, needed)
-        yield part, needed, own[first : first + size]
+    parts = _parts_with_twins(formula, value)
+    sizes = [twins_needed(*part) for part in parts]
+    shares: dict[int, Twins] = {}
+    for index in sorted(range(len(parts)), key=sizes.__getitem__):  # the smallest needs first
+        shares[index] = own[: sizes[index]]
         if not _is_choice(formula, value):
-            first += size
+            own = own[sizes[index] :]
+    return ((*part, shares[index]) for index, part in enumerate(parts))
 
 
 def _parts_with_twins(formula: Formula, value: bool) -> list[tuple[Formula, bool]]:

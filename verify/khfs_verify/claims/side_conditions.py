@@ -1,7 +1,7 @@
-"""The lemmas that the soundness of ``self_composition`` rests on.
+"""The lemmas that the soundness of ``self_composition`` and of ``symmetry`` rests on.
 
 They are facts about the model, and could fail under a new option. So Z3 proves them for each set of
-rules and each table before a twin is used, and they are exported with any resulting certificate.
+rules and each table before they are relied on, and they are exported with the certificate.
 """
 
 from dataclasses import replace
@@ -10,13 +10,26 @@ from functools import lru_cache
 import z3
 
 from khfs_verify.claims.encoding import SymbolicGame
-from khfs_verify.model.play import ModelState
+from khfs_verify.model.play import ModelDeal, ModelState
 from khfs_verify.model.runs import Step, unknown_action, unknown_deal, unknown_state
 from khfs_verify.model.sight import OUTSIDE, Model
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.solvers.obligations import Induction, Obligation
 from khfs_verify.solvers.smt import Solver
-from khfs_verify.solvers.terms import Bool, all_of, and_, eq, implies, not_, or_, same
+from khfs_verify.solvers.terms import (
+    Bool,
+    Int,
+    all_of,
+    and_,
+    any_of,
+    eq,
+    iff,
+    implies,
+    ite,
+    not_,
+    or_,
+    same,
+)
 
 
 @lru_cache(maxsize=8)
@@ -34,6 +47,61 @@ def prove_side_conditions(game: SymbolicGame) -> list[Obligation]:
     if sharing.is_empty() or not _twins_can_differ(game):
         raise Undecided("under these rules the lemmas about twin games say nothing")
     return obligations
+
+
+@lru_cache(maxsize=8)
+def prove_cards_alike(game: SymbolicGame) -> Obligation:
+    """Swapping two cards of one kind, everywhere, keeps every verdict, state and observation.
+
+    Every renaming within the kinds is a product of such swaps. None changes the size of a hand.
+    """
+    model, table = game.model, game.table
+    a, b, viewer, card = z3.Ints("swapped swapped_with viewer card")
+
+    def swap(each: Int) -> Int:
+        return ite(eq(each, a), b, ite(eq(each, b), a, each))
+
+    def renamed(state: ModelState) -> ModelState:
+        deal = state.deal
+        solution = tuple(map(swap, deal.solution))
+        swapped = ModelDeal(
+            lambda seat, c: deal.holds(seat, swap(c)), solution, lambda c: deal.face_up(swap(c))
+        )
+        return replace(state, deal=swapped, question=tuple(map(swap, state.question)))
+
+    one = Step(model, unknown_state(table, "game"), unknown_action(table, "game"))
+    action = replace(
+        one.action, cards=tuple(map(swap, one.action.cards)), card=swap(one.action.card)
+    )
+    other = Step(model, renamed(one.before), action)
+    seen = one.seen_by(viewer)
+    seen_renamed = replace(
+        seen,
+        cards=tuple(map(swap, seen.cards)),
+        card=swap(seen.card),
+        solution=tuple(map(swap, seen.solution)),
+        hand=lambda each: seen.hand(swap(each)),
+    )
+    misplaced = model.placement_breaks(one.before.deal, [swap(card)]).values()
+    misplaced_too = model.placement_breaks(other.before.deal, [card]).values()
+    are_alike = and_(
+        *map(iff, misplaced, misplaced_too),
+        iff(one.legal, other.legal),
+        model.same_status(renamed(one.after), other.after),
+        model.same_observation(seen_renamed, other.seen_by(viewer)),
+        iff(
+            model.sees_held(one.before, viewer, swap(card)),
+            model.sees_held(other.before, viewer, card),
+        ),
+        iff(model.sees_face_up(one.before, swap(card)), model.sees_face_up(other.before, card)),
+        table.every_seat(lambda s: iff(model.to_act(one.before, s), model.to_act(other.before, s))),
+    )
+    kinds = range(len(table.kinds))
+    are_of_one_kind = any_of(and_(table.of_kind(a, k), table.of_kind(b, k)) for k in kinds)
+    lemma = Obligation("cards-are-alike", (are_of_one_kind, not_(are_alike)))
+    if not lemma.holds():
+        raise Undecided("under these rules the cards of a kind are not all treated alike")
+    return lemma
 
 
 def _twins_share_what_is_public(model: Model) -> Induction:

@@ -2,9 +2,11 @@
 
 The two ask one question. A claim is refuted by a game at whose end it is false, and a formula is
 possible if there is a game at whose end it is true. ``check`` looks for that game. Around it, this
-module adds three safeguards:
+module adds these safeguards, of which the first three fail with an error and no verdict:
 
-- A game that is found is evaluated again by ``query``, which works on the engine's game.
+- A game that is found is replayed by the engine, and evaluated again by ``query``.
+- If any length was ruled out, the system is simulated beside some seeded games of the engine.
+- If there is no game at all, the formula is evaluated on such games, and must be false there.
 - A proved claim gets a vacuity check: a search for a game in which its premise arises.
 - An undecided question is tried on a smaller deck. That is reported as a hint, never as the
   verdict.
@@ -13,19 +15,22 @@ module adds three safeguards:
 import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from khfs_ref import BadInput, Deck, Record, Rules, record_to_json
 from khfs_ref.core.rules import STANDARD
-from khfs_verify.claims.check import (
-    DEFAULT_SECONDS,
-    Budget,
-    check,
-    formula_problem,
+from khfs_verify.claims.check import check
+from khfs_verify.claims.findings import (
+    checks_of_a_proof,
+    limits_hit,
     ruled_out,
-    why_undecided,
+    scripts_of,
+    why_uncertified,
 )
+from khfs_verify.claims.formula_problem import FormulaProblem
 from khfs_verify.claims.instance import Instance, with_named_seats
+from khfs_verify.claims.problem import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget
 from khfs_verify.deduction.counting.model_counting import check_deck_size
 from khfs_verify.epistemic.query import holds
 from khfs_verify.formulas.elaborate import Reading, WrittenPart, read_formula, table_of
@@ -38,17 +43,18 @@ from khfs_verify.formulas.syntax import (
     negation,
 )
 from khfs_verify.mc.portfolio import Outcome
-from khfs_verify.proofs.run import ProofStatus
+from khfs_verify.proofs.run import Check, ProofStatus
 from khfs_verify.proofs.scopes import tables_for
 from khfs_verify.runtime.deadline import Deadline
+from khfs_verify.runtime.errors import CheckFailed
 from khfs_verify.runtime.solver_thread import on_solver_thread
 
 PossibilityStatus: TypeAlias = Literal["possible", "impossible", "unknown"]
 
 _SHARE_FOR_THE_FULL_DECK = 0.85
 _SHARE_FOR_VACUITY = 1 / 6
-_PATIENCE = 6.0  # seconds of processor time, for each step from a random game to a shortest one
 _SECONDS_TO_CONFIRM = 60.0
+_NOT_IN_JSON = ("scripts", "_is_vacuous")
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,9 @@ class ClaimResult:
     actions: the fewest possible, if ``shortest``. If unknown, no game of up to ``depth`` actions
     refutes the claim (-1: not even the deal was searched), and ``smaller_deck`` may have the answer
     for a smaller deck. A claim that is ``vacuous`` is proved because its premise never arises.
+
+    ``checked`` has the independent checks that the verdict has passed: ``"replay"`` of its game by
+    the engine, evaluation on seeded ``"games"``, and Z3's acceptance of its ``"invariant"``.
     """
 
     claim: str
@@ -71,6 +80,7 @@ class ClaimResult:
     note: str = ""
     smaller_deck: "tuple[Rules, ClaimResult] | None" = None
     scripts: dict[str, str] = field(default_factory=dict, repr=False)
+    checked: tuple[Check, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         """The result as ``khfs prove --claim --json`` prints it."""
@@ -91,6 +101,8 @@ class Possibility:
     note: str = ""
     smaller_deck: "tuple[Rules, Possibility] | None" = None
     scripts: dict[str, str] = field(default_factory=dict, repr=False)
+    checked: tuple[Check, ...] = ()
+    _is_vacuous: bool = field(default=False, repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         """The result as ``khfs prove --can --json`` prints it."""
@@ -107,15 +119,18 @@ def prove_claim(
     seconds: float = DEFAULT_SECONDS,
     progress: Callable[[str], None] = lambda _: None,
     export: bool = False,
+    any_game: bool = False,
+    megabytes: float = DEFAULT_MEGABYTES,
 ) -> ClaimResult:
     """Decide a claim within ``seconds``. With a ``depth``, longer games are not reported.
 
     With no ``players`` it is about each table of 3 to 6 that has a deal and the seats it names.
-    With ``export``, a proof comes with its obligations as SMT-LIB ``scripts``.
+    With ``export``, a proof comes with its obligations as SMT-LIB ``scripts``. With ``any_game``,
+    the first game that is found will do. ``megabytes`` is the limit of memory.
     """
-    question = _Question(claim, False, rules, players, export)
-    budget = Budget(Deadline(seconds), progress, math.inf if depth is None else depth)
-    return _as_claim(_decide(question, budget), question, budget)
+    limit = math.inf if depth is None else depth
+    budget = Budget(Deadline(seconds), progress, limit, megabytes, any_game)
+    return _as_claim(_decide(_Question(claim, False, rules, players, export), budget))
 
 
 @on_solver_thread
@@ -128,12 +143,15 @@ def find_game(
     seconds: float = DEFAULT_SECONDS,
     progress: Callable[[str], None] = lambda _: None,
     export: bool = False,
+    any_game: bool = False,
+    megabytes: float = DEFAULT_MEGABYTES,
 ) -> Possibility:
     """Find a shortest game at whose end the formula is true, or prove that there is none.
 
     The arguments are those of :func:`prove_claim`.
     """
-    budget = Budget(Deadline(seconds), progress, math.inf if depth is None else depth)
+    limit = math.inf if depth is None else depth
+    budget = Budget(Deadline(seconds), progress, limit, megabytes, any_game)
     return _decide(_Question(formula, True, rules, players, export), budget)
 
 
@@ -152,7 +170,8 @@ def readings_of(text: str, rules: Rules, players: int | None) -> dict[int, Readi
     return readings
 
 
-class _Question(NamedTuple):
+@dataclass(frozen=True)
+class _Question:
     """Is there a game at whose end the formula has this value?"""
 
     text: str
@@ -162,111 +181,126 @@ class _Question(NamedTuple):
     export: bool = False
     is_on_full_deck: bool = True
 
+    @cached_property
     def readings(self) -> dict[int, Reading]:
         return readings_of(self.text, self.rules, self.players)
 
+    def sought(self, reading: Reading) -> Formula:
+        return reading.formula if self.value else negation(reading.formula)
+
 
 def _decide(question: _Question, budget: Budget) -> Possibility:
-    readings = question.readings()
+    readings = question.readings
+    seconds = budget.deadline.seconds
     share = _SHARE_FOR_THE_FULL_DECK if question.is_on_full_deck else 1
-    has_knowledge = any(is_epistemic(reading.formula) for reading in readings.values())
-    outcome = _search(
-        question,
-        lambda reading: reading.formula if question.value else negation(reading.formula),
-        budget._replace(
-            deadline=budget.deadline.share(share), patience=_PATIENCE if has_knowledge else math.inf
-        ),
-    )
+    whole, budget = budget, budget._replace(deadline=budget.deadline.share(share))
+    problems = _problems(question, question.sought, budget)
+    outcome = check([each.problem() for each in problems.values()], budget)
     result = Possibility(question.text, "unknown", tuple(sorted(readings)), outcome.cleared)
+    if outcome.cleared >= 0 or outcome.is_unreachable:  # the answer rests on the systems
+        for problem in problems.values():
+            problem.validate_translation()
+
     if outcome.found:
         seats, game, actions = outcome.found
         if holds(game, readings[seats].formula, seconds=_SECONDS_TO_CONFIRM) != question.value:
-            raise AssertionError(f"query does not confirm the game found for {question.text!r}")
-        result = replace(result, status="possible", depth=actions, example=game, shortest=True)
-        if outcome.is_shortest:
-            return result
-        return replace(
-            result, shortest=False, note=f"{ruled_out(outcome)}; a shorter game may exist"
+            raise CheckFailed(f"query does not confirm the game found for {question.text!r}")
+        result = replace(
+            result, status="possible", depth=actions, example=game, checked=("replay",)
         )
+        if outcome.is_shortest:
+            return replace(result, shortest=True)
+        why = "" if budget.any_game else f"; {limits_hit(outcome, budget, seconds)}"
+        note = f"{ruled_out(outcome)}; a shorter game may exist{why}"
+        return replace(result, shortest=False, note=note)
+
     if outcome.is_unreachable:
         result = replace(result, status="impossible", depth=max(0, outcome.cleared))
-        if not all(task.certificate for task in outcome.tasks.values()):
-            note = f"only games of up to {outcome.cleared} actions matter; all were searched"
-            return replace(result, note=note)
-        return replace(result, scripts=_scripts(outcome) if question.export else {})
-    if outcome.cleared == budget.depth:
-        return replace(result, note=f"{ruled_out(outcome)}; try a greater --depth, or none")
-    advice = "try a longer --timeout, one table (--players) or a narrower formula"
-    note = f"{ruled_out(outcome)}; {why_undecided(outcome, budget.deadline)}; {advice}"
-    return replace(result, note=note, smaller_deck=_on_a_smaller_deck(question, outcome, budget))
-
-
-def _search(
-    question: _Question, sought: Callable[[Reading], Formula], budget: Budget
-) -> Outcome[Record]:
-    problems = [
-        formula_problem(
-            Instance(question.rules, seats), sought(reading), reading.named_cards, budget.deadline
+        premise = _Vacuity() if question.value else _vacuity(question, whole)
+        tried = [each.try_on_games(*premise.games_at(seats)) for seats, each in problems.items()]
+        lemmas = {seats: problem.lemmas() for seats, problem in problems.items()}
+        notes = _if_bounded(outcome), why_uncertified(outcome, budget, seconds), premise.note
+        return replace(
+            result,
+            note="; ".join(filter(None, notes)),
+            scripts=scripts_of(outcome, lemmas) if question.export else {},
+            checked=checks_of_a_proof(outcome, on_games=all(tried)),
+            _is_vacuous=premise.is_vacuous,
         )
-        for seats, reading in question.readings().items()
-    ]
-    return check(problems, budget)
+
+    note = f"{ruled_out(outcome)}; {limits_hit(outcome, budget, seconds)}"
+    if outcome.cleared == budget.depth:
+        return replace(result, note=note)
+    return replace(result, note=note, smaller_deck=_on_a_smaller_deck(question, outcome, whole))
 
 
-def _scripts(outcome: Outcome[Record]) -> dict[str, str]:
-    """The certificates as SMT-LIB. Told that they have no quantifiers, cvc5 is far quicker."""
+def _problems(
+    question: _Question, sought: Callable[[Reading], Formula], budget: Budget
+) -> dict[int, FormulaProblem]:
     return {
-        f"{seats}-seats/{obligation.name}.smt2": obligation.script("QF_UFLIA")
-        for seats, task in outcome.tasks.items()
-        if task.certificate
-        for obligation in task.certificate()
+        seats: FormulaProblem(
+            Instance(question.rules, seats), sought(each), each.named_cards, budget
+        )
+        for seats, each in question.readings.items()
     }
 
 
-def _as_claim(refutation: Possibility, question: _Question, budget: Budget) -> ClaimResult:
+def _if_bounded(outcome: Outcome[Record]) -> str:
+    bounds = [task.longest for task in outcome.tasks.values() if 0 <= task.longest <= task.cleared]
+    return f"only games of up to {max(bounds)} actions matter; all were searched" if bounds else ""
+
+
+def _as_claim(refutation: Possibility) -> ClaimResult:
     """The verdict on a claim, from that on a game in which it is false."""
     statuses: dict[PossibilityStatus, ProofStatus] = {
         "possible": "refuted",
         "impossible": "proved",
         "unknown": "unknown",
     }
-    result = ClaimResult(
+    smaller = refutation.smaller_deck
+    return ClaimResult(
         refutation.formula,
         statuses[refutation.status],
         refutation.players,
         refutation.depth,
         refutation.example,
         refutation.shortest,
-        note=refutation.note,
-        scripts=refutation.scripts,
+        refutation._is_vacuous,
+        refutation.note,
+        smaller and (smaller[0], _as_claim(smaller[1])),
+        refutation.scripts,
+        refutation.checked,
     )
-    if refutation.smaller_deck:
-        rules, smaller = refutation.smaller_deck
-        asked = question._replace(rules=rules, players=smaller.players[0])
-        return replace(result, smaller_deck=(rules, _as_claim(smaller, asked, budget)))
-    return _check_vacuity(result, question, budget) if result.status == "proved" else result
 
 
-def _check_vacuity(proved: ClaimResult, question: _Question, budget: Budget) -> ClaimResult:
+class _Vacuity(NamedTuple):
+    """What is known of a proved claim's premise. ``game`` is one in which it arises."""
+
+    note: str = ""
+    is_vacuous: bool = False
+    game: Record | None = None
+
+    def games_at(self, seats: int) -> list[Record]:
+        return [self.game] if self.game and self.game.players == seats else []
+
+
+def _vacuity(question: _Question, budget: Budget) -> _Vacuity:
     """Look for a game in which the premise arises. House rules may allow no game at all."""
-    readings = question.readings().values()
+    readings = question.readings.values()
     has_premise = any(_premise(reading.written) is not TRUE for reading in readings)
     if not has_premise and not question.rules.house:
-        return proved
+        return _Vacuity()
     deadline = budget.deadline
     seconds = min(deadline.left, deadline.seconds * _SHARE_FOR_VACUITY, DEFAULT_SECONDS)
-    any_game_will_do = Budget(Deadline(seconds), budget.progress, patience=0)
-    outcome = _search(question, lambda reading: _premise(reading.written), any_game_will_do)
+    budget = budget._replace(deadline=Deadline(seconds), depth=math.inf, any_game=True)
+    problems = _problems(question, lambda reading: _premise(reading.written), budget)
+    outcome = check([each.problem(shrinks=False) for each in problems.values()], budget)
     if outcome.found:
-        return proved
+        return _Vacuity(game=outcome.found.witness)
     if not outcome.is_unreachable:
-        note = "no game was found in which its premise arises"
-    elif has_premise:
-        note = "says nothing: its premise never arises"
-    else:
-        note = "says nothing: the house rules allow no deal"
-    note = f"{proved.note}; {note}" if proved.note else note
-    return replace(proved, vacuous=outcome.is_unreachable, note=note)
+        return _Vacuity("no game was found in which its premise arises")
+    cause = "its premise never arises" if has_premise else "the house rules allow no deal"
+    return _Vacuity(f"says nothing: {cause}", is_vacuous=True)
 
 
 def _premise(clause: WrittenPart) -> Formula:
@@ -285,13 +319,13 @@ def _on_a_smaller_deck(
     if not (question.is_on_full_deck and budget.deadline.left):
         return None
     seats = next(seats for seats, task in outcome.tasks.items() if not task.is_unreachable)
-    named = question.readings()[seats].named_cards | Instance(question.rules, seats).named_cards
+    named = question.readings[seats].named_cards | Instance(question.rules, seats).named_cards
     rules = smaller_deck(question.rules, seats, named)
     if rules is None:
         return None
     smaller = _Question(question.text, question.value, rules, seats, is_on_full_deck=False)
     try:
-        smaller.readings()
+        readings_of(smaller.text, rules, seats)
     except BadInput:  # a card's long name may be known only in the full deck
         return None
     return rules, _decide(smaller, budget)
@@ -314,7 +348,8 @@ def smaller_deck(rules: Rules, seats: int, named: Collection[int]) -> Rules | No
 
 
 def _to_json(result: ClaimResult | Possibility, key: str, game: Record | None) -> dict[str, Any]:
-    as_json = {name: value for name, value in vars(result).items() if name != "scripts"}
+    as_json = {name: value for name, value in vars(result).items() if name not in _NOT_IN_JSON}
+    as_json["checked"] = list(result.checked)
     as_json["players"] = list(result.players)
     as_json[key] = record_to_json(game) if game else None
     if result.smaller_deck:

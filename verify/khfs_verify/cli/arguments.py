@@ -185,6 +185,16 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_memory(parser: argparse._ActionsContainer, usual: int, default: int | None) -> None:
+    parser.add_argument(
+        "--memory",
+        type=whole_number(101, 64_000),
+        default=default,
+        metavar="MB",
+        help=f"give up past this much memory (default {usual})",
+    )
+
+
 def add_timeout(parser: argparse.ArgumentParser, default: float) -> None:
     parser.add_argument(
         "--timeout",

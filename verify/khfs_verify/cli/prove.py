@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from khfs_ref import BadInput, Rules, record_to_text
-from khfs_ref.errors import listed, printable
-from khfs_verify.claims.check import DEFAULT_SECONDS
-from khfs_verify.claims.claim_file import NamedClaim, load_claims
+from khfs_ref.errors import printable
+from khfs_verify.claims.claim_file import NamedClaim, load_claims, rules_for
+from khfs_verify.claims.findings import second_opinion
 from khfs_verify.claims.house_theorems import instances_for, under_house_rules
 from khfs_verify.claims.instance import situation
+from khfs_verify.claims.problem import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 from khfs_verify.claims.verdicts import (
     ClaimResult,
     Possibility,
@@ -21,27 +22,49 @@ from khfs_verify.claims.verdicts import (
 from khfs_verify.cli.arguments import (
     add_jobs,
     add_json,
+    add_memory,
     add_players,
     add_rules,
     rules_given,
     seconds,
     whole_number,
 )
-from khfs_verify.cli.terminal import exit_status, print_json, print_lines, progress, seats_in_words
+from khfs_verify.cli.rechecking import (
+    add_rechecking,
+    checks_line,
+    folder_for_obligations,
+    wants_obligations,
+    with_note,
+)
+from khfs_verify.cli.terminal import (
+    HOLDS,
+    exit_status,
+    print_json,
+    print_lines,
+    progress,
+    seats_in_words,
+    wrapped,
+)
 from khfs_verify.cli.theorem_report import scope_text, theorem_lines
 from khfs_verify.games.position import replayed
 from khfs_verify.proofs.equivalence.bisimulation import start_equivalence
-from khfs_verify.proofs.run import TheoremResult, rechecked, require_cvc5, start_proofs
-from khfs_verify.runtime.files import OutputFolder, starts_with
+from khfs_verify.proofs.run import TheoremResult, rechecked, start_proofs
+from khfs_verify.runtime.files import OutputFolder
 from khfs_verify.runtime.workers import Workers
-from khfs_verify.solvers.cvc5 import cvc5_answers
+from khfs_verify.theorems import THEOREMS
 
 _Result = ClaimResult | Possibility
 
-_SMTLIB_START = r"; .*\n\(set-logic \w+\)\n\(set-info :status unsat\)\n"
 _STATUS_AS_CLAIM = {"possible": "proved", "impossible": "refuted"}
-_FOR_CLAIMS = ("depth", "timeout")
-_FOR_THEOREMS = ("theorem", "without")
+_LIMITS = ("timeout", "memory")
+_FOR_CLAIMS = ("depth", "any", *_LIMITS)
+_FOR_THEOREMS = ("theorem", "without", "list")
+_ON_A_SMALLER_DECK = {
+    "proved": "holds",
+    "refuted": "fails",
+    "possible": "can happen",
+    "impossible": "cannot happen",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -53,6 +76,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     either("--can", metavar="F", help="find a shortest game at whose end this formula holds")
     either("--claims", metavar="FILE", help='a file with "name: formula" on each line')
     add = own.add_argument
+    add("--any", action="store_true", default=None, help="stop at the first game that is found")
     add("--depth", type=whole_number(0, 1000), metavar="N", help="report no longer game")
     add(
         "--timeout",
@@ -60,12 +84,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="for each claim, or theorem under house rules (default 60)",
     )
+    add_memory(own, DEFAULT_MEGABYTES, None)
     add = parser.add_argument_group("our theorems").add_argument
+    add("--list", action="store_true", default=None, help="list their IDs and sentences, and stop")
     add("--theorem", action="append", metavar="ID", help="only this one, with its games")
     add("--without", action="append", metavar="RULE", help="drop this rule from the model")
-    add = parser.add_argument_group("rechecking a proof").add_argument
-    add("--smtlib", metavar="FOLDER", help="export every obligation as SMT-LIB")
-    add("--cvc5", action="store_true", default=None, help="recheck every obligation with cvc5")
+    add_rechecking(parser)
     add_jobs(parser)
     add_json(parser)
 
@@ -74,11 +98,9 @@ def run(arguments: argparse.Namespace) -> int:
     rules = rules_given(arguments)
     is_claim = any(each is not None for each in (arguments.claim, arguments.can, arguments.claims))
     _refuse_unfitting_flags(arguments, is_claim, has_house_rules=bool(rules and rules.house))
-    if arguments.cvc5:
-        require_cvc5()
-    folder = None
-    if arguments.smtlib:
-        folder = OutputFolder(arguments.smtlib, starts_with(_SMTLIB_START))
+    if arguments.list:
+        return _list_theorems(arguments)
+    folder = folder_for_obligations(arguments)
     if not is_claim:
         return _run_theorems(arguments, rules, folder)
     if arguments.claims is None:
@@ -90,12 +112,23 @@ def _refuse_unfitting_flags(
     arguments: argparse.Namespace, is_claim: bool, has_house_rules: bool
 ) -> None:
     for flag in _FOR_THEOREMS if is_claim else _FOR_CLAIMS:
-        if flag == "timeout" and has_house_rules:  # the theorems are then checked as claims are
+        if flag in _LIMITS and has_house_rules:  # the theorems are then checked as claims are
             continue
         if getattr(arguments, flag) is not None:
             raise BadInput(f"--{flag} is for {'our theorems' if is_claim else 'claims'} only")
     if arguments.without and has_house_rules:
         raise BadInput("--without cannot be used with house rules")
+
+
+def _list_theorems(arguments: argparse.Namespace) -> int:
+    for flag in ("theorem", "without", "smtlib", "cvc5"):
+        if getattr(arguments, flag) is not None:
+            raise BadInput(f"--list proves nothing, so it cannot be used with --{flag}")
+    if arguments.json:
+        print_json({"theorems": [{"id": t.id, "claim": t.claim} for t in THEOREMS.values()]})
+    else:
+        print_lines(f"{each.id}\n{wrapped(each.claim, '    ')}" for each in THEOREMS.values())
+    return HOLDS
 
 
 def _run_theorems(
@@ -123,7 +156,7 @@ def _prove_theorems(arguments: argparse.Namespace, rules: Rules | None) -> list[
     only = arguments.theorem or ()
     without = arguments.without or ()
     players = arguments.players
-    export = bool(arguments.cvc5 or arguments.smtlib)
+    export = wants_obligations(arguments)
     plain = rules.without_house() if rules else None
     house_tables = instances_for(rules, players) if rules and rules.house else []
     with progress() as show, Workers(arguments.jobs, show) as workers:
@@ -131,12 +164,14 @@ def _prove_theorems(arguments: argparse.Namespace, rules: Rules | None) -> list[
         if not only and not without:
             jobs.append(start_equivalence(workers, plain, players, export))
         results = [result for job in jobs for result in job()]
-        if arguments.cvc5:
-            results = rechecked(workers, results)
         if house_tables:
             seconds_each = arguments.timeout or DEFAULT_SECONDS
-            results = list(under_house_rules(results, house_tables, seconds_each, show))
-    return results
+            megabytes = arguments.memory or DEFAULT_MEGABYTES
+            decided = under_house_rules(
+                results, house_tables, seconds_each, show, megabytes=megabytes, export=export
+            )
+            results = list(decided)
+        return rechecked(workers, results) if arguments.cvc5 else results
 
 
 def _run_claim(arguments: argparse.Namespace, rules: Rules, folder: OutputFolder | None) -> int:
@@ -145,7 +180,7 @@ def _run_claim(arguments: argparse.Namespace, rules: Rules, folder: OutputFolder
     if arguments.json:
         print_json(result.to_json())
     else:
-        print_lines(_claim_lines(result, ""))
+        print_lines(_claim_lines(result, "", arguments))
     if folder:
         folder.write(result.scripts)
     return exit_status([_status(result)])
@@ -154,18 +189,20 @@ def _run_claim(arguments: argparse.Namespace, rules: Rules, folder: OutputFolder
 def _run_claims_file(
     arguments: argparse.Namespace, rules: Rules, folder: OutputFolder | None
 ) -> int:
-    claims = load_claims(arguments.claims)
+    claims = load_claims(arguments.claims, rules, arguments.players)
     _check_formulas(claims, rules, arguments)
     results = []
     scripts = {}
     for number, claim in enumerate(claims, start=1):
         label = f"{printable(claim.name)}: "
-        result = _decide(claim.formula.strip(), claim.is_can, label, rules, arguments)
+        result = _decide(
+            claim.formula.strip(), claim.is_can, label, rules_for(claim, rules), arguments
+        )
         results.append(result)
         subfolder = "-".join([str(number), *re.findall("[A-Za-z0-9]+", claim.name[:60])])
         scripts.update({f"{subfolder}/{name}": text for name, text in result.scripts.items()})
         if not arguments.json:
-            print_lines(_claim_lines(result, label))
+            print_lines(_claim_lines(result, label, arguments))
     statuses = [_status(result) for result in results]
     if arguments.json:
         each = [{"name": c.name, **r.to_json()} for c, r in zip(claims, results, strict=True)]
@@ -183,7 +220,7 @@ def _check_formulas(
     readings_of("true", rules, arguments.players)  # a mistake in the rules belongs to no line
     for claim in claims:
         try:
-            readings_of(claim.formula, rules, arguments.players)
+            readings_of(claim.formula, rules_for(claim, rules), arguments.players)
         except BadInput as error:
             raise BadInput(f"{arguments.claims}: line {claim.line}, {error}") from None
 
@@ -193,37 +230,39 @@ def _decide(
 ) -> _Result:
     """Prove that the formula always holds or, with ``is_can``, find a game in which it does."""
     decide = find_game if is_can else prove_claim
+    seconds_each = arguments.timeout or DEFAULT_SECONDS
     with progress() as show:
         result: _Result = decide(
             formula,
             rules,
             arguments.players,
             depth=arguments.depth,
-            seconds=arguments.timeout or DEFAULT_SECONDS,
+            seconds=seconds_each,
             progress=lambda status: show(label + status),
-            export=bool(arguments.cvc5 or arguments.smtlib),
+            export=wants_obligations(arguments),
+            any_game=bool(arguments.any),
+            megabytes=arguments.memory or DEFAULT_MEGABYTES,
         )
-        if arguments.cvc5 and result.scripts:
+        if arguments.cvc5 and result.status in ("proved", "impossible"):
             show(f"{label}cvc5")
-            return _with_cvc5_verdict(result)
+            return _with_cvc5_verdict(result, seconds_each)
     return result
 
 
-def _with_cvc5_verdict(result: _Result) -> _Result:
-    """A proof stands only if cvc5 also finds each of its obligations unsatisfiable."""
-    answers = cvc5_answers(result.scripts)
-    doubts = [f"{answer} on {name}" for name, answer in answers.items() if answer != "unsat"]
-    if doubts:
-        return replace(result, status="unknown", note=f"cvc5 answers {', '.join(doubts)}")
-    note = f"cvc5 agrees on all {len(answers)} obligations"
-    return replace(result, note=f"{result.note}; {note}" if result.note else note)
+def _with_cvc5_verdict(result: _Result, seconds: float) -> _Result:
+    """A proof stands only if cvc5 does not object to it."""
+    opinion = second_opinion(result.scripts, seconds)
+    if opinion.objects:
+        return replace(result, status="unknown", note=opinion.note)
+    checked = (*result.checked, "cvc5") if opinion.agrees else result.checked
+    return replace(result, checked=checked, note=with_note(result.note, opinion.note))
 
 
 def _status(result: _Result) -> str:
     return _STATUS_AS_CLAIM.get(result.status, result.status)
 
 
-def _claim_lines(result: _Result, label: str) -> Iterator[str]:
+def _claim_lines(result: _Result, label: str, arguments: argparse.Namespace) -> Iterator[str]:
     """A result as text. Around a game all else is a comment, so the output is itself a record."""
     tables = seats_in_words(result.players)
     note = f" ({result.note})" if result.note else ""
@@ -237,15 +276,20 @@ def _claim_lines(result: _Result, label: str) -> Iterator[str]:
             yield f"# no shorter one {'refutes it' if is_refutation else 'will do'}, for {tables}."
         else:
             yield f"# it is not proved shortest: {result.note}, for {tables}."
+        yield checks_line(result.checked)
+        if arguments.cvc5:
+            yield "# cvc5 was not run: it rechecks proofs, and this is a game."
         yield f"{record_to_text(game)}# Now {situation(replayed(game).game)}.\n"
     elif result.status == "proved":
         yield f"{label}proved for every moment of every game, for {tables}{note}"
+        yield checks_line(result.checked)
     elif result.status == "impossible":
         yield f"{label}impossible: it is so at no moment of any game, for {tables}{note}"
+        yield checks_line(result.checked)
     else:
         yield f"{label}UNKNOWN for {tables}: {result.note}"
-        if result.smaller_deck:
-            rules, smaller = result.smaller_deck
-            cards = listed(map(printable, rules.deck.cards))
-            yield f"# On a smaller deck of only {cards}, which settles nothing for the full one:"
-            yield from _claim_lines(smaller, "")
+        rules, smaller = result.smaller_deck or (Rules(), result)
+        if smaller.status != "unknown":
+            deck = f"a deck of just {len(rules.deck.cards)} cards"
+            yield f"# Only a hint, which settles nothing: in another game, with {deck},"
+            yield f"# it {_ON_A_SMALLER_DECK[smaller.status]}. --json has more."

@@ -12,9 +12,9 @@ from khfs_verify.cli.arguments import (
     add_after,
     add_house,
     add_json,
+    add_memory,
     add_timeout,
     record_given,
-    whole_number,
 )
 from khfs_verify.cli.check import report_illegal
 from khfs_verify.cli.terminal import (
@@ -52,13 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_after(parser)
     add_house(parser)
     add_timeout(parser, DEFAULT_SECONDS)
-    parser.add_argument(
-        "--memory",
-        type=whole_number(101, 64_000),
-        default=DEFAULT_MEGABYTES,
-        metavar="MB",
-        help=f"give up past this much memory (default {DEFAULT_MEGABYTES})",
-    )
+    add_memory(parser, DEFAULT_MEGABYTES, DEFAULT_MEGABYTES)
     add_json(parser)
 
 

@@ -66,6 +66,14 @@ def _clause(formula: Formula, parts: list[Monotonicity]) -> Monotonicity:
     return Monotonicity(False, False, formula)
 
 
+def lasting_part(formula: Formula) -> Formula:
+    """A consequence of the formula that stays true. Until that holds, the formula is false."""
+    if monotonicity_of(formula).stays_true:
+        return formula
+    is_conjunction, parts = syntax.junction(formula)
+    return (syntax.conjunction if is_conjunction else syntax.disjunction)(map(lasting_part, parts))
+
+
 def values_at(formula: Formula, moments: range, holds: HoldsAt) -> Iterator[bool]:
     """The formula's value at each of these moments in turn, which may run backwards."""
     monotonicity = monotonicity_of(formula)

@@ -197,6 +197,20 @@ def disjunction(parts: Iterable[Formula]) -> Formula:
     return _flattened(Or, parts, TRUE)
 
 
+def junction(formula: Formula) -> tuple[bool, list[Formula]]:
+    """Whether it is a conjunction and not a disjunction, and of what, with negations moved in.
+
+    Anything else is given as a conjunction of no parts.
+    """
+    is_negated = False
+    while isinstance(formula, Not):
+        formula, is_negated = formula.part, not is_negated
+    if not isinstance(formula, And | Or):
+        return True, []
+    parts = [negation(part) if is_negated else part for part in formula.parts]
+    return isinstance(formula, And) != is_negated, parts
+
+
 def _flattened(kind: type[And] | type[Or], parts: Iterable[Formula], absorbing: Formula) -> Formula:
     """The neutral constant is ``kind(())``, so flattening drops it. Repeats are dropped too."""
     kept: dict[Formula, None] = {}

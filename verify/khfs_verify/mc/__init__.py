@@ -8,6 +8,8 @@ inductive invariant that excludes the goal.
 ``bdd_reachability``  backward reachability to a fixed point: a shortest run, or an invariant
 ``bmc``               bounded model checking: the runs of one length, as a SAT problem
 ``houdini``           the largest inductive subset of some candidate invariants
+``ic3``, ``aiger``    an inductive invariant of clauses, which ABC finds
+``simulation``        given runs of the circuit, many at once
 ``certificate``       an invariant as obligations for an SMT solver, in the system's own terms
 ``portfolio``         several methods taking turns, and what they have established together
 """

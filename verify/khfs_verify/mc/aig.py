@@ -75,14 +75,18 @@ class Aig:
         return self.any_of(map(self.all_of, branches))
 
     def exactly(self, number: int, literals: Iterable[Lit]) -> Lit:
-        """That just so many literals are true, by a sequential counter."""
-        at_least = [TRUE, *[FALSE] * (number + 1)]  # at_least[n]: of those read so far, n or more
+        at_least = self.counter(number + 1, literals)
+        return self.all_of((at_least[number], negated(at_least[number + 1])))
+
+    def counter(self, most: int, literals: Iterable[Lit]) -> list[Lit]:
+        """A sequential counter: for each n from 0 to ``most``, that n or more literals are true."""
+        at_least = [TRUE, *[FALSE] * most]
         for literal in literals:
             at_least[1:] = [
                 self.any_of((at_least[n], self.all_of((literal, at_least[n - 1]))))
-                for n in range(1, number + 2)
+                for n in range(1, most + 1)
             ]
-        return self.all_of((at_least[number], negated(at_least[number + 1])))
+        return at_least
 
     def cone(self, literals: Iterable[Lit], known: Container[Lit] = ()) -> list[Lit]:
         """The nodes that these depend on, in topological order, stopping at ``known`` nodes."""

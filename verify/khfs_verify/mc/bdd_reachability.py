@@ -15,28 +15,28 @@ Three things keep the diagrams small, and none changes the answer:
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 
 from oxidd.util import BooleanOperator
 
 from khfs_verify.mc.aig import FALSE, TRUE, Aig, Lit
 from khfs_verify.mc.bitblast import Circuit, CircuitTransition
 from khfs_verify.mc.system import ON_TOP, Cardinality, Trace, Values, Variable
+from khfs_verify.runtime.errors import Undecided
 from khfs_verify.solvers.bdd import Bdd, BddManager
 from khfs_verify.solvers.terms import Bool, ite, not_
 
 AND = BooleanOperator.AND
 _FANINS_AT_A_TIME = 8
 _NODES_WORTH_RESTRICTING = 600  # in the function of one gate
+_MOST_NODES_IN_A_GATE = 200_000
 _NODES_WORTH_NARROWING = 4_000  # in one layer
+_MOST_NODES_IN_A_TERM = 100_000
 _MOST_ROUNDS = 100  # of the fixed points that the search can do without
 
 
 class BackwardSearch:
-    """No run leaves ``possible``. ``explored`` is the union of the last search's layers.
-
-    The generators yield None between layers, so that a portfolio can switch to another method.
-    """
+    """No run leaves ``possible``. ``explored`` is the union of the last search's layers."""
 
     def __init__(self, system: "BddSystem") -> None:
         self.system = system
@@ -64,29 +64,29 @@ class BackwardSearch:
         """After a search that found no run: an inductive invariant that excludes the target."""
         return self.system.as_formula(self.possible & ~self.explored)
 
-    def longest_run(self, target: Bdd) -> Iterator[int | None]:
-        """Yields None while at work, and then the most steps of any run into the target.
+    def longest_run(self, target: Bdd) -> int | None:
+        """The most steps of any run into the target; None if they are unbounded, or very many.
 
-        It ends without a number if runs can be of any length, or are very long. The target must
-        read no inputs. After n rounds, ``states`` can take n steps and still reach the target.
+        The target must read no inputs. Afterwards :meth:`invariant` has the states from which it
+        cannot be reached. After n rounds, ``states`` can take n steps and still reach the target.
         """
         for _ in self._layers(target):
-            yield None
+            pass
         states = self.explored
         for steps in range(_MOST_ROUNDS):
             if self._parameters_starting_in(states) is None:
-                yield steps - 1
-                return
+                return steps - 1
             earlier = self._preimage(states, self.possible)
             if earlier == states:
-                return
+                break
             states = earlier
-            yield None
+        return None
 
-    def can_reach(self, target: Bdd) -> Bdd:
-        """The possible states from which some run leads into the target: EF, in CTL.
+    def ways_into(self, target: Bdd) -> Iterator[Bdd]:
+        """Disjoint sets of states, each of which has a step into an earlier one or the target.
 
-        No distances are needed, so each input case is saturated before an earlier one is tried.
+        With the target, they have the possible states from which a run leads there: EF, in CTL. No
+        distances are needed, so each input case is saturated before an earlier one is tried.
         """
         states = target & self.possible
         while True:
@@ -94,10 +94,11 @@ class BackwardSearch:
             for step in reversed(self.system.steps):
                 gained = self._preimage(states, others, [step])
                 if gained.satisfiable():
+                    yield gained
                     states |= gained
                     break
             else:
-                return states
+                return
 
     def _layers(self, target: Bdd) -> Iterator[Bdd]:
         """The states whose nearest way into the target takes 0, 1, 2, ... steps."""
@@ -228,6 +229,7 @@ class BddTransition:
 class BddSystem:
     """A circuit as BDDs. ``inputs``, ``state`` and ``parameters`` are cubes, for quantifying.
 
+    There is one of the ``steps`` for each input case, and the ``goal`` may read the inputs.
     Each bit has a ``primed`` copy just below it in the order. Only :meth:`as_formula` touches Z3,
     so all else may run on another thread.
     """
@@ -251,34 +253,19 @@ class BddSystem:
         self.counted = cache(self._counted)
         self.where_met = cache(self._where_met)
 
-    def bits_of(self, variables: Iterable[Variable]) -> list[Bdd]:
-        return [self._bits[bit] for bit in self.circuit.bits_of(variables)]
-
-    @cached_property
-    def valid(self) -> Bdd:
-        """The well-encoded states and parameters that meet the exactly-one constraints."""
-        circuit = self.circuit
+        # The well-encoded states and parameters that meet the exactly-one constraints.
         cheap = (self.where_met(each) for each in circuit.counted if each.is_exactly_one)
         encoded = self._well_encoded([*circuit.state, *circuit.parameters])
-        return self.manager.all_of([encoded, *cheap])
+        self.valid = manager.all_of([encoded, *cheap])
+        self._valid_inputs = self._well_encoded(circuit.inputs)
+        goal, cases = CircuitTransition(circuit.goal, {}), circuit.input_cases
+        goal_cases = cases if circuit.goal_has_inputs else [None]
+        self.goal = manager.any_of(self._transition(goal, case).guard for case in goal_cases)
+        self.initial = self._transition(circuit.initial, {})
+        self.steps = [self._transition(circuit.step, case) for case in cases]
 
-    @cached_property
-    def initial(self) -> BddTransition:
-        return self._transition(self.circuit.initial, {})
-
-    @cached_property
-    def steps(self) -> list[BddTransition]:
-        """One for each input case."""
-        return [self._transition(self.circuit.step, case) for case in self.circuit.input_cases]
-
-    @cached_property
-    def goal(self) -> Bdd:
-        """It may read the inputs."""
-        goal = CircuitTransition(self.circuit.goal, {})
-        if not self.circuit.goal_has_inputs:
-            return self._transition(goal, None).guard
-        cases = self.circuit.input_cases
-        return self.manager.any_of(self._transition(goal, case).guard for case in cases)
+    def bits_of(self, variables: Iterable[Variable]) -> list[Bdd]:
+        return [self._bits[bit] for bit in self.circuit.bits_of(variables)]
 
     def pick(self, among: Bdd, variables: list[Variable]) -> tuple[Bdd, Values]:
         """One assignment to these variables that ``among`` allows: as a cube, and as values."""
@@ -288,12 +275,15 @@ class BddSystem:
         return self.manager.cube(bit if is_set[bit] else ~bit for bit in is_set), values
 
     def as_formula(self, states: Bdd) -> Bool:
-        """A set of states and parameters as a Z3 term, with an if-then-else for each node."""
-        tests = {
-            _number(bit): variable.is_among(values)
-            for variable in (*self.circuit.state, *self.circuit.parameters)
-            for bit, values in zip(self.bits_of([variable]), variable.values_by_bit, strict=True)
-        }
+        """A set of states and parameters as a Z3 term, with an if-then-else for each node.
+
+        It is right only where they are ``valid``, which a certificate may assume.
+        """
+        states = self.manager.restrict(states, self.valid)
+        if states.node_count() > _MOST_NODES_IN_A_TERM:
+            raise Undecided("the invariant is too large to be written out")
+        meanings = self.circuit.meanings([*self.circuit.state, *self.circuit.parameters])
+        tests = {_number(self._bits[bit]): meaning for bit, meaning in meanings.items()}
         terms: dict[Bdd, Bool] = {self.manager.true: True, self.manager.false: False}
         waiting = [states]
         while waiting:
@@ -329,13 +319,21 @@ class BddSystem:
             literals = (self._bits[b] if case[b] == TRUE else ~self._bits[b] for b in case)
             care &= manager.cube(literals) & self._valid_inputs
 
+        large: set[Bdd] = set()
+
         def conjoin(fanins: list[Bdd]) -> Bdd:
-            result = manager.true
-            for first in range(0, len(fanins), _FANINS_AT_A_TIME):
-                result &= manager.cube(fanins[first : first + _FANINS_AT_A_TIME])
-                if result.node_count() > _NODES_WORTH_RESTRICTING:
-                    manager.checkpoint()
+            """One operation cannot be stopped, so none is given many large operands."""
+            result, size = manager.true, 0
+            at_a_time = _FANINS_AT_A_TIME if large.isdisjoint(fanins) else 1
+            for first in range(0, len(fanins), at_a_time):
+                manager.checkpoint()
+                result &= manager.cube(fanins[first : first + at_a_time])
+                if (size := result.node_count()) > _MOST_NODES_IN_A_GATE:
+                    raise Undecided("the transitions are too large for BDDs")
+                if size > _NODES_WORTH_RESTRICTING:
                     result &= care
+            if size > _NODES_WORTH_RESTRICTING:
+                large.update((result, ~result))
             return result
 
         # Folding the case's constants into a copy of the circuit removes most of its gates.
@@ -363,10 +361,6 @@ class BddSystem:
                 if len(read) > 1:
                     updates[bit] &= well_encoded(frozenset(read))
         return BddTransition(guard & care, updates)
-
-    @cached_property
-    def _valid_inputs(self) -> Bdd:
-        return self._well_encoded(self.circuit.inputs)
 
     def _well_encoded(self, variables: Iterable[Variable]) -> Bdd:
         """No one-hot variable among these has two bits set."""

@@ -12,7 +12,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial, reduce
-from itertools import chain, product
+from itertools import chain, pairwise, product
 from typing import Any, NamedTuple, TypeAlias
 
 import z3
@@ -29,6 +29,18 @@ _COMPARISONS = {
     z3.Z3_OP_GE: operator.ge,
 }
 _ARITHMETIC = {z3.Z3_OP_ADD: operator.add, z3.Z3_OP_SUB: operator.sub, z3.Z3_OP_MUL: operator.mul}
+
+
+class _Tally(Cases):
+    """The cases of a count, with its counter. A bound on the count is then a single literal."""
+
+    def __init__(self, aig: Aig, counted: list[Lit]) -> None:
+        self._at_least = aig.counter(len(counted) + 1, counted)
+        for value, (reached, passed) in enumerate(pairwise(self._at_least)):
+            self[value] = aig.all_of((reached, negated(passed)))
+
+    def at_least(self, number: int) -> Lit:
+        return self._at_least[max(0, min(number, len(self)))]
 
 
 class CircuitTransition(NamedTuple):
@@ -63,6 +75,22 @@ class Circuit:
 
     def bits_of(self, variables: Iterable[Variable]) -> list[Lit]:
         return [bit for variable in variables for bit in self.bits[variable]]
+
+    def meanings(self, variables: Iterable[Variable]) -> dict[Lit, Bool]:
+        """For each bit of these variables, the formula that it is set."""
+        return {
+            bit: variable.is_among(values)
+            for variable in variables
+            for bit, values in zip(self.bits[variable], variable.values_by_bit, strict=True)
+        }
+
+    def new_slack(self, aig: Aig) -> dict[str, list[Lit]]:
+        """Inputs of another graph that make each count up to the largest that is allowed.
+
+        Constraints with the same name share their slack, and so have the same count.
+        """
+        spans = {each.name: each.numbers[1:] for each in self.counted}
+        return {name: [aig.new_input() for _ in span] for name, span in spans.items()}
 
     def _compile_cone_of_influence(self) -> list[Variable]:
         """Compile the updates of just the state variables that matter, and return those."""
@@ -192,6 +220,10 @@ class BitBlaster:
                 return self._select([(condition, then), (negated(condition), otherwise)])
             case z3.Z3_OP_UNINTERPRETED, _:
                 return self._application(function, operands)
+            case z3.Z3_OP_ADD, _ if all(each.keys() <= {0, 1} for each in operands):
+                return _Tally(aig, [each[1] for each in operands if 1 in each])
+            case z3.Z3_OP_LT, [_Tally() as tally, bound] if list(bound.values()) == [TRUE]:
+                return negated(tally.at_least(*bound))
             case _, [one, other] if kind in _COMPARISONS:
                 return self._pointwise(_COMPARISONS[kind], one, other).get(True, FALSE)
         total: Cases = reduce(partial(self._pointwise, _ARITHMETIC[kind]), operands)

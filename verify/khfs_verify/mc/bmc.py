@@ -11,9 +11,10 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import TypeAlias
 
-from khfs_verify.mc.aig import FALSE, TRUE, Aig, Lit, negated, signed
+from khfs_verify.mc.aig import FALSE, TRUE, Aig, Lit, node_of, signed
 from khfs_verify.mc.bitblast import Circuit, CircuitTransition
 from khfs_verify.mc.system import Trace, Values, Variable
+from khfs_verify.runtime.background import Turns
 from khfs_verify.solvers.sat import SatSolver
 from khfs_verify.solvers.terms import Bool
 
@@ -76,37 +77,39 @@ class Unrolling:
         """Literals of the circuit, as they are at that time."""
         return self.circuit.aig.copy(literals, self.frames[time], self.aig)
 
-    def solve(self, assumption: Lit = TRUE) -> bool | None:
+    def solve(self) -> Turns[bool | None]:
         """Whether there is a run, which is then the ``solution``. None means: ask again."""
-        self._encode(assumption)
-        answer = self._solver.solve(_dimacs(assumption))
-        if answer:
-            model = self._solver.model
-            self.solution = {
-                node: _ALL_BITS if node in self._encoded and model[node // 2] > 0 else 0
-                for node in self._free
-            }
-        return answer
+        model = yield from self._solver.solve()
+        if not isinstance(model, list):
+            return model
+        self.solution = {
+            node: _ALL_BITS if node in self._encoded and model[node // 2] > 0 else 0
+            for node in self._free
+        }
+        return True
 
     def as_in_solution(self, literals: Sequence[Lit]) -> list[Lit]:
         """Each literal or its negation, whichever is true in the solution."""
         values = self.aig.simulate(literals, self.solution)
         return [signed(lit, bool(value)) for lit, value in zip(literals, values, strict=True)]
 
-    def backbone(self, variables: list[Variable]) -> list[Frame]:
+    def backbone(self, variables: list[Variable]) -> Turns[list[Frame]]:
         """For each frame, bits of these inputs that have the same value in every solution.
 
         There must be a solution already. A bit that is too hard to decide is left out.
         """
         bits = self.circuit.bits_of(variables)
-        backbone: list[Frame] = []
-        for time in range(len(self.frames)):
-            copies = self.copies(bits, time)
-            backbone.append({})
-            for bit, copy, found in zip(bits, copies, self.as_in_solution(copies), strict=True):
-                if self.solve(negated(found)) is False:
-                    backbone[time][bit] = TRUE if found == copy else FALSE
-        return backbone
+        found = [self.as_in_solution(self.copies(bits, time)) for time in range(len(self.frames))]
+        read = [lit for each in found for lit in each if node_of(lit) in self._encoded]
+        implied = yield from self._solver.implied(list(map(_dimacs, read)))
+        return [
+            {
+                bit: TRUE if literal == frame[bit] else FALSE
+                for bit, literal in zip(bits, literals, strict=True)
+                if _dimacs(literal) in implied
+            }
+            for frame, literals in zip(self.frames, found, strict=True)
+        ]
 
     def trace(self) -> Trace:
         """The solution as a run."""
@@ -141,14 +144,9 @@ class Unrolling:
         return fresh
 
     def _require_cardinalities(self) -> list[Lit]:
-        """Returns the slack bits, which make each count up to the largest that is allowed.
-
-        Constraints with the same name share their slack, and so have the same count.
-        """
-        slack: dict[str, list[Lit]] = {}
+        """Returns the slack bits, which give the counts."""
+        slack = self.circuit.new_slack(self.aig)
         for constraint, counted in self.circuit.counted.items():
-            if constraint.name not in slack:
-                slack[constraint.name] = [self.aig.new_input() for _ in constraint.numbers[1:]]
             literals = [*self.copies(counted), *slack[constraint.name]]
             self.require(self.aig.exactly(max(constraint.numbers), literals))
         bits = [bit for each in slack.values() for bit in each]

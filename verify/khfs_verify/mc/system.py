@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import z3
 
-from khfs_verify.solvers.terms import Bool, Int, among, not_
+from khfs_verify.solvers.terms import Bool, Int, all_of, among, any_of, not_
 
 ON_TOP = -1
 Code: TypeAlias = dict[int, bool]  # the bits that encode a value, by index; the others are free
@@ -119,6 +119,17 @@ class Transition:
     updates: Updates
 
 
+class Constraints(NamedTuple):
+    """What the parameters must meet: ``exactly_one`` is cheap for a solver, and ``counts`` is not.
+
+    ``sums`` are linear equations that follow from ``exactly_one``, and that help it to count.
+    """
+
+    exactly_one: Bool
+    counts: Bool
+    sums: Bool = True
+
+
 class Assumption(NamedTuple):
     """Where ``flag`` is true, ``claim`` must be true for all values of the universal variables."""
 
@@ -146,13 +157,15 @@ class System:
     input_cases: list[Values]
 
     # What the parameters must meet. The circuits read ``cardinalities``. The certificates read
-    # ``parameter_constraints``, which says the same independently, in two parts: the exactly-one
-    # constraints, and those that count.
+    # ``parameter_constraints``, which says the same independently.
     cardinalities: list[Cardinality]
-    parameter_constraints: Callable[[], tuple[Bool, Bool]]
+    parameter_constraints: Callable[[], Constraints]
 
     # Integer constants that are functions of the parameters, with the condition for each value.
     derived: Mapping[z3.ArithRef, Mapping[int, Bool]] = field(default_factory=dict)
+
+    # Inputs that the guard ties to a term, each after those that its term reads.
+    tied_inputs: dict[Variable, Bool] = field(default_factory=dict)
 
     # Universally quantified constraints. The methods here ignore them, which only adds runs. They
     # are compiled with the rest, so that a caller of BMC can instantiate them as it needs to.
@@ -162,6 +175,13 @@ class System:
     @property
     def state(self) -> list[Variable]:
         return list(self.step.updates)
+
+    @cached_property
+    def is_in_some_case(self) -> Bool:
+        return any_of(
+            all_of(variable.is_among([value]) for variable, value in case.items())
+            for case in self.input_cases
+        )
 
 
 class Trace(NamedTuple):

@@ -54,6 +54,9 @@ from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import Theorem
 
 ProofStatus = Literal["proved", "refuted", "unknown"]
+Check = Literal["replay", "games", "invariant", "cvc5"]
+
+NOTHING_FOR_CVC5 = "cvc5 could not check it, since there is no certificate"
 
 # How far a counterexample to a proved theorem is sought. A search that finds nothing is the slow
 # kind. The standard one is deep enough to find the game of every seeded fault.
@@ -68,6 +71,8 @@ class TheoremResult:
     ``witness`` is a game in which the premise is true, and ``fault_game`` the game that refutes
     the theorem once its seeded fault is in the model. A theorem that is true
     ``by_construction`` follows from how the model is written, and the solver adds nothing to it.
+    ``checked`` has ``"replay"`` if the engine has replayed its witness or counterexample,
+    ``"invariant"`` if Z3 has discharged its obligations, and ``"cvc5"`` if that has too.
     """
 
     id: str
@@ -81,12 +86,14 @@ class TheoremResult:
     counterexample: Exhibit | None = None
     scripts: dict[str, str] = field(default_factory=dict, repr=False)
     by_construction: bool = False
+    checked: tuple[Check, ...] = ()
     _has_any_table: bool = field(default=False, repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         """The result as ``khfs prove --json`` lists it."""
         data = {key: getattr(self, key) for key in ("id", "claim", "status", "scope", "note")}
         data["by_construction"] = self.by_construction
+        data["checked"] = list(self.checked)
         data["seconds"] = round(self.seconds, 3)
         for key in ("witness", "fault_game", "counterexample"):
             exhibit: Exhibit | None = getattr(self, key)
@@ -261,9 +268,14 @@ def _cross_checked(
     return replace(attempt, status="refuted", counterexample=found, doubt=doubt)
 
 
+def _can_be_replayed(theorem: Theorem, attempts: list[Attempt]) -> bool:
+    """The engine cannot play with a rule dropped."""
+    return not theorem.without and not any(each.scope.faults for each in attempts)
+
+
 def _replay_failure(theorem: Theorem, attempts: list[Attempt], witness: Exhibit | None) -> str:
-    """What the engine disputes of the theorem's games. It cannot play with a rule dropped."""
-    if theorem.without or any(each.scope.faults for each in attempts):
+    """What the engine disputes of the theorem's games."""
+    if not _can_be_replayed(theorem, attempts):
         return ""
     games = [("counterexample", each.counterexample) for each in attempts]
     for what, exhibit in (*games, ("witness", witness)):
@@ -308,6 +320,11 @@ def _verdict(
     elif disputed or undecided or (is_standard and shortfall):
         status = "unknown"
 
+    is_replayed = bool(counterexample or witness) and _can_be_replayed(theorem, attempts)
+    passed: dict[Check, bool] = {
+        "replay": is_replayed and not disputed,
+        "invariant": status == "proved",
+    }
     scope = describe_tables(each.scope.players for each in attempts if each.scope.players)
     has_any_table = any(each.scope.players is None for each in attempts)
     if has_any_table:
@@ -325,6 +342,7 @@ def _verdict(
         counterexample=counterexample,
         scripts={path: script for each in attempts for path, script in each.scripts.items()},
         by_construction=all(each.by_construction for each in attempts),
+        checked=tuple(check for check in passed if passed[check]),
     )
 
 
@@ -341,7 +359,11 @@ def rechecked(workers: Workers, results: list[TheoremResult]) -> list[TheoremRes
 
 def _with_answers(result: TheoremResult, answers: dict[str, str]) -> TheoremResult:
     doubts = [f"{answer} on {name}" for name, answer in answers.items() if answer != "unsat"]
-    if result.status == "proved" and (doubts or not answers):
+    if result.status != "proved":
+        return result
+    if "invariant" not in result.checked and not answers:
+        return replace(result, note=f"{result.note}; {NOTHING_FOR_CVC5}")
+    if doubts or not answers:
         note = f"cvc5 answers {', '.join(doubts) or 'nothing'}"
         return replace(result, status="unknown", note=note)
-    return result
+    return replace(result, checked=(*result.checked, "cvc5"))

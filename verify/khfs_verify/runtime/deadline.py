@@ -23,6 +23,10 @@ class Deadline:
         """An earlier deadline, with this fraction of the time that is left."""
         return Deadline(self.left * fraction)
 
+    def within(self, seconds: float) -> "Deadline":
+        """This deadline, or the point ``seconds`` from now if that is earlier."""
+        return self if self.left <= seconds else Deadline(seconds)
+
     def check(self) -> None:
         """Raise :class:`OutOfTime` if the deadline has passed."""
         if not self.left:

@@ -7,3 +7,11 @@ class Undecided(Exception):
 
 class OutOfTime(Undecided):
     """It was the time that ran out, so a longer budget might decide."""
+
+
+class OutOfMemory(Undecided):
+    """It was the memory that ran out, so a larger budget might decide."""
+
+
+class CheckFailed(AssertionError):
+    """A check contradicts a result. That is a fault in khfs, so there is no verdict."""

@@ -184,6 +184,7 @@ class Worker:
         self._requests = self._process.stdin
         self._replies = self._process.stdout
         self._is_busy = False
+        self.pid = self._process.pid
         if _IS_POSIX:
             self._watchdog = subprocess.Popen(
                 _WATCHDOG, shell=True, stdin=subprocess.PIPE, process_group=self._process.pid

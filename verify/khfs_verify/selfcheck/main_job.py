@@ -94,6 +94,12 @@ def _full_decks() -> str:
     return check_full_decks()
 
 
+def _small_claims() -> str:
+    from khfs_verify.selfcheck.small_claims import check_small_claims
+
+    return check_small_claims()
+
+
 def _suite() -> str:
     from khfs_verify.conformance.rendering import failure_text, summary_text
     from khfs_verify.conformance.runner import conform
@@ -107,6 +113,7 @@ def _suite() -> str:
 _CHECKS: dict[str, Callable[[], str]] = {
     "engine-and-model-in-lockstep": _lockstep,
     "knowledge-equals-brute-force": _small_decks,
+    "claims-equal-brute-force": _small_claims,
     "counts-equal-z3-and-bdd": _full_decks,
     "conformance-of-the-reference": _suite,
     "same-deals-at-other-tables": _other_tables,

@@ -13,9 +13,10 @@ from typing import Concatenate, ParamSpec, TypeAlias, TypeVar, cast
 from oxidd.bcdd import BCDDFunction, BCDDManager
 from oxidd.util import DDMemoryError
 
+from khfs_verify.runtime.background import Turns, finished
 from khfs_verify.runtime.deadline import Deadline
-from khfs_verify.runtime.errors import Undecided
-from khfs_verify.runtime.solver_thread import POLL_SECONDS, stop_if_cancelled
+from khfs_verify.runtime.errors import OutOfMemory
+from khfs_verify.runtime.solver_thread import POLL_SECONDS
 
 Bdd: TypeAlias = BCDDFunction
 Owner = TypeVar("Owner")
@@ -25,7 +26,7 @@ T = TypeVar("T")
 DEFAULT_SECONDS = 30.0
 DEFAULT_MEGABYTES = 500
 _BYTES_PER_NODE = 48  # with its share of the tables and of the cache
-_MEGABYTES_BESIDES = 100  # for Python and its libraries
+MEGABYTES_BESIDES = 100  # for Python and its libraries
 _MOST_MEGABYTES = 8_000  # the nodes' addresses are reserved at once, and a refusal ends the process
 _CACHE_ENTRIES = 1 << 18  # a larger one costs more to clear than it saves
 
@@ -37,11 +38,13 @@ class BddManager:
         self, seconds: float = DEFAULT_SECONDS, megabytes: float = DEFAULT_MEGABYTES
     ) -> None:
         self._megabytes = min(megabytes, _MOST_MEGABYTES)
-        room = max(1, self._megabytes - _MEGABYTES_BESIDES)
+        room = max(1, self._megabytes - MEGABYTES_BESIDES)
         self._capacity = int(room * 1_000_000 / _BYTES_PER_NODE)
         self._collect_at = self._capacity // 4
         self._deadline = Deadline(seconds)
         self._is_abandoned = False
+        self._has_its_turn = threading.Event()
+        self._has_its_turn.set()
         self.manager = BCDDManager(self._capacity, min(self._capacity // 4, _CACHE_ENTRIES), 1)
         self.true = self.manager.true()
         self.false = self.manager.false()
@@ -94,8 +97,36 @@ class BddManager:
             meets = list(map(function.ite, [if_exceeded, *meets[:-1]], meets))
         return meets[number]
 
+    def restrict(self, function: Bdd, care: Bdd) -> Bdd:
+        """A function that is the same within ``care``, and mostly smaller (Coudert and Madre)."""
+
+        @cache
+        def restricted(f: Bdd, care: Bdd) -> Bdd:
+            branches, care_branches = f.cofactors(), care.cofactors()
+            if branches is None or care_branches is None:
+                return f
+            (then, otherwise), (care_then, care_otherwise) = branches, care_branches
+            level, care_level = f.node_level() or 0, care.node_level() or 0
+            if care_level < level:
+                return restricted(f, care_then | care_otherwise)
+            if care_level > level:
+                care_then = care_otherwise = care
+            if not care_then.satisfiable():
+                return restricted(otherwise, care_otherwise)
+            if not care_otherwise.satisfiable():
+                return restricted(then, care_then)
+            variable = self.manager.var(f.node_var() or 0)
+            return variable.ite(restricted(then, care_then), restricted(otherwise, care_otherwise))
+
+        try:
+            return min(function, restricted(function, care), key=Bdd.node_count)
+        except (RecursionError, DDMemoryError):
+            return function
+
     def checkpoint(self) -> None:
         """Call this between operations. It checks the time, and collects garbage if that is due."""
+        if not self._has_its_turn.is_set():
+            self._has_its_turn.wait()
         if self._is_abandoned:
             raise self._deadline.error()
         self._deadline.check()
@@ -106,7 +137,11 @@ class BddManager:
             self._collect_at = live + (self._capacity - live) // 4
 
     def run(self, work: Callable[[], T]) -> T:
-        """Do ``work`` within both budgets. It must not touch Z3.
+        """Do ``work`` within both budgets. It must not touch Z3."""
+        return finished(self.in_turns(work))
+
+    def in_turns(self, work: Callable[[], T]) -> Turns[T]:
+        """As :meth:`run`. Between turns the work waits, once it has reached a checkpoint.
 
         One operation can outlast the time, and cannot be interrupted. So the work has a thread of
         its own. At the deadline or on Ctrl-C we stop waiting, and it ends at its next checkpoint.
@@ -123,15 +158,20 @@ class BddManager:
         thread = threading.Thread(target=attempt, name="khfs BDD", daemon=False)
         try:
             thread.start()
+            thread.join(POLL_SECONDS)
             while thread.is_alive():
-                stop_if_cancelled()
                 self._deadline.check()
+                self._has_its_turn.clear()
+                yield None
+                self._has_its_turn.set()
                 thread.join(POLL_SECONDS)
         except BaseException:
             self._is_abandoned = True
             raise
+        finally:
+            self._has_its_turn.set()
         if isinstance(result.exception(), DDMemoryError):
-            raise Undecided(f"the memory budget of {self._megabytes:g} MB ran out")
+            raise OutOfMemory(f"the memory budget of {self._megabytes:g} MB ran out")
         return result.result()
 
 

@@ -4,21 +4,30 @@ cvc5 cannot be interrupted, and no Python code runs while it works. So it always
 process, which can be killed.
 """
 
-from contextlib import ExitStack, closing
+import math
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 
+from khfs_verify.runtime.deadline import Deadline
+from khfs_verify.runtime.errors import OutOfTime
 from khfs_verify.runtime.workers import Worker, Workers
 
 TIMEOUT_SECONDS = 120
 
-_OPTIONS = {"enum-inst": "true", "fresh-binders": "true"}
+_OPTIONS = {"enum-inst": "true", "mbqi": "true", "fresh-binders": "true"}
 _QUANTIFIER_FREE_OPTIONS = {"theoryof-mode": "type", "incremental": "false"}
 
 
-def cvc5_answers(scripts: dict[str, str]) -> dict[str, str]:
-    """``unsat``, ``sat`` or ``unknown`` for each script, by name. Only ``unsat`` is a proof."""
-    with closing(Worker()) as worker:
-        return {name: worker.call(_answer, script) for name, script in scripts.items()}
+def cvc5_answers(scripts: dict[str, str], seconds: float = math.inf) -> dict[str, str]:
+    """``unsat``, ``sat`` or ``unknown`` for each script, by name. Only ``unsat`` is a proof.
+
+    Those that are left after so many ``seconds`` in all are ``unknown``.
+    """
+    answers, deadline = dict.fromkeys(scripts, "unknown"), Deadline(seconds)
+    with closing(Worker()) as worker, suppress(OutOfTime):
+        for name, script in scripts.items():
+            answers[name] = worker.call(_answer, script, seconds=deadline.left)
+    return answers
 
 
 def cvc5_answers_for_all(proofs: list[dict[str, str]], workers: Workers) -> list[dict[str, str]]:

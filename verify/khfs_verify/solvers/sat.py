@@ -1,118 +1,106 @@
 """Incremental SAT by CaDiCaL, a little work at a time. Clauses are lists of DIMACS literals.
 
-CaDiCaL runs in a worker process, which all solvers share and which stays for the next claim. In our
-own process it could not be stopped: python-sat holds the interpreter lock for seconds at a time,
-and on Ctrl-C it jumps out of its signal handler and corrupts the process.
-
-Use this module from the solver thread only (``runtime/solver_thread.py``).
+CaDiCaL runs in a worker process, which all solvers share, while our own thread does other work. In
+our own process it could not be stopped: python-sat holds the interpreter lock for seconds at a
+time, and on Ctrl-C it jumps out of its signal handler and corrupts the process.
 """
 
-import atexit
-import os
 import weakref
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
-from time import process_time
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
-from khfs_verify.runtime.errors import Undecided
-from khfs_verify.runtime.workers import Worker
+from khfs_verify.runtime.background import Service, Turns
 
-_CONFLICTS_PER_CALL = 2_000  # so that a portfolio can switch to another method
+T = TypeVar("T")
+
+_FEWEST_CONFLICTS, _MOST_CONFLICTS = 10_000, 160_000  # in one call, so that solvers can take turns
+_CONFLICTS_FOR_A_LITERAL = 2_000
+
+_service = Service()
+_numbers = count()
+_finished: deque[int] = deque()  # solvers that the worker may delete
 
 
 class SatSolver:
-    """After a satisfiable answer, ``model`` has the true literal of variable 1, of 2, and so on."""
-
     def __init__(self) -> None:
-        self.model: list[int] = []
-        self._server = _Server.current()
-        self._number = next(self._server.numbers)
-        self._unsent: list[Sequence[int]] = []
-        weakref.finalize(self, self._server.finished.append, self._number)
+        self._number = next(_numbers)
+        self._clauses: list[Sequence[int]] = []
+        self._sent = 0
+        self._conflicts = _FEWEST_CONFLICTS
+        weakref.finalize(self, _finished.append, self._number)
 
     def add(self, clauses: Iterable[Sequence[int]]) -> None:
-        self._unsent += clauses
+        self._clauses += clauses
 
-    def solve(self, assumption: int) -> bool | None:
-        """Whether the clauses are satisfiable with this literal, or None if that is not yet known.
+    def solve(self) -> Turns[list[int] | bool | None]:
+        """A model: the true literal of variable 1, of 2, and so on. False if there is none.
 
-        After None, another call goes on from what the last one learnt.
+        None means: ask again. That goes on from what was learnt, and for twice as long.
         """
-        reply = self._server.solve(self._number, self._unsent, assumption)
-        self._unsent = []
-        self.model = reply.model
-        return reply.answer
+        answer = yield from self._call(_solve, self._conflicts)
+        longer = min(2 * self._conflicts, _MOST_CONFLICTS)
+        self._conflicts = longer if answer is None else _FEWEST_CONFLICTS
+        return answer
+
+    def implied(self, literals: list[int]) -> Turns[set[int]]:
+        """Those of the literals that are true in every model, as far as that is easy to show."""
+        return (yield from self._call(_implied, literals))
+
+    def _call(self, work: Callable[[Any, Any], T], argument: object) -> Turns[T]:
+        while True:
+            finished = [_finished.popleft() for _ in range(len(_finished))]
+            sent, self._sent = self._sent, len(self._clauses)
+            update = self._number, sent > 0, self._clauses[sent:], finished
+            results: list[T] = yield from _service.call(sat_solving, *update, work, argument)
+            if results:
+                return results[0]
+            self._sent = 0  # the worker is a new one, and needs every clause again
 
 
-def processor_time() -> float:
-    """Like ``time.process_time``, with the seconds that the SAT solver has spent for us."""
-    return process_time() + _Server.seconds_spent
+# The worker's end.
 
-
-class _Reply(NamedTuple):
-    answer: bool | None
-    model: list[int]
-    seconds: float
-
-
-class _Server:
-    """Our end of the worker. If a call fails or is abandoned, its solvers are lost with it."""
-
-    seconds_spent = 0.0
-    _current: "_Server | None" = None
-
-    def __init__(self) -> None:
-        self.numbers = count()
-        self.finished: deque[int] = deque()  # solvers that the worker may delete
-        self._owner = os.getpid()
-        self._worker = Worker()
-        self._is_open = True
-        atexit.register(self._close)
-
-    @classmethod
-    def current(cls) -> "_Server":
-        server = cls._current
-        if server is None or not server._is_open or server._owner != os.getpid():
-            server = cls._current = cls()
-        return server
-
-    def solve(self, number: int, clauses: list[Sequence[int]], assumption: int) -> _Reply:
-        if not self._is_open:
-            raise Undecided("the SAT solver's process has ended")
-        finished = [self.finished.popleft() for _ in range(len(self.finished))]
-        try:
-            reply = self._worker.call(sat_solving, number, clauses, assumption, finished)
-        except BaseException:
-            self._close()
-            raise
-        _Server.seconds_spent += reply.seconds
-        return reply
-
-    def _close(self) -> None:
-        if self._is_open and self._owner == os.getpid():  # a forked process must leave it alone
-            self._is_open = False
-            self._worker.kill()
-            self._worker.close()
-
-
-_solvers_in_worker: dict[int, Any] = {}
+_solvers: dict[int, Any] = {}
 
 
 def sat_solving(
-    number: int, clauses: list[Sequence[int]], assumption: int, finished: list[int]
-) -> _Reply:
-    """The worker's end of :meth:`SatSolver.solve`."""
+    number: int,
+    is_known: bool,
+    clauses: list[Sequence[int]],
+    finished: list[int],
+    work: Callable[[Any, Any], T],
+    argument: object,
+) -> list[T]:
+    """The one result of ``work``, or none if this worker lacks the solver's earlier clauses."""
     from pysat.solvers import Solver
 
-    began = process_time()
     for each in finished:
-        _solvers_in_worker.pop(each, None)
-    if number not in _solvers_in_worker:
-        _solvers_in_worker[number] = Solver("cadical153")
-    solver = _solvers_in_worker[number]
-    solver.append_formula(clauses)
-    solver.conf_budget(_CONFLICTS_PER_CALL)
-    answer = solver.solve_limited([assumption])
-    return _Reply(answer, solver.get_model() if answer else [], process_time() - began)
+        _solvers.pop(each, None)
+    if number not in _solvers:
+        if is_known:
+            return []
+        _solvers[number] = Solver("cadical153")
+    _solvers[number].append_formula(clauses)
+    return [work(_solvers[number], argument)]
+
+
+def _solve(solver: Any, conflicts: int) -> list[int] | bool | None:
+    solver.conf_budget(conflicts)
+    answer: bool | None = solver.solve_limited()
+    return solver.get_model() if answer else answer
+
+
+def _implied(solver: Any, literals: list[int]) -> set[int]:
+    implied = set()
+    left = list(literals)
+    while left:
+        literal = left.pop()
+        solver.conf_budget(_CONFLICTS_FOR_A_LITERAL)
+        answer = solver.solve_limited([-literal])
+        if answer:
+            model = solver.get_model()
+            left = [each for each in left if model[abs(each) - 1] == each]
+        elif answer is False:
+            implied.add(literal)
+    return implied

@@ -21,13 +21,25 @@ z3.Z3_enable_concurrent_dec_ref(z3.main_ctx().ref())
 
 
 class Solver:
-    """An incremental Z3 solver that takes plain truth values as well as terms."""
+    """An incremental Z3 solver that takes plain truth values as well as terms.
 
-    def __init__(self, *formulas: Bool, seconds: float = TIMEOUT_SECONDS) -> None:
-        self.z3 = z3.SimpleSolver()
+    With a ``context`` of its own, once it has its formulas, another thread may ask whether they are
+    possible, with no assumptions.
+    """
+
+    def __init__(
+        self, *formulas: Bool, seconds: float = TIMEOUT_SECONDS, context: z3.Context | None = None
+    ) -> None:
+        self._context = context
+        self.z3 = z3.SimpleSolver(context)
         self.z3.set("ctrl_c", False)  # or Z3 would replace the process's signal handler
         self.allow(seconds)
         self.add(*formulas)
+
+    def expect_little_arithmetic(self) -> None:
+        """For formulas whose numbers only name things. It makes those several times as quick."""
+        self.z3.set("arith.solver", 2)
+        self.z3.set("relevancy", 0)
 
     def allow(self, seconds: float) -> None:
         """Set the time limit of each later query."""
@@ -35,7 +47,7 @@ class Solver:
 
     def add(self, *formulas: Bool) -> None:
         for formula in formulas:
-            kept_alive = term(formula)
+            kept_alive = term(formula).translate(self._context) if self._context else term(formula)
             z3.Z3_solver_assert(self.z3.ctx.ref(), self.z3.solver, kept_alive.ast)
 
     def is_possible(self, *assumptions: Bool) -> bool:

@@ -51,6 +51,8 @@ def implies(premise: Bool, conclusion: Bool) -> Bool:
 
 
 def iff(left: Bool, right: Bool) -> Bool:
+    if left is right:
+        return True
     if type(left) is bool:
         return right if left else not_(right)
     if type(right) is bool:
@@ -121,10 +123,17 @@ def same(left: Sequence[Int], right: Sequence[Int]) -> Bool:
 
 def count(formulas: Iterable[Bool]) -> Int:
     """How many are true, as an integer sum, which every SMT solver reads."""
-    ones = [ite(formula, 1, 0) for formula in formulas]
-    known = sum(one for one in ones if type(one) is int)
-    unknown = [one for one in ones if type(one) is not int]
-    return z3.Sum(*unknown, known) if unknown else known
+    return total(ite(formula, 1, 0) for formula in formulas)
+
+
+def total(numbers: Iterable[Int]) -> Int:
+    known, unknown = 0, []
+    for number in numbers:
+        if type(number) is int:
+            known += number
+        else:
+            unknown.append(number)
+    return _apply(z3.ArithRef, z3.Z3_mk_add, *unknown, known, as_array=True) if unknown else known
 
 
 @overload

@@ -21,6 +21,7 @@ to one card too many, and no further.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from inspect import getsource, isfunction
 from time import perf_counter
@@ -100,9 +101,10 @@ def _prove(scope: Scope, export: bool) -> TheoremResult:
     exported = proof.obligations if export else []
     scripts = {f"{scope.name}/{each.name}.smt2": each.smtlib for each in exported}
     where = f"{scope.players} seats"
-    return TheoremResult(
+    result = TheoremResult(
         "engine-equals-model", CLAIM, status, where, seconds, note, scripts=scripts
     )
+    return replace(result, checked=("invariant",)) if status == "proved" else result
 
 
 def engine_sources() -> tuple[str, ...]:

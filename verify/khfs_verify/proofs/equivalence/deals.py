@@ -91,9 +91,10 @@ def prove_same_deals(rules: Rules, seats: int, export: bool = False) -> TheoremR
     seconds = perf_counter() - began
     exported = proof.obligations if export else []
     scripts = {f"{seats}-seats/{each.name}.smt2": each.smtlib for each in exported}
-    return TheoremResult(
+    result = TheoremResult(
         SAME_DEALS, CLAIM, status, f"{seats} seats", seconds, note, scripts=scripts
     )
+    return replace(result, checked=("invariant",)) if status == "proved" else result
 
 
 def compare_on(rules: Rules, layout: Layout) -> None:

@@ -30,7 +30,9 @@ def main() -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--only", nargs="+", choices=PARTS, metavar="PART", help=", ".join(PARTS))
     what.add_argument("--save", action="store_true", help=f"also write the table to {PAGE.name}")
+    parser.add_argument("--claims", type=Path, metavar="FILE", help="decide these claims too")
     arguments = parser.parse_args()
+    claims.FILES += filter(None, [arguments.claims])
 
     lines = ["| What | khfs | Beside | Target |", "|---|---|---|---|"]
     print("\n".join(lines), flush=True)

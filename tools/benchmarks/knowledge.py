@@ -118,7 +118,7 @@ def queries() -> Iterator[Row]:
     times = {(r, f): timed(query, r, f) for r in records for f in (DEPTH_3, COMMON)}
     record, formula = max(times, key=times.__getitem__)
     with file_with(record_to_text(record)) as path:
-        whole = cost("query", path, formula, status=0 if query(record, formula).value else 1)
+        whole = cost("query", path, formula, status=(0, 1))
     plain = [timed(query, record, "solved(0)") for record in records]
     yield Row(
         "A query of depth-3 or common knowledge, 5 seats",

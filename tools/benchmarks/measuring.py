@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -42,8 +42,8 @@ def timed(function: Callable[..., object], *arguments: object) -> float:
     return perf_counter() - began
 
 
-def cost(*arguments: object, status: int = 0, program: Sequence[str] = KHFS) -> Cost:
-    """The cost of one run of a command, which must end with this exit status."""
+def cost(*arguments: object, status: Container[int] = (0,), program: Sequence[str] = KHFS) -> Cost:
+    """The cost of one run of a command, which must end with one of these exit statuses."""
     began = perf_counter()
     peak = 0
     process = psutil.Popen([*program, *map(str, arguments)], stdout=subprocess.DEVNULL)
@@ -54,7 +54,7 @@ def cost(*arguments: object, status: int = 0, program: Sequence[str] = KHFS) -> 
         except psutil.Error:  # one of them has just ended
             continue
         sleep(min(0.1, 0.005 + (perf_counter() - began) / 100))  # adds about 1% to the time
-    if process.returncode != status:
+    if process.returncode not in status:
         raise RuntimeError(f"{arguments} ended with status {process.returncode}")
     return Cost(perf_counter() - began, peak / 1e6)
 

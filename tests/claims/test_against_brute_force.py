@@ -87,6 +87,8 @@ def test_each_method_without_the_others(method, monkeypatch):
         "not once(named(p0)) and not once(named(p1)) and not holds(0, p1) -> not K(0, hidden(p0))",
         "forall c in picture: forall d in picture: not (named(c) and K(0, holds(1, d)))",
         "not asked(2) -> not K(1, solved(0))",
+        "asks(0) -> count(c in cards: K(0, not holds(1, c))) >= 4",
+        "shows(1) and so_far(not passes(2)) -> not K(0, hidden(p0))",
     ],
 )
 def test_no_twin_or_shadow_hides_a_game_from_the_provers(claim, monkeypatch):

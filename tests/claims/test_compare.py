@@ -120,3 +120,12 @@ def test_the_same_has_a_certificate_that_cvc5_accepts():
     found = compare(Rules(DECK), Rules(DECK, answers="all"), 2, export=True, every_rule=True)
     assert (found.same, found.differences, found.checked) == (True, (), ("games", "invariant"))
     assert second_opinion(found.scripts, 600).agrees
+
+
+@pytest.mark.parametrize(
+    "one", [Rules(), Rules(leftovers="face_up", house={"none": "false"})], ids=repr
+)
+def test_rule_books_that_deal_differently_are_the_same_if_neither_has_a_deal(one):
+    some_face_up = "exists c in cards: not hidden(c) and not (exists s in seats: holds(s, c))"
+    found = compare(one, Rules(leftovers="dealt", house={"no": some_face_up}), 3, seconds=600)
+    assert (found.same, found.note, found.checked) == (True, "neither allows any deal", ())

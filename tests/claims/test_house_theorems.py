@@ -5,8 +5,14 @@ import pytest
 from khfs_ref import Accuse, Record, Refused, Rules, load_rules
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify import TheoremResult, check
-from khfs_verify.claims.house_theorems import blind_rule, instances_for, under_house_rules
+from khfs_verify.claims.house_theorems import (
+    blind_rule,
+    instances_for,
+    rechecked_findings,
+    under_house_rules,
+)
 from khfs_verify.games.position import replayed
+from khfs_verify.runtime.workers import Workers
 from khfs_verify.solvers.cvc5 import cvc5_answers
 from khfs_verify.theorems import THEOREMS
 from support import ROOT
@@ -131,3 +137,20 @@ def test_cvc5_accepts_what_is_found_under_house_rules():
     for result in decided(example("name-your-own"), ids, export=True):
         if result.status == "proved":
             assert set(cvc5_answers(result.scripts).values()) == {"unsat"}, result.id
+
+
+def test_a_complete_notepad_is_claimed_only_of_the_deals_that_keep_the_house_rules():
+    rules = Rules(DECK, house={"not that card": "not holds(1, p0)"})
+    (result,) = decided(rules, ["the-notepad-is-complete"])
+    assert result.note == "said only of the deals that keep the house rules"
+
+
+def test_a_proof_of_progress_stands_if_cvc5_cannot_finish_its_quantifier():
+    pytest.importorskip("cvc5")
+    rules = Rules(DECK, house={"no lapse": "not lapsed"})
+    plain = TheoremResult("there-is-always-a-move", "", "proved", "", 0, checked=("invariant",))
+    found = next(under_house_rules([plain], instances_for(rules, 3), 600, export=True))
+    with Workers(1) as workers:
+        (result,) = rechecked_findings(workers, [found], seconds=0)
+    assert (result.status, result.checked) == ("proved", ("invariant",))
+    assert "cvc5 could not check it" in result.note

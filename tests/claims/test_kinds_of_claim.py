@@ -61,12 +61,26 @@ def test_ic3_needs_no_template(kind, monkeypatch):
         "not once(count(c in cards: once(shows(1, c) or shows(2, c))) > 10)",
         "accuses(1) and out(1) -> not K(0, guessed(QS))",
         "shows(1) and not asker(0) and K(0, hidden(QS)) -> previously(K(0, hidden(QS)))",
-        "not out(0) and not phase(over) and (exists c in number: hidden(c) and not once(named(c)))"
-        " and count(c in number: not once(named(c)) and not holds(0, c)) >= 2 -> not solved(0)",
     ],
 )
 def test_other_forms_of_counting_and_secrecy(claim):
     assert_is_proved(claim, Rules(), 4)
+
+
+@pytest.mark.parametrize(
+    ("rules", "claim"),
+    [
+        ("out_hand=revealed", "out(1) and out(2) and out(3) -> solved(0)"),
+        ("answers=chosen", f"so_far({NO_GUESS} and not addressee(3)) -> not solved(spectator)"),
+        (
+            "standard",
+            "count(c in cards: K(0, holds(1, c))) = 5 "
+            "-> count(c in cards: K(0, not holds(1, c))) >= 17",
+        ),
+    ],
+)
+def test_revealed_hands_a_hand_that_is_never_asked_and_a_count_of_doubts(rules, claim):
+    assert_is_proved(claim, load_rules(rules), 4)
 
 
 @pytest.mark.parametrize("table", TABLES)

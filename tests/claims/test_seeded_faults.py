@@ -19,8 +19,14 @@ from khfs_verify.claims import (
     random_search,
     self_composition,
 )
+from khfs_verify.claims.instance import Instance
+from khfs_verify.claims.problem import Budget
 from khfs_verify.cli.main import main
+from khfs_verify.formulas.elaborate import read_formula
+from khfs_verify.formulas.syntax import negation
+from khfs_verify.mc.bdd_reachability import BackwardSearch
 from khfs_verify.model.play import ACCUSE
+from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import CheckFailed
 from khfs_verify.selfcheck.small_claims import check_small_claims
 
@@ -75,6 +81,11 @@ def abc_gives_a_wrong_invariant(patch):
     patch.setattr(check, "_IC3", check.Pace(delay=-100))
 
 
+def the_bound_on_the_length_is_too_low(patch):
+    original = BackwardSearch.longest_run
+    patch.setattr(BackwardSearch, "longest_run", lambda *given: min(original(*given), 0))
+
+
 FAULTS = {
     lapsed_is_mistranslated: "not (lapsed and asked(9))",
     the_search_skips_accusations: "not (out(0) and out(1) and out(2) and asked(9))",
@@ -82,6 +93,7 @@ FAULTS = {
     common_knowledge_links_every_copy: "C({0, 1}, holds(1, QS)) -> K(2, holds(1, QS))",
     the_evaluator_finds_no_world: "not asked(2) -> not solved(0)",
     abc_gives_a_wrong_invariant: "not asked(9)",
+    the_bound_on_the_length_is_too_low: "questions = 3 -> not K(0, hidden(QS))",
 }
 
 
@@ -111,6 +123,15 @@ def test_a_fault_fails_the_main_job(fault, monkeypatch):
     fault(monkeypatch)
     with pytest.raises(AssertionError):
         check_small_claims()
+
+
+def test_the_games_alone_expose_a_proof_about_common_knowledge():
+    instance = Instance(Rules(), 4)
+    claim = read_formula(FAULTS[common_knowledge_links_every_copy], instance.table)
+    sought, budget = negation(claim.formula), Budget(Deadline())
+    problem = formula_problem.FormulaProblem(instance, sought, claim.named_cards, budget)
+    with pytest.raises(CheckFailed):
+        problem.try_on_games()
 
 
 def test_a_fault_cannot_make_two_rule_sets_the_same(monkeypatch):

@@ -52,7 +52,9 @@ def test_a_proof_that_cvc5_doubts_is_none(khfs, monkeypatch):
     pytest.importorskip("cvc5")
     command = "prove", "--players", 4, "--cvc5", "--claim", "out(0) -> asked(1)"
     assert "cvc5 agrees on all 3 obligations" in khfs(*command)
-    monkeypatch.setattr("khfs_verify.solvers.cvc5.Worker.call", lambda *_, **__: "sat")
+    monkeypatch.setattr(
+        "khfs_verify.claims.findings.cvc5_answers", lambda scripts: dict.fromkeys(scripts, "sat")
+    )
     assert "cvc5 answers sat" in khfs(*command, status=3)
 
 

@@ -26,7 +26,7 @@ from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.solvers import terms
 from khfs_verify.solvers.abc import abc_program
 from khfs_verify.solvers.bdd import BddManager
-from khfs_verify.solvers.obligations import discharge
+from khfs_verify.solvers.obligations import Obligation, discharge
 from khfs_verify.solvers.smt import Solver
 
 SEEDS = range(60)
@@ -306,6 +306,24 @@ def test_no_invariant_is_accepted_for_a_goal_that_can_be_reached():
         _, at_that_time, _ = example.goal
         for invariant in (True, False, terms.not_(as_term(at_that_time))):
             assert not is_accepted(example.system, invariant)
+
+
+def test_a_formula_that_indexes_the_state_is_no_invariant():
+    """A step would leave it as it is, and so seem to keep it."""
+    lamp = z3.Function("lamp", z3.IntSort(), z3.BoolSort())
+    which, first = Variable(z3.Int("which"), (0, 1)), Variable(lamp(0))
+    start, step = (Transition(True, {first: value}) for value in (False, True))
+    system = System([which], [], start, step, first.term, [{}], [], lambda: Constraints(True, True))
+    with pytest.raises(ValueError, match="only to numerals"):
+        certificate(system, terms.not_(lamp(which.term)))
+
+
+def test_a_lemma_is_not_skipped_for_having_the_name_of_another():
+    fact = z3.Bool("fact")
+    lemmas = Obligation("lemma", (fact, z3.Not(fact))), Obligation("lemma", (fact,))
+    wanted = [(Obligation(f"use {n}", (False,), (each,)),) for n, each in enumerate(lemmas)]
+    with pytest.raises(ValueError, match="two obligations are called lemma"):
+        finished(discharge(wanted, Deadline()))
 
 
 def test_a_formula_about_the_inputs_is_no_invariant():

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import NamedTuple
 
@@ -113,12 +112,9 @@ def _exact_circuit(answer: Answer) -> bytes | None:
 
 def _by_abc(abc: Path, aiger: bytes, answer: Answer) -> float:
     """ABC is told whether to look for a game or for a proof."""
-    script = f"read claim.aig; {'bmc3' if answer.has_game else 'pdr'} -T {ABC_SECONDS}"
-    with TemporaryDirectory() as folder:
-        Path(folder, "claim.aig").write_bytes(aiger)
-        began = perf_counter()
-        output = run_abc(abc, script, folder)
-        seconds = perf_counter() - began
+    began = perf_counter()
+    output, _ = run_abc(abc, aiger, f"{'bmc3' if answer.has_game else 'pdr'} -T {ABC_SECONDS}")
+    seconds = perf_counter() - began
     if seconds >= ABC_SECONDS * 0.99:
         return ABC_SECONDS
     if ("was asserted in frame" if answer.has_game else "Property proved") not in output:

@@ -19,8 +19,9 @@ The systems:
 
 ``self_composition``  knowledge, by twins. **Why a proof about knowledge is sound is here.**
 ``shadows``           the worlds that show something to stay unknown
+``counted_doubts``    one twin for a count of what is not known
 ``symmetry``          interchangeable cards
-``side_conditions``   the lemmas which those three need, proved for each table
+``side_conditions``   the lemmas which twins and symmetry need, proved for each table
 ``past_ltl``          a formula without knowledge, as a monitor
 ``encoding``          the model over finite variables
 ``instance``          rules at one table, and the engine's replay of a run

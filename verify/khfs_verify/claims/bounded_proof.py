@@ -10,8 +10,9 @@ one, or else any.
 
 Z3 would take hours to enumerate the deals. So it is first given only what matters of them: the
 places of the cards in play, and how many cards of each kind lie in each place. Two more
-obligations show that these follow from the rules of dealing. One step is left to the reader:
-if a hand has more cards of a kind than have been named of them, it has one that has not been named.
+obligations show that these follow from the rules of dealing. Three facts of counting are left to
+the reader. Of one kind, a place has at least as many cards as have been named there. If its number
+is not 0, it has a card. If it has more than have been named there, it has one that has not been.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,7 +22,7 @@ from typing import Any
 from khfs_verify.claims.problem import Problem
 from khfs_verify.claims.self_composition import SelfComposition
 from khfs_verify.claims.shadows import Permutation, Role, Shadows
-from khfs_verify.mc.certificate import Runs, certificate, of_parameters, with_counts
+from khfs_verify.mc.certificate import Runs, certificate, in_range, of_parameters, with_counts
 from khfs_verify.mc.system import System
 from khfs_verify.model.play import NOTHING
 from khfs_verify.solvers.obligations import Alternatives, Obligation
@@ -47,7 +48,8 @@ from khfs_verify.solvers.terms import (
 def bound_certificate(system: System, invariant: Bool, longest: int) -> list[Alternatives]:
     """The invariant's certificate, but it starts only once a run is longer than ``longest``."""
     suffices, _, step = certificate(system, invariant)
-    start = Obligation("invariant.start", (Runs(system).ending_in(not_(invariant), longest + 1),))
+    kept = and_(invariant, in_range(system.state))
+    start = Obligation("invariant.start", (Runs(system).ending_in(not_(kept), longest + 1),))
     given = start.assuming(of_parameters(system))
     return [suffices, (given, with_counts(system, start)), step]
 

@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeAlias
 from khfs_verify.claims.encoding import World
 from khfs_verify.claims.past_ltl import Signal
 from khfs_verify.claims.self_composition import Link, SelfComposition
+from khfs_verify.epistemic.monotonicity import monotonicity_of
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.syntax import TRUE, Formula, Public, Since, is_epistemic
 from khfs_verify.model.play import NOTHING
@@ -85,7 +86,12 @@ class Candidates:
         worlds = list(_worlds_with_conditions(composition))
         self._free_worlds = [pair for pair in worlds if pair[0] not in composition.shadows]
         self._exclusions = list(self._of_counts())
-        about_worlds = [*self._of_the_present(), *self._agreement(worlds), *self._of_shadows()]
+        about_worlds = [
+            *self._of_the_present(),
+            *self._agreement(worlds),
+            *self._of_revealed_hands(),
+            *self._of_shadows(),
+        ]
         about_places = [*self._of_places(), *(c for e in self._exclusions for c in e.candidates)]
         batches = (dict.fromkeys(each) for each in (about_worlds, about_places))
         self.batches: list[list[Bool]] = [
@@ -114,6 +120,15 @@ class Candidates:
                 agree = (iff(self._real.signal(f).now, there.signal(f).now) for f in family)
                 yield implies(condition, all_of(agree))
 
+    def _of_revealed_hands(self) -> Iterator[Bool]:
+        """A seat that is out has the same hand in a twin that is alive."""
+        composition, game = self._composition, self._game
+        if game.rules.out_hand == "revealed":
+            is_out = game.public_state.state.out
+            for twin, seat in product(composition.twins, range(game.seats)):
+                same_hand, _ = game.same_sight(seat, game.real, twin)
+                yield implies(and_(composition.is_alive(twin).now, is_out(seat)), same_hand)
+
     def _of_places(self) -> Iterator[Bool]:
         """A subformula implies that none of its cards lies in some place, or that one does."""
         for family, (world, condition) in product(self._families, self._free_worlds):
@@ -136,7 +151,10 @@ class Candidates:
                 yield _Exclusions(True, one, [other])
 
     def _of_shadows(self) -> Iterator[Bool]:
-        """A shadow stays linked while no question has named its cards, and no guess can matter."""
+        """A shadow stays linked while no question has named its cards, and no guess can matter.
+
+        Or it does so while the formula's premise holds: those of its parts that cannot turn true.
+        """
         composition, game, real = self._composition, self._game, self._real
         if not composition.shadows:
             return
@@ -148,18 +166,21 @@ class Candidates:
             each for each in syntax.subformulas(composition.house) if isinstance(each, Since)
         ]
         no_guess = and_(goes_on, not_(game.table.some_seat(state.out)))
+        is_conjunction, parts = syntax.junction(composition.formula)
+        lasting = (p for p in parts if not is_epistemic(p) and monotonicity_of(p).stays_false)
+        premise = is_conjunction and all_of(real.signal(part).now for part in lasting)
 
         for (viewers, _, other), link in list(composition.links.items()):
             if other not in composition.shadows:
                 continue
             source, _, exchanged = composition.shadows[other]
             is_touched = any_of(and_(eq(x, c), was_named[c]) for x, c in product(exchanged, cards))
-            may_last = and_(
+            began = and_(
                 composition.is_alive(source).now,
                 composition.is_alive(other).at_start,
                 link.at_start,
-                not_(is_touched),
             )
+            may_last = and_(began, not_(is_touched))
             has_looked = any_of(state.out(viewer) for viewer in viewers if viewer != OUTSIDE)
             same_centre = same(source.deal.solution, other.deal.solution)
             here, there = composition.monitor(source), composition.monitor(other)
@@ -168,6 +189,8 @@ class Candidates:
                 yield implies(
                     and_(may_last, is_harmless), and_(link.now, agree if exchanged else True)
                 )
+            yield implies(and_(began, premise), link.now)
+            yield implies(and_(began, premise, same_centre), link.now)
 
         # Those conditions, from what the formula says of the past.
         for family in self._families:

@@ -34,7 +34,7 @@ from typing import Generic, TypeVar
 
 from khfs_verify.claims.bounded_proof import SearchCertificate, bound_certificate
 from khfs_verify.claims.cegar import BoundedSearch
-from khfs_verify.claims.induction import by_ic3, by_templates, certify
+from khfs_verify.claims.induction import by_ic3, by_templates, confirmed
 from khfs_verify.claims.problem import Budget, Problem, Target
 from khfs_verify.claims.shadows import Permutation, between_hands
 from khfs_verify.claims.side_conditions import prove_cards_alike
@@ -142,7 +142,7 @@ class _Checker(Generic[T]):
                 task.longest = -1
                 yield None
                 wanted = certificate(replace(system, goal=target.goal()), search.invariant())
-                yield from certify(task, wanted, self._deadline, "the BDDs")
+                task.certificate = yield from confirmed(wanted, self._deadline, "the BDDs")
                 return
             if answers[0] is not None:
                 trace = answers[0]
@@ -181,10 +181,11 @@ class _Checker(Generic[T]):
         yield lambda: task.is_unreachable or self._is_bmc_over
         if task.is_unreachable:
             learnt = SearchCertificate(problem, self._refinements)
-            wanted = chain(map(learnt.none_of, lengths), learnt.facts(), bound)
-            task.certificate = yield from discharge(wanted, deadline)
-            if task.certificate is None:
+            lemmas = yield from confirmed(chain(bound, learnt.facts()), deadline, "the BDDs")
+            searches = yield from discharge(map(learnt.none_of, lengths), deadline)
+            if searches is None:  # BMC also rejects games by exact evaluation, which Z3 cannot
                 raise Undecided("it rests on more than exchanges of a few cards")
+            task.certificate = [*lemmas, *searches]
 
     def _bmc(self) -> Turns[None]:
         """One length after another, from the first that no method has cleared."""

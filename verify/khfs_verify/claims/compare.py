@@ -9,6 +9,7 @@ both.
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 from khfs_ref import Action, Deck, Record, Refused, Rules, deal, record_to_json
@@ -28,6 +29,7 @@ from khfs_verify.claims.formula_problem import validate_house_rules
 from khfs_verify.claims.instance import Instance, situation, with_named_seats
 from khfs_verify.claims.miter import Aspect, Cause, Miter
 from khfs_verify.claims.problem import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget, Problem
+from khfs_verify.claims.side_conditions import prove_cards_alike
 from khfs_verify.claims.symmetry import unnamed
 from khfs_verify.claims.verdicts import find_game
 from khfs_verify.formulas.elaborate import table_of
@@ -124,12 +126,15 @@ class _Comparer:
         self._both = one, other
         self._tables = tables
         self._budget = budget
+        self._some_deal = cache(self._find_a_deal)
 
     def first_difference(self, export: bool) -> Comparison:
         scope = tuple(sorted(self._tables))
         script = next((each for seats in self._tables for each in self._refused_deals(seats)), None)
         if script is None:
-            pairs = list(map(self._instances, self._tables))
+            pairs = list(map(self._instances, filter(self._has_a_deal, self._tables)))
+            if not pairs:
+                return Comparison(True, scope, note="neither allows any deal")
             systems = [Miter(*pair).any_parting() for pair in pairs]
             outcome = self._decided(list(map(_problem, pairs, systems)))
             if outcome.found is None:
@@ -150,10 +155,10 @@ class _Comparer:
             if scripts := list(self._refused_deals(seats)):
                 found += [(self._cause_of_refusal(script), script) for script in scripts]
                 apart.append(seats)
-                continue
-            pair = self._instances(seats)
-            for cause, system in Miter(*pair).partings():
-                problems.setdefault(cause, []).append(_problem(pair, system))
+            elif self._has_a_deal(seats):
+                pair = self._instances(seats)
+                for cause, system in Miter(*pair).partings():
+                    problems.setdefault(cause, []).append(_problem(pair, system))
         for cause, at_each_table in problems.items():
             if parting := self._decided(at_each_table).found:
                 found.append((cause, parting.witness))
@@ -167,8 +172,28 @@ class _Comparer:
 
     def _refused_deals(self, seats: int) -> Iterator[_Script]:
         for rules, rival in (self._both, self._both[::-1]):
-            if dealt := _deal_refused_by(rival, rules, seats):
+            allowed = self._some_deal(rules, seats)
+            if allowed and (dealt := _deal_refused_by(rival, allowed)):
                 yield _Script(dealt, [])
+
+    def _has_a_deal(self, seats: int) -> bool:
+        """With none on either side, nothing shows that the two rule books deal alike."""
+        return any(self._some_deal(rules, seats) for rules in self._both)
+
+    def _find_a_deal(self, rules: Rules, seats: int) -> Record | None:
+        try:
+            usual = replace(deal(seats, rules.without_house(), seed=1).record(), rules=rules)
+        except Refused:
+            return None
+        if not rules.house:
+            return usual
+        seconds, megabytes = self._budget.deadline.left, self._budget.megabytes
+        found = find_game(
+            "true", rules, seats, depth=0, seconds=seconds, megabytes=megabytes, any_game=True
+        )
+        if found.status == "unknown" and found.depth < 0:
+            raise Undecided(f"in the search for a deal that keeps the house rules, {found.note}")
+        return found.example
 
     def _cause_of_refusal(self, script: _Script) -> Cause:
         ends = (_play(script, rules.without_house()) for rules in self._both)
@@ -236,29 +261,26 @@ def _tables(one: Rules, other: Rules, players: int | None) -> list[int]:
     return with_named_seats(list(dict.fromkeys(tables)), one, other)
 
 
-def _deal_refused_by(rival: Rules, rules: Rules, seats: int) -> Record | None:
-    """A legal deal under ``rules`` that the rival's rule book forbids, house rules aside.
+def _deal_refused_by(rival: Rules, allowed: Record) -> Record | None:
+    """A deal under the rules of ``allowed`` that the rival's rule book forbids.
 
     With the same kinds of cards, the sizes of the piles decide that, and one deal shows those.
     """
-    for dealt in _sample_deals(rules, seats):
+    for dealt in _sample_deals(allowed):
         try:
             Position.on_deal(dealt, rival.without_house())
         except Refused:
             return dealt
-        if set(rules.deck.kind_sets) == set(rival.deck.kind_sets):
+        if set(allowed.rules.deck.kind_sets) == set(rival.deck.kind_sets):
             break
     return None
 
 
-def _sample_deals(rules: Rules, seats: int) -> Iterator[Record]:
+def _sample_deals(usual: Record) -> Iterator[Record]:
     """One for each solution: if two decks give a card different kinds, that shows in the centre."""
-    try:
-        usual = replace(deal(seats, rules.without_house(), seed=1).record(), rules=rules)
-    except Refused:
-        return
-    if rules.house and (allowed := find_game("true", rules, seats, any_game=True).example):
-        yield allowed
+    rules = usual.rules
+    if rules.house:
+        yield usual
     for solution in rules.deck.combinations:
         pack = iter(card for card in rules.deck.cards if card not in solution)
         piles = (*usual.hands, usual.face_up)
@@ -273,6 +295,7 @@ def _sample_deals(rules: Rules, seats: int) -> Iterator[Record]:
 
 def _problem(pair: tuple[Instance, Instance], system: System) -> Problem[_Script]:
     first, second = pair
+    prove_cards_alike(second.game)  # ``check`` does so for the first
 
     def script(trace: Trace) -> _Script:
         dealt = first.game.real.variables.decode(trace.parameters).record()

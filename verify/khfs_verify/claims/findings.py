@@ -30,12 +30,15 @@ def scripts_of(
     }
 
 
+def in_actions(number: float) -> str:
+    return "1 action" if number == 1 else f"{number:g} actions"
+
+
 def ruled_out(outcome: Outcome[Any]) -> str:
     """How far the search got, in words."""
     if outcome.cleared < 0:
         return "no game is ruled out"
-    actions = "1 action" if outcome.cleared == 1 else f"{outcome.cleared} actions"
-    return f"games of up to {actions} are ruled out"
+    return f"games of up to {in_actions(outcome.cleared)} are ruled out"
 
 
 def limits_hit(outcome: Outcome[Any], budget: Budget, seconds: float) -> str:
@@ -46,9 +49,11 @@ def limits_hit(outcome: Outcome[Any], budget: Budget, seconds: float) -> str:
         reasons.append(f"the memory limit of {budget.megabytes:g} MB was reached; raise --memory")
     is_late = not budget.deadline.left or any(isinstance(each, OutOfTime) for each in failures)
     if outcome.cleared == budget.depth:
-        reasons.append(f"the limit of {budget.depth:g} actions was reached; raise or drop --depth")
+        limit = in_actions(budget.depth)
+        reasons.append(f"the limit of {limit} was reached; raise or drop --depth")
     elif is_late or not reasons:
-        reasons.append(f"the time limit of {seconds:g} s was too short; raise --timeout")
+        share = "its share of " if budget.deadline.left > seconds / 4 else ""
+        reasons.append(f"{share}the time limit of {seconds:g} s was too short; raise --timeout")
     return "; ".join(dict.fromkeys(reasons))
 
 
@@ -67,13 +72,22 @@ class SecondOpinion(NamedTuple):
     agrees: bool = False
     objects: bool = False
 
+    def added_to(self, checked: tuple[Check, ...], note: str) -> dict[str, Any]:
+        """The ``checked`` and ``note`` of a result to which it does not object."""
+        notes = "; ".join(filter(None, (note, self.note)))
+        return {"checked": (*checked, "cvc5") if self.agrees else checked, "note": notes}
+
 
 def second_opinion(scripts: dict[str, str], seconds: float) -> SecondOpinion:
     """Any answer but ``unsat`` is an objection, with one exception. cvc5 is far slower than Z3 at a
-    bounded search, so that gets only so many ``seconds``, and may be left unchecked."""
+    bounded search or a quantifier, so those get only so many ``seconds``, and may go unchecked."""
     if not scripts:
         return SecondOpinion(NOTHING_FOR_CVC5)
-    searches = {name: script for name, script in scripts.items() if name.endswith("-actions.smt2")}
+    searches = {
+        name: script
+        for name, script in scripts.items()
+        if name.endswith("-actions.smt2") or "(forall " in script
+    }
     answers = cvc5_answers({name: scripts[name] for name in scripts if name not in searches})
     of_searches = cvc5_answers(searches, seconds) if searches else {}
     answers |= {name: answer for name, answer in of_searches.items() if answer != "unknown"}

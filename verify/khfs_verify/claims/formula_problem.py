@@ -14,6 +14,7 @@ from khfs_ref.records.excerpts import actions_of
 from khfs_verify.claims import shadows
 from khfs_verify.claims.branch_distance import Point
 from khfs_verify.claims.cosimulation import cosimulate, sample_games, truths_along
+from khfs_verify.claims.counted_doubts import with_one_doubt_for_a_count
 from khfs_verify.claims.guided_play import Guide
 from khfs_verify.claims.instance import Instance
 from khfs_verify.claims.judge import Judge
@@ -102,8 +103,8 @@ class FormulaProblem:
     def try_on_games(self, *more: Record) -> bool:
         """Whether the formula was evaluated on any. Raises :class:`CheckFailed` if it was true.
 
-        Without knowledge, that is done at every moment. With it, the ends of the games come first,
-        and then, while there is time, the other moments at which the formula has a chance.
+        Without knowledge, that is done at every moment. With it, the openings and the ends of the
+        games come first, and then, while there is time, the other moments at which it has a chance.
         """
         if self._judge is None:
             ends = [*self._ends, *map(replayed, more)]
@@ -113,11 +114,11 @@ class FormulaProblem:
             return bool(ends)
         chances = (point for game in self._guided for point in game[::-1] if point.distance == 0)
         positions = [*(point.position for point in chances), *self._ends]
-        last = (game[-1].position for game in self._guided)
-        records = dict.fromkeys([*more, *(each.record() for each in (*last, *positions))])
+        first = [*self._guide.openings(), *(game[-1].position for game in self._guided)]
+        records = dict.fromkeys([*more, *(each.record() for each in (*first, *positions))])
         deadline, judged = Deadline(_SECONDS_FOR_GAMES), 0
         for tried, record in enumerate(records):
-            if tried > len(_GUIDED_GAMES) and not deadline.left:
+            if tried >= len(more) + len(first) and not deadline.left:
                 break
             is_short = len(actions_of(record.events)) <= _ACTIONS_FOR_ALL_WORLDS
             judge = self._judge.like if is_short else self._judge.if_true
@@ -144,24 +145,31 @@ class FormulaProblem:
             yield cache(partial(self._conjecture, self._few_twins, exchanges))
 
     def _long_shots(self) -> Iterator[Callable[[], Conjecture]]:
-        """A twin for every doubt; and many shadows, if some cards may be said to be unnamed."""
+        """A twin for every doubt, or for a count of them. And many shadows, for what is not
+        known of cards that are never named, or of a hand that never answers."""
         game, few = self._game, self._few_twins
         if few < twins_needed(self.goal):
-            yield partial(self._conjecture, None, [])
-        atoms = syntax.subformulas(self.goal, self._instance.house)
-        speaks_of_naming = any(isinstance(a, syntax.Public) and a.name == "named" for a in atoms)
-        if has_knowledge(self.goal) and speaks_of_naming:
+            yield partial(self._conjecture, None, [], with_one_doubt_for_a_count(self.goal))
+        if not has_knowledge(self.goal):
+            return
+        parts = syntax.subformulas(self.goal, self._instance.house)
+        atoms = {part.name for part in parts if isinstance(part, syntax.Public)}
+        if "named" in atoms:
             yield partial(self._conjecture, few, shadows.with_the_centre(game, game.table.cards))
             for card in self._named_cards[:2]:
                 yield partial(self._conjecture, few, shadows.with_any_card(game, card))
+        if atoms & {"addressee", "passes"}:
+            yield partial(self._conjecture, few, shadows.with_each_hand(game, self._named_cards))
 
     def _composition(self, twins: int | None = 0, **how: Any) -> SelfComposition:
         return SelfComposition(self._game, self._instance.house, self.goal, twins, **how)
 
-    def _conjecture(self, twins: int | None, permutations: list[Permutation]) -> Conjecture:
-        composition = self._composition(
-            twins, shadows=Shadows(permutations, contrary=bool(permutations))
-        )
+    def _conjecture(
+        self, twins: int | None, permutations: list[Permutation], weaker: Formula | None = None
+    ) -> Conjecture:
+        game, house = self._game, self._instance.house
+        cast = Shadows(permutations, partial(shadows.some_card, game), bool(permutations))
+        composition = SelfComposition(game, house, weaker or self.goal, twins, shadows=cast)
         return Conjecture(composition, composition.system().goal)
 
     def _without_twins(self) -> System:

@@ -8,6 +8,7 @@ nearer to true. The engine plays them all.
 import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from khfs_verify.games.position import Position
 _SWAPS = 120  # tried on a deal
 _LATEST_FIRST_GUESS = 30  # the turn from which a game may have guesses, if not the first
 _MOVES = 40  # tried for one turn
+_OPENINGS = 20  # deals that are tried
 
 
 class Manner(NamedTuple):
@@ -75,6 +77,22 @@ class Guide:
             is_idle = not move or point.turns_left <= move[-1].turns_left != 0
             idle_turns = idle_turns + 1 if is_idle and policy.may_guess else 0
             point = move[-1] if move else point
+
+    def openings(self) -> list[Position]:
+        """A first question for the named cards, answered in each of the ways that turn up."""
+        rules, players = self._table.rules.without_house(), self._table.players
+        cards = tuple(min(kind, key=lambda c: c not in self._named) for kind in rules.deck.kinds)
+        ends: dict[tuple[int, ...], Position] = {}
+        for random in map(Random, range(_OPENINGS)):
+            with suppress(Refused):
+                end = Position.start(self._table, deal(players, rules, seed=random))
+                policy = ClosingIn(random, end.game)
+                end = end.after(replace(policy.question(end.game), cards=cards))
+                while end.game.phase == "show":
+                    end = end.after(policy.action(end.game))
+                shows = (event for event in end.game.events if isinstance(event, Show))
+                ends.setdefault(tuple(show.player for show in shows), end)
+        return list(ends.values())[:players]
 
     def _deal(self, random: Random) -> Game:
         """Exchange two cards at a time, while the formula or a house rule wants another deal."""

@@ -8,8 +8,8 @@ was proved goes one of three ways:
 - If it promises that play can go on, the properties of ``deadlock`` are decided in its place.
 - Otherwise ``check`` looks for a reachable state, and an action in it, that break it.
 
-Each of these has a certificate. A theorem that still holds also gets a witness that keeps the house
-rules, or a note that they leave its premise no way to arise.
+Each of these has a certificate. In the first and the last case, a theorem that still holds also
+gets a witness that keeps the house rules, or a note that they leave its premise no way to arise.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -30,6 +30,7 @@ from khfs_verify.claims.findings import (
     limits_hit,
     ruled_out,
     scripts_of,
+    second_opinion,
     why_uncertified,
 )
 from khfs_verify.claims.formula_problem import FormulaProblem, validate_house_rules
@@ -46,14 +47,16 @@ from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import OUTSIDE, Model
 from khfs_verify.proofs.bmc import Exhibit
 from khfs_verify.proofs.prover import Prover
-from khfs_verify.proofs.run import TheoremResult
+from khfs_verify.proofs.run import TheoremResult, rechecked
 from khfs_verify.proofs.scopes import tables_for
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
+from khfs_verify.runtime.workers import Workers
 from khfs_verify.solvers.obligations import Obligation
 from khfs_verify.solvers.terms import Bool, all_of, and_, any_of, eq, implies, ite, ne, not_, term
 from khfs_verify.theorems import THEOREMS
+from khfs_verify.theorems.knowledge import the_notepad_is_complete
 from khfs_verify.theorems.secrecy import a_refusal_tells_nothing
 from khfs_verify.theorems.statement import Scene, Theorem
 
@@ -86,6 +89,24 @@ def under_house_rules(
             )
         else:
             yield replace(result, witness=None)
+
+
+def rechecked_findings(
+    workers: Workers, results: list[TheoremResult], seconds: float
+) -> list[TheoremResult]:
+    """As ``rechecked``, but cvc5 may leave the quantifiers of a progress property unchecked."""
+    of_progress = {each.id for family in PROGRESS_PROPERTIES.values() for each in family}
+    others = iter(rechecked(workers, [each for each in results if each.id not in of_progress]))
+
+    def again(result: TheoremResult) -> TheoremResult:
+        if result.status != "proved":
+            return result
+        opinion = second_opinion(result.scripts, seconds)
+        if opinion.objects:
+            return replace(result, status="unknown", note=opinion.note)
+        return replace(result, **opinion.added_to(result.checked, result.note))
+
+    return [again(each) if each.id in of_progress else next(others) for each in results]
 
 
 @on_solver_thread
@@ -158,7 +179,13 @@ def _decide_again(
         name = quote(_rule_that_refuses(result.counterexample))
         note = f"the house rule {name} depends on what the actor cannot see"
         result = replace(result, note=f"{note}: it cannot be played at a real table")
-    return [_with_witness(result, None, instances, budget) if result.status == "proved" else result]
+    if result.status != "proved":
+        return [result]
+    result = _with_witness(result, None, instances, budget)
+    if theorem is the_notepad_is_complete:  # it is about a step, from a twin that is a legal game
+        scope = "said only of the deals that keep the house rules"
+        result = replace(result, note="; ".join(filter(None, (result.note, scope))))
+    return [result]
 
 
 def _checked(

@@ -19,7 +19,7 @@ from khfs_verify.mc.system import System
 from khfs_verify.runtime.background import Turns
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import CheckFailed, OutOfTime
-from khfs_verify.solvers.obligations import Alternatives, discharge
+from khfs_verify.solvers.obligations import Alternatives, Obligation, discharge
 from khfs_verify.solvers.terms import Bool, and_, not_
 
 T = TypeVar("T")
@@ -60,7 +60,8 @@ def _certificates_to_try(
     Each is tried together with the claim itself, too, which is often what makes it inductive.
     """
     composition, goal, goal_has_inputs = conjecture
-    invariant, claim = base_invariant(composition), goal_has_inputs or not_(goal)
+    invariant = base_invariant(composition)
+    claim = True if goal_has_inputs else not_(goal)  # an invariant may read no inputs
     has_sums = bool(composition.builder.counts)
     if not has_sums:
         yield certificate(conjecture.system(), and_(invariant, claim), counting="never")
@@ -103,14 +104,15 @@ def by_ic3(task: Task[T], problem: Problem[T], deadline: Deadline) -> Turns[None
             put_off.append((system, seconds * _GROWTH))
             continue
         if invariant is not None:
-            yield from certify(task, certificate(system, invariant), deadline, "ABC")
+            task.certificate = yield from confirmed(certificate(system, invariant), deadline, "ABC")
             return
 
 
-def certify(
-    task: Task[Any], wanted: Iterable[Alternatives], deadline: Deadline, finder: str
-) -> Turns[None]:
+def confirmed(
+    wanted: Iterable[Alternatives], deadline: Deadline, finder: str
+) -> Turns[list[Obligation]]:
     """Discharge a certificate that should be right. Raises :class:`CheckFailed` if it is not."""
-    task.certificate = yield from discharge(wanted, deadline)
-    if task.certificate is None:
+    accepted = yield from discharge(wanted, deadline)
+    if accepted is None:
         raise CheckFailed(f"Z3 rejects the certificate that comes from {finder}")
+    return accepted

@@ -140,6 +140,23 @@ def with_any_card(game: SymbolicGame, card: int) -> list[Permutation]:
     return [(Role.of(card), Role.of(other)) for other in game.table.cards if other != card]
 
 
+def with_each_hand(game: SymbolicGame, named: Collection[int]) -> list[Permutation]:
+    """A card of each hand in place of the hidden one of its kind, or of one that is named."""
+    kinds, seats = game.table.kinds, range(game.seats)
+    hidden = [(Role(kind, game.seats), Role(kind, seat)) for kind, seat in product(kinds, seats)]
+    pairs = product(sorted(named)[:1], seats)
+    return [*hidden, *((Role.of(card), Role(game.table.cards, seat)) for card, seat in pairs)]
+
+
+def some_card(game: SymbolicGame, role: Role) -> Int:
+    """A card that fills the role in the real game, if any does."""
+    card: Int = role.cards[-1]
+    if role.place is not None:
+        for each in role.cards[:-1]:
+            card = ite(game.real.places_of(each)[role.place], each, card)
+    return card
+
+
 def between_hands(game: SymbolicGame, named: Collection[int]) -> list[Permutation]:
     """What usually leaves a doubt in a short game: a card from a hand in place of a hidden one, or
     of one that a formula names. The hidden card may go to a third hand, which gives one back."""

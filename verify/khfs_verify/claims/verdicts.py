@@ -23,6 +23,7 @@ from khfs_ref.core.rules import STANDARD
 from khfs_verify.claims.check import check
 from khfs_verify.claims.findings import (
     checks_of_a_proof,
+    in_actions,
     limits_hit,
     ruled_out,
     scripts_of,
@@ -211,7 +212,8 @@ def _decide(question: _Question, budget: Budget) -> Possibility:
         if outcome.is_shortest:
             return replace(result, shortest=True)
         why = "" if budget.any_game else f"; {limits_hit(outcome, budget, seconds)}"
-        note = f"{ruled_out(outcome)}; a shorter game may exist{why}"
+        so_far = f"{ruled_out(outcome)}; " if outcome.cleared >= 0 else ""
+        note = f"{so_far}a shorter game may exist{why}"
         return replace(result, shortest=False, note=note)
 
     if outcome.is_unreachable:
@@ -247,7 +249,9 @@ def _problems(
 
 def _if_bounded(outcome: Outcome[Record]) -> str:
     bounds = [task.longest for task in outcome.tasks.values() if 0 <= task.longest <= task.cleared]
-    return f"only games of up to {max(bounds)} actions matter; all were searched" if bounds else ""
+    if not bounds:
+        return ""
+    return f"only games of up to {in_actions(max(bounds))} matter; all were searched"
 
 
 def _as_claim(refutation: Possibility) -> ClaimResult:
@@ -298,7 +302,7 @@ def _vacuity(question: _Question, budget: Budget) -> _Vacuity:
     if outcome.found:
         return _Vacuity(game=outcome.found.witness)
     if not outcome.is_unreachable:
-        return _Vacuity("no game was found in which its premise arises")
+        return _Vacuity("a brief search did not meet its premise; --can searches longer")
     cause = "its premise never arises" if has_premise else "the house rules allow no deal"
     return _Vacuity(f"says nothing: {cause}", is_vacuous=True)
 

@@ -23,7 +23,6 @@ from khfs_verify.cli.rechecking import (
     checks_line,
     folder_for_obligations,
     wants_obligations,
-    with_note,
 )
 from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, print_lines, progress, seats_in_words
 from khfs_verify.runtime.errors import Undecided
@@ -74,8 +73,7 @@ def _with_cvc5_verdict(same: Comparison, seconds: float) -> Comparison:
     opinion = second_opinion(same.scripts, seconds)
     if opinion.objects:
         raise Undecided(opinion.note)
-    checked = (*same.checked, "cvc5") if opinion.agrees else same.checked
-    return replace(same, checked=checked, note=with_note(same.note, opinion.note))
+    return replace(same, **opinion.added_to(same.checked, same.note))
 
 
 def _lines(found: Comparison, arguments: argparse.Namespace) -> Iterator[str]:

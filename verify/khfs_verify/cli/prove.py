@@ -8,8 +8,8 @@ from dataclasses import replace
 from khfs_ref import BadInput, Rules, record_to_text
 from khfs_ref.errors import printable
 from khfs_verify.claims.claim_file import NamedClaim, load_claims, rules_for
-from khfs_verify.claims.findings import second_opinion
-from khfs_verify.claims.house_theorems import instances_for, under_house_rules
+from khfs_verify.claims.findings import in_actions, second_opinion
+from khfs_verify.claims.house_theorems import instances_for, rechecked_findings, under_house_rules
 from khfs_verify.claims.instance import situation
 from khfs_verify.claims.problem import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 from khfs_verify.claims.verdicts import (
@@ -34,7 +34,6 @@ from khfs_verify.cli.rechecking import (
     checks_line,
     folder_for_obligations,
     wants_obligations,
-    with_note,
 )
 from khfs_verify.cli.terminal import (
     HOLDS,
@@ -115,7 +114,8 @@ def _refuse_unfitting_flags(
         if flag in _LIMITS and has_house_rules:  # the theorems are then checked as claims are
             continue
         if getattr(arguments, flag) is not None:
-            raise BadInput(f"--{flag} is for {'our theorems' if is_claim else 'claims'} only")
+            also = ", and for theorems under house rules" if flag in _LIMITS else ""
+            raise BadInput(f"--{flag} is for {'our theorems' if is_claim else 'claims'} only{also}")
     if arguments.without and has_house_rules:
         raise BadInput("--without cannot be used with house rules")
 
@@ -171,6 +171,8 @@ def _prove_theorems(arguments: argparse.Namespace, rules: Rules | None) -> list[
                 results, house_tables, seconds_each, show, megabytes=megabytes, export=export
             )
             results = list(decided)
+            if arguments.cvc5:
+                return rechecked_findings(workers, results, seconds_each)
         return rechecked(workers, results) if arguments.cvc5 else results
 
 
@@ -254,8 +256,7 @@ def _with_cvc5_verdict(result: _Result, seconds: float) -> _Result:
     opinion = second_opinion(result.scripts, seconds)
     if opinion.objects:
         return replace(result, status="unknown", note=opinion.note)
-    checked = (*result.checked, "cvc5") if opinion.agrees else result.checked
-    return replace(result, checked=checked, note=with_note(result.note, opinion.note))
+    return replace(result, **opinion.added_to(result.checked, result.note))
 
 
 def _status(result: _Result) -> str:
@@ -270,7 +271,7 @@ def _claim_lines(result: _Result, label: str, arguments: argparse.Namespace) -> 
     if game:
         is_refutation = result.status == "refuted"
         what = "The claim is false" if is_refutation else "It is so"
-        actions = f"{result.depth} {'action' if result.depth == 1 else 'actions'}"
+        actions = in_actions(result.depth)
         yield f"# {label}{result.status}. {what} at the end of this game, of {actions};"
         if result.shortest:
             yield f"# no shorter one {'refutes it' if is_refutation else 'will do'}, for {tables}."

@@ -36,7 +36,3 @@ def wants_obligations(arguments: argparse.Namespace) -> bool:
 def checks_line(checked: Sequence[Check]) -> str:
     """As a comment, so that output with a game stays a record."""
     return f"# Checked: {', '.join(map(_IN_WORDS.__getitem__, checked)) or 'nothing'}."
-
-
-def with_note(note: str, more: str) -> str:
-    return f"{note}; {more}" if note else more

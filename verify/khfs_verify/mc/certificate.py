@@ -32,7 +32,7 @@ def certificate(
     """The three obligations. The linear ``lemmas`` must follow from the invariant."""
     induction = induction_for(system, invariant)
     start, step = induction.obligations
-    in_a_state = induction.given, invariant, _in_range(system.state), system.is_in_some_case
+    in_a_state = induction.given, invariant, in_range(system.state), system.is_in_some_case
     suffices = Obligation("invariant.suffices", (*in_a_state, system.goal))
 
     def alternatives(obligation: Obligation, its_lemmas: Bool, how: Counting) -> Alternatives:
@@ -56,7 +56,7 @@ def with_counts(system: System, obligation: Obligation) -> Obligation:
     """The obligation, which may now assume all that is true of the parameters."""
     _, counts, sums = system.parameter_constraints()
     given = of_parameters(system)
-    implied = Obligation("parameters.sums", (given, not_(sums)))
+    implied = Obligation(f"sums-of-{len(system.parameters)}-parameters", (given, not_(sums)))
     return replace(obligation, counts=True).assuming(and_(given, counts)).assuming(sums, by=implied)
 
 
@@ -68,17 +68,19 @@ def of_parameters(system: System) -> Bool:
         for value, condition in conditions.items()
     )
     exactly_one = system.parameter_constraints().exactly_one
-    return and_(_in_range(system.parameters), exactly_one, *definitions)
+    return and_(in_range(system.parameters), exactly_one, *definitions)
 
 
 def induction_for(system: System, invariant: Bool) -> Induction:
     """The induction for an invariant, which also shows that the state stays within its ranges."""
     if _reads_inputs(system, invariant):  # they are new at each step, so no step could keep it
         raise ValueError("an invariant may read only the state and the parameters")
-    kept = and_(invariant, _in_range(system.state))
+    if _indexes_the_state(system, invariant):  # ``after`` would leave such a term as it is
+        raise ValueError("an invariant may apply a function of the state only to numerals")
+    kept = and_(invariant, in_range(system.state))
     return Induction(
         "invariant",
-        given=and_(of_parameters(system), _in_range(system.inputs)),
+        given=and_(of_parameters(system), in_range(system.inputs)),
         start=(system.initial.guard, after(system.initial, kept)),
         step=(and_(kept, system.is_in_some_case, system.step.guard), after(system.step, kept)),
     )
@@ -143,7 +145,14 @@ def _reads_inputs(system: System, formula: Bool) -> bool:
     return not z3.substitute(term(formula), *constants).eq(term(formula))
 
 
-def _in_range(variables: list[Variable]) -> Bool:
+def _indexes_the_state(system: System, formula: Bool) -> bool:
+    constants = [(v.term, term(v.values[0])) for v in system.state]
+    rest = z3.substitute(term(formula), *constants)
+    functions = {variable.decl(): value for variable, value in constants if variable.children()}
+    return bool(functions) and not z3.substitute_funs(rest, *functions.items()).eq(rest)
+
+
+def in_range(variables: list[Variable]) -> Bool:
     return all_of(variable.is_among(variable.values) for variable in variables)
 
 

@@ -9,7 +9,7 @@ import subprocess
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from typing import TypeAlias
 
 from khfs_verify.runtime.background import Service, Turns
@@ -33,12 +33,10 @@ def unreachable_cubes(aiger: bytes, seconds: float) -> Turns[list[Cube] | None]:
     None if the output can be true. Raises :class:`OutOfTime` past the ``seconds``.
     """
     # With -o the invariant stands by itself, and does not assume that the output is false.
-    script = f"read system.aig; pdr -o -d -I invariant.pla -T {max(1, math.ceil(seconds))}"
-    with TemporaryDirectory(prefix="khfs-") as folder:
-        Path(folder, "system.aig").write_bytes(aiger)
-        output = yield from _service.call(run_abc, abc_program(), script, folder)
-        if "Property proved" in output:
-            return _cubes(Path(folder, "invariant.pla").read_text(encoding="ascii"))
+    command = f"pdr -o -d -I {{output}} -T {max(1, math.ceil(seconds))}"
+    output, pla = yield from _service.call(run_abc, abc_program(), aiger, command)
+    if "Property proved" in output:
+        return _cubes(pla)
     if "All outputs solved" in output:  # the output is the constant false
         return []
     if "was asserted in frame" in output:
@@ -48,14 +46,24 @@ def unreachable_cubes(aiger: bytes, seconds: float) -> Turns[list[Cube] | None]:
     raise Undecided(f"ABC failed: {output.strip()[-200:]}")
 
 
-def run_abc(program: Path, script: str, folder: str) -> str:
-    """What it prints. With -s it reads no start-up file of the user's."""
+def run_abc(program: Path, aiger: bytes, command: str) -> tuple[str, str]:
+    """What it prints, and what it writes to the file that the command calls ``{output}``.
+
+    The files have no names, so none is left if we are killed. With -s it reads no start-up file.
+    """
     try:
-        command = [str(program), "-s", "-q", script]
-        ran = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+        with TemporaryFile() as circuit, TemporaryFile("w+", encoding="ascii") as written:
+            circuit.write(aiger)
+            circuit.seek(0)
+            files = circuit.fileno(), written.fileno()
+            source, output = (f"/dev/fd/{number}" for number in files)
+            script = f"read_aiger {source}; {command.format(output=output)}"
+            words = [str(program), "-s", "-q", script]
+            ran = subprocess.run(words, pass_fds=files, capture_output=True, text=True, check=False)
+            written.seek(0)
+            return ran.stdout + ran.stderr, written.read()
     except OSError as error:
-        return str(error)
-    return ran.stdout + ran.stderr
+        return str(error), ""
 
 
 def _cubes(pla: str) -> list[Cube]:

@@ -16,7 +16,7 @@ import z3
 from khfs_verify.runtime.background import NAP_SECONDS, Turns
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.solvers.smt import TIMEOUT_SECONDS, Solver
-from khfs_verify.solvers.terms import Bool, Implication, not_, term
+from khfs_verify.solvers.terms import Bool, Implication, all_of, not_, term
 
 _AT_A_TIME = 2
 _SECONDS_WORTH_WAITING = 0.02  # for a quick answer, rather than lose the turn
@@ -82,13 +82,13 @@ def discharge(wanted: Iterable[Alternatives], deadline: Deadline) -> Turns[list[
     later = iter(wanted)  # which may be slow to build, and not needed
     running: dict[Future[bool], tuple[Solver, Alternatives]] = {}
     accepted: list[Obligation] = []
-    needed: set[str] = set()
+    needed: dict[str, Obligation] = {}
     threads = ThreadPoolExecutor(_AT_A_TIME, "khfs Z3")
     try:
         while True:
             while len(running) < _AT_A_TIME:
-                alternatives = waiting.popleft() if waiting else next(later, ())
-                if not alternatives:
+                alternatives = waiting.popleft() if waiting else next(later, None)
+                if alternatives is None:
                     break
                 deadline.check()
                 solver = _solver_apart(alternatives[0], deadline)
@@ -102,8 +102,7 @@ def discharge(wanted: Iterable[Alternatives], deadline: Deadline) -> Turns[list[
                 _idle_contexts.append(solver.z3.ctx)
                 if not future.result():
                     accepted.append(tried)
-                    waiting += [(each,) for each in tried.needs if each.name not in needed]
-                    needed.update(each.name for each in tried.needs)
+                    waiting += [(each,) for each in tried.needs if _is_new(each, needed)]
                 elif others:
                     waiting.appendleft(others)
                 else:
@@ -115,6 +114,16 @@ def discharge(wanted: Iterable[Alternatives], deadline: Deadline) -> Turns[list[
                 wait([future], NAP_SECONDS)
             _idle_contexts.append(solver.z3.ctx)
         threads.shutdown()
+
+
+def _is_new(obligation: Obligation, seen: dict[str, Obligation]) -> bool:
+    """Names stand for obligations, here and as files, so two that differ must not share one."""
+    if obligation.name not in seen:
+        seen[obligation.name] = obligation
+        return True
+    if not term(all_of(obligation.formulas)).eq(term(all_of(seen[obligation.name].formulas))):
+        raise ValueError(f"two obligations are called {obligation.name}")
+    return False
 
 
 def _solver_apart(obligation: Obligation, deadline: Deadline) -> Solver:

@@ -14,7 +14,9 @@ from khfs_verify.runtime.workers import Worker, Workers
 
 TIMEOUT_SECONDS = 120
 
-_OPTIONS = {"enum-inst": "true", "mbqi": "true", "fresh-binders": "true"}
+_OPTIONS = {"enum-inst": "true", "fresh-binders": "true"}
+# Model-based instantiation suits the finite quantifiers of certificates, and stalls on theorems.
+_CERTIFICATE_OPTIONS = _OPTIONS | {"mbqi": "true"}
 _QUANTIFIER_FREE_OPTIONS = {"theoryof-mode": "type", "incremental": "false"}
 
 
@@ -26,7 +28,9 @@ def cvc5_answers(scripts: dict[str, str], seconds: float = math.inf) -> dict[str
     answers, deadline = dict.fromkeys(scripts, "unknown"), Deadline(seconds)
     with closing(Worker()) as worker, suppress(OutOfTime):
         for name, script in scripts.items():
-            answers[name] = worker.call(_answer, script, seconds=deadline.left)
+            answers[name] = worker.call(
+                _answer, script, _CERTIFICATE_OPTIONS, seconds=deadline.left
+            )
     return answers
 
 

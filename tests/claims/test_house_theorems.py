@@ -11,6 +11,7 @@ from khfs_verify.claims.house_theorems import (
     rechecked_findings,
     under_house_rules,
 )
+from khfs_verify.cli.theorem_report import theorem_lines
 from khfs_verify.games.position import replayed
 from khfs_verify.runtime.workers import Workers
 from khfs_verify.solvers.cvc5 import cvc5_answers
@@ -145,12 +146,16 @@ def test_a_complete_notepad_is_claimed_only_of_the_deals_that_keep_the_house_rul
     assert result.note == "said only of the deals that keep the house rules"
 
 
-def test_a_proof_of_progress_stands_if_cvc5_cannot_finish_its_quantifier():
+@pytest.mark.parametrize("has_quantifier", [False, True])
+def test_a_proof_of_progress_stands_if_cvc5_cannot_finish_a_quantifier(has_quantifier, monkeypatch):
     pytest.importorskip("cvc5")
+    if has_quantifier:
+        monkeypatch.setattr("khfs_verify.claims.deadlock._likely_actions", lambda _: ())
     rules = Rules(DECK, house={"no lapse": "not lapsed"})
     plain = TheoremResult("there-is-always-a-move", "", "proved", "", 0, checked=("invariant",))
     found = next(under_house_rules([plain], instances_for(rules, 3), 600, export=True))
     with Workers(1) as workers:
         (result,) = rechecked_findings(workers, [found], seconds=0)
-    assert (result.status, result.checked) == ("proved", ("invariant",))
-    assert "cvc5 could not check it" in result.note
+    assert result.status == "proved"
+    assert result.checked == (("invariant",) if has_quantifier else ("invariant", "cvc5"))
+    assert ("cvc5 could not check it" in "\n".join(theorem_lines(result))) == has_quantifier

@@ -131,7 +131,7 @@ class _Checker(Generic[T]):
         manager = self._budget.diagrams(self._tables)
         diagrams = partial(BddSystem, Circuit(system, self._game.blaster), manager)
         search = BackwardSearch((yield from manager.in_turns(diagrams)))
-        target = Target(search.system.goal, lambda: system.goal)
+        target = Target(search.system.goal, lambda: [system.goal])
         if problem.target:
             target = yield from manager.in_turns(partial(problem.target, search))
 
@@ -141,7 +141,10 @@ class _Checker(Generic[T]):
             if not answers:
                 task.longest = -1
                 yield None
-                wanted = certificate(replace(system, goal=target.goal()), search.invariant())
+                invariant = search.invariant()
+                each = [certificate(replace(system, goal=g), invariant) for g in target.goals()]
+                _, start, step = each[-1]
+                wanted = [way for suffices, _, _ in each for way in suffices], start, step
                 task.certificate = yield from confirmed(wanted, self._deadline, "the BDDs")
                 return
             if answers[0] is not None:

@@ -5,21 +5,25 @@ action is legal) or in a livelock (no play leads to the end). Each quantifies ov
 of a state, which a formula cannot do and a BDD can. So the states sought are computed as a BDD, and
 plain backward reachability then finds a shortest game into them, or shows that there is none.
 
-The certificate states the same with a quantifier. For a livelock, the BDDs give it a rank for each
-state, and Z3 checks that every state of the invariant has a step to a lower rank.
+The certificate states the same. It first tries a few likely actions in each state, and only then a
+quantifier over all, which is slow for Z3 and mostly too much for cvc5. For a livelock, the BDDs
+give each state a rank, and Z3 checks that every state of the invariant has a step to a lower one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from khfs_verify.claims.encoding import SymbolicGame
 from khfs_verify.claims.instance import Instance
 from khfs_verify.claims.problem import Problem, Target
 from khfs_verify.claims.self_composition import SelfComposition
+from khfs_verify.claims.shadows import Role, some_card
 from khfs_verify.formulas.syntax import TRUE
 from khfs_verify.mc.bdd_reachability import BackwardSearch
 from khfs_verify.mc.certificate import after, no_step
-from khfs_verify.mc.system import System
+from khfs_verify.mc.system import System, Updates
+from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW
 from khfs_verify.model.runs import Step
 from khfs_verify.proofs.bmc import Exhibit
 from khfs_verify.solvers.terms import Bool, and_, not_, or_
@@ -32,7 +36,7 @@ class ProgressProperty(NamedTuple):
     id: str
     claim: str
     wanted: Callable[[Step], Bool]
-    bad_states: Callable[[System, BackwardSearch], Target]
+    bad_states: Callable[[System, list[Updates], BackwardSearch], Target]
     share_of_time: float = 1.0
 
     def problem(self, instance: Instance) -> Problem[Exhibit]:
@@ -43,33 +47,55 @@ class ProgressProperty(NamedTuple):
             instance,
             lambda: system,
             lambda trace: Exhibit(instance.record(trace)),
-            target=partial(self.bad_states, system),
+            target=partial(self.bad_states, system, list(_likely_actions(game))),
         )
 
 
-def _deadlocks(system: System, search: BackwardSearch) -> Target:
+def _likely_actions(game: SymbolicGame) -> Iterator[Updates]:
+    """Each seat shows a named card, or names the solution, or asks with one card of its own."""
+    action, solution = game.action, game.real.deal.solution
+    unused: Updates = dict.fromkeys(action.variables, NOTHING)
+    for seat in range(game.seats):
+        by_it = unused | {action.player: seat}
+        for card in game.public_state.state.question:
+            yield by_it | {action.kind: SHOW, action.card: card}
+        right = by_it | dict(zip(action.cards, solution, strict=True))
+        yield right | {action.kind: ACCUSE}
+        kinds = zip(action.cards, game.table.kinds, strict=True)
+        bluffs: list[Updates] = [{named: some_card(game, Role(k, seat))} for named, k in kinds]
+        to = (seat + 1) % game.seats if game.rules.answers == "chosen" else NOTHING
+        for bluff in ({}, *bluffs):
+            yield right | {action.kind: ASK, action.to: to} | bluff
+
+
+def _deadlocks(system: System, likely: list[Updates], search: BackwardSearch) -> Target:
     """The states in which some action is wanted, and no wanted action is legal."""
     diagrams, inputs = search.system, search.system.inputs
     legal = ((step.guard & diagrams.goal).exists(inputs) for step in diagrams.steps)
     states = diagrams.goal.exists(inputs) & ~diagrams.manager.any_of(legal)
-    return Target(states, lambda: and_(system.goal, no_step(system, system.goal)))
+
+    def goal(among: list[Updates] | None) -> Bool:
+        return and_(system.goal, no_step(system, system.goal, among))
+
+    return Target(states, lambda: (goal(likely), goal(None)))
 
 
-def _livelocks(system: System, search: BackwardSearch) -> Target:
+def _livelocks(system: System, likely: list[Updates], search: BackwardSearch) -> Target:
     """The states from which no play leads to one in which no action is wanted."""
     diagrams = search.system
     finished = ~diagrams.goal.exists(diagrams.inputs)
     ranks = list(search.ways_into(finished))
 
-    def goal() -> Bool:
+    def goal(among: list[Updates] | None) -> Bool:
         """The state has no rank, or no step to a lower one."""
         lower, stuck = not_(system.goal), []
         for rank in map(diagrams.as_formula, ranks):
-            stuck.append(and_(rank, not_(lower), no_step(system, after(system.step, lower))))
+            stays = no_step(system, after(system.step, lower), among)
+            stuck.append(and_(rank, not_(lower), stays))
             lower = or_(lower, rank)
         return or_(not_(lower), *stuck)
 
-    return Target(~diagrams.manager.any_of([finished, *ranks]), goal)
+    return Target(~diagrams.manager.any_of([finished, *ranks]), lambda: (goal(likely), goal(None)))
 
 
 def _any_action(step: Step) -> Bool:

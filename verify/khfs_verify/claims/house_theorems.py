@@ -104,6 +104,8 @@ def rechecked_findings(
         opinion = second_opinion(result.scripts, seconds)
         if opinion.objects:
             return replace(result, status="unknown", note=opinion.note)
+        if opinion.agrees:
+            return replace(result, checked=(*result.checked, "cvc5"))
         return replace(result, **opinion.added_to(result.checked, result.note))
 
     return [again(each) if each.id in of_progress else next(others) for each in results]

@@ -51,10 +51,13 @@ class Conjecture(NamedTuple):
 
 
 class Target(NamedTuple):
-    """The states sought, as a BDD. For a certificate, ``goal`` gives a term for these or more."""
+    """The states sought, as a BDD. For a certificate, ``goals`` gives terms for these or more.
+
+    The last of them is for just these. The others may be easier for a solver.
+    """
 
     states: Bdd
-    goal: Callable[[], Bool]
+    goals: Callable[[], Sequence[Bool]]
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,8 @@ def theorem_lines(result: TheoremResult, *, in_full: bool = False) -> Iterator[s
     lemmas = THEOREMS[result.id].uses if result.id in THEOREMS else ()
     if in_full and lemmas:
         yield wrapped(f"Its proof uses {listed(lemma.id for lemma in lemmas)}.", "    ")
-    if result.note and (result.status != "proved" or result.id in THEOREMS):
+    is_of_the_engine = result.id.startswith("engine-")  # whose note only says what was covered
+    if result.note and (result.status != "proved" or not is_of_the_engine):
         yield wrapped(f"({result.note})", "    ")
     if result.counterexample:
         yield from _exhibit_lines("It fails in or just after this game:", result.counterexample)

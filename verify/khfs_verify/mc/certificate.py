@@ -10,13 +10,14 @@ constraints that count the parameters, which only makes it stronger. Its alterna
 linear lemmas that let a solver add up where it would enumerate. The lemmas are obligations too.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, TypeAlias, TypeVar
 
 import z3
 
-from khfs_verify.mc.system import System, Transition, Variable
+from khfs_verify.mc.system import System, Transition, Updates, Variable
 from khfs_verify.solvers.obligations import Alternatives, Induction, Obligation
 from khfs_verify.solvers.terms import Bool, all_of, and_, eq, iff, le, not_, or_, term
 
@@ -92,15 +93,22 @@ def after(transition: Transition, formula: Bool) -> z3.BoolRef:
     return z3.substitute(term(formula), *updates)
 
 
-def no_step(system: System, will_do: Bool) -> Bool:
-    """That no inputs meet both the guard and ``will_do``: a quantified formula about the state."""
+def no_step(system: System, will_do: Bool, among: Sequence[Updates] | None = None) -> Bool:
+    """That no inputs meet both the guard and ``will_do``: a quantified formula about the state.
+
+    Or the weaker formula, with no quantifier, that none ``among`` these do. Each gives the inputs
+    as terms over the state and the parameters.
+    """
     free = [variable for variable in system.inputs if variable not in system.tied_inputs]
     body = term(
         and_(*map(_within_bounds, free), system.is_in_some_case, system.step.guard, will_do)
     )
     for variable, value in reversed(system.tied_inputs.items()):
         body = z3.substitute(body, (variable.term, term(value)))
-    return z3.ForAll([variable.term for variable in free], not_(body))
+    if among is None:
+        return z3.ForAll([variable.term for variable in free], not_(body))
+    instances = ([(v.term, term(each[v])) for v in free] for each in among)
+    return all_of(not_(z3.substitute(body, *instance)) for instance in instances)
 
 
 class Runs:

@@ -162,7 +162,8 @@ class _Checker(Generic[T]):
         task.longest = math.inf if longest is None else longest
         if longest is not None and longest <= self._budget.depth and task.witness is None:
             bound = bound_certificate(system, search.invariant(), longest)
-            yield from self._certify_search(bound, longest)
+            certifying = self._certify_search(bound, longest)
+            task.methods.append(Method(certifying, _BDDS, can_prove=True))
 
     def _certify_search(self, bound: Iterable[Alternatives], longest: int) -> Turns[None]:
         """For few lengths the usual shadows often do, and the searches wait while Z3 tries them.

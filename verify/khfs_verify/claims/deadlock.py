@@ -12,6 +12,7 @@ give each state a rank, and Z3 checks that every state of the invariant has a st
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from khfs_verify.claims.encoding import SymbolicGame
@@ -52,7 +53,8 @@ class ProgressProperty(NamedTuple):
 
 
 def _likely_actions(game: SymbolicGame) -> Iterator[Updates]:
-    """Each seat shows a named card, or names the solution, or asks with one card of its own."""
+    """Each seat shows a named card, or names the solution, or asks with one card changed for one
+    of its own or of the next seat's."""
     action, solution = game.action, game.real.deal.solution
     unused: Updates = dict.fromkeys(action.variables, NOTHING)
     for seat in range(game.seats):
@@ -62,10 +64,12 @@ def _likely_actions(game: SymbolicGame) -> Iterator[Updates]:
         right = by_it | dict(zip(action.cards, solution, strict=True))
         yield right | {action.kind: ACCUSE}
         kinds = zip(action.cards, game.table.kinds, strict=True)
-        bluffs: list[Updates] = [{named: some_card(game, Role(k, seat))} for named, k in kinds]
-        to = (seat + 1) % game.seats if game.rules.answers == "chosen" else NOTHING
-        for bluff in ({}, *bluffs):
-            yield right | {action.kind: ASK, action.to: to} | bluff
+        following = (seat + 1) % game.seats
+        to = following if game.rules.answers == "chosen" else NOTHING
+        asking = right | {action.kind: ASK, action.to: to}
+        yield asking
+        for (named, kind), holder in product(kinds, (seat, following)):
+            yield asking | {named: some_card(game, Role(kind, holder))}
 
 
 def _deadlocks(system: System, likely: list[Updates], search: BackwardSearch) -> Target:

@@ -264,7 +264,7 @@ def _with_witness(
 def _may_have_a_deal(instance: Instance) -> bool:
     budget = Budget(Deadline(_SECONDS_FOR_A_DEAL), any_game=True)
     any_game = FormulaProblem(instance, TRUE, frozenset(), budget).problem()
-    return not check([any_game], budget).is_unreachable
+    return not check([replace(any_game, conjectures=())], budget).is_unreachable
 
 
 def _scope(instances: list[Instance]) -> str:

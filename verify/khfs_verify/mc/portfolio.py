@@ -55,9 +55,10 @@ class Method:
     def is_ready(self) -> bool:
         return self._is_ready is None or self._is_ready()
 
-    @property
-    def priority(self) -> float:
+    def priority(self, *, keeps_pace: bool) -> float:
         """The lowest goes next. A turn is expected to take as long as the one before it."""
+        if not keeps_pace:
+            return self._seconds_spent
         seconds = self._seconds_spent + self._last_turn
         return self.pace.delay + max(seconds / self.pace.share, seconds - _SECONDS_OF_FAVOUR)
 
@@ -188,17 +189,22 @@ def run_portfolio(
     try:
         while (methods := _useful_methods(outcome)) and not watch.says_stop():
             stop_if_cancelled()
+            paused = [] if outcome.found else [k for k in tasks if tasks[k].is_search_paused]
             ready = [
                 (key, method)
                 for key, method in methods
-                if method.is_ready and (method.can_prove or not tasks[key].is_search_paused)
+                if method.is_ready and (method.can_prove or key not in paused)
             ]
             if not ready:
                 time.sleep(NAP_SECONDS)
                 continue
-            key, method = min(ready, key=lambda pair: pair[1].priority)
+            is_open = outcome.found is None  # the paces are for finding a first answer
+            key, method = min(ready, key=lambda pair: pair[1].priority(keeps_pace=is_open))
             before_turn(key, outcome)
             _take_turn(tasks[key], method)
+            if tasks[key].witness is not None:  # no proof can matter now
+                for task in tasks.values():
+                    task.close(lambda method: not method.can_find)
     finally:
         for task in tasks.values():
             task.close()
@@ -255,8 +261,6 @@ def _take_turn(task: Task[T], method: Method) -> None:
     task.check_consistency()
     if task.certificate is not None:
         task.close()
-    elif task.witness is not None:
-        task.close(lambda method: not method.can_find)
 
 
 def _useful_methods(outcome: Outcome[T]) -> list[tuple[int, Method]]:

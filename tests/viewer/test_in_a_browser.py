@@ -193,6 +193,17 @@ def test_a_reload_and_a_link_keep_the_place(page, show):
         expect(page.locator("#position")).to_have_text(position)
 
 
+def test_a_link_wins_over_a_place_that_is_saved_as_it_is_followed(page, show):
+    show()
+    page.evaluate("""() => {
+        window.setTimeout = (save) => (window.pendingSave = save);
+        goTo(1);
+        location.hash = "question=5";
+        pendingSave();
+    }""")
+    expect(page.locator("#position")).to_have_text("Question 5 of 9")
+
+
 def test_a_chosen_cell_gives_its_reason_only_once_it_is_known(page, show):
     show()
     press(page, "3")

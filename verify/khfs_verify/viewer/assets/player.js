@@ -40,8 +40,8 @@ function savePlace() {
   savingPlace = setTimeout(() => history.replaceState(null, "", `#${place}`), 100);
 }
 
-function restorePlace() {
-  const place = new URLSearchParams(location.hash.slice(1));
+function restorePlace(address) {
+  const place = new URLSearchParams(new URL(address).hash.slice(1));
   const step = place.has("question") ? questionSteps[place.get("question") - 1] : place.get("step");
   setView(game.views.find((view) => String(view.seat) === place.get("seat")) ?? game.views[0]);
   goTo(Math.trunc(step ?? game.firstStep) || 0);
@@ -128,8 +128,9 @@ function start() {
   document.addEventListener("click", onClick);
   document.addEventListener("keydown", onKey);
   window.addEventListener("resize", draw);
-  window.addEventListener("hashchange", restorePlace);
-  restorePlace();
+  // A pending save may overwrite `location` before this event arrives.
+  window.addEventListener("hashchange", (event) => restorePlace(event.newURL));
+  restorePlace(location.href);
 }
 
 start();

@@ -16,7 +16,6 @@ from khfs_verify.games.shrink import (
     minimising,
     reassigned,
     repair,
-    repair_under_house_rules,
     turns_of,
 )
 
@@ -105,13 +104,16 @@ def test_the_preferred_card_is_shown():
         assert Show(1, card) in repair(game, [PlannedTurn(Ask(0, cards), (card,))]).events
 
 
-def test_a_repair_that_breaks_a_house_rule_is_none():
+def test_a_repair_may_break_a_house_rule():
     rules = Rules.from_json(
         {"house": {"no bluffs": "not exists c in cards: named(c) and holds(0, c)"}}
     )
     start = dealt(rules, 4, Random(1))
     own = start.game.hands[0][0]
     bluff = next(cards for cards in rules.deck.combinations if own in cards)
-    assert repair_under_house_rules(start, [PlannedTurn(Ask(1, bluff))]) is None
-    lapsed = repair_under_house_rules(start, [PlannedTurn(Ask(1, start.game.solution))])
+    bluffed, honest = (
+        repair(start.game, [PlannedTurn(Ask(1, cards))]) for cards in (bluff, start.game.solution)
+    )
+    assert start.attempt(bluffed.events[0]) is None
+    lapsed = start.after_all(actions_of(honest.events))
     assert lapsed.record().events[0] == Ask(0, start.game.solution)

@@ -13,14 +13,10 @@ plays every action, so the result is a legal game.
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from khfs_ref import Accuse, Action, Ask, Game, Refused, Show
-from khfs_ref.records.excerpts import actions_of
+from khfs_ref import Accuse, Action, Ask, Game, Show
 from khfs_verify.games.generate import question
-
-if TYPE_CHECKING:  # importing it would load the formula modules, and slow down khfs conform
-    from khfs_verify.games.position import Position
 
 Example = TypeVar("Example")
 Candidate = TypeVar("Candidate")
@@ -121,17 +117,6 @@ def repair(game: Game, turns: Iterable[PlannedTurn], *, rotate: bool = False) ->
         while game.phase == "show":
             game = game.apply(preferred_show(game, turn.preferred))
     return game
-
-
-def repair_under_house_rules(start: "Position", turns: Iterable[PlannedTurn]) -> "Position | None":
-    """:func:`repair` from the start of a game. None if the result breaks a house rule."""
-    position = start
-    try:
-        for action in actions_of(repair(start.game, turns).events):
-            position = position.after(action)
-    except Refused:
-        return None
-    return position
 
 
 def reassigned(game: Game, action: Ask | Accuse, *, rotate: bool = False) -> Ask | Accuse | None:

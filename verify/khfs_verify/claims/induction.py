@@ -6,7 +6,9 @@ neither the templates, nor Houdini, nor ABC is trusted.
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from functools import partial
+from itertools import chain
+from typing import Any, TypeAlias, TypeVar
 
 from khfs_verify.claims.candidates import Candidates, base_invariant
 from khfs_verify.claims.problem import Conjecture, Problem
@@ -15,7 +17,6 @@ from khfs_verify.mc.certificate import certificate
 from khfs_verify.mc.houdini import houdini
 from khfs_verify.mc.ic3 import ic3
 from khfs_verify.mc.portfolio import Task
-from khfs_verify.mc.system import System
 from khfs_verify.runtime.background import Turns
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import CheckFailed, OutOfTime
@@ -23,6 +24,7 @@ from khfs_verify.solvers.obligations import Alternatives, Obligation, discharge
 from khfs_verify.solvers.terms import Bool, and_, not_
 
 T = TypeVar("T")
+_Attempt: TypeAlias = Callable[[float], Turns[None]]  # at a proof, in so many seconds
 
 _SECONDS_FOR_A_FIRST_TRY = 2.0
 _GROWTH = 4  # of the time, from one try to the next
@@ -31,25 +33,49 @@ _GROWTH = 4  # of the time, from one try to the next
 def by_templates(
     task: Task[Any], conjectures: Iterable[Callable[[], Conjecture]], deadline: Deadline
 ) -> Turns[None]:
-    """A certificate that Z3 cannot settle soon is put off until all the others have been tried."""
-    put_off: deque[tuple[list[Alternatives], float]] = deque()
-
     def attempt(wanted: list[Alternatives], seconds: float) -> Turns[None]:
-        try:
-            task.certificate = yield from discharge(wanted, deadline.within(seconds))
-        except OutOfTime:
-            deadline.check()
-            put_off.append((wanted, seconds * _GROWTH))
-        yield None  # with a certificate, the portfolio ends the method here
+        task.certificate = yield from discharge(wanted, deadline.within(seconds))
 
-    for conjecture in conjectures:
-        for wanted in _certificates_to_try(conjecture(), deadline):
-            if wanted is None:
-                yield None
-            else:
-                yield from attempt(wanted, _SECONDS_FOR_A_FIRST_TRY)
-    while put_off:
-        yield from attempt(*put_off.popleft())
+    certificates = chain.from_iterable(_certificates_to_try(c(), deadline) for c in conjectures)
+    attempts = (None if each is None else partial(attempt, each) for each in certificates)
+    return _in_rounds(attempts, deadline)
+
+
+def by_ic3(task: Task[T], problem: Problem[T], deadline: Deadline) -> Turns[None]:
+    """A conjecture that is false drops out."""
+
+    def attempt(circuit: Circuit, seconds: float) -> Turns[None]:
+        invariant = yield from ic3(circuit, min(seconds, deadline.left))
+        if invariant is not None:
+            wanted = certificate(circuit.system, invariant)
+            task.certificate = yield from confirmed(wanted, deadline, "ABC")
+
+    systems = (conjecture().system() for conjecture in problem.conjectures)
+    for_ic3 = systems if problem.conjectures else [problem.system()]
+    circuits = (Circuit(system, problem.instance.game.blaster) for system in for_ic3)
+    yield from _in_rounds((partial(attempt, each) for each in circuits), deadline)
+
+
+def _in_rounds(attempts: Iterable[_Attempt | None], deadline: Deadline) -> Turns[None]:
+    """One that runs out of time is put off until the others have been tried, and then gets longer.
+
+    None is only a pause.
+    """
+    put_off: deque[tuple[_Attempt, float]] = deque()
+
+    def later_tries() -> Iterator[tuple[_Attempt, float]]:
+        while put_off:
+            yield put_off.popleft()
+
+    first_tries = ((attempt, _SECONDS_FOR_A_FIRST_TRY) for attempt in attempts)
+    for attempt, seconds in chain(first_tries, later_tries()):
+        if attempt:
+            try:
+                yield from attempt(seconds)
+            except OutOfTime:
+                deadline.check()
+                put_off.append((attempt, seconds * _GROWTH))
+        yield None  # with a certificate, the portfolio ends the method here
 
 
 def _certificates_to_try(
@@ -82,30 +108,6 @@ def _certificates_to_try(
     else:
         yield certificate(system, invariant)
         yield certificate(system, and_(invariant, claim))
-
-
-def by_ic3(task: Task[T], problem: Problem[T], deadline: Deadline) -> Turns[None]:
-    """The conjectures take turns, each time for longer. One that is false drops out."""
-    systems = (conjecture().system() for conjecture in problem.conjectures)
-    untried = systems if problem.conjectures else iter([problem.system()])
-    put_off: deque[tuple[System, float]] = deque()
-    while True:
-        if fresh := next(untried, None):
-            system, seconds = fresh, _SECONDS_FOR_A_FIRST_TRY
-        elif put_off:
-            system, seconds = put_off.popleft()
-        else:
-            return
-        circuit = Circuit(system, problem.instance.game.blaster)
-        try:
-            invariant = yield from ic3(circuit, min(seconds, deadline.left))
-        except OutOfTime:
-            deadline.check()
-            put_off.append((system, seconds * _GROWTH))
-            continue
-        if invariant is not None:
-            task.certificate = yield from confirmed(certificate(system, invariant), deadline, "ABC")
-            return
 
 
 def confirmed(

@@ -38,7 +38,7 @@ from khfs_verify.claims.induction import by_ic3, by_templates, confirmed
 from khfs_verify.claims.problem import Budget, Problem, Target
 from khfs_verify.claims.shadows import Permutation, between_hands
 from khfs_verify.claims.side_conditions import prove_cards_alike
-from khfs_verify.claims.symmetry import check_interchangeable
+from khfs_verify.claims.symmetry import check_interchangeable, set_apart
 from khfs_verify.formulas.syntax import Public, subformulas
 from khfs_verify.mc.bdd_reachability import BackwardSearch, BddSystem
 from khfs_verify.mc.bitblast import Circuit
@@ -171,7 +171,7 @@ class _Checker(Generic[T]):
         task, problem, deadline = self.task, self._problem, self._deadline
         lengths = range(longest + 1)
         if longest <= _MOST_ACTIONS_FOR_USUAL_SHADOWS:
-            named = set(self._game.table.cards).difference(*problem.interchangeable)
+            named = set_apart(self._game.table, problem.interchangeable)
             usual = SearchCertificate(problem, between_hands(self._game, named))
             first_tries = (usual.none_of(actions)[:1] for actions in lengths)
             task.is_search_paused = True

@@ -20,10 +20,9 @@ from khfs_verify.claims.check import check
 from khfs_verify.claims.cosimulation import cosimulate, sample_games
 from khfs_verify.claims.findings import (
     checks_of_a_proof,
-    limits_hit,
-    ruled_out,
     scripts_of,
     why_uncertified,
+    why_undecided,
 )
 from khfs_verify.claims.formula_problem import validate_house_rules
 from khfs_verify.claims.instance import Instance, situation, with_named_seats
@@ -207,8 +206,7 @@ class _Comparer:
         budget = self._budget
         outcome = check(problems, budget)
         if not (outcome.is_unreachable or outcome.is_shortest):
-            limits = limits_hit(outcome, budget, budget.deadline.seconds)
-            raise Undecided(f"{ruled_out(outcome)}; {limits}")
+            raise Undecided(why_undecided(outcome, budget, budget.deadline.seconds))
         return outcome
 
     def _try_on_games(self, pairs: list[tuple[Instance, Instance]], systems: list[System]) -> None:

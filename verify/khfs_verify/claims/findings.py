@@ -8,7 +8,7 @@ from khfs_verify.claims.problem import Budget
 from khfs_verify.mc.portfolio import Outcome
 from khfs_verify.proofs.run import NOTHING_FOR_CVC5, Check
 from khfs_verify.runtime.errors import OutOfMemory, OutOfTime
-from khfs_verify.solvers.cvc5 import cvc5_answers
+from khfs_verify.solvers.cvc5 import cvc5_answers, doubts_in
 from khfs_verify.solvers.obligations import Obligation
 
 
@@ -28,6 +28,10 @@ def scripts_of(
         for seats, task in outcome.tasks.items()
         for obligation in (*(task.certificate or ()), *lemmas.get(seats, ()))
     }
+
+
+def joined(*notes: str) -> str:
+    return "; ".join(filter(None, notes))
 
 
 def in_actions(number: float) -> str:
@@ -57,6 +61,10 @@ def limits_hit(outcome: Outcome[Any], budget: Budget, seconds: float) -> str:
     return "; ".join(dict.fromkeys(reasons))
 
 
+def why_undecided(outcome: Outcome[Any], budget: Budget, seconds: float) -> str:
+    return joined(ruled_out(outcome), limits_hit(outcome, budget, seconds))
+
+
 def why_uncertified(outcome: Outcome[Any], budget: Budget, seconds: float) -> str:
     """For a proof: empty if Z3 has accepted its certificate."""
     if outcome.is_certified:
@@ -74,7 +82,7 @@ class SecondOpinion(NamedTuple):
 
     def added_to(self, checked: tuple[Check, ...], note: str) -> dict[str, Any]:
         """The ``checked`` and ``note`` of a result to which it does not object."""
-        notes = "; ".join(filter(None, (note, self.note)))
+        notes = joined(note, self.note)
         return {"checked": (*checked, "cvc5") if self.agrees else checked, "note": notes}
 
 
@@ -91,8 +99,8 @@ def second_opinion(scripts: dict[str, str], seconds: float) -> SecondOpinion:
     answers = cvc5_answers({name: scripts[name] for name in scripts if name not in searches})
     of_searches = cvc5_answers(searches, seconds) if searches else {}
     answers |= {name: answer for name, answer in of_searches.items() if answer != "unknown"}
-    if doubts := [f"{answer} on {name}" for name, answer in answers.items() if answer != "unsat"]:
-        return SecondOpinion(f"cvc5 answers {', '.join(doubts)}", objects=True)
+    if doubts := doubts_in(answers):
+        return SecondOpinion(f"cvc5 answers {doubts}", objects=True)
     if len(answers) < len(scripts):
         done = f"{len(answers)} of {len(scripts)} obligations in {seconds:g} s"
         return SecondOpinion(f"cvc5 could not check it: it did only {done}; raise --timeout")

@@ -7,7 +7,6 @@ translation, and that the formula is true in none of some seeded games of the en
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property, partial
-from typing import Any
 
 from khfs_ref import Record, record_to_text
 from khfs_ref.records.excerpts import actions_of
@@ -25,6 +24,7 @@ from khfs_verify.claims.shadows import Permutation, Shadows
 from khfs_verify.claims.side_conditions import prove_cards_alike, prove_side_conditions
 from khfs_verify.claims.symmetry import (
     check_interchangeable,
+    set_apart,
     still_interchangeable,
     unnamed,
     up_to_symmetry,
@@ -60,10 +60,9 @@ class FormulaProblem:
         check_interchangeable(classes, (formula, instance.house))
         self.goal = up_to_symmetry(formula, classes)
         self._interchangeable = still_interchangeable(classes, self.goal)
-        self._named_cards = sorted(set(self._game.table.cards).difference(*self._interchangeable))
+        self._named_cards = set_apart(self._game.table, self._interchangeable)
         self._guide = Guide(instance.table, instance.house, self.goal, self._named_cards)
         self._few_twins = min(twins_needed(self.goal, in_counts=False), _FEW_TWINS)
-        self._plain = cache(self._composition)
 
     def problem(self, *, shrinks: bool = True) -> Problem[Record]:
         """Without ``shrinks``, a game that play finds is left as long as it is."""
@@ -90,7 +89,7 @@ class FormulaProblem:
 
     def validate_translation(self) -> None:
         """Raises :class:`CheckFailed` if the system is wrong about a seeded game."""
-        composition = self._plain()
+        composition = self._plain
         monitor = composition.monitor(self._game.real)
         parts = [part for part in syntax.subformulas(self.goal) if not is_epistemic(part)]
         parts += syntax.subformulas(self._instance.house)
@@ -128,6 +127,10 @@ class FormulaProblem:
         return judged > 0
 
     @cached_property
+    def _plain(self) -> SelfComposition:
+        return SelfComposition(self._game, self._instance.house, self.goal)
+
+    @cached_property
     def _guided(self) -> list[list[Point]]:
         """Short games that make for the goal."""
         games = (self._guide.game(seed, turns, _MOVES) for seed, turns in _GUIDED_GAMES.items())
@@ -161,9 +164,6 @@ class FormulaProblem:
         if atoms & {"addressee", "passes"}:
             yield partial(self._conjecture, few, shadows.with_each_hand(game, self._named_cards))
 
-    def _composition(self, twins: int | None = 0, **how: Any) -> SelfComposition:
-        return SelfComposition(self._game, self._instance.house, self.goal, twins, **how)
-
     def _conjecture(
         self, twins: int | None, permutations: list[Permutation], weaker: Formula | None = None
     ) -> Conjecture:
@@ -173,10 +173,11 @@ class FormulaProblem:
         return Conjecture(composition, composition.system().goal)
 
     def _without_twins(self) -> System:
-        return self._plain().system()
+        return self._plain.system()
 
     def _with_assumptions(self) -> System:
-        return self._composition(None, assuming=True).system()
+        house = self._instance.house
+        return SelfComposition(self._game, house, self.goal, None, assuming=True).system()
 
     def _witness(self, trace: Trace) -> Record | None:
         game = self._instance.record(trace)

@@ -27,11 +27,11 @@ from khfs_verify.claims.cosimulation import cosimulate, sample_games
 from khfs_verify.claims.deadlock import PROGRESS_PROPERTIES
 from khfs_verify.claims.findings import (
     checks_of_a_proof,
-    limits_hit,
-    ruled_out,
+    joined,
     scripts_of,
     second_opinion,
     why_uncertified,
+    why_undecided,
 )
 from khfs_verify.claims.formula_problem import FormulaProblem, validate_house_rules
 from khfs_verify.claims.instance import Instance, with_named_seats
@@ -186,7 +186,7 @@ def _decide_again(
     result = _with_witness(result, None, instances, budget)
     if theorem is the_notepad_is_complete:  # it is about a step, from a twin that is a legal game
         scope = "said only of the deals that keep the house rules"
-        result = replace(result, note="; ".join(filter(None, (result.note, scope))))
+        result = replace(result, note=joined(result.note, scope))
     return [result]
 
 
@@ -205,7 +205,7 @@ def _checked(
         game = outcome.found.witness
         return replace(result, status="refuted", counterexample=game, note="", checked=("replay",))
     if not outcome.is_unreachable:
-        note = f"{ruled_out(outcome)}; {limits_hit(outcome, budget, seconds)}"
+        note = why_undecided(outcome, budget, seconds)
         return replace(result, status="unknown", note=note, checked=())
 
     for problem in problems:
@@ -254,7 +254,7 @@ def _with_witness(
         elif witness is None:
             note = "no game was found in which its premise arises"
     if "invariant" not in proved.checked:
-        note = "; ".join(filter(None, (proved.note, note)))
+        note = joined(proved.note, note)
     checked = tuple(each for each in proved.checked if each != "replay")
     return replace(
         proved, witness=witness, note=note, checked=("replay", *checked) if witness else checked

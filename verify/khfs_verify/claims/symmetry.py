@@ -27,6 +27,11 @@ def unnamed(table: Table, named_cards: Collection[int]) -> Classes:
     return [[card for card in kind if card not in named_cards] for kind in table.kinds]
 
 
+def set_apart(table: Table, classes: Classes) -> list[int]:
+    """The cards that are in none of the classes, in order."""
+    return sorted(set(table.cards).difference(*classes))
+
+
 def check_interchangeable(classes: Classes, formulas: Sequence[Formula]) -> None:
     """By renaming the cards in the formulas. Raises :class:`CheckFailed`."""
     shapes = _Shapes()

@@ -24,10 +24,12 @@ from khfs_verify.claims.check import check
 from khfs_verify.claims.findings import (
     checks_of_a_proof,
     in_actions,
+    joined,
     limits_hit,
     ruled_out,
     scripts_of,
     why_uncertified,
+    why_undecided,
 )
 from khfs_verify.claims.formula_problem import FormulaProblem
 from khfs_verify.claims.instance import Instance, with_named_seats
@@ -224,13 +226,13 @@ def _decide(question: _Question, budget: Budget) -> Possibility:
         notes = _if_bounded(outcome), why_uncertified(outcome, budget, seconds), premise.note
         return replace(
             result,
-            note="; ".join(filter(None, notes)),
+            note=joined(*notes),
             scripts=scripts_of(outcome, lemmas) if question.export else {},
             checked=checks_of_a_proof(outcome, on_games=all(tried)),
             _is_vacuous=premise.is_vacuous,
         )
 
-    note = f"{ruled_out(outcome)}; {limits_hit(outcome, budget, seconds)}"
+    note = why_undecided(outcome, budget, seconds)
     if outcome.cleared == budget.depth:
         return replace(result, note=note)
     return replace(result, note=note, smaller_deck=_on_a_smaller_deck(question, outcome, whole))

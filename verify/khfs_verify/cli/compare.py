@@ -19,6 +19,7 @@ from khfs_verify.cli.arguments import (
     with_house_and_define,
 )
 from khfs_verify.cli.rechecking import (
+    NO_CVC5_FOR_A_GAME,
     add_rechecking,
     checks_line,
     folder_for_obligations,
@@ -94,7 +95,7 @@ def _lines(found: Comparison, arguments: argparse.Namespace) -> Iterator[str]:
             yield from _game_lines(each.game, each.outcomes, names)
     yield checks_line(found.checked)
     if arguments.cvc5 and not found.same:
-        yield "# cvc5 was not run: it rechecks proofs, and this is a game."
+        yield NO_CVC5_FOR_A_GAME
 
 
 def _game_lines(game: Record, outcomes: Sequence[str], names: Sequence[str]) -> Iterator[str]:

@@ -30,6 +30,7 @@ from khfs_verify.cli.arguments import (
     whole_number,
 )
 from khfs_verify.cli.rechecking import (
+    NO_CVC5_FOR_A_GAME,
     add_rechecking,
     checks_line,
     folder_for_obligations,
@@ -279,7 +280,7 @@ def _claim_lines(result: _Result, label: str, arguments: argparse.Namespace) -> 
             yield f"# it is not proved shortest: {result.note}, for {tables}."
         yield checks_line(result.checked)
         if arguments.cvc5:
-            yield "# cvc5 was not run: it rechecks proofs, and this is a game."
+            yield NO_CVC5_FOR_A_GAME
         yield f"{record_to_text(game)}# Now {situation(replayed(game).game)}.\n"
     elif result.status == "proved":
         yield f"{label}proved for every moment of every game, for {tables}{note}"

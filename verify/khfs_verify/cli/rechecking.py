@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from khfs_verify.proofs.run import Check, require_cvc5
 from khfs_verify.runtime.files import OutputFolder, starts_with
 
+NO_CVC5_FOR_A_GAME = "# cvc5 was not run: it rechecks proofs, and this is a game."
+
 _SMTLIB_START = r"; .*\n\(set-logic \w+\)\n\(set-info :status unsat\)\n"
 _IN_WORDS: dict[Check, str] = {
     "replay": "replay (by the engine)",

@@ -48,7 +48,7 @@ from khfs_verify.proofs.scopes import SEATS_WITH_LEFTOVERS, Scope, describe_tabl
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
 from khfs_verify.runtime.workers import Workers
-from khfs_verify.solvers.cvc5 import cvc5_answers_for_all
+from khfs_verify.solvers.cvc5 import cvc5_answers_for_all, doubts_in
 from khfs_verify.solvers.terms import Bool
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import Theorem
@@ -358,12 +358,12 @@ def rechecked(workers: Workers, results: list[TheoremResult]) -> list[TheoremRes
 
 
 def _with_answers(result: TheoremResult, answers: dict[str, str]) -> TheoremResult:
-    doubts = [f"{answer} on {name}" for name, answer in answers.items() if answer != "unsat"]
+    doubts = doubts_in(answers)
     if result.status != "proved":
         return result
     if "invariant" not in result.checked and not answers:
         return replace(result, note=f"{result.note}; {NOTHING_FOR_CVC5}")
     if doubts or not answers:
-        note = f"cvc5 answers {', '.join(doubts) or 'nothing'}"
+        note = f"cvc5 answers {doubts or 'nothing'}"
         return replace(result, status="unknown", note=note)
     return replace(result, checked=(*result.checked, "cvc5"))

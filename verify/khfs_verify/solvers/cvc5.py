@@ -47,6 +47,11 @@ def cvc5_answers_for_all(proofs: list[dict[str, str]], workers: Workers) -> list
     return [{name: answers[script] for name, script in scripts.items()} for scripts in proofs]
 
 
+def doubts_in(answers: dict[str, str]) -> str:
+    """In words, each answer that is no proof."""
+    return ", ".join(f"{answer} on {name}" for name, answer in answers.items() if answer != "unsat")
+
+
 def _answer_in_narrow_logic(script: str) -> str:
     """Tell cvc5 if a script has no quantifier. That halves its time on the theorems.
 

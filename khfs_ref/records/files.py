@@ -80,7 +80,7 @@ def load_record(path: StrPath) -> Record:
     try:
         record = _record_in(read_text(path), is_sheet=is_sheet)
     except BadInput as error:
-        raise BadInput(f"{place}{error}") from None
+        raise BadInput(f"{place}{error}") from error
     return _warned(record, place)
 
 

@@ -20,6 +20,14 @@ class Comment(NamedTuple):
     own_line: bool
 
 
+class MixedRecord(BadInput):
+    """A record that gives more of the deal than one seat sees, but is no full record either."""
+
+    def __init__(self, message: str, record: "Record") -> None:
+        super().__init__(message)
+        self.record = record
+
+
 @dataclass(frozen=True)
 class Record:
     """A game as written. The hands given say whose record it is: all, one seat's, or none.
@@ -52,26 +60,28 @@ class Record:
             raise BadInput(f"a player's name has at most {MAX_PLAYER_NAME_LENGTH} characters")
         given = sum(hand is not None for hand in self.hands)
         if 1 < given < self.players:
-            raise BadInput(
+            raise MixedRecord(
                 f"{given} of {self.players} hands are given; give all, one or none, "
-                "and write other known cards as facts"
+                "and write other known cards as facts",
+                self,
             )
         if self.is_full:
             self._check_full()
         elif self.solution is not None:
-            raise BadInput(
-                "only a full record has a solution; give every hand, or leave the solution out"
-            )
+            advice = "give every hand, or leave the solution out"
+            raise MixedRecord(f"only a full record has a solution; {advice}", self)
 
     def _check_full(self) -> None:
         if self.solution is None:
-            raise BadInput("every hand is given, so this is a full record and needs its solution")
+            problem = "every hand is given, so this is a full record and needs its solution"
+            raise MixedRecord(problem, self)
         for index, event in enumerate(self.events):
             match event:
                 case Fact():
-                    raise BadInput(f"{self.place_of(index)}: a full record has no facts")
+                    raise MixedRecord(f"{self.place_of(index)}: a full record has no facts", self)
                 case Show(card=None) | Accusation(cards=None):
-                    raise BadInput(f"{self.place_of(index)}: a full record gives every card")
+                    problem = f"{self.place_of(index)}: a full record gives every card"
+                    raise MixedRecord(problem, self)
 
     @property
     def is_full(self) -> bool:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from khfs_ref.core import engine, moves
 from khfs_ref.core.events import Accusation, Ask, Fact, Pass, RecordEvent, Show
 from khfs_ref.core.rules import Rules
-from khfs_ref.errors import BadInput
+from khfs_ref.errors import BadInput, listed
 from khfs_ref.records.allowances import shows_are_public
 from khfs_ref.records.excerpts import seen_by
+from khfs_ref.records.files import StrPath, load_record
 from khfs_ref.records.notation.writer import rules_to_text
-from khfs_ref.records.record import Record
+from khfs_ref.records.record import MixedRecord, Record
 from khfs_ref.records.referee import Transcript
 
 
@@ -28,19 +29,46 @@ class LogFault(NamedTuple):
     log_event: int | None = None
 
 
+def load_log(path: StrPath) -> Record:
+    """As ``load_record``, but a log may give too much of the deal: that is a fault to be found."""
+    try:
+        return load_record(path)
+    except BadInput as error:
+        cause: BaseException = error
+        while cause.__cause__:
+            cause = cause.__cause__
+        if isinstance(cause, MixedRecord):
+            return cause.record
+        raise
+
+
+def owner_of(log: Record) -> int | None:
+    """The seat whose log this is. None for a spectator's, and for one with several hands."""
+    seats = _seats_with_a_hand(log)
+    return seats[0] if len(seats) == 1 else None
+
+
 def first_fault(game: Transcript, log: Record) -> LogFault | None:
     """Compare a seat's or a spectator's record with the transcript of a legal full record."""
     full = game.record
-    if log.is_full:
-        raise BadInput("this is a full record; a seat's log gives that seat's hand and no other")
     if log.players != full.players:
         raise BadInput(f"the log has {log.players} players, but the game has {full.players}")
     if log.rules.without_house() != full.rules.without_house():
         theirs, ours = rules_to_text(log.rules), rules_to_text(full.rules)
         rules = "other cards" if theirs == ours else f"the rules {theirs}, not {ours}"
         raise BadInput(f"the log has {rules}; give it the rules of the full record")
+    if (seats := _seats_with_a_hand(log))[1:]:
+        hands = f"the hands of {listed(map(full.name_of, seats))}"
+        solution = "" if log.solution is None else ", and the solution"
+        return LogFault("VIEW-1", f"the log holds {hands}{solution}")
+    if log.solution is not None:
+        return LogFault("VIEW-5", "the log holds the solution from the start")
     seen = seen_by(game, log.owner)
     return next(_faults_in_the_deal(seen, log), None) or _fault_in_the_events(seen, log)
+
+
+def _seats_with_a_hand(log: Record) -> list[int]:
+    return [seat for seat, hand in enumerate(log.hands) if hand is not None]
 
 
 def _faults_in_the_deal(seen: Transcript, log: Record) -> Iterator[LogFault]:

@@ -75,6 +75,31 @@ def test_check_judges_what_each_seat_was_told(run):
     assert run("check", "bad", "--seen", "own", bad=FULL_HEADER + "1 passes")[0] == 1
 
 
+def as_json(**keys):
+    hands = [["JC", "QC", "KC", "AH", "2H"], None, None, None]
+    heading = {"format": "khfs-record", "version": 1, "rules": {}, "players": 4}
+    return json.dumps(heading | {"hands": hands, "events": []} | keys)
+
+
+@pytest.mark.parametrize(
+    ("log", "rule", "seat"),
+    [
+        (SEAT_0_HEADER + "solution: KH 5H\n", "VIEW-5", 0),
+        ("players: 4\nsolution: KH 5H\n", "VIEW-5", None),
+        (SEAT_0_HEADER + "hand 2: JH QH 6H 7H 8H\n", "VIEW-1", None),
+        (FULL_HEADER, "VIEW-1", None),
+        (FULL_HEADER + "1 asks JH 5H\n2 shows\n", "VIEW-1", None),
+        (FULL_HEADER.replace("solution: KH 5H\n", ""), "VIEW-1", None),
+        (as_json(solution=["KH", "5H"]), "VIEW-5", 0),
+        (as_json(hands=[["JC"], ["JD"], None, None]), "VIEW-1", None),
+    ],
+)
+def test_a_log_with_the_solution_or_another_hand_is_a_leak(run, log, rule, seat):
+    status, said, _ = run("check", "full", "--seen", "log", "--json", full=FULL_HEADER, log=log)
+    assert (status, json.loads(said)["rule"], json.loads(said)["seat"]) == (1, rule, seat)
+    assert f"was told breaks {rule}: the log holds the" in run("check", "full", "--seen", "log")[1]
+
+
 def test_names_cannot_steer_the_terminal(run):
     header = 'players: "\\u001b[2J", b, c, d\nhand 0: JC QC KC AH 2H\n'
     said = run("check", "game", game=header + "0 asks KH 5H; b asks JC 3H; c asks QS 3H")[1]

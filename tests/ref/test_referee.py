@@ -156,6 +156,6 @@ def test_a_log_at_fault_gets_the_rule_that_governs_it(options, old, new, rule, e
 
 def test_a_log_of_another_game_is_bad_input():
     full = transcribe(parse_record(FULL_HEADER))
-    for log in (FULL_HEADER, "players: 5", "rules: turns=free\nplayers: 4"):
+    for log in ("players: 5", "rules: turns=free\nplayers: 4"):
         with pytest.raises(BadInput):
             first_fault(full, parse_record(log))

@@ -144,7 +144,7 @@ def on_line(line: int) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
-        raise bad_line(line, error) from None
+        raise bad_line(line, error) from error
 
 
 def first_reading(readings: Iterable[Callable[[], T]]) -> T:

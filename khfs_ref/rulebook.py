@@ -14,6 +14,7 @@ SPEC = _PACKAGE / "spec" if (_PACKAGE / "spec").is_dir() else _PACKAGE.parent / 
 
 _RULE = re.compile(r"^### ([A-Z]+-\d+) ([^\n]+)\n(.*?)(?=^#{2,3} |\Z)", re.MULTILINE | re.DOTALL)
 _OPTION = re.compile(r"^\| `(\w+)` \| `\w+` \| `(\w+)` \| (.*?) \|", re.MULTILINE)
+_MARKUP = re.compile(r"`([^`]*)`|\*([^*]*)\*|\[([^]]*)\]\([^)]*\)")
 _EXAMPLE = re.compile(r"^```text\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -27,6 +28,11 @@ class Rule:
     source: str
     reason: str
     examples: tuple[str, ...]
+
+
+def without_markup(text: str) -> str:
+    """Words of the book as plain text, less the Markdown of code, emphasis and links."""
+    return _MARKUP.sub(lambda found: found[found.lastindex or 0], text)
 
 
 @cache

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from khfs_ref import Server, record_to_json
 from khfs_verify import conform
 from khfs_verify.cli.main import main
-from khfs_verify.viewer.report import load_run, standing
+from khfs_verify.viewer.report import headings, load_run, report_page, standing
 from support import example_game
 from viewer.browsing import PHONE, barriers, scrolls_sideways
 
@@ -65,6 +65,30 @@ def test_the_reader_gets_back_the_report_that_was_written(tmp_path):
     for written in results():
         (tmp_path / "run.json").write_text(json.dumps(written))
         assert load_run(tmp_path / "run.json").report.to_json() == written
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "expected"),
+    [
+        ("x", "a/good/r.json a/bad/r.json", ["x (good/r.json)", "x (bad/r.json)"]),
+        ("x", "a/one.json b/two.json", ["x (one.json)", "x (two.json)"]),
+        ("", "good/r.json bad/r.json", ["good/r.json", "bad/r.json"]),
+        ("x", "r.json r.json", ["x (r.json, run 1)", "x (r.json, run 2)"]),
+    ],
+)
+def test_no_two_runs_have_the_same_heading(tmp_path, monkeypatch, name, files, expected):
+    monkeypatch.chdir(tmp_path)
+    for file in files.split():
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file).write_text(json.dumps(LEAST | {"name": name}))
+    assert headings([load_run(file) for file in files.split()]) == expected
+
+
+def test_no_rule_is_shown_as_markdown(tmp_path):
+    (tmp_path / "r.json").write_text(json.dumps(LEAST))
+    table = report_page([load_run(tmp_path / "r.json")]).split("<tbody>")[1].split("</tbody>")[0]
+    assert "under house, named formulas without knowledge" in table
+    assert not {"`", "*", "["} & set(table)
 
 
 def test_a_programs_words_stay_text(report, page, tmp_path):

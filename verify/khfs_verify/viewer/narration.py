@@ -14,7 +14,7 @@ from khfs_ref.core.engine import NOBODY
 from khfs_ref.errors import listed, printable
 from khfs_ref.records.card_names import SYMBOLS
 from khfs_ref.records.notation.writer import event_to_text
-from khfs_ref.rulebook import option_meanings
+from khfs_ref.rulebook import option_meanings, without_markup
 from khfs_verify.deduction.legality import Verdict
 from khfs_verify.games.names import Names, viewer_by_number
 from khfs_verify.viewer.frames import Frame
@@ -113,7 +113,7 @@ def fault_notice(verdict: Verdict, names: PageNames) -> dict[str, Any] | None:
                 "isAtFault": index == verdict.event,
             }
         )
-    statement = f"{rule.id} {rule.title}. {rule.statement.replace('`', '')}"
+    statement = f"{rule.id} {rule.title}. {without_markup(rule.statement)}"
     return {"lead": names.isolated(lead), "events": events, "rule": statement}
 
 

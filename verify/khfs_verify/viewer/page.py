@@ -12,6 +12,7 @@ from markupsafe import Markup
 from khfs_ref import Record
 from khfs_ref.errors import printable
 from khfs_ref.records.excerpts import Viewer
+from khfs_ref.rulebook import without_markup
 from khfs_verify.runtime.workers import Progress
 from khfs_verify.viewer.replay_data import tell
 
@@ -71,6 +72,7 @@ def _templates() -> Environment:
     )
     templates.globals["asset"] = asset
     templates.filters["hash_source"] = _hash_source
+    templates.filters["without_markup"] = without_markup
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates
 

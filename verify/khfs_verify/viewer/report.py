@@ -51,14 +51,14 @@ class ReportedRun:
     For each failure of the report, ``games`` has the shortest game that shows it, and any twin.
     """
 
-    file: str
+    path: Path
     ok: bool
     report: ConformanceReport
     games: tuple[tuple[Record, ...], ...]
 
     @property
     def name(self) -> str:
-        return self.report.name or self.file
+        return self.report.name or self.path.name
 
 
 def load_run(path: StrPath) -> ReportedRun:
@@ -67,7 +67,7 @@ def load_run(path: StrPath) -> ReportedRun:
         data = _results_in(read_text(path))
         report = _report_from_json(data)
         games = tuple(_games_of(number, each) for number, each in enumerate(report.failures))
-        return ReportedRun(Path(path).name, field(data, "ok", bool), report, games)
+        return ReportedRun(Path(path), field(data, "ok", bool), report, games)
     except BadInput as error:
         raise BadInput(f"{printable(str(path))}: {error}") from None
 
@@ -168,14 +168,11 @@ def report_page(
         if progress:
             progress(f"replaying the failures of {run.name}")
         replays.append([list(_replays(games)) for games in run.games])
-    names = [run.name for run in runs]
     return filled(
         "report.html",
         title=title or "Conformance report",
         runs=runs,
-        names=[
-            f"{run.name} ({run.file})" if names.count(run.name) > 1 else run.name for run in runs
-        ],
+        names=headings(runs),
         rows={rule: [standing(run, rule) for run in runs] for rule in _rules(runs)},
         book=rule_book(),
         facts=_facts,
@@ -185,6 +182,22 @@ def report_page(
         script=asset("report.js"),
         replay_script=replay_script(),
     )
+
+
+def headings(runs: Sequence[ReportedRun]) -> list[str]:
+    """Each run's name, and after a shared name as much of its path as tells it from the others."""
+    found = []
+    for number, run in enumerate(runs, start=1):
+        rivals = [other.path.parts for other in runs if other.name == run.name and other is not run]
+        parts = run.path.parts
+        tails = (parts[-length:] for length in range(1, len(parts) + 1))
+        own = next((t for t in tails if all(rival[-len(t) :] != t for rival in rivals)), None)
+        which = Path(*own).as_posix() if own else f"{run.path.as_posix()}, run {number}"
+        if not run.report.name:
+            found.append(which)
+        else:
+            found.append(f"{run.name} ({which})" if rivals else run.name)
+    return found
 
 
 def standing(run: ReportedRun, rule: str) -> Standing:

@@ -21,6 +21,7 @@ _TABLES = (
     *(chapter.FAULTS for chapter in (wrong_setup, wrong_play, wrong_views, wrong_shapes)),
     wrong_shapes.WITH_NO_VIEWS,
     wrong_shapes.WITH_NO_SHOWS,
+    wrong_shapes.WITH_ENDED_TURNS,
 )
 _FAULTS = [
     (name, rule, overrides)

@@ -170,6 +170,8 @@ class Plain:
         self.winner: int | None = None
         self.out: list[int] = []
         self.events: list[Message] = []
+        self.turn = 0
+        self.has_asked = False
 
     # Playing
 
@@ -183,6 +185,29 @@ class Plain:
         need(self.is_seat, self.goes_on)
         getattr(self, self.type)()
         return {"ok": True}
+
+    def ends_turns(self) -> bool:
+        return False
+
+    def has_the_turn(self) -> bool:
+        return not self.ends_turns() or self.seat == self.turn
+
+    def is_first_question(self) -> bool:
+        return not (self.ends_turns() and self.has_asked)
+
+    def end_turn(self) -> None:
+        need(self.has_the_turn, self.is_time_to_end)
+        self.pass_turn()
+
+    def is_time_to_end(self) -> bool:
+        return self.owing is None
+
+    def pass_turn(self) -> None:
+        self.turn = self.next_to_have_it()
+        self.has_asked = False
+
+    def next_to_have_it(self) -> int:
+        return next((seat for seat in self.left_of(self.turn) if seat not in self.out), self.turn)
 
     def read_seat(self) -> int:
         return int(self.request["action"]["player"])
@@ -225,7 +250,8 @@ class Plain:
 
     def ask(self) -> None:
         need(self.is_question, self.is_time_to_ask, self.is_put_to_another)
-        need(self.is_asking_seat, self.is_in_turn)
+        need(self.is_asking_seat, self.is_in_turn, self.has_the_turn, self.is_first_question)
+        self.has_asked = True
         self.asker = self.seat
         self.named = self.cards
         self.showed = None
@@ -298,12 +324,18 @@ class Plain:
 
     def accuse(self) -> None:
         need(self.is_guess, self.has_begun, self.is_time_to_guess, self.is_in, self.may_accuse)
+        need(self.has_the_turn)
         correct = self.is_right()
         self.log("accuse", self.seat, cards=self.cards, correct=correct, solution=self.solution)
         if self.reveals_hand():
             self.events[-1]["hand"] = list(self.hands[self.seat])
         self.accused = True
         (self.win if correct else self.lose)()
+        if not correct and self.wrong_guess_ends_turn():
+            self.pass_turn()
+
+    def wrong_guess_ends_turn(self) -> bool:
+        return True
 
     def is_guess(self) -> bool:
         return self.one_of_each(self.cards)

@@ -5,7 +5,7 @@ Each crashes on a request that its ``hello`` has ruled out, so the suite cannot 
 
 from itertools import product
 
-from tests.fakes.overriding import Overrides
+from tests.fakes.overriding import Overrides, always
 from tests.fakes.plain import OPTIONS, Message, Plain
 
 CLUEDO = {"deck": "cluedo", "leftovers": "dealt", "wrong_guess": "announced"}
@@ -55,6 +55,26 @@ def shape(rules: Message | None, *lacks: str) -> Overrides:
     return {Plain.hello: hello, Plain.reply: reply}
 
 
+def ending_turns(rules: Message, *lacks: str) -> Overrides:
+    """It gives ``to_act`` as the seat with the turn, which is not what the plain rules say."""
+    overrides = shape(rules, *lacks)
+
+    def hello(g: Plain, hello: Message) -> Message:
+        return dict(shape(rules, *lacks)[Plain.hello](g, hello), ends_turns=True)
+
+    def read_seat(g: Plain, seat: int) -> int:
+        is_unasked = g.type == "end_turn" and seat == g.turn and not g.has_asked
+        if is_unasked and g.rules["turns"] == "in_order":
+            raise SystemExit("with turns in order, a turn is not ended unasked")
+        return seat
+
+    def view(g: Plain, view: Message) -> Message:
+        return view | {"to_act": g.turn} if g.owing is None else view
+
+    added = {Plain.hello: hello, Plain.read_seat: read_seat, Plain.view: view}
+    return overrides | added | {Plain.ends_turns: always}
+
+
 def _show_at_once(g: Plain) -> list[Message]:
     shown: list[Message] = []
     while g.owing is not None:
@@ -75,6 +95,11 @@ def _correct_shapes() -> dict[str, Overrides]:
     for (name, rules), parts in zip(_RULE_SETS.items(), distinct, strict=True):
         lacks = [lack for part in parts for lack in part]
         shapes[f"plays {name}, lacks {' and '.join(lacks) or 'nothing'}"] = shape(rules, *lacks)
+    of_turns = ((), ("show_action", "events"), ("views",), ("spectator",))
+    settings = product(("free", "in_order"), ("turn", "asker"))
+    for (turns, accusers), lacked in zip(settings, of_turns, strict=True):
+        name = f"ends turns, turns={turns}, accusers={accusers}"
+        shapes[name] = ending_turns(CLUEDO | {"turns": turns, "accusers": accusers}, *lacked)
     return shapes
 
 

@@ -5,7 +5,7 @@ from functools import cmp_to_key
 from random import Random
 from unicodedata import normalize
 
-from tests.fakes.overriding import Faults, Overrides, always, only_if, or_if, then
+from tests.fakes.overriding import Faults, Method, Overrides, always, only_if, or_if, then
 from tests.fakes.plain import OPTIONS, STANDARD, Message, Plain
 
 SAME_SEED = "the shuffle starts from the same seed in every process"
@@ -58,6 +58,10 @@ def _overwrite_the_solution(g: Plain, deal: Message) -> Message:
     return deal
 
 
+def _joined_with(separator: str) -> Method:
+    return lambda g, _: separator.join(sorted(g.cards)) == separator.join(sorted(g.solution))
+
+
 def _normalised(cards: Iterable[str]) -> set[str]:
     return {normalize("NFC", card) for card in cards}
 
@@ -96,6 +100,8 @@ FAULTS: Faults = {
         "cards are matched by substring": {
             Plain.must_show: lambda g, _, seat: any(c in ",".join(g.hands[seat]) for c in g.named)
         },
+        "a guess is compared by joining its names": {Plain.is_right: _joined_with("")},
+        "a guess is compared as a list with commas": {Plain.is_right: _joined_with(",")},
         "names in two normal forms are taken as one": {
             Plain.must_show: lambda g, _, seat: _normalised(g.named) & _normalised(g.hands[seat])
         },

@@ -1,13 +1,14 @@
 """Faults in programs that play one rule set and show little, as most public ones do."""
 
 from tests.fakes import wrong_play, wrong_setup
-from tests.fakes.overriding import Faults, Overrides
+from tests.fakes.overriding import Faults, Overrides, always, never, or_if, then
 from tests.fakes.plain import Plain
-from tests.fakes.shapes import CLUEDO, shape
+from tests.fakes.shapes import BOXED, CLUEDO, ending_turns, shape
 
 _RULES = CLUEDO | {"accusers": "turn", "last_player": "wins"}
 NO_VIEWS = shape(_RULES, "deal_checks", "views")
 PICKS = shape(_RULES, "deal_checks", "events", "spectator", "show_action")
+ENDS_TURNS = ending_turns(BOXED, "deal_checks")
 
 
 def _again(title: str, program: Overrides, *names: str) -> Faults:
@@ -43,7 +44,29 @@ WITH_NO_SHOWS = _again(
     "the option last_player is ignored",
     "the asker may guess after another seat has",
 )
+WITH_ENDED_TURNS = _again(
+    "Cluedo that ends turns",
+    ENDS_TURNS,
+    "a guess may come while a card is owed",
+    "players who are out are skipped",
+    "a guess is right only in order",
+    "a guess may not name own cards",
+)
+_OF_TURNS: dict[str, Overrides] = {
+    "anyone may end the turn": {Plain.has_the_turn: or_if(lambda g: g.type == "end_turn")},
+    "anyone may ask": {Plain.has_the_turn: or_if(lambda g: g.type == "ask")},
+    "anyone may guess": {Plain.has_the_turn: or_if(lambda g: g.type == "accuse")},
+    "a seat may ask twice in its turn": {Plain.is_first_question: always},
+    "the turn may be ended while a card is owed": {Plain.is_time_to_end: always},
+    "the winner may end the turn": {Plain.goes_on: or_if(lambda g: g.type == "end_turn")},
+    "a wrong guess does not end the turn": {Plain.wrong_guess_ends_turn: never},
+    "a seat that is out gets the turn": {Plain.next_to_have_it: lambda g, _: g.left_of(g.turn)[0]},
+    "the turn goes right": {Plain.next_to_have_it: lambda g, _: g.left_of(g.turn)[-2]},
+    "a turn cannot be ended unasked": {Plain.is_time_to_end: lambda g, ok: ok and g.has_asked},
+    "the end of a turn is an event": {Plain.end_turn: then(lambda g: g.log("pass", g.seat))},
+}
 FAULTS: Faults = {
+    "TURN-6": {f"Cluedo that ends turns: {n}": ENDS_TURNS | each for n, each in _OF_TURNS.items()},
     "SHOW-2": {
         "Cluedo that picks the card: it picks one that was not named": PICKS
         | {Plain.card_to_show: lambda g, _: g.hands[g.seat][0]}

@@ -7,8 +7,8 @@ from html import escape
 from khfs_ref import Action, rule_book, rulebook
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.conformance.cases import Case, fixed_cases
-from khfs_verify.conformance.diagnosis.triage import script_to_text
-from khfs_verify.conformance.scripts import JsonObject, Look
+from khfs_verify.conformance.diagnosis.wording import script_to_text
+from khfs_verify.conformance.scripts import JsonObject, Look, ScriptStep
 from tools.site.links import anchor, catalogue, families, html_link
 from tools.site.markup import raw_block, record_html
 
@@ -47,7 +47,7 @@ def _case(case: Case) -> str:
     covers = ", ".join(html_link("rule", rule) for rule in case.covers)
     heading = f'{_anchor(case.id)}<code class="literal">{case.id}</code> covers {covers}.'
     steps = "".join(
-        f"<li>{_view(step, reply) if isinstance(step, Look) else _action(case, step, reply)}</li>"
+        f"<li>{_step(case, step, reply)}</li>"
         for step, reply in zip(script.steps, replies, strict=True)
     )
     return (
@@ -57,8 +57,11 @@ def _case(case: Case) -> str:
     )
 
 
-def _action(case: Case, action: Action, reply: JsonObject) -> str:
-    text = event_to_text(action, case.script.start().record())
+def _step(case: Case, step: ScriptStep, reply: JsonObject) -> str:
+    if isinstance(step, Look):
+        return _view(step, reply)
+    assert isinstance(step, Action)
+    text = event_to_text(step, case.script.start().record())
     return f'<code class="literal">{escape(text)}</code> {_verdict(reply)}'
 
 

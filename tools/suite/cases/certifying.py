@@ -46,6 +46,7 @@ def certify(script: Script, replies: list[JsonObject]) -> None:
     _certify_legal_deal(script.start())
     game = in_the_model(script.start())
     for step, reply in zip(script.steps, replies[1:], strict=True):
+        assert isinstance(step, Action | Look)
         if isinstance(step, Look):
             if game.view(step.viewer).to_json() != reply:
                 raise BadSketch(f"the model has another view for {step.viewer}")

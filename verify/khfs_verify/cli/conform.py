@@ -3,6 +3,7 @@
 import argparse
 import re
 from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import replace
 from typing import BinaryIO, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
@@ -39,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--rule", action="append", default=[], metavar="ID", help="run only the cases of this rule")
     add("--skip", action="append", default=[], metavar="ID", help="leave out a case or a rule")
     add("--fail-fast", action="store_true", help="stop at the first failure")
-    add("--known-failures", metavar="FILE", help="cases that must fail, one ID or pattern a line")
+    add("--known-failures", metavar="FILE", help='lines such as "rule SHOW-2", which must fail')
     add("--write-known-failures", metavar="FILE", help="take what fails as known, and list it here")
     add("--seed", type=whole_number(0), default=DEFAULT_SEED, help="for the generated games")
     add("--timeout", type=seconds, default=DEFAULT_TIMEOUT, help="seconds for a reply (default 2)")
@@ -128,7 +129,10 @@ def _export(arguments: argparse.Namespace, archive: OutputFile) -> int:
 
     if arguments.case or arguments.rule or arguments.skip:
         raise BadInput("--export writes every case, so it takes no --case, --rule or --skip")
-    archive.write(archive_for(_capabilities(arguments), arguments.seed))
+    capabilities = _capabilities(arguments)
+    if not (capabilities.plays or capabilities.deduces):
+        raise BadInput("it only deals, and a shuffle has no cases that could be exported")
+    archive.write(archive_for(capabilities, arguments.seed))
     return HOLDS
 
 
@@ -147,8 +151,7 @@ def _detect(arguments: argparse.Namespace, files: _Files) -> int:
 def _test(arguments: argparse.Namespace, selection: Selection, files: _Files) -> int:
     new_list = files.known_failures
     old_list = new_list.name if new_list and new_list.path.is_file() else arguments.known_failures
-    listed = known_failures.read_known_failures(old_list) if old_list else []
-    known = ["*"] if new_list else listed  # for a new list, whatever fails counts as known
+    known = replace(known_failures.KnownFailures.of(old_list or ()), takes_all=bool(new_list))
     with _tracing(files.trace) as trace:
         suite = SuiteRun(
             arguments.command, selection, known, arguments.seed, arguments.timeout, trace
@@ -156,13 +159,14 @@ def _test(arguments: argparse.Namespace, selection: Selection, files: _Files) ->
         was_interrupted = _run_suite(suite, arguments)
     report = suite.report
     if new_list:
-        report.unexpected_passes = []
-        new_list.write(known_failures.known_failures_text(report, listed))
+        new_list.write(known.text_after(report, suite.planned))
     if files.junit:
         files.junit.write(rendering.junit_xml(report))
     if arguments.json:
         print_json(report.to_json())
     else:
+        if table := rendering.reasoning_table(report):
+            print(f"\n{table}", end="")
         for failure in report.failures:
             print(f"\n{rendering.failure_text(failure, after_lead=True)}", end="")
         if report.failures:

@@ -1,31 +1,45 @@
-"""All the cases of a rule set as one archive of plain JSON, to be run without Python."""
+"""All the cases of a rule set as one archive of plain JSON, to be run without Python.
+
+It has every page and schema of the specification that its cases need, and that those refer to.
+"""
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from khfs_ref import Rules
+from khfs_ref import Rules, record_to_json
 from khfs_ref.rulebook import SPEC
 from khfs_verify.conformance.cases import FORMAT, VERSION, Case, case_to_json
 from khfs_verify.conformance.checks.catalogue import checks_for
 from khfs_verify.conformance.generation.case_adaptation import cases_for
+from khfs_verify.conformance.notepads.reference import places
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.connection import to_line
+from khfs_verify.conformance.protocol.oracle import Oracle
+from khfs_verify.conformance.protocol.turns import with_turns
 from khfs_verify.conformance.runner import DEFAULT_SEED
+from khfs_verify.conformance.scripts import JsonObject
 
-_PAGES = ("cases.md", "protocol.md", "rules.md")
-_SCHEMAS = ("cases.schema.json", "common.schema.json", "protocol.schema.json")
 _README = """\
 # Conformance cases of khfs
 
-Rules: {rules}. Seats: {players}.
+Rules: {rules}. Seats: {players}. Seed: {seed}.
 
-`cases/` has a file for each rule. `generated/` has the random, long and sweeping games of seed
-{seed}, in the same format; there a refused action may break more rules than the one it names.
-`cases.md` says how to run a file. Leaks, shuffles and notepads are judged by comparing several
+| Folder | Holds |
+|---|---|
+{folders}
+| `schemas/` | The [schema](schemas/cases.schema.json) of those files, and all that it refers to. |
+
+[cases.md](cases.md) says how to run a file. Leaks and shuffles are judged by comparing several
 runs, so only `khfs conform` tests them.
 """
+_FOLDERS = {
+    "cases": "The fixed games, in a file for each rule.",
+    "generated": "Generated games. There a refused action may break more rules than it names.",
+    "notepads": "Records, each with the places that a notepad must leave for every card.",
+}
 
 
 def case_archive(rules: Rules | None = None) -> bytes:
@@ -34,19 +48,21 @@ def case_archive(rules: Rules | None = None) -> bytes:
 
 
 def archive_for(capabilities: Capabilities, seed: int) -> bytes:
-    files: dict[str, list[Case]] = {}
-    folders = {"cases": cases_for(capabilities), "generated": _generated(capabilities, seed)}
-    for folder, cases in folders.items():
-        for case in cases:
-            if capabilities.admits(case.script):
-                files.setdefault(f"{folder}/{case.id.partition('.')[0]}.json", []).append(case)
-    rules = (
-        json.dumps(capabilities.rules.to_json()) if capabilities.rules else "as each case sets them"
+    files: dict[str, list[JsonObject]] = {}
+    for name, case in _cases(capabilities, seed):
+        files.setdefault(f"{name}.json", []).append(case)
+    rules = capabilities.rules
+    used = {name.partition("/")[0] for name in files}
+    readme = _README.format(
+        rules=f"`{json.dumps(rules.to_json())}`" if rules else "as each case sets them",
+        players=list(capabilities.players),
+        seed=seed,
+        folders="\n".join(f"| `{f}/` | {words} |" for f, words in _FOLDERS.items() if f in used),
     )
+    spec = sorted([*SPEC.glob("*.md"), *SPEC.glob("schemas/*.json")])
     texts = {
-        "README.md": _README.format(rules=rules, players=list(capabilities.players), seed=seed),
-        **{page: (SPEC / page).read_text("utf-8") for page in _PAGES},
-        **{f"schemas/{name}": (SPEC / "schemas" / name).read_text("utf-8") for name in _SCHEMAS},
+        "README.md": readme,
+        **{path.relative_to(SPEC).as_posix(): path.read_text("utf-8") for path in spec},
         **{name: _file_text(files[name]) for name in sorted(files)},
     }
     with ZipFile(data := BytesIO(), "w") as archive:
@@ -57,14 +73,36 @@ def archive_for(capabilities: Capabilities, seed: int) -> bytes:
     return data.getvalue()
 
 
-def _generated(capabilities: Capabilities, seed: int) -> Iterator[Case]:
+def _cases(capabilities: Capabilities, seed: int) -> Iterator[tuple[str, JsonObject]]:
+    """Each case, with the name of its file."""
+    for case in cases_for(capabilities) if capabilities.plays else ():
+        if capabilities.admits(case.script):
+            yield f"cases/{case.id.partition('.')[0]}", _game_to_json(case, capabilities)
     for check in checks_for(capabilities):
-        for number, script in enumerate(
-            check.games(capabilities, check.random(seed)) if check.games else ()
-        ):
-            yield Case(f"{check.id}.{number}", f"A game of {check.id}.", check.covers, script)
+        family, _, name = check.id.partition(".")
+        scripts = check.games(capabilities, check.random(seed)) if check.games else ()
+        for number, script in enumerate(scripts):
+            if capabilities.admits(script):
+                case = Case(f"{check.id}.{number}", f"A game of {check.id}.", check.covers, script)
+                yield f"generated/{family}", _game_to_json(case, capabilities)
+        records = check.records(capabilities, check.random(seed)) if check.records else ()
+        for number, record in enumerate(records):
+            heading = {"id": f"{check.id}.{number}", "covers": list(check.covers)}
+            heading["about"] = f"A record of {check.id}."
+            notepad = {"record": record_to_json(record), "places": places(record)}
+            yield f"notepads/{name.partition('.')[0]}", heading | notepad
 
 
-def _file_text(cases: list[Case]) -> str:
-    lines = ",\n".join(to_line(case_to_json(case)) for case in cases)
+def _game_to_json(case: Case, capabilities: Capabilities) -> JsonObject:
+    """The whole game, whatever the program lacks, and with its turns if the program ends them."""
+    if not capabilities.ends_turns or case.script.rule_broken_by_deal:
+        return case_to_json(case)
+    script = with_turns(case.script)
+    oracle = Oracle(script.start(), Capabilities.of_everything(capabilities.rules))
+    replies = ({"ok": True}, *map(oracle.expect, script.steps))
+    return case_to_json(replace(case, script=script, replies=replies)) | {"ends_turns": True}
+
+
+def _file_text(cases: list[JsonObject]) -> str:
+    lines = ",\n".join(map(to_line, cases))
     return f'{{"format":"{FORMAT}","version":{VERSION},"cases":[\n{lines}\n]}}\n'

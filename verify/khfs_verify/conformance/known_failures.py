@@ -1,41 +1,148 @@
-"""The user's file of cases that are expected to fail: reading it, writing it, and stale lines."""
+"""The user's list of what is expected to fail: reading it, writing it, and its stale lines.
+
+A line is a cause, such as ``rule SHOW-2`` or ``timeout END-1``, or else an ID or a pattern of
+cases. A cause excuses a failure in whatever case it shows, and no other failure of that case.
+"""
 
 import re
-from collections.abc import Collection, Mapping
-from itertools import groupby
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
 
 from khfs_ref import BadInput, rule_book
-from khfs_ref.errors import printable
-from khfs_ref.records.files import read_text
+from khfs_ref.errors import printable, quote, suggestion
+from khfs_ref.records.files import StrPath, read_text
 from khfs_verify.conformance.checks.catalogue import possible_ids
+from khfs_verify.conformance.checks.check import Check
 from khfs_verify.conformance.protocol.connection import CaseOutcome
-from khfs_verify.conformance.report import ConformanceReport
+from khfs_verify.conformance.protocol.hazards import OUTSIDE_GAMES
+from khfs_verify.conformance.report import ConformanceReport, Failure
 from khfs_verify.conformance.selection import check_patterns, matches
 
 HEADING = "# Cases of khfs conform that are known to fail, rewritten by --write-known-failures."
-_BETWEEN_IDS = re.compile(r"""[\s,;|"'`‘’“”\u200b\ufeff]+""")
+_WORD_FOR = {"fail": "rule", "crash": "crash", "timeout": "timeout"}
+_BETWEEN_IDS = re.compile(r"""[\s,;:=|"'`‘’“”\u200b\ufeff]+""")
 _LIST_MARK = re.compile(r"[-*•]|\d+[.)]")
+_LIKE_A_RULE = re.compile(r"[a-z]+-\d+")
+_CASES_OF_REQUEST = {"deal": "deal.*", "deduce": "notepad.*"}
 
 
-def read_known_failures(path: str) -> list[str]:
-    """The IDs and patterns in a file. ``#`` starts a comment, and titles above them are skipped."""
+@dataclass(frozen=True)
+class KnownFailures:
+    """While the list is being rewritten it ``takes_all``: whatever can be known is."""
+
+    cases: Sequence[str] = ()
+    causes: Sequence[str] = ()
+    takes_all: bool = False
+
+    @classmethod
+    def of(cls, given: StrPath | Collection[str]) -> "KnownFailures":
+        """Those in the file with this path, or in these lines."""
+        if isinstance(given, str | PathLike):
+            lines = read_known_failures(given)
+        else:
+            lines = [_checked(e, "known failures") for line in given for e in _entries(line)]
+        causes = dict.fromkeys(line for line in lines if " " in line)
+        return cls([line for line in lines if line not in causes], list(causes))
+
+    def lists(self, case: str) -> bool:
+        """Whether any wrong reply in this case is excused, with no need to find its cause."""
+        return not self.takes_all and matches(case, self.cases)
+
+    def excuses(self, failure: Failure) -> bool:
+        if self.takes_all:
+            return failure.outcome == "fail" or cause_line(failure) is not None
+        return cause_line(failure) in self.causes
+
+    def stale(self, report: ConformanceReport, planned: Sequence[Check]) -> list[str]:
+        """The cases of each line of cases that all pass, and each cause that no longer shows."""
+        if self.takes_all:
+            return []
+        return _unexpected_passes(self.cases, report.outcomes) + self._gone(report, planned)
+
+    def _gone(self, report: ConformanceReport, planned: Sequence[Check]) -> list[str]:
+        unseen = (cause for cause in self.causes if cause not in report.known_causes)
+        return [cause for cause in unseen if _was_looked_for(cause, report.outcomes, planned)]
+
+    def text_after(self, report: ConformanceReport, planned: Sequence[Check]) -> str:
+        """The new file: what failed, and the old lines on which the run has no verdict."""
+        causes = {*self.causes, *report.known_causes}.difference(self._gone(report, planned))
+        judged = [c for c, outcome in report.outcomes.items() if outcome not in _NO_VERDICT]
+        kept = [line for line in self.cases if not any(matches(c, [line]) for c in judged)]
+        cases = sorted({*kept, *(cause for cause in causes if " " not in cause)})
+        lines = [
+            f"{cause}  # {rule_book()[subject].title}" if subject in rule_book() else cause
+            for subject in (*rule_book(), *OUTSIDE_GAMES)
+            for word in _WORD_FOR.values()
+            if (cause := f"{word} {subject}") in causes
+        ]
+        return "\n".join([HEADING, "", *lines, *cases]).rstrip() + "\n"
+
+
+_NO_VERDICT = ("unsupported", "not run")
+
+
+def cause_line(failure: Failure) -> str | None:
+    """The line that excuses this failure. One that is blamed on nothing has none."""
+    subject = failure.rules[0] if failure.rules else failure.request
+    if failure.outcome in _WORD_FOR and (failure.rules or subject in OUTSIDE_GAMES):
+        return f"{_WORD_FOR[failure.outcome]} {subject}"
+    return None
+
+
+def _was_looked_for(
+    cause: str, outcomes: Mapping[str, CaseOutcome], planned: Sequence[Check]
+) -> bool:
+    """Whether all the cases that are meant for its rule were run, or else the whole suite."""
+    subject = cause.split()[1]
+    patterns = [_CASES_OF_REQUEST.get(subject, f"{subject}.*")]
+    own = [check for check in planned if matches(check.id, patterns)]
+    own = own or [check for check in planned if subject in check.covers] or list(planned)
+    return all(outcomes.get(check.id, "not run") != "not run" for check in own)
+
+
+def _unexpected_passes(patterns: Collection[str], outcomes: Mapping[str, CaseOutcome]) -> list[str]:
+    """The cases of each line that has gone stale: some of them passed, and none may yet fail."""
+    stale: dict[str, None] = {}
+    for pattern in patterns:
+        cases = [pattern] if pattern in outcomes else [c for c in outcomes if matches(c, [pattern])]
+        if all(outcomes[case] in ("pass", "unsupported") for case in cases):
+            stale |= {case: None for case in cases if outcomes[case] == "pass"}
+    return list(stale)
+
+
+def read_known_failures(path: StrPath) -> list[str]:
+    """The entries of a file. ``#`` starts a comment, and titles above the first are skipped."""
+    place = printable(str(path))
     try:
         lines = read_text(path).split("\n")
     except BadInput as error:
-        raise BadInput(f"{printable(path)}: {error}") from None
-    rows = {number: _words(line) for number, line in enumerate(lines, 1)}
-    first = next((number for number, words in rows.items() if any(map(_is_id, words))), 0)
-    known = {number: words for number, words in rows.items() if number >= first}
-    for number, words in known.items():
-        check_patterns(words, f"{printable(path)}: line {number}: there is no case")
-    return [word for words in known.values() for word in words]
+        raise BadInput(f"{place}: {error}") from None
+    rows = {number: list(_entries(line)) for number, line in enumerate(lines, 1)}
+    first = next((number for number, entries in rows.items() if _is_no_title(entries)), 0)
+    return [
+        _checked(entry, f"{place}: line {number}")
+        for number, entries in rows.items()
+        if number >= first
+        for entry in entries
+    ]
 
 
-def _words(line: str) -> list[str]:
+def _entries(line: str) -> Iterator[str]:
+    """The line's words, with the two of a cause joined."""
     text = line.partition("#")[0].lower()
+    words = [word for word in _BETWEEN_IDS.split(text) if word and not _LIST_MARK.fullmatch(word)]
     if text.strip() == "*":  # alone it is a pattern, and no bullet
-        return ["*"]
-    return [word for word in _BETWEEN_IDS.split(text) if word and not _LIST_MARK.fullmatch(word)]
+        words = ["*"]
+    while words:
+        word = words.pop(0)
+        names_a_cause = words and (_LIKE_A_RULE.fullmatch(words[0]) or words[0] in OUTSIDE_GAMES)
+        yield f"{word} {words.pop(0)}" if names_a_cause and word.isalpha() else word
+
+
+def _is_no_title(entries: Sequence[str]) -> bool:
+    is_of_causes = all(" " in entry for entry in entries) and bool(entries)
+    return is_of_causes or any(map(_is_id, entries))
 
 
 def _is_id(word: str) -> bool:
@@ -45,27 +152,20 @@ def _is_id(word: str) -> bool:
     return is_like_one or any(matches(case, [word]) for case in possible_ids())
 
 
-def known_failures_text(report: ConformanceReport, before: Collection[str]) -> str:
-    """The cases that failed, and those of the list ``before`` on which the run has no verdict."""
-    judged = [case for case, outcome in report.outcomes.items() if outcome in ("pass", "fail")]
-    kept = [line for line in before if not any(matches(case, [line]) for case in judged)]
-    lines = [HEADING]
-    for family, members in groupby(
-        sorted([*report.known_failures, *kept]), key=lambda case: case.partition(".")[0]
-    ):
-        rule = rule_book().get(family.upper())
-        lines.append("")
-        if rule:
-            lines.append(f"# {rule.id} {rule.title}")
-        lines += members
-    return "\n".join(lines) + "\n"
-
-
-def unexpected_passes(patterns: Collection[str], outcomes: Mapping[str, CaseOutcome]) -> list[str]:
-    """The cases of each line that has gone stale: some of them passed, and none may yet fail."""
-    stale: dict[str, None] = {}
-    for pattern in patterns:
-        cases = [pattern] if pattern in outcomes else [c for c in outcomes if matches(c, [pattern])]
-        if all(outcomes[case] in ("pass", "unsupported") for case in cases):
-            stale |= {case: None for case in cases if outcomes[case] == "pass"}
-    return list(stale)
+def _checked(entry: str, place: str) -> str:
+    """The entry as it is kept. Raises :class:`BadInput` if it can excuse nothing."""
+    word, _, subject = entry.partition(" ")
+    if word.upper() in rule_book():
+        advice = f'for the rule, write "rule {word.upper()}"'
+        raise BadInput(f"{place}: there is no case {quote(word)}; {advice}")
+    if not subject:
+        check_patterns([entry], f"{place}: there is no case")
+        return entry
+    if word not in _WORD_FOR.values():
+        raise BadInput(f"{place}: a cause begins with rule, crash or timeout, not {quote(word)}")
+    if subject in OUTSIDE_GAMES and word != "rule":
+        return entry
+    if subject.upper() not in rule_book():
+        hint = suggestion(subject, rule_book())
+        raise BadInput(f"{place}: there is no rule {quote(subject.upper())}{hint}")
+    return f"{word} {subject.upper()}"

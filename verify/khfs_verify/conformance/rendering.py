@@ -8,11 +8,13 @@ from khfs_ref import rule_book
 from khfs_ref.core.rules import setting
 from khfs_ref.errors import listed, printable
 from khfs_verify.conformance.diagnosis.detect import Detection
+from khfs_verify.conformance.notepads.reference import REASONING
 from khfs_verify.conformance.protocol.connection import to_line
+from khfs_verify.conformance.protocol.stderr import excerpt
 from khfs_verify.conformance.report import ConformanceReport, Failure
 from khfs_verify.conformance.scripts import JsonObject
 
-_LOG_LINES = 8
+_LOG_LINES = 9
 _MOST_RULES = 30  # to name in one line of rules that were not tried
 
 
@@ -29,7 +31,8 @@ def _headline(failure: Failure) -> str:
 def failure_text(failure: Failure, *, after_lead: bool = False) -> str:
     more = f" and {len(failure.cases) - 1} more" if failure.cases[1:] else ""
     heading = _subject(failure) if after_lead else _headline(failure)
-    lines = [f"{heading}  (case {failure.case}{more})"]
+    heading += f", {failure.reasoning}" if failure.reasoning else ""
+    lines = [f"{heading}  (case {failure.case}{more})" if failure.cases else heading]
     if failure.rules:
         lines += _wrapped(rule_book()[failure.rules[0]].statement)
     if failure.rules[1:]:
@@ -45,11 +48,37 @@ def failure_text(failure: Failure, *, after_lead: bool = False) -> str:
         # A game's failure comes with a guess at its cause, and a notepad's with the reasons.
         lines += _wrapped(f"Likely cause: {hint}." if failure.deal else hint)
     if failure.stderr.strip():
-        lines.append("  The end of its standard error:")
-        lines += (f"    | {line[:200]}" for line in failure.stderr.splitlines()[-_LOG_LINES:])
+        lines.append("  From its standard error:")
+        lines += (f"    | {line}" for line in excerpt(failure.stderr, _LOG_LINES).split("\n"))
     if failure.rerun:
         lines.append(f"  Rerun: {failure.rerun}")
     return "\n".join(map(printable, lines)) + "\n"
+
+
+def reasoning_table(report: ConformanceReport) -> str:
+    """For a notepad that has failed, how it fared on each kind of reasoning; otherwise nothing."""
+    if not any(failure.case.startswith("notepad.") for failure in report.failures):
+        return ""
+    rows = []
+    for kind, words in REASONING.items():
+        if verdict := _verdict_on(kind, report):
+            rows.append(f"  {kind:15} {verdict:18} {words}")
+    return "\n".join(["Kinds of reasoning:", *rows]) + "\n"
+
+
+def _verdict_on(kind: str, report: ConformanceReport) -> str:
+    if any(failure.reasoning == kind for failure in report.failures):
+        return "MISSING"
+    own = {case: o for case, o in report.outcomes.items() if case.startswith(f"notepad.{kind}.")}
+    for failure in report.failures:
+        if own.keys() & failure.cases:
+            is_wrong = failure.outcome == "fail"
+            if failure.reasoning:
+                return f"see {failure.reasoning}"
+            return "RULES OUT TOO MUCH" if is_wrong else failure.outcome.upper()
+    if own.keys() & report.known_failures:
+        return "known to fail"
+    return "passes" if "pass" in own.values() else "not tried" if own else ""
 
 
 def summary_text(report: ConformanceReport) -> str:
@@ -86,15 +115,18 @@ def detection_text(found: Detection) -> str:
     lines = []
     if found.rules is not None:
         lines.append(f"It plays {_in_words(found.rules)}.")
+    elif found.closest is not None:
+        lines.append(f"No rule set fits. The closest is {_in_words(found.closest)}.")
     else:
         lines += _wrapped(f"No rule set fits: {found.misfit}.", first="")
-    if found.closest is not None:
-        lines.append(f"Most games fit {_in_words(found.closest)}; khfs conform shows the rest.")
     if found.undetermined:
         lines.append(f"Its replies do not show {listed(found.undetermined, 'or')}.")
     if found.hello:
         lines += ["To be tested on those rules, give this reply to hello:", to_line(found.hello)]
-    return "\n".join(map(printable, lines))
+    text = "\n".join(map(printable, lines))
+    if found.failure:
+        text += f"\n\nUnder those rules, it fails this game.\n{failure_text(found.failure)}"
+    return text.rstrip()
 
 
 def _in_words(rules: JsonObject) -> str:
@@ -116,15 +148,19 @@ def _wrapped(text: str, first: str = "  ") -> list[str]:
 
 
 def junit_xml(report: ConformanceReport) -> str:
-    cause_of = {case: failure for failure in report.failures for case in failure.cases}
+    causes: dict[str, list[Failure]] = {}
+    for failure in report.failures:
+        for case in failure.cases:
+            causes.setdefault(case, []).append(failure)
     suite = ElementTree.Element("testsuite", name=printable(f"khfs conform: {report.name[:80]}"))
     for case, outcome in report.outcomes.items():
         element = ElementTree.SubElement(suite, "testcase", classname="khfs", name=case)
-        if failure := cause_of.get(case):
+        if case in causes:
+            failure = next(each for each in causes[case] if each.outcome == outcome)
             tag = "failure" if outcome == "fail" else "error"
             message = printable(f"{' '.join(failure.rules)}: {failure.summary}")
             problem = ElementTree.SubElement(element, tag, type=outcome, message=message)
-            problem.text = failure_text(failure)
+            problem.text = "\n".join(map(failure_text, causes[case]))
         elif case in report.unexpected_passes:
             ElementTree.SubElement(element, "failure", message="a known failure passes")
         elif outcome == "not run":
@@ -132,9 +168,13 @@ def junit_xml(report: ConformanceReport) -> str:
                 element, "error", type=outcome, message=printable(report.stopped)
             )
         elif outcome != "pass":
-            reason = "known failure" if outcome == "fail" else outcome
+            reason = outcome if outcome == "unsupported" else "known failure"
             ElementTree.SubElement(element, "skipped", message=reason)
-    suite.set("tests", str(len(report.outcomes)))
+    for cause in report.unexpected_passes:
+        if cause not in report.outcomes:
+            element = ElementTree.SubElement(suite, "testcase", classname="khfs", name=cause)
+            ElementTree.SubElement(element, "failure", message="a known failure passes")
+    suite.set("tests", str(len(suite)))
     for tag, total in (("failure", "failures"), ("error", "errors"), ("skipped", "skipped")):
         suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))
     suite.set("time", str(report.seconds))

@@ -21,7 +21,8 @@ class Failure:
     ``case`` is the first case that showed it and ``cases`` are all that did. ``rules`` are IDs,
     the likeliest first. ``actions`` are the shrunk game's, as JSON, and ``game`` is its text.
     ``record`` has its legal actions in the format of a record. For a leak, ``twin`` is the record
-    of a second game that should have looked the same.
+    of a second game that should have looked the same. ``request`` is the ``op`` that got no usable
+    reply, if no game is to blame. ``reasoning`` is the kind that a notepad lacks.
     """
 
     case: str
@@ -39,6 +40,12 @@ class Failure:
     cases: list[str] = field(default_factory=list)
     record: dict[str, Any] | None = None
     twin: dict[str, Any] | None = None
+    request: str | None = None
+    reasoning: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """The failure as ``khfs conform --json`` prints it."""
+        return {**_by_field(self), "rules": list(self.rules)}
 
 
 @dataclass
@@ -49,6 +56,9 @@ class ConformanceReport:
     ``rules`` are those of ``hello``. ``untested`` says why a rule could not be tried, and
     ``by_rule`` counts the outcomes of each rule's cases. If another rule set explains the
     failures, ``plays_as`` is the ``hello`` that declares it.
+
+    ``known_failures`` are the cases all of whose failures are excused, and ``known_causes`` the
+    causes that excused any. ``unexpected_passes`` has the cases and the causes that are stale.
     """
 
     name: str = ""
@@ -65,6 +75,7 @@ class ConformanceReport:
     untested: dict[str, str] = field(default_factory=dict)
     by_rule: dict[str, dict[str, int]] = field(default_factory=dict)
     plays_as: dict[str, Any] | None = None
+    known_causes: list[str] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
@@ -79,9 +90,7 @@ class ConformanceReport:
 
     def to_json(self) -> dict[str, Any]:
         """The report as ``khfs conform --json`` prints it."""
-        failures = [
-            {**_by_field(failure), "rules": list(failure.rules)} for failure in self.failures
-        ]
+        failures = [failure.to_json() for failure in self.failures]
         return {"ok": self.ok, "counts": self.counts, **_by_field(self), "failures": failures}
 
 

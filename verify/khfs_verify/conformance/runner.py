@@ -13,6 +13,7 @@ from time import monotonic
 from typing import Any
 
 from khfs_ref import BadInput
+from khfs_ref.records.files import StrPath
 from khfs_verify.conformance.checks.catalogue import NEW_SEED, all_checks, checks_for
 from khfs_verify.conformance.checks.check import (
     Check,
@@ -21,9 +22,10 @@ from khfs_verify.conformance.checks.check import (
     Unsupported,
     Violation,
 )
-from khfs_verify.conformance.diagnosis.detect import Detection, detect_rules
-from khfs_verify.conformance.diagnosis.triage import Triage
-from khfs_verify.conformance.known_failures import unexpected_passes
+from khfs_verify.conformance.diagnosis.detect import Detection, detect_rules, other_rules_played
+from khfs_verify.conformance.diagnosis.masking import NO_LOOKS, look_past
+from khfs_verify.conformance.diagnosis.triage import Cause, Triage
+from khfs_verify.conformance.known_failures import KnownFailures, cause_line
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.connection import (
     CaseOutcome,
@@ -32,12 +34,10 @@ from khfs_verify.conformance.protocol.connection import (
     Process,
     ReplyError,
 )
-from khfs_verify.conformance.protocol.program import Counterexample, Program, Trace
+from khfs_verify.conformance.protocol.program import Counterexample, HeldBack, Program, Trace
 from khfs_verify.conformance.report import ConformanceReport, Failure
 from khfs_verify.conformance.selection import (
     Selection,
-    check_patterns,
-    matches,
     outcomes_by_rule,
     untested_rules,
 )
@@ -45,9 +45,10 @@ from khfs_verify.conformance.selection import (
 Implementation = Sequence[str] | Callable[[], Callable[[Any], object]]
 DEFAULT_SEED = 1
 DEFAULT_TIMEOUT = 2.0
-MAX_TIMEOUTS = 2
-MAX_RESTARTS = 150
-MAX_SYMPTOMS = 60
+MAX_TIMEOUTS = 50  # that are waited for in full
+MAX_SYMPTOMS = 200
+MAX_RERUNS = 8  # of one case
+RETRIES_ALONE = 60  # games in a new process each, if state is left over between games
 
 
 def conform(
@@ -55,7 +56,7 @@ def conform(
     *,
     cases: Sequence[str] = (),
     rules: Sequence[str] = (),
-    known_failures: Collection[str] = (),
+    known_failures: StrPath | Collection[str] = (),
     seed: int = DEFAULT_SEED,
     timeout: float = DEFAULT_TIMEOUT,
     skip: Sequence[str] = (),
@@ -64,10 +65,12 @@ def conform(
     """Test an implementation of the protocol.
 
     ``implementation`` is a command as a list of words, or a function that makes a new handler
-    from request to reply. ``cases`` and ``known_failures`` are IDs or patterns such as
-    ``"turn-3.*"``; ``skip`` takes those, and rules too. ``fail_fast`` stops at the first failure.
+    from request to reply. ``cases`` are IDs or patterns such as ``"turn-3.*"``; ``skip`` takes
+    those, and rules too. ``known_failures`` is the path of a file, or a list of its lines, such as
+    ``"rule SHOW-2"``. ``fail_fast`` stops at the first failure.
     """
-    run = SuiteRun(implementation, Selection(cases, rules, skip), known_failures, seed, timeout)
+    known = KnownFailures.of(known_failures)
+    run = SuiteRun(implementation, Selection(cases, rules, skip), known, seed, timeout)
     for _ in run.failures(fail_fast=fail_fast):
         pass
     return run.report
@@ -97,18 +100,20 @@ def capabilities_of(
 
 
 class SuiteRun:
-    """One run. ``report`` holds the results so far, also if the run is interrupted."""
+    """One run. ``report`` holds the results so far, also if the run is interrupted.
+
+    Afterwards ``planned`` has all the checks for this program, selected or not.
+    """
 
     def __init__(
         self,
         implementation: Implementation,
         selection: Selection,
-        known_failures: Collection[str],
+        known_failures: KnownFailures,
         seed: int,
         timeout: float,
         trace: Trace | None = None,
     ) -> None:
-        check_patterns(known_failures, "known failures: there is no case")
         self.report = ConformanceReport(seed=seed)
         self._implementation = implementation
         self._selection = selection
@@ -116,8 +121,9 @@ class SuiteRun:
         self._known = known_failures
         self._program = Program(partial(connect, implementation), timeout, trace)
         self._triage = Triage(self._program)
-        self._leaking_keys: set[str | None] = set()
+        self._leaks: set[str | None] = set()
         self._has_detected = False
+        self.planned: Sequence[Check] = ()
 
     def failures(
         self, progress: Callable[[str], None] = lambda _: None, *, fail_fast: bool = False
@@ -133,7 +139,7 @@ class SuiteRun:
                     capabilities = self._program.start()
                 except ReplyError as error:
                     report.stopped = "the implementation did not answer hello"
-                    yield from self._record("hello", error)
+                    yield from self._record("hello", self._triage.cause_of("hello", error))
                     return
                 report.hello = capabilities.hello
                 report.name = capabilities.hello["name"]
@@ -151,65 +157,97 @@ class SuiteRun:
     def _run_all(
         self, checks: list[Check], progress: Callable[[str], None], fail_fast: bool
     ) -> Iterator[Failure]:
+        families = {check.id.partition(".")[0] for check in checks}
+        self._triage.retries = max(1, RETRIES_ALONE // max(1, len(families)))
         for count, check in enumerate(checks, start=1):
             progress(f"[{count}/{len(checks)}] {check.id}")
-            if findings := self._run(check):
-                for found in findings[:1] if fail_fast else findings:
-                    yield from self._record(check.id, found)
-                reason = "at the first failure" if fail_fast else self._reason_to_stop()
-                if reason and count < len(checks):
-                    self.report.stopped = reason
-                    return
+            for cause in self._causes_in(check):
+                yield from self._record(check.id, cause)
+                if fail_fast and self.report.failures:
+                    break
+            is_enough = fail_fast and self.report.failures
+            reason = "at the first failure" if is_enough else self._reason_to_stop()
+            if reason and count < len(checks):
+                self.report.stopped = reason
+                return
 
-    def _run(self, check: Check) -> list[Finding]:
-        """Run one check, and return what it finds, unless that is a known failure."""
+    def _causes_in(self, check: Check) -> Iterator[Cause]:
+        """Run one check. After each failure that the rest of it can do without, run it again."""
         program = self._program
         outcomes = self.report.outcomes
         program.begin_case(check.id)
-        context = CheckContext(
-            program, program.capabilities, check.random(self._seed), self._leaking_keys
-        )
-        found: Finding | None
-        try:
-            found = check.run(context)
-        except Unsupported:
-            outcomes[check.id] = "unsupported"
-            return []
-        except (ReplyError, Violation) as error:
-            found = error
-        if found is None:
-            outcomes[check.id] = "pass"
-            return []
-        findings = [found, *context.also_found]
-        if {*map(_outcome_of, findings)} == {"fail"} and matches(check.id, self._known):
-            outcomes[check.id] = "fail"
-            self.report.known_failures.append(check.id)
-            return []
-        return findings
+        for _ in range(MAX_RERUNS + 1):
+            try:
+                found = self._finding_of(check)
+            except Unsupported:
+                outcomes.setdefault(check.id, "unsupported")
+                break
+            if found is None:
+                break
+            if _outcome_of(found) == "fail" and self._known.lists(check.id):
+                self._excuse(check.id, "fail")
+                break
+            if NO_LOOKS in program.left_out and not _is_missed_refusal(found):
+                break  # the state is known to be wrong, so much else follows from that
+            request = program.last_request
+            cause = self._triage.cause_of(check.id, found)
+            yield cause
+            if not look_past(found, cause, program, request):
+                break
+        for hazard in list(program.avoided):
+            assert isinstance(hazard.cause, Cause)
+            yield hazard.cause
+        outcomes.setdefault(check.id, "pass")
 
-    def _record(self, case: str, found: Finding) -> Iterator[Failure]:
-        """Enter a finding in the report, and yield its failure if that has a new cause."""
-        if isinstance(found, Counterexample) and found.outcome == "fail" and not self._has_detected:
-            self._has_detected = True
-            with self._program.another() as spare:
-                other = detect_rules(spare, Random(self._seed), unless_declared=True)
-            self.report.plays_as = None if other.rules is None else other.hello
-        failure, cases_to_rerun = self._triage.cause_of(case, found)
-        self.report.outcomes[case] = _outcome_of(found)
+    def _finding_of(self, check: Check) -> Finding | None:
+        program = self._program
+        random = check.random(self._seed)
+        try:
+            return check.run(CheckContext(program, program.capabilities, random, self._leaks))
+        except HeldBack:
+            return None
+        except (ReplyError, Violation) as error:
+            return error
+
+    def _excuse(self, case: str, outcome: CaseOutcome) -> None:
+        if case not in self.report.outcomes:
+            self.report.outcomes[case] = outcome
+            self.report.known_failures.append(case)
+
+    def _record(self, case: str, cause: Cause) -> Iterator[Failure]:
+        """Enter a case under its cause, and yield the failure if that is new and not known."""
+        report = self.report
+        failure = cause.failure
+        if self._known.excuses(failure):
+            self._excuse(case, failure.outcome)
+            line = cause_line(failure) or case
+            if line not in report.known_causes:
+                report.known_causes.append(line)
+            return
+        if report.known_failures[-1:] == [case]:
+            report.known_failures.pop()
+            del report.outcomes[case]
+        if report.outcomes.get(case, "fail") == "fail":
+            report.outcomes[case] = failure.outcome
         is_new = not failure.cases
-        if case not in failure.cases:
+        if failure.cases[-1:] != [case]:
             failure.cases.append(case)
         if is_new:
-            failure.rerun = self._rerun_command(cases_to_rerun)
-            self.report.failures.append(failure)
+            self._look_for_other_rules(failure)
+            failure.rerun = self._rerun_command(cause.cases_to_rerun)
+            report.failures.append(failure)
             yield failure
 
+    def _look_for_other_rules(self, failure: Failure) -> None:
+        is_wrong_play = failure.outcome == "fail" and failure.deal and not failure.twin
+        if is_wrong_play and not self._has_detected:
+            self._has_detected = True
+            with self._program.another() as spare:
+                self.report.plays_as = other_rules_played(spare, Random(self._seed))
+
     def _reason_to_stop(self) -> str:
-        counts = self.report.counts
-        if counts.get("timeout", 0) >= MAX_TIMEOUTS:
-            return f"{MAX_TIMEOUTS} cases timed out"
-        if counts.get("crash", 0) + counts.get("protocol error", 0) >= MAX_RESTARTS:
-            return f"it had to be started again {MAX_RESTARTS} times"
+        if self._program.hazards.long_waits >= MAX_TIMEOUTS:
+            return f"it timed out {MAX_TIMEOUTS} times, with no pattern to be found"
         if self._triage.symptoms >= MAX_SYMPTOMS:
             return "there are too many failures to follow up; mend these first"
         return ""
@@ -224,7 +262,8 @@ class SuiteRun:
             report.outcomes.setdefault(check.id, "not run")
         if capabilities is None and not checks:
             report.outcomes.setdefault("hello", "not run")
-        report.unexpected_passes = unexpected_passes(self._known, report.outcomes)
+        self.planned = planned
+        report.unexpected_passes = self._known.stale(report, planned)
         report.by_rule = outcomes_by_rule(report, checks)
         report.untested = untested_rules(report, capabilities, planned, self._selection)
 
@@ -245,6 +284,10 @@ def plan_for(implementation: Implementation, capabilities: Capabilities) -> list
     """All the checks for a program. A Python handler has no process, so its seed is not tested."""
     checks = checks_for(capabilities)
     return [check for check in checks if not (check.id == NEW_SEED and callable(implementation))]
+
+
+def _is_missed_refusal(found: Finding) -> bool:
+    return isinstance(found, Counterexample) and found.expected_refusal is not None
 
 
 def _outcome_of(found: Finding) -> CaseOutcome:

@@ -5,12 +5,12 @@ replies, since the reference engine gives those. The builder asks that engine wh
 so one recipe gives a suitable script under any rules.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from khfs_ref import Accuse, Action, Ask, Game, Refused, Rules, Server, Show, new_game
 from khfs_ref.core.dealing import face_up_count, usual_hand_sizes
@@ -28,7 +28,30 @@ class Look:
     viewer: int | None
 
 
-ScriptStep = Action | Look
+@dataclass(frozen=True)
+class EndTurn:
+    """The action of TURN-6. It ``is_implied`` if it only gives a later actor the turn."""
+
+    player: int
+    is_implied: bool = field(default=False, compare=False)
+
+
+@dataclass(frozen=True)
+class OutOfTurn:
+    """A move that TURN-6 forbids, for this ``reason``, and no other rule does."""
+
+    move: Ask | Accuse | EndTurn
+    reason: str = field(default="", compare=False)
+
+    @property
+    def player(self) -> int:
+        return self.move.player
+
+
+# The reference game knows only an action. ``protocol.turns`` places the other two moves.
+Move = Action | EndTurn | OutOfTurn
+ScriptStep = Move | Look
+M = TypeVar("M", bound=Action | EndTurn)
 
 
 @dataclass(frozen=True)
@@ -55,6 +78,10 @@ class Script:
         vars(script)["_dealt"] = self._dealt
         return script
 
+    def without(self, indices: Collection[int]) -> "Script":
+        steps = (step for index, step in enumerate(self.steps) if index not in indices)
+        return self.with_steps(steps) if indices else self
+
     def rotated(self, first: int) -> "Script":
         """The same game, with the seats renumbered so that seat ``first`` is seat 0."""
         seats = len(self.hands)
@@ -63,8 +90,12 @@ class Script:
         return replace(self, hands=hands, steps=tuple(renumbered(s, numbers) for s in self.steps))
 
     @property
-    def actions(self) -> list[Action]:
+    def moves(self) -> list[Move]:
         return [step for step in self.steps if not isinstance(step, Look)]
+
+    @property
+    def actions(self) -> list[Action]:
+        return [step for step in self.steps if isinstance(step, Action)]
 
     @property
     def all_looks(self) -> list[Look]:
@@ -83,6 +114,7 @@ class Script:
         yield from map(request_for, self.steps)
 
     def reference_replies(self) -> Iterator[JsonObject]:
+        """What ``khfs serve`` replies. It does not end turns."""
         return map(Server().reply, self.requests())
 
     def start(self) -> Game:
@@ -111,8 +143,9 @@ class Script:
         return games
 
     def legal_steps(self) -> list[bool]:
-        """For each step, whether it is a legal action."""
-        return [before is not after for before, after in pairwise(self.games())]
+        """For each step, whether it is a legal move."""
+        moments = zip(self.steps, pairwise(self.games()), strict=True)
+        return [old is not new or isinstance(step, EndTurn) for step, (old, new) in moments]
 
 
 def lays_face_up(rules: JsonObject) -> bool:
@@ -123,7 +156,15 @@ def lays_face_up(rules: JsonObject) -> bool:
 def request_for(step: ScriptStep) -> JsonObject:
     if isinstance(step, Look):
         return {"op": "view", "player": step.viewer}
-    return {"op": "act", "action": event_to_json(step)}
+    return {"op": "act", "action": move_to_json(step)}
+
+
+def move_to_json(move: Move) -> JsonObject:
+    if isinstance(move, OutOfTurn):
+        move = move.move
+    if isinstance(move, EndTurn):
+        return {"type": "end_turn", "player": move.player}
+    return event_to_json(move)
 
 
 def seat_of(step: ScriptStep) -> int | None:
@@ -135,15 +176,22 @@ def renumbered(step: ScriptStep, numbers: Mapping[int, int]) -> ScriptStep:
     """The step with new numbers for its seats. A seat that is not listed keeps its own."""
     if isinstance(step, Look):
         return step if step.viewer is None else Look(numbers.get(step.viewer, step.viewer))
-    if isinstance(step, Ask) and step.to is not None:
-        step = replace(step, to=numbers.get(step.to, step.to))
-    return replace(step, player=numbers.get(step.player, step.player))
+    if isinstance(step, OutOfTurn):
+        return replace(step, move=_renumbered_move(step.move, numbers))
+    return _renumbered_move(step, numbers)
+
+
+def _renumbered_move(move: M, numbers: Mapping[int, int]) -> M:
+    changes: dict[str, Any] = {"player": numbers.get(move.player, move.player)}
+    if isinstance(move, Ask) and move.to is not None:
+        changes["to"] = numbers.get(move.to, move.to)
+    return replace(move, **changes)
 
 
 def attempt(game: Game, step: ScriptStep) -> Game:
-    """The game after ``step``, or the very same object if that is a look or is refused."""
+    """The game after ``step``, or the very same object unless that is a legal action."""
     try:
-        return game if isinstance(step, Look) else game.apply(step)
+        return game.apply(step) if isinstance(step, Action) else game
     except Refused:
         return game
 

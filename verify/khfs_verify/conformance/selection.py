@@ -85,6 +85,8 @@ def untested_rules(
     """
     asked_for = filter(selection.asks_for, [*all_checks(), *planned])
     wanted = {rule for check in asked_for for rule in check.covers}
+    if not selection.cases:
+        wanted.add("TURN-6")  # which has cases only for a program that asks for them
     if selection.rules:
         wanted &= {rule.upper() for rule in selection.rules}
     with_cases = {rule for check in planned for rule in check.covers}
@@ -109,6 +111,8 @@ def _why_untestable(rule: str, capabilities: Capabilities, has_cases: bool) -> s
         return None if capabilities.deals else "it does not deal"
     if not capabilities.plays:
         return "it does not play"
+    if rule == "TURN-6" and not capabilities.ends_turns:
+        return "it has no end_turn"
     if rule == "OPTION-1" and capabilities.rules:
         return "it plays one rule set, and is sent no other"
     return capabilities.why_hidden(rule) if has_cases else "its rules give no occasion"

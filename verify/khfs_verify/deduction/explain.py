@@ -3,7 +3,8 @@
 The clues of a reason come from a derivation by unit propagation or, where that fails or the reason
 must be minimal, from an unsat core. They are then retold by propagating on those clues alone. If
 that does not reach the cell, the opposite is supposed and propagated to a conflict (failed-literal
-probing). If that fails too, one sentence says that every deal agrees, which the core has shown.
+probing), which may be that some cards have too little room left. If that fails too, one
+sentence says that every deal agrees, which the core has shown.
 """
 
 from collections.abc import Iterable, Sequence
@@ -73,9 +74,9 @@ class Explainer:
         only if propagation finds no argument.
         """
         conclusion = self._words.cell(card, place, is_there)
-        argument = None if minimal else self._argue(self._propagator, card, place, is_there)
-        if argument:
-            clues, sentences = argument
+        argued = None if minimal else self._argue(self._propagator, card, place, is_there)
+        if argued:
+            clues, sentences = argued
         else:
             clues = self._core(card, place, is_there, _ROUNDS if minimal else 0)
             retold = self._argue(_propagator_on(self._evidence, clues), card, place, is_there)
@@ -88,22 +89,14 @@ class Explainer:
         self, propagator: Propagator, card: int, place: int, is_there: bool
     ) -> tuple[Sequence[Clue], list[str]] | None:
         """The clues and the sentences of an argument by propagation, if there is one."""
-        evidence = propagator.evidence
-        goal = Literals(place, 1 << card, is_there)
-        propagator.run(goal)
-        if propagator.knows(goal):
-            steps = propagator.derivation([goal])
-            return _clues_used(steps, evidence), self._words.steps(steps, evidence)
-        probe = Propagator(evidence, pigeonhole=True)
-        probe.run()
-        opposite = Quota.none_of(place, (card,)) if is_there else Quota.all_of(place, (card,))
-        probe.assume(opposite, Inference.SUPPOSITION)
-        probe.run()
-        steps = probe.refutation()
+        steps = argument(propagator, card, place, is_there)
         if not steps:
             return None
-        last = f"The supposition was wrong: {self._words.cell(card, place, is_there)}."
-        return _clues_used(steps, evidence), [*self._words.steps(steps, evidence), last]
+        sentences = self._words.steps(steps, propagator.evidence)
+        if steps[-1].implies is None:
+            cell = self._words.cell(card, place, is_there)
+            sentences.append(f"The supposition was wrong: {cell}.")
+        return _clues_used(steps, propagator.evidence), sentences
 
     @on_solver_thread
     def deal_with(self, card: int, place: int) -> Record:
@@ -121,6 +114,22 @@ class Explainer:
         if self._deal_solver is None:
             self._deal_solver = DealSolver(self._evidence)
         return self._deal_solver
+
+
+def argument(propagator: Propagator, card: int, place: int, is_there: bool) -> list[TrailStep]:
+    """The steps that decide the cell, or that lead from its opposite to a conflict; or none."""
+    goal = Literals(place, 1 << card, is_there)
+    propagator.run(goal)
+    if propagator.knows(goal):
+        return propagator.derivation([goal])
+    probe = Propagator(propagator.evidence, pigeonhole=True)
+    probe.run()
+    opposite = Quota.none_of(place, (card,)) if is_there else Quota.all_of(place, (card,))
+    probe.assume(opposite, Inference.SUPPOSITION)
+    probe.run()
+    if not probe.conflict:
+        probe.check_room()
+    return probe.refutation()
 
 
 def refutation(evidence: Evidence, clues: Sequence[Clue], words: Wording) -> tuple[str, ...]:

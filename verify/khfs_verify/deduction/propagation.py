@@ -63,6 +63,7 @@ class Inference(Enum):
     AT_MOST = auto()  # a quota is full
     LAST_PLACE = auto()  # a card is ruled out of every other place
     PIGEONHOLE = auto()  # clauses with no card in common take up all the room in a hand
+    HALL = auto()  # more cards are confined to some places than those have room for
     CLASH = auto()  # an assumption contradicts an earlier step
 
 
@@ -269,6 +270,35 @@ class Propagator:
                 antecedents = Literals(seat, held, True), Literals(seat, named & ~undecided, False)
                 clues = tuple(index for clause in some for index in clause.clues)
                 self._take(TrailStep(Inference.PIGEONHOLE, implied, antecedents, clues))
+
+    def check_room(self) -> None:
+        """Look for a conflict with Hall's marriage condition, among as few hands as will do."""
+        seats = [quota.place for quota in self.evidence.hand_quotas if self._open_in(quota.place)]
+        for count in range(len(seats) + 1):
+            for some in combinations(seats, count):
+                if step := self._overcrowding(some):
+                    self._take(step)
+                    return
+
+    def _overcrowding(self, seats: Sequence[int]) -> TrailStep | None:
+        """The first antecedents are the cards that are already in each place that is counted."""
+        evidence = self.evidence
+        centre = evidence.centre
+        others = [seat for seat in range(centre) if seat not in seats]
+        confined = self._unplaced
+        for seat in others:
+            confined &= self._absent[seat]
+        held = [Literals(seat, self._present[seat], True) for seat in seats]
+        room = sum(evidence.hand_quotas[h.place].most - h.cards.bit_count() for h in held)
+        may_be_hidden = confined & ~self._absent[centre]
+        room += sum(bool(may_be_hidden & card_set(q.cards)) for q in evidence.centre_quotas)
+        if confined.bit_count() <= room:
+            return None
+        held += [Literals(centre, 0, True)] if may_be_hidden else []
+        ruled_out = [Literals(seat, confined, False) for seat in others]
+        ruled_out.append(Literals(centre, confined & ~may_be_hidden, False))
+        too_many = Quota(centre, members(confined), 0, room)
+        return TrailStep(Inference.HALL, None, (*held, *ruled_out), quota=too_many)
 
     def derivation(self, literals: Sequence[Literals]) -> list[TrailStep]:
         """The steps that lead to these known literals, in the order of the trail."""

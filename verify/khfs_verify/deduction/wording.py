@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from khfs_ref import Accusation, Ask, Fact, Pass, Show
-from khfs_ref.errors import printable
+from khfs_ref.errors import listed, printable
 from khfs_ref.records.referee import Entry
 from khfs_verify.bridge import card_numbers
 from khfs_verify.deduction.constraints import Constraint, HouseFormula, Quota, constraint_of
@@ -153,6 +153,12 @@ class Wording(Names):
             return f"no place is left for {self._card_set(first)}"
         quota = step.quota
         assert quota
+        if step.rule is Inference.HALL:
+            places = listed((self._holder(a.place) for a in step.antecedents if a.are_there), "or")
+            cards = f"the {len(quota.cards)} cards {self.cards(quota.cards)}"
+            return (
+                f"{cards} can only be with {places}, where there is room for {quota.most} of them"
+            )
         who = self._holder(quota.place)
         has_too_many = step.rule is Inference.AT_MOST
         if step.clues:

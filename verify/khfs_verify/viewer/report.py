@@ -120,7 +120,11 @@ def _tallies_from_case_names(report: ConformanceReport) -> dict[str, dict[str, i
 
 def _games_of(number: int, failure: Failure) -> tuple[Record, ...]:
     try:
-        game = _played(failure.deal, failure.actions) if failure.deal else None
+        # Where turns are ended, the engine would take an action out of turn for a legal one.
+        has_turns = "TURN-6" in failure.rules or any(
+            a.get("type") == "end_turn" for a in failure.actions
+        )
+        game = _played(failure.deal, failure.actions) if failure.deal and not has_turns else None
         if game is None and failure.record:
             game = record_from_json(failure.record)
         twin = record_from_json(failure.twin) if failure.twin else None

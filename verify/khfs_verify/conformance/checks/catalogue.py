@@ -22,7 +22,7 @@ from khfs_verify.conformance.checks.noninterference import (
     random_twins,
     unplayed_twins,
 )
-from khfs_verify.conformance.generation import sweeps
+from khfs_verify.conformance.generation import sweeps, turn_games
 from khfs_verify.conformance.generation.case_adaptation import LEGAL_DEALS, cases_for, usual_tables
 from khfs_verify.conformance.generation.illegal_deals import DEFECTS, with_a_card_moved, with_defect
 from khfs_verify.conformance.generation.random_games import probed_game, random_game, random_start
@@ -46,6 +46,8 @@ def checks_for(capabilities: Capabilities) -> list[Check]:
     if capabilities.plays:
         for case in cases_for(capabilities):
             checks.append(Check(case.id, case.covers, partial(_run_fixed, case)))
+        if capabilities.ends_turns:
+            checks += _turn_checks(capabilities)
         checks += _leak_checks()
         checks += _sweep_checks(capabilities)
         checks += _random_checks(capabilities)
@@ -66,6 +68,7 @@ def all_checks() -> tuple[Check, ...]:
 def possible_ids() -> tuple[str, ...]:
     """The ID of every case that some program could be given."""
     names = [*(defect.id for defect in DEFECTS), *LEGAL_DEALS, "sweep", "probe"]
+    names += (f"turn-6.{name}" for name in turn_games.RECIPES)
     names += (case.name for case in cases_for(Capabilities.of_everything()))
     adapted = (f"{name}.{players}" for name in names for players in (1, *TABLES, 11))
     return tuple(dict.fromkeys([*(check.id for check in all_checks()), *adapted]))
@@ -76,13 +79,25 @@ def _run_fixed(case: Case, context: CheckContext) -> Counterexample | None:
     is_hidden = capabilities.why_hidden(case.covers[0], apart_from="deal_checks")
     if is_hidden or not capabilities.admits(case.script):
         raise Unsupported
-    found = context.program.play(case.script, case.replies)
-    if found and found.mismatch and found.is_at_a_view:
-        # A wrong view ends the case, but must not hide a refusal that is missed further on.
-        later = context.program.play(case.script.with_steps(case.script.actions))
-        if later and later.expected_refusal:
-            context.also_found.append(later)
-    return found
+    return context.program.play(case.script, case.replies)
+
+
+def _turn_checks(capabilities: Capabilities) -> Iterator[Check]:
+    rules = capabilities.rules
+    assert rules
+    needless = [] if rules.turns == "free" else [*turn_games.NEED_FREE_TURNS]
+    needless += turn_games.NEED_A_CARD_OWED if "show_action" in capabilities.lacks else ()
+    for name, recipe in turn_games.RECIPES.items():
+        for players in usual_tables(capabilities.tables(rules)) if name not in needless else ():
+            games = partial(_turn_games, recipe, players)
+            yield Check.playing(f"turn-6.{name}.{players}", ("TURN-6",), games)
+
+
+def _turn_games(
+    recipe: turn_games.Recipe, players: int, capabilities: Capabilities, random: Random
+) -> Iterator[Script]:
+    start = random_start(capabilities, random, plain=True, seats=players)
+    return turn_games.turn_games(recipe, start, random)
 
 
 def _leak_checks() -> Iterator[Check]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from random import Random
 
+from khfs_ref import Record
 from khfs_verify.conformance.checks.noninterference import Leak
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.connection import ReplyError
@@ -12,6 +13,7 @@ from khfs_verify.conformance.report import Failure
 from khfs_verify.conformance.scripts import Script
 
 Games = Callable[[Capabilities, Random], Iterable[Script]]
+Records = Callable[[Capabilities, Random], Iterable[Record]]
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,14 @@ class Check:
     """A case under its ID, with the rules that it covers.
 
     ``run`` returns None for a pass. It may raise :class:`Unsupported`, :class:`Violation` or
-    :class:`ReplyError`. ``games`` is set if it only plays those, so that they can be exported.
+    :class:`ReplyError`. ``games`` or ``records`` is set if it only sends those, for export.
     """
 
     id: str
     covers: tuple[str, ...]
     run: Callable[["CheckContext"], Counterexample | Leak | None] = field(repr=False)
     games: Games | None = field(default=None, repr=False)
+    records: Records | None = field(default=None, repr=False)
 
     @classmethod
     def playing(cls, case: str, covers: tuple[str, ...], games: Games) -> "Check":
@@ -53,15 +56,13 @@ class Check:
 class CheckContext:
     """What a check runs with.
 
-    ``leaking_keys`` is shared by the whole run. A check adds to ``also_found`` any failure beyond
-    the one that it returns.
+    ``leaking_keys`` is shared by the whole run.
     """
 
     program: Program
     capabilities: Capabilities
     random: Random
     leaking_keys: set[str | None]
-    also_found: list[Counterexample] = field(default_factory=list)
 
 
 class Unsupported(Exception):
@@ -71,18 +72,22 @@ class Unsupported(Exception):
 class Violation(Exception):
     """A failure that has no script to shrink, such as an unfair shuffle, ready to be reported.
 
-    Violations with the same ``cause`` are reported as one failure.
+    Violations with the same ``cause`` are reported as one failure. Only the first is described, so
+    a ``failure`` that takes long to make can be given as a function.
     """
 
-    def __init__(self, failure: Failure, cause: object = None) -> None:
-        super().__init__(failure.summary)
-        self.failure = failure
-        self.cause = cause or failure.rules or failure.summary
+    def __init__(self, failure: Failure | Callable[[], Failure], cause: object) -> None:
+        super().__init__(cause)
+        self._failure = failure
+        self.cause = cause
+
+    def failure(self) -> Failure:
+        return self._failure() if callable(self._failure) else self._failure
 
     @classmethod
     def of(cls, rule: str | None, problem: str) -> "Violation":
         """A violation of a rule or, with none, of the protocol."""
-        return cls(Failure("", "fail", (rule,) if rule else (), problem))
+        return cls(Failure("", "fail", (rule,) if rule else (), problem), rule or problem)
 
 
 Finding = Counterexample | Leak | ReplyError | Violation

@@ -15,13 +15,15 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, product
+from itertools import pairwise, product, takewhile
+from operator import eq
 from random import Random
 from typing import Any
 
 from khfs_ref import Accuse, Action, Ask, Game, Show, new_game
 from khfs_verify.conformance.generation.random_games import illegal_action
-from khfs_verify.conformance.protocol.program import Counterexample, Execution, Program
+from khfs_verify.conformance.protocol.adaptation import adapted
+from khfs_verify.conformance.protocol.program import THE_DEAL, Counterexample, Execution, Program
 from khfs_verify.conformance.scripts import (
     JsonObject,
     Look,
@@ -39,6 +41,7 @@ from khfs_verify.games.generate import CornerCases, question, random_guess
 _RERUNS = [index.bit_count() % 2 for index in range(32)]
 _DEEPEST = 30  # levels of a reply that are compared
 _BOLDNESS = [0.25] * 8 + [0.9] * 5  # the chance of a guess at each action, so that some games end
+_CONTEXT = 25  # characters of a text that are shown before its first difference
 _LONG = 250  # questions
 
 ReplyPart = tuple[Any, ...]  # the number of a step, and the keys that lead into its reply
@@ -67,17 +70,43 @@ class Twins:
             pairs += [pair for pair in moments if pair[0].phase == "show"]
         return all(_look_alike(one, other, self.viewer, lacks) for one, other in pairs)
 
+    def without(self, indices: Collection[int]) -> "Twins":
+        return Twins(self.viewer, self.one.without(indices), self.other.without(indices))
+
+    def with_turns_kept(self) -> "Twins":
+        """The twins less the refused actions just before each guess, for a program that ends turns.
+
+        Those would take the turn from the guesser, and the lapses that bring it back would name
+        each twin's own solution.
+        """
+        dropped: set[int] = set()
+        refused: list[int] = []
+        for index, (step, is_legal) in enumerate(
+            zip(self.one.steps, self.one.legal_steps(), strict=True)
+        ):
+            if is_legal:
+                dropped.update(refused if isinstance(step, Accuse) else ())
+                refused = []
+            elif isinstance(step, Ask | Accuse):
+                refused.append(index)
+        return self.without(dropped)
+
 
 @dataclass(frozen=True)
 class Leak:
     """Twins that end with the step whose replies differ.
 
-    ``key`` is the key of the reply under which they do, or None for the order of the keys.
+    ``path`` leads to the first part of the reply that differs, and ``values`` are that part in each
+    twin. An empty path stands for the order of the reply's keys.
     """
 
     twins: Twins
-    key: str | None
-    replies: tuple[Any, Any]
+    path: tuple[str | int, ...]
+    values: tuple[Any, Any]
+
+    @property
+    def key(self) -> str | None:
+        return str(self.path[0]) if self.path else None
 
 
 def find_leak(
@@ -87,6 +116,14 @@ def find_leak(
 
     The ``known_keys`` have leaked before, so two reruns are enough to confirm them.
     """
+    capabilities = program.capabilities
+    if capabilities.ends_turns:
+        twins = twins.with_turns_kept()
+    twins = Twins(twins.viewer, *(adapted(each, capabilities) for each in (twins.one, twins.other)))
+    held_back = program.held_back(twins.one) | program.held_back(twins.other)
+    if THE_DEAL in held_back:
+        return None
+    twins = twins.without(held_back)
     scripts = twins.one, twins.other
     first_runs = []
     for script in scripts:
@@ -98,7 +135,15 @@ def find_leak(
     if repr(seen[0]) == repr(seen[1]):  # the usual case, and far quicker than comparing parts
         return None
     parts = [_parts(replies) for replies in seen]
-    suspects = [part for part in parts[0] | parts[1] if parts[0].get(part) != parts[1].get(part)]
+    wrong_keys = {part[0] for part in program.ignored}  # each is reported under its own rule
+    suspects = [
+        part
+        for part in parts[0] | parts[1]
+        if parts[0].get(part) != parts[1].get(part) and part[1] not in wrong_keys
+    ]
+    played = Twins(twins.viewer, first_runs[0].script, first_runs[1].script)
+    if suspects and not (seen[0].keys() == seen[1].keys() and played.look_alike()):
+        return None  # adapting them to the program has told them apart
     for reruns, which in enumerate(_RERUNS):
         if not suspects:
             break
@@ -114,11 +159,42 @@ def find_leak(
 
 def _first_leak(viewer: int | None, runs: list[Execution], parts: list[ReplyPart]) -> Leak:
     step = min(part[0] for part in parts)
-    key = next((part[1] for part in parts if part[0] == step and part[1] is not None), None)
+    places = [part[1:] for part in parts if part[0] == step]
+    # A value says more than the length of its list, or than the bag of all that list's values.
+    place = min(places, key=lambda place: (place == (None,), ... in place, place[-1] is None))
     replies = [_replies_to(viewer, run)[step] for run in runs]
-    values = [reply if key is None else reply.get(key) for reply in replies]
     one, other = (run.script.with_steps(run.script.steps[: step + 1]) for run in runs)
-    return Leak(Twins(viewer, one, other), key, (values[0], values[1]))
+    return Leak(Twins(viewer, one, other), *_values_at(place, replies[0], replies[1]))
+
+
+def _values_at(
+    place: ReplyPart, one: Any, other: Any
+) -> tuple[tuple[str | int, ...], tuple[Any, Any]]:
+    """Follow the place into both replies, as far as each has it. Then they show the difference."""
+    path: list[str | int] = []
+    for key in place:
+        has_key = [_has(value, key) for value in (one, other)]
+        if not any(has_key) or type(one) is not type(other):
+            break
+        path.append(key)
+        one, other = (one[key] if has_key[0] else None), (other[key] if has_key[1] else None)
+    if isinstance(one, dict) and isinstance(other, dict) and place[-1] is None:
+        one, other = list(one), list(other)
+    elif isinstance(one, str) and isinstance(other, str):
+        alike = len(list(takewhile(bool, map(eq, one, other))))
+        start = max(0, alike - _CONTEXT)
+        one, other = (_cut(text, start, start + 3 * _CONTEXT) for text in (one, other))
+    return tuple(path), (one, other)
+
+
+def _has(value: Any, key: object) -> bool:
+    if isinstance(value, list):
+        return isinstance(key, int) and key < len(value)
+    return isinstance(value, dict) and key in value
+
+
+def _cut(text: str, start: int, end: int) -> str:
+    return f"{'...' if start else ''}{text[start:end]}{'...' if text[end:] else ''}"
 
 
 def _replies_to(viewer: int | None, run: Execution) -> dict[int, JsonObject]:

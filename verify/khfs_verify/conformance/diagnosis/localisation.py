@@ -19,7 +19,16 @@ from khfs_ref.core.moves import addressees
 from khfs_verify.conformance.generation.case_adaptation import defining_rule
 from khfs_verify.conformance.protocol.oracle import Mismatch
 from khfs_verify.conformance.protocol.program import Counterexample, Factor, Program
-from khfs_verify.conformance.scripts import JsonObject, Look, Script, ScriptStep, last_question
+from khfs_verify.conformance.protocol.turns import with_explicit_turns
+from khfs_verify.conformance.scripts import (
+    EndTurn,
+    JsonObject,
+    Look,
+    OutOfTurn,
+    Script,
+    ScriptStep,
+    last_question,
+)
 from khfs_verify.games.generate import question
 
 _LONG_GAME = 100  # events; a refusal that needs so many points at a limit on questions
@@ -42,7 +51,9 @@ def suspect_rules(found: Counterexample) -> tuple[str, ...]:
     has_addressee = any(isinstance(step, Ask) and step.to is not None for step in script.steps)
     of_addressee = _if(has_addressee and script.start().rules.answers != "chosen", "ASK-4")
     rules = _if(follows_a_refusal, "PLAY-3") + of_deck + of_addressee + _last_reply_wrong(found)
-    return tuple(dict.fromkeys(rules))
+    ends_on_a_turn = any(isinstance(move, EndTurn | OutOfTurn) for move in script.moves[-1:])
+    of_turns = _if(ends_on_a_turn or "turn" in found.depends_on, "TURN-6")
+    return tuple(dict.fromkeys(of_turns + rules))
 
 
 def _if(condition: object, rule: str) -> list[str]:
@@ -63,6 +74,8 @@ def _last_reply_wrong(found: Counterexample) -> list[str]:
         rules = [refusal, *_refusal_missed(refusal, after)]
     elif isinstance(last, Look):
         rules = _view_differs(after, mismatch, found.replies[-1] or {}) if mismatch else ["VIEW-2"]
+    elif not isinstance(last, Action):
+        rules = []
     elif mismatch and mismatch.path[0] == "shown":
         rules = _shown_differs(after, mismatch)
     else:
@@ -292,6 +305,8 @@ def with_dependencies(found: Counterexample, program: Program) -> Counterexample
         last = script.steps[-1]
         if any_passes(ending_in(simpler_actions(script.games()[-2], last))):
             factors.add("cards")
+        elif capabilities.ends_turns and _gives_the_turn_to_another(found, program):
+            factors.add("turn")
         if isinstance(last, Ask):
             others = [to for to in addressees(rules, len(seats), last.player) if to != last.to]
             if any_passes(ending_in(replace(last, to=to) for to in others)):
@@ -302,9 +317,25 @@ def with_dependencies(found: Counterexample, program: Program) -> Counterexample
     return replace(found, depends_on=frozenset(factors))
 
 
+def _gives_the_turn_to_another(found: Counterexample, program: Program) -> bool:
+    """Whether the program refuses a seat whose turn has just come, but lets another seat move."""
+    *steps, last = with_explicit_turns(found.script).moves
+    game = found.script.with_steps(steps).games()[-1]
+    if not (steps and isinstance(steps[-1], EndTurn | Accuse) and found.wrong_verdict):
+        return False
+    for seat in set(range(game.players)) - {last.player}:
+        ask = question(game, seat, game.solution)
+        out_of_turn = OutOfTurn(ask) if seat in game.askers else ask
+        for move in (out_of_turn, OutOfTurn(EndTurn(seat))):
+            other = program.play(found.script.with_steps([*steps, move]))
+            if other and other.wrong_verdict == "accepted":
+                return True
+    return False
+
+
 def simpler_actions(game: Game, step: ScriptStep) -> Iterator[Action]:
     """A question or a guess with its cards in order, or with other cards that are less special."""
-    if isinstance(step, Look | Show) or not 0 <= step.player < game.players:
+    if not isinstance(step, Ask | Accuse) or not 0 <= step.player < game.players:
         return
     deck = game.rules.deck
     if len(deck.sorted(step.cards)) == len(step.cards):
@@ -328,7 +359,9 @@ def _with_plain_names(script: Script) -> Script:
     def renamed_step(step: ScriptStep) -> ScriptStep:
         if isinstance(step, Show):
             return replace(step, card=names.get(step.card or "", step.card))
-        return step if isinstance(step, Look) else replace(step, cards=renamed(step.cards))
+        if isinstance(step, OutOfTurn) and not isinstance(step.move, EndTurn):
+            return OutOfTurn(replace(step.move, cards=renamed(step.move.cards)))
+        return replace(step, cards=renamed(step.cards)) if isinstance(step, Ask | Accuse) else step
 
     kinds = {f"kind{number}": list(renamed(kind)) for number, kind in enumerate(deck.kinds)}
     return Script(

@@ -7,7 +7,7 @@ Out comes the first that does. It is a likely cause, and never changes a verdict
 """
 
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple, Self
@@ -32,11 +32,13 @@ class Misreading(NamedTuple):
     start: Callable[[Script], Playable]
     rule: str | None
 
-    def fits(self, run: Execution | Counterexample, lacks: Collection[str]) -> bool:
+    def fits(self, run: Execution | Counterexample, program: Program) -> bool:
         verdict, *replies = run.replies
-        is_started = verdict is not None and verdict["ok"]
+        if verdict is None:  # the deal was held back
+            return True
+        is_started = verdict["ok"]
         try:
-            oracle = Oracle(self.start(run.script), lacks)
+            oracle = Oracle(self.start(run.script), program.capabilities, program.ignored)
         except Refused:
             return not is_started
         pairs = zip(run.script.steps, replies, strict=False)
@@ -49,9 +51,8 @@ def misreading_behind(
     found: Counterexample, suspects: Sequence[str], program: Program
 ) -> Misreading | None:
     """A misreading that explains the failure, by preference one of a suspect rule."""
-    if found.error or len(found.script.steps) > _LONGEST:
+    if found.turn_objection or len(found.script.steps) > _LONGEST:
         return None
-    lacks = program.capabilities.lacks
     cases = [c for c in cases_for(program.capabilities) if program.capabilities.admits(c.script)]
 
     @cache
@@ -61,19 +62,19 @@ def misreading_behind(
     def is_corroborated(misreading: Misreading) -> bool:
         chapters = {_chapter(rule) for rule in (*suspects, misreading.rule) if rule}
         runs = (observe(i) for i, case in enumerate(cases) if _chapter(case.covers[0]) in chapters)
-        return all(run.counterexample or misreading.fits(run, lacks) for run in runs)
+        return all(run.counterexample or misreading.fits(run, program) for run in runs)
 
     hypotheses = sorted(
         _hypotheses(found.script.rules, suspects),
         key=lambda each: each.rule not in (None, *suspects),
     )
-    return next((h for h in hypotheses if h.fits(found, lacks) and is_corroborated(h)), None)
+    return next((h for h in hypotheses if h.fits(found, program) and is_corroborated(h)), None)
 
 
-def carries_options_over(earlier: Script, found: Counterexample, lacks: Collection[str]) -> bool:
+def carries_options_over(earlier: Script, found: Counterexample, program: Program) -> bool:
     """Whether the failure is explained by the options of an earlier game staying in force."""
     misreading = Misreading("", partial(_with_options, earlier.rules), "OPTION-1")
-    return not found.error and misreading.fits(found, lacks)
+    return misreading.fits(found, program)
 
 
 def _chapter(rule: str) -> str:

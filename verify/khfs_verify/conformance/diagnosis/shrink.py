@@ -13,23 +13,30 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-from khfs_ref import Accuse, Ask, Game, Show
+from khfs_ref import Accuse, Action, Ask, Game, Show
 from khfs_verify.conformance.checks.noninterference import Leak, Twins, find_leak
 from khfs_verify.conformance.diagnosis.localisation import (
     simpler_actions,
     suspect_rules,
     with_dependencies,
 )
+from khfs_verify.conformance.protocol.adaptation import adapted
 from khfs_verify.conformance.protocol.oracle import is_same
 from khfs_verify.conformance.protocol.program import Counterexample, PlayedGame, Program
-from khfs_verify.conformance.scripts import Look, Script, ScriptBuilder, rule_broken, seat_of
+from khfs_verify.conformance.protocol.turns import with_explicit_turns, without_implied_turns
+from khfs_verify.conformance.scripts import (
+    Look,
+    Script,
+    ScriptBuilder,
+    rule_broken,
+    seat_of,
+)
 from khfs_verify.games.shrink import SHORT, deletions, minimise, reassigned
 
 Replay = Callable[[Script], Counterexample | None]
 Edit = Callable[[Script], Script]  # a function, so that the same edit can be made in both twins
 History = Sequence[PlayedGame]
 
-_HANG_SECONDS = 0.3  # the timeout while a hang is shrunk, since most tries wait for all of it
 _STEPS_TO_REPAIR = 30_000  # in one pass, which allows every deletion in a game of a hundred
 _CONTROL_STATE = (("phase",), ("to_act",), ("out",))
 # The keys of a view from which each refusal follows. Other refusals follow from the action alone.
@@ -38,6 +45,7 @@ _KEYS_BEHIND_REFUSAL = {
     **dict.fromkeys(("TURN-2", "TURN-3", "SHOW-1", "ACCUSE-5"), ("phase", "to_act")),
     **dict.fromkeys(("TURN-1", "ACCUSE-4"), ("out",)),
     "SHOW-3": ("hand",),
+    "TURN-6": ("phase", "out"),
 }
 
 
@@ -54,16 +62,12 @@ class Reproduction(NamedTuple):
 
 def reproduce(program: Program, found: Counterexample, history: History) -> Reproduction:
     """Shrink a failure that came after the games in ``history``. This restarts ``program``."""
-    timeout = program.timeout
-    if found.outcome == "timeout":
-        program.timeout = min(timeout, _HANG_SECONDS)
     in_new_process = partial(_play_in_new_process, program, ())
     alone = in_new_process(found.script)
     if alone is None:
         return _reproduce_with_history(program, found, history)
     # One process for all the tries is far quicker, but only a new one is conclusive.
     script = _shrink(alone, program, program.play).script
-    program.timeout = timeout
     shrunk = in_new_process(script) or _shrink(found, program, in_new_process)
     if shrunk.outcome != "timeout":
         shrunk = with_dependencies(shrunk, program)
@@ -131,7 +135,8 @@ def _is_only_a_missing_guard(found: Counterexample, program: Program) -> bool:
     if not (looked and looked.mismatch and looked.is_at_a_view):
         return False
     view = looked.replies[-1] or {}
-    return all(is_same(key, looked.expected[key], view.get(key)) for key in keys)
+    due = looked.expected
+    return all(is_same(key, due[key], view.get(key)) for key in keys if key in due)
 
 
 def _earlier_sign(found: Counterexample, replay: Replay, watched: Script) -> Counterexample | None:
@@ -143,26 +148,29 @@ def _earlier_sign(found: Counterexample, replay: Replay, watched: Script) -> Cou
         return earlier
     # A wrong verdict is not caused by what an event shows or hides, or by how the deal is shown.
     path = earlier.mismatch.path if earlier.mismatch else ()
-    is_within_an_event = len(path) > 2
+    is_within_an_event = len(path) > 2 and path[2] != "correct"
     is_of_the_deal = not earlier.script.actions and path not in _CONTROL_STATE
     return None if is_within_an_event or is_of_the_deal else earlier
 
 
 def _with_looks(script: Script, looks: list[Look], since: int = 0) -> Script:
     """The script's actions, with the looks at every moment from action number ``since``."""
-    actions = script.actions
+    actions = with_explicit_turns(script).moves
     watched = (step for action in actions[since:] for step in (action, *looks))
     return script.with_steps([*actions[:since], *looks, *watched])
 
 
 def _time_of(found: Counterexample) -> tuple[int, bool]:
     steps = found.script.steps
-    return len(found.script.actions), bool(steps) and isinstance(steps[-1], Look)
+    return len(found.script.moves), bool(steps) and isinstance(steps[-1], Look)
 
 
 def _minimal(found: Counterexample, program: Program, replay: Replay) -> Counterexample:
+    capabilities = program.capabilities
+
     def candidates(best: Counterexample) -> Iterator[Script]:
-        return filter(program.capabilities.admits, _simplifications(best.script))
+        scripts = _simplifications(without_implied_turns(best.script))
+        return (adapted(s, capabilities) for s in scripts if capabilities.admits(s))
 
     def test(best: Counterexample, script: Script) -> Counterexample | None:
         if len(script.steps) >= len(best.script.steps) and _size(script) >= _size(best.script):
@@ -187,7 +195,7 @@ def _is_same_fault(new: Counterexample, best: Counterexample) -> bool:
 
 def _size(script: Script) -> tuple[int, ...]:
     """The order in which scripts shrink: fewer actions, steps, options, and unusual details."""
-    return len(script.actions), len(script.steps), len(script.rules), _unusual_details(script)
+    return len(script.moves), len(script.steps), len(script.rules), _unusual_details(script)
 
 
 def _unusual_details(script: Script) -> int:
@@ -294,7 +302,9 @@ def _repaired(script: Script, legal: Sequence[bool]) -> Script:
     """
     builder = ScriptBuilder(script.start())
     for step, should_be_legal in zip(script.steps, legal, strict=True):
-        if isinstance(step, Look) or not should_be_legal or not rule_broken(builder.game, step):
+        if not (isinstance(step, Action) and should_be_legal) or not rule_broken(
+            builder.game, step
+        ):
             builder.add(step)
         elif not isinstance(step, Show):
             builder.show_owed_cards()
@@ -307,7 +317,7 @@ def shrink_leak(found: Leak, program: Program) -> Leak:
     """Shrink both twins by the same edits. Only the result gets all the reruns that confirm it."""
 
     def candidates(best: Leak) -> Iterator[tuple[Script, Edit]]:
-        one = best.twins.one
+        one = without_implied_turns(best.twins.one)
         last = one.steps[-1]
         edits: Iterable[Edit] = _deleting_edits(one)
         if isinstance(last, Look):  # the leak may show at an earlier moment
@@ -317,14 +327,14 @@ def shrink_leak(found: Leak, program: Program) -> Leak:
 
     def test(best: Leak, candidate: tuple[Script, Edit]) -> Leak | None:
         one, edit = candidate
-        twins = Twins(seat_of(one.steps[-1]), one, edit(best.twins.other))
+        twins = Twins(seat_of(one.steps[-1]), one, edit(without_implied_turns(best.twins.other)))
         if not twins.look_alike(program.capabilities.lacks):
             return None
         new = find_leak(program, twins, [best.key])
         return new if isinstance(new, Leak) and length(new) < length(best) else None
 
     def length(leak: Leak) -> tuple[int, int]:
-        return len(leak.twins.one.actions), len(leak.twins.one.steps)
+        return len(leak.twins.one.moves), len(leak.twins.one.steps)
 
     def key(candidate: tuple[Script, Edit]) -> tuple[object, ...]:
         return candidate[0].hands, candidate[0].steps

@@ -174,7 +174,7 @@ def _adapted(case: Case, rules: Rules, players: int) -> Case | None:
     games = source.games()
     for step, before, after in zip(source.steps, games, games[1:], strict=False):
         has_seat = seat_of(step) in seats or seat_of(step) not in range(before.players)
-        if isinstance(step, Look):
+        if not isinstance(step, Action):
             builder.add(renumbered(step, seats) if has_seat else Look(None))
             continue
         if len(after.out) > len(before.out) >= before.players - 2:
@@ -260,7 +260,7 @@ def _translated(action: Action, translation: _Translation, before: Game, after: 
     """The counterpart of an action that led from ``before`` to ``after``."""
     start, seats, cards = translation
     moved = renumbered(action, seats)
-    assert not isinstance(moved, Look)
+    assert isinstance(moved, Action)
     if isinstance(moved, Show):
         return replace(moved, card=cards.get(moved.card or "", moved.card))
     named = [cards.get(card, card) for card in moved.cards]

@@ -62,6 +62,10 @@ def random_start(
     tables = capabilities.tables(rules)
     if seats is None or seats not in tables:
         seats = random.choice(tables)
+    return random_deal(rules, seats, random)
+
+
+def random_deal(rules: Rules, seats: int, random: Random) -> Game:
     game = deal(seats, rules, seed=random)
     hands = random.sample(game.hands, seats)  # so that any seats may have the larger hands
     return new_game(game.solution, hands, rules, game.face_up)

@@ -19,6 +19,7 @@ _SIMILAR_NAMES = {
     "animal": [("cat", "bobcat"), ("owl", "owls"), ("dog", "Dog"), ("caf\u00e9", "cafe\u0301")],
     "place": [("1", "10"), ("7", "07"), ("\ufb01eld", "field"), ("\u212b", "\u00c5")],
 }
+_SEPARATORS = ("", " ", ",", "-", "|", "/", ":", "_")
 _STREAK = 120
 
 
@@ -124,6 +125,23 @@ def similar_name_games(players: int, random: Random) -> Iterator[Script]:
                 if game := dealt_with(rules, players, neither, {one: 1, other: holder}, random):
                     asked = question(game, 0, with_one)
                     yield Script.of(game, [asked, Show(1, other), Show(1, one), Look(0)])
+    yield from _joined_name_games(players, random)
+
+
+def _joined_name_games(players: int, random: Random) -> Iterator[Script]:
+    """Games with a wrong guess whose names, when they are joined, spell those of the solution."""
+    for separator in _SEPARATORS:
+        solution, guess = ("1", f"1{separator}b"), (f"1{separator}1", "b")
+        kinds = [[hidden, wrong] for hidden, wrong in zip(solution, guess, strict=True)]
+        kinds[0] += (f"card {number}" for number in range(2 * players - 2))
+        for order in (kinds, kinds[::-1]):  # a program may join them in either
+            rules = Rules.from_json({"deck": dict(zip(("first", "second"), order, strict=True))})
+            game = dealt_with(rules, players, solution, {}, random)
+            assert game
+            builder = ScriptBuilder(game)
+            builder.lapse()
+            builder.add(Accuse(0, rules.deck.sorted(guess)), Look(0))
+            yield builder.script()
 
 
 def _rules_with_similar_names(players: int) -> Rules:

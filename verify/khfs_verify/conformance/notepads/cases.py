@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from functools import partial
 from random import Random
 
-from khfs_ref import Rules, record_to_json, record_to_text
-from khfs_verify.conformance.checks.check import Check, CheckContext, Unsupported, Violation
+from khfs_ref import BadInput, Record, Rules
+from khfs_verify.conformance.checks.check import Check, CheckContext, Unsupported
 from khfs_verify.conformance.generation.random_games import random_rules
 from khfs_verify.conformance.notepads.reference import REASONING
 from khfs_verify.conformance.protocol.capabilities import Capabilities
-from khfs_verify.conformance.report import Failure
 from khfs_verify.runtime import preload
 
 _RECORDS_EACH = 3
@@ -24,38 +23,46 @@ def notepad_checks(capabilities: Capabilities) -> Iterator[Check]:
     for reasoning in (*REASONING, None):
         for number in range(_RECORDS_EACH):
             case = f"notepad.{reasoning or 'whole-game'}.{number}"
-            yield Check(case, covers, partial(_run, reasoning, number))
+            records = partial(_records, reasoning, number)
+            yield Check(case, covers, partial(_run, reasoning, number), records=records)
 
 
 def _run(reasoning: str | None, number: int, context: CheckContext) -> None:
     preload("khfs_verify.conformance.notepads.comparison")
-    from khfs_verify.conformance.notepads.comparison import NoSuchRecord, try_notepad
+    from khfs_verify.conformance.notepads.comparison import NoSuchRecord, NotepadTest
 
-    random = context.random
-    tables = _tables(context.capabilities, random)
-    if number > 0:  # only the first record of each kind is at the plainest table that allows one
-        tables = random.sample(tables, len(tables))
-    complete = "completeness" not in context.capabilities.lacks
+    capabilities = context.capabilities
+    tables = _tables(capabilities, number, context.random)
+    has_options = capabilities.rules is None
+    test = NotepadTest(context.program.send, tables, context.random, takes_any_deck=has_options)
     try:
-        wrong = try_notepad(reasoning, context.program.send, tables, random, complete=complete)
+        violation = test.violation(reasoning, complete="completeness" not in capabilities.lacks)
     except NoSuchRecord:
         raise Unsupported from None
-    if wrong:
-        failure = Failure(
-            "",
-            "fail",
-            (wrong.rule,),
-            wrong.summary,
-            game=record_to_text(wrong.record),
-            expected={wrong.card: wrong.expected},
-            actual={wrong.card: wrong.actual},
-            hints=wrong.hints,
-            record=record_to_json(wrong.record),
-        )
-        raise Violation(failure, wrong.cause)
+    if violation:
+        raise violation
 
 
-def _tables(capabilities: Capabilities, random: Random) -> list[tuple[Rules, int]]:
+def _records(
+    reasoning: str | None, number: int, capabilities: Capabilities, random: Random
+) -> list[Record]:
+    preload("khfs_verify.conformance.notepads.comparison")
+    from khfs_verify.conformance.notepads.comparison import NoSuchRecord, scenarios_for
+
+    try:
+        scenarios = scenarios_for(reasoning, _tables(capabilities, number, random), random)
+    except (NoSuchRecord, BadInput):
+        return []
+    return [scenario.record() for scenario in scenarios]
+
+
+def _tables(capabilities: Capabilities, number: int, random: Random) -> list[tuple[Rules, int]]:
+    """Only the first case of each kind is at the plainest table that allows one."""
+    tables = _plainest_first(capabilities, random)
+    return random.sample(tables, len(tables)) if number else tables
+
+
+def _plainest_first(capabilities: Capabilities, random: Random) -> list[tuple[Rules, int]]:
     """Rules with a number of seats: the plainest at the table nearest to four, and then others."""
     plain = random_rules(capabilities, random, plain=True)
     seats = sorted(capabilities.tables(plain), key=lambda players: abs(players - 4.1))

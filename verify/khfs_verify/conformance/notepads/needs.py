@@ -71,13 +71,19 @@ def cells_needing(reasoning: str, evidence: Evidence) -> Cells:
         case "hand-sizes":
             return _by_propagation(evidence, evidence.centre_quotas) - possible
         case "old-shows":
-            return _by_propagation(_without_old_shows(evidence)) - possible
+            return _by_propagation(without_old_shows(evidence)) - possible
         case "shows-together":
             missed = possible - _by_counting(evidence)
             return missed & _by_counting(_without(_is_unseen_show, evidence)) if missed else set()
         case "hands-together":
             return possible - _by_counting(_without(_is_unseen_show, evidence))
     return _by_propagation(_without(CLUES_FOR[reasoning], evidence)) - possible
+
+
+def cells_needing_a_hand_filled(evidence: Evidence) -> Cells:
+    """The half of ``hand-sizes`` in which a hand needs every card that is left to it."""
+    at_most = [quota._replace(least=0) for quota in evidence.hand_quotas]
+    return _by_propagation(evidence, at_most + evidence.centre_quotas) - _by_propagation(evidence)
 
 
 def _by_propagation(evidence: Evidence, deal_quotas: Iterable[Quota] | None = None) -> Cells:
@@ -96,7 +102,7 @@ def _without(is_dropped: Callable[[Clue], bool], evidence: Evidence) -> Evidence
     return replace(evidence, clues=tuple(clue for clue in evidence.clues if not is_dropped(clue)))
 
 
-def _without_old_shows(evidence: Evidence) -> Evidence:
+def without_old_shows(evidence: Evidence) -> Evidence:
     """Keep an unseen show only if it gave a card away at the time."""
     kept: tuple[Clue, ...] = ()
     for clue in evidence.clues:

@@ -17,7 +17,7 @@ REASONING = {
     "hand-sizes": "counting the cards of a hand",
     "old-shows": "going back to an earlier show when more is known",
     "wrong-guesses": "knowing that the cards of a wrong guess are not all in the centre",
-    "shows-together": 'taking several "one of these" notes together',
+    "shows-together": 'reading several "one of these" notes together',
     "hands-together": "fitting the cards that are left into several hands at once",
 }
 

@@ -9,11 +9,13 @@ legal game when the minimiser deletes some.
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, combinations
 from random import Random
 from typing import NamedTuple
 
-from khfs_ref import Accusation, Accuse, Action, Ask, Game, Record, Rules, deal, new_game
+from khfs_ref import Accusation, Accuse, Action, Ask, Game, Record, Rules, new_game
 from khfs_ref.records.referee import transcribe
+from khfs_verify.conformance.generation.random_games import random_deal
 from khfs_verify.conformance.notepads.needs import CLUES_FOR, cells_needing
 from khfs_verify.deduction.evidence import gather
 from khfs_verify.games.generate import Biased, play, shuffled
@@ -22,7 +24,14 @@ from khfs_verify.games.shrink import PlannedTurn, minimise, preferred_show, repa
 _GAMES_AT_A_TABLE = 3  # before the next table has its turn
 _FEWEST_GAMES = 12
 _MOST_TURNS = 30
+_FEW_TURNS = 6
 _GUESS_RATE = 0.12
+_WORDS = {
+    "animal": "badger camel donkey ferret goose otter zebra",
+    "colour": "amber blue crimson green ivory purple yellow",
+    "fruit": "apple banana cherry fig lemon mango quince",
+    "tool": "axe chisel drill hammer ladder spade wrench",
+}
 
 
 class Scenario(NamedTuple):
@@ -45,6 +54,28 @@ class Scenario(NamedTuple):
         prefix = next(filter(fails, self.prefixes()), self)
         return minimise(prefix, Scenario._shorter, lambda _, each: each if fails(each) else None)
 
+    def with_words_for_cards(self) -> "Scenario":
+        """The same scenario with a word for each card, in place of a name such as ``b3``."""
+        old = self.start
+        kinds = old.rules.deck.kinds
+        deck = {
+            name: words.split()[: len(kind)]
+            for (name, words), kind in zip(_WORDS.items(), kinds, strict=False)
+        }
+        words = dict(zip(old.rules.deck.cards, chain(*deck.values()), strict=True))
+
+        def renamed(cards: Sequence[str]) -> tuple[str, ...]:
+            return tuple(words[card] for card in cards)
+
+        rules = Rules.from_json(old.rules.to_json() | {"deck": deck})
+        hands = [renamed(hand) for hand in old.hands]
+        start = new_game(renamed(old.solution), hands, rules, renamed(old.face_up))
+        turns = (
+            PlannedTurn(replace(action, cards=renamed(action.cards)), renamed(preferred))
+            for action, preferred in self.turns
+        )
+        return Scenario(start, self.seat, tuple(turns))
+
     def _shorter(self) -> Iterator["Scenario"]:
         """The scenario without each run of turns, the longest and then the latest first."""
         turns = self.turns
@@ -53,6 +84,19 @@ class Scenario(NamedTuple):
                 yield self._replace(turns=turns[:first] + turns[first + length :])
             if length < len(turns):
                 yield self._replace(turns=turns[length:])._rotated(turns[length].action.player)
+        # A turn may be there only to bring the next one to the right seat. So change the seats.
+        for gone in range(len(turns)) if len(turns) <= _FEW_TURNS else ():
+            fewer = self._replace(turns=turns[:gone] + turns[gone + 1 :])
+            for one, other in combinations(range(self.start.players), 2):
+                yield fewer._swapped(one, other)
+
+    def _swapped(self, one: int, other: int) -> "Scenario":
+        """Two seats change hands. Each question is then asked by whoever has the turn."""
+        old = self.start
+        seats = {one: other, other: one}
+        hands = [old.hands[seats.get(seat, seat)] for seat in range(old.players)]
+        start = new_game(old.solution, hands, old.rules, old.face_up)
+        return Scenario(start, seats.get(self.seat, self.seat), self.turns)
 
     def _rotated(self, first: int) -> "Scenario":
         """The same scenario, with the seats renumbered so that seat ``first`` is seat 0."""
@@ -95,9 +139,7 @@ def random_scenario(
     rules: Rules, players: int, random: Random, reasoning: str | None = None
 ) -> Scenario:
     """A game of up to 30 turns that is likely to need the reasoning, if one is given."""
-    dealt = deal(players, rules, seed=random)
-    hands = random.sample(dealt.hands, players)  # so that any seats may have the larger hands
-    start = new_game(dealt.solution, hands, rules, dealt.face_up)
+    start = random_deal(rules, players, random)
     seat = random.randrange(players)
     policy = _ScenarioPolicy(random, start, seat, _focus(reasoning, start, seat, random))
     for _ in play(start, policy):

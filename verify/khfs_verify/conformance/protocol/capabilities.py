@@ -94,6 +94,10 @@ class Capabilities:
     def deduces(self) -> bool:
         return self.hello.get("deduces") is True
 
+    @property
+    def ends_turns(self) -> bool:
+        return self.hello.get("ends_turns") is True
+
     def admits(self, script: Script) -> bool:
         """Whether the script may be sent. An illegal deal must be refused at any table."""
         if not self.has_options(script.rules):
@@ -139,6 +143,12 @@ class Capabilities:
         return None
 
 
+def can_end_turns(rules: Rules) -> bool:
+    """Whether these rules leave one seat at a time to act, as TURN-6 needs."""
+    has_one_asker = rules.turns != "after_shower" and not rules.out_players_ask
+    return has_one_asker and rules.accusers != "anyone"
+
+
 def _deals_to_all(rules: Rules, players: int) -> bool:
     try:
         return min(usual_hand_sizes(rules, players)) > 0
@@ -150,7 +160,7 @@ def _read_hello(reply: JsonObject) -> Capabilities:
     if field(reply, "protocol", int) != PROTOCOL:
         raise BadInput(f'"protocol" must be {PROTOCOL}')
     field(reply, "name", str)
-    for key in ("deals", "plays", "deduces"):
+    for key in ("deals", "plays", "deduces", "ends_turns"):
         optional_field(reply, key, bool)
     rules = _read_rules(reply)
     if rules:
@@ -161,6 +171,11 @@ def _read_hello(reply: JsonObject) -> Capabilities:
     found = Capabilities(reply, values, rules, _read_players(reply), _read_lacks(reply))
     if not (found.plays or found.deals or found.deduces):
         raise BadInput("it says that it neither plays, deals nor deduces")
+    if found.ends_turns and not (rules and can_end_turns(rules)):
+        raise BadInput(
+            '"ends_turns" needs "rules" in which accusers is turn or asker, turns is in_order or '
+            "free, and players who are out do not ask (TURN-6)"
+        )
     # A program with no legal deal would pass by refusing everything.
     if not (found.plain_rule_sets or (found.players and "custom" in values["deck"])):
         raise BadInput('no number of "players" has a deal under the rules offered')

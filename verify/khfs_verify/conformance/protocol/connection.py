@@ -19,6 +19,7 @@ import psutil
 
 from khfs_ref import BadInput
 from khfs_ref.errors import quote
+from khfs_verify.conformance.protocol.stderr import exception_line, excerpt
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.signals import Family
 
@@ -28,7 +29,8 @@ CaseOutcome = Literal[
 to_line = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 MAX_REPLY_BYTES = 4_000_000
-LOG_BYTES = 2_000
+_LOG_BYTES = 200_000  # enough for the exception above a thousand frames
+_LOG_LINES = 30
 _GRACE_SECONDS = 0.3
 _POLL_SECONDS = 0.05
 _CHUNK = 1 << 16
@@ -54,10 +56,14 @@ class Connection(Protocol):
     def post(self, line: str, seconds: float) -> None:
         """Send a line, and do not wait for the reply. Raises :class:`ReplyError`."""
 
+    def has_reply(self, seconds: float) -> bool:
+        """Wait for a line, and leave it unread. Raises :class:`ReplyError` if none can come."""
+
     def receive(self, seconds: float) -> str:
         """The line that comes back. Raises :class:`ReplyError`."""
 
-    def close(self) -> None: ...
+    def close(self, *, at_once: bool = False) -> None:
+        """End the program: ``at_once``, or after a moment in which it may exit by itself."""
 
 
 class InProcess:
@@ -72,6 +78,9 @@ class InProcess:
     def post(self, line: str, seconds: float) -> None:
         self._request = line
 
+    def has_reply(self, seconds: float) -> bool:
+        return True
+
     def receive(self, seconds: float) -> str:
         try:
             reply = self._handler()(json.loads(self._request))
@@ -82,7 +91,7 @@ class InProcess:
         except (TypeError, ValueError, RecursionError) as error:
             raise ReplyError("protocol error", f"the reply is not JSON: {error}") from None
 
-    def close(self) -> None:
+    def close(self, *, at_once: bool = False) -> None:
         """There is nothing to release."""
 
 
@@ -110,18 +119,20 @@ class Process:
         os.set_blocking(self._stdin.fileno(), False)
         self._output = bytearray()
         self._log = bytearray()
+        self._earlier_log = 0  # how much of it came before the last request
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._stdout, selectors.EVENT_READ, self._output)
         self._selector.register(self._stderr, selectors.EVENT_READ, self._log)
 
     @property
     def log(self) -> str:
-        return self._log.decode(errors="replace")
+        return excerpt(self._log.decode(errors="replace"), _LOG_LINES)
 
     def post(self, line: str, seconds: float) -> None:
         if self._output:
             extra = quote(self._output[:200].decode(errors="replace"))
             raise self._error("protocol error", f"it sent more than one reply: {extra}")
+        self._earlier_log = len(self._log)
         data = line.encode() + b"\n"
         deadline = Deadline(seconds)
         while data:
@@ -135,7 +146,9 @@ class Process:
                 return  # receive reports the crash
 
     def receive(self, seconds: float) -> str:
-        end = self._wait_for_line(seconds)
+        if not self.has_reply(seconds):
+            raise self._timed_out(seconds)
+        end = self._output.index(b"\n")
         reply = self._output[:end]
         del self._output[: end + 1]
         try:
@@ -144,18 +157,21 @@ class Process:
             shown = quote(bytes(reply[:200]))
             raise self._error("protocol error", f"it sent a line not in UTF-8: {shown}") from None
 
-    def _wait_for_line(self, seconds: float) -> int:
-        """The index of the first line end in the output.
+    def has_reply(self, seconds: float) -> bool:
+        """Whether a whole line comes in time.
 
         Waiting for a processor on a busy machine is not hanging. So a program that is still
         runnable at the deadline may go on until it has used ``seconds`` of processor time.
         """
+        if b"\n" in self._output:
+            return True
         deadline = Deadline(seconds)
-        first_poll = Deadline(_POLL_SECONDS)  # most replies are too quick to be worth metering
+        poll = min(_POLL_SECONDS, seconds / 4)
+        first_poll = Deadline(poll)  # most replies are too quick to be worth metering
         cpu_limit = None
         searched = 0
-        self._read()
-        while (end := self._output.find(b"\n", searched)) < 0:
+        self._read(poll)
+        while self._output.find(b"\n", searched) < 0:
             searched = len(self._output)
             if searched > MAX_REPLY_BYTES:
                 raise self._error("protocol error", f"a line runs past {MAX_REPLY_BYTES:,} bytes")
@@ -166,12 +182,11 @@ class Process:
                     cpu_limit = cpu_seconds + seconds
                 if is_late and not (is_runnable and cpu_seconds < cpu_limit):
                     self._read(0)
-                    if self._output.find(b"\n", searched) < 0:
-                        raise self._timed_out(seconds)
-            self._read()
+                    return b"\n" in self._output
+            self._read(poll)
             if len(self._output) == searched and self._has_ended():
                 raise self._crashed()
-        return end
+        return True
 
     def _activity(self) -> tuple[float, bool]:
         """The processor time used by the process and its children, and whether any is runnable."""
@@ -188,7 +203,9 @@ class Process:
                 key.data.extend(chunk)
             else:
                 self._selector.unregister(key.fileobj)
-        del self._log[:-LOG_BYTES]
+        if (surplus := len(self._log) - _LOG_BYTES) > 0:
+            del self._log[:surplus]
+            self._earlier_log = max(0, self._earlier_log - surplus)
 
     def _has_ended(self) -> bool:
         if self._stdout not in self._selector.get_map():
@@ -212,15 +229,20 @@ class Process:
         self._wait_for_exit()
         status = self._process.poll()
         if status is None:
-            return self._error("crash", "it closed its standard output")
-        if status < 0:
-            return self._error("crash", f"it was killed by a signal: {signal.strsignal(-status)}")
-        return self._error("crash", f"it exited with status {status} instead of replying")
+            how = "it closed its standard output"
+        elif status < 0:
+            how = f"it was killed by a signal: {signal.strsignal(-status)}"
+        else:
+            how = f"it exited with status {status} instead of replying"
+        exception = exception_line(self._log[self._earlier_log :].decode(errors="replace"))
+        return self._error("crash", f"{how}: {exception}" if exception else how)
 
     def _timed_out(self, seconds: float) -> ReplyError:
         hint = "it may hang, or not flush its output; if it is only slow, raise --timeout"
         if self._output:
             hint = f"it sent {quote(self._output[:200].decode(errors='replace'))} with no line end"
+        elif self._activity()[1]:
+            hint = "it is still busy, as in an endless loop; if it is only slow, raise --timeout"
         else:
             self._stdin.close()
             self._wait_for_exit()
@@ -231,9 +253,9 @@ class Process:
     def _error(self, outcome: CaseOutcome, diagnosis: str) -> ReplyError:
         return ReplyError(outcome, diagnosis, self.log)
 
-    def close(self) -> None:
+    def close(self, *, at_once: bool = False) -> None:
         try:
-            if not self._stdin.closed:
+            if not (at_once or self._stdin.closed):
                 self._stdin.close()
                 self._wait_for_exit()
         finally:
@@ -241,5 +263,5 @@ class Process:
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
             self._family.end()
-            for resource in (self._selector, self._stdout, self._stderr):
+            for resource in (self._selector, self._stdin, self._stdout, self._stderr):
                 resource.close()

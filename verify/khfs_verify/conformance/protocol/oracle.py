@@ -12,8 +12,9 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 from khfs_ref import Action, Ask, BadInput, Refused, Show, View
 from khfs_ref.errors import quote
 from khfs_ref.records.jsontext import field, typed
+from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.connection import ReplyError
-from khfs_verify.conformance.scripts import JsonObject, Look, ScriptStep
+from khfs_verify.conformance.scripts import EndTurn, JsonObject, Look, OutOfTurn, ScriptStep
 
 # Causes come before their effects: a missed pass explains a wrong seat to act.
 _VIEW_KEYS = ("hand", "hand_sizes", "face_up", "events", "out", "phase", "winner", "to_act")
@@ -26,12 +27,20 @@ _HINTS = {
 }
 
 
+ViewPart = tuple[str, ...]  # a key of the view, or "events" and a key of an event
+
+
 class Mismatch(NamedTuple):
     """A difference at ``path`` in a reply. A missing or surplus event is None on the other side."""
 
     path: tuple[str | int, ...]
     expected: Any
     actual: Any
+
+    @property
+    def keys(self) -> ViewPart:
+        """The path without its positions in lists."""
+        return tuple(key for key in self.path if isinstance(key, str))
 
 
 class Playable(Protocol):
@@ -52,27 +61,44 @@ G = TypeVar("G", bound=Playable)
 
 
 class Oracle(Generic[G]):
-    """Follows one game. ``steps`` are those so far, with the shows that the program chose."""
+    """Follows one game. ``steps`` are those so far, with the shows that the program chose.
 
-    def __init__(self, game: G, lacks: Collection[str]) -> None:
+    The ``ignored`` parts of a view are not expected.
+    """
+
+    def __init__(
+        self, game: G, capabilities: Capabilities, ignored: Collection[ViewPart] = ()
+    ) -> None:
         self.game = game
         self.steps: list[ScriptStep] = []
-        self._lacks = lacks
+        self._lacks = capabilities.lacks
+        self._ends_turns = capabilities.ends_turns
+        self.ignored = [*ignored, *([("events",)] if "events" in self._lacks else [])]
 
     def expect(self, step: ScriptStep) -> JsonObject:
         """Take the step, and give its reply. ``shown`` is left empty, for the program chooses."""
         self.steps.append(step)
         if isinstance(step, Look):
-            view = self.game.view(step.viewer).to_json()
-            if "events" in self._lacks:
-                del view["events"]
-            return view
+            return self._view(step.viewer)
+        if isinstance(step, OutOfTurn):
+            return {"ok": False, "rule": "TURN-6", "reason": step.reason}
+        if isinstance(step, EndTurn):  # it is legal, unless this game is played by other rules
+            return {"ok": True} if self.game.phase == "ask" else {"ok": False, "rule": "TURN-6"}
         try:
             self.game = self.game.apply(step)
         except Refused as refusal:
             return {"ok": False, "rule": refusal.rule}
         picks_cards = "show_action" in self._lacks and isinstance(step, Ask)
         return {"ok": True, "shown": []} if picks_cards else {"ok": True}
+
+    def _view(self, viewer: int | None) -> JsonObject:
+        view = self.game.view(viewer).to_json()
+        if self._ends_turns and view["phase"] != "show":
+            del view["to_act"]
+        for *within, key in self.ignored:
+            for holder in view.get("events", ()) if within else [view]:
+                holder.pop(key, None)
+        return view
 
     def mismatch(self, expected: JsonObject, reply: JsonObject) -> Mismatch | None:
         """As :func:`compare`. The cards that the reply says were shown are played as well."""

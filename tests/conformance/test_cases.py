@@ -19,7 +19,7 @@ from tools.suite.cases import certifying
 from tools.suite.cases.sketch import BadSketch, read_sketches
 from tools.suite.cases.writing import case_files, case_text
 
-NO_CASE = ("DEAL-5", "HOUSE-1", "NOTE-1", "NOTE-2")
+NO_CASE = ("DEAL-5", "TURN-6", "HOUSE-1", "NOTE-1", "NOTE-2")
 RELEASED = ROOT / "tests" / "releases" / "b43cab8"
 REFUSING = {
     rule

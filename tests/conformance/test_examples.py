@@ -32,7 +32,7 @@ def test_the_cluedo_engine_passes_under_its_own_rules_with_what_it_lacks_left_un
     report = passing_report(sys.executable, ROOT / "examples" / "cluedo-engine" / "adapter.py")
     assert report["rules"]["accusers"] == "turn"
     assert {"DEAL-2", "SHOW-1", "VIEW-4"} <= set(report["untested"])
-    assert {"TURN-3", "ANSWER-3", "ACCUSE-8", "END-2"}.isdisjoint(report["untested"])
+    assert {"TURN-6", "ANSWER-3", "ACCUSE-8", "END-2"}.isdisjoint(report["untested"])
 
 
 def test_go_passes_with_the_standard_rules(tmp_path):

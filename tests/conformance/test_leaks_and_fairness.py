@@ -56,6 +56,21 @@ def test_noise_does_not_hide_a_leak_beside_it(secret):
     assert [check(parse_record(game)).ok for game in games] == [True, True]
 
 
+@pytest.mark.parametrize(
+    ("secret", "path"),
+    [
+        (lambda g: {"log": ["x" * 900], "notes": [{}, {"a b": g.solution[0]}]}, "notes[1]['a b']"),
+        (lambda g: {"log": f"{'so far ' * 200}{g.solution[0]}{' and on' * 200}"}, "log"),
+    ],
+)
+def test_a_leak_is_shown_at_its_first_difference(secret, path):
+    (failure,) = conform(in_process(in_view("extra", secret)), cases=["leak.0[0-4]"]).failures
+    assert failure.summary.endswith(f"first at extra.{path}")
+    for shown, game in ((failure.expected, failure.record), (failure.actual, failure.twin)):
+        assert game["solution"][0] in shown
+        assert len(shown) < 100
+
+
 def test_a_leak_that_starts_late_is_cut_down_to_the_questions_that_it_needs():
     late = in_view("hint", lambda g: g.solution if len(g.logged("ask")) >= 20 else None)
     (failure,) = conform(in_process(late), cases=["leak.long.seat"]).failures

@@ -1,22 +1,25 @@
 """The example notepad passes, and each fault that such programs have had is caught."""
 
 import json
+import re
 import runpy
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
 from random import Random
 from unittest.mock import patch
 
 import pytest
 
-from khfs_ref import Accusation, Ask, Rules, record_to_json
+from khfs_ref import Rules, parse_record, record_from_json, record_to_json
 from khfs_ref.protocol import Server
-from khfs_verify import check, deduce
+from khfs_verify import check, conform, deduce
 from khfs_verify.conformance.checks.catalogue import all_checks
-from khfs_verify.conformance.notepads.comparison import NoSuchRecord, try_notepad
+from khfs_verify.conformance.notepads.comparison import NoSuchRecord, NotepadTest
 from khfs_verify.conformance.notepads.reference import REASONING, places
 from khfs_verify.conformance.protocol.connection import ReplyError
+from khfs_verify.conformance.rendering import reasoning_table
 from support import ROOT, example_game
 
 FOLDER = ROOT / "examples" / "notepad"
@@ -30,7 +33,21 @@ def tried(reasoning, send, tables=TABLES, number=0, **options):
     random = Random(f"notepad.{reasoning}.{number}")
     kind = None if reasoning == "whole-game" else reasoning
     tables = random.sample(tables, len(tables)) if number else tables
-    return try_notepad(kind, send, tables, random, **options)
+    violation = NotepadTest(send, tables, random).violation(kind, **options)
+    return violation and violation.failure()
+
+
+def turns(failure):
+    return sum(event["type"] in ("ask", "accuse") for event in failure.record["events"])
+
+
+def whole_run(notepad):
+    def reply(request):
+        return (
+            ADAPTER["HELLO"] if request["op"] == "hello" else behind_the_adapter(notepad)(request)
+        )
+
+    return conform(lambda: reply)
 
 
 def behind_the_adapter(make_notepad):
@@ -52,6 +69,17 @@ class IgnoresHandSizes(OneNoteAtATime):
         if self.own_size_unused:
             self.own_size_unused = False
             self.has_none(owner, set(CARDS) - set(cards))
+
+
+class NeverFillsAHand(OneNoteAtATime):
+    def __init__(self, hand_sizes):
+        super().__init__(hand_sizes)
+        self.notes[3:] = [(seat, cards, 0, size) for seat, cards, _, size in self.notes[3:]]
+
+
+class IgnoresUnseenShows(OneNoteAtATime):
+    def has_one_of(self, player, cards):
+        pass
 
 
 class NeverRevisitsAShow(OneNoteAtATime):
@@ -101,7 +129,8 @@ def test_the_example_passes(reasoning):
 @pytest.mark.parametrize(
     ("notepad", "reasoning", "most_turns"),
     [
-        (IgnoresHandSizes, "hand-sizes", 20),
+        (IgnoresHandSizes, "hand-sizes", 5),
+        (NeverFillsAHand, "hand-sizes", 5),
         (NeverRevisitsAShow, "old-shows", 6),
         (IgnoresWrongGuesses, "wrong-guesses", 4),
         (OneNoteAtATime, "shows-together", 4),
@@ -109,24 +138,63 @@ def test_the_example_passes(reasoning):
 )
 def test_missing_reasoning_is_named_with_our_reasons(notepad, reasoning, most_turns):
     wrong = tried(reasoning, behind_the_adapter(notepad))
-    assert wrong.cause == ("NOTE-2", reasoning)
+    assert (wrong.rules, wrong.reasoning) == (("NOTE-2",), reasoning)
     assert REASONING[reasoning] in wrong.summary
-    assert wrong.place in set(wrong.actual) - set(wrong.expected)
+    ((card, places),) = wrong.expected.items()
+    assert set(places) < set(wrong.actual[card])
     assert wrong.hints[0].startswith("At event")
-    assert sum(isinstance(e, Ask | Accusation) for e in wrong.record.events) <= most_turns
-    assert check(wrong.record).ok
+    assert turns(wrong) <= most_turns
+    assert parse_record(wrong.game) == record_from_json(wrong.record)
+    assert check(parse_record(wrong.game)).ok
     assert tried(reasoning, behind_the_adapter(notepad), complete=False) is None
 
 
 def test_hands_that_must_be_filled_together_catch_a_notepad_that_takes_one_note_at_a_time():
     wrong = tried("hands-together", behind_the_adapter(OneNoteAtATime))
-    assert wrong.cause in {("NOTE-2", "hands-together"), ("NOTE-2", "shows-together")}
+    assert wrong.reasoning == "hands-together"
+    assert "where there is room for" in wrong.hints[-2]
+
+
+@pytest.mark.parametrize("number", range(3))
+@pytest.mark.parametrize("notepad", [IgnoresHandSizes, NeverFillsAHand])
+def test_each_case_on_hand_sizes_tries_both_halves_and_shows_the_count(notepad, number):
+    wrong = tried("hand-sizes", behind_the_adapter(notepad), number=number)
+    lines = [line for line in wrong.game.splitlines() if "# event" in line]
+    assert [int(line.split()[-1]) for line in lines] == list(range(len(wrong.record["events"])))
+    assert re.fullmatch(r"The hand of seat \d has \d cards\.", wrong.hints[-2])
+
+
+@pytest.mark.parametrize(
+    ("notepad", "missing", "built_on_it"),
+    [
+        (IgnoresHandSizes, {"hand-sizes", "shows-together"}, "hands-together"),
+        (IgnoresUnseenShows, {"unseen-shows", "hands-together"}, "old-shows"),
+    ],
+)
+def test_one_omission_has_one_name(notepad, missing, built_on_it):
+    """These also take one note at a time, which is the second kind that each lacks."""
+    report = whole_run(notepad)
+    assert sorted(failure.reasoning for failure in report.failures) == sorted(missing)
+    verdicts = dict(re.findall(r"^  (\S+) +(see|\w+)", reasoning_table(report), re.MULTILINE))
+    assert {kind for kind, verdict in verdicts.items() if verdict == "MISSING"} == missing
+    assert (verdicts[built_on_it], verdicts["passes"]) == ("see", "passes")
+
+
+def test_a_failure_on_a_generated_deck_is_shown_with_words_for_cards():
+    def forgets_passes(request):
+        record = record_from_json(request["record"])
+        return {"places": places(replace(record, events=()))}
+
+    deck = {kind: [f"{kind}{n}" for n in range(5)] for kind in "ab"}
+    test = NotepadTest(forgets_passes, [(Rules(deck), 4)], Random(1), takes_any_deck=True)
+    assert "kind animal: badger camel" in test.violation("passes").failure().game
 
 
 def test_a_card_in_two_hands_shows_after_one_question():
     wrong = tried("whole-game", behind_the_adapter(LetsACardBeInTwoHands))
-    assert (wrong.rule, wrong.place, len(wrong.actual)) == ("NOTE-2", 1, 2)
-    assert sum(isinstance(event, Ask) for event in wrong.record.events) <= 2
+    (kept,) = wrong.actual.values()
+    assert (wrong.rules, 1 in kept, len(kept)) == (("NOTE-2",), True, 2)
+    assert turns(wrong) <= 2
 
 
 @pytest.mark.parametrize(
@@ -142,11 +210,14 @@ def test_ruling_out_too_much_is_answered_with_a_deal(notepad, reasoning, most_tu
         for n in range(3)
     )
     wrong = next(filter(None, attempts))
-    assert wrong.rule == "NOTE-1"
-    assert sum(isinstance(e, Ask | Accusation) for e in wrong.record.events) <= most_turns
-    assert deduce(wrong.record).counts[wrong.card][-1 if wrong.place is None else wrong.place] > 0
+    assert wrong.rules == ("NOTE-1",)
+    assert turns(wrong) <= most_turns
+    ((card, places),) = wrong.expected.items()
     piles = dict(pile.split(": ") for pile in wrong.hints[0].split(": ", 1)[1][:-1].split("; "))
-    assert wrong.card in piles["centre" if wrong.place is None else f"seat {wrong.place}"].split()
+    (pile,) = [name for name, cards in piles.items() if card in cards.split()]
+    place = None if pile == "centre" else int(pile.split()[1])
+    assert place in set(places) - set(wrong.actual[card])
+    assert deduce(record_from_json(wrong.record)).counts[card][-1 if place is None else place] > 0
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,8 @@ def test_the_reference_passes_with_every_rule_of_play_tried():
     report = conform(lambda: Server(seed=1).reply, skip=long_cases)
     assert report.ok
     assert list(report.counts) == ["pass"]
-    assert report.untested == dict.fromkeys(("NOTE-1", "NOTE-2"), "it does not deduce")
+    of_notes = dict.fromkeys(("NOTE-1", "NOTE-2"), "it does not deduce")
+    assert report.untested == {"TURN-6": "it has no end_turn", **of_notes}
 
 
 def test_one_fault_is_one_failure_with_its_rule_a_shortest_game_and_its_cause():
@@ -114,6 +115,21 @@ def test_state_left_over_is_shown_with_the_game_that_left_it():
     assert not eval(failure.rerun).ok
 
 
+def test_state_left_over_is_one_failure_hides_no_other_and_takes_few_new_processes():
+    start, started = (
+        in_process("players stay out in the next game", "everyone hears a wrong guess"),
+        [],
+    )
+
+    def counted():
+        started.append(None)
+        return start()
+
+    report = conform(counted, skip=["deal.*"])
+    assert sorted("left over" in "".join(failure.hints) for failure in report.failures) == [0, 1]
+    assert len(started) < 200 < report.counts["fail"]
+
+
 @pytest.mark.parametrize(
     ("case", "fault"),
     [
@@ -121,6 +137,7 @@ def test_state_left_over_is_shown_with_the_game_that_left_it():
         ("sweep.hand-sizes", "uneven hands are compared only with the first"),
         ("sweep.like-names", "cards are matched by substring"),
         ("sweep.like-names", "names in two normal forms are taken as one"),
+        ("sweep.like-names", "a guess is compared by joining its names"),
         ("deal.keeps-the-game", "a deal overwrites the running game's solution"),
         ("deal.legal", "its own deal lays a whole round face up"),
         ("deal.fair.face-up", "the cards that lie face up are always numbers"),

@@ -13,12 +13,12 @@ import pytest
 from khfs_verify import conform
 from khfs_verify.cli.main import main
 from khfs_verify.conformance import runner
-from khfs_verify.conformance.diagnosis import shrink
 from khfs_verify.conformance.protocol import connection
 from khfs_verify.conformance.protocol import program as program_module
+from khfs_verify.conformance.rendering import failure_text
 from support import ROOT
 from tests.fakes import in_process
-from tests.fakes.overriding import always
+from tests.fakes.overriding import always, in_view
 from tests.fakes.plain import Plain
 
 CASES = ["turn-2.others-wait.4", "turn-2.seat-0-begins.4", "show-1.settles.4"]
@@ -58,7 +58,6 @@ def program(tmp_path):
 def impatient(monkeypatch):
     """Wait less for a program that is known to hang."""
     monkeypatch.setattr(connection, "_GRACE_SECONDS", 0.01)
-    monkeypatch.setattr(shrink, "_HANG_SECONDS", 0.1)
 
 
 def leaving_children(pid_file):
@@ -146,11 +145,81 @@ def test_a_hang_once_all_are_out_is_blamed_on_the_end(program, impatient):
     assert (failure.outcome, failure.rules[0], len(failure.actions)) == ("timeout", "END-1", 3)
 
 
-def test_a_run_stops_after_two_hangs(program, impatient):
-    cases = ["show-1.settles.*", "long.0"]
+def test_a_hang_is_waited_for_once_and_every_other_rule_is_still_judged(program, tmp_path):
+    all_out = "len(vars(game).get('out', ())) == vars(game).get('seats') and request['op'] == 'act'"
+    hang = f"print(file=open({str(tmp_path / 'hangs')!r}, 'a'), flush=True); time.sleep(60)"
+    hanging = program(start="Plain.is_named = lambda _: True", change=f"if {all_out}: {hang}")
+    cases = ["*-*.[24]", "random.0[0-4]?"]
+    report = conform(hanging, cases=cases, timeout=1)
+    found = {(failure.outcome, failure.rules[0]): failure for failure in report.failures}
+    assert found.keys() == {("timeout", "END-1"), ("fail", "SHOW-2")}
+    assert (report.stopped, report.counts.keys()) == ("", {"pass", "fail", "timeout"})
+
+    # The cases that count under it are just those that reach it, and most were not made to.
+    def dies_there(g, reply, request):
+        return 1 / 0 if request["op"] == "act" and len(g.out) == g.seats else reply
+
+    def reaches_it(case):
+        return conform(in_process({Plain.reply: dies_there}), cases=[case], fail_fast=True).failures
+
+    cut_short = found["timeout", "END-1"].cases
+    assert all(map(reaches_it, cut_short[-4:]))
+    assert len((tmp_path / "hangs").read_text()) < len(cut_short)
+
+
+def test_a_slow_reply_is_not_taken_for_the_hang(program):
+    slow = "if request.get('action', dict()).get('type') == 'accuse': time.sleep(0.2)"
+    both = program(on_show="time.sleep(60)", change=slow)
+    report = conform(both, cases=["show-1.settles.4", "accuse-2.*.4"], timeout=0.8)
+    assert [failure.actions[-1]["type"] for failure in report.failures] == ["show"]
+    assert "pass" in report.counts
+
+
+def test_hangs_with_no_pattern_stop_the_run(program, impatient, monkeypatch):
+    monkeypatch.setattr(runner, "MAX_TIMEOUTS", 1)
+    cases = ["show-1.settles.4", "long.0"]
     report = conform(program(on_show="time.sleep(60)"), cases=cases, timeout=0.3)
-    assert report.counts == {"timeout": 2, "not run": 1}
-    assert report.stopped == "2 cases timed out"
+    assert report.counts == {"timeout": 1, "not run": 1}
+
+
+def test_a_crash_on_every_refusal_is_one_failure_and_hides_no_leak():
+    telling = in_view("extra", lambda g: g.solution)
+    report = conform(in_process({Plain.refuse: lambda *_: 1 / 0}, telling), skip=["deal.*"])
+    kinds = [(failure.outcome, failure.rules[0]) for failure in report.failures]
+    assert ("fail", "VIEW-7") in kinds
+    assert sum("every action that it must refuse" in f.summary for f in report.failures) == 1
+    assert not report.stopped
+
+
+@pytest.mark.parametrize(
+    ("method", "words"), [(Plain.read_seat, "every action"), (Plain.start, "every legal deal")]
+)
+def test_a_program_that_always_dies_is_told_so_and_no_rule_is_blamed(method, words):
+    report = conform(in_process({method: lambda *_: 1 / 0}), skip=["deal.*"], known_failures=["*"])
+    (failure,) = report.failures
+    assert (failure.outcome, failure.rules, report.stopped) == ("crash", (), "")
+    assert failure.summary.startswith(f"on {words}")
+
+
+FRAMES = 300
+TRACES = {
+    "TypeError: x is undefined": "a.js:1\n  ^\n\n{}\n"
+    + "    at f (a.js:1:1)\n" * FRAMES
+    + "\nNode.js",
+    "Caused by: java.lang.Error: no": "Exception in thread\n\tat A\n{}\n"
+    + "\tat A.b(A:1)\n" * FRAMES,
+    "panic: index out of range": "{}\n\ngoroutine 1:\n" + "main.f()\n\t/a.go:1 +0x1\n" * FRAMES,
+    "cluedo.Cheat: again": "Traceback:\n" + '  File "a.py", line 1\n    f()\n' * FRAMES + "{}",
+}
+
+
+@pytest.mark.parametrize("line", TRACES)
+def test_a_crash_shows_its_exception_however_many_frames_there_are(program, line):
+    dying = program(on_show=f"sys.exit({TRACES[line].format(line)!r})")
+    (failure,) = conform(dying, cases=["show-1.settles.4"]).failures
+    assert failure.summary.endswith(line)
+    assert f"    | {line}\n" in failure_text(failure)
+    assert failure_text(failure).count("    | ") < 12
 
 
 def test_no_verdict_depends_on_the_clock(monkeypatch):

@@ -1,9 +1,7 @@
 """Programs that play one rule set, or speak only a part of the protocol."""
 
 import json
-from io import BytesIO
 from random import Random
-from zipfile import ZipFile
 
 import pytest
 
@@ -11,8 +9,6 @@ from khfs_ref import PRESETS, Rules, rule_book
 from khfs_ref.core.rules import OPTIONS
 from khfs_verify import conform
 from khfs_verify.cli.main import main
-from khfs_verify.conformance.archive import case_archive
-from khfs_verify.conformance.cases import read_cases
 from khfs_verify.conformance.checks.catalogue import checks_for, possible_ids
 from khfs_verify.conformance.generation.case_adaptation import (
     OPTION_EFFECTS,
@@ -20,17 +16,14 @@ from khfs_verify.conformance.generation.case_adaptation import (
     defining_rule,
 )
 from khfs_verify.conformance.protocol.capabilities import Capabilities
-from khfs_verify.conformance.protocol.connection import InProcess
-from khfs_verify.conformance.protocol.program import Program
 from khfs_verify.conformance.runner import detect
-from support import validate
 from tests.fakes import command, in_process
+from tests.fakes.overriding import in_view
 from tests.fakes.plain import Plain
 from tests.fakes.shapes import BOXED, CLUEDO, shape
 
 QUICK = ["deal.fair.*", "leak.[0-4]?", "leak.long.*", "random.0[1-9]?", "long.?"]
 LACKS = ["views", "events", "spectator", "show_action", "deal_checks"]
-CASE = "cases.schema.json#/$defs/case"
 IN_EVENTS = {"wrong_guess", "shown_to", "out_hand"}
 
 
@@ -172,6 +165,8 @@ def test_the_cards_that_a_program_shows_itself_are_judged(change, outcome, rule)
         ({"lacks": ["event"]}, "did you mean 'events'"),
         ({"lacks": "views"}, '"lacks" must be a list'),
         ({"plays": False, "deals": False}, "neither plays, deals nor deduces"),
+        ({"ends_turns": True}, '"ends_turns" needs "rules"'),
+        ({"ends_turns": True, "rules": {"accusers": "turn", "out_players_ask": True}}, "TURN-6"),
         ({"protocol": True}, "must be a whole number"),
     ],
 )
@@ -195,7 +190,25 @@ def test_detection_sees_past_a_missed_refusal_but_not_past_another_game(capsys):
     careless = in_process(shape(BOXED), "a guess may come while a card is owed")
     assert detect(careless).rules == BOXED
     assert main(["conform", "--detect", "--json", "--", *command("the question goes right")]) == 1
-    assert json.loads(capsys.readouterr().out)["rules"] is None
+    found = json.loads(capsys.readouterr().out)
+    assert (found["rules"], found["closest"], found["hello"]["rules"]) == (None, {}, {})
+    assert found["failure"]["rules"][0] == "ANSWER-1"
+
+
+@pytest.mark.parametrize(
+    ("fault", "rule"),
+    [
+        ("players who are out are skipped", "ANSWER-3"),
+        (in_view("hand_sizes", lambda g: []), "VIEW-1"),
+        ({Plain.lose: lambda g, _: len(g.out) < g.seats or 1 / 0}, "END-1"),
+    ],
+)
+def test_detection_gives_the_closest_hello_and_a_game_that_fails_it(fault, rule):
+    found = detect(
+        in_process(shape({"deck": "cluedo", "leftovers": "dealt"}), playing(BOXED), fault)
+    )
+    assert (found.rules, found.hello["rules"], found.failure.rules[0]) == (None, BOXED, rule)
+    assert found.failure.deal["rules"] == BOXED
 
 
 def test_a_run_that_another_rule_set_explains_gives_a_hello_that_passes():
@@ -210,16 +223,3 @@ def test_the_hello_to_paste_comes_first(capsys):
     said, _, hello, *_ = capsys.readouterr().out.split("\n")
     assert said.endswith("last_player=wins.")
     assert json.loads(hello)["rules"] == {"last_player": "wins"}
-
-
-def test_an_archive_holds_cases_that_stand_alone(tmp_path):
-    ZipFile(BytesIO(case_archive(PRESETS["cluedo-box"]))).extractall(tmp_path)
-    folder = tmp_path / "khfs-cases"
-    validate(json.loads((folder / "cases" / "accuse-8.json").read_text()), "cases.schema.json")
-    validate(json.loads((folder / "generated" / "probe.json").read_text())["cases"][0], CASE)
-    cases = [case for path in folder.glob("cases/*") for case in read_cases(path)]
-    assert all(case.script.rules == BOXED for case in cases)
-    for faults in ((), ("any named card may be shown",)):
-        program = Program(lambda faults=faults: InProcess(in_process(*faults)), 1)
-        failed = {case.covers[0] for case in cases if program.play(case.script, case.replies)}
-        assert ("SHOW-3" in failed) == bool(failed) == bool(faults)

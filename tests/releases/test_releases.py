@@ -1,6 +1,7 @@
 """What a release made public stays, what it wrote still opens, and its commands print the same.
 
-Each folder here is named after a release's commit, and holds what that release itself produced.
+Each folder here is named after a release's commit, and holds what that release itself produced. An
+output is pinned again only if it is changed on purpose.
 """
 
 import fnmatch

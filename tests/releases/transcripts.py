@@ -26,6 +26,8 @@ MASKS = {
     r"(?m)(?<=\S) {2,}0 s\b": "  0 s",
     r' (time|timestamp)="[^"]*"': "",
     re.escape(sys.executable): "python",
+    # These keys of khfs conform were added after the release.
+    r', "(request|reasoning|failure)": null|, "known_causes": \[\]': "",
 }
 # A solver may give any game of the right length, and whichever method is first gives its depth.
 SOLVER_MASKS = {

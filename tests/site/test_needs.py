@@ -47,4 +47,5 @@ def test_a_solver_that_gives_up_has_not_proved_the_theorem(monkeypatch):
 def test_every_rule_of_play_can_be_dropped():
     fixed = {"OPTION-1", "DECK-1", "DECK-2", "TABLE-1", "DEAL-5", "PLAY-3", "HOUSE-1"}
     of_play = [rule for rule in rule_book() if rule not in fixed and not rule.startswith("NOTE")]
+    of_play.remove("TURN-6")  # which is of the protocol, and not in the model
     assert droppable_rules() == of_play

@@ -5,13 +5,26 @@ from math import factorial, prod
 
 import pytest
 
-from khfs_ref import BadInput, load_rules, parse_cards, parse_record, replay, rule_book
+from khfs_ref import (
+    Accuse,
+    Ask,
+    BadInput,
+    Pass,
+    load_rules,
+    new_game,
+    parse_cards,
+    parse_record,
+    replay,
+    rule_book,
+)
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS, PRESETS, Rules
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.rulebook import SPEC, option_meanings
 from khfs_verify import check, deduce
 from khfs_verify.bridge import model_for
+from khfs_verify.conformance.protocol.turns import TurnBuilder
+from khfs_verify.conformance.scripts import EndTurn
 from khfs_verify.model.runs import unknown_action, unknown_state
 from support import FULL_HEADER
 from tools import schemas
@@ -40,6 +53,16 @@ def check_comment(comment, text):
         assert [place for place, n in zip(places, counts, strict=True) if n] == said.split()
         return
     game = replay(record)
+    if topic == "turn":
+        ends = [EndTurn(int(seat)) for seat in re.findall(r"(\d) ends", said)]
+        builder = TurnBuilder(new_game(game.solution, game.hands, game.rules))
+        for event in game.events:
+            if not isinstance(event, Pass):
+                builder.add(event if isinstance(event, Ask) else Accuse(event.player, event.cards))
+        builder.add(*ends)
+        assert builder.steps[len(builder.steps) - len(ends) :] == ends
+        assert said.endswith(f"it is with {builder.turn.seat}")
+        return
     if topic == "now":
         for name, value in (pair.split("=") for pair in said.split()):
             assert str(getattr(game, name)).strip("(,)").lower() == value
@@ -108,6 +131,6 @@ def test_refusals_are_ranked_in_the_order_of_the_book():
 
 
 def test_the_engine_cites_every_rule_and_no_other():
-    of_play = {rule for rule in rule_book() if not rule.startswith("NOTE")}
+    of_play = {rule for rule in rule_book() if not rule.startswith(("NOTE", "TURN-6"))}
     source = "".join(path.read_text() for path in (SPEC.parent / "khfs_ref").rglob("*.py"))
     assert set(re.findall(r"\b[A-Z]{3,}-\d+\b", source)) - {"UTF-8", "UTF-16"} == of_play

@@ -6,10 +6,10 @@ engine's. A failure is a real counterexample; a pass is evidence, and no proof. 
 ==================  =========================================================================
 ``runner``          Runs the selected checks against one program, and fills in the report.
 ``selection``       Chooses cases by ID or rule, and says which rules a run has covered.
-``known_failures``  The user's list of cases that are expected to fail.
+``known_failures``  The user's list of the causes and cases that are expected to fail.
 ``scripts``         A test input: a deal and a list of steps.
 ``cases``           The fixed scripts of ``spec/cases``, with their replies.
-``protocol``        The program under test: its process, its capabilities, and the oracle.
+``protocol``        The program under test: its process, capabilities and hazards; the oracle.
 ``generation``      More scripts: random games, illegal deals, sweeps, and adapted cases.
 ``checks``          Every case by ID, and the tests that compare several runs.
 ``notepads``        The cases for a program that deduces where the cards lie.

@@ -81,7 +81,8 @@ def _last_reply_wrong(found: Counterexample) -> list[str]:
     else:
         rules = _action_refused(before, last, found.depends_on)
     if found.outcome in ("crash", "timeout") and refusal in (None, "PLAY-2"):
-        return _effect_rules(after) + rules  # a search for the next seat may find none
+        effects = _effect_rules(after)  # a search for the next seat may find none
+        return [*effects, "ACCUSE-7"] if "END-1" in effects and not refusal else effects + rules
     return rules
 
 

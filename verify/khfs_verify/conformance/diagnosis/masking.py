@@ -37,6 +37,7 @@ def look_past(found: Finding, cause: Cause, program: Program, request: JsonObjec
         if found.turn_objection:
             refusal.add(("reason", found.turn_objection))
         program.left_out.add(frozenset(refusal))
+        program.hazards.unguarded.add(frozenset(refusal))
     elif not found.is_at_a_view:
         return False
     elif cause.failure.rules[0].startswith("VIEW-"):  # the state is right, and only shown wrongly

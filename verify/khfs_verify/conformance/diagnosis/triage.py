@@ -17,7 +17,7 @@ from khfs_verify.conformance.diagnosis.localisation import suspect_rules
 from khfs_verify.conformance.diagnosis.shrink import Reproduction, reproduce, shrink_leak
 from khfs_verify.conformance.diagnosis.wording import counterexample_failure, leak_failure
 from khfs_verify.conformance.protocol.connection import CaseOutcome, ReplyError
-from khfs_verify.conformance.protocol.hazards import Trigger
+from khfs_verify.conformance.protocol.hazards import Trigger, last_situation
 from khfs_verify.conformance.protocol.program import Counterexample, Program
 from khfs_verify.conformance.report import Failure
 from khfs_verify.runtime import preload
@@ -70,8 +70,8 @@ class Triage:
     def cause_of(self, case: str, found: Finding) -> Cause:
         """The same :class:`Failure` object comes back for every finding with the same cause."""
         symptom = self._symptom(found)
-        if symptom in self._by_symptom:
-            return self._by_symptom[symptom]
+        if cause := self._by_symptom.get(symptom) or self._hang_reached_illegally(found):
+            return cause
         if (
             isinstance(found, Counterexample)
             and found.games_before
@@ -92,6 +92,13 @@ class Triage:
         if not (has_slipped or is_left_over) or self._tries[symptom] == _MOST_TRIES:
             self._by_symptom[symptom] = cause
         return cause
+
+    def _hang_reached_illegally(self, found: Finding) -> Cause | None:
+        if not (isinstance(found, Counterexample) and found.outcome == "timeout"):
+            return None
+        hangs = (cause for old, cause in self._shrunk if old.outcome == "timeout")
+        is_unguarded = self._program.hazards.is_unguarded(last_situation(found.script))
+        return next(hangs, None) if is_unguarded else None
 
     def _failure_alone(
         self, case: str, found: Counterexample, symptom: object

@@ -170,12 +170,14 @@ class Hazard:
 class Hazards:
     """What a run has learnt of one program, in all its processes.
 
-    ``long_waits`` counts the hangs that were given the whole timeout.
+    ``long_waits`` counts the hangs that were given the whole timeout. ``unguarded`` are the actions
+    that it has accepted though they are illegal: those may lead anywhere, also to a known hang.
     """
 
     def __init__(self) -> None:
         self.understood: list[Hazard] = []
         self.long_waits = 0
+        self.unguarded: set[Trigger] = set()
         self._hangs: list[tuple[Trigger, ReplyError]] = []
         self._slowest = 0.0
         self._unread: list[Script | JsonObject] = []
@@ -238,4 +240,10 @@ class Hazards:
             self._hangs = [each for each in self._hangs if each not in hang]
 
     def hang_like(self, situation: Situation) -> ReplyError | None:
-        return next((error for like, error in self._hangs if like <= situation.outline), None)
+        hangs = (
+            e for like, e in self._hangs if situation.meets(like) or self.is_unguarded(situation)
+        )
+        return next(hangs, None)
+
+    def is_unguarded(self, situation: Situation) -> bool:
+        return any(map(situation.meets, self.unguarded))

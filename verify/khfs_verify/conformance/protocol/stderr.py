@@ -30,7 +30,7 @@ def excerpt(log: str, most: int) -> str:
     at = _last_exception(lines)
     if at is None or at >= len(lines) - most:
         return "\n".join(lines[-most:])
-    head = [*lines[at : at + 1 + _FRAMES], "..."]
+    head = [*lines[at : at + 1 + _FRAMES], "    ..."]
     return "\n".join([*head, *lines[len(head) - most :]])
 
 

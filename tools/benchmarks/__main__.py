@@ -6,7 +6,7 @@ import platform
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from tools.benchmarks import claims, commands, knowledge
+from tools.benchmarks import claims, commands, conformance, knowledge
 from tools.benchmarks.measuring import Row
 
 PAGE = Path(__file__).with_name("results.md")
@@ -19,7 +19,7 @@ PARTS: dict[str, Callable[[], Iterable[Row]]] = {
     "queries": knowledge.queries,
     "claims": claims.questions,
     "abc": claims.beside_abc,
-    "conform": commands.conform,
+    "conform": conformance.conform,
     "simulate": commands.simulate,
     "playouts": commands.playouts,
 }

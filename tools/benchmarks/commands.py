@@ -1,19 +1,17 @@
 """Whole commands from start to exit, and the engine's random playouts."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from random import Random
 from statistics import median
-from time import perf_counter, process_time
+from time import process_time
 
 from khfs_ref import Rules, deal, record_to_text
-from tools.benchmarks.measuring import EXAMPLES, KHFS, Row, cost, duration, file_with
+from tools.benchmarks.measuring import EXAMPLES, Row, cost, duration, file_with
 from tools.benchmarks.peers import kuhn_poker_playout
 
 LESSON = EXAMPLES / "games" / "lesson.txt"
-JAVASCRIPT = EXAMPLES / "javascript" / "khfs.js"
 START_ROUNDS = 9
 
 
@@ -74,44 +72,6 @@ def records() -> Iterator[Row]:
 def _checking(record: str) -> float:
     with file_with(record) as path:
         return cost("check", path).seconds
-
-
-def conform() -> Iterator[Row]:
-    spent = cost("conform", "--", "node", JAVASCRIPT)
-    yield Row(
-        "`khfs conform`, the JavaScript example with every option",
-        str(spent),
-        f"`khfs serve` in its place: {cost('conform', '--', *KHFS, 'serve')}",
-        "10 s, 200 MB",
-        spent.seconds <= 10 and spent.megabytes <= 200,
-    )
-
-    # The fault of the manual's example: players who are out no longer answer.
-    skipping = "(player).slice(0, -1).filter((s) => !this.out.includes(s))"
-    faulty = JAVASCRIPT.read_text(encoding="utf-8").replace("(player).slice(0, -1)", skipping)
-    with file_with(faulty, "faulty.js") as path:
-        seconds = min(_until_first_failure("node", str(path)) for _ in range(3))
-    listing = min(cost("conform", "--list").seconds for _ in range(3))
-    yield Row(
-        "`khfs conform`, a faulty program, until the first failure is printed",
-        duration(seconds),
-        f"listing the cases: {duration(listing)}",
-        "1 s",
-        seconds <= 1,
-    )
-
-
-def _until_first_failure(*program: str) -> float:
-    began = perf_counter()
-    with subprocess.Popen([*KHFS, "conform", "--", *program], stdout=subprocess.PIPE) as run:
-        assert run.stdout
-        first_line = run.stdout.readline()
-        seconds = perf_counter() - began
-        run.terminate()
-        run.communicate()
-    if not first_line.startswith(b"FAIL"):
-        raise RuntimeError(f"the fault was not reported: {first_line!r}")
-    return seconds
 
 
 def simulate() -> Iterator[Row]:

@@ -190,7 +190,7 @@ class SuiteRun:
             if NO_LOOKS in program.left_out and not _is_missed_refusal(found):
                 break  # the state is known to be wrong, so much else follows from that
             request = program.last_request
-            cause = self._triage.cause_of(check.id, found)
+            cause = self._triage.cause_of(check.id, found, partial(self._finding_of, check))
             yield cause
             if not look_past(found, cause, program, request):
                 break

@@ -64,9 +64,9 @@ def misreading_behind(
         runs = (observe(i) for i, case in enumerate(cases) if _chapter(case.covers[0]) in chapters)
         return all(run.counterexample or misreading.fits(run, program) for run in runs)
 
+    ranks = {rule: rank for rank, rule in enumerate((None, *suspects))}
     hypotheses = sorted(
-        _hypotheses(found.script.rules, suspects),
-        key=lambda each: each.rule not in (None, *suspects),
+        _hypotheses(found.script.rules, suspects), key=lambda each: ranks.get(each.rule, len(ranks))
     )
     return next((h for h in hypotheses if h.fits(found, program) and is_corroborated(h)), None)
 

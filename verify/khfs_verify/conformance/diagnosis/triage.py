@@ -6,7 +6,7 @@ the same rule are merged. The grouping is a heuristic: one fault can show as sev
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -67,8 +67,13 @@ class Triage:
         """How many different symptoms have been diagnosed."""
         return len(self._tries)
 
-    def cause_of(self, case: str, found: Finding) -> Cause:
-        """The same :class:`Failure` object comes back for every finding with the same cause."""
+    def cause_of(
+        self, case: str, found: Finding, rerun: Callable[[], Finding | None] | None = None
+    ) -> Cause:
+        """The same :class:`Failure` object comes back for every finding with the same cause.
+
+        ``rerun`` runs the case again, which is needed for a finding that has no one game.
+        """
         symptom = self._symptom(found)
         if cause := self._by_symptom.get(symptom) or self._hang_reached_illegally(found):
             return cause
@@ -79,6 +84,10 @@ class Triage:
         ):
             alone = self._failure_alone(case, found, symptom)
             return self.cause_of(case, alone) if alone else self._left_over[found.outcome]
+        if isinstance(found, Leak | Violation) and rerun and "fail" in self._left_over:
+            self._program.stop()
+            if not isinstance(rerun(), type(found)):
+                return self._left_over["fail"]
         with self._program.another() as spare:
             cause = self._diagnose(case, found, spare)
         self._tries[symptom] += 1

@@ -134,11 +134,12 @@ class Process:
             raise self._error("protocol error", f"it sent more than one reply: {extra}")
         self._earlier_log = len(self._log)
         data = line.encode() + b"\n"
-        deadline = Deadline(seconds)
+        deadline = None
         while data:
             try:
                 data = data[os.write(self._stdin.fileno(), data) :]
             except BlockingIOError:
+                deadline = deadline or Deadline(seconds)
                 if not deadline.left:
                     return  # receive reports the timeout
                 self._read()
@@ -163,23 +164,23 @@ class Process:
         Waiting for a processor on a busy machine is not hanging. So a program that is still
         runnable at the deadline may go on until it has used ``seconds`` of processor time.
         """
-        if b"\n" in self._output:
+        poll = min(_POLL_SECONDS, seconds / 4)
+        if not self._output:
+            self._read(poll)
+        if b"\n" in self._output:  # most replies are too quick to be worth metering
             return True
         deadline = Deadline(seconds)
-        poll = min(_POLL_SECONDS, seconds / 4)
-        first_poll = Deadline(poll)  # most replies are too quick to be worth metering
         cpu_limit = None
         searched = 0
-        self._read(poll)
         while self._output.find(b"\n", searched) < 0:
             searched = len(self._output)
             if searched > MAX_REPLY_BYTES:
                 raise self._error("protocol error", f"a line runs past {MAX_REPLY_BYTES:,} bytes")
             is_late = not deadline.left
-            if is_late or (cpu_limit is None and not first_poll.left):
+            if is_late or (cpu_limit is None and deadline.left < seconds - poll):
                 cpu_seconds, is_runnable = self._activity()
                 if cpu_limit is None:
-                    cpu_limit = cpu_seconds + seconds
+                    cpu_limit = cpu_seconds + seconds - poll
                 if is_late and not (is_runnable and cpu_seconds < cpu_limit):
                     self._read(0)
                     return b"\n" in self._output

@@ -6,6 +6,7 @@ program chooses the cards to show, the oracle checks that each is legal and play
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -92,7 +93,8 @@ class Oracle(Generic[G]):
         return {"ok": True, "shown": []} if picks_cards else {"ok": True}
 
     def _view(self, viewer: int | None) -> JsonObject:
-        view = self.game.view(viewer).to_json()
+        seen = self.game.view(viewer)
+        view = (replace(seen, events=()) if ("events",) in self.ignored else seen).to_json()
         if self._ends_turns and view["phase"] != "show":
             del view["to_act"]
         for *within, key in self.ignored:

@@ -104,6 +104,9 @@ def test_the_causes_hold_whichever_card_a_program_picks():
     reports = [conform(picking(n), cases=cases, known_failures=["rule SHOW-3"]) for n in range(3)]
     assert all(report.ok for report in reports)
     assert reports[0].known_failures != reports[1].known_failures
+    for seed in range(3):
+        (failure,) = conform(picking(seed), cases=cases).failures
+        assert (len(failure.actions), "left over" in str(failure.hints)) == (1, False)
 
 
 def test_a_list_that_was_written_by_hand_is_not_replaced(tmp_path):

@@ -37,6 +37,7 @@ Replay = Callable[[Script], Counterexample | None]
 Edit = Callable[[Script], Script]  # a function, so that the same edit can be made in both twins
 History = Sequence[PlayedGame]
 
+_TRIES_BY_CHANCE = 40  # of one game, on a program that picks cards at random
 _STEPS_TO_REPAIR = 30_000  # in one pass, which allows every deletion in a game of a hundred
 _CONTROL_STATE = (("phase",), ("to_act",), ("out",))
 # The keys of a view from which each refusal follows. Other refusals follow from the action alone.
@@ -62,6 +63,8 @@ class Reproduction(NamedTuple):
 
 def reproduce(program: Program, found: Counterexample, history: History) -> Reproduction:
     """Shrink a failure that came after the games in ``history``. This restarts ``program``."""
+    if _depends_on_its_picks(found, program):
+        return Reproduction(_shrink(found, program, partial(_play_until_failure, program)))
     in_new_process = partial(_play_in_new_process, program, ())
     alone = in_new_process(found.script)
     if alone is None:
@@ -74,6 +77,23 @@ def reproduce(program: Program, found: Counterexample, history: History) -> Repr
     return Reproduction(shrunk)
 
 
+def _depends_on_its_picks(found: Counterexample, program: Program) -> bool:
+    """Whether a program that picks the cards to show fails the game, and then passes it again."""
+    if found.error or "show_action" not in program.capabilities.lacks:
+        return False
+    if not _play_until_failure(program, found.script):
+        return False
+    return not all(program.play(found.script) for _ in range(_tries(found.script) // 4))
+
+
+def _play_until_failure(program: Program, script: Script) -> Counterexample | None:
+    return next(filter(None, (program.play(script) for _ in range(_tries(script)))), None)
+
+
+def _tries(script: Script) -> int:
+    return _TRIES_BY_CHANCE if len(script.steps) < 4 * SHORT else 4
+
+
 def _reproduce_with_history(
     program: Program, found: Counterexample, history: History
 ) -> Reproduction:
@@ -82,7 +102,7 @@ def _reproduce_with_history(
 
     suffixes = (history[-count:] for count in (1, 8, len(history)))
     earlier = next((s for s in suffixes if _play_in_new_process(program, s, found.script)), ())
-    if not earlier:
+    if not (earlier and _play_in_new_process(program, earlier, found.script)):  # twice running
         return Reproduction(found, is_flaky=True)
     earlier = minimise(earlier, deletions, if_still_failing, give_up=program.is_over_budget)
     found = _shrink(found, program, partial(_play_in_new_process, program, earlier))

@@ -94,14 +94,43 @@ def test_a_second_fault_in_the_same_case_is_not_excused(known, line, second, rul
     )
 
 
+def test_a_known_wrong_state_does_not_hide_a_secret_that_is_shown():
+    faults = ["a shown card leaves the hand", {Plain.sees_card: always}]
+    report = conform(in_process(*faults), rules=["VIEW-3"], known_failures=["rule DEAL-6"])
+    assert [failure.rules[0] for failure in report.failures] == ["VIEW-3"]
+
+
+def test_a_known_crash_on_refusals_does_not_hide_one_that_is_missed():
+    crashing = {Plain.refuse: lambda g, reason, _: 1 / (g.request["op"] != "act") and reason}
+    cases = ["ask-1.*.4", "show-2.*.4"]
+    assert conform(in_process(crashing), cases=cases, known_failures=["crash ASK-1"]).ok
+    both = in_process(crashing, "any card in the hand may be shown")
+    report = conform(both, cases=cases, known_failures=["crash ASK-1"])
+    assert [failure.rules[0] for failure in report.failures] == ["SHOW-2"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "rule", "lines"),
+    [
+        ("a wrong guess rules out each of its cards", "ACCUSE-1", ["rule ACCUSE-1"]),
+        (ANY_CARD, "SHOW-3", ["rule SHOW-3", "show-3.*"]),
+    ],
+    ids=["it shows only in other cases", "its cases are listed too"],
+)
+def test_a_cause_that_is_still_there_is_not_stale(fault, rule, lines):
+    report = conform(in_process(fault), rules=[rule], known_failures=lines)
+    assert (report.ok, report.known_causes) == (True, lines[:1])
+    assert report.outcomes.keys() == conform(in_process(), rules=[rule]).outcomes.keys()
+
+
 def test_the_causes_hold_whichever_card_a_program_picks():
     def picking(seed):
         random = Random(seed)
         pick = {Plain.card_to_show: lambda g, _: random.choice([*g.named, *g.matches(g.seat) * 9])}
         return in_process(PICKS, pick)
 
-    cases = ["show-3.*", "random.0[0-3]?"]
-    reports = [conform(picking(n), cases=cases, known_failures=["rule SHOW-3"]) for n in range(3)]
+    cases = ["show-3.*", "random.0[0-3]?", "protocol.*"]
+    reports = [conform(picking(n), cases=cases, known_failures=["rule SHOW-3"]) for n in range(8)]
     assert all(report.ok for report in reports)
     assert reports[0].known_failures != reports[1].known_failures
     for seed in range(3):
@@ -127,6 +156,7 @@ def test_a_line_of_cases_never_excuses_a_crash():
         f"\ufeff{FOUR}\r\n\r\n{FIVE}\r\n".encode(),
         f"{FOUR}\n{FIVE}".encode("utf-16"),
         f"Known failures, v1.2\n====\n{FOUR.upper()}  # see the changelog\n\t{FIVE}".encode(),
+        f"Ticket ENG-42\n{FOUR}\n{FIVE}".encode(),
         f'"{FOUR}"; "{FIVE}",\n'.encode(),
         f"- `{FOUR}`\n2. {FIVE}\n".encode(),
     ],

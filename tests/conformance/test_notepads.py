@@ -214,7 +214,7 @@ def test_ruling_out_too_much_is_answered_with_a_deal(notepad, reasoning, most_tu
     assert turns(wrong) <= most_turns
     ((card, places),) = wrong.expected.items()
     piles = dict(pile.split(": ") for pile in wrong.hints[0].split(": ", 1)[1][:-1].split("; "))
-    (pile,) = [name for name, cards in piles.items() if card in cards.split()]
+    (pile,) = [name for name, cards in piles.items() if card in re.split(", | and ", cards)]
     place = None if pile == "centre" else int(pile.split()[1])
     assert place in set(places) - set(wrong.actual[card])
     assert deduce(record_from_json(wrong.record)).counts[card][-1 if place is None else place] > 0

@@ -206,7 +206,7 @@ def test_threads_get_the_same_failures_and_leave_z3_to_the_solver_thread():
             sys.setprofile(None)
 
     alone = failures()
-    assert [(f.rules[0], len(f.hints)) for f in alone] == [("SHOW-2", 1), ("NOTE-1", 1)]
+    assert [(f.rules[0], len(f.hints)) for f in alone] == [("SHOW-2", 1), ("NOTE-1", 2)]
     with ThreadPoolExecutor() as pool:
         first = pool.submit(watched)
         second = pool.submit(failures)

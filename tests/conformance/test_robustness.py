@@ -201,6 +201,13 @@ def test_a_program_that_always_dies_is_told_so_and_no_rule_is_blamed(method, wor
     assert failure.summary.startswith(f"on {words}")
 
 
+def test_a_crash_on_an_action_after_a_win_is_not_blamed_on_the_win():
+    (failure,) = conform(
+        in_process({Plain.goes_on: lambda g, ok: ok or 1 / 0}), cases=["play-2.*.4"]
+    ).failures[:1]
+    assert failure.rules[0] == "PLAY-2"
+
+
 FRAMES = 300
 TRACES = {
     "TypeError: x is undefined": "a.js:1\n  ^\n\n{}\n"

@@ -63,6 +63,11 @@ _OF_TURNS: dict[str, Overrides] = {
     "a seat that is out gets the turn": {Plain.next_to_have_it: lambda g, _: g.left_of(g.turn)[0]},
     "the turn goes right": {Plain.next_to_have_it: lambda g, _: g.left_of(g.turn)[-2]},
     "a turn cannot be ended unasked": {Plain.is_time_to_end: lambda g, ok: ok and g.has_asked},
+    "a seat cannot ask after another's question and wrong guess": {
+        Plain.pass_turn: then(
+            lambda g: setattr(g, "has_asked", g.type == "accuse" and bool(g.named))
+        )
+    },
     "the end of a turn is an event": {Plain.end_turn: then(lambda g: g.log("pass", g.seat))},
 }
 FAULTS: Faults = {

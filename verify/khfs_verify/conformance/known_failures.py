@@ -45,9 +45,9 @@ class KnownFailures:
         causes = dict.fromkeys(line for line in lines if " " in line)
         return cls([line for line in lines if line not in causes], list(causes))
 
-    def lists(self, case: str) -> bool:
-        """Whether any wrong reply in this case is excused, with no need to find its cause."""
-        return not self.takes_all and matches(case, self.cases)
+    def lists(self, case: str, outcome: CaseOutcome) -> bool:
+        """Whether a line of cases excuses this outcome, whatever its cause."""
+        return outcome == "fail" and not self.takes_all and matches(case, self.cases)
 
     def excuses(self, failure: Failure) -> bool:
         if self.takes_all:
@@ -58,15 +58,16 @@ class KnownFailures:
         """The cases of each line of cases that all pass, and each cause that no longer shows."""
         if self.takes_all:
             return []
-        return _unexpected_passes(self.cases, report.outcomes) + self._gone(report, planned)
+        return _unexpected_passes(self.cases, report.outcomes) + self.gone(report, planned)
 
-    def _gone(self, report: ConformanceReport, planned: Sequence[Check]) -> list[str]:
+    def gone(self, report: ConformanceReport, planned: Sequence[Check]) -> list[str]:
+        """The causes that did not show, though the cases that are meant for them were run."""
         unseen = (cause for cause in self.causes if cause not in report.known_causes)
         return [cause for cause in unseen if _was_looked_for(cause, report.outcomes, planned)]
 
     def text_after(self, report: ConformanceReport, planned: Sequence[Check]) -> str:
         """The new file: what failed, and the old lines on which the run has no verdict."""
-        causes = {*self.causes, *report.known_causes}.difference(self._gone(report, planned))
+        causes = {*self.causes, *report.known_causes}.difference(self.gone(report, planned))
         judged = [c for c, outcome in report.outcomes.items() if outcome not in _NO_VERDICT]
         kept = [line for line in self.cases if not any(matches(c, [line]) for c in judged)]
         cases = sorted({*kept, *(cause for cause in causes if " " not in cause)})
@@ -141,7 +142,9 @@ def _entries(line: str) -> Iterator[str]:
 
 
 def _is_no_title(entries: Sequence[str]) -> bool:
-    is_of_causes = all(" " in entry for entry in entries) and bool(entries)
+    is_of_causes = bool(entries) and all(
+        e.startswith(("rule ", "crash ", "timeout ")) for e in entries
+    )
     return is_of_causes or any(map(_is_id, entries))
 
 

@@ -73,9 +73,7 @@ def _verdict_on(kind: str, report: ConformanceReport) -> str:
     for failure in report.failures:
         if own.keys() & failure.cases:
             is_wrong = failure.outcome == "fail"
-            if failure.reasoning:
-                return f"see {failure.reasoning}"
-            return "RULES OUT TOO MUCH" if is_wrong else failure.outcome.upper()
+            return f"see {failure.reasoning or _subject(failure)}" if is_wrong else failure.outcome
     if own.keys() & report.known_failures:
         return "known to fail"
     return "passes" if "pass" in own.values() else "not tried" if own else ""

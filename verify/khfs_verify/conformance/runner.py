@@ -23,7 +23,7 @@ from khfs_verify.conformance.checks.check import (
     Violation,
 )
 from khfs_verify.conformance.diagnosis.detect import Detection, detect_rules, other_rules_played
-from khfs_verify.conformance.diagnosis.masking import NO_LOOKS, look_past
+from khfs_verify.conformance.diagnosis.masking import Unmasking
 from khfs_verify.conformance.diagnosis.triage import Cause, Triage
 from khfs_verify.conformance.known_failures import KnownFailures, cause_line
 from khfs_verify.conformance.protocol.capabilities import Capabilities
@@ -47,7 +47,7 @@ DEFAULT_SEED = 1
 DEFAULT_TIMEOUT = 2.0
 MAX_TIMEOUTS = 50  # that are waited for in full
 MAX_SYMPTOMS = 200
-MAX_RERUNS = 8  # of one case
+MAX_RERUNS = 12  # of one case
 RETRIES_ALONE = 60  # games in a new process each, if state is left over between games
 
 
@@ -146,6 +146,7 @@ class SuiteRun:
                 report.rules = capabilities.hello.get("rules")
                 planned = plan_for(self._implementation, capabilities)
                 yield from self._run_all(self._selection.among(planned), progress, fail_fast)
+                self._seek_stale_causes(planned, progress)
         finally:
             self._sum_up(capabilities, all_checks() if planned is None else planned)
             report.seconds = round(monotonic() - began, 2)
@@ -171,11 +172,28 @@ class SuiteRun:
                 self.report.stopped = reason
                 return
 
+    def _seek_stale_causes(self, planned: list[Check], progress: Callable[[str], None]) -> None:
+        """A cause may show only in cases that were not asked for. Try those before it is stale."""
+        report = self.report
+        sought = set(self._known.gone(report, planned))
+        others = Selection(skip=self._selection.skip).among(planned)
+        self.report = ConformanceReport()  # for their outcomes, which are no part of this run
+        try:
+            for check in others if not report.stopped else ():
+                if sought and check.id not in report.outcomes:
+                    progress(f"looking for {min(sought)} in {check.id}")
+                    found = sought & {cause_line(c.failure) for c in self._causes_in(check)}
+                    report.known_causes += sorted(found)
+                    sought -= found
+        finally:
+            self.report = report
+
     def _causes_in(self, check: Check) -> Iterator[Cause]:
         """Run one check. After each failure that the rest of it can do without, run it again."""
         program = self._program
         outcomes = self.report.outcomes
         program.begin_case(check.id)
+        unmasking = Unmasking(program)
         for _ in range(MAX_RERUNS + 1):
             try:
                 found = self._finding_of(check)
@@ -184,15 +202,17 @@ class SuiteRun:
                 break
             if found is None:
                 break
-            if _outcome_of(found) == "fail" and self._known.lists(check.id):
-                self._excuse(check.id, "fail")
+            if self._known.lists(check.id, _outcome_of(found)) and not self._known.causes:
+                self._excuse(check.id, "fail")  # with no need to find the cause
                 break
-            if NO_LOOKS in program.left_out and not _is_missed_refusal(found):
-                break  # the state is known to be wrong, so much else follows from that
+            if unmasking.is_a_consequence(found):
+                if unmasking.look_past_consequence(found):
+                    continue
+                break
             request = program.last_request
             cause = self._triage.cause_of(check.id, found, partial(self._finding_of, check))
             yield cause
-            if not look_past(found, cause, program, request):
+            if not unmasking.look_past(found, cause, request):
                 break
         for hazard in list(program.avoided):
             assert isinstance(hazard.cause, Cause)
@@ -210,19 +230,22 @@ class SuiteRun:
             return error
 
     def _excuse(self, case: str, outcome: CaseOutcome) -> None:
-        if case not in self.report.outcomes:
-            self.report.outcomes[case] = outcome
-            self.report.known_failures.append(case)
+        report = self.report
+        if case not in report.outcomes:
+            report.known_failures.append(case)
+        if report.known_failures[-1:] == [case] and report.outcomes.get(case, "fail") == "fail":
+            report.outcomes[case] = outcome
 
     def _record(self, case: str, cause: Cause) -> Iterator[Failure]:
         """Enter a case under its cause, and yield the failure if that is new and not known."""
         report = self.report
         failure = cause.failure
-        if self._known.excuses(failure):
+        is_known = self._known.excuses(failure)
+        line = cause_line(failure) or case
+        if is_known and line not in report.known_causes:
+            report.known_causes.append(line)
+        if is_known or self._known.lists(case, failure.outcome):
             self._excuse(case, failure.outcome)
-            line = cause_line(failure) or case
-            if line not in report.known_causes:
-                report.known_causes.append(line)
             return
         if report.known_failures[-1:] == [case]:
             report.known_failures.pop()
@@ -284,10 +307,6 @@ def plan_for(implementation: Implementation, capabilities: Capabilities) -> list
     """All the checks for a program. A Python handler has no process, so its seed is not tested."""
     checks = checks_for(capabilities)
     return [check for check in checks if not (check.id == NEW_SEED and callable(implementation))]
-
-
-def _is_missed_refusal(found: Finding) -> bool:
-    return isinstance(found, Counterexample) and found.expected_refusal is not None
 
 
 def _outcome_of(found: Finding) -> CaseOutcome:

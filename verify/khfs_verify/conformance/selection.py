@@ -85,7 +85,7 @@ def untested_rules(
     """
     asked_for = filter(selection.asks_for, [*all_checks(), *planned])
     wanted = {rule for check in asked_for for rule in check.covers}
-    if not selection.cases:
+    if capabilities and not selection.cases:
         wanted.add("TURN-6")  # which has cases only for a program that asks for them
     if selection.rules:
         wanted &= {rule.upper() for rule in selection.rules}

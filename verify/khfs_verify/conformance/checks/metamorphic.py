@@ -22,6 +22,7 @@ from khfs_verify.conformance.scripts import (
 from khfs_verify.games.generate import question
 
 _UNKNOWN = {"comment": {"any": ["value", 1, None]}}
+_REPEATS = 40
 _GAMES = 3  # a new shuffle may happen to hide the same cards
 
 
@@ -63,6 +64,12 @@ def _check_invariance(
             return found
         if found := program.observe(script, transform=transform).counterexample:
             changed = f"{problem}: the reply to {program.last_request['op']} is not what it was"
+            # Chance, or state left over from the first game, could have done the same.
+            if plain := next(filter(None, (program.play(script) for _ in range(_REPEATS))), None):
+                return plain
+            again = (program.observe(script, transform=transform) for _ in range(_GAMES))
+            if sum(run.counterexample is not None for run in again) < _GAMES - 1:
+                continue
             raise found.error or Violation.of(rule, changed)
     return None
 

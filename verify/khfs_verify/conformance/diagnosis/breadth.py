@@ -75,10 +75,11 @@ def kind_that_always_fails(
     situation = last_situation(found.script)
     for kind in _KINDS:
         if situation.meets(kind.trigger) and not program.hazards.was_ever_answered(kind.trigger):
-            with program.hazards.expecting(kind.trigger, found.error):
-                plainest = _failure_of_every_probe(kind, found, program)
-            if plainest:
+            if found.outcome == "timeout":
+                program.hazards.hangs[kind.trigger] = found.error
+            if plainest := _failure_of_every_probe(kind, found, program):
                 return kind, plainest
+            program.hazards.hangs.pop(kind.trigger, None)
     return None
 
 

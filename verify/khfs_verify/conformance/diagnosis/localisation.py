@@ -82,7 +82,9 @@ def _last_reply_wrong(found: Counterexample) -> list[str]:
         rules = _action_refused(before, last, found.depends_on)
     if found.outcome in ("crash", "timeout") and refusal in (None, "PLAY-2"):
         effects = _effect_rules(after)  # a search for the next seat may find none
-        return [*effects, "ACCUSE-7"] if "END-1" in effects and not refusal else effects + rules
+        if refusal:
+            return rules if "ACCUSE-6" in effects else effects + rules
+        return [*effects, "ACCUSE-7"] if "END-1" in effects else effects + rules
     return rules
 
 
@@ -151,7 +153,7 @@ def _action_refused(game: Game, action: Action, depends_on: frozenset[Factor]) -
     cards_matter = "cards" in depends_on
     is_reordered = action.cards != deck.sorted(action.cards)
     names_own_card = not set(action.cards).isdisjoint(game.hands[action.player])
-    of_deck = _if(deck.name != "khfs", "DECK-2")
+    of_deck = _if(deck.name != "khfs" and (cards_matter or not game.latest), "DECK-2")
     if isinstance(action, Accuse):
         of_cards = _if(is_reordered or names_own_card or cards_matter, "ACCUSE-1")
         return [*of_cards, *_if(game.rules.accusers == "turn", "ACCUSE-8"), "ACCUSE-5", *of_deck]
@@ -168,7 +170,7 @@ def _action_refused(game: Game, action: Action, depends_on: frozenset[Factor]) -
             "ANSWER-4": all_lapsed and len(events) > game.players**2,
         }
     )
-    return unusual + _turn_rules(game) + of_deck
+    return unusual + _if("ended turns" in depends_on, "TURN-6") + _turn_rules(game) + of_deck
 
 
 def _shown_differs(game: Game, mismatch: Mismatch) -> list[str]:
@@ -308,6 +310,8 @@ def with_dependencies(found: Counterexample, program: Program) -> Counterexample
             factors.add("cards")
         elif capabilities.ends_turns and _gives_the_turn_to_another(found, program):
             factors.add("turn")
+        elif capabilities.ends_turns and script.moves[1:]:
+            factors.add("ended turns")
         if isinstance(last, Ask):
             others = [to for to in addressees(rules, len(seats), last.player) if to != last.to]
             if any_passes(ending_in(replace(last, to=to) for to in others)):

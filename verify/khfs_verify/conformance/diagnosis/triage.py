@@ -57,6 +57,7 @@ class Triage:
         self._program = program
         self._by_symptom: dict[object, Cause] = {}
         self._shrunk: list[tuple[Counterexample, Cause]] = []
+        self._of_whole_kinds: list[tuple[Trigger, Cause]] = []
         self._tries = Counter[object]()
         self._left_over: dict[CaseOutcome, Cause] = {}
         self.retries = 1
@@ -75,7 +76,7 @@ class Triage:
         ``rerun`` runs the case again, which is needed for a finding that has no one game.
         """
         symptom = self._symptom(found)
-        if cause := self._by_symptom.get(symptom) or self._hang_reached_illegally(found):
+        if cause := self._by_symptom.get(symptom) or self._error_foreseen(found):
             return cause
         if (
             isinstance(found, Counterexample)
@@ -102,12 +103,17 @@ class Triage:
             self._by_symptom[symptom] = cause
         return cause
 
-    def _hang_reached_illegally(self, found: Finding) -> Cause | None:
-        if not (isinstance(found, Counterexample) and found.outcome == "timeout"):
+    def _error_foreseen(self, found: Finding) -> Cause | None:
+        """That of a whole kind of request, or a known hang that an illegal action has led to."""
+        if not (isinstance(found, Counterexample) and found.error):
             return None
-        hangs = (cause for old, cause in self._shrunk if old.outcome == "timeout")
-        is_unguarded = self._program.hazards.is_unguarded(last_situation(found.script))
-        return next(hangs, None) if is_unguarded else None
+        situation = last_situation(found.script)
+        for trigger, cause in self._of_whole_kinds:
+            if cause.failure.outcome == found.outcome and situation.meets(trigger):
+                return cause
+        if found.outcome == "timeout" and self._program.hazards.is_unguarded(situation):
+            return next((cause for old, cause in self._shrunk if old.outcome == "timeout"), None)
+        return None
 
     def _failure_alone(
         self, case: str, found: Counterexample, symptom: object
@@ -150,7 +156,9 @@ class Triage:
             shown = found if kind.has_a_rule else plainest
             failure = counterexample_failure(case, shown, subject=kind.words)
             failure.rules = failure.rules if kind.has_a_rule else ()
-            return Cause(failure, [case], trigger=kind.trigger)
+            cause = Cause(failure, [case], trigger=kind.trigger)
+            self._of_whole_kinds.append((kind.trigger, cause))
+            return cause
         return self._diagnose_game(case, found, spare)
 
     def _diagnose_game(self, case: str, found: Counterexample, spare: Program) -> Cause:
@@ -183,6 +191,7 @@ def _add_likely_cause(failure: Failure, reproduction: Reproduction, program: Pro
     found = reproduction.counterexample
     if reproduction.is_flaky:
         failure.hints = [_BY_CHANCE]
+        failure.rules = tuple(dict.fromkeys((_first_suspect(found), *failure.rules)))  # unshrunk
     elif reproduction.earlier:
         failure.hints = [_LEFT_OVER]
     elif "names" in found.depends_on:
@@ -210,7 +219,9 @@ def _is_same_cause(old: Failure, new: Failure, *, is_same_kind: bool) -> bool:
     if old.outcome != new.outcome:
         return False
     if new.hints:
-        return new.hints == old.hints
+        return new.hints == old.hints and (
+            new.hints != [_BY_CHANCE] or new.rules[0] == old.rules[0]
+        )
     if old.rules[0] == new.rules[0] == "PLAY-3":  # a refusal that changes the state shows anywhere
         return True
     # A case with other options has more rules to suspect, but that makes it no new cause.

@@ -187,6 +187,7 @@ class NotepadTest:
         deal = Explainer(gather(transcribe(comparison.record)), words).deal_with(card, place)
         summary = f"its notepad wrongly rules out that {words.is_at(card, place)}"
         hints = [f"This deal fits the record: {_deal_in_words(deal)}."]
+        hints += ["Before the last turn, its notepad was sound."] if shrunk.turns else []
         return _failure(comparison, card, "NOTE-1", summary, hints)
 
     def _omission_failure(self, kind: str, scenario: Scenario) -> Failure:
@@ -259,7 +260,7 @@ def _deal_in_words(deal: Record) -> str:
     names = Names(deal)
     piles = {names.seat(seat): hand for seat, hand in enumerate(deal.hands)}
     piles["centre"] = deal.solution
-    return "; ".join(f"{place}: {names.spaced(cards or ['-'])}" for place, cards in piles.items())
+    return "; ".join(f"{place}: {names.cards(cards or ())}" for place, cards in piles.items())
 
 
 def _read_places(reply: JsonObject, record: Record) -> Places:

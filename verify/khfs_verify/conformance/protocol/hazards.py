@@ -7,11 +7,10 @@ the failed requests share. A trigger that some answered request meets is too wid
 
 If the true trigger is a conjunction of these features, only requests that would fail are held
 back. Otherwise a request may be held back that would have been answered. That can hide another
-fault until this one is mended, but it never makes a run pass.
+fault until this one is mended, but the case still counts as failed.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
@@ -170,15 +169,16 @@ class Hazard:
 class Hazards:
     """What a run has learnt of one program, in all its processes.
 
-    ``long_waits`` counts the hangs that were given the whole timeout. ``unguarded`` are the actions
-    that it has accepted though they are illegal: those may lead anywhere, also to a known hang.
+    ``hangs`` are the kinds of request that have hung, and ``long_waits`` counts those that were
+    given the whole timeout. ``unguarded`` are the illegal actions that it has accepted: those may
+    lead anywhere, also to a known hang.
     """
 
     def __init__(self) -> None:
         self.understood: list[Hazard] = []
         self.long_waits = 0
         self.unguarded: set[Trigger] = set()
-        self._hangs: list[tuple[Trigger, ReplyError]] = []
+        self.hangs: dict[Trigger, ReplyError] = {}
         self._slowest = 0.0
         self._unread: list[Script | JsonObject] = []
         self._answered: dict[Trigger, list[Situation]] = {}
@@ -216,7 +216,7 @@ class Hazards:
     @property
     def patience(self) -> float | None:
         """The seconds after which a request may be taken for a hang that was seen before."""
-        return max(_LEAST_PATIENCE, _PATIENCE * self._slowest) if self._hangs else None
+        return max(_LEAST_PATIENCE, _PATIENCE * self._slowest) if self.hangs else None
 
     def note_time(self, seconds: float) -> None:
         self._slowest = max(self._slowest, seconds)
@@ -227,21 +227,13 @@ class Hazards:
         if situation:
             refusal = dict(situation.outline)["refusal"]
             kind = frozenset({("refusal", refusal)}) if refusal else situation.outline
-            self._hangs.append((kind, error))
-
-    @contextmanager
-    def expecting(self, outline: Trigger, error: ReplyError) -> Iterator[None]:
-        """For an experiment: if the error is a hang, requests with this outline are of its kind."""
-        hang = [(outline, error)] if error.outcome == "timeout" else []
-        self._hangs += hang
-        try:
-            yield
-        finally:
-            self._hangs = [each for each in self._hangs if each not in hang]
+            self.hangs[kind] = error
 
     def hang_like(self, situation: Situation) -> ReplyError | None:
         hangs = (
-            e for like, e in self._hangs if situation.meets(like) or self.is_unguarded(situation)
+            e
+            for like, e in self.hangs.items()
+            if situation.meets(like) or self.is_unguarded(situation)
         )
         return next(hangs, None)
 

@@ -201,6 +201,21 @@ def test_a_program_that_always_dies_is_told_so_and_no_rule_is_blamed(method, wor
     assert failure.summary.startswith(f"on {words}")
 
 
+@pytest.mark.parametrize(
+    ("method", "words"),
+    [
+        (Plain.go_round, "every legal question"),
+        (Plain.settle, "every legal show"),
+        (Plain.is_right, "every legal guess"),
+        (Plain.lose, "the last action"),
+        (Plain.win, "the last action"),
+    ],
+)
+def test_a_crash_is_said_to_take_a_whole_kind_only_if_it_does(method, words):
+    report = conform(in_process({method: lambda *_: 1 / 0}), cases=["*-*.4"], fail_fast=True)
+    assert report.failures[0].summary.startswith(f"on {words}")
+
+
 def test_a_crash_on_an_action_after_a_win_is_not_blamed_on_the_win():
     (failure,) = conform(
         in_process({Plain.goes_on: lambda g, ok: ok or 1 / 0}), cases=["play-2.*.4"]

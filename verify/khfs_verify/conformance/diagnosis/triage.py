@@ -152,10 +152,9 @@ class Triage:
                     failure.summary += _UNSHRUNK
                 return Cause(failure, [case])
         if found.error and (always := kind_that_always_fails(found, spare)):
-            kind, plainest = always
-            shown = found if kind.has_a_rule else plainest
+            kind, shown = always
             failure = counterexample_failure(case, shown, subject=kind.words)
-            failure.rules = failure.rules if kind.has_a_rule else ()
+            failure.rules = failure.rules if kind.rules is None else kind.rules
             cause = Cause(failure, [case], trigger=kind.trigger)
             self._of_whole_kinds.append((kind.trigger, cause))
             return cause

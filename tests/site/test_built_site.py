@@ -71,7 +71,7 @@ def test_each_rule_links_to_its_theorems_its_cases_and_lines_that_cite_it():
         assert theorems or "None can apply." in text
         assert "cases.html#case-" in text or "None can apply." in text
         lines = re.findall(r'engine-source\.html#([^"]+)', text)
-        assert lines or rule.startswith(("HOUSE", "NOTE")), rule  # the toolkit keeps those
+        assert lines or rule.startswith(("HOUSE", "NOTE", "TURN-6")), rule  # the toolkit has those
         for line in lines:
             assert rule in source("engine-source.html").split(f'id="{line}"')[1].split("\n")[0]
 

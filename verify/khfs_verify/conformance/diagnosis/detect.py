@@ -76,7 +76,7 @@ def detect_rules(program: Program, random: Random) -> Detection:
     if not capabilities.plays or not capabilities.plain_rule_sets:
         lack = "it offers no named deck" if capabilities.plays else "it says that it does not play"
         return Detection(misfit=lack)
-    search = _Search(program, random, may_pass_turns=True)
+    search = _Search(program, random, is_thorough=True)
     for _ in search.games():
         pass
     nearest = search.nearest
@@ -96,7 +96,7 @@ def other_rules_played(program: Program, random: Random) -> JsonObject | None:
     capabilities = program.capabilities
     if not capabilities.plain_rule_sets:
         return None
-    search = _Search(program, random, may_pass_turns=False)
+    search = _Search(program, random, is_thorough=False)
     is_declared = search.sent == (capabilities.rules or Rules())
     for _ in search.games():
         if search.misfit() or (is_declared and search.leaders == [search.sent]):
@@ -174,21 +174,22 @@ def _shows_a_hand(view: JsonObject) -> bool:
 class _Search:
     """A best-first search: a candidate is judged on a game only while it may still be a leader.
 
-    ``sent`` are the rules that go with every deal. The program ``may_pass_turns`` unasked if it
-    says so, or if its word is not being taken.
+    ``sent`` are the rules that go with every deal. Unless it ``is_thorough``, a candidate that
+    falls behind is dropped, and no turn is ended unasked if the program's rules forbid that.
     """
 
-    def __init__(self, program: Program, random: Random, *, may_pass_turns: bool) -> None:
+    def __init__(self, program: Program, random: Random, *, is_thorough: bool) -> None:
         self._program = program
         self._capabilities = program.capabilities
         self._random = random
+        self._is_thorough = is_thorough
         self._transcripts: list[_Transcript] = []
         self._missed = Counter[str | None]()
         self.sent = self._first_accepted()
         settings = product(*([(o, value) for value in OPTIONS[o]] for o in _TO_DETECT))
         self.leaders = [replace(self.sent, **dict(chosen)) for chosen in settings]
         if self._capabilities.ends_turns:
-            is_free = (may_pass_turns or self.sent.turns == "free") and self._passes_turns()
+            is_free = (is_thorough or self.sent.turns == "free") and self._passes_turns()
             turns = "free" if is_free else "in_order"
             self.leaders = [r for r in self.leaders if can_end_turns(r) and r.turns == turns]
         self._costs: dict[Rules, list[float]] = {rules: [] for rules in self.leaders}
@@ -307,10 +308,11 @@ class _Search:
         best = min(total(rules) for rules, costs in self._costs.items() if len(costs) == games)
         for rules in sorted(self._costs, key=total):
             costs = self._costs[rules]
-            while len(costs) < games and total(rules) <= best:
+            while self._is_thorough and len(costs) < games and total(rules) <= best:
                 self._judge(rules, self._transcripts[len(costs)])
             best = min(best, total(rules)) if len(costs) == games else best
-        self.leaders = [rules for rules in self._costs if total(rules) == best]
+        judged = (rules for rules, costs in self._costs.items() if len(costs) == games)
+        self.leaders = [rules for rules in judged if total(rules) == best]
 
     def _judge(self, rules: Rules, transcript: _Transcript) -> None:
         judge = _Judge(rules, transcript.start, self._capabilities)

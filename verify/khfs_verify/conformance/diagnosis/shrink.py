@@ -70,8 +70,9 @@ def reproduce(program: Program, found: Counterexample, history: History) -> Repr
     if alone is None:
         return _reproduce_with_history(program, found, history)
     # One process for all the tries is far quicker, but only a new one is conclusive.
-    script = _shrink(alone, program, program.play).script
-    shrunk = in_new_process(script) or _shrink(found, program, in_new_process)
+    shrunk = _shrink(alone, program, program.play)
+    if shrunk is not alone:
+        shrunk = in_new_process(shrunk.script) or _shrink(found, program, in_new_process)
     if shrunk.outcome != "timeout":
         shrunk = with_dependencies(shrunk, program)
     return Reproduction(shrunk)

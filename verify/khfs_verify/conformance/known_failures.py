@@ -63,6 +63,8 @@ class KnownFailures:
     def gone(self, report: ConformanceReport, planned: Sequence[Check]) -> list[str]:
         """The causes that did not show, though the cases that are meant for them were run."""
         unseen = (cause for cause in self.causes if cause not in report.known_causes)
+        if report.stopped:
+            return []
         return [cause for cause in unseen if _was_looked_for(cause, report.outcomes, planned)]
 
     def text_after(self, report: ConformanceReport, planned: Sequence[Check]) -> str:

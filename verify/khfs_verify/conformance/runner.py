@@ -179,7 +179,7 @@ class SuiteRun:
         others = Selection(skip=self._selection.skip).among(planned)
         self.report = ConformanceReport()  # for their outcomes, which are no part of this run
         try:
-            for check in others if not report.stopped else ():
+            for check in others:
                 if sought and check.id not in report.outcomes:
                     progress(f"looking for {min(sought)} in {check.id}")
                     found = sought & {cause_line(c.failure) for c in self._causes_in(check)}

@@ -136,7 +136,7 @@ def _joined_name_games(players: int, random: Random) -> Iterator[Script]:
         kinds[0] += (f"card {number}" for number in range(2 * players - 2))
         for order in (kinds, kinds[::-1]):  # a program may join them in either
             rules = Rules.from_json({"deck": dict(zip(("first", "second"), order, strict=True))})
-            game = dealt_with(rules, players, solution, {}, random)
+            game = dealt_with(rules, players, solution, dict.fromkeys(guess, 1), random)
             assert game
             builder = ScriptBuilder(game)
             builder.lapse()

@@ -211,6 +211,12 @@ def test_detection_gives_the_closest_hello_and_a_game_that_fails_it(fault, rule)
     assert found.failure.deal["rules"] == BOXED
 
 
+def test_detection_does_without_views_that_it_cannot_read():
+    unreadable = {Plain.view: lambda *_: {}}
+    found = detect(in_process(shape(CLUEDO), playing(BOXED), unreadable))
+    assert (found.hello["rules"], found.failure.outcome) == (BOXED, "protocol error")
+
+
 def test_a_run_that_another_rule_set_explains_gives_a_hello_that_passes():
     report = conform(in_process(shape(CLUEDO), playing(BOXED)), fail_fast=True)
     assert report.plays_as["rules"] == BOXED

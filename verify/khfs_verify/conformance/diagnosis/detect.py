@@ -43,7 +43,7 @@ _ACTIONS_PER_SEAT = 12  # in one game
 _BOLDNESS = (0.9, 0.2, 0.4)  # of the games in turn; only bold ones reach the last player
 _TO_DETECT = [option for option in OPTIONS if option != "leftovers"]  # which comes with the deal
 _WRONG_VERDICT = 3  # its cost, and as much again for the whole of the game that is lost after it
-_MISSED_TWICE = 2  # a refusal that is missed so often is not tried again, since it ends each game
+_MOST_MISSES = 2  # a refusal that is missed so often is not tried again, since it ends each game
 
 
 @dataclass(frozen=True)
@@ -128,6 +128,7 @@ class _Judge:
         self.oracle = Oracle(self._start, capabilities)
         self.misfit: Counterexample | None = None
         self.is_lost = False
+        self.missed_refusal: str | None = None
         self._wrong: set[ViewPart] = set()
 
     @property
@@ -140,9 +141,10 @@ class _Judge:
     def hear(self, step: ScriptStep | None, reply: JsonObject | ReplyError) -> None:
         """Take in the reply to a step or, with none, to the deal."""
         expected = self.oracle.expect(step) if step else {"ok": True}
+        if isinstance(reply, ReplyError):
+            self._charge(expected, None, None, reply)
+            return
         try:
-            if isinstance(reply, ReplyError):
-                raise reply.with_traceback(None)
             if mismatch := self.oracle.mismatch(expected, reply):
                 self._charge(expected, reply, mismatch, None)
             elif _shows_a_hand(reply) and not _shows_a_hand(expected):
@@ -164,6 +166,7 @@ class _Judge:
             self.oracle.ignored.append(mismatch.keys)
         else:
             self.is_lost = True
+            self.missed_refusal = expected.get("rule")
 
 
 def _shows_a_hand(view: JsonObject) -> bool:
@@ -184,6 +187,7 @@ class _Search:
         self._random = random
         self._is_thorough = is_thorough
         self._transcripts: list[_Transcript] = []
+        self._has_views = "views" not in self._capabilities.lacks
         self._missed = Counter[str | None]()
         self.sent = self._first_accepted()
         settings = product(*([(o, value) for value in OPTIONS[o]] for o in _TO_DETECT))
@@ -262,10 +266,13 @@ class _Search:
             transcript.steps.append(step)
         for judge in judges:
             self._enter(judge, lost_share=0)
+        self._missed.update({judge.missed_refusal for judge in judges} - {None})
+        looks = sum(isinstance(each, Look) for each in transcript.steps)
+        if judges[0].is_lost and isinstance(step, Look) and looks == 1:
+            self._has_views = False  # none that can be read, and each would end its game
 
     def _steps(self, judges: list[_Judge], policy: CornerCases) -> Iterator[ScriptStep]:
         """The steps of a game. The caller narrows the ``judges`` after each."""
-        has_views = "views" not in self._capabilities.lacks
         turn = Turn()
         players = judges[0].oracle.game.players
         for _ in range(_ACTIONS_PER_SEAT * players):
@@ -273,9 +280,9 @@ class _Search:
             games = [judge.oracle.game for judge in sample]
             if all(game.phase == "over" for game in games):
                 return
-            action = _distinguishing_action(games, policy, has_views=has_views)
+            action = _distinguishing_action(games, policy, has_views=self._has_views)
             refusals = {rule_broken(game, action) for game in games}
-            if all(self._missed[rule] >= _MISSED_TWICE for rule in refusals):
+            if all(self._missed[rule] >= _MOST_MISSES for rule in refusals):
                 continue
             if self._capabilities.ends_turns:
                 allowing = [game for game in games if not rule_broken(game, action)]
@@ -286,12 +293,10 @@ class _Search:
                     yield end
                     turn = turn.after(end, game)
             before = {judge: judge.oracle.game for judge in judges}
-            self._missed.update(refusals - {None})
-            yield action  # which comes back only if the reply was right
-            self._missed.subtract(refusals - {None})
+            yield action
             if judges[0].oracle.game is not before[judges[0]]:
                 turn = turn.after(action, judges[0].oracle.game)
-            if has_views:
+            if self._has_views:
                 yield Look(policy.random.randrange(players))
 
     def _enter(self, judge: _Judge, lost_share: float) -> None:

@@ -92,7 +92,7 @@ class Record:
     def owner(self) -> int | None:
         """The seat whose record this is; None for a full record or a spectator's."""
         given = [seat for seat, hand in enumerate(self.hands) if hand is not None]
-        return given[0] if given and not self.is_full else None
+        return given[0] if len(given) == 1 and not self.is_full else None
 
     def name_of(self, seat: int) -> str:
         """What to call ``seat`` in a sentence, safe to print."""

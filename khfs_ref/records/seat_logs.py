@@ -42,12 +42,6 @@ def load_log(path: StrPath) -> Record:
         raise
 
 
-def owner_of(log: Record) -> int | None:
-    """The seat whose log this is. None for a spectator's, and for one with several hands."""
-    seats = _seats_with_a_hand(log)
-    return seats[0] if len(seats) == 1 else None
-
-
 def first_fault(game: Transcript, log: Record) -> LogFault | None:
     """Compare a seat's or a spectator's record with the transcript of a legal full record."""
     full = game.record
@@ -57,7 +51,8 @@ def first_fault(game: Transcript, log: Record) -> LogFault | None:
         theirs, ours = rules_to_text(log.rules), rules_to_text(full.rules)
         rules = "other cards" if theirs == ours else f"the rules {theirs}, not {ours}"
         raise BadInput(f"the log has {rules}; give it the rules of the full record")
-    if (seats := _seats_with_a_hand(log))[1:]:
+    seats = [seat for seat, hand in enumerate(log.hands) if hand is not None]
+    if len(seats) > 1:
         hands = f"the hands of {listed(map(full.name_of, seats))}"
         solution = "" if log.solution is None else ", and the solution"
         return LogFault("VIEW-1", f"the log holds {hands}{solution}")
@@ -65,10 +60,6 @@ def first_fault(game: Transcript, log: Record) -> LogFault | None:
         return LogFault("VIEW-5", "the log holds the solution from the start")
     seen = seen_by(game, log.owner)
     return next(_faults_in_the_deal(seen, log), None) or _fault_in_the_events(seen, log)
-
-
-def _seats_with_a_hand(log: Record) -> list[int]:
-    return [seat for seat, hand in enumerate(log.hands) if hand is not None]
 
 
 def _faults_in_the_deal(seen: Transcript, log: Record) -> Iterator[LogFault]:

@@ -120,7 +120,7 @@ def conform() -> Iterator[Row]:
     skipping = {"(player).slice(0, -1)": "&.filter((s) => !this.out.includes(s))"}
     with edited(JAVASCRIPT, skipping) as command:
         seconds = min(_until_first_failure(*command) for _ in range(ROUNDS))
-    listing = min(cost("conform", "--list").seconds for _ in range(3))
+    listing = min(cost("conform", "--list").seconds for _ in range(ROUNDS))
     yield Row(
         "`khfs conform`, a faulty program, until the first failure is printed",
         duration(seconds),

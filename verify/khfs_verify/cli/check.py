@@ -10,7 +10,7 @@ from khfs_ref.core.events import RecordEvent
 from khfs_ref.errors import printable
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.records.referee import transcribe
-from khfs_ref.records.seat_logs import LogFault, first_fault, load_log, owner_of
+from khfs_ref.records.seat_logs import LogFault, first_fault, load_log
 from khfs_verify.cli.arguments import add_house, add_json, record_given
 from khfs_verify.cli.terminal import BAD_INPUT, FAILS, HOLDS, complain, print_json, wrapped
 from khfs_verify.deduction.legality import Verdict, check, judge
@@ -89,7 +89,7 @@ def _check_with_logs(path: str, full: Record, log_paths: list[str]) -> tuple[dic
         log = load_log(log_path)
         with _in_file(log_path):
             fault = first_fault(game, log)
-        reports.append({"log": log_path, "ok": not fault, "seat": owner_of(log)})
+        reports.append({"log": log_path, "ok": not fault, "seat": log.owner})
         if fault:
             reports[-1] |= {"event": fault.event, "rule": fault.rule, "reason": fault.reason}
         lines.append(f"{printable(log_path)}: {_describe_log(fault, log, full)}")
@@ -98,8 +98,8 @@ def _check_with_logs(path: str, full: Record, log_paths: list[str]) -> tuple[dic
 
 
 def _describe_log(fault: LogFault | None, log: Record, full: Record) -> str:
-    has_one_owner = sum(hand is not None for hand in log.hands) <= 1
-    who = Names(full).viewer(log.owner) if has_one_owner else "a player"
+    has_several_hands = log.owner is None and any(hand is not None for hand in log.hands)
+    who = "a player" if has_several_hands else Names(full).viewer(log.owner)
     if fault is None:
         return f"exactly what {who} may see"
     lines = [f"what {who} was told breaks {fault.rule}: {fault.reason}"]

@@ -75,16 +75,17 @@ def archive_for(capabilities: Capabilities, seed: int) -> bytes:
 
 def _cases(capabilities: Capabilities, seed: int) -> Iterator[tuple[str, JsonObject]]:
     """Each case, with the name of its file."""
+    whole = Capabilities.of_everything(capabilities.rules) if capabilities.ends_turns else None
     for case in cases_for(capabilities) if capabilities.plays else ():
         if capabilities.admits(case.script):
-            yield f"cases/{case.id.partition('.')[0]}", _game_to_json(case, capabilities)
+            yield f"cases/{case.id.partition('.')[0]}", _game_to_json(case, whole)
     for check in checks_for(capabilities):
         family, _, name = check.id.partition(".")
         scripts = check.games(capabilities, check.random(seed)) if check.games else ()
         for number, script in enumerate(scripts):
             if capabilities.admits(script):
                 case = Case(f"{check.id}.{number}", f"A game of {check.id}.", check.covers, script)
-                yield f"generated/{family}", _game_to_json(case, capabilities)
+                yield f"generated/{family}", _game_to_json(case, whole)
         records = check.records(capabilities, check.random(seed)) if check.records else ()
         for number, record in enumerate(records):
             heading = {"id": f"{check.id}.{number}", "covers": list(check.covers)}
@@ -93,12 +94,12 @@ def _cases(capabilities: Capabilities, seed: int) -> Iterator[tuple[str, JsonObj
             yield f"notepads/{name.partition('.')[0]}", heading | notepad
 
 
-def _game_to_json(case: Case, capabilities: Capabilities) -> JsonObject:
-    """The whole game, whatever the program lacks, and with its turns if the program ends them."""
-    if not capabilities.ends_turns or case.script.rule_broken_by_deal:
+def _game_to_json(case: Case, whole: Capabilities | None) -> JsonObject:
+    """If turns are ended, ``whole`` lacks nothing, so that the replies are given in full."""
+    if whole is None or case.script.rule_broken_by_deal:
         return case_to_json(case)
     script = with_turns(case.script)
-    oracle = Oracle(script.start(), Capabilities.of_everything(capabilities.rules))
+    oracle = Oracle(script.start(), whole)
     replies = ({"ok": True}, *map(oracle.expect, script.steps))
     return case_to_json(replace(case, script=script, replies=replies)) | {"ends_turns": True}
 

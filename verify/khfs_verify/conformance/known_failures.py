@@ -24,6 +24,7 @@ _WORD_FOR = {"fail": "rule", "crash": "crash", "timeout": "timeout"}
 _BETWEEN_IDS = re.compile(r"""[\s,;:=|"'`‘’“”\u200b\ufeff]+""")
 _LIST_MARK = re.compile(r"[-*•]|\d+[.)]")
 _LIKE_A_RULE = re.compile(r"[a-z]+-\d+")
+_NO_VERDICT = ("unsupported", "not run")
 _CASES_OF_REQUEST = {"deal": "deal.*", "deduce": "notepad.*"}
 
 
@@ -62,9 +63,9 @@ class KnownFailures:
 
     def gone(self, report: ConformanceReport, planned: Sequence[Check]) -> list[str]:
         """The causes that did not show, though the cases that are meant for them were run."""
-        unseen = (cause for cause in self.causes if cause not in report.known_causes)
         if report.stopped:
             return []
+        unseen = (cause for cause in self.causes if cause not in report.known_causes)
         return [cause for cause in unseen if _was_looked_for(cause, report.outcomes, planned)]
 
     def text_after(self, report: ConformanceReport, planned: Sequence[Check]) -> str:
@@ -80,9 +81,6 @@ class KnownFailures:
             if (cause := f"{word} {subject}") in causes
         ]
         return "\n".join([HEADING, "", *lines, *cases]).rstrip() + "\n"
-
-
-_NO_VERDICT = ("unsupported", "not run")
 
 
 def cause_line(failure: Failure) -> str | None:
@@ -144,9 +142,8 @@ def _entries(line: str) -> Iterator[str]:
 
 
 def _is_no_title(entries: Sequence[str]) -> bool:
-    is_of_causes = bool(entries) and all(
-        e.startswith(("rule ", "crash ", "timeout ")) for e in entries
-    )
+    starts = tuple(f"{word} " for word in _WORD_FOR.values())
+    is_of_causes = bool(entries) and all(entry.startswith(starts) for entry in entries)
     return is_of_causes or any(map(_is_id, entries))
 
 

@@ -7,6 +7,7 @@ a count, so a deterministic program gets the same report from the same seed on a
 
 import shlex
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from random import Random
 from time import monotonic
@@ -162,10 +163,14 @@ class SuiteRun:
         self._triage.retries = max(1, RETRIES_ALONE // max(1, len(families)))
         for count, check in enumerate(checks, start=1):
             progress(f"[{count}/{len(checks)}] {check.id}")
-            for cause in self._causes_in(check):
-                yield from self._record(check.id, cause)
-                if fail_fast and self.report.failures:
-                    break
+            try:
+                for cause in self._causes_in(check):
+                    yield from self._record(check.id, cause)
+                    if fail_fast and self.report.failures:
+                        break
+            except Unsupported:
+                self.report.outcomes.setdefault(check.id, "unsupported")
+            self.report.outcomes.setdefault(check.id, "pass")
             is_enough = fail_fast and self.report.failures
             reason = "at the first failure" if is_enough else self._reason_to_stop()
             if reason and count < len(checks):
@@ -176,30 +181,21 @@ class SuiteRun:
         """A cause may show only in cases that were not asked for. Try those before it is stale."""
         report = self.report
         sought = set(self._known.gone(report, planned))
-        others = Selection(skip=self._selection.skip).among(planned)
-        self.report = ConformanceReport()  # for their outcomes, which are no part of this run
-        try:
-            for check in others:
-                if sought and check.id not in report.outcomes:
-                    progress(f"looking for {min(sought)} in {check.id}")
+        for check in Selection(skip=self._selection.skip).among(planned):
+            if sought and check.id not in report.outcomes:
+                progress(f"looking for {min(sought)} in {check.id}")
+                with suppress(Unsupported):
                     found = sought & {cause_line(c.failure) for c in self._causes_in(check)}
                     report.known_causes += sorted(found)
                     sought -= found
-        finally:
-            self.report = report
 
     def _causes_in(self, check: Check) -> Iterator[Cause]:
         """Run one check. After each failure that the rest of it can do without, run it again."""
         program = self._program
-        outcomes = self.report.outcomes
         program.begin_case(check.id)
         unmasking = Unmasking(program)
         for _ in range(MAX_RERUNS + 1):
-            try:
-                found = self._finding_of(check)
-            except Unsupported:
-                outcomes.setdefault(check.id, "unsupported")
-                break
+            found = self._finding_of(check)
             if found is None:
                 break
             if self._known.lists(check.id, _outcome_of(found)) and not self._known.causes:
@@ -217,7 +213,6 @@ class SuiteRun:
         for hazard in list(program.avoided):
             assert isinstance(hazard.cause, Cause)
             yield hazard.cause
-        outcomes.setdefault(check.id, "pass")
 
     def _finding_of(self, check: Check) -> Finding | None:
         program = self._program

@@ -266,6 +266,11 @@ def solution_with(game: Game, card: str) -> tuple[str, ...]:
     return tuple(card if card in kind else hidden for kind, hidden in kinds)
 
 
+def answered_by(game: Game, seat: int) -> tuple[str, ...]:
+    """The cards of a question that only this seat can answer."""
+    return solution_with(game, game.hands[seat][0])
+
+
 def wrong_guess(game: Game, seat: int) -> Accuse:
     wrong = next(card for card in game.rules.deck.cards if card not in game.solution)
     return Accuse(seat, solution_with(game, wrong))

@@ -272,7 +272,11 @@ class Propagator:
                 self._take(TrailStep(Inference.PIGEONHOLE, implied, antecedents, clues))
 
     def check_room(self) -> None:
-        """Look for a conflict with Hall's marriage condition, among as few hands as will do."""
+        """Look for a conflict with Hall's marriage condition, among as few hands as will do.
+
+        Each card needs a place of its own. So no deal fits if more cards can only lie in some
+        hands and the centre than those have room for.
+        """
         seats = [quota.place for quota in self.evidence.hand_quotas if self._open_in(quota.place)]
         for count in range(len(seats) + 1):
             for some in combinations(seats, count):

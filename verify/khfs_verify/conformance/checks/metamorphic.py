@@ -16,13 +16,13 @@ from khfs_verify.conformance.scripts import (
     Look,
     Script,
     ScriptBuilder,
-    solution_with,
+    answered_by,
     wrong_guess,
 )
 from khfs_verify.games.generate import question
 
 _UNKNOWN = {"comment": {"any": ["value", 1, None]}}
-_REPEATS = 40
+_REPEATS = 40  # of the plain game, before the transformation is blamed
 _GAMES = 3  # a new shuffle may happen to hide the same cards
 
 
@@ -65,7 +65,7 @@ def _check_invariance(
         if found := program.observe(script, transform=transform).counterexample:
             changed = f"{problem}: the reply to {program.last_request['op']} is not what it was"
             # Chance, or state left over from the first game, could have done the same.
-            if plain := next(filter(None, (program.play(script) for _ in range(_REPEATS))), None):
+            if plain := program.play_until_failure(script, _REPEATS):
                 return plain
             again = (program.observe(script, transform=transform) for _ in range(_GAMES))
             if sum(run.counterexample is not None for run in again) < _GAMES - 1:
@@ -76,7 +76,7 @@ def _check_invariance(
 
 def _short_game(game: Game) -> Script:
     builder = ScriptBuilder(game)
-    builder.add(question(game, 0, solution_with(game, game.hands[1][0]), 1), Look(1))
+    builder.add(question(game, 0, answered_by(game, 1), 1), Look(1))
     builder.show_owed_cards()
     builder.add_when_legal(wrong_guess(game, 0))
     builder.add(Look(0))

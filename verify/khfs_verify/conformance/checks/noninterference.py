@@ -119,11 +119,12 @@ def find_leak(
     capabilities = program.capabilities
     if capabilities.ends_turns:
         twins = twins.with_turns_kept()
-    twins = Twins(twins.viewer, *(adapted(each, capabilities) for each in (twins.one, twins.other)))
-    held_back = program.held_back(twins.one) | program.held_back(twins.other)
-    if THE_DEAL in held_back:
-        return None
-    twins = twins.without(held_back)
+    if program.holds_steps_back:  # both must lose the same ones
+        one, other = (adapted(each, capabilities) for each in (twins.one, twins.other))
+        held_back = program.held_back(one) | program.held_back(other)
+        if THE_DEAL in held_back:
+            return None
+        twins = Twins(twins.viewer, one, other).without(held_back)
     scripts = twins.one, twins.other
     first_runs = []
     for script in scripts:

@@ -19,7 +19,7 @@ from khfs_verify.conformance.scripts import (
     Script,
     ScriptBuilder,
     ScriptStep,
-    solution_with,
+    answered_by,
     wrong_guess,
 )
 from khfs_verify.games.generate import question
@@ -82,7 +82,7 @@ def _failure_of_every_probe(
 ) -> Counterexample | None:
     capabilities = program.capabilities
     random = Random(0)
-    failures: list[Counterexample] = []
+    plainest = None
     game, other = (random_start(capabilities, random, plain=True, seats=seats) for seats in (4, 5))
     for probe in _probes(game, other):
         needs_shows = "show_action" in capabilities.lacks and Show in map(type, probe.steps)
@@ -92,14 +92,14 @@ def _failure_of_every_probe(
         is_alike = failed and failed.outcome == found.outcome
         if not (failed and is_alike and last_situation(failed.script).meets(kind.trigger)):
             return None
-        failures.append(failed)
-    return next(iter(failures), None)
+        plainest = plainest or failed
+    return plainest
 
 
 def _probes(game: Game, other: Game) -> Iterator[Script]:
     """Short games that end in every kind of request."""
     card = game.hands[1][0]
-    answered = question(game, 0, solution_with(game, card), 1)
+    answered = question(game, 0, answered_by(game, 1), 1)
     lapse = question(game, 0, game.solution)
     won = Accuse(0, game.solution)
     games: list[list[ScriptStep]] = [
@@ -121,7 +121,7 @@ def _probes(game: Game, other: Game) -> Iterator[Script]:
     yield second.script()
     second.lapse()
     asker = second.game.askers[-1]
-    second.add(question(other, asker, solution_with(other, other.hands[asker - 1][0]), asker - 1))
+    second.add(question(other, asker, answered_by(other, asker - 1), asker - 1))
     yield second.script()
     second.show_owed_cards()
     yield second.script()

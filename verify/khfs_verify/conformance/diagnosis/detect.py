@@ -177,6 +177,8 @@ def _shows_a_hand(view: JsonObject) -> bool:
 class _Search:
     """A best-first search: a candidate is judged on a game only while it may still be a leader.
 
+    Costs only grow, so one whose games so far cost more than a leader's whole total is no leader.
+
     ``sent`` are the rules that go with every deal. Unless it ``is_thorough``, a candidate that
     falls behind is dropped, and no turn is ended unasked if the program's rules forbid that.
     """
@@ -281,11 +283,11 @@ class _Search:
             if all(game.phase == "over" for game in games):
                 return
             action = _distinguishing_action(games, policy, has_views=self._has_views)
-            refusals = {rule_broken(game, action) for game in games}
+            refusals = [rule_broken(game, action) for game in games]
             if all(self._missed[rule] >= _MOST_MISSES for rule in refusals):
                 continue
             if self._capabilities.ends_turns:
-                allowing = [game for game in games if not rule_broken(game, action)]
+                allowing = [game for game, rule in zip(games, refusals, strict=True) if not rule]
                 if not all(turn.admits(game, action) for game in allowing):
                     continue
                 game = next(game for game in games if game.phase != "over")

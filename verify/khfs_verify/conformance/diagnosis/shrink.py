@@ -24,13 +24,7 @@ from khfs_verify.conformance.protocol.adaptation import adapted
 from khfs_verify.conformance.protocol.oracle import is_same
 from khfs_verify.conformance.protocol.program import Counterexample, PlayedGame, Program
 from khfs_verify.conformance.protocol.turns import with_explicit_turns, without_implied_turns
-from khfs_verify.conformance.scripts import (
-    Look,
-    Script,
-    ScriptBuilder,
-    rule_broken,
-    seat_of,
-)
+from khfs_verify.conformance.scripts import Look, Script, ScriptBuilder, rule_broken, seat_of
 from khfs_verify.games.shrink import SHORT, deletions, minimise, reassigned
 
 Replay = Callable[[Script], Counterexample | None]
@@ -88,7 +82,7 @@ def _depends_on_its_picks(found: Counterexample, program: Program) -> bool:
 
 
 def _play_until_failure(program: Program, script: Script) -> Counterexample | None:
-    return next(filter(None, (program.play(script) for _ in range(_tries(script)))), None)
+    return program.play_until_failure(script, _tries(script))
 
 
 def _tries(script: Script) -> int:
@@ -323,9 +317,7 @@ def _repaired(script: Script, legal: Sequence[bool]) -> Script:
     """
     builder = ScriptBuilder(script.start())
     for step, should_be_legal in zip(script.steps, legal, strict=True):
-        if not (isinstance(step, Action) and should_be_legal) or not rule_broken(
-            builder.game, step
-        ):
+        if not (isinstance(step, Action) and should_be_legal and rule_broken(builder.game, step)):
             builder.add(step)
         elif not isinstance(step, Show):
             builder.show_owed_cards()

@@ -11,7 +11,14 @@ from random import Random
 from khfs_ref import Accuse, Game, Rules, Show
 from khfs_ref.core.dealing import usual_hand_sizes
 from khfs_verify.conformance.generation.random_games import illegal_action
-from khfs_verify.conformance.scripts import Look, Script, ScriptBuilder, dealt_with, solution_with
+from khfs_verify.conformance.scripts import (
+    Look,
+    Script,
+    ScriptBuilder,
+    answered_by,
+    dealt_with,
+    solution_with,
+)
 from khfs_verify.games.generate import question, random_guess
 
 # Pairs that are equal by substring, by case, as numbers, or in one of Unicode's normal forms.
@@ -100,7 +107,7 @@ def streaks(game: Game, random: Random) -> Iterator[Script]:
     lapses, shows, refusals = (ScriptBuilder(game) for _ in range(3))
     for _ in range(_STREAK):
         lapses.lapse()
-        shows.add(question(game, shows.game.askers[0], solution_with(game, game.hands[1][0]), 1))
+        shows.add(question(game, shows.game.askers[0], answered_by(game, 1), 1))
         shows.show_owed_cards()
         refusals.add(illegal_action(game, random))
     for builder in (lapses, shows, refusals):

@@ -14,7 +14,7 @@ from khfs_verify.conformance.scripts import (
     Look,
     OutOfTurn,
     Script,
-    solution_with,
+    answered_by,
     wrong_guess,
 )
 from khfs_verify.games.generate import CornerCases, question
@@ -92,13 +92,13 @@ def _one_question(builder: TurnBuilder, _: Random) -> None:
     _ask(builder)
     _ask_again(builder)
     _end(builder)
-    builder.add(question(builder.game, 1, _answered_by(builder.game, 0), 0))
+    builder.add(question(builder.game, 1, answered_by(builder.game, 0), 0))
     builder.show_owed_cards()
     _ask_again(builder)
 
 
 def _card_owed(builder: TurnBuilder, _: Random) -> None:
-    builder.add(question(builder.game, 0, _answered_by(builder.game, 1), 1))
+    builder.add(question(builder.game, 0, answered_by(builder.game, 1), 1))
     _others_end(builder)
     builder.show_owed_cards()
     _end(builder)
@@ -136,10 +136,6 @@ def _at_random(builder: TurnBuilder, random: Random) -> None:
         random.choice((_others_end, _others_act, _ask_again, _end))(builder)
         if builder.game.phase != "over":
             builder.add(policy.action(builder.game))
-
-
-def _answered_by(game: Game, seat: int) -> tuple[str, ...]:
-    return solution_with(game, game.hands[seat][0])
 
 
 RECIPES: dict[str, Recipe] = {

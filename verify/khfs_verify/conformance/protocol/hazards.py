@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
-from khfs_ref import Accuse, Ask, Game, Refused, Show
+from khfs_ref import Accuse, Action, Ask, Game, Refused, Show
 from khfs_ref.core.rules import OPTIONS
 from khfs_verify.conformance.protocol.connection import ReplyError, to_line
 from khfs_verify.conformance.scripts import (
@@ -68,7 +68,7 @@ def situations(script: Script) -> Iterator[Situation]:
     for step in script.steps:
         before = game
         refusal = "TURN-6" if isinstance(step, OutOfTurn) else None
-        if isinstance(step, Ask | Show | Accuse):
+        if isinstance(step, Action):
             try:
                 game = game.apply(step)
                 questions += isinstance(step, Ask)
@@ -143,9 +143,9 @@ def _of_step(
     yield "has begun", bool(before.latest)
     if isinstance(step, OutOfTurn):
         yield "reason", step.reason
-    if isinstance(step, Ask | Show | Accuse):
-        cards = (step.card,) if isinstance(step, Show) else step.cards
-        known = tuple(card for card in after.rules.deck.cards if card in cards)
+    if isinstance(step, Action):
+        cards = (step.card or "",) if isinstance(step, Show) else step.cards
+        known = after.rules.deck.sorted(cards)
         hand = after.hands[seat] if seat is not None and 0 <= seat < after.players else ()
         yield from (("names", card) for card in cards)
         yield "surplus cards", len(cards) - len(after.solution)
@@ -230,11 +230,8 @@ class Hazards:
             self.hangs[kind] = error
 
     def hang_like(self, situation: Situation) -> ReplyError | None:
-        hangs = (
-            e
-            for like, e in self.hangs.items()
-            if situation.meets(like) or self.is_unguarded(situation)
-        )
+        is_unguarded = self.is_unguarded(situation)
+        hangs = (hang for like, hang in self.hangs.items() if is_unguarded or situation.meets(like))
         return next(hangs, None)
 
     def is_unguarded(self, situation: Situation) -> bool:

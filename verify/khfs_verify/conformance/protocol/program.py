@@ -27,11 +27,7 @@ from khfs_verify.conformance.protocol.hazards import (
     situations,
 )
 from khfs_verify.conformance.protocol.oracle import Mismatch, Oracle, ViewPart, compare
-from khfs_verify.conformance.scripts import (
-    JsonObject,
-    Script,
-    request_for,
-)
+from khfs_verify.conformance.scripts import JsonObject, Script, request_for
 
 START_SECONDS = 3.0  # on top of the time allowed for any reply
 # The budget for shrinking is a count and not a time, so that every machine gets the same result.
@@ -148,6 +144,10 @@ class Program:
     def capabilities(self) -> Capabilities:
         return self._capabilities or self.start()
 
+    @property
+    def holds_steps_back(self) -> bool:
+        return bool(self.hazards.understood or self.left_out)
+
     def is_over_budget(self) -> bool:
         return self._requests > MAX_REQUESTS
 
@@ -177,6 +177,10 @@ class Program:
     def play(self, script: Script, stored: Sequence[JsonObject] = ()) -> Counterexample | None:
         """None if every reply is right."""
         return self.observe(script, stored).counterexample
+
+    def play_until_failure(self, script: Script, tries: int) -> Counterexample | None:
+        """For a failure that may depend on chance, or on the games before."""
+        return next(filter(None, (self.play(script) for _ in range(tries))), None)
 
     def observe(
         self,
@@ -247,7 +251,7 @@ class Program:
         it is cut short.
         """
         held: set[int] = set()
-        if not (self.hazards.understood or self.left_out):
+        if not self.holds_steps_back:
             return held
         not_sent = steps_not_sent(script, self.capabilities)
         for index, situation in enumerate(situations(script), start=THE_DEAL):

@@ -50,7 +50,7 @@ class Turn(NamedTuple):
         return self.has_asked or game.rules.turns == "free"
 
     def ends_before(self, game: Game, action: Action) -> list[EndTurn]:
-        """The turns to end so that the actor has one to act in. None, if that cannot be done."""
+        """The turns to end so that the actor has one to act in. Empty if that cannot be done."""
         if isinstance(action, Show) or game.phase != "ask":
             return []
         ends: list[EndTurn] = []
@@ -121,9 +121,7 @@ class TurnBuilder(ScriptBuilder):
 
 
 def with_turns(script: Script) -> Script:
-    """The script as it is sent. Doing this twice changes nothing more."""
-    if script.rule_broken_by_deal:
-        return script
+    """A script with a legal deal, as it is sent. Doing this twice changes nothing more."""
     builder = TurnBuilder(script.start())
     builder.add(*_own_steps(script))
     return script.with_steps(builder.steps)

@@ -21,6 +21,17 @@ from khfs_verify.formulas.syntax import TRUE, Formula, conjunction, disjunction,
 MAX_HOUSE_RULES = 20
 
 
+class BadHouseRule(BadInput):
+    """A mistake in the formula of the house rule called ``name``."""
+
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(name, cause)
+        self.name = name
+
+    def __str__(self) -> str:
+        return f"house rule {quote(self.name)}: {self.args[1]}"
+
+
 class HouseRule(NamedTuple):
     """``named_cards`` are those that the rule's text mentions by name."""
 
@@ -46,7 +57,7 @@ def _read_house(rules: Rules, players: int, names: tuple[str, ...] | None) -> tu
         try:
             reading = read_formula(text, table, without_knowledge="a house rule")
         except BadInput as error:
-            raise BadInput(f"house rule {quote(name)}: {error}") from None
+            raise BadHouseRule(name, str(error)) from None
         house.append(HouseRule(name, reading.formula, reading.named_cards))
     return tuple(house)
 

@@ -200,10 +200,17 @@ def a_secret_wrong_guess_teaches_only_the_hand(s: Scene) -> Implication:
     return and_(errs, same_hand), _twin_can_match(s)
 
 
+def _has_asked_for_the_solution(s: Scene) -> Bool:
+    """The viewer's question named the solution and so lapsed, and the twin has that solution."""
+    asked = and_(eq(s.state.asker, s.viewer), all_of(map(s.state.deal.hidden, s.state.question)))
+    return and_(asked, _same_solution(s))
+
+
 @theorem(
     About.ACTION_AND_TWIN,
     "ACCUSE-5 ACCUSE-6",
     fault="guess-order",
+    witness_shows=_has_asked_for_the_solution,
     uses=[the_same_view_means_the_same_status],
 )
 def who_knows_the_solution_can_win(s: Scene) -> Implication:

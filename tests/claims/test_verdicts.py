@@ -55,6 +55,7 @@ def test_the_games_in_the_manual_answer_their_questions(name, file):
     game = load_record(ROOT / "examples" / "answers" / f"{file}.txt")
     game = replace(game, rules=rules_for(question, game.rules))
     assert query(game, question.formula, seconds=600).value == question.is_can
+    assert query(game, "so_far(not exists s in seats: accuses(s))").value
 
 
 @pytest.mark.parametrize(

@@ -14,4 +14,5 @@ Its meaning:
 - :mod:`.monitor` evaluates the atoms and the past-time operators, moment by moment. It leaves
   knowledge to :mod:`khfs_verify.epistemic`.
 - :mod:`.to_bdd` turns the Boolean part of what is left into a BDD.
+- :mod:`.truth_tables` evaluates it in many cases at once.
 """

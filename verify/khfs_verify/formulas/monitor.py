@@ -43,6 +43,7 @@ from khfs_verify.formulas.syntax import (
     subformulas,
     substitute,
 )
+from khfs_verify.formulas.truth_tables import truth_table
 
 Formulas = tuple[Formula, ...]
 Rewrite = Callable[[Formula], Formula]
@@ -59,7 +60,7 @@ class Monitor:
     """Some formulas at one moment. It never changes, so an action can be tried and dropped.
 
     ``places`` is the deal, if that is known; the formulas must then be without knowledge.
-    ``before`` has the residuals of :func:`remembered_parts` at the moment before.
+    ``before`` has the residual of ``previously(f)`` for each f of :func:`remembered_parts`.
     """
 
     def __init__(
@@ -96,6 +97,26 @@ class Monitor:
         """Whether each formula is true, in a game that hides nothing."""
         return tuple(value is TRUE for value in self.values)
 
+    def where_all_hold(self, varied: Mapping[Formula, int]) -> int:
+        """The truth table of all the formulas together, over variants of this moment.
+
+        ``varied`` has the tables of the atoms that differ between them, which must be ``named``
+        or ``Secret``. The game must hide nothing.
+        """
+
+        def leaf(atom: Formula) -> int:
+            if atom in varied:
+                return varied[atom]
+            if isinstance(atom, Since):
+                return truth_table(_unrolled(atom), leaf)
+            value = self._before.get(atom) or self._clause(atom, self.with_deal)
+            return -1 if value is TRUE else 0
+
+        table = -1
+        for formula in _with_public_atoms(self.formulas, self.moment, but_named=True):
+            table &= truth_table(formula, leaf)
+        return table
+
     def with_deal(self, residual: Formula) -> Formula:
         """A residual with the deal filled in, if that is known."""
         return residual if self._places is None else self._residuals((residual,))[0]
@@ -109,7 +130,7 @@ class Monitor:
                     return formula
                 return constant((formula.card, formula.seat) in self._places)
             case Previously():
-                return self._before.get(formula.part, FALSE)  # nothing is remembered at the deal
+                return self._before.get(formula, FALSE)  # nothing is remembered at the deal
             case Since():
                 return residual(_unrolled(formula))
             case Public():
@@ -128,13 +149,13 @@ class Monitor:
     @cached_property
     def _remembered(self) -> dict[Formula, Formula]:
         parts = remembered_parts(self.formulas)
-        return dict(zip(parts, self._residuals(parts), strict=True)) if parts else {}
+        return dict(zip(_previous(parts), self._residuals(parts), strict=True)) if parts else {}
 
     def _residuals(self, formulas: Formulas) -> Formulas:
         formulas = _with_public_atoms(formulas, self.moment)
         if self._places is None and _are_about_the_deal_only(formulas):
             return formulas
-        return _rewritten(formulas, self._clause, {})
+        return _rewritten(formulas, self._clause, dict(self._before))
 
 
 @lru_cache(maxsize=256)
@@ -142,6 +163,11 @@ def remembered_parts(formulas: Formulas) -> Formulas:
     """The parts whose residuals the next moment needs. With none, the past does not matter."""
     past = (part for part in subformulas(*formulas) if isinstance(part, Previously | Since))
     return tuple({part.part if isinstance(part, Previously) else part: None for part in past})
+
+
+@lru_cache(maxsize=256)
+def _previous(formulas: Formulas) -> Formulas:
+    return tuple(map(Previously, formulas))
 
 
 def _unrolled(since: Since) -> Formula:
@@ -170,7 +196,7 @@ def _rewritten(
     def leaf(formula: Formula) -> Formula:
         return clause(formula, rewrite)
 
-    return tuple(map(rewrite, formulas))
+    return tuple([done.get(formula) or substitute(formula, leaf, done) for formula in formulas])
 
 
 # The rest is for speed only. With its quantifiers expanded a house rule has hundreds of parts, but
@@ -178,13 +204,13 @@ def _rewritten(
 # filled in first, with the values that the clause would give them, and the results are cached.
 
 
-def _with_public_atoms(formulas: Formulas, now: Moment) -> Formulas:
+def _with_public_atoms(formulas: Formulas, now: Moment, *, but_named: bool = False) -> Formulas:
     """Fill in the public atoms that are not under knowledge or ``previously``.
 
     The ``named`` atoms change most often. They get a second pass, so that the result of the first
     is nearly always in the cache.
     """
-    for of_named in (False, True):
+    for of_named in (False,) if but_named else (False, True):
         specialiser = _specialiser(formulas, of_named)
         if specialiser.atoms:
             asked = [atom for atom, least in specialiser.asked if least <= now.asked]
@@ -196,10 +222,12 @@ class _Specialiser:
     """Fills in the atoms ``named``, or else all the other public atoms, of some formulas.
 
     It starts from the result for all of them false, and redoes only the parts above a true one.
+    With ``named`` it also fills in that a card which is not named is not shown.
     """
 
     def __init__(self, formulas: Formulas, of_named: bool) -> None:
         self._formulas = formulas
+        self._of_named = of_named
         self._parts_above: dict[PublicAtom, list[Formula]] = defaultdict(list)
         self.asked: list[tuple[PublicAtom, int]] = []  # each ``asked(n)``, with its n
         atoms_below: dict[Formula, set[PublicAtom]] = {}
@@ -209,6 +237,8 @@ class _Specialiser:
                 atoms.add((part.name, part.value))
                 if part.name == "asked":
                     self.asked.append(((part.name, part.value), int(part.value)))
+            elif of_named and isinstance(part, Secret) and part.name == "shown":
+                atoms.add(("named", part.card))
             atoms_below[part] = atoms
             for atom in atoms:
                 self._parts_above[atom].append(part)
@@ -230,6 +260,8 @@ class _Specialiser:
                 return rewrite(_unrolled(leaf))
             if isinstance(leaf, Public) and (leaf.name, leaf.value) in self.atoms:
                 return constant((leaf.name, leaf.value) in true)
+            if isinstance(leaf, Secret) and leaf.name == "shown" and self._of_named:
+                return leaf if ("named", leaf.card) in true else FALSE  # SHOW-2
             return leaf
 
         return _rewritten(self._formulas, clause, done)

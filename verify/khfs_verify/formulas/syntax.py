@@ -167,12 +167,16 @@ def subformulas(
     return list(found)
 
 
-def leaves(formula: Formula) -> list[Formula]:
-    """The leaves of the Boolean skeleton: the outermost subformulas that are not connectives."""
-    found = subformulas(
+def skeleton(formula: Formula) -> list[Formula]:
+    """The Boolean skeleton in post-order: the outer connectives and their :func:`leaves`."""
+    return subformulas(
         formula, parts_of=lambda each: parts_of(each) if isinstance(each, Connective) else ()
     )
-    return [part for part in found if not isinstance(part, Connective)]
+
+
+def leaves(formula: Formula) -> list[Formula]:
+    """The outermost subformulas that are not connectives."""
+    return [part for part in skeleton(formula) if not isinstance(part, Connective)]
 
 
 def is_epistemic(formula: Formula) -> bool:

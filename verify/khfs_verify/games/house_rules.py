@@ -7,18 +7,37 @@ left of a rule once the record has been filled in is a condition on what the rec
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-from khfs_ref import Action, BadInput, Game, Record, Rules
+from khfs_ref import Accuse, Action, Ask, BadInput, Deck, Game, Record, Rules, Show
 from khfs_ref.errors import quote
 from khfs_ref.records.referee import Transcript
+from khfs_verify.bridge import card_numbers
 from khfs_verify.formulas.definitions import read_definitions
 from khfs_verify.formulas.elaborate import read_formula, table_of
 from khfs_verify.formulas.moments import MomentCase, RecordedMoment, moments_of
-from khfs_verify.formulas.monitor import Monitor, places_in
-from khfs_verify.formulas.syntax import TRUE, Formula, conjunction, disjunction, negation
+from khfs_verify.formulas.monitor import Formulas, Monitor, places_in
+from khfs_verify.formulas.syntax import (
+    FALSE,
+    TRUE,
+    Formula,
+    Public,
+    Secret,
+    conjunction,
+    disjunction,
+    negation,
+    subformulas,
+    substitute,
+)
 
 MAX_HOUSE_RULES = 20
+_ATOM_OF_ACTION = {Ask: "asks", Show: "shows", Accuse: "accuses"}
+# Apart from its cards, all that can differ between two questions, or two guesses, of one seat.
+_ATOMS_OF_THE_OUTCOME = {
+    Ask: ("addressee", "passes", "lapsed", "phase", "to_act"),
+    Accuse: ("out", "winner", "phase", "to_act"),
+}
 
 
 class BadHouseRule(BadInput):
@@ -88,6 +107,62 @@ class House(NamedTuple):
     def allows(self, game: Game, action: Action) -> bool:
         """Whether an action that the engine allows in ``game`` keeps the house rules too."""
         return not self.names or self.after(game.apply(action)).broken is None
+
+    def allowed(self, game: Game, actions: Iterator[Action]) -> Iterator[Action]:
+        """Those of one seat's actions of one kind that the house allows.
+
+        If the rules tell them apart only by their cards, one truth table judges them all.
+        """
+        first = next(actions, None)
+        if first is None:
+            return actions
+        actions = chain([first], actions)
+        atoms = _atoms_that_matter(self.monitor.formulas, _ATOM_OF_ACTION[type(first)])
+        if atoms is None:
+            return actions
+        if isinstance(first, Show) or not atoms.isdisjoint(_ATOMS_OF_THE_OUTCOME[type(first)]):
+            return (action for action in actions if self.allows(game, action))
+        kept = _combinations_kept(self.monitor, game, first)
+        bit = _bit_of_combination(game.rules.deck)
+        return (each for each in actions if not isinstance(each, Show) and kept & bit[each.cards])
+
+
+@lru_cache(maxsize=64)
+def _atoms_that_matter(formulas: Formulas, kind: str) -> frozenset[str] | None:
+    """The names of the public atoms left after this kind of action; None if it breaks no rule."""
+    other_kinds = set(_ATOM_OF_ACTION.values()) - {kind}
+    left = substitute(
+        conjunction(formulas),
+        lambda leaf: FALSE if isinstance(leaf, Public) and leaf.name in other_kinds else leaf,
+    )
+    if left is TRUE:
+        return None
+    return frozenset(part.name for part in subformulas(left) if isinstance(part, Public))
+
+
+@lru_cache(maxsize=16)  # the table asks whether a seat can act, and then its bot asks how
+def _combinations_kept(monitor: Monitor, game: Game, action: Ask | Accuse) -> int:
+    """The truth table of the rules after this action, with each combination as its cards."""
+    tables = _tables_of_cards(game.rules.deck, is_question=isinstance(action, Ask))
+    return monitor.after(game.apply(action)).where_all_hold(tables)
+
+
+@lru_cache(maxsize=8)
+def _bit_of_combination(deck: Deck) -> dict[tuple[str, ...], int]:
+    return {cards: 1 << index for index, cards in enumerate(deck.combinations)}
+
+
+@lru_cache(maxsize=16)
+def _tables_of_cards(deck: Deck, *, is_question: bool) -> dict[Formula, int]:
+    """For each card's atom ``named`` or ``guessed``, the combinations that make it true."""
+    tables = [0] * len(deck.cards)
+    for cards, bit in _bit_of_combination(deck).items():
+        for card in card_numbers(deck, cards):
+            tables[card] |= bit
+    return {
+        Public("named", card) if is_question else Secret("guessed", card): table
+        for card, table in enumerate(tables)
+    }
 
 
 class Condition(NamedTuple):

@@ -106,12 +106,9 @@ class Position(NamedTuple):
         return None
 
     def legal(self, seat: int, kind: type[Action]) -> Iterator[Action]:
-        """The seat's legal actions of one kind. Lazy, as the house rules must be tried on each."""
+        """The seat's legal actions of one kind. Lazy, as a caller often needs only the first."""
         actions = (a for a in self.game.legal_actions() if a.player == seat and type(a) is kind)
-        house = self.house
-        if house is None:
-            return actions
-        return (action for action in actions if house.allows(self.game, action))
+        return actions if self.house is None else self.house.allowed(self.game, actions)
 
     @property
     def start_of_game(self) -> "Position":
@@ -120,15 +117,23 @@ class Position(NamedTuple):
             first = first.before
         return first
 
+    def since(self, earlier: "Position") -> list["Position"]:
+        """The positions after an earlier one of this game, up to and including this one."""
+        positions = []
+        now = self
+        while now is not earlier and now.before:
+            positions.append(now)
+            now = now.before
+        return positions[::-1]
+
     def seen_since(self, earlier: "Position", seat: int) -> list[Event]:
         """The events that the seat has seen since an earlier position of this game."""
         rules = self.game.rules
-        events: list[Event] = []
-        now = self
-        while now is not earlier and now.before:
-            events[:0] = [event_seen(rules, now.asker, event, seat) for event in now.game.latest]
-            now = now.before
-        return events
+        return [
+            event_seen(rules, now.asker, event, seat)
+            for now in self.since(earlier)
+            for event in now.game.latest
+        ]
 
     def record(self) -> Record:
         """The full record so far, with the house rules and the players' names."""

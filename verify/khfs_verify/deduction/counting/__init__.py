@@ -9,6 +9,8 @@ Start at ``model_counting.count_deals``. It picks the quicker of two methods, wh
 - ``inclusion_exclusion``: an alternating sum over the subsets of the open cards. Its cost is
   exponential in the number of those cards, whatever the constraints are.
 
+Before either, ``redundancy`` drops the formulas of house rules that rule out no deal.
+
 Nothing is sampled or rounded. Each module says why its integers cannot overflow. When the work
 would pass a fixed budget, the answer is ``Undecided`` and never an estimate.
 

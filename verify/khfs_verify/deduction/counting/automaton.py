@@ -6,8 +6,10 @@ them fit. A state is the cofactor that is left after the cards so far. BDDs are 
 cofactors are one state, and a deal ends in "true" exactly if it keeps the rules.
 """
 
+import os
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +18,14 @@ from oxidd.util import BooleanOperator
 from khfs_verify.deduction.residual import Residual
 from khfs_verify.formulas.syntax import At, Formula, Picked, conjunction, subformulas
 from khfs_verify.formulas.to_bdd import to_bdd
-from khfs_verify.solvers.bdd import Bdd, BddManager
+from khfs_verify.solvers.bdd import DEFAULT_SECONDS, Bdd, BddManager
 
 Transitions = dict[int, NDArray[np.int64]]
 _REJECT = -1
+# To make a manager takes longer than most counts, so one is kept while it is small. It is kept by
+# process, since a forked one lacks the manager's threads.
+_spare_managers: dict[int, BddManager] = {}
+_MOST_NODES_KEPT = 100_000
 
 
 def transitions(residual: Residual, order: Sequence[int]) -> Transitions | None:
@@ -27,8 +33,12 @@ def transitions(residual: Residual, order: Sequence[int]) -> Transitions | None:
 
     The first state is 0, and a negative one rejects. None if no placing keeps the rules.
     """
-    diagrams = BddManager()
-    return diagrams.run(partial(_transitions, diagrams, residual, order))
+    diagrams = _spare_managers.pop(os.getpid(), None) or BddManager()
+    diagrams.allow(DEFAULT_SECONDS)
+    tables = diagrams.run(partial(_transitions, diagrams, residual, order))
+    if diagrams.manager.approx_num_inner_nodes() < _MOST_NODES_KEPT:
+        _spare_managers[os.getpid()] = diagrams
+    return tables
 
 
 def _transitions(
@@ -39,10 +49,11 @@ def _transitions(
     kept = to_bdd(diagrams, formula, encoding.atom).exists(diagrams.cube(encoding.picked.values()))
     if not kept.satisfiable():
         return None
-    mentioned = {card for each in residual.conditions for card in each.cards}
+    if kept == diagrams.true:
+        return {}
     states = [kept]
     tables = {}
-    for card in (card for card in order if card in mentioned):
+    for card in (card for card in order if card in encoding.variables):
         variables = diagrams.cube(encoding.variables[card])
         numbers: dict[Bdd, int] = {}
         rows = []
@@ -71,18 +82,20 @@ class _Encoding:
         self.variables: dict[int, list[Bdd]] = {}
         self.at: dict[tuple[int, int], Bdd] = {}
         self.picked: dict[Formula, Bdd] = {}
-        picks = [part for part in subformulas(formula) if isinstance(part, Picked)]
-        without_layers = [card for card in range(len(residual.places)) if card not in order]
-        for card in [*without_layers, *order]:
+        atoms = [part for part in subformulas(formula) if isinstance(part, At | Picked)]
+        mentioned = {atom.card for atom in atoms}
+        picks = [atom for atom in atoms if isinstance(atom, Picked)]
+        cards = [*sorted(mentioned.difference(order)), *filter(mentioned.__contains__, order)]
+        counts = {card: max(0, len(residual.places[card]) - 1) for card in cards}
+        unused = iter(diagrams.first_variables(sum(counts.values()) + len(picks)))
+        for card in cards:
             places = sorted(residual.places[card])
-            variables = diagrams.variables(max(0, len(places) - 1))
-            self.variables[card] = variables
+            variables = self.variables[card] = list(islice(unused, counts[card]))
             none_before = diagrams.true
             for place, variable in zip(places, [*variables, diagrams.true], strict=False):
                 self.at[card, place] = none_before & variable
                 none_before &= ~variable
-            own = [pick for pick in picks if pick.card == card]
-            self.picked.update(zip(own, diagrams.variables(len(own)), strict=True))
+            self.picked.update((pick, next(unused)) for pick in picks if pick.card == card)
 
     def atom(self, atom: Formula) -> Bdd:
         if not isinstance(atom, At):

@@ -12,6 +12,7 @@ from khfs_ref import BadInput, Deck
 from khfs_verify.deduction.constraints import Constraint, Quota
 from khfs_verify.deduction.counting import inclusion_exclusion, layered_dp
 from khfs_verify.deduction.counting.layered_dp import WorkBudget
+from khfs_verify.deduction.counting.redundancy import without_redundant_conditions
 from khfs_verify.deduction.evidence import Clue, Evidence
 from khfs_verify.deduction.propagation import propagate
 from khfs_verify.deduction.residual import OpenCounts, Residual
@@ -59,7 +60,7 @@ def check_deck_size(deck: Deck) -> None:
 
 
 def count_residual(residual: Residual) -> Odds:
-    return Odds.of(residual, _by_the_quicker_method(residual))
+    return Odds.of(residual, _by_the_quicker_method(without_redundant_conditions(residual)))
 
 
 def _by_the_quicker_method(residual: Residual) -> OpenCounts:

@@ -6,11 +6,16 @@ import pytest
 
 from khfs_ref import PRESETS, Ask, Fact, Rules, Show, load_rules, new_game
 from khfs_ref.core.rules import OPTIONS
+from khfs_ref.records.referee import transcribe
 from khfs_verify import check, deduce, review
 from khfs_verify.bots.deductions import Deductions
 from khfs_verify.bots.heuristics import deducing_bot, random_bot
 from khfs_verify.bots.information import fitted_marginals, most_informative_question
 from khfs_verify.bots.table import ending_of, play_out
+from khfs_verify.deduction.counting import layered_dp
+from khfs_verify.deduction.counting.model_counting import Odds, count_residual
+from khfs_verify.deduction.evidence import gather
+from khfs_verify.deduction.propagation import propagate
 from khfs_verify.formulas.elaborate import table_of
 from khfs_verify.games.position import Position, dealt
 from support import HANDS, ROOT, example_game
@@ -72,6 +77,38 @@ def test_the_shortcuts_give_the_solution_exactly_when_the_notepad_does(rules):
             assert deductions.solution(position) == deduce(position.record_for(1)).solution
             compared += 1
     assert compared > 4
+
+
+ABOUT_SECRETS = {
+    "show the number": "forall s in seats: forall p in picture: shows(s, p) -> "
+    "not exists n in number: named(n) and holds(s, n)",
+    "name your picture": "forall s in seats: asks(s) and (exists c in picture: holds(s, c)) -> "
+    "exists c in picture: named(c) and holds(s, c)",
+    "guess no card of your own": "forall s in seats: forall c in cards: "
+    "accuses(s) and guessed(c) -> not holds(s, c)",
+    "from the deal on": "count(c in picture: holds(0, c)) = 1 and not hidden(v)",
+    "together": "(hidden(a) and hidden(v)) or (holds(1, a) and holds(1, v))",
+    **dict(HOUSES["show-it-again"].house),
+    **dict(HOUSES["no-bluffs"].house),
+}
+
+
+@pytest.mark.parametrize("name", ABOUT_SECRETS)
+def test_following_the_house_rules_gives_what_the_seats_own_record_gives(name):
+    def rash_bot(turn):
+        guesses = turn.may_wait and turn.random.random() < 0.2
+        return turn.random.choice(turn.accusations) if guesses else random_bot(turn)
+
+    rules = replace(SMALL, house={name: ABOUT_SECRETS[name]})
+    for seed in range(6):
+        start, *later = moments(rules, [rash_bot, random_bot, random_bot], seed)
+        deductions = Deductions(start, 1)
+        for position in (each for each in [start, *later[:20]] if each.game.phase == "ask"):
+            plain = propagate(gather(transcribe(position.record_for(1))))
+            assert deductions.residual(position) == plain
+            odds = Odds.of(plain, layered_dp.count(plain, layered_dp.WorkBudget(1e9)))
+            assert count_residual(plain) == odds  # which drops the redundant conditions
+            assert bool(deductions.solution(position)) == (len(odds.solutions) == 1)
 
 
 def test_a_bot_acts_alike_in_games_that_look_alike_to_it():

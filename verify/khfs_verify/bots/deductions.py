@@ -6,27 +6,30 @@ deal that fits the seat's clues and has another solution. So we keep the deals t
 away from the real one, drop each when a clue rules it out, and count only when none is left.
 
 Looking at the real deal saves time and leaks nothing: a witness that fits is one of the deals that
-the count would find, so every answer is the one that the seat's exact notepad gives.
+the count would find, so every answer is the one that the seat's exact notepad gives. The clues
+themselves come only from what the seat saw.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from khfs_ref import Fact, Record
+from khfs_ref import Deck, Fact, Pass, Record, Show
 from khfs_ref.core.events import RecordEvent
-from khfs_ref.records.referee import Entry, Transcript, transcribe
+from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_numbers
-from khfs_verify.deduction.constraints import Quota, constraint_of
+from khfs_verify.deduction.constraints import HouseFormula, Quota, constraint_of
 from khfs_verify.deduction.counting.model_counting import check_deck_size, count_residual
-from khfs_verify.deduction.evidence import Clue, clues_in, gather
+from khfs_verify.deduction.evidence import THE_DEAL, Clue, clues_in, gather
+from khfs_verify.deduction.house_evidence import notes_of
 from khfs_verify.deduction.propagation import propagate
 from khfs_verify.deduction.residual import Residual
-from khfs_verify.formulas.syntax import At, Secret, subformulas
-from khfs_verify.games.house_rules import read_house
+from khfs_verify.formulas.moments import Moment
+from khfs_verify.formulas.monitor import Formulas, Monitor
+from khfs_verify.formulas.syntax import TRUE, At, Formula, Picked, Secret, subformulas
+from khfs_verify.formulas.truth_tables import true_in_at_least, truth_table
 from khfs_verify.games.position import Position
-
-_Deal = list[frozenset[int]]  # the cards of each seat, and then of the centre
+from khfs_verify.model.notepad import Note
 
 
 class Deductions:
@@ -41,13 +44,15 @@ class Deductions:
         self._record_at_start = start.game.record_for(seat)
         self._hand_sizes = start.game.hand_sizes
         self._evidence_at_start = gather(self._transcript_of(()))
-        self._house_gives_clues = _house_speaks_of_secrets(start.table)
         self._position = start
         self._clues: tuple[Clue, ...] = ()
-        self._real_deal, *self._witnesses = _nearby_deals(start, seat)
+        self._deals = _NearbyDeals(start, seat)
+        self._fitting = self._deals.all
         self._known_solution: tuple[str, ...] | None = None
-        if self._house_gives_clues:
-            self._learn(self._new_clues_in_record(start))
+        self._house: _HouseWatch | None = None
+        if start.house and (rules := _about_secrets(start.house.monitor.formulas)):
+            self._house = _HouseWatch(start.table, rules)
+            self._learn(tuple(self._house.clues_at(_moment_of(start), THE_DEAL)))
 
     def solution(self, position: Position, beliefs: Sequence[Fact] = ()) -> tuple[str, ...] | None:
         """The solution, if only one is possible."""
@@ -55,7 +60,7 @@ class Deductions:
             return self._known_solution
         self._catch_up(position)
         believed = self._clues_of(beliefs)
-        if len(self._deals_that_fit(believed)) > 1:  # no two of them have the same solution
+        if self._deals_that_fit(believed).bit_count() > 1:  # no two of them have the same solution
             return None
         residual = self._residual(believed)
         solutions = count_residual(residual).solutions if residual else {}
@@ -83,27 +88,32 @@ class Deductions:
         check_deck_size(self._deck)
         return propagate(replace(self._evidence_at_start, clues=self._clues + believed))
 
-    def _deals_that_fit(self, believed: tuple[Clue, ...]) -> list[_Deal]:
-        return _fitting([self._real_deal, *self._witnesses], believed)
+    def _deals_that_fit(self, clues: tuple[Clue, ...]) -> int:
+        """Those of the nearby deals that are known to fit these clues too."""
+        fitting = self._fitting
+        for clue in clues:
+            fitting &= self._deals.fitting(clue.note)
+        return fitting
 
     def _catch_up(self, position: Position) -> None:
         if position is self._position:
             return
-        if self._house_gives_clues:
-            self._learn(self._new_clues_in_record(position))
-        else:
-            self._learn(self._clues_of(position.seen_since(self._position, self._seat)))
+        events = position.seen_since(self._position, self._seat)
+        transcript = self._transcript_of(events)
+        house_clues = {}
+        if self._house:
+            actions = (index for index, event in enumerate(events) if not isinstance(event, Pass))
+            for later, index in zip(position.since(self._position), actions, strict=True):
+                real = _moment_of(later)
+                self._deals.moments.append(real)
+                seen = real.seen_as(events[index], self._deck)
+                house_clues[index] = self._house.clues_at(seen, transcript.entries[index])
+        self._learn(tuple(clues_in(transcript, house_clues)))
         self._position = position
-
-    def _new_clues_in_record(self, position: Position) -> tuple[Clue, ...]:
-        """This reads the whole record again, since a house rule may look back to the start."""
-        known = {clue.note for clue in self._clues}
-        evidence = gather(transcribe(position.record_for(self._seat)))
-        return tuple(clue for clue in evidence.clues if clue.note not in known)
 
     def _learn(self, clues: tuple[Clue, ...]) -> None:
         self._clues += clues
-        self._witnesses = _fitting(self._witnesses, clues)
+        self._fitting = self._deals_that_fit(clues)
 
     def _clues_of(self, events: Sequence[RecordEvent]) -> tuple[Clue, ...]:
         return tuple(clues_in(self._transcript_of(events), {})) if events else ()
@@ -114,41 +124,98 @@ class Deductions:
         return Transcript(self._record_at_start, self._hand_sizes, entries, None, None)
 
 
+class _HouseWatch:
+    """What ``house_evidence`` finds in a seat's record, by a monitor that follows the game."""
+
+    def __init__(self, table: Record, rules: Formulas) -> None:
+        self._table = table
+        self._rules = rules
+        self._monitor: Monitor | None = None
+        self._moments: list[Moment] = []
+        self._known: set[Formula] = {TRUE}
+
+    def clues_at(self, seen: Moment, entry: Entry) -> list[Clue]:
+        """The new clues of the next moment, which must have only what the seat saw."""
+        self._moments.append(seen)
+        self._monitor = self._monitor.at(seen) if self._monitor else Monitor(self._rules, seen)
+        clues = []
+        for condition in self._monitor.values:
+            if condition not in self._known:
+                self._known.add(condition)
+                notes = notes_of(condition, self._table, self._moments)
+                clues += [Clue(note, entry, "HOUSE-1") for note in notes]
+        return clues
+
+
 @lru_cache(maxsize=8)
-def _house_speaks_of_secrets(table: Record) -> bool:
-    """Whether a house rule speaks of unseen cards. Other rules tell a seat nothing new."""
-    parts = subformulas(*(rule.formula for rule in read_house(table)))
-    return any(isinstance(part, At | Secret) for part in parts)
+def _about_secrets(rules: Formulas) -> Formulas:
+    """The house rules that speak of unseen cards. The others tell a seat nothing new."""
+    return tuple(
+        rule for rule in rules if any(isinstance(part, At | Secret) for part in subformulas(rule))
+    )
 
 
-def _nearby_deals(start: Position, seat: int) -> Iterator[_Deal]:
-    """The real deal, then each that swaps a hidden card with one of its kind in another's hand."""
-    game = start.game
-    deck = start.table.rules.deck
-    real = [frozenset(card_numbers(deck, cards)) for cards in (*game.hands, game.solution)]
-    yield real
-    *hands, centre = real
+def _moment_of(position: Position) -> Moment:
+    assert position.house
+    return position.house.monitor.moment
+
+
+class _NearbyDeals:
+    """The real deal, and each that swaps a hidden card with one of its kind in another's hand.
+
+    A set of them is a truth table. ``moments`` has the real ones, as far as house rules need them.
+    """
+
+    def __init__(self, start: Position, seat: int) -> None:
+        game = start.game
+        deck = start.table.rules.deck
+        self.moments = [_moment_of(start)] if start.house else []
+        self._centre = centre = game.players
+        piles = [card_numbers(deck, cards) for cards in (*game.hands, game.solution)]
+        self._at = at = [[0] * len(deck.cards) for _ in piles]  # by place and card
+        for place, pile in enumerate(piles):
+            for card in pile:
+                at[place][card] = -1
+        deal = 1
+        for holder, card, hidden in _swaps(deck, piles, seat):
+            deal <<= 1
+            for place in holder, centre:
+                at[place][card] ^= deal
+                at[place][hidden] ^= deal
+        self.all = 2 * deal - 1
+
+    def fitting(self, note: Note | HouseFormula) -> int:
+        """The deals that fit a note. For a formula it may miss some, which costs only time."""
+        constraint = constraint_of(note, self._centre)
+        if not isinstance(constraint, Quota):
+            return truth_table(constraint.formula, self._where_true)
+        place, cards, least, most = constraint
+        cells = [self._at[place][card] for card in cards]
+        return true_in_at_least(least, cells) & ~true_in_at_least(most + 1, cells)
+
+    def _where_true(self, atom: Formula) -> int:
+        """A deal needs just one choice of the unseen cards, and we try the nearest to the real."""
+        if isinstance(atom, At):
+            return self._at[self._centre if atom.seat is None else atom.seat][atom.card]
+        assert isinstance(atom, Picked)
+        moment = self.moments[atom.moment]
+        picked = moment.picked or ()
+        if not isinstance(moment.action, Show):
+            return -1 if atom.card in picked else 0
+        holds = self._at[moment.action.player]
+        preferred = [*picked, *moment.named]
+        table = holds[atom.card]
+        for card in preferred[: preferred.index(atom.card)]:
+            table &= ~holds[card]
+        return table
+
+
+def _swaps(deck: Deck, piles: list[tuple[int, ...]], seat: int) -> Iterator[tuple[int, int, int]]:
+    """Each other seat with each of its cards, and the hidden card of that kind."""
+    *hands, centre = piles
     for kind in deck.kinds:
         of_kind = frozenset(card_numbers(deck, kind))
+        (hidden,) = of_kind.intersection(centre)
         for holder, hand in enumerate(hands):
-            if holder == seat:
-                continue
-            for card in hand & of_kind:
-                swapped = (centre & of_kind) | {card}
-                deal = real.copy()
-                deal[holder] = hand ^ swapped
-                deal[-1] = centre ^ swapped
-                yield deal
-
-
-def _fitting(deals: list[_Deal], clues: Sequence[Clue]) -> list[_Deal]:
-    """The deals that are known to fit. A clue that is no quota drops all, which costs only time."""
-    for clue in clues:
-        if not deals:
-            break
-        quota = constraint_of(clue.note, centre=len(deals[0]) - 1)
-        if not isinstance(quota, Quota):
-            return []
-        place, cards, least, most = quota
-        deals = [deal for deal in deals if least <= len(deal[place].intersection(cards)) <= most]
-    return deals
+            if holder != seat:
+                yield from ((holder, card, hidden) for card in of_kind.intersection(hand))

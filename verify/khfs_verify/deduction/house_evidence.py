@@ -6,7 +6,7 @@ formula into its conjuncts. A clause about one place becomes an ordinary note, w
 use. The rest stays a :class:`HouseFormula`. Nothing is dropped, so together they say the same.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -35,19 +35,28 @@ from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, Note, Solut
 def house_notes(transcript: Transcript) -> Iterator[tuple[int | None, str, Note | HouseFormula]]:
     """Each note, after the position of its action (None for the deal) and the name of its rule."""
     record = transcript.record
-    moments = list(moments_of(transcript))
+    recorded = list(moments_of(transcript))
+    moments = [each.moment for each in recorded]
     known_at_the_deal: set[Note | HouseFormula] = set()
-    for condition in conditions_along(record, moments):
-        split = _split(condition.formula)
-        notes: list[Note | HouseFormula] = list(split.notes)
-        if split.rest:
-            picks = [_legal_picks(record, moments[n].moment) for n in split.unseen_moments]
-            notes.append(HouseFormula(conjunction([*split.rest, *picks])))
+    for condition in conditions_along(record, recorded):
+        notes = notes_of(condition.formula, record, moments)
         for note in notes:
             if note not in known_at_the_deal:
                 yield condition.position, condition.name, note
         if condition.position is None:
             known_at_the_deal.update(notes)
+
+
+def notes_of(
+    condition: Formula, table: Record, moments: Sequence[Moment]
+) -> list[Note | HouseFormula]:
+    """The notes that say the same as a condition. ``moments`` are those so far, as seen."""
+    split = _split(condition)
+    notes: list[Note | HouseFormula] = list(split.notes)
+    if split.rest:
+        picks = [_legal_picks(table, moments[number]) for number in split.unseen_moments]
+        notes.append(HouseFormula(conjunction([*split.rest, *picks])))
+    return notes
 
 
 class _Split(NamedTuple):

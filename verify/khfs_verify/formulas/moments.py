@@ -43,6 +43,12 @@ class Moment(NamedTuple):
             return self.asked >= int(atom.value)
         return (atom.name, atom.value) in self.true_atoms
 
+    def seen_as(self, action: Event, deck: Deck) -> "Moment":
+        """This moment for a viewer who sees only so much of its action. All else is public."""
+        if action is self.action:
+            return self
+        return self._replace(action=action, picked=cards_picked(action, deck))
+
     def then(self, game: Game) -> "Moment":
         """The next moment. ``game`` is one action later than this one."""
         action = game.latest[0]

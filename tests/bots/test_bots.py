@@ -88,6 +88,7 @@ ABOUT_SECRETS = {
     "accuses(s) and guessed(c) -> not holds(s, c)",
     "from the deal on": "count(c in picture: holds(0, c)) = 1 and not hidden(v)",
     "together": "(hidden(a) and hidden(v)) or (holds(1, a) and holds(1, v))",
+    "with constants": "forall c in picture: same(c, a) -> not hidden(c)",
     **dict(HOUSES["show-it-again"].house),
     **dict(HOUSES["no-bluffs"].house),
 }
@@ -99,7 +100,7 @@ def test_following_the_house_rules_gives_what_the_seats_own_record_gives(name):
         guesses = turn.may_wait and turn.random.random() < 0.2
         return turn.random.choice(turn.accusations) if guesses else random_bot(turn)
 
-    rules = replace(SMALL, house={name: ABOUT_SECRETS[name]})
+    rules = replace(SMALL, house={name: ABOUT_SECRETS[name], "public": "questions < 99"})
     for seed in range(6):
         start, *later = moments(rules, [rash_bot, random_bot, random_bot], seed)
         deductions = Deductions(start, 1)

@@ -26,7 +26,16 @@ from khfs_verify.deduction.propagation import propagate
 from khfs_verify.deduction.residual import Residual
 from khfs_verify.formulas.moments import Moment
 from khfs_verify.formulas.monitor import Formulas, Monitor
-from khfs_verify.formulas.syntax import TRUE, At, Formula, Picked, Secret, subformulas
+from khfs_verify.formulas.syntax import (
+    TRUE,
+    At,
+    Connective,
+    Formula,
+    Picked,
+    Secret,
+    subformulas,
+    substitute,
+)
 from khfs_verify.formulas.truth_tables import true_in_at_least, truth_table
 from khfs_verify.games.position import Position
 from khfs_verify.model.notepad import Note
@@ -149,9 +158,17 @@ class _HouseWatch:
 
 @lru_cache(maxsize=8)
 def _about_secrets(rules: Formulas) -> Formulas:
-    """The house rules that speak of unseen cards. The others tell a seat nothing new."""
+    """The house rules that speak of unseen cards. The others tell a seat nothing new.
+
+    A monitor folds the constants of all its rules, unless all are about the deal alone. So do we,
+    for the clues to have the same form as those of a record.
+    """
+    if all(isinstance(part, At | Connective) for part in subformulas(*rules)):
+        return rules
     return tuple(
-        rule for rule in rules if any(isinstance(part, At | Secret) for part in subformulas(rule))
+        substitute(rule, lambda leaf: leaf)
+        for rule in rules
+        if any(isinstance(part, At | Secret) for part in subformulas(rule))
     )
 
 

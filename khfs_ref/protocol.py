@@ -79,8 +79,9 @@ class Server:
 
 def _rules(request: Json) -> Rules:
     options = field(request, "rules", dict)
-    if "define" in options:
-        raise Refused("OPTION-1", "define is for files, and is no option of the protocol")
+    for key in ("define", "wording"):
+        if key in options:
+            raise Refused("OPTION-1", f"{key} is for files, and is no option of the protocol")
     return Rules.from_json(options)
 
 

@@ -1,9 +1,10 @@
 """The rule book, read from ``spec/rules.md`` so that its text has one home."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 
 from khfs_ref.core.rules import OPTIONS
@@ -20,7 +21,10 @@ _EXAMPLE = re.compile(r"^```text\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 @dataclass(frozen=True)
 class Rule:
-    """One numbered rule. ``source`` is ``"tradition"`` or ``"ruling"``; ``reason`` says more."""
+    """One numbered rule. ``source`` is ``"tradition"`` or ``"ruling"``; ``reason`` says more.
+
+    ``chapter`` is the heading that it stands under.
+    """
 
     id: str
     title: str
@@ -28,22 +32,32 @@ class Rule:
     source: str
     reason: str
     examples: tuple[str, ...]
+    chapter: str = ""
 
 
 def without_markup(text: str) -> str:
     """Words of the book as plain text, less the Markdown of code, emphasis and links."""
-    return _MARKUP.sub(lambda found: found[found.lastindex or 0], text)
+    return "".join(piece for _, piece in pieces(text))
+
+
+def pieces(text: str) -> Iterator[tuple[str, str]]:
+    """Words of the book in runs, each with its style: plain, code, emphasis or link."""
+    runs = zip(cycle(("plain", "code", "emphasis", "link")), _MARKUP.split(text))
+    return ((style, piece) for style, piece in runs if piece)
 
 
 @cache
 def rule_book() -> Mapping[str, Rule]:
     """Every rule by its ID, in the published order."""
     book = {}
-    for rule_id, title, body in _RULE.findall(_text()):
-        statement, origin = (" ".join(text.split()) for text in body.strip().split("\n\n")[:2])
+    text = _text()
+    for found in _RULE.finditer(text):
+        rule_id, title, body = found.groups()
+        chapter = text[: found.start()].rpartition("\n## ")[2].partition("\n")[0]
+        statement, origin = (" ".join(part.split()) for part in body.strip().split("\n\n")[:2])
         source, reason = origin.removeprefix("*").split(".* ", maxsplit=1)
         examples = tuple(_EXAMPLE.findall(body))
-        book[rule_id] = Rule(rule_id, title, statement, source.lower(), reason, examples)
+        book[rule_id] = Rule(rule_id, title, statement, source.lower(), reason, examples, chapter)
     return book
 
 

@@ -17,6 +17,7 @@ def schema_text() -> str:
         **{option: {"enum": values} for option, values in OPTIONS.items()},
         "house": {"$ref": "common.schema.json#/$defs/house"},
         "define": {"$ref": "common.schema.json#/$defs/define"},
+        "wording": {"$ref": "common.schema.json#/$defs/wording"},
     }
     lines = ",\n".join(f'    "{key}": {json.dumps(value)}' for key, value in properties.items())
     return f"""{{

@@ -6,7 +6,7 @@ A field of :class:`Rules` is the one declaration of an option. Parsing, help, th
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, get_args, get_origin
 
 from khfs_ref.core.deck import DECKS, KHFS, Deck
@@ -19,7 +19,9 @@ class Rules:
     """The rules in force. ``Rules()`` is the standard game.
 
     ``house`` is given as ``{"name": "formula"}`` and kept as pairs, in that order. So is
-    ``define``, as in ``{"silent(s)": "not once(asks(s))"}``, which only formulas make use of.
+    ``define``, as in ``{"silent(s)": "not once(asks(s))"}``, which only formulas make use of, and
+    ``wording``, which has a house rule in its author's words, by its name. Two sets of rules are
+    the same however they are worded.
     """
 
     deck: Deck = KHFS
@@ -34,11 +36,13 @@ class Rules:
     out_hand: Literal["kept", "revealed"] = "kept"
     house: tuple[tuple[str, str], ...] = ()
     define: tuple[tuple[str, str], ...] = ()
+    wording: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.deck, Deck):
             object.__setattr__(self, "deck", _deck_from_json(self.deck))
-        object.__setattr__(self, "house", _house_from_json(self.house))
+        object.__setattr__(self, "house", _texts_from_json(self.house, "house", "formulas"))
+        object.__setattr__(self, "wording", _wording_from_json(self.wording, self.house))
         object.__setattr__(self, "define", definitions_from_json(self.define))
         for option, values in OPTIONS.items():
             value = getattr(self, option)
@@ -63,8 +67,8 @@ class Rules:
         deck = {} if self.deck == KHFS else {"deck": self.deck.to_json()}
         chosen = {option: getattr(self, option) for option in OPTIONS}
         others = {name: value for name, value in chosen.items() if value != OPTIONS[name][0]}
-        formulas = {"house": self.house, "define": self.define}
-        return deck | others | {key: dict(pairs) for key, pairs in formulas.items() if pairs}
+        texts = {"house": self.house, "define": self.define, "wording": self.wording}
+        return deck | others | {key: dict(pairs) for key, pairs in texts.items() if pairs}
 
     def __hash__(self) -> int:
         # Each step of a playout hashes its rules, so only what tells most of them apart is taken.
@@ -72,7 +76,7 @@ class Rules:
 
     def without_house(self) -> "Rules":
         """The deck and the options, with no house rules or definitions: what the engine uses."""
-        return replace(self, house=(), define=()) if self.house or self.define else self
+        return replace(self, house=(), define=(), wording=()) if self.house or self.define else self
 
     def __repr__(self) -> str:
         return f"Rules({', '.join(f'{key}={value!r}' for key, value in self.to_json().items())})"
@@ -100,14 +104,26 @@ def _deck_from_json(value: object) -> Deck:
     raise Refused("OPTION-1", f"deck is {allowed}, not {quote(value)}{suggestion(value, DECKS)}")
 
 
-def _house_from_json(value: object) -> tuple[tuple[str, str], ...]:
+def _texts_from_json(value: object, key: str, what: str) -> tuple[tuple[str, str], ...]:
     pairs = tuple(value.items()) if isinstance(value, Mapping) else value
-    if not isinstance(pairs, tuple) or not all(map(_is_house_rule, pairs)):
-        raise Refused("OPTION-1", f"house is an object of names and formulas, not {quote(value)}")
+    if not isinstance(pairs, tuple) or not all(map(_is_named_text, pairs)):
+        raise Refused("OPTION-1", f"{key} is an object of names and {what}, not {quote(value)}")
     return pairs
 
 
-def _is_house_rule(pair: object) -> bool:
+def _wording_from_json(
+    value: object, house: tuple[tuple[str, str], ...]
+) -> tuple[tuple[str, str], ...]:
+    wording = _texts_from_json(value, "wording", "sentences")
+    names = dict(house)
+    for name, _ in wording:
+        if name not in names:
+            hint = suggestion(name, names)
+            raise Refused("OPTION-1", f"there is no house rule {quote(name)} to word{hint}")
+    return wording
+
+
+def _is_named_text(pair: object) -> bool:
     return isinstance(pair, tuple) and [type(text) for text in pair] == [str, str] and all(pair)
 
 

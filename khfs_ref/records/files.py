@@ -9,7 +9,7 @@ from itertools import islice
 from os import PathLike
 from os.path import exists, isfile
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeVar
 from warnings import warn
 
 from khfs_ref.core.deck import DECKS
@@ -26,12 +26,13 @@ from khfs_ref.records.jsontext import (
     typed,
 )
 from khfs_ref.records.notation.words import tokens
-from khfs_ref.records.record import MAX_EVENTS, Record
+from khfs_ref.records.record import MAX_EVENTS, Record, RulesFile
 from khfs_ref.records.record_json import record_from_json, rules_from_json
 
 MAX_FILE_BYTES = 10_000_000
 
 StrPath = str | PathLike[str]
+_Read = TypeVar("_Read", Record, RulesFile)
 
 _MARKED_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -114,31 +115,37 @@ def _is_json(text: str) -> bool:
     return False
 
 
-def _warned(record: Record, place: str) -> Record:
-    for warning in record.warnings:
+def _warned(read: _Read, place: str) -> _Read:
+    for warning in read.warnings:
         warn(place + warning, InputWarning, stacklevel=3)
-    return record
+    return read
 
 
 def load_rules(source: StrPath) -> Rules:
     """Rules from a preset's name, a rules file, or options such as ``"cluedo,turns=in_order"``."""
+    return load_rules_file(source).rules
+
+
+def load_rules_file(source: StrPath) -> RulesFile:
+    """As :func:`load_rules`, with what is said about the rules."""
     name = str(source)
     try:
         if isinstance(source, str) and name.casefold() in PRESETS:
-            return PRESETS[name.casefold()]
+            return RulesFile(PRESETS[name.casefold()], preset=name.casefold())
         if not isinstance(source, str) or exists(name):
-            return _rules_in(read_text(source))
+            return _warned(_rules_in(read_text(source)), f"{printable(name)}: ")
         if "=" in name or name.casefold() in DECKS:
-            from khfs_ref.records.notation.headers import parse_rules
+            from khfs_ref.records.notation.headers import parse_rules, preset_and_options
 
-            return parse_rules(tokens(name))
+            preset, _ = preset_and_options(tokens(name))
+            return RulesFile(parse_rules(tokens(name)), preset=preset)
         hint = suggestion(name, PRESETS) or f" ({', '.join(PRESETS)})"
         raise BadInput(f"no such file or preset{hint}")
     except BadInput as error:
         raise BadInput(f"{printable(name)}: {error}") from None
 
 
-def _rules_in(text: str) -> Rules:
+def _rules_in(text: str) -> RulesFile:
     form = '{"format": "khfs-rules", "version": 1, "rules": {"turns": "free"}}'
     if not text.strip():
         raise BadInput(f'line 1: the file is empty; write "rules: turns=free", or in JSON {form}')
@@ -153,16 +160,19 @@ def _rules_in(text: str) -> Rules:
     except BadInput as error:
         raise BadInput(f"{error}; the form is {form}") from None
     try:
-        return rules_from_json(options)
+        rules = rules_from_json(options)
     except BadInput as error:
         raise BadInput(f"{_line_of_bad_option(options, text)}{error}") from None
+    title = data.get("title")
+    return RulesFile(rules, title if isinstance(title, str) else None)
 
 
 def _line_of_bad_option(options: dict[str, Any], text: str) -> str:
     """The start of a message, with the line of the first option that is refused on its own."""
     for option, value in options.items():
         try:
-            rules_from_json({option: value})
+            needed = {"house": options.get("house", {})} if option == "wording" else {}
+            rules_from_json(needed | {option: value})
         except BadInput:
             at = text.find(json.dumps(option), text.find('"rules"'))
             return f"line {line_at(text, at)}: " if at >= 0 else ""
@@ -190,19 +200,21 @@ def with_definitions(rules: Rules, define: Iterable[tuple[str, str]]) -> Rules:
     return replace(rules, define=tuple(by_name.values()))
 
 
-def place_of_definition(path: StrPath, head: str) -> str:
-    """The start of a message, with the file and line of a definition; empty if it is not there.
+def place_of_formula(path: StrPath, header: Literal["define", "house"], name: str) -> str:
+    """The start of a message, with the file and line of a definition or a house rule.
 
-    Rules do not remember their lines, so the file is searched.
+    Rules do not remember their lines, so the file is searched. It is empty if that fails.
     """
     if not isfile(path):  # a preset, or a pipe, which cannot be read twice
         return ""
     text = read_text(path)
     if _is_json(text):
-        keys = "|".join(re.escape(json.dumps(head, ensure_ascii=flag)) for flag in (True, False))
-        start = text.find('"define"')
+        keys = "|".join(re.escape(json.dumps(name, ensure_ascii=flag)) for flag in (True, False))
+        start = text.find(f'"{header}"')
         found = re.compile(rf"(?:{keys})\s*:").search(text, start) if start >= 0 else None
     else:
-        name = re.escape(words_of(head)[0])
-        found = re.search(rf"(?im)^[^#:=\n]{{0,20}}\bdefine[^\w\n]+{name}\b", text)
+        subject = rf'{re.escape(name)}"*\s*:'
+        if header == "define":
+            subject = rf"{re.escape(words_of(name)[0])}\b"
+        found = re.search(rf"(?im)^[^#:=\n]{{0,20}}\b{header}[^\w\n]+?{subject}", text)
     return f"{printable(str(path))}: line {line_at(text, found.start())}, " if found else ""

@@ -20,6 +20,15 @@ class Comment(NamedTuple):
     own_line: bool
 
 
+class RulesFile(NamedTuple):
+    """Rules as they were given: with any title, and the name of the preset that they start from."""
+
+    rules: Rules
+    title: str | None = None
+    preset: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
 class MixedRecord(BadInput):
     """A record that gives more of the deal than one seat sees, but is no full record either."""
 

@@ -38,10 +38,11 @@ HOW_TO_GIVE_RULES = (
 )
 HOW_TO_DEFINE = 'a definition is written as "define NAME = FORMULA" or "define NAME(s) = FORMULA"'
 
-_REPEATABLE = ("hand", "kind", "house", "define", "title")
+_REPEATABLE = ("hand", "kind", "house", "wording", "define", "title")
 _EXAMPLES = {"hand": "hand Ann", "kind": "kind suit", "face": "face up", "house": "house no bluffs"}
 _FACE_UP = re.compile(r"(?:leftovers? |cards )?face[ _-]?up(?: cards)?\s*[:=](.*)", re.IGNORECASE)
 _HOUSE = re.compile(rf"house\b\s*+({QUOTED}\s*+|[^:]*+):(.*)", re.IGNORECASE)
+_WORDING = re.compile(rf"wording\b\s*+({QUOTED}\s*+|[^:]*+):(.*)", re.IGNORECASE)
 _DEFINE = re.compile(r'define\s++([^:="]++)=(.*)', re.IGNORECASE)
 _SOMEONES_HAND = re.compile(r"([^:]+)['’]s? +(?:hand|cards) *:(.*)", re.IGNORECASE)
 
@@ -94,7 +95,7 @@ def unreserved_header_in(line: Line) -> Header | None:
     code = (line.unmarked() or line).code
     if found := _FACE_UP.fullmatch(code):
         return Header(line.number, "face up", (), tokens(found[1]))
-    for name, pattern in (("house", _HOUSE), ("define", _DEFINE)):
+    for name, pattern in (("house", _HOUSE), ("wording", _WORDING), ("define", _DEFINE)):
         if found := pattern.fullmatch(code):
             formula = found[2] if '"' in found[2] else found[2].replace("\xa0", " ")
             return Header(line.number, name, _verbatim(found[1]), _verbatim(formula))
@@ -184,7 +185,26 @@ class Headers:
         for header in self.every("define"):
             with on_line(header.line):
                 add_definition(define, joined(header.subject), joined(header.value))
-        return replace(rules, house=tuple(house.items()), define=tuple(define.values()))
+        rules = replace(rules, house=tuple(house.items()), define=tuple(define.values()))
+        return replace(rules, wording=tuple(self._wording(list(house)).items()))
+
+    def title(self) -> str:
+        return " ".join(joined(header.value) for header in self.every("title"))
+
+    def _wording(self, house: list[str]) -> dict[str, str]:
+        wording: dict[str, str] = {}
+        for header in self.every("wording"):
+            written = joined(header.subject)
+            name = house_rule_called(written, house)
+            if not written or not joined(header.value):
+                raise bad_line(header.line, 'a house rule is worded as "wording NAME: SENTENCES"')
+            if name is None:
+                cause = f"there is no house rule {quote(written)} to word"
+                raise bad_line(header.line, cause + suggestion(written, house))
+            if name in wording:
+                raise bad_line(header.line, f"wording {quote(name)} is given twice")
+            wording[name] = joined(header.value)
+        return wording
 
     def _by_subject(self, name: str) -> dict[str, Header]:
         found: dict[str, Header] = {}
@@ -196,14 +216,26 @@ class Headers:
         return found
 
 
-def parse_rules(line: Tokens) -> Rules:
-    """A preset and ``option=value`` pairs, such as ``cluedo, turns=in_order``."""
+def house_rule_called(written: str, names: Sequence[str]) -> str | None:
+    """The name that is written, in that very case or else in another."""
+    alike = (name for name in names if name.casefold() == written.casefold())
+    return written if written in names else next(alike, None)
+
+
+def preset_and_options(line: Tokens) -> tuple[str | None, list[str]]:
+    """The preset that a rules line starts with, if any, and the words after it."""
     words = [token.text.casefold() for token in line if token.text not in (",", ";")]
     if "-".join(words[:2]) in PRESETS:
         words[:2] = ["-".join(words[:2])]
-    options: dict[str, Any] = {}
     if words and words[1:2] not in (["="], [":"]):
-        options = _preset(words.pop(0)).to_json()
+        return words[0], words[1:]
+    return None, words
+
+
+def parse_rules(line: Tokens) -> Rules:
+    """A preset and ``option=value`` pairs, such as ``cluedo, turns=in_order``."""
+    preset, words = preset_and_options(line)
+    options: dict[str, Any] = {} if preset is None else _preset(preset).to_json()
     if len(words) % 3 or not set(words[1::3]) <= {"=", ":"}:
         found = quote(" ".join(words))
         raise BadInput(f"expected option=value, not {found}; {HOW_TO_GIVE_RULES}")

@@ -6,7 +6,7 @@ prose, and a warning says where they stop.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
@@ -21,6 +21,7 @@ from khfs_ref.records.notation.headers import (
     WHO_AM_I,
     WHOSE_HAND,
     Header,
+    house_rule_called,
     is_an_introduction,
     is_near_header,
     mistyped_header,
@@ -51,7 +52,9 @@ TITLE_NOT_SEARCHED = "the title is very long, and from here on is not searched f
 
 # A line of a very long title is read on its own only if it may be a header, in a text or in cells,
 # or have a verb for its second word. The others are taken in runs.
-_HEADER_WORD = "|".join((*HEADERS, "face", "house", "define", "leftovers?", "cards", "asker"))
+_HEADER_WORD = "|".join(
+    (*HEADERS, "face", "house", "wording", "define", "leftovers?", "cards", "asker")
+)
 _MAY_BE_A_HEADER = (
     r"(?=[^:=,;\t|\n]*+[^\n])"  # it has a separator
     rf"(?:[^\w\n]*+{LIKELY_MARK}?(?:{_HEADER_WORD})\b|[^:\n]*['’]s? +(?:hand|cards) *:)"
@@ -96,12 +99,17 @@ def may_be_title(line: Line) -> bool:
     return not is_event and not is_near_header(line.tokens)
 
 
-def is_header_not_title(header: Header, deck: Deck, defined: Collection[str]) -> bool:
+def is_header_not_title(
+    header: Header, deck: Deck, defined: Collection[str], house: Sequence[str]
+) -> bool:
     """Above the other headers "house x: not lapsed" is one, but "House party: Friday" a title.
 
     ``defined`` has the names that the file may define, of which a formula can be made.
+    ``house`` has those of its house rules, for only these have a wording.
     """
     value = joined(header.value)
+    if header.name == "wording":
+        return house_rule_called(joined(header.subject), house) is not None
     if header.name == "house":
         return bool(_FORMULA.search(value))
     if header.name == "define":

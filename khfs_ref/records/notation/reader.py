@@ -4,6 +4,7 @@ A text can be ambiguous in two ways: whether it is a spreadsheet, and who the pl
 readings are tried in order of likelihood, and the first in which every line can be read wins.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,7 @@ from khfs_ref.records.notation.headers import (
     Seating,
     header_in,
     mistyped_header,
+    preset_and_options,
     seatings,
     unreserved_header_in,
 )
@@ -45,12 +47,20 @@ from khfs_ref.records.notation.spreadsheet import (
     sheet_lines,
 )
 from khfs_ref.records.notation.words import before_the_verb, joined, number, tokens, trimmed
-from khfs_ref.records.record import MAX_EVENTS, TOO_MANY_EVENTS, Comment, Record, check_event_count
+from khfs_ref.records.record import (
+    MAX_EVENTS,
+    TOO_MANY_EVENTS,
+    Comment,
+    Record,
+    RulesFile,
+    check_event_count,
+)
 
 _RULES_FORM = (
-    'write lines such as "rules: cluedo, turns=in_order", "house NAME: FORMULA" and '
-    '"define NAME = FORMULA"'
+    'write lines such as "title: TEXT", "rules: cluedo, turns=in_order", "house NAME: FORMULA", '
+    '"wording NAME: SENTENCES" and "define NAME = FORMULA"'
 )
+_OF_RULES_FILES = ("title", "version", "rules", "kind", "house", "wording", "define")
 
 LineReader = Callable[[Source], Iterable[Line]]
 
@@ -149,8 +159,9 @@ class _Reading:
             self._body.append(line)
         at_top = list(map(unreserved_header_in, page.titles))
         defined = _names_defined([*headers, *filter(None, at_top)])
+        house = [joined(h.subject) for h in (*headers, *at_top) if h and h.name == "house"]
         for line, header in zip(page.titles, at_top, strict=True):
-            if header and prose.is_header_not_title(header, rules.deck, defined):
+            if header and prose.is_header_not_title(header, rules.deck, defined, house):
                 headers.append(header)
             else:
                 self._titles.append(line)
@@ -185,8 +196,8 @@ class _Reading:
         return replace(record, title=self._title() or None, warnings=warnings)
 
     def _title(self) -> str:
-        if headers := self._headers.every("title"):
-            return " ".join(joined(header.value) for header in headers)
+        if self._headers.every("title"):
+            return self._headers.title()
         lines = sorted(self._titles + self._long_title, key=lambda line: line.number)
         return " ".join(line.code for line in lines)
 
@@ -318,18 +329,25 @@ def event_reader(record: Record) -> Callable[[str], list[RecordEvent]]:
     return read
 
 
-def rules_from_text(text: str) -> Rules:
+def rules_from_text(text: str) -> RulesFile:
     """The rules in a file that has only the headers of a record that give them."""
     headers = []
+    warnings = []
     for line in text_lines(Source(text)):
         header = header_in(line) or unreserved_header_in(line) or _bare_rules_in(line)
-        if header and header.name in ("title", "version", "rules", "kind", "house", "define"):
+        if header and header.name in _OF_RULES_FILES:
             headers.append(header)
+            if header.name in ("title", "wording") and re.match(r"#(\w|$)", line.comment):
+                cause = '"#" starts a comment; to keep it, put the text in double quotes'
+                warnings.append(f"line {line.number}: {cause}")
         elif line.code:
             raise bad_line(line.number, f"{quote(line.code)} gives no rules; {_RULES_FORM}")
     if all(header.name in ("title", "version") for header in headers):
         raise bad_line(1, f"the file has only comments or a title; {_RULES_FORM}")
-    return Headers(headers).rules()
+    by_name = Headers(headers)
+    options = by_name.one("rules")
+    preset, _ = preset_and_options(options.value if options else ())
+    return RulesFile(by_name.rules(), by_name.title() or None, preset, tuple(warnings))
 
 
 def _bare_rules_in(line: Line) -> Header | None:

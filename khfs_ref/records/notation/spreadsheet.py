@@ -30,7 +30,7 @@ from khfs_ref.records.notation.words import HEADERS, QUOTED, VERBS, in_quotes, t
 _DELIMITERS = ",\t;|"
 _LINES_SEARCHED = 200  # for the headings of a table
 _HEADER_IN_CELLS = re.compile(
-    r'^[,;\t]*+(?:"(?:players|names|rules|hand|kind|house)\b|"define [^"=\n]++='
+    r'^[,;\t]*+(?:"(?:players|names|rules|hand|kind|house|wording)\b|"define [^"=\n]++='
     r"|(?:players|names)(?: *+:? *+[,;]|:?\t[^\t\n,]+\t))",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -226,10 +226,10 @@ def _spread(cells: list[str], is_define_a_name: bool) -> str:
     label, *rest = filled
     words = _words_in(label)
     is_label = bool(words) and ":" not in words[:-1] and "=" not in words
-    is_header = is_label and (words[0] in (*HEADERS, "face", "house") or "hand" in words)
+    is_header = is_label and (words[0] in (*HEADERS, "face", "house", "wording") or "hand" in words)
     if not is_header or not VERBS.keys().isdisjoint([*words, *_words_in(rest[0])[:1]]):
         return ",".join(filled)
-    if words in (["hand"], ["kind"], ["house"]):
+    if words in (["hand"], ["kind"], ["house"], ["wording"]):
         label = f"{label} {rest.pop(0)}"
     if HEADERS.get(words[0]) in ("players", "kind") and len(rest) > 1:
         rest = list(map(_as_name, rest))

@@ -56,9 +56,10 @@ class Writer:
         yield f"players: {names}"
         for head, formula in record.rules.define:
             yield f"define {head} = {_formula(formula)}"
-        for name, formula in record.rules.house:
-            is_plain = not any(other.startswith("house") for other in self._names)
-            yield f"house {_name(name) if is_plain else in_quotes(name)}: {_formula(formula)}"
+        for header, texts in (("house", record.rules.house), ("wording", record.rules.wording)):
+            is_plain = not any(other.startswith(header) for other in self._names)
+            for name, text in texts:
+                yield f"{header} {_name(name) if is_plain else in_quotes(name)}: {_formula(text)}"
         if record.hand_sizes is not None:
             yield f"hand sizes: {' '.join(map(str, record.hand_sizes))}"
         if record.solution is not None:

@@ -32,6 +32,7 @@ from khfs_verify.bots.turn import Turn
 from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines
 from khfs_verify.cli.terminal import print_lines, wrapped
 from khfs_verify.games.names import Names, spaced
+from khfs_verify.games.position import HouseRuleBroken
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.signals import winding_up
 
@@ -73,6 +74,8 @@ def decide(turn: Turn) -> Action | None:
                 return action
         except (BadInput, Refused, Undecided, UnicodeError) as error:
             print(f"Sorry, {printable(str(error))}")
+            if isinstance(error, HouseRuleBroken) and error.name in dict(turn.rules.wording):
+                print(_house_rule(error.name, turn.rules))
 
 
 def how_to_play(record: Record) -> str:
@@ -210,11 +213,18 @@ def introduce(record: Record) -> Iterator[str]:
     yield wrapped(f"Going left: {players}. You are the guest.")
     if record.rules.without_house() != Rules():
         yield wrapped(f"Rules: {rules_to_text(record.rules)}", "", "  ")
-    for name, formula in record.rules.house:
-        yield wrapped(printable(f"House rule {quote(name)}: {formula}"), "", "  ")
-    for head, formula in record.rules.define if record.rules.house else ():
+    for name, _ in record.rules.house:
+        yield _house_rule(name, record.rules)
+    shows_a_formula = len(record.rules.wording) < len(record.rules.house)
+    for head, formula in record.rules.define if shows_a_formula else ():
         yield wrapped(printable(f"Definition: {head} = {formula}"), "", "  ")
     yield from cards_in_sight(record)
+
+
+def _house_rule(name: str, rules: Rules) -> str:
+    """In its author's wording, or else as a formula."""
+    words = " ".join(dict(rules.house + rules.wording)[name].split())
+    return wrapped(printable(f"House rule {quote(name)}: {words}"), "", "  ")
 
 
 def cards_in_sight(record: Record) -> Iterator[str]:

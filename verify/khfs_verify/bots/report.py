@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from khfs_ref.errors import printable, quote
 from khfs_ref.records.notation.writer import rules_to_text
-from khfs_verify.bots.statistics import Estimate, Simulation
+from khfs_verify.bots.statistics import Estimate, Part, Simulation
 
 PAGE_START = '<!doctype html>\n<html lang="en" class="khfs-simulation">'
 
@@ -55,12 +55,41 @@ def _figures(column: Simulation, found: Simulation) -> Iterator[Figure]:
         yield Figure(label, estimate)
     yield Figure("  no legal move is left", column.no_move, is_rare=True)
     yield Figure("  given up as too long", column.given_up, is_rare=True)
+    yield Figure("ends in a forced guess", column.forced_guess, is_rare=True)
     for number, formula in enumerate(column.formulas, 1):
         yield Figure(f"formula {number} comes true", formula.share)
         yield Figure("  questions until then", formula.questions, is_share=False)
+    for number, split in enumerate(column.splits, 1):
+        yield Figure(f"split {number} holds", split.share)
+        for where, part in (("holds", split.holds), ("fails", split.fails)):
+            label = f"  where it {where}:"
+            yield Figure(f"{label} questions", part.questions if part else None, is_share=False)
+            for who in wins(column, found):
+                yield Figure(f"{label} {who}", wins(part, found)[who] if part else None)
 
 
-def wins(column: Simulation, found: Simulation) -> dict[str, Estimate]:
+def hand_tables(found: Simulation) -> dict[str, list[list[str]]]:
+    """The wins by the shape of the hand, if they were measured: a table for each side."""
+    return {
+        f"The hands of the {name} side" if found.versus else "The hands": list(_hand_rows(side))
+        for name, side in sides_of(found).items()
+        if side.hand_wins
+    }
+
+
+def _hand_rows(side: Simulation) -> Iterator[list[str]]:
+    yield ["a hand with", "hands", "wins", "95% interval"]
+    for each in side.hand_wins:
+        cells = _cells([Figure("", each.wins)])
+        yield [shape_in_words(each.kind, each.cards), f"{each.hands:,}", *cells]
+
+
+def shape_in_words(kind: str | None, cards: int) -> str:
+    noun = "card" if cards == 1 else "cards"
+    return f"{cards} {noun} in all" if kind is None else f"{cards} {printable(kind)} {noun}"
+
+
+def wins(column: Simulation | Part, found: Simulation) -> dict[str, Estimate]:
     """The shares of the wins, by label: each bot's, each seat's if bots moved, and nobody's."""
     is_rotated = found.deals < found.games
     shares = {}
@@ -80,6 +109,8 @@ def legend(found: Simulation) -> Iterator[str]:
         yield from (f"{name}: {described(side)}" for name, side in sides_of(found).items())
     for number, each in enumerate(found.formulas, 1):
         yield printable(f"formula {number}: {each.formula}")
+    for number, split in enumerate(found.splits, 1):
+        yield printable(f"split {number}: {split.formula}")
 
 
 def sides_of(found: Simulation) -> dict[str, Simulation]:
@@ -145,7 +176,8 @@ def simulation_page(found: Simulation) -> str:
         wins=[(_shortened(label), [side[label] for side in shares]) for label in shares[0]],
         percents=_ticks(ceil(100 * highest)),
         distributions=distributions,
-        rows=list(rows(found)),
+        tables={"The figures": list(rows(found)), **hand_tables(found)},
+        splits=[split.formula for split in found.splits],
         between=_between,
     )
 

@@ -10,17 +10,24 @@ from random import Random
 from typing import NamedTuple
 from zlib import crc32
 
-from khfs_ref import BadInput, Record, Rules, record_to_json
+from khfs_ref import Accusation, BadInput, Record, Rules, Show, record_to_json
 from khfs_ref.errors import quote
 from khfs_verify.bots.loading import BotFault, BotLoader, BotSpec, name_of
-from khfs_verify.bots.table import Ending, ending_of, play_out
+from khfs_verify.bots.table import Ending, ending_of, next_asker, play_out
 from khfs_verify.formulas.elaborate import read_formula, table_of
 from khfs_verify.formulas.monitor import Monitor
-from khfs_verify.formulas.syntax import Formula, is_epistemic
+from khfs_verify.formulas.syntax import Formula, Public, Secret, is_epistemic, subformulas
 from khfs_verify.games.position import Position, dealt
 from khfs_verify.runtime.solver_thread import on_solver_thread
 
 LOG_START = r'\{"simulation": \{"side": \d, "game": \d+, "deal": '  # matches each line of a log
+
+
+class Hand(NamedTuple):
+    """For each kind: how many cards a seat was dealt, and whether its questions were shown one."""
+
+    shape: tuple[int, ...]
+    was_shown: tuple[bool, ...]
 
 
 class GameResult(NamedTuple):
@@ -34,13 +41,17 @@ class GameResult(NamedTuple):
     deal_checksum: int
     stuck_record: Record | None  # the game, if it ended with no legal move
     log_line: str | None
+    is_forced_guess: bool = False  # it ended in a guess at a moment with no legal question
+    deal_meets: tuple[bool, ...] = ()  # for each formula that splits the games
+    hands: tuple[Hand, ...] = ()
 
 
 class Series(NamedTuple):
     """Each deal is played ``rotations`` times, and the bots move one seat left each time.
 
     ``side`` is 1 for the second series of a comparison. With ``is_logged``, each game's result has
-    the whole game as a line of JSON.
+    the whole game as a line of JSON, and with ``by_hand`` its ``hands``. ``splits`` are formulas
+    about the deal. They only sort the games, so unlike a house rule they tell the players nothing.
     """
 
     rules: Rules
@@ -50,12 +61,15 @@ class Series(NamedTuple):
     watched: tuple[str, ...]
     side: int
     is_logged: bool
+    splits: tuple[str, ...] = ()
+    by_hand: bool = False
 
     def play(self, numbers: range, loader: BotLoader) -> list[GameResult]:
         """Play the games with these numbers."""
         seats = len(self.bots)
         factories = loader.load(self.bots)
-        formulas = self._watched_formulas()
+        formulas = [self._read(text) for text in self.watched]
+        splits = [self._read(text, is_split=True) for text in self.splits]
         results = []
         for number in numbers:
             start = dealt(self.rules, seats, Random(f"{self.seed} {number // self.rotations} deal"))
@@ -64,18 +78,18 @@ class Series(NamedTuple):
                 positions = [start, *play_out(start, players, f"{self.seed} {number}")]
             except BotFault as fault:
                 raise BotFault(fault.bot, fault.seat, fault.cause, fault.record, number) from None
-            results.append(self._result(number, positions, formulas))
+            results.append(self._result(number, positions, formulas, splits))
         return results
 
-    def _watched_formulas(self) -> list[Formula]:
-        table = table_of(self.rules, len(self.bots))
-        formulas = []
-        for text in self.watched:
-            try:
-                formulas.append(read_formula(text, table).formula)
-            except BadInput as error:
-                raise BadInput(f"the formula {quote(text)}: {error}") from None
-        return formulas
+    def _read(self, text: str, *, is_split: bool = False) -> Formula:
+        try:
+            formula = read_formula(text, table_of(self.rules, len(self.bots))).formula
+            is_of_play = any(isinstance(part, Public | Secret) for part in subformulas(formula))
+            if is_split and (is_of_play or is_epistemic(formula)):
+                raise BadInput("a split is about the deal alone, by holds and hidden; try --watch")
+        except BadInput as error:
+            raise BadInput(f"the formula {quote(text)}: {error}") from None
+        return formula
 
     def _seating(self, number: int) -> list[int]:
         """For each seat in this game, the index of its bot in ``bots``."""
@@ -83,7 +97,11 @@ class Series(NamedTuple):
         return [(seat - number % self.rotations) % seats for seat in range(seats)]
 
     def _result(
-        self, number: int, positions: Sequence[Position], formulas: Sequence[Formula]
+        self,
+        number: int,
+        positions: Sequence[Position],
+        formulas: Sequence[Formula],
+        splits: Sequence[Formula],
     ) -> GameResult:
         last = positions[-1]
         ending = ending_of(last)
@@ -96,6 +114,9 @@ class Series(NamedTuple):
             deal_checksum=crc32(repr((last.game.solution, last.game.hands)).encode()),
             stuck_record=last.record() if ending == "no legal move" else None,
             log_line=None,
+            is_forced_guess=_is_forced_guess(last),
+            deal_meets=Monitor.start(splits, positions[0].game).truths if splits else (),
+            hands=_hands(positions) if self.by_hand else (),
         )
         if self.is_logged:
             return result._replace(log_line=self._log_line(number, result, last.record()))
@@ -111,9 +132,32 @@ class Series(NamedTuple):
             "questions": result.questions,
             "winner": result.winner,
             "ending": result.ending,
+            "forced_guess": result.is_forced_guess,
             "first_true": dict(zip(self.watched, result.first_true, strict=True)),
         }
         return json.dumps({"simulation": about, **record_to_json(record)})
+
+
+def _is_forced_guess(last: Position) -> bool:
+    if last.before is None or not isinstance(last.game.latest[0], Accusation):
+        return False
+    return next_asker(last.before) is None
+
+
+def _hands(positions: Sequence[Position]) -> tuple[Hand, ...]:
+    game = positions[0].game
+    shown: list[set[str | None]] = [set() for _ in game.hands]
+    for position in positions[1:]:
+        if isinstance(action := position.game.latest[0], Show):
+            shown[position.asker].add(action.card)
+    kinds = game.rules.deck.kind_sets
+    return tuple(
+        Hand(
+            tuple(len(kind.intersection(hand)) for kind in kinds),
+            tuple(not kind.isdisjoint(cards) for kind in kinds),
+        )
+        for hand, cards in zip(game.hands, shown, strict=True)
+    )
 
 
 def _first_true(formula: Formula, positions: Sequence[Position]) -> int | None:

@@ -36,6 +36,8 @@ def simulate(
     rotate: bool = True,
     seconds: float = DEFAULT_SECONDS,
     on_game: Callable[[str], object] | None = None,
+    split: Sequence[str] = (),
+    by_hand: bool = False,
 ) -> Simulation:
     """Play seeded games, and measure them and each formula in ``watch``.
 
@@ -46,6 +48,9 @@ def simulate(
 
     With ``versus_rules`` or ``versus_bots``, the same deals are played again with that change.
     ``on_game`` is given each game as a line of JSON.
+
+    For each formula in ``split``, the games on whose deal it holds are also measured apart from the
+    others. The players are not told of it. ``by_hand`` adds the wins by the shape of the hand.
 
     ``jobs`` is the number of processes that play games (None: one for each core). The results do
     not depend on it. A bot that is given as a function plays in this process, and one that is
@@ -59,9 +64,10 @@ def simulate(
     everyone = [bot for _, line_up in sides for bot in line_up]
     is_mixed = any(line_up.count(line_up[0]) < players for _, line_up in sides)
     rotations = players if rotate and is_mixed else 1
-    watched = (watch,) if isinstance(watch, str) else tuple(watch)
+    watched, splits = ((each,) if isinstance(each, str) else tuple(each) for each in (watch, split))
+    is_logged = on_game is not None
     series = [
-        Series(side_rules, line_up, seed, rotations, watched, side, is_logged=on_game is not None)
+        Series(side_rules, line_up, seed, rotations, watched, side, is_logged, splits, by_hand)
         for side, (side_rules, line_up) in enumerate(sides)
     ]
     if games <= _GAMES_PER_BATCH or any(map(callable, everyone)):
@@ -77,7 +83,7 @@ def simulate(
                 each.play(range(0), loader)
         for each_rules in dict.fromkeys(each.rules for each in series):
             warn_of_leaks(each_rules, players)
-        played = _play(series, games, workers, loader, on_game)
+        played = start_games(series, range(games), workers, loader, on_game)()
 
     if len(series) == 1:
         return measured(series[0], played[0])
@@ -92,26 +98,33 @@ def _has_file(bots: Sequence[BotSpec]) -> bool:
     return any(isinstance(bot, BotFile) for bot in bots)
 
 
-def _play(
+def start_games(
     series: list[Series],
-    games: int,
+    games: range,
     workers: Workers,
     loader: BotLoader,
-    on_game: Callable[[str], object] | None,
-) -> list[list[GameResult]]:
-    """Each side's results, in order. A log line is passed on at once and not kept."""
-    batches = [range(games)[n : n + _GAMES_PER_BATCH] for n in range(0, games, _GAMES_PER_BATCH)]
+    on_game: Callable[[str], object] | None = None,
+) -> Callable[[], list[list[GameResult]]]:
+    """Queue the games with these numbers. Returns a function that waits for each side's results.
+
+    A log line is passed on at once and not kept.
+    """
+    batches = [games[n : n + _GAMES_PER_BATCH] for n in range(0, len(games), _GAMES_PER_BATCH)]
     started = deque(
         (each.side, _start(each, batch, workers, loader)) for batch in batches for each in series
     )
-    played: list[list[GameResult]] = [[] for _ in series]
-    while started:
-        side, job = started.popleft()
-        for result in job():
-            if on_game is not None and result.log_line:
-                on_game(result.log_line)
-            played[side].append(result._replace(log_line=None))
-    return played
+
+    def results() -> list[list[GameResult]]:
+        played: list[list[GameResult]] = [[] for _ in series]
+        while started:
+            side, job = started.popleft()
+            for result in job():
+                if on_game is not None and result.log_line:
+                    on_game(result.log_line)
+                played[side].append(result._replace(log_line=None))
+        return played
+
+    return results
 
 
 def _start(

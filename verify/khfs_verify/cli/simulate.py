@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from khfs_ref import Rules, load_rules, record_to_text
 from khfs_ref.records.files import with_house_rules
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotFault
-from khfs_verify.bots.report import PAGE_START, legend, rows, sides_of, simulation_page
+from khfs_verify.bots.report import PAGE_START, hand_tables, legend, rows, sides_of, simulation_page
 from khfs_verify.bots.series import LOG_START
 from khfs_verify.bots.simulation import simulate
 from khfs_verify.bots.statistics import Simulation
@@ -53,6 +53,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FORMULA",
         help="report how often and how early it comes true; may be repeated",
     )
+    add(
+        "--split",
+        action="append",
+        default=[],
+        metavar="FORMULA",
+        help="also give the figures of the deals on which it holds, and of the others; the "
+        "players are not told; may be repeated",
+    )
+    add("--by-hand", action="store_true", help="give the wins by the cards of each kind in a hand")
     add("--versus-rules", metavar="R", help="play the same deals again under these rules")
     add(
         "--versus-house",
@@ -88,6 +97,8 @@ def run(arguments: argparse.Namespace) -> int:
         print_json(found.to_json())
         return HOLDS
     print_lines([*legend(found), *columns(list(rows(found)))])
+    for label, table in hand_tables(found).items():
+        print_lines(["", f"{label}:", *columns(table)])
     for name, side in sides_of(found).items():
         if side.stuck_game:
             which = f" of the {name} side" if found.versus else ""
@@ -131,6 +142,8 @@ def _simulate(
             rotate=not arguments.fixed_seats,
             seconds=arguments.timeout,
             on_game=on_game,
+            split=arguments.split,
+            by_hand=arguments.by_hand,
         )
 
 

@@ -28,6 +28,9 @@ MASKS = {
     re.escape(sys.executable): "python",
     # These keys of khfs conform were added after the release.
     r', "(request|reasoning|failure)": null|, "known_causes": \[\]': "",
+    # So were these of khfs simulate, and this of a theorem.
+    r', "forced_guess": (false|\{[^}]*\}, "splits": \[\], "hand_wins": \[\])': "",
+    r'(?<="by_construction": false), "vacuous": false': "",
 }
 # A solver may give any game of the right length, and whichever method is first gives its depth.
 SOLVER_MASKS = {

@@ -46,7 +46,7 @@ from khfs_verify.mc.certificate import certificate
 from khfs_verify.mc.portfolio import Limits, Method, Outcome, Pace, Task, run_portfolio
 from khfs_verify.mc.system import System
 from khfs_verify.runtime.background import Turns
-from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.errors import OutOfTime, Undecided
 from khfs_verify.solvers.abc import abc_program
 from khfs_verify.solvers.bdd import MEGABYTES_BESIDES
 from khfs_verify.solvers.obligations import Alternatives, discharge
@@ -54,6 +54,7 @@ from khfs_verify.solvers.obligations import Alternatives, discharge
 T = TypeVar("T")
 
 _SHARE_FOR_A_TRY = 0.5  # of the time that is left, at a certificate that may not exist
+_SHARE_BEFORE_BDDS = 0.25
 _MOST_ACTIONS_FOR_USUAL_SHADOWS = 8
 _PATIENCE = 0.25  # of the time: for one length on the way to a shortest game, or for a certificate
 
@@ -104,6 +105,9 @@ class _Checker(Generic[T]):
 
     def _methods(self) -> Iterator[Method]:
         problem, task, deadline = self._problem, self.task, self._deadline
+        if problem.target:
+            yield Method(self._templates_and_then_bdds(), can_find=True, can_prove=True)
+            return
         if problem.play:
             yield Method(problem.play(task), _PLAY, can_find=True)
         yield Method(by_templates(task, problem.conjectures, deadline), _TEMPLATES, can_prove=True)
@@ -117,12 +121,17 @@ class _Checker(Generic[T]):
             pace = _BDDS if counts_questions else _BDDS_AS_A_LAST_RESORT
             turns = self._reachability(problem.without_twins)
             yield Method(turns, pace, can_find=True, can_prove=True)
-        if problem.target:
-            return
         pace = _BMC_FOR_ANY_GAME if self._budget.any_game else _BMC_FOR_A_SHORTEST_GAME
         yield Method(self._bmc(), pace, can_find=True)
         if abc_program():
             yield Method(by_ic3(task, problem, deadline), _IC3, can_prove=True)
+
+    def _templates_and_then_bdds(self) -> Turns[None]:
+        """Not side by side, since a BDD operation that has grown too large cannot be stopped."""
+        with suppress(OutOfTime):
+            deadline = self._deadline.share(_SHARE_BEFORE_BDDS)
+            yield from by_templates(self.task, self._problem.conjectures, deadline)
+        yield from self._reachability(self._problem.system)
 
     def _reachability(self, build: Callable[[], System]) -> Turns[None]:
         """By BDDs. If the system only over-approximates, a run is no game, but its length is a

@@ -5,7 +5,7 @@ definitions above it.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from khfs_ref import BadInput, Rules
@@ -15,6 +15,7 @@ from khfs_ref.errors import printable, quote
 from khfs_ref.records.files import StrPath, read_text, with_definitions
 from khfs_ref.records.notation.headers import HOW_TO_DEFINE
 from khfs_ref.records.notation.lines import bad_line, on_line
+from khfs_verify.claims.verdicts import readings_of
 from khfs_verify.formulas.definitions import (
     MAX_DEFINITIONS,
     BadDefinition,
@@ -57,15 +58,35 @@ def load_claims(
     path: StrPath, rules: Rules | None = None, players: int | None = None
 ) -> list[NamedClaim]:
     """Given the ``rules``, the formula of every definition is checked too, used or not."""
+    return read_claims(path, rules, players)[1]
+
+
+def read_claims(
+    path: StrPath, rules: Rules | None, players: int | None
+) -> tuple[str, list[NamedClaim]]:
+    """As :func:`load_claims`, after the text of the file."""
     try:
-        statements = list(_statements(read_text(path)))
+        text = read_text(path)
+        statements = list(_statements(text))
         claims = _claims(statements)
         if rules is not None:
             definitions = [each for each in statements if each.is_definition]
             _check(definitions, rules, players or MIN_PLAYERS)
     except BadInput as error:
         raise BadInput(f"{printable(str(path))}: {error}") from None
-    return claims
+    return text, claims
+
+
+def check_formulas(
+    path: StrPath, claims: Iterable[NamedClaim], rules: Rules, players: int | None
+) -> None:
+    """Read them all first, so that a mistake in the last does not wait for the other proofs."""
+    readings_of("true", rules, players)  # a mistake in the rules belongs to no line
+    for claim in claims:
+        try:
+            readings_of(claim.formula, rules_for(claim, rules), players)
+        except BadInput as error:
+            raise BadInput(f"{printable(str(path))}: line {claim.line}, {error}") from None
 
 
 def rules_for(claim: NamedClaim, rules: Rules) -> Rules:
@@ -126,10 +147,11 @@ def _claims(statements: list[_Statement]) -> list[NamedClaim]:
             claims.append(NamedClaim(name, formula, line, define=tuple(defined.values())))
     if not claims:
         raise BadInput("the file has no claim")
-    return list(map(_without_can, claims))
+    return list(map(without_can, claims))
 
 
-def _without_can(claim: NamedClaim) -> NamedClaim:
+def without_can(claim: NamedClaim) -> NamedClaim:
+    """The claim as a request for a game, if its formula begins with "can"."""
     if not (can := re.match(r"\s*+can\b", claim.formula, re.IGNORECASE)):
         return claim
     return claim._replace(formula=" " * can.end() + claim.formula[can.end() :], is_can=True)

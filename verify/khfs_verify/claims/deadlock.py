@@ -8,6 +8,9 @@ plain backward reachability then finds a shortest game into them, or shows that 
 The certificate states the same. It first tries a few likely actions in each state, and only then a
 quantifier over all, which is slow for Z3 and mostly too much for cvc5. For a livelock, the BDDs
 give each state a rank, and Z3 checks that every state of the invariant has a step to a lower one.
+
+Rules with a long memory are too much for BDDs. So a stronger promise is tried first, by induction:
+that one of the likely actions always does. Against a livelock it must lower ``_plain_rank``.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,39 +20,82 @@ from typing import NamedTuple
 
 from khfs_verify.claims.encoding import SymbolicGame
 from khfs_verify.claims.instance import Instance
-from khfs_verify.claims.problem import Problem, Target
+from khfs_verify.claims.problem import Conjecture, Problem, Target
 from khfs_verify.claims.self_composition import SelfComposition
 from khfs_verify.claims.shadows import Role, some_card
 from khfs_verify.formulas.syntax import TRUE
 from khfs_verify.mc.bdd_reachability import BackwardSearch
 from khfs_verify.mc.certificate import after, no_step
 from khfs_verify.mc.system import System, Updates
-from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW
+from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelState
 from khfs_verify.model.runs import Step
+from khfs_verify.model.sight import Model
 from khfs_verify.proofs.bmc import Exhibit
-from khfs_verify.solvers.terms import Bool, and_, not_, or_
+from khfs_verify.solvers.terms import (
+    Bool,
+    Int,
+    all_of,
+    and_,
+    count,
+    eq,
+    implies,
+    ite,
+    lt,
+    not_,
+    or_,
+    term,
+)
 from khfs_verify.theorems.ending import the_game_can_always_be_ended, there_is_always_a_move
+from khfs_verify.theorems.questions import (
+    an_owed_card_exists,
+    play_begins_with_a_question,
+    the_last_question_is_well_formed,
+)
+from khfs_verify.theorems.statement import Scene
 
 
 class ProgressProperty(NamedTuple):
-    """A promise that play can go on. ``wanted`` picks out the actions that would keep it."""
+    """A promise that play can go on. ``wanted`` picks out the actions that would keep it.
+
+    It is surely kept if, wherever an action is wanted, a legal one is also ``enough``.
+    """
 
     id: str
     claim: str
     wanted: Callable[[Step], Bool]
     bad_states: Callable[[System, list[Updates], BackwardSearch], Target]
     share_of_time: float = 1.0
+    enough: Callable[[Step], Bool] = lambda _: True
 
     def problem(self, instance: Instance) -> Problem[Exhibit]:
         game = instance.game
-        builder = SelfComposition(game, instance.house, TRUE).builder
-        system = builder.system(goal=self.wanted(game.real.step))
+        composition = SelfComposition(game, instance.house, TRUE)
+        system = composition.builder.system(goal=self.wanted(game.real.step))
+        likely = list(_likely_actions(game))
+
+        def no_likely_action_does() -> Conjecture:
+            will_do = and_(system.goal, self.enough(game.real.step))
+            goal = and_(system.goal, no_step(system, will_do, likely))
+            return Conjecture(composition, goal, goal_has_inputs=True, known=_known(game, system))
+
         return Problem(
             instance,
             lambda: system,
             lambda trace: Exhibit(instance.record(trace)),
-            target=partial(self.bad_states, system, list(_likely_actions(game))),
+            conjectures=[no_likely_action_does],
+            target=partial(self.bad_states, system, likely),
         )
+
+
+def _known(game: SymbolicGame, system: System) -> Bool:
+    """Three of our invariants, and that all the state is as it was dealt until somebody acts."""
+    scene = Scene(game.real.step, game.real.step)
+    lemmas = the_last_question_is_well_formed, an_owed_card_exists, play_begins_with_a_question
+    state = scene.state
+    has_moved = or_(state.begun, game.table.some_seat(state.out), game.table.some_seat(state.won))
+    initial = system.initial.updates.items()
+    as_dealt = all_of(term(value) == variable.term for variable, value in initial)
+    return and_(*(implies(*each.formula(scene)) for each in lemmas), or_(has_moved, as_dealt))
 
 
 def _likely_actions(game: SymbolicGame) -> Iterator[Updates]:
@@ -102,6 +148,20 @@ def _livelocks(system: System, likely: list[Updates], search: BackwardSearch) ->
     return Target(~diagrams.manager.any_of([finished, *ranks]), lambda: (goal(likely), goal(None)))
 
 
+def _nears_the_end(step: Step) -> Bool:
+    before, after = (_plain_rank(step.model, state) for state in (step.before, step.after))
+    return or_(step.model.over(step.after), lt(after, before))
+
+
+def _plain_rank(model: Model, state: ModelState) -> Int:
+    """A bounded number that the first question, each show and each wrong guess lower."""
+    table, seats = model.table, model.table.seats
+    answered = ite(eq(state.showed, NOTHING), state.asker, state.showed)
+    to_answer = ite(eq(answered, state.asker), seats, table.steps_left(answered, state.asker))
+    still_in = count(not_(state.out(seat)) for seat in range(seats))
+    return still_in + ite(state.begun, ite(state.unsettled, to_answer, 0), seats + 1)
+
+
 def _any_action(step: Step) -> Bool:
     return not_(step.model.over(step.before))
 
@@ -141,6 +201,7 @@ PROGRESS_PROPERTIES = {
             "From any state some play ends the game.",
             _any_action,
             _livelocks,
+            enough=_nears_the_end,
         )
     ],
 }

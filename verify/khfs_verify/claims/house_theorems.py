@@ -22,6 +22,8 @@ import z3
 
 from khfs_ref import Accuse, Refused, Rules
 from khfs_ref.errors import quote
+from khfs_ref.records.excerpts import actions_of
+from khfs_verify.bridge import model_action, model_deal
 from khfs_verify.claims.check import check
 from khfs_verify.claims.cosimulation import cosimulate, sample_games
 from khfs_verify.claims.deadlock import PROGRESS_PROPERTIES
@@ -47,22 +49,38 @@ from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import OUTSIDE, Model
 from khfs_verify.proofs.bmc import Exhibit
 from khfs_verify.proofs.prover import Prover
-from khfs_verify.proofs.run import TheoremResult, rechecked
+from khfs_verify.proofs.run import SAYS_NOTHING, TheoremResult, rechecked
 from khfs_verify.proofs.scopes import tables_for
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
 from khfs_verify.runtime.workers import Workers
+from khfs_verify.solvers.bdd import MEGABYTES_BESIDES
 from khfs_verify.solvers.obligations import Obligation
+from khfs_verify.solvers.smt import Solver
 from khfs_verify.solvers.terms import Bool, all_of, and_, any_of, eq, implies, ite, ne, not_, term
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.knowledge import the_notepad_is_complete
+from khfs_verify.theorems.questions import the_holder_may_show_any_named_card
 from khfs_verify.theorems.secrecy import a_refusal_tells_nothing
 from khfs_verify.theorems.statement import Scene, Theorem
+from khfs_verify.theorems.turns import accusations_are_made_on_ones_turn, any_question_may_be_asked
 
 Ruling: TypeAlias = Callable[[ModelState, ModelAction], Bool]  # it keeps the house rules
+# These promise that nothing more is forbidden, or is learnt from what is forbidden. So any ban of
+# their kind refutes them, and that is no fault of the ban.
+REFUTED_BY_ANY_BAN = frozenset(
+    each.id
+    for each in (
+        any_question_may_be_asked,
+        the_holder_may_show_any_named_card,
+        accusations_are_made_on_ones_turn,
+        the_notepad_is_complete,
+    )
+)
 _SECONDS_FOR_A_DEAL = 10.0
 _SHARE_FOR_A_WITNESS = 0.2
+_MEMORY_FOR_A_SHORT_SEARCH = 1 / 3
 
 
 def under_house_rules(
@@ -199,6 +217,9 @@ def _checked(
 ) -> TheoremResult:
     """The result stays ``proved`` only if none of the problems has a game."""
     began, seconds = perf_counter(), budget.deadline.seconds
+    if share < 1:
+        room = (budget.megabytes - MEGABYTES_BESIDES) * _MEMORY_FOR_A_SHORT_SEARCH
+        budget = budget._replace(megabytes=MEGABYTES_BESIDES + round(room))
     outcome = check(problems, budget, share)
     result = replace(proved, seconds=proved.seconds + perf_counter() - began, by_construction=False)
     if outcome.found:
@@ -242,23 +263,62 @@ def _with_witness(
     theorem = THEOREMS[proved.id]
     if theorem.without:  # it is about a game that no house rule is added to
         return proved
+    is_vacuous = proved.vacuous
+    if witness is None and not is_vacuous:
+        witness, is_vacuous = _premise_search(theorem, instances, budget)
     note = ""
     if witness is None:
-        budget = budget._replace(
-            deadline=Deadline(budget.deadline.seconds * _SHARE_FOR_A_WITNESS), any_game=True
-        )
-        outcome = check([_Search(theorem, each).premise() for each in instances], budget)
-        witness = outcome.found.witness if outcome.found else None
-        if outcome.is_unreachable:
-            note = "says nothing here: its premise cannot arise"
-        elif witness is None:
-            note = "no game was found in which its premise arises"
+        note = SAYS_NOTHING if is_vacuous else "no game was found in which its premise arises"
     if "invariant" not in proved.checked:
         note = joined(proved.note, note)
     checked = tuple(each for each in proved.checked if each != "replay")
     return replace(
-        proved, witness=witness, note=note, checked=("replay", *checked) if witness else checked
+        proved,
+        witness=witness,
+        note=note,
+        checked=("replay", *checked) if witness else checked,
+        vacuous=is_vacuous,
     )
+
+
+def _premise_search(
+    theorem: Theorem, instances: list[Instance], budget: Budget
+) -> tuple[Exhibit | None, bool]:
+    """A game in which the premise arises, or whether there is surely none.
+
+    Seeded games are tried first. And a game is a twin of itself, which mostly meets a premise and
+    is far quicker to find than another.
+    """
+    if met := next(filter(None, (_in_seeded_games(theorem, each) for each in instances)), None):
+        return met, False
+    deadline = Deadline(budget.deadline.seconds * _SHARE_FOR_A_WITNESS)
+    budget = budget._replace(deadline=deadline, any_game=True)
+    for has_twin in dict.fromkeys((False, theorem.about.has_twin)):
+        outcome = check([_Search(theorem, each, has_twin).premise() for each in instances], budget)
+        if outcome.found:
+            return outcome.found.witness, False
+    return None, outcome.is_unreachable
+
+
+def _in_seeded_games(theorem: Theorem, instance: Instance) -> Exhibit | None:
+    """The start of a seeded game, at whose last action the premise arises."""
+    model, deck = instance.game.model, instance.table.rules.deck
+    solver = Solver()
+    for end in sample_games(instance.table):
+        position, game = end.start_of_game, end.game
+        state = model.start(model_deal(deck, game.solution, game.hands, game.face_up))
+        for action in actions_of(game.events):
+            step = Step(model, state, model_action(deck, action))
+            scene, later = Scene(step, step), position.after(action)
+            premise, _ = theorem.formula(scene)
+            if premise is not False and (example := solver.example(scene.in_range, premise)):
+                record = (later if theorem.about.has_action else position).record()
+                if not theorem.about.has_twin:
+                    return Exhibit(record)
+                viewer = example(scene.viewer)
+                return Exhibit(record, record, None if viewer == OUTSIDE else viewer)
+            state, position = step.after, later
+    return None
 
 
 def _may_have_a_deal(instance: Instance) -> bool:
@@ -307,13 +367,16 @@ def _with_house_rules(scene: Scene, ruling: Ruling) -> Scene:
 class _Search:
     """A theorem's negation, or its premise, as a goal.
 
-    Its action, seat, card and viewer are the goal's inputs."""
+    Its action, seat, card and viewer are the goal's inputs. Without ``may_have_twin``, the real
+    game stands in for any twin.
+    """
 
-    def __init__(self, theorem: Theorem, instance: Instance) -> None:
+    def __init__(self, theorem: Theorem, instance: Instance, may_have_twin: bool = True) -> None:
         self._theorem = theorem
         self._instance = instance
+        self._has_twin = may_have_twin and theorem.about.has_twin
         game = instance.game
-        twins = 1 if theorem.about.has_twin else 0
+        twins = 1 if self._has_twin else 0
         self._composition = SelfComposition(game, instance.house, TRUE, twins)
         self._real = game.real
         self._twin = game.twin(0) if twins else game.real
@@ -342,14 +405,16 @@ class _Search:
         system = builder.system(goal)
         interchangeable = unnamed(game.table, instance.named_cards)
         problem = Problem(instance, lambda: system, exhibit, [instance.house], interchangeable)
-        if not self._theorem.about.has_twin:
+        if not self._has_twin:
             return problem
         prove_side_conditions(game)
         conjecture = Conjecture(self._composition, goal, goal_has_inputs=True)
+        if self._theorem.id in REFUTED_BY_ANY_BAN:  # so a game is likelier than a proof
+            return replace(problem, long_shots=[lambda: conjecture], has_twins=True)
         return replace(problem, conjectures=[lambda: conjecture], has_twins=True)
 
     def _has_looked_the_same(self) -> Bool:
-        if not self._theorem.about.has_twin:
+        if not self._has_twin:
             return True
         cases = []
         for viewer in self._viewer.values:

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from khfs_verify.claims.candidates import Candidates, base_invariant
 from khfs_verify.claims.problem import Conjecture, Problem
+from khfs_verify.formulas.syntax import TRUE
 from khfs_verify.mc.bitblast import Circuit
 from khfs_verify.mc.certificate import certificate
 from khfs_verify.mc.houdini import houdini
@@ -85,8 +86,8 @@ def _certificates_to_try(
 
     Each is tried together with the claim itself, too, which is often what makes it inductive.
     """
-    composition, goal, goal_has_inputs = conjecture
-    invariant = base_invariant(composition)
+    composition, goal, goal_has_inputs, known = conjecture
+    invariant = and_(base_invariant(composition), known)
     claim = True if goal_has_inputs else not_(goal)  # an invariant may read no inputs
     has_sums = bool(composition.builder.counts)
     if not has_sums:
@@ -96,6 +97,9 @@ def _certificates_to_try(
     system = conjecture.system()
     inductive: list[Bool] = []
     for batch in filter(None, candidates.batches):
+        if inductive and composition.house is not TRUE and not has_sums:
+            # House rules with a memory make the later candidates many, and they are seldom needed.
+            yield certificate(system, and_(invariant, *inductive), counting="never")
         survivors: list[Bool] = []
         for left in houdini(system, and_(invariant, *inductive), batch, deadline):
             survivors = left

@@ -40,11 +40,12 @@ class Budget(NamedTuple):
 
 
 class Conjecture(NamedTuple):
-    """That the composition's system does not reach this goal."""
+    """That the composition's system does not reach this goal. ``known`` should be inductive."""
 
     composition: SelfComposition
     goal: Bool
     goal_has_inputs: bool = False
+    known: Bool = True
 
     def system(self) -> System:
         return self.composition.builder.system(self.goal)

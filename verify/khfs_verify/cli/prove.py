@@ -2,14 +2,19 @@
 
 import argparse
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from khfs_ref import BadInput, Rules, record_to_text
 from khfs_ref.errors import printable
-from khfs_verify.claims.claim_file import NamedClaim, load_claims, rules_for
+from khfs_verify.claims.claim_file import check_formulas, load_claims, rules_for
 from khfs_verify.claims.findings import in_actions, second_opinion
-from khfs_verify.claims.house_theorems import instances_for, rechecked_findings, under_house_rules
+from khfs_verify.claims.house_theorems import (
+    REFUTED_BY_ANY_BAN,
+    instances_for,
+    rechecked_findings,
+    under_house_rules,
+)
 from khfs_verify.claims.instance import situation
 from khfs_verify.claims.problem import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 from khfs_verify.claims.verdicts import (
@@ -17,7 +22,6 @@ from khfs_verify.claims.verdicts import (
     Possibility,
     find_game,
     prove_claim,
-    readings_of,
 )
 from khfs_verify.cli.arguments import (
     add_jobs,
@@ -45,7 +49,7 @@ from khfs_verify.cli.terminal import (
     seats_in_words,
     wrapped,
 )
-from khfs_verify.cli.theorem_report import scope_text, theorem_lines
+from khfs_verify.cli.theorem_report import folded_lines, scope_text, theorem_lines
 from khfs_verify.games.position import replayed
 from khfs_verify.proofs.equivalence.bisimulation import start_equivalence
 from khfs_verify.proofs.run import TheoremResult, rechecked, start_proofs
@@ -141,12 +145,22 @@ def _run_theorems(
         folder.write(scripts)
     statuses = [result.status for result in results]
     proved = statuses.count("proved")
+    has_bans = bool(rules and rules.house)
     if arguments.json:
         print_json({"ok": proved == len(results), "theorems": [r.to_json() for r in results]})
     else:
         print(scope_text(results, rules, arguments.without or ()))
+        idle, banned = [], []
         for result in results:
-            print_lines(theorem_lines(result, in_full=bool(arguments.theorem)))
+            if arguments.theorem:
+                print_lines(theorem_lines(result, in_full=True))
+            elif result.vacuous:
+                idle.append(result)
+            elif has_bans and result.status == "refuted" and result.id in REFUTED_BY_ANY_BAN:
+                banned.append(result)
+            else:
+                print_lines(theorem_lines(result))
+        print_lines(folded_lines(idle, banned))
         also = f"; cvc5 was given {len(scripts)} obligations" if arguments.cvc5 else ""
         print(f"{proved} of {len(results)} proved{also}")
     return exit_status(statuses)
@@ -193,7 +207,7 @@ def _run_claims_file(
     arguments: argparse.Namespace, rules: Rules, folder: OutputFolder | None
 ) -> int:
     claims = load_claims(arguments.claims, rules, arguments.players)
-    _check_formulas(claims, rules, arguments)
+    check_formulas(arguments.claims, claims, rules, arguments.players)
     results = []
     scripts = {}
     for number, claim in enumerate(claims, start=1):
@@ -214,18 +228,6 @@ def _run_claims_file(
     if folder:
         folder.write(scripts)
     return exit_status(statuses)
-
-
-def _check_formulas(
-    claims: Iterable[NamedClaim], rules: Rules, arguments: argparse.Namespace
-) -> None:
-    """Read them all first, so that a mistake in the last does not wait for the other proofs."""
-    readings_of("true", rules, arguments.players)  # a mistake in the rules belongs to no line
-    for claim in claims:
-        try:
-            readings_of(claim.formula, rules_for(claim, rules), arguments.players)
-        except BadInput as error:
-            raise BadInput(f"{arguments.claims}: line {claim.line}, {error}") from None
 
 
 def _decide(

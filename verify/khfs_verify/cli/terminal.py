@@ -79,7 +79,13 @@ def say_written(output: OutputFile, what: str) -> None:
 def wrapped(text: str, indent: str = "", hanging: str | None = None) -> str:
     """A paragraph that fits the terminal. ``hanging`` is the indent of its later lines."""
     width = min(100, shutil.get_terminal_size((100, 24)).columns)
-    return textwrap.fill(text, width, initial_indent=indent, subsequent_indent=hanging or indent)
+    return textwrap.fill(
+        text,
+        width,
+        initial_indent=indent,
+        subsequent_indent=hanging or indent,
+        break_on_hyphens=False,
+    )
 
 
 def seats_in_words(tables: Sequence[int]) -> str:

@@ -7,7 +7,7 @@ from math import prod
 
 from khfs_ref import Rules, record_to_text
 from khfs_ref.core.rules import OPTIONS
-from khfs_ref.errors import listed, printable
+from khfs_ref.errors import listed, printable, quote
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.cli.terminal import wrapped
 from khfs_verify.games.names import viewer_by_number
@@ -25,7 +25,10 @@ def scope_text(
     combinations = prod(map(len, OPTIONS.values()))
     scope = f"on the standard deck, for all {combinations:,} combinations of options"
     if rules is not None:
-        scope = f"for the rules {printable(json.dumps(rules.to_json()))[:200]}"
+        options = rules.without_house().to_json()
+        scope = f"for the rules {printable(json.dumps(options))[:200]}"
+        if rules.house:
+            scope += f" with the house rules {listed(quote(name) for name, _ in rules.house)}"
     dropped = f", without {', '.join(rule.upper() for rule in without)}" if without else ""
     tables = ""
     if any(result._has_any_table for result in results):
@@ -69,6 +72,16 @@ def theorem_lines(result: TheoremResult, *, in_full: bool = False) -> Iterator[s
     if in_full and result.fault_game:
         fault = FAULTS[THEOREMS[result.id].fault].description
         yield from _exhibit_lines(f"If {fault}, this game refutes it:", result.fault_game)
+
+
+def folded_lines(idle: Sequence[TheoremResult], banned: Sequence[TheoremResult]) -> Iterator[str]:
+    """Only the IDs of the theorems that say nothing here, and of those that any ban refutes."""
+    for results, what in (
+        (idle, "Proved, but with a premise that cannot arise, so they say nothing here"),
+        (banned, "Refuted as by any ban, which is no fault (--theorem shows how)"),
+    ):
+        if results:
+            yield wrapped(f"{what}: {', '.join(result.id for result in results)}.", "", "    ")
 
 
 def _exhibit_lines(heading: str, exhibit: Exhibit) -> Iterator[str]:

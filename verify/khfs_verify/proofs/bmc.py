@@ -15,14 +15,15 @@ nothing: the depth is bounded, and for speed only a few sample deals are tried.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import z3
 
-from khfs_ref import Action, Deck, Record, Rules
+from khfs_ref import Action, Deck, Record, Rules, record_from_json
 from khfs_ref.records.excerpts import actions_of
+from khfs_ref.records.wire import action_from_json
 from khfs_verify.bridge import found_action, found_record, model_action, model_deal, options_for
 from khfs_verify.model.play import NOTHING, ModelAction, ModelDeal
 from khfs_verify.model.runs import Run, deal_is_legal, is_action, unknown_deal
@@ -65,6 +66,26 @@ class Exhibit:
     twin: Record | None = None
     viewer: int | None = None
     refused: Action | None = None
+
+
+def exhibit_from_json(
+    game: dict[str, Any],
+    twin: dict[str, Any] | None,
+    viewer: int | None,
+    refused: dict[str, Any] | None,
+) -> Exhibit:
+    record = _record_from_json(game)
+    return Exhibit(
+        record,
+        _record_from_json(twin) if twin else None,
+        viewer,
+        action_from_json(refused, record.rules) if refused else None,
+    )
+
+
+def _record_from_json(data: dict[str, Any]) -> Record:
+    """With DEAL-7 dropped, cards may lie face up under any option, which the reader ignores."""
+    return replace(record_from_json(data), face_up=tuple(data.get("face_up", ())))
 
 
 def witnesses(scopes: Sequence[Scope], ids: list[str]) -> dict[str, Exhibit | None]:

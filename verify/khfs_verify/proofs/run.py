@@ -38,6 +38,7 @@ from khfs_verify.proofs.bmc import (
     Depths,
     Exhibit,
     cross_checks,
+    exhibit_from_json,
     refutations,
     witnesses,
 )
@@ -56,6 +57,7 @@ from khfs_verify.theorems.statement import Theorem
 ProofStatus = Literal["proved", "refuted", "unknown"]
 Check = Literal["replay", "games", "invariant", "cvc5"]
 
+SAYS_NOTHING = "says nothing here: its premise cannot arise"
 NOTHING_FOR_CVC5 = "cvc5 could not check it, since there is no certificate"
 
 # How far a counterexample to a proved theorem is sought. A search that finds nothing is the slow
@@ -71,6 +73,7 @@ class TheoremResult:
     ``witness`` is a game in which the premise is true, and ``fault_game`` the game that refutes
     the theorem once its seeded fault is in the model. A theorem that is true
     ``by_construction`` follows from how the model is written, and the solver adds nothing to it.
+    One that is ``vacuous`` says nothing under these rules, since its premise cannot arise.
     ``checked`` has ``"replay"`` if the engine has replayed its witness or counterexample,
     ``"invariant"`` if Z3 has discharged its obligations, and ``"cvc5"`` if that has too.
     """
@@ -87,12 +90,14 @@ class TheoremResult:
     scripts: dict[str, str] = field(default_factory=dict, repr=False)
     by_construction: bool = False
     checked: tuple[Check, ...] = ()
+    vacuous: bool = field(default=False, kw_only=True)
     _has_any_table: bool = field(default=False, repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         """The result as ``khfs prove --json`` lists it."""
         data = {key: getattr(self, key) for key in ("id", "claim", "status", "scope", "note")}
         data["by_construction"] = self.by_construction
+        data["vacuous"] = self.vacuous
         data["checked"] = list(self.checked)
         data["seconds"] = round(self.seconds, 3)
         for key in ("witness", "fault_game", "counterexample"):
@@ -103,6 +108,26 @@ class TheoremResult:
             if exhibit and exhibit.twin:
                 data[f"{key}_twin"] = {"viewer": exhibit.viewer, **record_to_json(exhibit.twin)}
         return data
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "TheoremResult":
+        """The result that :meth:`to_json` gave."""
+
+        def exhibit(key: str) -> Exhibit | None:
+            if not data[key]:
+                return None
+            twin = dict(data.get(f"{key}_twin", {}))
+            viewer = twin.pop("viewer", None)
+            return exhibit_from_json(data[key], twin, viewer, data.get(f"{key}_refused"))
+
+        plain = ("id", "claim", "status", "scope", "seconds", "note", "by_construction", "vacuous")
+        return cls(
+            **{key: data[key] for key in plain},
+            witness=exhibit("witness"),
+            fault_game=exhibit("fault_game"),
+            counterexample=exhibit("counterexample"),
+            checked=tuple(data["checked"]),
+        )
 
 
 @on_solver_thread
@@ -306,7 +331,7 @@ def _verdict(
     elif undecided and not counterexample:
         shortfall = f"neither a proof nor a short counterexample for {', '.join(undecided)}"
     elif vacuous:
-        shortfall = "says nothing here: its premise cannot arise"
+        shortfall = SAYS_NOTHING
         if len(vacuous) < len(attempts):
             shortfall += f" for {', '.join(vacuous)}"
     elif witness is None and not counterexample:
@@ -343,12 +368,15 @@ def _verdict(
         scripts={path: script for each in attempts for path, script in each.scripts.items()},
         by_construction=all(each.by_construction for each in attempts),
         checked=tuple(check for check in passed if passed[check]),
+        vacuous=status == "proved" and len(vacuous) == len(attempts),
     )
 
 
 def require_cvc5() -> None:
     if find_spec("cvc5") is None:
-        raise BadInput('cvc5 is not installed; in the project\'s folder, run pip install ".[cvc5]"')
+        raise BadInput(
+            'cvc5 is not installed; run pip install cvc5, or pip install ".[cvc5]" in the source'
+        )
 
 
 def rechecked(workers: Workers, results: list[TheoremResult]) -> list[TheoremResult]:

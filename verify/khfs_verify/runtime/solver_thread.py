@@ -25,6 +25,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 POLL_SECONDS = 0.05  # the longest single wait; on Windows a wait is deaf to Ctrl-C
+ABANDONED_THREAD = "khfs abandoned"  # the name of one whose native call nobody waits for
 _SECONDS_TO_UNWIND = 0.5
 _SECONDS_AT_EXIT = 10.0
 

@@ -28,7 +28,7 @@ from warnings import warn
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import OutOfTime, Undecided
 from khfs_verify.runtime.signals import Family
-from khfs_verify.runtime.solver_thread import POLL_SECONDS, stop_if_cancelled
+from khfs_verify.runtime.solver_thread import ABANDONED_THREAD, POLL_SECONDS, stop_if_cancelled
 
 T = TypeVar("T")
 Progress = Callable[[str], None]
@@ -292,6 +292,18 @@ class _Server:
                     self._exit_if_late()
                     self._deadline = Deadline()
                     self._reply(outcome)
+                self._shed_abandoned_work()
+
+    def _shed_abandoned_work(self) -> None:
+        """A native call that a job gave up on may run for minutes, and hold a core and much memory.
+        Only the end of the process stops it, so the worker starts again, on the same pipes."""
+        for thread in threading.enumerate():
+            if thread.name == ABANDONED_THREAD and _IS_POSIX:
+                thread.join(POLL_SECONDS)
+                if thread.is_alive():
+                    os.dup2(self._requests.fileno(), 0)
+                    os.dup2(self._replies.fileno(), 1)
+                    os.execv(sys.executable, sys.orig_argv)
 
     def _watch_clock(self) -> None:
         while True:

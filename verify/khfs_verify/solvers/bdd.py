@@ -16,7 +16,7 @@ from oxidd.util import DDMemoryError
 from khfs_verify.runtime.background import Turns, finished
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import OutOfMemory
-from khfs_verify.runtime.solver_thread import POLL_SECONDS
+from khfs_verify.runtime.solver_thread import ABANDONED_THREAD, POLL_SECONDS
 
 Bdd: TypeAlias = BCDDFunction
 Owner = TypeVar("Owner")
@@ -167,6 +167,7 @@ class BddManager:
                 thread.join(POLL_SECONDS)
         except BaseException:
             self._is_abandoned = True
+            thread.name = ABANDONED_THREAD
             raise
         finally:
             self._has_its_turn.set()

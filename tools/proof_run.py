@@ -10,26 +10,14 @@ import argparse
 import json
 import subprocess
 import sys
-from dataclasses import dataclass, replace
-from hashlib import sha256
-from importlib.metadata import version
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import khfs_ref
-import khfs_verify
-from khfs_ref import Record, record_from_json
-from khfs_ref.records.wire import action_from_json
-from khfs_ref.rulebook import SPEC
-from khfs_verify import Exhibit, TheoremResult
+from khfs_verify import TheoremResult
+from khfs_verify.book.cache import SOURCES, fingerprint
 
 CACHE = Path(__file__).parents[1] / "build" / "proof-run"
-# Each folder by its place in a wheel, where the specification lies inside ``khfs_ref``.
-SOURCES = {
-    "khfs_ref": Path(khfs_ref.__file__).parent,
-    "khfs_ref/spec": SPEC,
-    "khfs_verify": Path(khfs_verify.__file__).parent,
-}
 
 Json = dict[str, Any]
 
@@ -43,7 +31,7 @@ class ProofRun:
     @property
     def results(self) -> list[TheoremResult]:
         """The theorems, and the proofs that the engine equals the model."""
-        return list(map(_result, self.data["theorems"]))
+        return list(map(TheoremResult.from_json, self.data["theorems"]))
 
     @property
     def problems(self) -> list[str]:
@@ -83,30 +71,6 @@ def new_run(*flags: str) -> ProofRun:
     return run
 
 
-def fingerprint(sources: dict[str, Path]) -> str:
-    """A digest of Z3's version, and of the name and content of each file in these folders."""
-    files = {
-        f"{name}/{path.relative_to(folder).as_posix()}": path.read_bytes()
-        for name, folder in sources.items()
-        for path in folder.rglob("*")
-        if path.is_file() and "__pycache__" not in path.parts
-    }
-    return sha256(repr((version("z3-solver"), sorted(files.items()))).encode()).hexdigest()[:20]
-
-
-def exhibit_from_json(
-    game: Json, twin: Json | None, viewer: int | None, refused: Json | None
-) -> Exhibit:
-    """A game that the solver found, with its twin or the action that it refuses, if it has one."""
-    record = _record(game)
-    return Exhibit(
-        record,
-        _record(twin) if twin else None,
-        viewer,
-        action_from_json(refused, record.rules) if refused else None,
-    )
-
-
 def _kept_path() -> Path:
     return CACHE / f"{fingerprint(SOURCES)}.json"
 
@@ -118,28 +82,6 @@ def _verify(*flags: str) -> Json:
     if "theorems" not in data or data["ok"] != (finished.returncode == 0):
         raise RuntimeError(f"khfs verify ended with status {finished.returncode}")
     return data
-
-
-def _result(data: Json) -> TheoremResult:
-    def exhibit(key: str) -> Exhibit | None:
-        if not data[key]:
-            return None
-        twin = dict(data.get(f"{key}_twin", {}))
-        viewer = twin.pop("viewer", None)
-        return exhibit_from_json(data[key], twin, viewer, data.get(f"{key}_refused"))
-
-    plain = ("id", "claim", "status", "scope", "seconds", "note", "by_construction")
-    return TheoremResult(
-        **{key: data[key] for key in plain},
-        witness=exhibit("witness"),
-        fault_game=exhibit("fault_game"),
-        counterexample=exhibit("counterexample"),
-    )
-
-
-def _record(data: Json) -> Record:
-    """With DEAL-7 dropped, cards may lie face up under any option, which the reader ignores."""
-    return replace(record_from_json(data), face_up=tuple(data.get("face_up", ())))
 
 
 def main() -> int:

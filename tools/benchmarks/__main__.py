@@ -6,7 +6,7 @@ import platform
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from tools.benchmarks import claims, commands, conformance, knowledge
+from tools.benchmarks import books, claims, commands, conformance, knowledge
 from tools.benchmarks.measuring import Row
 
 PAGE = Path(__file__).with_name("results.md")
@@ -21,6 +21,7 @@ PARTS: dict[str, Callable[[], Iterable[Row]]] = {
     "abc": claims.beside_abc,
     "conform": conformance.conform,
     "simulate": commands.simulate,
+    "books": books.books,
     "playouts": commands.playouts,
 }
 

@@ -9,7 +9,8 @@ from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.conformance.cases import Case, fixed_cases
 from khfs_verify.conformance.diagnosis.wording import script_to_text
 from khfs_verify.conformance.scripts import JsonObject, Look, ScriptStep
-from tools.site.links import anchor, catalogue, families, html_link
+from khfs_verify.sphinx.domain import anchor
+from tools.site.links import catalogue, families, html_link
 from tools.site.markup import raw_block, record_html
 
 

@@ -1,14 +1,18 @@
-"""Files that are made for the site: the archives, and the pages that it frames."""
+"""Files that are made for the site: the wheel and the archives."""
 
+from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from hatchling.builders.wheel import WheelBuilder
 from sphinx.application import Sphinx
 
 from khfs_verify.conformance.archive import case_archive
 from tools.site.definitions import ROOT
 
+_WHEEL = f"khfs-{version('khfs')}-py3-none-any.whl"
 _PROGRAMS = (".go", ".js", ".mod", ".py")
 
 
@@ -22,14 +26,21 @@ def example_programs() -> str:
     return "\n".join(["| Folder | Programs |", "|---|---|", *rows])
 
 
-def made_files(env: object) -> dict[str, bytes]:
+def how_to_install() -> str:
+    return (
+        f'Download <a href="{_WHEEL}" download>{_WHEEL}</a>, and in its folder run:\n\n'
+        f"```sh\npython3 -m venv .venv\nsource .venv/bin/activate\npip install ./{_WHEEL}\n```"
+    )
+
+
+def _made_files(env: object) -> dict[str, bytes]:
     """The generated files by address. They are added as pages are read, and written at the end."""
     kept: dict[str, bytes] = vars(env).setdefault("khfs_files", {})
     return kept
 
 
 def register(app: Sphinx) -> None:
-    app.connect("env-before-read-docs", lambda _, env, __: made_files(env).clear())
+    app.connect("env-before-read-docs", lambda _, env, __: _made_files(env).clear())
     app.connect("source-read", _make_archives)
     app.connect("build-finished", _write_files)
 
@@ -47,9 +58,20 @@ def _examples_archive() -> bytes:
     return packed.getvalue()
 
 
+def _wheel() -> bytes:
+    with TemporaryDirectory() as folder:
+        (path,) = WheelBuilder(str(ROOT)).build(directory=folder, versions=["standard"])
+        return Path(path).read_bytes()
+
+
 def _make_archives(app: Sphinx, _: str, source: list[str]) -> None:
-    files = made_files(app.env)
-    for name, make in (("khfs-cases.zip", case_archive), ("khfs-examples.zip", _examples_archive)):
+    files = _made_files(app.env)
+    makers = {
+        _WHEEL: _wheel,
+        "khfs-cases.zip": case_archive,
+        "khfs-examples.zip": _examples_archive,
+    }
+    for name, make in makers.items():
         if f'href="{name}"' in source[0] and name not in files:
             files[name] = make()
 
@@ -57,7 +79,5 @@ def _make_archives(app: Sphinx, _: str, source: list[str]) -> None:
 def _write_files(app: Sphinx, error: Exception | None) -> None:
     if error:
         return
-    for address, content in made_files(app.env).items():
-        path = Path(app.outdir, address)
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content)
+    for address, content in _made_files(app.env).items():
+        Path(app.outdir, address).write_bytes(content)

@@ -9,8 +9,9 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import STANDARD_TYPES
 
 from khfs_ref import rule_book
+from khfs_verify.sphinx.domain import RULE_ID
 from tools.site.definitions import LISTED, Definition, page_of, references
-from tools.site.links import RULE_ID, html_link
+from tools.site.links import html_link
 from tools.site.markup import raw_block
 
 

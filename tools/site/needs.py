@@ -19,13 +19,12 @@ from typing import Any
 from khfs_ref import Record, record_to_json, rule_book
 from khfs_ref.records.wire import event_to_json
 from khfs_verify.model.faults import FAULTS
-from khfs_verify.proofs.bmc import Depths, Exhibit, is_refutation, refutations
+from khfs_verify.proofs.bmc import Depths, Exhibit, exhibit_from_json, is_refutation, refutations
 from khfs_verify.proofs.prover import Prover
 from khfs_verify.proofs.scopes import SEATS_WITH_LEFTOVERS, Scope
 from khfs_verify.runtime.workers import Progress, Workers, cores
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import Theorem
-from tools.proof_run import exhibit_from_json
 
 SEATS = 4
 DEPTHS = Depths(one_game=4, twins=2)  # a longer search that finds nothing takes minutes

@@ -35,6 +35,7 @@ PARTS: dict[str, Callable[[], str]] = {
     "cases": cases.cases_page,
     "schemas": _schemas,
     "commands": commands.commands_page,
+    "wheel": downloads.how_to_install,
     "example programs": downloads.example_programs,
     "kill matrix": lambda: kill_matrix.tables(),  # looked up late: it imports this package
     **{page: partial(listings, page) for page in LISTED},

@@ -14,9 +14,9 @@ from khfs_ref import Rule, rulebook
 from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import listed
 from khfs_verify.model.faults import FAULTS
-from tools.site.links import about_rule, anchor, families
+from tools.site.links import about_rule, families
 from tools.site.listings import engine_lines
-from tools.site.markup import badge, folded
+from tools.site.markup import folded
 from tools.site.needs import kept_needs
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,6 @@ _RULE_SECTION = re.compile(
     r"^### (?P<id>[A-Z]+-\d+) (?P<title>[^\n]+)\n(?P<body>.*?)(?=^#{2,3} |\Z)", re.M | re.S
 )
 _EXEMPTION = re.compile(r"^\*No (?P<role>theorem|case)\.\* (?P<reason>\S.*?)\n\n", re.M | re.S)
-_SOURCE = re.compile(r"^\*(Tradition|Ruling)\.\* ", re.MULTILINE)
 _UNFOLDED = 3  # links that are shown without a click
 
 
@@ -35,6 +34,7 @@ def register(app: Sphinx) -> None:
 
 def rule_book_page() -> str:
     book = (rulebook.SPEC / "rules.md").read_text(encoding="utf-8")
+    book = book.replace("](in-force.toml)", "](../spec/in-force.toml)")
     return _RULE_SECTION.sub(_rule, book).replace("```text\n", "```record\n")
 
 
@@ -52,8 +52,8 @@ def ruling(rule: Rule) -> str:
 def _rule(section: re.Match[str]) -> str:
     rule = section["id"]
     excused = _exemptions(section["body"])
-    body = _EXEMPTION.sub("", section["body"]).strip()
-    body = _SOURCE.sub(lambda found: f"{{.source}}\n{badge(found[1], found[1].lower())} ", body)
+    # The directive shows the statement, the source and the example. A table may lie between them.
+    _, _, *more, _ = _EXEMPTION.sub("", section["body"]).strip().split("\n\n")
     links = {
         "Theorems": _links("theorem", about_rule("theorem", rule)),
         "Without it": _without(rule),
@@ -61,10 +61,8 @@ def _rule(section: re.Match[str]) -> str:
         "Engine": " · ".join(engine_lines(rule)),
     }
     links |= {f"{role.title()}s": f"None can apply. {why}" for role, why in excused.items()}
-    return (
-        f"({anchor('rule', rule)})=\n### `{rule}` {section['title']}\n\n"
-        f"{{.statement}}\n{body}\n\n{_facts(links, 'rule-links')}\n\n"
-    )
+    content = "\n\n".join([*more, _facts(links, "rule-links")])
+    return f"``````{{khfs:rule}} {rule}\n:section:\n\n{content}\n``````\n\n"
 
 
 def _cases(rule: str) -> str:

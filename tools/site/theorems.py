@@ -15,10 +15,12 @@ from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify import Exhibit, TheoremResult
 from khfs_verify.model.faults import FAULTS
 from khfs_verify.proofs.equivalence.deals import CLAIM, SAME_DEALS
+from khfs_verify.sphinx.domain import anchor
 from khfs_verify.theorems import THEOREMS
+from khfs_verify.theorems.plain_words import plain_words
 from khfs_verify.theorems.statement import Theorem
 from tools.proof_run import proof_run
-from tools.site.links import EQUIVALENCE, anchor
+from tools.site.links import EQUIVALENCE
 from tools.site.markup import badge, folded, raw_block, record_html
 from tools.site.needs import DEPTHS, Need, droppable_rules, kept_needs, stale_pairs
 from tools.site.statements import source_link, statement_html
@@ -34,8 +36,8 @@ def theorems_page() -> str:
     equivalence = [result for result in run.results if result.id == EQUIVALENCE]
     deals = [result for result in run.results if result.id == SAME_DEALS]
     parts = list(_summary(theorems))
-    for module, results in groupby(theorems, lambda r: THEOREMS[r.id].formula.__module__):
-        parts.append(f"## {module.rpartition('.')[2].title()}")
+    for subject, results in groupby(theorems, lambda result: THEOREMS[result.id].subject):
+        parts.append(f"## {subject.title()}")
         for result in results:
             parts += _theorem(result, [need for need in kept_needs() if need.theorem == result.id])
     return "\n\n".join([*parts, *_equivalence(equivalence), *_same_deals(deals)])
@@ -75,7 +77,8 @@ def _summary(results: list[TheoremResult]) -> Iterator[str]:
 def _theorem(result: TheoremResult, needs: list[Need]) -> Iterator[str]:
     theorem = THEOREMS[result.id]
     yield f"({anchor('theorem', result.id)})=\n### {result.id.replace('-', ' ').capitalize()}"
-    yield f"{{.statement}}\n{badge(result.status, result.status)} {result.claim} {result.note}"
+    yield from _in_plain_words(result)
+    yield f"{{.source}}\nExactly: {result.claim} {result.note}"
     if result.by_construction:
         yield "{.source}\nTrue by construction: the model's form leaves nothing to prove."
     yield raw_block(statement_html(theorem))
@@ -100,6 +103,12 @@ def _theorem(result: TheoremResult, needs: list[Need]) -> Iterator[str]:
         fault = FAULTS[theorem.fault].description
         yield folded(f"**Seeded fault**: false if {fault}", _games(result.fault_game))
     yield from _needs(needs)
+
+
+def _in_plain_words(result: TheoremResult) -> Iterator[str]:
+    words = plain_words()[result.id]
+    yield f"{{.statement}}\n{badge(result.status, result.status)} {words.says}"
+    yield f"{words.limit} {words.witness}"
 
 
 def _lemmas(theorem: Theorem) -> list[Theorem]:
@@ -127,7 +136,8 @@ def _needs(needs: list[Need]) -> Iterator[str]:
 
 def _equivalence(results: list[TheoremResult]) -> Iterator[str]:
     yield f"({anchor('theorem', EQUIVALENCE)})=\n## The engine equals the model"
-    yield f"{{.statement}}\n{results[0].claim}"
+    yield from _in_plain_words(results[0])
+    yield f"{{.source}}\nExactly: {results[0].claim}"
     yield (
         "So the theorems, which speak of the [model](model-source.md), hold of the "
         "[engine](engine-source.md) too. Its code is run on symbolic values, and the solver "
@@ -138,7 +148,9 @@ def _equivalence(results: list[TheoremResult]) -> Iterator[str]:
 
 def _same_deals(results: list[TheoremResult]) -> Iterator[str]:
     yield f"({anchor('theorem', SAME_DEALS)})=\n## The engine and the model allow the same deals"
-    yield f"{{.statement}}\n{CLAIM}"
+    for first in results[:1]:
+        yield from _in_plain_words(first)
+    yield f"{{.source}}\nExactly: {CLAIM}"
     yield (
         "The model's side is proved for every deal. The engine is asked about each *shape* that "
         "matters: the size of each hand, and the number of cards face up. "

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from khfs_ref import PRESETS, BadInput, Record, Rules, load_record, load_rules
-from khfs_ref.core.dealing import MIN_PLAYERS
+from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import quote
-from khfs_ref.records.files import place_of_definition, with_definitions, with_house_rules
+from khfs_ref.records.files import place_of_formula, with_definitions, with_house_rules
 from khfs_verify.runtime import preload
 
 _CHOICES = ", ".join(
@@ -77,15 +77,23 @@ def with_house_and_define(
     source: str = "",
     names: tuple[str, ...] | None = None,
 ) -> Rules:
-    """``rules`` with what ``--house`` and ``--define`` add. Every definition is checked.
+    """``rules`` with what ``--house`` and ``--define`` add. Every formula is checked.
 
     ``source`` is what the rules were loaded from, so that an error can name its line. ``names``
     are the players', if they have any.
     """
     rules = _with_flags(rules, arguments)
-    players = len(names) if names else getattr(arguments, "players", None) or MIN_PLAYERS
-    _check_definitions(rules, players, names, source)
+    players = len(names) if names else getattr(arguments, "players", None)
+    check_rules(rules, source, players, names)
     return rules
+
+
+def check_rules(
+    rules: Rules, source: str, players: int | None, names: tuple[str, ...] | None = None
+) -> None:
+    """Raises :class:`BadInput` for a bad formula, with its line if ``source`` is a file."""
+    _check_definitions(rules, players or MIN_PLAYERS, names, source)
+    _check_house(rules, players, names, source)
 
 
 def record_given(
@@ -125,7 +133,26 @@ def _check_definitions(
     try:
         check_definitions(rules, players, names)
     except BadDefinition as error:
-        raise BadInput(f"{place_of_definition(source, error.head)}{error}") from None
+        raise BadInput(f"{place_of_formula(source, 'define', error.head)}{error}") from None
+
+
+def _check_house(
+    rules: Rules, players: int | None, names: tuple[str, ...] | None, source: str
+) -> None:
+    """With no ``players``, it is enough that they can be read at some table."""
+    if not rules.house:
+        return
+    preload("khfs_verify.games.house_rules")
+    from khfs_verify.formulas.elaborate import table_of
+    from khfs_verify.games.house_rules import BadHouseRule, read_house
+
+    for seats in [players] if players else range(MIN_PLAYERS, MAX_PLAYERS + 1):
+        try:
+            read_house(table_of(rules, seats, names))
+            return
+        except BadHouseRule as error:
+            message = f"{place_of_formula(source, 'house', error.name)}{error}"
+    raise BadInput(message)
 
 
 def add_players(parser: argparse.ArgumentParser, default: int | None) -> None:
@@ -195,7 +222,7 @@ def add_memory(parser: argparse._ActionsContainer, usual: int, default: int | No
     )
 
 
-def add_timeout(parser: argparse.ArgumentParser, default: float) -> None:
+def add_timeout(parser: argparse._ActionsContainer, default: float) -> None:
     parser.add_argument(
         "--timeout",
         type=seconds,

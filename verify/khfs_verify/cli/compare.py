@@ -16,6 +16,7 @@ from khfs_verify.cli.arguments import (
     add_memory,
     add_players,
     add_timeout,
+    check_rules,
     with_house_and_define,
 )
 from khfs_verify.cli.rechecking import (
@@ -43,8 +44,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    no_flags = argparse.Namespace(house=[], define=[], players=arguments.players)
-    one = with_house_and_define(load_rules(arguments.one), no_flags, arguments.one)
+    one = load_rules(arguments.one)
+    check_rules(one, arguments.one, arguments.players)
     other = with_house_and_define(load_rules(arguments.other), arguments, arguments.other)
     folder = folder_for_obligations(arguments)
     with progress() as show:

@@ -31,6 +31,7 @@ COMMANDS = {
     "verify": "run every proof and check of the rules, the engine and the suite",
     "prove": "prove the theorems, or a claim of your own",
     "compare": "find the shortest game on which two rule sets differ",
+    "book": "make a site of a variant: its rules, its proofs and how fair it is",
     "check": "say whether a recorded game is legal",
     "convert": "turn a record from text into JSON, or back",
     "deduce": "show a seat's exact notepad, with reasons",

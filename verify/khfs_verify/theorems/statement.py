@@ -130,6 +130,11 @@ class Theorem:
     uses: tuple["Theorem", ...]
     witness_shows: Condition
 
+    @property
+    def subject(self) -> str:
+        """The name of the module that states it."""
+        return self.formula.__module__.rpartition(".")[2]
+
 
 def theorem(
     about: About,

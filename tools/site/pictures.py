@@ -1,11 +1,10 @@
-"""The directives that show a game: a framed replay, and SVG pictures of the deck and the table.
+"""The directives for SVG pictures of the deck and the table.
 
 The pictures are drawn from the engine's own deck and views, so they cannot disagree with it.
 """
 
 from collections.abc import Iterator, Sequence
 from html import escape
-from pathlib import Path
 
 from docutils import nodes
 from docutils.parsers.rst import directives
@@ -18,19 +17,16 @@ from khfs_ref import (
     BadInput,
     Event,
     Pass,
-    Record,
     Show,
     View,
-    load_record,
     replay,
     sentence,
 )
 from khfs_ref.core.deck import KHFS
-from khfs_verify import check, replay_page
+from khfs_verify.sphinx.directive import GameDirective
+from khfs_verify.sphinx.games import legal_record
+from khfs_verify.sphinx.markup import html
 from khfs_verify.viewer.narration import card_label
-from tools.site.definitions import ROOT
-from tools.site.downloads import made_files
-from tools.site.markup import html
 
 CARD_WIDTH, CARD_HEIGHT = 32, 46
 WIDTH, HEIGHT = 440, 380
@@ -45,44 +41,8 @@ _ARROWS = (
 
 
 def register(app: Sphinx) -> None:
-    app.add_directive("replay", FramedReplay)
     app.add_directive("deck-picture", DeckPicture)
     app.add_directive("table-picture", TablePicture)
-
-
-class RecordDirective(SphinxDirective):
-    """A directive whose argument is the path of a legal record, from the project's root."""
-
-    required_arguments = 1
-
-    def record(self) -> Record:
-        try:
-            record = load_record(ROOT / self.arguments[0])
-        except BadInput as error:
-            raise self.error(str(error)) from None
-        verdict = check(record)
-        if not verdict.ok:
-            raise self.error(f"{self.arguments[0]} breaks {verdict.rule}: {verdict.reason}")
-        return record
-
-
-class FramedReplay(RecordDirective):
-    """A replay page in a frame. Each line of the content is a formula for its timeline."""
-
-    has_content = True
-    option_spec = {"title": directives.unchanged_required}  # noqa: RUF012
-
-    def run(self) -> list[nodes.Node]:
-        path = self.arguments[0]
-        title = self.options.get("title", "Replay")
-        address = f"replays/{Path(path).stem}.html"
-        formulas = [line for line in self.content if line.strip()]
-        page = replay_page(self.record(), title=title, formulas=formulas)
-        made_files(self.env)[address] = page.encode()
-        attributes = f'class="replay" src="{address}" title="{escape(title)}" loading="lazy"'
-        frame = f"<iframe {attributes}></iframe>"
-        links = f'<a href="{address}">Open on a page of its own</a> · [`{path}`](../{path})'
-        return [html(frame), *self.parse_text_to_nodes(f"{{.under-replay}}\n{links}")]
 
 
 class DeckPicture(SphinxDirective):
@@ -97,18 +57,19 @@ class DeckPicture(SphinxDirective):
         return [_svg(176, f"The deck: {' '.join(KHFS.cards)}", [felt, *rows])]
 
 
-class TablePicture(RecordDirective):
+class TablePicture(GameDirective):
     """A full record of four players as ``seat`` sees it, ``after`` some questions or at its end."""
 
+    required_arguments = 1
     option_spec = {  # noqa: RUF012
         "seat": directives.unchanged_required,
         "after": directives.nonnegative_int,
     }
 
-    def run(self) -> list[nodes.Node]:
-        record = self.record()
+    def show(self) -> list[nodes.Node]:
+        record = legal_record(self.file(self.arguments[0]))
         if not record.is_full or record.players != len(_SEATS) or record.rules.deck != KHFS:
-            raise self.error("a picture needs a full record of four players and the standard deck")
+            raise BadInput("a picture needs a full record of four players and the standard deck")
         viewer = record.seat_of(self.options.get("seat", "0"))
         view = replay(record, after=self.options.get("after")).view(viewer)
         names = [record.name_of(seat) for seat in range(record.players)]

@@ -1,0 +1,221 @@
+"""Whether a variant is fair: deducing bots play it, and its base game on the same seeds.
+
+A seat or a shape of hand stands out if its wins are far from an even share, or from its wins in the
+base game: by some factor, and with no overlap of the intervals. So many are looked at that
+intervals alone would part by chance. A shape also stands out if it is never shown some kind.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import msgspec
+
+from khfs_ref import BadInput, Rules
+from khfs_ref.errors import listed
+from khfs_verify.book.cache import Cache
+from khfs_verify.book.variant import Variant, readable_tables
+from khfs_verify.bots.loading import DEFAULT_SECONDS, BotLoader
+from khfs_verify.bots.report import shape_in_words
+from khfs_verify.bots.series import GameResult, Series
+from khfs_verify.bots.simulation import start_games
+from khfs_verify.bots.statistics import Estimate, HandWins, compared, measured
+from khfs_verify.runtime.errors import Undecided
+from khfs_verify.runtime.workers import Workers
+
+SEED = 1
+_PILOT_GAMES = 20
+_FAR_FOR_A_SEAT, _FAR_FOR_A_HAND = 1.25, 1.5
+_HANDS_ENOUGH_FOR_NEVER = 20
+
+
+class Side(msgspec.Struct):
+    """What the page shows of a :class:`Simulation`."""
+
+    games: int
+    questions: Estimate
+    seat_wins: list[Estimate]
+    no_winner: Estimate
+    no_move: Estimate
+    given_up: Estimate
+    forced_guess: Estimate
+    hand_wins: list[HandWins]
+
+    @property
+    def even_share(self) -> float:
+        return (1 - self.no_winner.value) / len(self.seat_wins)
+
+
+class Row(NamedTuple):
+    """A figure of the variant, of its base and of their difference. Any may be missing."""
+
+    label: str
+    here: Estimate | None
+    base: Estimate | None
+    difference: Estimate | None = None
+
+
+class Outlier(NamedTuple):
+    """A seat or a shape of hand that stands out."""
+
+    row: Row
+    times_its_share: float
+    remark: str = ""
+
+
+class Fairness(msgspec.Struct):
+    """``why_not`` says why the variant or its base was not played. If the run ``is_cut_short``,
+    the bots gave up most of its first games."""
+
+    here: Side | None = None
+    base: Side | None = None
+    difference: Side | None = None
+    why_not: str = ""
+    is_cut_short: bool = False
+
+    def row(self, label: str, figure: Callable[[Side], Estimate | None]) -> Row:
+        sides = self.here, self.base, self.difference
+        return Row(label, *(figure(side) if side else None for side in sides))
+
+    @property
+    def length(self) -> Row:
+        return self.row("Questions in a game", lambda side: side.questions)
+
+    @property
+    def forced_guess(self) -> Row:
+        return self.row("It ends in a forced guess", lambda side: side.forced_guess)
+
+    @property
+    def endings(self) -> list[Row]:
+        """The rarer ones only if they happened."""
+        rare = [
+            self.row("No legal move is left", lambda side: side.no_move),
+            self.row("It is given up as too long", lambda side: side.given_up),
+        ]
+        return [
+            self.forced_guess,
+            self.row("Nobody wins", lambda side: side.no_winner),
+            *(row for row in rare if any(each and each.value for each in (row.here, row.base))),
+        ]
+
+    @property
+    def seats(self) -> list[Row]:
+        def of_seat(seat: int) -> Row:
+            return self.row(f"Seat {seat}", lambda side: side.seat_wins[seat])
+
+        return list(map(of_seat, range(len(self.here.seat_wins) if self.here else 0)))
+
+    @property
+    def hands(self) -> list[tuple[HandWins, Row]]:
+        base = {shape: each.wins for shape, each in _hand_wins(self.base).items()}
+        return [
+            (each, Row(shape_in_words(*shape), each.wins, base.get(shape)))
+            for shape, each in _hand_wins(self.here).items()
+        ]
+
+    @property
+    def outliers(self) -> list[Outlier]:
+        """The furthest from an even share first, and those that lose before those that win."""
+        return sorted(self._outliers(), key=_rank)
+
+    def _outliers(self) -> Iterator[Outlier]:
+        even = self.here.even_share if self.here else 0
+        in_base = _hand_wins(self.base)
+        candidates = [(row, _FAR_FOR_A_SEAT, "") for row in self.seats]
+        for hand, row in self.hands:
+            remark = _never_shown(hand, in_base.get((hand.kind, hand.cards)))
+            named = row._replace(label=f"A hand with {row.label}")
+            candidates.append((named, _FAR_FOR_A_HAND, remark))
+        for row, far, remark in candidates:
+            marks = filter(None, (Estimate(even, even, even), row.base))
+            if row.here and even and (remark or any(_is_far(row.here, m, far) for m in marks)):
+                yield Outlier(row, row.here.value / even, remark)
+
+
+def _hand_wins(side: Side | None) -> dict[tuple[str | None, int], HandWins]:
+    return {(each.kind, each.cards): each for each in side.hand_wins} if side else {}
+
+
+def _is_far(one: Estimate, other: Estimate, times: float) -> bool:
+    low, high = sorted((one, other), key=lambda estimate: estimate.value)
+    return low.high < high.low and low.value * times < high.value
+
+
+def _never_shown(hand: HandWins, in_base: HandWins | None) -> str:
+    """A sentence, if it is news: the hands are enough, and fare otherwise in the base game."""
+    kinds = [kind for kind in hand.never_shown if not in_base or kind not in in_base.never_shown]
+    if not kinds or hand.hands < _HANDS_ENOUGH_FOR_NEVER:
+        return ""
+    return f"Of {hand.hands:,} such hands, none was ever shown any {listed(kinds, 'or')} card."
+
+
+def _rank(outlier: Outlier) -> tuple[bool, float]:
+    times = outlier.times_its_share
+    return times > 1, -abs(times - 1)
+
+
+class Trial:
+    """A simulation on a pool that has other work too. A pilot study is queued at once, since games
+    that bots cannot finish take very long. :meth:`go_on` then queues the rest."""
+
+    def __init__(
+        self, variant: Variant, players: int, games: int, workers: Workers, cache: Cache
+    ) -> None:
+        self._games = range(games)
+        self._workers = workers
+        self._cache = cache
+        self._key = "fairness", variant.rules, variant.base, players, games
+        self._found = cache.read(self._key, Fairness)
+        sides = [variant.rules, *_base_at(variant, players)]
+        self._series = [
+            Series(rules, ("deducing",) * players, SEED, 1, (), side, False, by_hand=True)
+            for side, rules in enumerate(sides)
+        ]
+        self._pilot = self._start(range(0) if self._found else self._games[:_PILOT_GAMES])
+
+    def go_on(self) -> Callable[[], Fairness]:
+        """Returns the function that waits for the result."""
+        if kept := self._found:
+            return lambda: kept
+        try:
+            pilot = self._pilot()
+        except (BadInput, Undecided) as cause:
+            return partial(Fairness, why_not=str(cause))
+        is_endless = any(_are_mostly_given_up(side) for side in pilot)
+        rest = self._start(range(0) if is_endless else self._games[_PILOT_GAMES:])
+
+        def result() -> Fairness:
+            try:
+                played = [first + later for first, later in zip(pilot, rest(), strict=True)]
+            except (BadInput, Undecided) as cause:
+                return Fairness(why_not=str(cause))
+            return self._cache.keep(self._key, self._figures(played))
+
+        return result
+
+    def _start(self, games: range) -> Callable[[], list[list[GameResult]]]:
+        with closing(BotLoader(DEFAULT_SECONDS)) as loader:
+            return start_games(self._series, games, self._workers, loader)
+
+    def _figures(self, played: list[list[GameResult]]) -> Fairness:
+        is_cut_short = len(played[0]) < len(self._games)
+        if len(played) == 1:
+            here = msgspec.convert(measured(self._series[0], played[0]).to_json(), Side)
+            return Fairness(here, why_not="it has no deal at this table", is_cut_short=is_cut_short)
+        found = compared(self._series[::-1], played[::-1]).to_json()
+        here, base, difference = (
+            msgspec.convert(side, Side) for side in (found["versus"], found, found["difference"])
+        )
+        return Fairness(here, base, difference, is_cut_short=is_cut_short)
+
+
+def _base_at(variant: Variant, players: int) -> list[Rules]:
+    """The base game if it can be played here, if need be with the variant's way of dealing."""
+    choices = variant.base, replace(variant.base, leftovers=variant.rules.leftovers)
+    return [rules for rules in choices if readable_tables(rules, players)][:1]
+
+
+def _are_mostly_given_up(games: list[GameResult]) -> bool:
+    return 2 * sum(game.ending == "given up" for game in games) > len(games)

@@ -24,6 +24,8 @@ from khfs_verify.runtime.files import write_file
 from khfs_verify.runtime.signals import winding_up
 from khfs_verify.runtime.workers import Progress, Workers
 
+_MEGABYTES_KEPT = 220  # by an idle worker
+
 
 class Order(NamedTuple):
     """What a book is to have. ``claims_text`` is the file that the ``claims`` are from."""
@@ -40,7 +42,7 @@ def make_book(order: Order, folder: BookFolder, jobs: int | None, progress: Prog
     with winding_up(), TemporaryDirectory(prefix="khfs-book-") as scratch:
         draft = Path(scratch, "book")
         folder.lend_cache(draft)
-        with Workers(jobs, progress) as workers:
+        with Workers(jobs, progress, megabytes_kept=_MEGABYTES_KEPT) as workers:
             found = survey(variant, claims, games, limits, workers, Cache(draft / CACHE))
         for name, text in sources(variant, found, claims_text, limits).items():
             (draft / SOURCE / name).parent.mkdir(parents=True, exist_ok=True)

@@ -89,7 +89,7 @@ def survey(
 
 
 def _theorems_by_subject() -> dict[str, list[str]]:
-    """A job ends after the search for a forced guess, which may leave its worker to restart."""
+    """A job ends after the search for a forced guess, which may leave its worker spent."""
     first_of_a_job = the_game_can_always_be_ended
     grouped = groupby(THEOREMS.values(), lambda t: "the end" if t is first_of_a_job else t.subject)
     return {subject: [theorem.id for theorem in theorems] for subject, theorems in grouped}

@@ -27,6 +27,8 @@ def scope_text(
     if rules is not None:
         options = rules.without_house().to_json()
         scope = f"for the rules {printable(json.dumps(options))[:200]}"
+        if rules.house and not options:
+            scope = "for the standard rules"
         if rules.house:
             scope += f" with the house rules {listed(quote(name) for name, _ in rules.house)}"
     dropped = f", without {', '.join(rule.upper() for rule in without)}" if without else ""

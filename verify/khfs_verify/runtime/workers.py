@@ -85,6 +85,9 @@ class Workers:
     With ``jobs=1`` there is no process: each job runs in the caller, when its result is asked for.
     Jobs that run a user's code must give ``seconds_to_exit``, as for :meth:`Worker.close`. They
     always get a process.
+
+    With ``megabytes_kept``, a worker is replaced between jobs if it holds more memory, which Z3 never
+    gives back, or is still at a native call that a job gave up on, which only its end can stop.
     """
 
     def __init__(
@@ -93,7 +96,9 @@ class Workers:
         progress: Progress | None = None,
         *,
         seconds_to_exit: float | None = None,
+        megabytes_kept: float | None = None,
     ) -> None:
+        self._megabytes_kept = megabytes_kept
         self.jobs = jobs or cores()
         if sys.platform == "win32":
             self.jobs = min(self.jobs, _MOST_ON_WINDOWS)
@@ -139,7 +144,14 @@ class Workers:
                 return b""
             if thread not in self._worker_of_thread:
                 self._worker_of_thread[thread] = Worker(self._family)
-        return self._worker_of_thread[thread].exchange(label, job)
+        worker = self._worker_of_thread[thread]
+        reply = worker.exchange(label, job)
+        if self._megabytes_kept is not None and worker.call(_is_spent, self._megabytes_kept):
+            with self._lock:
+                if not self._is_closed:
+                    worker.kill()
+                    self._worker_of_thread.pop(thread).close()
+        return reply
 
     def __enter__(self) -> Self:
         return self
@@ -159,6 +171,14 @@ class Workers:
         self._threads.shutdown()
         for worker in self._worker_of_thread.values():
             worker.close(self._seconds_to_exit)
+
+
+def _is_spent(megabytes: float) -> bool:
+    """In a worker."""
+    import psutil
+
+    is_at_work = any(thread.name == ABANDONED_THREAD for thread in threading.enumerate())
+    return is_at_work or psutil.Process().memory_info().rss > megabytes * 1e6
 
 
 def _wait_for(future: Future[bytes]) -> bytes:
@@ -292,18 +312,6 @@ class _Server:
                     self._exit_if_late()
                     self._deadline = Deadline()
                     self._reply(outcome)
-                self._shed_abandoned_work()
-
-    def _shed_abandoned_work(self) -> None:
-        """A native call that a job gave up on may run for minutes, and hold a core and much memory.
-        Only the end of the process stops it, so the worker starts again, on the same pipes."""
-        for thread in threading.enumerate():
-            if thread.name == ABANDONED_THREAD and _IS_POSIX:
-                thread.join(POLL_SECONDS)
-                if thread.is_alive():
-                    os.dup2(self._requests.fileno(), 0)
-                    os.dup2(self._replies.fileno(), 1)
-                    os.execv(sys.executable, sys.orig_argv)
 
     def _watch_clock(self) -> None:
         while True:

@@ -182,3 +182,39 @@ def test_intervals_cover_the_truth_95_times_in_100_and_pairing_narrows_them():
     for estimates, truth in ((shares, 0.5), (differences, 1)):
         assert 0.92 < sum(each.low <= truth <= each.high for each in estimates) / 400 < 0.98
     assert max(each.high - each.low for each in differences) < 2
+
+
+def test_a_split_sorts_the_very_games_that_are_played_without_it():
+    formula = "count(c in picture: holds(0, c)) >= 3"
+    found, games = logged(24, split=[formula, "hidden(KH) and hidden(KS)"], by_hand=True)
+    assert games == logged(24)[1]
+
+    def pictures(hand):
+        return sum(card[0] in "JQK" for card in hand)
+
+    split, never = found.splits
+    for part, holds in ((split.holds, True), (split.fails, False)):
+        kept = [about for about, game in games if (pictures(game.hands[0]) >= 3) == holds]
+        assert part.games == len(kept)
+        assert part.questions.value == sum(about["questions"] for about in kept) / len(kept)
+        assert part.seat_wins[0].value == sum(about["winner"] == 0 for about in kept) / len(kept)
+    assert (never.holds, never.fails.questions) == (None, found.questions)
+    hands = [(pictures(h), a["winner"] == s) for a, g in games for s, h in enumerate(g.hands)]
+    assert [(each.kind, each.cards, each.hands, each.wins.value) for each in found.hand_wins] == [
+        ("picture", cards, len(wins), sum(wins) / len(wins))
+        for cards in range(6)
+        if (wins := [has_won for count, has_won in hands if count == cards])
+    ]
+
+
+@pytest.mark.parametrize("formula", ["lapsed", "solved(0)", "holds(0, KH) and not shows(0, KH)"])
+def test_a_split_is_about_the_deal_alone(formula):
+    with pytest.raises(BadInput, match="about the deal alone"):
+        simulate(2, split=formula)
+
+
+def test_a_game_with_no_question_left_ends_in_a_forced_guess():
+    found, games = logged(12, rules=Rules(house={"short": "questions <= 9"}))
+    forced = [about["questions"] == 9 for about, _ in games]
+    assert [about["forced_guess"] for about, _ in games] == forced
+    assert 0 < found.forced_guess.value == sum(forced) / 12 < 1

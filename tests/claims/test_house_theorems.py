@@ -11,6 +11,7 @@ from khfs_verify.claims.house_theorems import (
     rechecked_findings,
     under_house_rules,
 )
+from khfs_verify.claims.instance import Instance
 from khfs_verify.cli.theorem_report import theorem_lines
 from khfs_verify.games.position import replayed
 from khfs_verify.runtime.workers import Workers
@@ -125,7 +126,7 @@ def test_house_rules_that_allow_no_deal_prove_nothing(formula):
 def test_a_theorem_has_a_witness_that_keeps_the_house_rules_or_says_nothing():
     rules = Rules(DECK, house={"no lapse": "not lapsed"})
     lapse, passing = decided(rules, ["a-lapse-means-own-or-hidden", "a-pass-is-truthful"])
-    assert (lapse.status, lapse.witness) == ("proved", None)
+    assert (lapse.status, lapse.witness, lapse.vacuous) == ("proved", None, True)
     assert lapse.note == "says nothing here: its premise cannot arise"
     assert (passing.note, passing.checked) == ("", ("replay", "invariant"))
     assert passing.witness.game.rules == rules
@@ -159,3 +160,18 @@ def test_a_proof_of_progress_stands_if_cvc5_cannot_finish_a_quantifier(has_quant
     assert result.status == "proved"
     assert result.checked == (("invariant",) if has_quantifier else ("invariant", "cvc5"))
     assert ("cvc5 could not check it" in "\n".join(theorem_lines(result))) == has_quantifier
+
+
+@pytest.mark.parametrize("memory", ["never-repeat", "show-it-again"])
+def test_progress_under_a_rule_with_a_long_memory_needs_no_bdd(memory, monkeypatch):
+    monkeypatch.setattr("khfs_verify.claims.check.BackwardSearch", None)
+    rules = Rules(DECK, house=example("no-bluffs").house + example(memory).house)
+    instances = [Instance(rules, 3)]
+    plain = TheoremResult(MOVES[1], "", "proved", "", 0, checked=("invariant",))
+    (result,) = under_house_rules([plain], instances, 600)
+    assert (result.status, result.checked) == ("proved", ("invariant",))
+
+
+def test_a_legal_action_that_comes_no_nearer_to_the_end_proves_nothing():
+    rules = Rules(DECK, house={"late": "(exists s in seats: accuses(s)) -> questions < 2"})
+    assert failures(rules, MOVES).keys() == {"the-game-can-always-be-ended"}

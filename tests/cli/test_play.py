@@ -184,3 +184,12 @@ def test_simulate_refuses_bad_input_before_any_work(khfs, words, message):
     result = khfs("simulate", *words)
     assert (result.status, message in result.err) == (2, True)
     assert Path("mine.txt").read_text() == "precious"
+
+
+def test_a_house_rule_is_told_in_its_wording_also_after_a_break(khfs, play):
+    words = "A question may not name a card from your own hand."
+    bluff = f"{GAME.hands[0][0]} 5H"
+    assert play(f"{bluff}\n", "--rules", NO_BLUFFS).out.count(words) == 2
+    resumed = khfs("play", typed="rules\n").out
+    assert resumed.count(words) == 2
+    assert "forall" not in resumed

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -140,3 +141,15 @@ def test_house_rules_reach_the_theorems_and_the_second_side_of_a_comparison(khfs
 )
 def test_bad_input_exits_with_2_and_says_why(khfs, arguments, message):
     assert message in khfs(*arguments, status=2)
+
+
+def test_theorems_that_say_nothing_or_that_any_ban_refutes_are_folded(khfs, tmp_path):
+    rules = tmp_path / "rules.txt"
+    rules.write_text("kind a: a0 a1 a2\nkind b: b0 b1\nhouse ban: not (asks(0) and named(a0))")
+    text = khfs("prove", "--rules", rules, "--players", 3, "--jobs", 1, status=1)
+    listed, idle, banned = re.split("Proved, but with|Refuted as by any ban", text)
+    assert "REFUTED" not in text
+    assert "proved   a-pass-is-truthful" in listed
+    assert "every-holder-shows-in-turn" in idle
+    assert "every-holder-shows-in-turn" not in listed
+    assert "any-question-may-be-asked" in banned

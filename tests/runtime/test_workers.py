@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from khfs_verify import Undecided
-from khfs_verify.runtime.solver_thread import on_solver_thread
+from khfs_verify.runtime.solver_thread import ABANDONED_THREAD, on_solver_thread
 from khfs_verify.runtime.workers import JobTimedOut, Worker, Workers
 
 
@@ -72,3 +72,15 @@ def test_windows_gets_at_most_61_workers(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     with Workers(128) as workers:
         assert workers.jobs == 61
+
+
+def test_a_worker_that_is_spent_is_replaced():
+    abandon = "from threading import *; Timer(600, print).start(); enumerate()[-1].name = name"
+
+    def processes(megabytes, code="pass"):
+        with Workers(1, seconds_to_exit=0, megabytes_kept=megabytes) as workers:
+            first = workers.start("a", os.getpid)()
+            workers.start("b", exec, code, {"name": ABANDONED_THREAD})()
+            return len({first, workers.start("c", os.getpid)()})
+
+    assert (processes(10_000), processes(1), processes(10_000, abandon)) == (1, 2, 2)

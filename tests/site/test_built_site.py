@@ -17,9 +17,10 @@ from khfs_verify import check
 from khfs_verify.cli.main import COMMANDS
 from khfs_verify.conformance.cases import fixed_cases
 from khfs_verify.theorems import THEOREMS
+from khfs_verify.theorems.plain_words import plain_words
 from khfs_verify.viewer.replay_data import tell
 from support import ROOT
-from viewer.browsing import PATIENCE, PHONE, barriers, is_dark, scrolls_sideways
+from viewer.browsing import PATIENCE, PHONE, barriers, broken_words, is_dark, scrolls_sideways
 
 SITE = ROOT / "build" / "site"
 
@@ -80,7 +81,8 @@ def test_each_theorem_is_proved_and_shows_a_legal_witness():
     for theorem in THEOREMS.values():
         text = section("theorems.html", f"theorem-{theorem.id}")
         assert 'class="badge proved"' in text
-        assert 'class="formula"' in text
+        opening = words(text.split('class="formula"')[0]).replace("’", "'")
+        assert all(part[:20].replace("’", "'") in opening for part in plain_words()[theorem.id])
         assert "Seeded fault" in text
         assert ("#twin-games" in text) == theorem.about.has_twin
         assert all(f"#theorem-{lemma.id}" in text for lemma in theorem.uses)
@@ -143,9 +145,10 @@ def test_every_page_fits_a_phone(page):
         page.goto(path.as_uri())
         page.evaluate(unfold_some)
         assert not scrolls_sideways(page), path.name
+        assert broken_words(page) == [], path.name
 
 
-@pytest.mark.parametrize("query", ["ANSWER-4", "lapse"])
+@pytest.mark.parametrize("query", ["ANSWER-4", "lapse", "lapses"])
 def test_a_search_from_files_finds_the_rule_first(page, query):
     page.goto((SITE / "index.html").as_uri())
     page.get_by_placeholder("Search").fill(query)
@@ -153,6 +156,43 @@ def test_a_search_from_files_finds_the_rule_first(page, query):
     expect(page.locator("#search-results a").first).to_have_text("ANSWER-4 A question can lapse")
     page.locator("#search-results a").first.click()
     expect(page.get_by_role("heading", name="A question can lapse")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("query", "result"),
+    [
+        ("bluff", "ASK-2 Any cards may be named"),
+        ("turn", "ACCUSE-8 Accusing on one's turn"),
+        ("answer-2.picture.4", "answer-2.picture.4"),
+    ],
+)
+def test_a_search_finds_a_rule_by_its_words_and_a_case_by_its_id(page, query, result):
+    page.goto((SITE / "search.html").as_uri() + f"?q={query}")
+    expect(page.locator("#search-results").get_by_role("link", name=result)).to_be_visible()
+
+
+def test_back_finds_a_fold_as_it_was_left(page):
+    page.goto((SITE / "rules.html").as_uri())
+    fold = page.locator("#rule-view-7 details").last
+    fold.locator("summary").click()
+    fold.get_by_role("link").first.click()
+    page.wait_for_url("**/cases.html*")
+    page.go_back()
+    expect(page.locator("details[open]")).to_have_count(1)
+    expect(fold.get_by_role("link").first).to_be_in_viewport()
+
+
+def test_a_command_is_copied_without_its_prompt_and_its_output(page):
+    page.goto((SITE / "install.html").as_uri())
+    page.locator(".highlight-console .copybtn").click()
+    page.get_by_placeholder("Search").press("Control+V")
+    expect(page.get_by_placeholder("Search")).to_have_value(re.compile(r"^khfs check \S+txt$"))
+
+
+def test_the_wheel_that_is_offered_has_the_package():
+    (name,) = set(re.findall(r"khfs-[\w.-]+\.whl", source("install.html")))
+    template = "khfs_verify/book/pages/index.md"
+    assert ZipFile(SITE / name).read(template) == (ROOT / "verify" / template).read_bytes()
 
 
 def test_a_link_into_the_example_games_stays_where_it_lands(page):
@@ -205,7 +245,8 @@ def test_the_site_and_a_replay_work_in_firefox(firefox):
     wait_for("#search-results a", "ANSWER-4")
     firefox.get((SITE / "cases.html").as_uri() + "#case-answer-2-picture-4")
     wait_for("details[open]", "answer-2.picture.4")
-    firefox.get((SITE / "replays" / "lesson.html").as_uri())
+    replay = re.search(r'src="([^"]+)" title="A lesson"', source("example-games.html"))[1]
+    firefox.get((SITE / replay).as_uri())
     ActionChains(firefox).send_keys(Keys.ARROW_RIGHT * 2, "0").perform()
     wait_for("#narration", "East shows 3♥ to North.")
     firefox.find_element("css selector", "[data-card='0'] [data-column='0']").click()

@@ -1,4 +1,4 @@
-"""The extension on a site of one page: what must fail the build does."""
+"""What our site adds to the extension, on a site of one page: what must fail the build does."""
 
 import ast
 from dataclasses import replace
@@ -11,7 +11,7 @@ from sphinx.cmd.build import build_main
 from khfs_ref import rulebook
 from khfs_verify import TheoremResult, Verification
 from khfs_verify.theorems import THEOREMS
-from support import FULL_HEADER, ROOT
+from support import ROOT
 from tools.proof_run import ProofRun
 from tools.site import needs, statements, theorems
 from tools.site.definitions import references
@@ -32,7 +32,7 @@ def build(tmp_path, capsys, monkeypatch):
         (rulebook.SPEC / "rules.md").write_text(book, encoding="utf-8")
         (tmp_path / "index.md").write_text(f"# A page\n\n{text}\n", encoding="utf-8")
         (tmp_path / "conf.py").write_text(
-            'extensions = ["myst_parser", "tools.site"]\ninclude_patterns = ["index.md"]\n'
+            'extensions = ["myst_parser", "tools.site"]\ninclude_patterns = ["*.md"]\n'
         )
         status = build_main(["-qW", str(tmp_path), str(tmp_path / "html")])
         return status, capsys.readouterr().err
@@ -42,12 +42,15 @@ def build(tmp_path, capsys, monkeypatch):
 
 def test_roles_and_bare_rule_ids_become_links(build, tmp_path):
     roles = "{rule}`ASK-1` {theorem}`so <a-pass-is-truthful>` {case}`answer-2.picture.4`"
-    assert build(f"{roles} SHOW-2 `SHOW-3` UTF-8") == (0, "")
+    shown = "".join(f"\n\n```{{khfs:rule}} {rule}\n```" for rule in ("ASK-1", "SHOW-2", "SHOW-3"))
+    for name in ("theorems", "cases"):
+        (tmp_path / f"{name}.md").write_text("---\norphan: true\n---\n# All\n")
+    assert build(f"{roles} SHOW-2 `SHOW-3` UTF-8{shown}") == (0, "")
     page = (tmp_path / "html" / "index.html").read_text(encoding="utf-8")
-    for address in ("rules.html#rule-ask-1", "theorems.html#theorem-a-pass-is-truthful"):
+    for address in ("#rule-ask-1", "theorems.html#theorem-a-pass-is-truthful"):
         assert f'href="{address}"' in page
     assert 'href="cases.html#case-answer-2-picture-4"' in page
-    assert page.count('href="rules.html#rule-show') == 1
+    assert page.count('href="#rule-show') == 1
 
 
 def test_a_bad_target_fails_the_build_and_the_rebuild(build):
@@ -80,13 +83,6 @@ def test_an_excuse_that_is_no_longer_true_fails_the_build(build):
     status, warnings = build(book=BOOK.replace(source, f"{source}*No theorem.* Too hard.\n\n"))
     assert status == 1
     assert "rule ACCUSE-7 says that it has no theorem, but has" in warnings
-
-
-def test_an_illegal_example_game_fails_the_build(build, tmp_path):
-    (tmp_path / "game.txt").write_text(f"{FULL_HEADER}1 asks QS 3H")
-    status, warnings = build(f"```{{replay}} {tmp_path / 'game.txt'}\n```")
-    assert status == 1
-    assert "breaks TURN-2" in warnings
 
 
 @pytest.mark.parametrize(

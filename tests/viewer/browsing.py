@@ -98,3 +98,19 @@ def scrolls_sideways(page):
 def is_dark(page):
     colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
     return max(map(int, colour.removeprefix("rgb(").removesuffix(")").split(","))) < 64
+
+
+def broken_words(page):
+    """The runs of letters in the page's tables that are set on more than one line."""
+    return page.evaluate(
+        """() => [...document.querySelectorAll("article table")].flatMap((table) => {
+            const texts = document.createTreeWalker(table, NodeFilter.SHOW_TEXT), broken = [];
+            while (texts.nextNode()) for (const word of texts.currentNode.data.matchAll(/\\w+/g)) {
+                const range = new Range();
+                range.setStart(texts.currentNode, word.index);
+                range.setEnd(texts.currentNode, word.index + word[0].length);
+                if (range.getClientRects().length > 1) broken.push(word[0]);
+            }
+            return broken;
+        })"""
+    )

@@ -28,7 +28,7 @@ def rules_in_force(rules: Rules, tables: Sequence[int]) -> dict[str, RuleInForce
     """By ID, in the order of the rule book. ``tables`` are the numbers of seats, if any."""
     settings = {setting(option, getattr(rules, option)) for option in OPTIONS}
     settings |= {setting("deck", rules.deck.name), setting("house", bool(rules.house))}
-    seats = listed(map(str, sorted(tables)), "or") or f"{MIN_PLAYERS} to {MAX_PLAYERS}"
+    seats = listed(map(str, sorted(tables)), "or") if tables else f"{MIN_PLAYERS} to {MAX_PLAYERS}"
     blanks = {"cards": deck_in_words(rules.deck), "seats": seats}
     found = {}
     for rule in rule_book().values():

@@ -86,8 +86,8 @@ class Workers:
     Jobs that run a user's code must give ``seconds_to_exit``, as for :meth:`Worker.close`. They
     always get a process.
 
-    With ``megabytes_kept``, a worker is replaced between jobs if it holds more memory, which Z3 never
-    gives back, or is still at a native call that a job gave up on, which only its end can stop.
+    With ``megabytes_kept``, a worker is replaced between jobs if it holds more memory, which Z3
+    never gives back, or is still at a native call that a job gave up on, which only its end stops.
     """
 
     def __init__(

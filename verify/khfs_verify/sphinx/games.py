@@ -18,7 +18,8 @@ from khfs_ref.records.notation.writer import Writer
 from khfs_verify.deduction.legality import check
 from khfs_verify.sphinx.directive import GameDirective
 from khfs_verify.sphinx.markup import block, fold, paragraph
-from khfs_verify.viewer.page import replay_page
+from khfs_verify.viewer.page import page_of
+from khfs_verify.viewer.replay_data import tell
 
 
 def register(app: Sphinx) -> None:
@@ -82,8 +83,7 @@ def game_nodes(
     directive: GameDirective, game: Record, title: str, formulas: Sequence[str] = ()
 ) -> list[nodes.Node]:
     """The deal and the play as text, and a replay that opens at the end, where the point is."""
-    frame = _frame(directive, game, title, None, formulas)
-    frame["address"] += f"#step={len(game.events)}"
+    frame = _frame(directive, game, title, None, formulas, first_step=len(game.events))
     link = paragraph(record_link(directive, game, "The game as a file"), style="under-replay")
     text = block([*deal_lines(game), "", *play_lines(game)], "record")
     return [text, *fold("Step through this game", [frame, link])]
@@ -106,13 +106,21 @@ def play_lines(game: Record) -> Iterator[str]:
 
 
 def _frame(
-    directive: GameDirective, record: Record, title: str, seat: Viewer, formulas: Sequence[str]
+    directive: GameDirective,
+    record: Record,
+    title: str,
+    seat: Viewer,
+    formulas: Sequence[str],
+    first_step: int = 0,
 ) -> Frame:
+    def page() -> str:
+        return page_of(
+            tell(record, seat, formulas=formulas).data | {"firstStep": first_step}, title
+        )
+
     record = replace(record, rules=replace(record.rules, wording=()))
-    key = record, record.comments, title, seat, formulas
-    path = directive.cache.file(
-        "replay.html", key, lambda: replay_page(record, seat=seat, title=title, formulas=formulas)
-    )
+    key = record, record.comments, title, seat, formulas, first_step
+    path = directive.cache.file("replay.html", key, page)
     env = directive.env
     address = env.dlfiles.add_file(env.docname, directive.from_the_top(path))
     return Frame(address=Path(address).as_posix(), title=title)

@@ -1,0 +1,3 @@
+from viewer.browsing import chromium, page
+
+__all__ = ["chromium", "page"]

@@ -18,8 +18,6 @@ from khfs_verify.games.position import replayed
 from support import khfs as khfs_in_a_process
 from viewer.browsing import PHONE, barriers, broken_words, scrolls_sideways
 
-pytestmark = pytest.mark.filterwarnings("ignore:::myst_parser")  # its own deprecations
-
 DECK = "kind picture: p0 p1 p2\nkind number: n0 n1\n"
 NO_BLUFFS = "forall s in seats: forall c in cards: asks(s) and named(c) -> not holds(s, c)"
 TITLE = "<script>alert(1)</script> *Farm* {khfs:rule}`ASK-1` & ``` [a](b) Ann's -- |x|"

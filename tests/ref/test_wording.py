@@ -42,7 +42,7 @@ def test_wording_survives_every_format(write, names):
 
 
 def test_a_file_is_read_as_people_type_it(saved):
-    text = "Title: Ann's game\r\nWORDING No Lapses: Don't; ask, well.  # mine\r\n\r\ncluedo\r\n"
+    text = "Title: Ann's game\r\nWORDING No\xa0Lapses: Don't; ask, well.  # mine\r\n\r\ncluedo\r\n"
     file = load_rules_file(saved(f"{text}house no lapses: not lapsed\r\n", "utf-8-sig"))
     assert (file.title, file.preset) == ("Ann's game", "cluedo")
     assert file.rules.wording == (("no lapses", "Don't; ask, well."),)

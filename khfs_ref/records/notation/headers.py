@@ -217,8 +217,8 @@ class Headers:
 
 
 def house_rule_called(written: str, names: Sequence[str]) -> str | None:
-    """The name that is written, in that very case or else in another."""
-    alike = (name for name in names if name.casefold() == written.casefold())
+    """The name that is written, exactly or else with other case or spacing."""
+    alike = (name for name in names if name.casefold().split() == written.casefold().split())
     return written if written in names else next(alike, None)
 
 

@@ -8,6 +8,7 @@ from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from warnings import catch_warnings
 
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
@@ -54,7 +55,9 @@ def make_book(order: Order, folder: BookFolder, jobs: int | None, progress: Prog
 
 def _run_sphinx(source: Path, site: Path, doctrees: Path, progress: Progress) -> None:
     warnings = StringIO()
-    with patch_docutils(source), docutils_namespace():
+    # What Sphinx deprecates in its extensions is nothing that a user could mend.
+    quiet = catch_warnings(action="ignore", category=PendingDeprecationWarning)
+    with quiet, patch_docutils(source), docutils_namespace():
         app = Sphinx(source, source, site, doctrees, "html", status=None, warning=warnings)
         app.connect("source-read", lambda _, page, __: progress(f"the page {page}.html"))
         app.build()

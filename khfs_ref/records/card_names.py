@@ -158,6 +158,11 @@ def parse_cards(text: str, deck: Deck = KHFS) -> tuple[str, ...]:
         raise BadInput(str(failure)) from None
 
 
+def full_name(card: str) -> str:
+    """A card of Cluedo as it is printed: "Professor Plum", "Dining Room"."""
+    return next((name for name in _LONG_NAMES.get(card, ()) if card in name.split()), card).title()
+
+
 def sentence(cards: Sequence[str], deck: Deck = KHFS) -> str:
     """A question or guess as it is spoken: "The Queen of Spades has three sons"."""
     ordered = deck.sorted(cards)

@@ -119,7 +119,7 @@ def check_the_words(folder):
     assert differences.count("Step through this game") == 2
     assert f"HOUSE-1 The house rule “{NAME}”" in differences
     playable = words(folder, "playable")
-    assert playable.index("yes") < playable.index("Refuted by any ban: 2")
+    assert playable.index("yes") < playable.index("Broken by any ban, as expected: 2")
     claims = words(folder, "claims")
     assert "```{raw} html <u>true" in claims
     assert all(each in claims for each in ("says nothing", "replay (the", "invariant (Z3"))

@@ -80,8 +80,10 @@ def test_every_directive_shows_its_part_in_html_and_in_text(build, tmp_path):
         "proved It is true at every moment of every game, for 3 players.",
         "possible It is so at the end of this game",
         "The house rule “h”",
+        "hand 2: JH QH 6H 7H 8H 0 asks QS 3H 1 shows",
     ):
         assert words in text
+    assert not re.search("shows 3H$|Step through|With its deal", text)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +97,8 @@ def test_every_directive_shows_its_part_in_html_and_in_text(build, tmp_path):
         (f".. khfs:compare::\n{SMALL}   :base: /small.txt", "same, not different"),
         (".. khfs:rule:: ASK-9", "there is no rule 'ASK-9'"),
         (".. khfs:rule:: ASK-4\n   :rules: standard", "not in force"),
+        (".. khfs:claim::\n   :player: 3\n\n   true", "unknown option"),
+        (":khfs:rule:`ASK-9`", "there is no rule 'ASK-9'"),
         (".. khfs:house::", "no house rule"),
         (".. khfs:replay:: missing.txt", "cannot read the file"),
         (".. khfs:replay:: illegal.txt", "breaks TURN-2"),

@@ -69,6 +69,13 @@ def test_a_bad_wording_is_refused_with_its_line(saved, text, message):
         load_rules(saved(text))
 
 
+def test_an_indented_line_continues_a_wording_or_a_formula(saved):
+    text = "house a: lapsed\n  -> true\n  wording a: One,\n\tand two: three.\n  cluedo"
+    rules = load_rules(saved(text))
+    assert (rules.house, rules.deck.name) == ((("a", "lapsed -> true"),), "cluedo")
+    assert rules.wording == (("a", "One, and two: three."),)
+
+
 def test_words_that_a_comment_cuts_short_give_a_warning(saved):
     with pytest.warns(UserWarning, match='line 2: "#" starts a comment'):
         load_rules(saved("house a: true\nwording a: Rule #1 is to ask."))

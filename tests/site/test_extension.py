@@ -58,7 +58,7 @@ def test_a_bad_target_fails_the_build_and_the_rebuild(build):
     for _ in range(2):
         status, warnings = build(text)
         assert status == 1
-        assert "index.md:3: WARNING: there is no rule 'ASK-9'" in warnings
+        assert "index.md:3: ERROR: there is no rule 'ASK-9'" in warnings
         assert "did you mean 'a-pass-is-truthful'?" in warnings
         assert "there is no case 'nothing'" in warnings
         assert "nothing called 'case' is generated" in warnings

@@ -101,10 +101,10 @@ def is_dark(page):
 
 
 def broken_words(page):
-    """The runs of letters in the page's tables that are set on more than one line."""
+    """The runs of letters in the page's tables and terms that are set on more than one line."""
     return page.evaluate(
-        """() => [...document.querySelectorAll("article table")].flatMap((table) => {
-            const texts = document.createTreeWalker(table, NodeFilter.SHOW_TEXT), broken = [];
+        """() => [...document.querySelectorAll("article table, .facts > dt")].flatMap((box) => {
+            const texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT), broken = [];
             while (texts.nextNode()) for (const word of texts.currentNode.data.matchAll(/\\w+/g)) {
                 const range = new Range();
                 range.setStart(texts.currentNode, word.index);

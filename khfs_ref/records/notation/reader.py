@@ -46,7 +46,7 @@ from khfs_ref.records.notation.spreadsheet import (
     may_be_sheet,
     sheet_lines,
 )
-from khfs_ref.records.notation.words import before_the_verb, joined, number, tokens, trimmed
+from khfs_ref.records.notation.words import Token, before_the_verb, joined, number, tokens, trimmed
 from khfs_ref.records.record import (
     MAX_EVENTS,
     TOO_MANY_EVENTS,
@@ -331,15 +331,24 @@ def event_reader(record: Record) -> Callable[[str], list[RecordEvent]]:
 
 def rules_from_text(text: str) -> RulesFile:
     """The rules in a file that has only the headers of a record that give them."""
-    headers = []
+    headers: list[Header] = []
     warnings = []
+    written = text.split("\n")
     for line in text_lines(Source(text)):
-        header = header_in(line) or unreserved_header_in(line) or _bare_rules_in(line)
+        is_indented = line.code and written[line.number - 1][:1].isspace()
+        header = unreserved_header_in(line)
+        if is_indented and not header and headers and _goes_on(headers[-1], line):
+            words = f"{joined(headers[-1].value)} {line.code}"
+            headers[-1] = headers[-1]._replace(value=(Token(words, ""),))
+            continue
+        header = header_in(line) or header or _bare_rules_in(line)
         if header and header.name in _OF_RULES_FILES:
             headers.append(header)
             if header.name in ("title", "wording") and re.match(r"#(\w|$)", line.comment):
                 cause = '"#" starts a comment; to keep it, put the text in double quotes'
                 warnings.append(f"line {line.number}: {cause}")
+        elif header and header.name == "players":
+            raise bad_line(line.number, "rules are for any number of players; give it by --players")
         elif line.code:
             raise bad_line(line.number, f"{quote(line.code)} gives no rules; {_RULES_FORM}")
     if all(header.name in ("title", "version") for header in headers):
@@ -348,6 +357,14 @@ def rules_from_text(text: str) -> RulesFile:
     options = by_name.one("rules")
     preset, _ = preset_and_options(options.value if options else ())
     return RulesFile(by_name.rules(), by_name.title() or None, preset, tuple(warnings))
+
+
+def _goes_on(above: Header, indented: Line) -> bool:
+    """Whether a line continues a wording or a formula, and is not just a header set further in."""
+    if above.name not in ("wording", "house", "define"):
+        return False
+    header = header_in(indented) or _bare_rules_in(indented)
+    return header is None or header.name not in _OF_RULES_FILES
 
 
 def _bare_rules_in(line: Line) -> Header | None:

@@ -114,14 +114,18 @@ def examples(rules: Rules, players: int) -> Examples:
             if rule not in found.of_rules and now.before and is_shown(now.before, now):
                 found.of_rules[rule] = _example(now, *_remarks(rule, now))
         for action, refusal in _refusals(now, random):
-            is_of_house = isinstance(refusal, HouseRuleBroken)
-            kept = found.of_house if is_of_house else found.of_rules
-            name = refusal.name if isinstance(refusal, HouseRuleBroken) else refusal.rule
-            if name not in kept:
-                why = "" if is_of_house else f", for {refusal.reason}"
-                text = event_to_text(action, now.table)
-                kept[name] = _example(now, f"“{text}” is refused now{why}.")
+            if not isinstance(refusal, HouseRuleBroken):
+                if refusal.rule not in found.of_rules:
+                    found.of_rules[refusal.rule] = _refused(now, action, f", for {refusal.reason}")
+            elif refusal.name not in found.of_house:
+                hand = " ".join(now.game.view(action.player).hand) or "nothing"
+                why = f" by this rule. Seat {action.player} holds {hand}"
+                found.of_house[refusal.name] = _refused(now, action, why)
     return found
+
+
+def _refused(now: Position, action: Action, why: str) -> Example:
+    return _example(now, f"“{event_to_text(action, now.table)}” is refused now{why}.")
 
 
 def _example(end: Position, *remarks: str) -> Example:

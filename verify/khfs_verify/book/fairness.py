@@ -58,10 +58,11 @@ class Row(NamedTuple):
 
 
 class Outlier(NamedTuple):
-    """A seat or a shape of hand that stands out."""
+    """A seat or a shape of hand that stands out. It ``is_news`` unless the base game is alike."""
 
     row: Row
     times_its_share: float
+    is_news: bool
     remark: str = ""
 
 
@@ -117,11 +118,15 @@ class Fairness(msgspec.Struct):
 
     @property
     def outliers(self) -> list[Outlier]:
-        """The furthest from an even share first, and those that lose before those that win."""
-        return sorted(self._outliers(), key=_rank)
+        """The news first, and then the furthest from an even share, the losers before the winners.
 
-    def _outliers(self) -> Iterator[Outlier]:
-        even = self.here.even_share if self.here else 0
+        There are none if most games have no winner, since that then matters more.
+        """
+        if not self.here or self.here.no_winner.value > 1 / 2:
+            return []
+        return sorted(self._outliers(self.here.even_share), key=_rank)
+
+    def _outliers(self, even: float) -> Iterator[Outlier]:
         in_base = _hand_wins(self.base)
         candidates = [(row, _FAR_FOR_A_SEAT, "") for row in self.seats]
         for hand, row in self.hands:
@@ -130,8 +135,9 @@ class Fairness(msgspec.Struct):
             candidates.append((named, _FAR_FOR_A_HAND, remark))
         for row, far, remark in candidates:
             marks = filter(None, (Estimate(even, even, even), row.base))
-            if row.here and even and (remark or any(_is_far(row.here, m, far) for m in marks)):
-                yield Outlier(row, row.here.value / even, remark)
+            if row.here and (remark or any(_is_far(row.here, mark, far) for mark in marks)):
+                is_news = bool(remark) or not row.base or _is_far(row.here, row.base, 1)
+                yield Outlier(row, row.here.value / even, is_news, remark)
 
 
 def _hand_wins(side: Side | None) -> dict[tuple[str | None, int], HandWins]:
@@ -151,9 +157,9 @@ def _never_shown(hand: HandWins, in_base: HandWins | None) -> str:
     return f"Of {hand.hands:,} such hands, none was ever shown any {listed(kinds, 'or')} card."
 
 
-def _rank(outlier: Outlier) -> tuple[bool, float]:
+def _rank(outlier: Outlier) -> tuple[bool, bool, float]:
     times = outlier.times_its_share
-    return times > 1, -abs(times - 1)
+    return not outlier.is_news, times > 1, -abs(times - 1)
 
 
 class Trial:

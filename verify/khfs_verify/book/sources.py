@@ -15,11 +15,11 @@ from pathlib import PurePosixPath
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from khfs_ref import Record, Rules, record_to_text, rule_book, sentence
+from khfs_ref import Deck, Record, Rules, record_to_text, rule_book, sentence
 from khfs_ref.core.dealing import face_up_count, usual_hand_sizes
 from khfs_ref.core.deck import DECKS, KHFS
 from khfs_ref.errors import listed, printable
-from khfs_ref.records.card_names import COUNTS
+from khfs_ref.records.card_names import COUNTS, full_name
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.book.fairness import SEED
 from khfs_verify.book.folder import CACHE
@@ -29,6 +29,8 @@ from khfs_verify.book.survey import Survey
 from khfs_verify.book.variant import Variant
 from khfs_verify.book.verdicts import Limits
 from khfs_verify.bots.statistics import Estimate
+from khfs_verify.formulas.elaborate import table_of
+from khfs_verify.games.house_rules import may_be_refused
 from khfs_verify.proofs.run import TheoremResult
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.plain_words import plain_words
@@ -51,7 +53,7 @@ def sources(variant: Variant, found: Survey, claims_text: str, limits: Limits) -
         "pages": pages,
         "tables": sorted(playability.tables.seats),
         "chapters": _chapters(variant, playability),
-        "games": games,
+        "house_may_refuse": _what_the_house_may_refuse(rules, playability.tables.seats),
     }
     templates = _templates(rules)
     files = {
@@ -95,6 +97,10 @@ def _games(playability: Playability, rules: Rules) -> Iterator[tuple[str, Record
                 yield f"{result.id}-twin", replace(exhibit.twin, rules=rules)
 
 
+def _what_the_house_may_refuse(rules: Rules, tables: list[int]) -> set[str]:
+    return {what for seats in tables for what in may_be_refused(table_of(rules, seats))}
+
+
 def _chapters(
     variant: Variant, playability: Playability
 ) -> dict[str, list[tuple[RuleInForce, list[TheoremResult]]]]:
@@ -127,7 +133,7 @@ def _templates(rules: Rules) -> Environment:
         "kinds": list(zip(deck.kind_names, deck.kinds, strict=True)),
         "hidden": COUNTS[len(deck.kinds) - 1],
         "is_pack": deck == KHFS,
-        "sample_cards": [card_label(deck, card) for card in cards],
+        "sample_cards": [_on_the_card(deck, card) for card in cards],
         "sample_sentence": sentence(cards, deck) if deck.name in DECKS else None,
         "hand_sizes": lambda players: usual_hand_sizes(rules, players),
         "face_up": lambda players: face_up_count(rules, players),
@@ -136,7 +142,7 @@ def _templates(rules: Rules) -> Environment:
         "seed": SEED,
     }
     templates.filters |= {
-        "label": lambda card: card_label(deck, card),
+        "label": lambda card: _on_the_card(deck, card),
         "listed": lambda items, word="and": listed(map(str, items), word),
         "one_card_of": "one {} card".format,
         "in_notation": event_to_text,
@@ -144,6 +150,10 @@ def _templates(rules: Rules) -> Environment:
         "interval": _interval,
     }
     return templates
+
+
+def _on_the_card(deck: Deck, card: str) -> str:
+    return full_name(card) if deck.name in DECKS and deck != KHFS else card_label(deck, card)
 
 
 def _as_text(value: object) -> str:
@@ -155,11 +165,17 @@ def _one_line(text: str) -> str:
 
 
 def _figure(estimate: Estimate | None, form: str = ".1%") -> str:
-    return f"{estimate.value:{form}}" if estimate else "–"
+    return _number(estimate.value, form) if estimate else "–"
 
 
 def _interval(estimate: Estimate | None, form: str = ".1%") -> str:
     """With one per cent sign at most, since a phone has little room."""
     if estimate is None:
         return ""
-    return f"{estimate.low:{form}}".removesuffix("%") + f" to {estimate.high:{form}}"
+    return f"{_number(estimate.low, form).removesuffix('%')} to {_number(estimate.high, form)}"
+
+
+def _number(value: float, form: str) -> str:
+    """What rounds to zero has no sign."""
+    written = f"{value:{form}}"
+    return written if written.strip("+-0.%") else written.lstrip("+-")

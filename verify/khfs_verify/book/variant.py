@@ -10,9 +10,9 @@ from khfs_verify.proofs.scopes import tables_for
 
 _NAMES = {
     "standard": "the standard game",
-    "cluedo": "Cluedo without the board",
-    "cluedo-box": "Cluedo as boxed, without the board",
-    "master-detective": "Master Detective without the board",
+    "cluedo": "boardless Cluedo",
+    "cluedo-box": "boardless Cluedo in its preset cluedo-box",
+    "master-detective": "boardless Master Detective",
 }
 
 
@@ -45,7 +45,7 @@ def name_of_base(base: RulesFile, written: str) -> str:
     if base.title or preset is None or replace(base.rules, deck=preset.deck) != preset:
         return f"“{base.title or written}”"
     name = _NAMES.get(base.preset or "", written)
-    return name if base.rules.deck == preset.deck else f"{name}, played with this deck"
+    return name if base.rules.deck == preset.deck else f"{name} (with this deck)"
 
 
 def readable_tables(rules: Rules, players: int | None) -> list[int]:

@@ -10,6 +10,7 @@ from khfs_ref.errors import printable, quote
 from khfs_ref.records.files import load_rules_file, place_of_formula
 from khfs_ref.records.record import RulesFile
 from khfs_verify.book.build import Order, make_book
+from khfs_verify.book.fairness import Outlier, Side
 from khfs_verify.book.folder import BookFolder
 from khfs_verify.book.playability import PROBLEMS, Playability
 from khfs_verify.book.survey import Survey
@@ -78,7 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print_json(found.to_json())
     else:
-        print_lines(map(printable, _lines(found)))
+        print_lines(map(printable, [*_lines(found), f"base game: {order.variant.base_name}"]))
         print(f"wrote {printable(str(Path(arguments.output, 'index.html')))}")
     verdicts = (answer.verdict for answer in found.answers)
     of_claims = ("refuted" if each.fails else each.status for each in verdicts)
@@ -119,9 +120,18 @@ def _lines(found: Survey) -> Iterator[str]:
     for answer in found.answers:
         idle = ", but it says nothing" if answer.verdict.vacuous else ""
         yield f"claim {quote(answer.claim.name)}: {answer.verdict.status}{idle}"
-    for outlier in found.fairness.outliers if found.fairness else ():
+    if found.fairness and found.fairness.here:
+        yield from _fairness_lines(found.fairness.here, found.fairness.outliers)
+
+
+def _fairness_lines(side: Side, outliers: list[Outlier]) -> Iterator[str]:
+    if side.no_winner.value:
+        yield f"Between bots, {side.no_winner.value:.1%} of the games have no winner."
+    for outlier in outliers:
         label, here, base, _ = outlier.row
-        against = f", against {base.value:.0%} in the base game" if base else ""
+        against = f", where an even share is {side.even_share:.0%}; so too in the base game"
+        if outlier.is_news:
+            against = f", against {base.value:.0%} in the base game" if base else ""
         yield f"{label} wins {here and here.value:.0%} of its games{against}."
         if outlier.remark:
             yield f"  {outlier.remark}"

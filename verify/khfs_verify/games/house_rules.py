@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from khfs_ref import Accuse, Action, Ask, BadInput, Deck, Game, Record, Rules, Show
 from khfs_ref.errors import quote
-from khfs_ref.records.referee import Transcript
+from khfs_ref.records.referee import Transcript, transcribe
 from khfs_verify.bridge import card_numbers
 from khfs_verify.formulas.definitions import read_definitions
 from khfs_verify.formulas.elaborate import read_formula, table_of
@@ -125,6 +125,15 @@ class House(NamedTuple):
         kept = _combinations_kept(self.monitor, game, first)
         bit = _bit_of_combination(game.rules.deck)
         return (each for each in actions if not isinstance(each, Show) and kept & bit[each.cards])
+
+
+def may_be_refused(table: Record) -> Iterator[str]:
+    """Those of "deals", "asks", "shows" and "accuses" that the house rules do not plainly allow."""
+    if conditions(transcribe(table)):
+        yield "deals"
+    formulas = tuple(rule.formula for rule in read_house(table))
+    kinds = _ATOM_OF_ACTION.values()
+    yield from (kind for kind in kinds if _atoms_that_matter(formulas, kind) is not None)
 
 
 @lru_cache(maxsize=64)

@@ -2,7 +2,8 @@
 
 Add ``"khfs_verify.sphinx"`` to ``extensions``. A false claim or an illegal game fails the build.
 
-``directive``  what the directives share: their settings, their cache and how they fail
+``directive``  what the directives share: their settings, their files and their cache
+``failure``    how an error fails the build
 ``rules``      ``khfs:rule`` and ``khfs:house``
 ``claims``     ``khfs:claim`` and ``khfs:compare``
 ``games``      ``khfs:replay``, and a game as the others show it
@@ -23,7 +24,7 @@ from sphinx.util.typing import ExtensionMetadata
 
 from khfs_verify.book.cache import own_fingerprint
 from khfs_verify.claims.problem import DEFAULT_MEGABYTES, DEFAULT_SECONDS
-from khfs_verify.sphinx import claims, domain, games, markup, rules
+from khfs_verify.sphinx import claims, domain, failure, games, markup, rules
 
 __all__ = ["setup"]
 
@@ -44,8 +45,8 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_config_value("khfs_timeout", DEFAULT_SECONDS, "env", (int, float))
     app.add_config_value("khfs_memory", DEFAULT_MEGABYTES, "env", (int, float))
     app.add_config_value("khfs_cache", None, "env", (str, type(None)))
-    domain.register(app)
-    games.register(app)
+    for part in (domain, failure, games):
+        part.register(app)
     for name, directive in _DIRECTIVES.items():
         app.add_directive_to_domain("khfs", name, directive)
     app.add_lexer("record", markup.RecordLexer)

@@ -1,8 +1,4 @@
-"""What the directives share: the rules and the table that they are about, the cache, and failure.
-
-A directive that fails reports its place, and makes the whole build end with exit status 1, with or
-without ``-W``. Its page is read again by the next build, which so fails too.
-"""
+"""What the directives share: the rules and the table that they are about, files and titles."""
 
 from collections.abc import Callable, Iterable
 from os.path import relpath
@@ -12,8 +8,6 @@ from typing import Any, ClassVar
 from docutils import nodes
 from docutils.parsers.rst import directives
 from sphinx import addnodes
-from sphinx.application import Sphinx
-from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
 from khfs_ref import BadInput, Refused, Rules, load_rules
@@ -22,9 +16,8 @@ from khfs_verify.book.cache import Cache
 from khfs_verify.book.verdicts import Limits
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.sphinx.domain import GameDomain, Target
-from khfs_verify.sphinx.markup import text
-
-logger = logging.getLogger(__name__)
+from khfs_verify.sphinx.failure import fail
+from khfs_verify.sphinx.markup import only, paragraph, text
 
 OptionSpec = dict[str, Callable[[str], Any]]
 
@@ -52,9 +45,7 @@ class GameDirective(SphinxDirective):
             return []
 
     def fail(self, problem: str) -> None:
-        logger.error(problem, location=self.get_location(), type="khfs", subtype="check")
-        self.env.note_reread()
-        self.env.events.connect("write-started", _fail_the_build, 500)
+        fail(self.env, problem, self.get_location())
 
     @property
     def rules(self) -> Rules:
@@ -99,9 +90,11 @@ class GameDirective(SphinxDirective):
         """A file as Sphinx names one."""
         return Path(relpath(path, self.env.srcdir)).as_posix()
 
-    def download(self, path: Path, label: str) -> nodes.Node:
-        target = f"/{self.from_the_top(path)}"
-        return addnodes.download_reference("", "", text(label), reftarget=target)
+    def download(self, path: Path, label: str, style: str) -> nodes.Node:
+        """A paragraph with a link to the file."""
+        link = addnodes.download_reference("", "", text(label))
+        link["reftarget"] = f"/{self.from_the_top(path)}"
+        return only("html", paragraph(link, style=style))
 
     def titled(
         self, anchor: str, title: Iterable[nodes.Node], content: Iterable[nodes.Node]
@@ -125,7 +118,3 @@ class GameDirective(SphinxDirective):
             self.env.docname, box["ids"][0], title, summary, f"{title} {summary} {more}"
         )
         GameDomain.of(self.env).note(kind, name, target)
-
-
-def _fail_the_build(app: Sphinx, *_: object) -> None:
-    app.statuscode = 1

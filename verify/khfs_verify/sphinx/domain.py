@@ -1,7 +1,7 @@
 """Links to rules and to whatever else a site notes as a target, and the search for them.
 
 The role ``khfs:rule`` links to the place that shows a rule, and so does a bare ID in running text.
-A rule that no page shows stays text. An ID that does not exist gives a warning.
+A rule that no page shows stays text. An ID that does not exist fails the build.
 """
 
 import json
@@ -17,14 +17,12 @@ from sphinx.builders import Builder
 from sphinx.domains import Domain, ObjType
 from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
-from sphinx.util import logging
 from sphinx.util.docutils import ReferenceRole
 from sphinx.util.nodes import make_refnode
 
 from khfs_ref import rule_book
 from khfs_ref.errors import suggestion
-
-logger = logging.getLogger(__name__)
+from khfs_verify.sphinx.failure import fail
 
 RULE_ID = re.compile(r"\b([A-Z]+-\d+)\b")
 _NOT_RUNNING_TEXT = (
@@ -121,7 +119,7 @@ class GameDomain(Domain):
 
 
 class RuleRole(ReferenceRole):
-    """A link that warns of an unknown target, and suggests the nearest."""
+    """A link. For an unknown target it fails, and suggests the nearest."""
 
     kind = "rule"
 
@@ -132,7 +130,7 @@ class RuleRole(ReferenceRole):
         if self.target not in self.known():
             hint = suggestion(self.target, self.known())
             problem = f"there is no {self.kind} {self.target!r}{hint}"
-            logger.warning(problem, location=self.get_location(), type="khfs", subtype="target")
+            fail(self.env, problem, self.get_location())
             return [nodes.Text(self.title)], []
         return [_link(self.kind, self.target, self.title)], []
 

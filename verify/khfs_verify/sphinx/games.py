@@ -13,18 +13,20 @@ from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
 from khfs_ref import BadInput, Record, load_record, record_to_text
-from khfs_ref.records.excerpts import Viewer, viewer_named
+from khfs_ref.records.excerpts import Viewer, seen_by, viewer_named, viewer_of
 from khfs_ref.records.notation.writer import Writer
+from khfs_ref.records.referee import transcribe
 from khfs_verify.deduction.legality import check
 from khfs_verify.sphinx.directive import GameDirective
-from khfs_verify.sphinx.markup import block, fold, paragraph
+from khfs_verify.sphinx.markup import block, fold, only, text
 from khfs_verify.viewer.page import page_of
 from khfs_verify.viewer.replay_data import tell
 
+_AS_A_FILE = "The game as a file"
+
 
 def register(app: Sphinx) -> None:
-    skip = _skip, None
-    app.add_node(Frame, html=(_visit_frame, None), latex=skip, text=skip, man=skip, texinfo=skip)
+    app.add_node(Frame, html=(_visit_frame, None))
 
 
 class Frame(nodes.General, nodes.Element):
@@ -37,10 +39,6 @@ def _visit_frame(translator: HTML5Translator, node: Frame) -> None:
         f'<iframe class="replay" src="{address}" title="{escape(node["title"])}" loading="lazy">'
         f'</iframe><p class="under-replay"><a href="{address}">Open on a page of its own</a></p>'
     )
-    raise nodes.SkipNode
-
-
-def _skip(*_: object) -> None:
     raise nodes.SkipNode
 
 
@@ -64,8 +62,10 @@ class ReplayDirective(GameDirective):
         formulas = [line for line in self.content if line.strip()]
         if "folded" not in self.options:
             frame = _frame(self, record, title, seat, formulas)
-            link = paragraph(self.download(path, "The game as a file"), style="under-replay")
-            return [frame] if seat is not None else [frame, link]
+            link = [self.download(path, _AS_A_FILE, "under-replay")] if seat is None else []
+            told = record if seat is None else _as_seen(record, seat)
+            as_text = nodes.rubric("", "", text(title)), _text_block(told)
+            return [only("html", frame), *link, only("not html", *as_text)]
         if seat is not None:
             raise BadInput("a folded replay gives the whole game as text, so it takes no seat")
         return game_nodes(self, record, title, formulas)
@@ -84,15 +84,26 @@ def game_nodes(
 ) -> list[nodes.Node]:
     """The deal and the play as text, and a replay that opens at the end, where the point is."""
     frame = _frame(directive, game, title, None, formulas, first_step=len(game.events))
-    link = paragraph(record_link(directive, game, "The game as a file"), style="under-replay")
-    text = block([*deal_lines(game), "", *play_lines(game)], "record")
-    return [text, *fold("Step through this game", [frame, link])]
+    link = record_link(directive, game, _AS_A_FILE, "under-replay")
+    return [_text_block(game), only("html", *fold("Step through this game", [frame, link]))]
 
 
-def record_link(directive: GameDirective, game: Record, label: str) -> nodes.Node:
+def _text_block(game: Record) -> nodes.Node:
+    return block([*deal_lines(game), "", *play_lines(game)], "record")
+
+
+def _as_seen(record: Record, seat: Viewer) -> Record:
+    if not record.is_full:
+        return record
+    return seen_by(transcribe(record), viewer_of(record, seat)).record
+
+
+def record_link(directive: GameDirective, game: Record, label: str, style: str) -> nodes.Node:
     """To the whole record, with its rules, which every command of khfs reads."""
-    text = record_to_text(game)
-    return directive.download(directive.cache.file("game.txt", (text,), lambda: text), label)
+    whole = record_to_text(game)
+    return directive.download(
+        directive.cache.file("game.txt", (whole,), lambda: whole), label, style
+    )
 
 
 def deal_lines(game: Record) -> Iterator[str]:

@@ -6,6 +6,7 @@ from docutils import nodes
 from docutils.parsers.rst import directives
 from pygments.lexer import RegexLexer, words
 from pygments.token import Comment, Keyword, Name, String, Text
+from sphinx import addnodes
 from sphinx.util.docutils import SphinxDirective
 
 from khfs_ref.core.deck import DECKS
@@ -43,6 +44,11 @@ def fold(
 
 def html(text: str) -> nodes.raw:
     return nodes.raw("", text, format="html")
+
+
+def only(formats: str, *content: nodes.Node) -> nodes.Node:
+    """Content for "html", or for "not html"."""
+    return addnodes.only("", *content, expr=formats)
 
 
 def text(words: str) -> nodes.Text:

@@ -31,7 +31,7 @@ class _WithExamples(GameDirective):
             return []
         game = replace(record_from_json(example.game), rules=rules)
         lines = [*play_lines(game), *(f"# {remark}" for remark in example.remarks)]
-        link = paragraph(record_link(self, game, "With its deal"), style="under-example")
+        link = record_link(self, game, "With its deal", "under-example")
         return [block(lines, "record"), link] if lines else [block(deal_lines(game), "record")]
 
 

@@ -12,7 +12,8 @@ document.addEventListener("readystatechange", () => {
     const hasAll = (stems) => terms.every((term) => stems.has(term));
     const bonus = kind === "rule" ? 1 : 0;
     if (hasAll(stemsOf(title))) return 20 + bonus;
-    return hasAll(stemsOf(text)) ? 3 + 7 * bonus : 0;
+    if (!hasAll(stemsOf(text))) return 0;
+    return bonus && text.toLowerCase().includes(query) ? 10 : 3; // a page that has the stems gets 5
   }
 
   const inPages = Search.performTermsSearch;

@@ -13,7 +13,7 @@ myst_heading_anchors = 3
 highlight_language = "text"
 smartquotes_action = "qe"  # no dashes: "--json" stays as typed
 
-copybutton_selector = ":is(.highlight-sh, .highlight-console, .highlight-pycon) pre"
+copybutton_selector = "div[class*=highlight-]:not(.highlight-record, .highlight-json, .listing) pre"
 copybutton_prompt_text = r"\$ |>>> "
 copybutton_prompt_is_regexp = True
 

@@ -9,9 +9,10 @@ import pytest
 from playwright.sync_api import expect
 from sphinx.cmd.build import build_main
 
-from khfs_ref import load_record, load_rules, record_from_json
-from khfs_verify import Undecided, check
+from khfs_ref import Rules, load_record, load_rules, record_from_json
+from khfs_verify import TheoremResult, Undecided, check
 from khfs_verify.book import verdicts
+from khfs_verify.book.playability import Playability
 from khfs_verify.bots.series import Series
 from khfs_verify.cli.main import main
 from khfs_verify.games.position import replayed
@@ -25,7 +26,7 @@ NAME = "``` <b>no</b> bluffs"
 WORDING = "```{include} conf.py .. raw:: html <img src=x onerror=alert(2)> **Don't** bluff..."
 RULES = f"""title: {TITLE}
 rules: standard, wrong_guess=announced
-kind animal: cat, <i>dog, snowy owl
+kind animal: ^cat, <i>dog, snowy owl
 kind *place*: barn, {{pond}}
 house {NAME}: {NO_BLUFFS}
 wording {NAME}: {WORDING}
@@ -82,7 +83,7 @@ def test_a_book_from_its_verdicts_to_its_pages(made, page, tmp_path, book, monke
     check_in_a_browser(folder, page)
 
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
-    for name in ("start_proofs", "prove_claim", "find_game", "compare", "instances_for"):
+    for name in ("start_proofs", "prove_claim", "find_game", "compare", "some_deal"):
         monkeypatch.setattr(verdicts, name, None)
     monkeypatch.setattr(Series, "play", None)
     (tmp_path / "book" / "CNAME").write_text("mine")
@@ -145,7 +146,7 @@ def check_in_a_browser(folder, page):
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
 
 
-def test_each_problem_has_its_game_and_a_forced_guess_is_none(book, tmp_path):
+def test_each_problem_has_its_game(book, tmp_path):
     house = "house mute: not asks(1)\nhouse lucky: not lapsed\n"
     status, text = book(f"rules: accusers=asker\n{DECK}{house}", "--json")
     said = json.loads(text.splitlines()[0])
@@ -161,13 +162,21 @@ def test_each_problem_has_its_game_and_a_forced_guess_is_none(book, tmp_path):
     assert not any(map(stuck.attempt, stuck.game.legal_actions()))
     assert "'mute' has no wording" in text
     page = words(tmp_path, "playable")
-    assert page.index("no There are 4 problems") < page.index("A guess can be forced")
+    assert page.startswith("no There are 4 problems", page.index("Is it playable?¶ ") + 17)
     assert "cannot always be played" in words(tmp_path, "how-to-play")
     assert not (tmp_path / "book" / "fair.html").exists()
 
 
+@pytest.mark.parametrize(("most", "is_forced"), [(1, True), (0, False)])
+def test_a_forced_guess_is_no_problem_and_a_halt_is_no_forced_guess(most, is_forced):
+    rules = Rules({"a": ["a0", "a1"], "b": ["b0", "b1"]}, house={"few": f"questions <= {most}"})
+    found = verdicts.theorems(rules, 2, [2], ["there-is-always-a-move"], verdicts.Limits(600, 1000))
+    playability = Playability(verdicts.Tables([2]), list(map(TheoremResult.from_json, found)))
+    assert (playability.is_playable, bool(playability.forced_guess)) == (is_forced, is_forced)
+
+
 def test_what_is_undecided_is_not_called_playable(book, tmp_path, monkeypatch):
-    def theorems(rules, players, ids, limits) -> list[dict]:
+    def theorems(rules, players, seats, ids, limits) -> list[dict]:
         results = [verdicts.start_proofs(verdicts.Workers(), rules, 3, only=ids[:1])()[0]]
         doubt = {"id": "a-refusal-tells-nothing", "status": "unknown", "note": "no time"}
         return [each.to_json() | doubt for each in results if "cards-never-move" in ids]

@@ -119,6 +119,13 @@ def test_a_claim_is_checked_again_when_its_rules_file_changes(build, tmp_path):
     assert build()[0] == 1
 
 
+def test_a_rules_file_is_not_taken_from_where_sphinx_was_started(build, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status, warnings = build(".. khfs:rule:: ASK-1\n   :rules: small.txt")
+    assert status == 1
+    assert "small.txt: cannot read the file" in warnings
+
+
 def test_the_notes_in_the_manual_build(build):
     manual = (ROOT / "docs" / "books.md").read_text(encoding="utf-8")
     assert build(re.search("```rst\n(.*?)```", manual, re.DOTALL)[1]) == (0, "")

@@ -13,11 +13,12 @@ from khfs_ref.records.files import load_rules_file
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.records.record import RulesFile
 from khfs_ref.rulebook import SPEC
-from khfs_verify import check
-from khfs_verify.book import fairness
+from khfs_verify import Undecided, check
+from khfs_verify.book import fairness, verdicts
 from khfs_verify.book.cache import Cache
 from khfs_verify.book.examples import _slips, examples
 from khfs_verify.book.in_force import rules_in_force
+from khfs_verify.book.playability import Playability
 from khfs_verify.book.variant import Variant, default_base
 from khfs_verify.book.verdicts import Limits, differences
 from khfs_verify.games.position import replayed
@@ -99,11 +100,28 @@ def test_a_hand_that_is_never_shown_a_kind_stands_out(tmp_path):
     own = dict(load_rules(ROOT / "examples" / "house" / "name-your-own.json").house)
     found = trial(Rules(deck, house=own), Rules(deck), 3, 40, tmp_path)
     remarks = {each.row.label: each.remark for each in found.outliers}
-    assert "none was ever shown any picture card" in remarks["A hand with 2 picture cards"]
+    assert "none was ever answered with any picture card" in remarks["A hand with 2 picture cards"]
     assert found.difference.questions.value == pytest.approx(
         found.here.questions.value - found.base.questions.value
     )
     assert trial(Rules(deck), Rules(deck), 3, 40, tmp_path).outliers == []
+
+
+def test_a_base_that_cannot_be_played_costs_the_variant_nothing(tmp_path):
+    uneven = Rules(DECK, "dealt")
+    assert trial(uneven, Rules(DECK), 2, 4, tmp_path).base_is_redealt
+    found = trial(uneven, replace(uneven, house={"far": "holds(5, p0)"}), 2, 30, tmp_path)
+    assert (found.here.games, found.base) == (30, None)
+    assert "'far'" in found.why_not
+
+
+def test_with_no_deal_found_nothing_is_called_playable(monkeypatch):
+    def give_up(*_):
+        raise Undecided("no time")
+
+    monkeypatch.setattr(verdicts, "some_deal", give_up)
+    found = Playability(verdicts.tables(Rules(house=NO_BLUFFS), 4, Limits(1, 1000)), [])
+    assert (found.is_playable, found.to_json()["undecided"]) == (None, ["deal"])
 
 
 def test_games_that_bots_cannot_finish_end_the_simulation(tmp_path, monkeypatch):

@@ -84,6 +84,7 @@ def test_words_that_a_comment_cuts_short_give_a_warning(saved):
 def test_what_was_a_title_or_a_player_still_is():
     assert parse_record("Wording test: Friday\nplayers: 4").title == "Wording test: Friday"
     assert parse_record("wording a: A.\nhouse a: true\nplayers: 4").rules.wording == (("a", "A."),)
+    assert parse_record("Wording,Friday\nplayers:,4\nasker,cards,shower").title == "Wording,Friday"
     assert len(parse_record("players: Wording, Bo\nWording: QS 3H").events) == 1
 
 

@@ -226,10 +226,11 @@ def _spread(cells: list[str], is_define_a_name: bool) -> str:
     label, *rest = filled
     words = _words_in(label)
     is_label = bool(words) and ":" not in words[:-1] and "=" not in words
-    is_header = is_label and (words[0] in (*HEADERS, "face", "house", "wording") or "hand" in words)
+    is_header = is_label and (words[0] in (*HEADERS, "face", "house") or "hand" in words)
+    is_header |= is_label and words[0] == "wording" and words[-1] == ":"
     if not is_header or not VERBS.keys().isdisjoint([*words, *_words_in(rest[0])[:1]]):
         return ",".join(filled)
-    if words in (["hand"], ["kind"], ["house"], ["wording"]):
+    if words in (["hand"], ["kind"], ["house"]):
         label = f"{label} {rest.pop(0)}"
     if HEADERS.get(words[0]) in ("players", "kind") and len(rest) > 1:
         rest = list(map(_as_name, rest))

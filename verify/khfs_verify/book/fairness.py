@@ -8,22 +8,24 @@ intervals alone would part by chance. A shape also stands out if it is never sho
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import msgspec
 
-from khfs_ref import BadInput, Rules
+from khfs_ref import BadInput, Refused
+from khfs_ref.core.dealing import tables_with_a_deal
 from khfs_ref.errors import listed
 from khfs_verify.book.cache import Cache
-from khfs_verify.book.variant import Variant, readable_tables
+from khfs_verify.book.variant import Variant
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotLoader
 from khfs_verify.bots.report import shape_in_words
 from khfs_verify.bots.series import GameResult, Series
 from khfs_verify.bots.simulation import start_games
 from khfs_verify.bots.statistics import Estimate, HandWins, compared, measured
 from khfs_verify.runtime.errors import Undecided
-from khfs_verify.runtime.workers import Workers
+from khfs_verify.runtime.workers import WorkerDied, Workers
+
+_Played = list[GameResult] | str  # one side's games, or why it cannot be played
 
 SEED = 1
 _PILOT_GAMES = 20
@@ -68,13 +70,15 @@ class Outlier(NamedTuple):
 
 class Fairness(msgspec.Struct):
     """``why_not`` says why the variant or its base was not played. If the run ``is_cut_short``,
-    the bots gave up most of its first games."""
+    the bots gave up most of its first games. If the ``base_is_redealt``, it has no deal of its own
+    at this table, and was dealt as the variant is."""
 
     here: Side | None = None
     base: Side | None = None
     difference: Side | None = None
     why_not: str = ""
     is_cut_short: bool = False
+    base_is_redealt: bool = False
 
     def row(self, label: str, figure: Callable[[Side], Estimate | None]) -> Row:
         sides = self.here, self.base, self.difference
@@ -154,7 +158,9 @@ def _never_shown(hand: HandWins, in_base: HandWins | None) -> str:
     kinds = [kind for kind in hand.never_shown if not in_base or kind not in in_base.never_shown]
     if not kinds or hand.hands < _HANDS_ENOUGH_FOR_NEVER:
         return ""
-    return f"Of {hand.hands:,} such hands, none was ever shown any {listed(kinds, 'or')} card."
+    return (
+        f"Of {hand.hands:,} such hands, none was ever answered with any {listed(kinds, 'or')} card."
+    )
 
 
 def _rank(outlier: Outlier) -> tuple[bool, bool, float]:
@@ -163,8 +169,8 @@ def _rank(outlier: Outlier) -> tuple[bool, bool, float]:
 
 
 class Trial:
-    """A simulation on a pool that has other work too. A pilot study is queued at once, since games
-    that bots cannot finish take very long. :meth:`go_on` then queues the rest."""
+    """A simulation on a pool that has other work too. A pilot study of each side is queued at once,
+    since games that bots cannot finish take very long. :meth:`go_on` then queues the rest."""
 
     def __init__(
         self, variant: Variant, players: int, games: int, workers: Workers, cache: Cache
@@ -173,54 +179,64 @@ class Trial:
         self._workers = workers
         self._cache = cache
         self._key = "fairness", variant.rules, variant.base, players, games
-        self._found = cache.read(self._key, Fairness)
-        sides = [variant.rules, *_base_at(variant, players)]
-        self._series = [
-            Series(rules, ("deducing",) * players, SEED, 1, (), side, False, by_hand=True)
-            for side, rules in enumerate(sides)
+        self._kept = cache.read(self._key, Fairness)
+        self._base_is_redealt = players not in tables_with_a_deal(variant.base)
+        base = variant.base
+        if self._base_is_redealt:
+            base = replace(base, leftovers=variant.rules.leftovers)
+        self._sides = [
+            Series(rules, ("deducing",) * players, SEED, 1, (), 0, False, by_hand=True)
+            for rules in (variant.rules, base)
         ]
-        self._pilot = self._start(range(0) if self._found else self._games[:_PILOT_GAMES])
+        pilot = range(0) if self._kept else self._games[:_PILOT_GAMES]
+        self._pilots = [self._start(side, pilot) for side in self._sides]
 
     def go_on(self) -> Callable[[], Fairness]:
         """Returns the function that waits for the result."""
-        if kept := self._found:
+        if kept := self._kept:
             return lambda: kept
-        try:
-            pilot = self._pilot()
-        except (BadInput, Undecided) as cause:
-            return partial(Fairness, why_not=str(cause))
-        is_endless = any(_are_mostly_given_up(side) for side in pilot)
-        rest = self._start(range(0) if is_endless else self._games[_PILOT_GAMES:])
+        here, base = (pilot() for pilot in self._pilots)
+        is_cut_short = isinstance(here, str) or _are_mostly_given_up(here)
+        if not isinstance(base, str) and not is_cut_short and _are_mostly_given_up(base):
+            base = "the bots give up most of its games"
+        later = range(0) if is_cut_short else self._games[_PILOT_GAMES:]
+        jobs = [self._go_on(*each, later) for each in zip(self._sides, (here, base), strict=True)]
+        return lambda: self._cache.keep(self._key, self._figures(*(job() for job in jobs)))
 
-        def result() -> Fairness:
-            try:
-                played = [first + later for first, later in zip(pilot, rest(), strict=True)]
-            except (BadInput, Undecided) as cause:
-                return Fairness(why_not=str(cause))
-            return self._cache.keep(self._key, self._figures(played))
-
-        return result
-
-    def _start(self, games: range) -> Callable[[], list[list[GameResult]]]:
+    def _start(self, side: Series, games: range) -> Callable[[], _Played]:
         with closing(BotLoader(DEFAULT_SECONDS)) as loader:
-            return start_games(self._series, games, self._workers, loader)
+            job = start_games([side], games, self._workers, loader)
 
-    def _figures(self, played: list[list[GameResult]]) -> Fairness:
-        is_cut_short = len(played[0]) < len(self._games)
-        if len(played) == 1:
-            here = msgspec.convert(measured(self._series[0], played[0]).to_json(), Side)
-            return Fairness(here, why_not="it has no deal at this table", is_cut_short=is_cut_short)
-        found = compared(self._series[::-1], played[::-1]).to_json()
-        here, base, difference = (
-            msgspec.convert(side, Side) for side in (found["versus"], found, found["difference"])
+        def played() -> _Played:
+            try:
+                return job()[0]
+            except WorkerDied:
+                raise
+            except (BadInput, Refused, Undecided) as cause:
+                return str(cause)
+
+        return played
+
+    def _go_on(self, side: Series, pilot: _Played, games: range) -> Callable[[], _Played]:
+        if isinstance(pilot, str):
+            return lambda: pilot
+        job = self._start(side, games)
+        return lambda: rest if isinstance(rest := job(), str) else pilot + rest
+
+    def _figures(self, here: _Played, base: _Played) -> Fairness:
+        if isinstance(here, str):
+            return Fairness(why_not=here)
+        found = Fairness(is_cut_short=len(here) < len(self._games))
+        if isinstance(base, str):
+            found.here = msgspec.convert(measured(self._sides[0], here).to_json(), Side)
+            found.why_not = base
+            return found
+        both = compared(self._sides[::-1], [base, here]).to_json()
+        found.here, found.base, found.difference = (
+            msgspec.convert(side, Side) for side in (both["versus"], both, both["difference"])
         )
-        return Fairness(here, base, difference, is_cut_short=is_cut_short)
-
-
-def _base_at(variant: Variant, players: int) -> list[Rules]:
-    """The base game if it can be played here, if need be with the variant's way of dealing."""
-    choices = variant.base, replace(variant.base, leftovers=variant.rules.leftovers)
-    return [rules for rules in choices if readable_tables(rules, players)][:1]
+        found.base_is_redealt = self._base_is_redealt
+        return found
 
 
 def _are_mostly_given_up(games: list[GameResult]) -> bool:

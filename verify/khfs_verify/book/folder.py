@@ -53,7 +53,11 @@ class BookFolder:
     def replace_with(self, draft: Path) -> None:
         """Put in the files of the new book, but for what it has not used of the cache."""
         old = self._checked_files()
-        new = {name: path for name, path in _files_in(draft).items() if path.stat().st_mtime}
+        new = {
+            name: path
+            for name, path in _files_in(draft).items()
+            if path.stat().st_mtime or not name.startswith(f"{CACHE}/")
+        }
         for name in new.keys() - old.keys():
             if os.path.lexists(self._path / name) and not name.startswith(f"{CACHE}/"):
                 self._refuse(name, "is not one of ours, and the book has a file of that name")

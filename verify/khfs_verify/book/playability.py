@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from khfs_ref import record_to_json
 from khfs_verify.book.verdicts import Tables
 from khfs_verify.claims.house_theorems import REFUTED_BY_ANY_BAN
+from khfs_verify.games.position import replayed
 from khfs_verify.proofs.run import TheoremResult
 
 
@@ -52,7 +53,7 @@ class Playability:
         """None if no problem was found, and not all are ruled out."""
         if self.problems or not self.tables.seats:
             return False
-        return None if self.doubts else True
+        return None if self.doubts or self.tables.unsure else True
 
     @property
     def problems(self) -> list[TheoremResult]:
@@ -64,9 +65,13 @@ class Playability:
 
     @property
     def forced_guess(self) -> TheoremResult | None:
-        """The theorem against it, if that is not proved."""
-        wanted = (each for each in self.results if each.id == FORCED_GUESS)
-        return next((each for each in wanted if each.status != "proved"), None)
+        """The theorem against it, if that is not proved. A game that is stuck forces nothing."""
+        for result in self._with("refuted", "unknown"):
+            if result.id == FORCED_GUESS:
+                end = result.counterexample and replayed(result.counterexample.game)
+                is_stuck = end and not any(map(end.attempt, end.game.legal_actions()))
+                return None if is_stuck else result
+        return None
 
     @property
     def holding(self) -> list[TheoremResult]:
@@ -98,7 +103,7 @@ class Playability:
         return {
             "playable": self.is_playable,
             "problems": problems,
-            "undecided": [each.id for each in self.doubts],
+            "undecided": ["deal"] * bool(self.tables.unsure) + [each.id for each in self.doubts],
             "players": sorted(self.tables.seats),
         }
 

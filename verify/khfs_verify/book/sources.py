@@ -36,7 +36,7 @@ from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.plain_words import plain_words
 from khfs_verify.viewer.narration import card_label
 
-_MARKUP = re.compile(r"[\\`*_{}\[\]<>#|&~$]")
+_MARKUP = re.compile(r"[^0-9A-Za-z .,%\x80-\U0010ffff-]")  # all other ASCII punctuation
 
 
 def sources(variant: Variant, found: Survey, claims_text: str, limits: Limits) -> dict[str, str]:

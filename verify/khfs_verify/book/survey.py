@@ -57,13 +57,18 @@ def survey(
     cache: Cache,
 ) -> Survey:
     rules, players = variant.rules, variant.players
-    tables = cache.start(workers, "the deals", verdicts.tables, rules, players)()
+    tables = cache.start(workers, "the deals", verdicts.tables, rules, players, limits)()
     if not tables.seats:
         return Survey(Playability(tables, ()))
 
     trial = Trial(variant, tables.seats[0], games, workers, cache) if games else None
     theorem_jobs = [
-        cache.start(workers, f"theorems: {subject}", verdicts.theorems, rules, players, ids, limits)
+        cache.start(
+            workers,
+            f"theorems: {subject}",
+            verdicts.theorems,
+            *(rules, players, tables.seats, ids, limits),
+        )
         for subject, ids in _theorems_by_subject().items()
     ]
     claim_jobs = [

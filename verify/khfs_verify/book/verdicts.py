@@ -10,11 +10,12 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import msgspec
 
 from khfs_ref import BadInput, Record, Refused, Rules, record_from_json
-from khfs_verify.claims.compare import compare
-from khfs_verify.claims.house_theorems import instances_for, under_house_rules
+from khfs_verify.claims.compare import compare, some_deal
+from khfs_verify.claims.house_theorems import under_house_rules
+from khfs_verify.claims.instance import Instance, with_named_seats
 from khfs_verify.claims.verdicts import find_game, prove_claim
 from khfs_verify.proofs.run import Check, start_proofs
-from khfs_verify.proofs.scopes import tables_for
+from khfs_verify.proofs.scopes import describe_tables, tables_for
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
 from khfs_verify.runtime.workers import Workers
@@ -31,29 +32,44 @@ class Limits(NamedTuple):
 
 
 class Tables(msgspec.Struct):
-    """The numbers of ``seats`` that have a deal, the most usual first; or the rule and the reason
-    by which none has."""
+    """The numbers of ``seats`` that may have a deal, the most usual first; or the rule and the
+    reason by which none has. At those that are ``unsure``, no deal was found or ruled out."""
 
     seats: list[int]
+    unsure: list[int] = []
     rule: str = ""
     reason: str = ""
 
 
-def tables(rules: Rules, players: int | None) -> Tables:
+def tables(rules: Rules, players: int | None, limits: Limits) -> Tables:
+    """With no deal every theorem holds, so a deal has to be found before they mean anything."""
     try:
-        if rules.house:
-            return Tables([instance.seats for instance in instances_for(rules, players)])
-        return Tables(tables_for(rules, players))
+        seats = with_named_seats(tables_for(rules, players), rules)
     except Refused as refusal:
-        return Tables([], refusal.rule, refusal.reason)
+        return Tables([], rule=refusal.rule, reason=refusal.reason)
+    found = Tables([])
+    for each in seats:
+        try:
+            has_deal = some_deal(rules, each, *limits) is not None
+        except Undecided:
+            has_deal = True
+            found.unsure.append(each)
+        if has_deal:
+            found.seats.append(each)
+    if not found.seats:
+        reason = f"the house rules allow no deal at {describe_tables(seats)}"
+        return Tables([], rule="HOUSE-1", reason=reason)
+    return found
 
 
 @on_solver_thread
-def theorems(rules: Rules, players: int | None, ids: list[str], limits: Limits) -> list[Json]:
-    """As ``khfs prove --rules --json`` lists them."""
+def theorems(
+    rules: Rules, players: int | None, seats: list[int], ids: list[str], limits: Limits
+) -> list[Json]:
+    """As ``khfs prove --rules --json`` lists them. ``seats`` are the tables with a deal."""
     results = start_proofs(Workers(), rules.without_house(), players, only=ids)()
     if rules.house:
-        instances, (seconds, megabytes) = instances_for(rules, players), limits
+        instances, (seconds, megabytes) = [Instance(rules, each) for each in seats], limits
         results = list(under_house_rules(results, instances, seconds, megabytes=megabytes))
     return [result.to_json() for result in results]
 

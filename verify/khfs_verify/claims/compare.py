@@ -180,19 +180,7 @@ class _Comparer:
         return any(self._some_deal(rules, seats) for rules in self._both)
 
     def _find_a_deal(self, rules: Rules, seats: int) -> Record | None:
-        try:
-            usual = replace(deal(seats, rules.without_house(), seed=1).record(), rules=rules)
-        except Refused:
-            return None
-        if not rules.house:
-            return usual
-        seconds, megabytes = self._budget.deadline.left, self._budget.megabytes
-        found = find_game(
-            "true", rules, seats, depth=0, seconds=seconds, megabytes=megabytes, any_game=True
-        )
-        if found.status == "unknown" and found.depth < 0:
-            raise Undecided(f"in the search for a deal that keeps the house rules, {found.note}")
-        return found.example
+        return some_deal(rules, seats, self._budget.deadline.left, self._budget.megabytes)
 
     def _cause_of_refusal(self, script: _Script) -> Cause:
         ends = (_play(script, rules.without_house()) for rules in self._both)
@@ -247,6 +235,22 @@ class _Comparer:
             )
         ends = (_play(script, rules) for rules in self._both)
         return next(end for end in ends if isinstance(end, Position)).record(), outcomes
+
+
+def some_deal(rules: Rules, seats: int, seconds: float, megabytes: float) -> Record | None:
+    """A deal that keeps the house rules, or None if there is none. Raises :class:`Undecided`."""
+    try:
+        usual = replace(deal(seats, rules.without_house(), seed=1).record(), rules=rules)
+    except Refused:
+        return None
+    if not rules.house:
+        return usual
+    found = find_game(
+        "true", rules, seats, depth=0, seconds=seconds, megabytes=megabytes, any_game=True
+    )
+    if found.status == "unknown" and found.depth < 0:
+        raise Undecided(f"in the search for a deal that keeps the house rules, {found.note}")
+    return found.example
 
 
 def _tables(one: Rules, other: Rules, players: int | None) -> list[int]:

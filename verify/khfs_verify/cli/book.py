@@ -60,7 +60,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="to simulate, of the variant and of its base (default 500); 0 for none",
     )
-    limits = parser.add_argument_group("for each claim, each theorem and the comparison")
+    limits = parser.add_argument_group(
+        "for each claim, each theorem under house rules, and the comparison"
+    )
     add_timeout(limits, DEFAULT_SECONDS)
     add_memory(limits, DEFAULT_MEGABYTES, DEFAULT_MEGABYTES)
     add("--force", action="store_true", help="replace sources of the book that have been edited")
@@ -145,6 +147,8 @@ def _playability_lines(found: Playability) -> Iterator[str]:
     yield f"{verdict[found.is_playable]}, for {seats_in_words(sorted(found.tables.seats))}"
     for problem in found.problems:
         yield f"  {PROBLEMS[problem.id].headline} ({problem.id})."
+    if found.tables.unsure:
+        yield f"  No deal was found for {seats_in_words(found.tables.unsure)}; raise --timeout."
     for doubt in found.doubts:
         yield f"  {doubt.id} is undecided: {doubt.note}."
     if found.forced_guess and found.forced_guess.counterexample:

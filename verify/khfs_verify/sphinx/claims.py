@@ -179,7 +179,7 @@ class CompareDirective(GameDirective):
         in_force = rules_in_force(base, [game.players]) | rules_in_force(rules, [game.players])
         rule = in_force.get(parting.rule) or rule_book()[parting.rule]
         title = rule.title if parting.house is None else f"The house rule “{parting.house}”"
-        words = dict(base.wording + rules.wording).get(parting.house or "")
+        words = dict((base if is_ours else rules).wording).get(parting.house or "")  # who refuses
         sides = zip(("Here", "In the base game"), parting.outcomes, strict=True)
         outcomes = [paragraph(nodes.strong("", where), f" {outcome}.") for where, outcome in sides]
         body = [

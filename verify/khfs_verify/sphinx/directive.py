@@ -10,7 +10,7 @@ from docutils.parsers.rst import directives
 from sphinx import addnodes
 from sphinx.util.docutils import SphinxDirective
 
-from khfs_ref import BadInput, Refused, Rules, load_rules
+from khfs_ref import PRESETS, BadInput, Refused, Rules, load_rules
 from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
 from khfs_verify.book.cache import Cache
 from khfs_verify.book.verdicts import Limits
@@ -57,7 +57,8 @@ class GameDirective(SphinxDirective):
     def rules_at(self, written: str, *, is_from_the_top: bool = False) -> Rules:
         """A file, or else a preset and options."""
         path = self._path(f"/{written}" if is_from_the_top else written)
-        if not path.is_file():
+        # A file of that name where Sphinx was started is not meant, and would not be watched.
+        if written.casefold() in PRESETS or not (path.is_file() or Path(written).exists()):
             return load_rules(written)
         self.env.note_dependency(path)
         return load_rules(path)

@@ -13,6 +13,7 @@ from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
 from khfs_ref import BadInput, Record, load_record, record_to_text
+from khfs_ref.errors import printable
 from khfs_ref.records.excerpts import Viewer, seen_by, viewer_named, viewer_of
 from khfs_ref.records.notation.writer import Writer
 from khfs_ref.records.referee import transcribe
@@ -134,4 +135,4 @@ def _frame(
     path = directive.cache.file("replay.html", key, page)
     env = directive.env
     address = env.dlfiles.add_file(env.docname, directive.from_the_top(path))
-    return Frame(address=Path(address).as_posix(), title=title)
+    return Frame(address=Path(address).as_posix(), title=printable(title))

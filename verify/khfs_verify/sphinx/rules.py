@@ -20,7 +20,7 @@ from khfs_verify.sphinx.markup import badge, block, fold, paragraph, text
 
 class _WithExamples(GameDirective):
     def tables(self, rules: Rules) -> list[int]:
-        return self.cache.call(verdicts.tables, rules, self.players).seats
+        return self.cache.call(verdicts.tables, rules, self.players, self.limits).seats
 
     def examples(self, rules: Rules) -> Examples:
         tables = self.tables(rules)

@@ -30,7 +30,7 @@ _Played = list[GameResult] | str  # one side's games, or why it cannot be played
 SEED = 1
 _PILOT_GAMES = 20
 _FAR_FOR_A_SEAT, _FAR_FOR_A_HAND = 1.25, 1.5
-_HANDS_ENOUGH_FOR_NEVER = 20
+_ENOUGH = 20  # games or hands, for any to stand out
 
 
 class Side(msgspec.Struct):
@@ -126,7 +126,7 @@ class Fairness(msgspec.Struct):
 
         There are none if most games have no winner, since that then matters more.
         """
-        if not self.here or self.here.no_winner.value > 1 / 2:
+        if not self.here or self.here.games < _ENOUGH or self.here.no_winner.value > 1 / 2:
             return []
         return sorted(self._outliers(self.here.even_share), key=_rank)
 
@@ -134,6 +134,8 @@ class Fairness(msgspec.Struct):
         in_base = _hand_wins(self.base)
         candidates = [(row, _FAR_FOR_A_SEAT, "") for row in self.seats]
         for hand, row in self.hands:
+            if hand.hands < _ENOUGH:
+                continue
             remark = _never_shown(hand, in_base.get((hand.kind, hand.cards)))
             named = row._replace(label=f"A hand with {row.label}")
             candidates.append((named, _FAR_FOR_A_HAND, remark))
@@ -154,9 +156,9 @@ def _is_far(one: Estimate, other: Estimate, times: float) -> bool:
 
 
 def _never_shown(hand: HandWins, in_base: HandWins | None) -> str:
-    """A sentence, if it is news: the hands are enough, and fare otherwise in the base game."""
+    """A sentence, if such hands fare otherwise in the base game."""
     kinds = [kind for kind in hand.never_shown if not in_base or kind not in in_base.never_shown]
-    if not kinds or hand.hands < _HANDS_ENOUGH_FOR_NEVER:
+    if not kinds:
         return ""
     return (
         f"Of {hand.hands:,} such hands, none was ever answered with any {listed(kinds, 'or')} card."

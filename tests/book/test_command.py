@@ -75,6 +75,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.filterwarnings("ignore:::myst_parser")  # its own deprecations
 def test_a_book_from_its_verdicts_to_its_pages(made, page, tmp_path, book, monkeypatch):
     """One test, so that one worker makes the book once."""
     folder, said = made

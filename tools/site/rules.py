@@ -34,7 +34,6 @@ def register(app: Sphinx) -> None:
 
 def rule_book_page() -> str:
     book = (rulebook.SPEC / "rules.md").read_text(encoding="utf-8")
-    book = book.replace("](in-force.toml)", "](../spec/in-force.toml)")
     return _RULE_SECTION.sub(_rule, book).replace("```text\n", "```record\n")
 
 

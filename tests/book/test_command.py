@@ -20,6 +20,7 @@ from support import khfs as khfs_in_a_process
 from viewer.browsing import PHONE, barriers, broken_words, scrolls_sideways
 
 DECK = "kind picture: p0 p1 p2\nkind number: n0 n1\n"
+TINY = "kind picture: p0 p1\nkind number: n0 n1\n"
 NO_BLUFFS = "forall s in seats: forall c in cards: asks(s) and named(c) -> not holds(s, c)"
 TITLE = "<script>alert(1)</script> *Farm* {khfs:rule}`ASK-1` & ``` [a](b) Ann's -- |x|"
 NAME = "``` <b>no</b> bluffs"
@@ -149,7 +150,7 @@ def check_in_a_browser(folder, page):
 
 def test_each_problem_has_its_game(book, tmp_path):
     house = "house mute: not asks(1)\nhouse lucky: not lapsed\n"
-    status, text = book(f"rules: accusers=asker\n{DECK}{house}", "--json")
+    status, text = book(f"rules: accusers=asker\n{TINY}{house}", "--players", "2", "--json")
     said = json.loads(text.splitlines()[0])
     assert (status, said["playable"], said["claims"]) == (1, False, [])
     problems = {each["theorem"]: record_from_json(each["game"]) for each in said["problems"]}

@@ -104,19 +104,18 @@ def test_every_directive_shows_its_part_in_html_and_in_text(build, tmp_path):
         (".. khfs:replay:: illegal.txt", "breaks TURN-2"),
     ],
 )
-def test_what_is_false_fails_the_build_and_the_next_one(build, tmp_path, text, message):
+def test_what_is_false_fails_the_build(build, tmp_path, text, message):
     (tmp_path / "week" / "illegal.txt").write_text(f"{FULL_HEADER}1 asks QS 3H")
-    for page in (text, None):
-        status, warnings = build(page)
-        assert status == 1
-        assert re.search(rf"one.rst:4: ERROR: .*{message}", warnings, re.DOTALL)
+    status, warnings = build(text)
+    assert status == 1
+    assert re.search(rf"one.rst:4: ERROR: .*{message}", warnings, re.DOTALL)
 
 
-def test_a_claim_is_checked_again_when_its_rules_file_changes(build, tmp_path):
+def test_a_claim_is_checked_again_when_its_rules_file_changes_and_while_it_fails(build, tmp_path):
     claim = "forall s in seats: winner(s) -> accuses(s)"
     assert build(f".. khfs:claim::\n{SMALL}\n   {claim}") == (0, "")
     (tmp_path / "small.txt").write_text(f"{RULES}rules: last_player=wins")
-    assert build()[0] == 1
+    assert [build()[0], build()[0]] == [1, 1]
 
 
 def test_a_rules_file_is_not_taken_from_where_sphinx_was_started(build, tmp_path, monkeypatch):

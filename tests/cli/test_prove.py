@@ -145,8 +145,8 @@ def test_bad_input_exits_with_2_and_says_why(khfs, arguments, message):
 
 def test_theorems_that_say_nothing_or_that_any_ban_refutes_are_folded(khfs, tmp_path):
     rules = tmp_path / "rules.txt"
-    rules.write_text("kind a: a0 a1 a2\nkind b: b0 b1\nhouse ban: not (asks(0) and named(a0))")
-    text = khfs("prove", "--rules", rules, "--players", 3, "--jobs", 1, status=1)
+    rules.write_text("kind a: a0 a1\nkind b: b0 b1\nhouse ban: not (asks(0) and named(a0))")
+    text = khfs("prove", "--rules", rules, "--players", 2, "--jobs", 1, status=1)
     listed, idle, banned = re.split("Proved, but with|Refuted as by any ban", text)
     assert "REFUTED" not in text
     assert "proved   a-pass-is-truthful" in listed

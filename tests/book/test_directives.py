@@ -118,6 +118,12 @@ def test_a_claim_is_checked_again_when_its_rules_file_changes_and_while_it_fails
     assert [build()[0], build()[0]] == [1, 1]
 
 
+def test_a_deck_too_large_to_count_still_gets_its_game(build, tmp_path):
+    kinds = (f"kind {kind}: {' '.join(f'{kind}{n}' for n in range(22))}\n" for kind in "ab")
+    (tmp_path / "small.txt").write_text("".join(kinds))
+    assert build(f".. khfs:claim::\n{SMALL}\n   can lapsed") == (0, "")
+
+
 def test_a_rules_file_is_not_taken_from_where_sphinx_was_started(build, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     status, warnings = build(".. khfs:rule:: ASK-1\n   :rules: small.txt")

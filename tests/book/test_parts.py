@@ -14,11 +14,12 @@ from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.records.record import RulesFile
 from khfs_ref.rulebook import SPEC
 from khfs_verify import Undecided, check
-from khfs_verify.book import fairness, verdicts
+from khfs_verify.book import verdicts
 from khfs_verify.book.cache import Cache
 from khfs_verify.book.examples import _slips, examples
 from khfs_verify.book.in_force import rules_in_force
 from khfs_verify.book.playability import Playability
+from khfs_verify.book.trial import Trial
 from khfs_verify.book.variant import Variant, default_base
 from khfs_verify.book.verdicts import Limits, differences
 from khfs_verify.games.position import replayed
@@ -92,7 +93,7 @@ def test_play_is_compared_even_where_the_deals_differ():
 
 def trial(rules, base, players, games, folder):
     variant = Variant("", rules, base, "", players)
-    return fairness.Trial(variant, players, games, Workers(), Cache(folder)).go_on()()
+    return Trial(variant, players, games, Workers(), Cache(folder)).go_on()()
 
 
 def test_a_hand_that_is_never_shown_a_kind_stands_out(tmp_path):

@@ -5,7 +5,8 @@
 ``verdicts``     each question to a prover, with its answer as plain data
 ``cache``        those answers kept on disk, so that a change of wording proves nothing again
 ``playability``  what the theorems say of whether it can be played
-``fairness``     a simulation beside the base game, and what stands out in it
+``trial``        a simulation beside the base game
+``fairness``     its figures, and what stands out in them
 ``in_force``     the rules that apply, in words with no options left in them
 ``examples``     for each rule, a short game that is legal under the variant
 ``sources``      the Sphinx sources, from the templates in ``pages``

@@ -1,4 +1,4 @@
-"""Whether a variant is fair: deducing bots play it, and its base game on the same seeds.
+"""Whether a variant is fair: the figures of a ``trial`` beside its base game, and what stands out.
 
 A seat or a shape of hand stands out if its wins are far from an even share, or from its wins in the
 base game: by some factor, and with no overlap of the intervals. So many are looked at that
@@ -6,29 +6,14 @@ intervals alone would part by chance. A shape also stands out if it is never sho
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
-from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
 
-from khfs_ref import BadInput, Refused
-from khfs_ref.core.dealing import tables_with_a_deal
 from khfs_ref.errors import listed
-from khfs_verify.book.cache import Cache
-from khfs_verify.book.variant import Variant
-from khfs_verify.bots.loading import DEFAULT_SECONDS, BotLoader
 from khfs_verify.bots.report import shape_in_words
-from khfs_verify.bots.series import GameResult, Series
-from khfs_verify.bots.simulation import start_games
-from khfs_verify.bots.statistics import Estimate, HandWins, compared, measured
-from khfs_verify.runtime.errors import Undecided
-from khfs_verify.runtime.workers import WorkerDied, Workers
+from khfs_verify.bots.statistics import Estimate, HandWins
 
-_Played = list[GameResult] | str  # one side's games, or why it cannot be played
-
-SEED = 1
-_PILOT_GAMES = 20
 _FAR_FOR_A_SEAT, _FAR_FOR_A_HAND = 1.25, 1.5
 _ENOUGH = 20  # games or hands, for any to stand out
 
@@ -168,78 +153,3 @@ def _never_shown(hand: HandWins, in_base: HandWins | None) -> str:
 def _rank(outlier: Outlier) -> tuple[bool, bool, float]:
     times = outlier.times_its_share
     return not outlier.is_news, times > 1, -abs(times - 1)
-
-
-class Trial:
-    """A simulation on a pool that has other work too. A pilot study of each side is queued at once,
-    since games that bots cannot finish take very long. :meth:`go_on` then queues the rest."""
-
-    def __init__(
-        self, variant: Variant, players: int, games: int, workers: Workers, cache: Cache
-    ) -> None:
-        self._games = range(games)
-        self._workers = workers
-        self._cache = cache
-        self._key = "fairness", variant.rules, variant.base, players, games
-        self._kept = cache.read(self._key, Fairness)
-        self._base_is_redealt = players not in tables_with_a_deal(variant.base)
-        base = variant.base
-        if self._base_is_redealt:
-            base = replace(base, leftovers=variant.rules.leftovers)
-        self._sides = [
-            Series(rules, ("deducing",) * players, SEED, 1, (), 0, False, by_hand=True)
-            for rules in (variant.rules, base)
-        ]
-        pilot = range(0) if self._kept else self._games[:_PILOT_GAMES]
-        self._pilots = [self._start(side, pilot) for side in self._sides]
-
-    def go_on(self) -> Callable[[], Fairness]:
-        """Returns the function that waits for the result."""
-        if kept := self._kept:
-            return lambda: kept
-        here, base = (pilot() for pilot in self._pilots)
-        is_cut_short = isinstance(here, str) or _are_mostly_given_up(here)
-        if not isinstance(base, str) and not is_cut_short and _are_mostly_given_up(base):
-            base = "the bots give up most of its games"
-        later = range(0) if is_cut_short else self._games[_PILOT_GAMES:]
-        jobs = [self._go_on(*each, later) for each in zip(self._sides, (here, base), strict=True)]
-        return lambda: self._cache.keep(self._key, self._figures(*(job() for job in jobs)))
-
-    def _start(self, side: Series, games: range) -> Callable[[], _Played]:
-        with closing(BotLoader(DEFAULT_SECONDS)) as loader:
-            job = start_games([side], games, self._workers, loader)
-
-        def played() -> _Played:
-            try:
-                return job()[0]
-            except WorkerDied:
-                raise
-            except (BadInput, Refused, Undecided) as cause:
-                return str(cause)
-
-        return played
-
-    def _go_on(self, side: Series, pilot: _Played, games: range) -> Callable[[], _Played]:
-        if isinstance(pilot, str):
-            return lambda: pilot
-        job = self._start(side, games)
-        return lambda: rest if isinstance(rest := job(), str) else pilot + rest
-
-    def _figures(self, here: _Played, base: _Played) -> Fairness:
-        if isinstance(here, str):
-            return Fairness(why_not=here)
-        found = Fairness(is_cut_short=len(here) < len(self._games))
-        if isinstance(base, str):
-            found.here = msgspec.convert(measured(self._sides[0], here).to_json(), Side)
-            found.why_not = base
-            return found
-        both = compared(self._sides[::-1], [base, here]).to_json()
-        found.here, found.base, found.difference = (
-            msgspec.convert(side, Side) for side in (both["versus"], both, both["difference"])
-        )
-        found.base_is_redealt = self._base_is_redealt
-        return found
-
-
-def _are_mostly_given_up(games: list[GameResult]) -> bool:
-    return 2 * sum(game.ending == "given up" for game in games) > len(games)

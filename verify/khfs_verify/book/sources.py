@@ -21,11 +21,11 @@ from khfs_ref.core.deck import DECKS, KHFS
 from khfs_ref.errors import listed, printable
 from khfs_ref.records.card_names import COUNTS, full_name
 from khfs_ref.records.notation.writer import event_to_text
-from khfs_verify.book.fairness import SEED
 from khfs_verify.book.folder import CACHE
 from khfs_verify.book.in_force import RuleInForce, rules_in_force
 from khfs_verify.book.playability import PROBLEMS, Playability
 from khfs_verify.book.survey import Survey
+from khfs_verify.book.trial import SEED
 from khfs_verify.book.variant import Variant
 from khfs_verify.book.verdicts import Limits
 from khfs_verify.bots.statistics import Estimate

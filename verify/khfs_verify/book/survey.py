@@ -11,8 +11,9 @@ from khfs_ref.errors import quote
 from khfs_verify.book import verdicts
 from khfs_verify.book.cache import Cache
 from khfs_verify.book.examples import examples
-from khfs_verify.book.fairness import Fairness, Trial
+from khfs_verify.book.fairness import Fairness
 from khfs_verify.book.playability import Playability
+from khfs_verify.book.trial import Trial
 from khfs_verify.book.variant import Variant
 from khfs_verify.book.verdicts import Differences, Limits, Verdict
 from khfs_verify.claims.claim_file import NamedClaim, rules_for

@@ -16,6 +16,7 @@ from khfs_verify.book.in_force import deck_in_words, rules_in_force
 from khfs_verify.book.verdicts import Differences, Parting, Verdict
 from khfs_verify.claims.claim_file import NamedClaim, load_claims, rules_for, without_can
 from khfs_verify.claims.findings import in_actions
+from khfs_verify.deduction.counting.model_counting import MAX_CARDS
 from khfs_verify.proofs.run import Check
 from khfs_verify.sphinx.directive import ABOUT_A_TABLE, GameDirective, OptionSpec
 from khfs_verify.sphinx.games import deal_lines, game_nodes, play_lines
@@ -75,7 +76,8 @@ class ClaimDirective(GameDirective):
         mark = badge("says nothing", "unknown") if verdict.vacuous else badge(verdict.status)
         body = [code, paragraph(mark, f" {sentence}", style="statement"), _checks(verdict.checked)]
         if game := verdict.game:
-            body += game_nodes(self, replace(game, rules=rules), claim.name, [formula])
+            timeline = [formula] if len(rules.deck.cards) <= MAX_CARDS else []
+            body += game_nodes(self, replace(game, rules=rules), claim.name, timeline)
         anchor = f"claim-{nodes.make_id(claim.name)}".rstrip("-")
         box = self.titled(anchor, [text(claim.name)], body)
         self.note("claim", claim.name, box, sentence, formula)

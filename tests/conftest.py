@@ -20,7 +20,6 @@ settings.load_profile("seeded")
 # These take the longest. They start first, so that no core is left waiting at the end.
 SLOW = (
     "test_each_example_question_has_the_answer_in_its_comment",
-    "test_the_claims_from_outside_have_their_answers",
     "test_a_book_from_its_verdicts_to_its_pages",
     "test_the_files_are_what_the_generator_writes",
     "test_commands_print_what_the_page_shows",

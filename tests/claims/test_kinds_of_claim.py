@@ -40,8 +40,14 @@ def assert_is_proved(claim, rules, seats):
     assert (result.status, result.checked, result.note) == ("proved", ("games", "invariant"), "")
 
 
-@pytest.mark.parametrize("table", TABLES)
-@pytest.mark.parametrize("kind", ["old answers", "counting", "secrecy"])
+@pytest.mark.parametrize(
+    ("kind", "table"),
+    [
+        pytest.param(kind, table, marks=() if row == column else pytest.mark.thorough)
+        for row, kind in enumerate(["old answers", "counting", "secrecy"])
+        for column, table in enumerate(TABLES)
+    ],
+)
 def test_each_kind_is_proved_without_abc(kind, table, monkeypatch):
     monkeypatch.setattr(checking, "abc_program", lambda: None)
     assert_is_proved(claim_of_kind(kind, *TABLES[table]), *TABLES[table])
@@ -111,6 +117,7 @@ def test_house_rules_narrow_what_stays_secret():
     assert prove_claim(claim, telling, 4, seconds=600, any_game=True).status == "refuted"
 
 
+@pytest.mark.thorough
 def test_the_claims_from_outside_have_their_answers():
     path = outside_data("claims.txt")
     lines = path.read_text().split("\n")

@@ -46,7 +46,6 @@ def make_book(order: Order, folder: BookFolder, jobs: int | None, progress: Prog
         with Workers(jobs, progress, megabytes_kept=_MEGABYTES_KEPT) as workers:
             found = survey(variant, claims, games, limits, workers, Cache(draft / CACHE))
         for name, text in sources(variant, found, claims_text, limits).items():
-            (draft / SOURCE / name).parent.mkdir(parents=True, exist_ok=True)
             write_file(draft / SOURCE / name, text)
         _run_sphinx(draft / SOURCE, draft, Path(scratch, "doctrees"), progress)
         folder.replace_with(draft)

@@ -81,14 +81,14 @@ class Cache:
         return None
 
     def keep(self, key: tuple[object, ...], value: T) -> T:
-        _write(self._path(key, "answer.json"), msgspec.json.encode(value))
+        write_file(self._path(key, "answer.json"), msgspec.json.encode(value))
         return value
 
     def file(self, name: str, key: tuple[object, ...], content: Callable[[], str]) -> Path:
         """A file of this name, whose content depends only on the key."""
         path = self._path(key, name)
         if not path.is_file():
-            _write(path, content())
+            write_file(path, content())
         path.touch()
         return path
 
@@ -98,11 +98,6 @@ class Cache:
 
 def _unworded(value: object) -> object:
     return replace(value, wording=()) if isinstance(value, Rules) else value
-
-
-def _write(path: Path, content: str | bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_file(path, content)
 
 
 @cache

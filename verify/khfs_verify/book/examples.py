@@ -28,7 +28,7 @@ from khfs_ref import (
 )
 from khfs_ref.errors import listed
 from khfs_ref.records.notation.writer import event_to_text
-from khfs_verify.claims.instance import situation
+from khfs_verify.claims.instance import last_action_as_seen, situation
 from khfs_verify.games.generate import CornerCases, QuickEnding, play_under_house_rules, question
 from khfs_verify.games.position import HouseRuleBroken, Position, dealt
 
@@ -69,14 +69,15 @@ def _guesses(now: Position, *, rightly: bool) -> bool:
     return isinstance(last, Accusation) and last.correct == rightly
 
 
-def _bluffs(now: Position) -> bool:
+def _own_cards_asked_for(now: Position) -> list[str]:
     last = _last(now)
-    return isinstance(last, Ask) and not set(last.cards).isdisjoint(now.game.hands[last.player])
+    named = last.cards if isinstance(last, Ask) else ()
+    return [card for card in now.game.hands[last.player] if card in named]
 
 
 # Whether the step from the first position to the second shows the rule.
 _SITUATIONS: dict[str, Callable[[Position, Position], bool]] = {
-    "ASK-2": lambda _, now: _bluffs(now),
+    "ASK-2": lambda _, now: bool(_own_cards_asked_for(now)),
     "TURN-4": lambda was, now: now.questions > was.questions and now.asker == was.asker,
     "TURN-5": lambda was, now: (
         _shows(now) and now.game.phase == "ask" and bool(was.game.latest[1:])
@@ -174,13 +175,9 @@ def _slips(now: Position) -> Iterator[Action]:
         yield Ask(seat, cards, to=seat)
     for seat in game.accusers[:1]:
         yield Accuse(seat, cards[:-1])
-    if game.to_act is not None and isinstance(asked := _question_just_asked(now), Ask):
+    if game.phase == "show" and game.to_act is not None and isinstance(asked := _last(now), Ask):
         yield from (Show(game.to_act, card) for card in (*asked.cards, *game.hands[game.to_act]))
         yield Show(asked.player, asked.cards[0])
-
-
-def _question_just_asked(now: Position) -> Event | None:
-    return _last(now) if now.before and _asks(now, "show") else None
 
 
 def _remarks(rule: str, now: Position) -> Iterator[str]:
@@ -188,8 +185,7 @@ def _remarks(rule: str, now: Position) -> Iterator[str]:
     if rule.startswith("VIEW"):
         yield from _sights(now)
     elif rule == "ASK-2":
-        own = [card for card in game.hands[last.player] if card in getattr(last, "cards", ())]
-        yield f"Seat {last.player} holds {listed(own)} itself."
+        yield f"Seat {last.player} holds {listed(_own_cards_asked_for(now))} itself."
     elif rule == "SHOW-4" and now.before:
         other = next(each for each in now.before.legal(last.player, Show) if each != last)
         yield f"“{event_to_text(other, now.table)}” would have done as well."
@@ -202,9 +198,7 @@ def _sights(now: Position) -> Iterator[str]:
     game = now.game
     seats_by_sight: dict[str, list[int]] = {}
     for seat in range(game.players):
-        events = game.view(seat).events[-len(game.latest) :]
-        sight = "; ".join(event_to_text(event, game.record_for(seat)) for event in events)
-        seats_by_sight.setdefault(sight, []).append(seat)
+        seats_by_sight.setdefault(last_action_as_seen(game, seat), []).append(seat)
     for sight, seats in seats_by_sight.items():
         who = f"Seat {seats[0]} sees" if len(seats) == 1 else f"Seats {listed(map(str, seats))} see"
         yield f"{who}: {sight}"

@@ -46,7 +46,7 @@ class BookFolder:
     def lend_cache(self, draft: Path) -> None:
         """Copy the cache into a new book, marked as unused."""
         for name in self._checked_files():
-            if name.startswith(f"{CACHE}/"):
+            if _is_cached(name):
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 os.utime(shutil.copyfile(self._path / name, draft / name), (0, 0))
 
@@ -56,22 +56,22 @@ class BookFolder:
         new = {
             name: path
             for name, path in _files_in(draft).items()
-            if path.stat().st_mtime or not name.startswith(f"{CACHE}/")
+            if path.stat().st_mtime or not _is_cached(name)
         }
         for name in new.keys() - old.keys():
-            if os.path.lexists(self._path / name) and not name.startswith(f"{CACHE}/"):
+            if os.path.lexists(self._path / name) and not _is_cached(name):
                 self._refuse(name, "is not one of ours, and the book has a file of that name")
         digests = {name: [_digest(path)] for name, path in new.items()}
         both = {name: old.get(name, []) + digests.get(name, []) for name in (*old, *new)}
         with winding_up():
-            self._write(_MANIFEST, msgspec.json.encode(_Manifest("khfs-book", both)))
+            write_file(self._path / _MANIFEST, msgspec.json.encode(_Manifest("khfs-book", both)))
             for name, path in new.items():
-                self._write(name, path.read_bytes())
+                write_file(self._path / name, path.read_bytes())
             for name in old.keys() - new.keys():
                 (self._path / name).unlink()
                 with suppress(OSError):  # it has other files
                     (self._path / name).parent.rmdir()
-            self._write(_MANIFEST, msgspec.json.encode(_Manifest("khfs-book", digests)))
+            write_file(self._path / _MANIFEST, msgspec.json.encode(_Manifest("khfs-book", digests)))
 
     def _checked_files(self) -> dict[str, list[str]]:
         """Those of ours that are there. The manifest's names are never used as paths."""
@@ -87,7 +87,7 @@ class BookFolder:
             ) from None
         there = {name: path for name, path in _files_in(self._path).items() if name in listed}
         for name, path in there.items():
-            is_source = name.startswith(f"{SOURCE}/") and not name.startswith(f"{CACHE}/")
+            is_source = name.startswith(f"{SOURCE}/") and not _is_cached(name)
             if is_source and _digest(path) not in listed[name]:
                 self._refuse(name, "has been edited since khfs wrote it")
         return {name: listed[name] for name in there}
@@ -97,9 +97,9 @@ class BookFolder:
             remedy = "move it away, choose another folder, or add --force to replace it"
             raise BadInput(f"{self._name}: {printable(name)} {cause}; {remedy}")
 
-    def _write(self, name: str, content: bytes) -> None:
-        (self._path / name).parent.mkdir(parents=True, exist_ok=True)
-        write_file(self._path / name, content)
+
+def _is_cached(name: str) -> bool:
+    return name.startswith(f"{CACHE}/")
 
 
 def _files_in(folder: Path) -> dict[str, Path]:

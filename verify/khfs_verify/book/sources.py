@@ -31,6 +31,7 @@ from khfs_verify.book.verdicts import Limits
 from khfs_verify.bots.statistics import Estimate
 from khfs_verify.formulas.elaborate import table_of
 from khfs_verify.games.house_rules import may_be_refused
+from khfs_verify.games.names import example_question
 from khfs_verify.proofs.run import TheoremResult
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.plain_words import plain_words
@@ -128,7 +129,7 @@ def _templates(rules: Rules) -> Environment:
         keep_trailing_newline=True,
         comment_start_string="{##",  # "{#" begins an attribute in MyST
     )
-    cards = tuple(kind[len(kind) * 2 // 3] for kind in deck.kinds)  # any will do for an example
+    cards = example_question(deck)
     templates.globals |= {
         "kinds": list(zip(deck.kind_names, deck.kinds, strict=True)),
         "hidden": COUNTS[len(deck.kinds) - 1],

@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 from khfs_ref import Action, Deck, Record, Refused, Rules, deal, record_to_json
 from khfs_ref.errors import quote
 from khfs_ref.records.excerpts import actions_of
-from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.claims.check import check
 from khfs_verify.claims.cosimulation import cosimulate, sample_games
 from khfs_verify.claims.findings import (
@@ -25,7 +24,7 @@ from khfs_verify.claims.findings import (
     why_undecided,
 )
 from khfs_verify.claims.formula_problem import validate_house_rules
-from khfs_verify.claims.instance import Instance, situation, with_named_seats
+from khfs_verify.claims.instance import Instance, last_action_as_seen, situation, with_named_seats
 from khfs_verify.claims.miter import Aspect, Cause, Miter
 from khfs_verify.claims.problem import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget, Problem
 from khfs_verify.claims.side_conditions import prove_cards_alike
@@ -333,7 +332,6 @@ def _account(script: _Script, rules: Rules) -> dict[Aspect, list[str]]:
         return {"verdict": [f"{subject} is refused: {end}"]}
     game, views = end.game, []
     for viewer in (None, *range(game.players)) if script.actions else ():
-        events = game.view(viewer).events[-len(game.latest) :]
-        seen = "; ".join(event_to_text(event, game.record_for(viewer)) for event in events)
+        seen = last_action_as_seen(game, viewer)
         views.append(f'{viewer_by_number(viewer)} sees "{seen}"')
     return {"verdict": [f"{subject} is legal"], "views": views, "situation": [situation(game)]}

@@ -154,7 +154,11 @@ def _nears_the_end(step: Step) -> Bool:
 
 
 def _plain_rank(model: Model, state: ModelState) -> Int:
-    """A bounded number that the first question, each show and each wrong guess lower."""
+    """A ranking function, which the first question, each show and each wrong guess lower.
+
+    It takes finitely many values. So if every reachable state has a legal step that lowers it or
+    ends the game, then some play from each of them ends the game.
+    """
     table, seats = model.table, model.table.seats
     answered = ite(eq(state.showed, NOTHING), state.asker, state.showed)
     to_answer = ite(eq(answered, state.asker), seats, table.steps_left(answered, state.asker))

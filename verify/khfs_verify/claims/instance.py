@@ -2,6 +2,7 @@
 
 from khfs_ref import BadInput, Game, Record, Refused, Rules
 from khfs_ref.errors import listed
+from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.claims.encoding import World, symbolic_game
 from khfs_verify.formulas.elaborate import table_of
 from khfs_verify.formulas.syntax import conjunction
@@ -72,3 +73,9 @@ def situation(game: Game) -> str:
         return turn
     out = listed(map(str, game.out))
     return f"{turn}; seat {out} is out" if len(game.out) == 1 else f"{turn}; seats {out} are out"
+
+
+def last_action_as_seen(game: Game, viewer: int | None) -> str:
+    """What a viewer has seen of the last action and its passes, in the text notation."""
+    events = game.view(viewer).events[-len(game.latest) :]
+    return "; ".join(event_to_text(event, game.record_for(viewer)) for event in events)

@@ -151,8 +151,8 @@ def _check_house(
             read_house(table_of(rules, seats, names))
             return
         except BadHouseRule as error:
-            message = f"{place_of_formula(source, 'house', error.name)}{error}"
-    raise BadInput(message)
+            mistake = error
+    raise BadInput(f"{place_of_formula(source, 'house', mistake.name)}{mistake}")
 
 
 def add_players(parser: argparse.ArgumentParser, default: int | None) -> None:

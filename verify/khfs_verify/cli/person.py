@@ -31,7 +31,7 @@ from khfs_verify.bots.table import next_asker
 from khfs_verify.bots.turn import Turn
 from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines
 from khfs_verify.cli.terminal import print_lines, wrapped
-from khfs_verify.games.names import Names, spaced
+from khfs_verify.games.names import Names, example_question, spaced
 from khfs_verify.games.position import HouseRuleBroken
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.signals import winding_up
@@ -80,7 +80,7 @@ def decide(turn: Turn) -> Action | None:
 
 def how_to_play(record: Record) -> str:
     deck = record.rules.deck
-    cards = tuple(kind[len(kind) * 2 // 3] for kind in deck.kinds)  # any will do for an example
+    cards = example_question(deck)
     whom = addressees(record.rules.without_house(), record.players, record.owner or 0)[0]
     text = f'To ask, type the cards, as in "{spaced(cards)}" or "{sentence(cards, deck)}". '
     if whom is not None:

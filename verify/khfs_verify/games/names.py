@@ -6,7 +6,7 @@ to print. A card may be given by name, as in the engine, or by number, as in the
 
 from collections.abc import Iterable
 
-from khfs_ref import Record
+from khfs_ref import Deck, Record
 from khfs_ref.errors import listed, printable
 
 SPECTATOR = "a spectator"
@@ -68,3 +68,8 @@ def viewer_by_number(seat: int | None) -> str:
 def spaced(cards: Iterable[str]) -> str:
     """As :meth:`Names.spaced`, for cards that are given by name and so need no record."""
     return printable(" ".join(cards))
+
+
+def example_question(deck: Deck) -> tuple[str, ...]:
+    """The cards with which to show a newcomer how to ask. Any would do."""
+    return tuple(kind[len(kind) * 2 // 3] for kind in deck.kinds)

@@ -33,7 +33,11 @@ def starts_with(pattern: str) -> Recogniser:
 
 
 def write_file(path: str | Path, content: Content) -> None:
-    """Write a file at once, whatever it holds now. This is for paths that no user chose."""
+    """Write a file at once, whatever it holds now, and make its folder if need be.
+
+    This is for paths that no user chose.
+    """
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     OutputFile(path, force=True).write(content)
 
 

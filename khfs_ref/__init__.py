@@ -8,7 +8,7 @@ The names in ``__all__`` are the public interface. The modules behind them are n
 """
 
 from khfs_ref.core.deck import Deck
-from khfs_ref.core.events import Accusation, Accuse, Action, Ask, Event, Fact, Pass, Show
+from khfs_ref.core.events import Accusation, Accuse, Action, Ask, Event, Fact, Gap, Pass, Show
 from khfs_ref.core.rules import PRESETS, Rules
 from khfs_ref.errors import BadInput, Refused
 from khfs_ref.game import Game, View, deal, new_game
@@ -32,6 +32,7 @@ __all__ = [
     "Event",
     "Fact",
     "Game",
+    "Gap",
     "Pass",
     "Record",
     "Refused",

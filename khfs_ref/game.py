@@ -12,6 +12,7 @@ from khfs_ref.core.moves import accusers, askers, legal_actions
 from khfs_ref.core.rules import STANDARD, Rules
 from khfs_ref.core.sight import SPECTATOR, event_seen, hand_seen
 from khfs_ref.errors import BadInput, Refused, quote
+from khfs_ref.records.allowances import has_face_down, has_face_up
 from khfs_ref.records.record import Record
 from khfs_ref.records.wire import event_to_json
 
@@ -22,7 +23,8 @@ START = State()
 class View:
     """All that one seat, or a spectator, has seen of a game.
 
-    ``face_up`` is None unless the rules lay leftovers face up.
+    ``face_up`` is None unless the rules lay leftovers face up, and ``face_down_count`` unless they
+    lay them face down.
     """
 
     hand: tuple[str, ...]
@@ -33,6 +35,7 @@ class View:
     winner: int | None
     events: tuple[Event, ...]
     face_up: tuple[str, ...] | None = None
+    face_down_count: int | None = None
 
     def to_json(self) -> dict[str, Any]:
         """The reply to the protocol's ``view`` request."""
@@ -40,6 +43,7 @@ class View:
             "hand": list(self.hand),
             "hand_sizes": list(self.hand_sizes),
             **({} if self.face_up is None else {"face_up": list(self.face_up)}),
+            **({} if self.face_down_count is None else {"face_down_count": self.face_down_count}),
             "phase": self.phase,
             "to_act": self.to_act,
             "out": list(self.out),
@@ -107,13 +111,20 @@ class Game:
             out=self.out,
             winner=self.winner,
             events=tuple(events),
-            face_up=self.face_up if self.rules.leftovers == "face_up" else None,  # VIEW-10
+            face_up=self.face_up if has_face_up(rules) else None,  # VIEW-10
+            face_down_count=len(self.face_down) if has_face_down(rules) else None,  # VIEW-11
         )
 
     def record(self) -> Record:
         """The full record of the game so far."""
         return Record(
-            self.rules, self.players, self.solution, self.hands, self.events, face_up=self.face_up
+            self.rules,
+            self.players,
+            self.solution,
+            self.hands,
+            self.events,
+            face_up=self.face_up,
+            face_down=self.face_down,
         )
 
     def record_for(self, seat: int | None) -> Record:
@@ -155,6 +166,11 @@ class Game:
     def face_up(self) -> tuple[str, ...]:
         """The cards left over that lie face up."""
         return self._deal.face_up
+
+    @property
+    def face_down(self) -> tuple[str, ...]:
+        """The cards left over that lie face down."""
+        return self._deal.face_down
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
@@ -246,10 +262,11 @@ def new_game(
     hands: Sequence[Sequence[str]],
     rules: Rules = STANDARD,
     face_up: Sequence[str] = (),
+    face_down: Sequence[str] = (),
 ) -> Game:
     """A game with this deal. Raises :class:`Refused` if the deal is not legal."""
     refuse_house_rules(rules)
-    return Game(dealing.checked_deal(rules, solution, hands, face_up))
+    return Game(dealing.checked_deal(rules, solution, hands, face_up, face_down))
 
 
 def deal(players: int = 4, rules: Rules = STANDARD, *, seed: int | Random | None = None) -> Game:

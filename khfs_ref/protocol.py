@@ -5,22 +5,22 @@ from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any, BinaryIO
 
-from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
+from khfs_ref.core.dealing import MAX_HAND_SIZE, MAX_PLAYERS, MIN_PLAYERS
 from khfs_ref.core.deck import DECKS, KHFS
+from khfs_ref.core.events import Place
 from khfs_ref.core.rules import OPTIONS, Rules
 from khfs_ref.errors import BadInput, Refused, quote
 from khfs_ref.game import Game, deal, new_game
-from khfs_ref.records.allowances import has_face_up
 from khfs_ref.records.jsontext import field, field_or_null, parse_json, strings, typed
 from khfs_ref.records.record import Record
 from khfs_ref.records.record_json import record_from_json
-from khfs_ref.records.wire import action_from_json, face_up_from_json
+from khfs_ref.records.wire import action_from_json, leftovers_from_json, leftovers_to_json
 
 PROTOCOL = 1
 MAX_LINE_BYTES = 1_000_000
 
 Json = dict[str, Any]
-Deduce = Callable[[Record], Mapping[str, Sequence[int | None]]]
+Deduce = Callable[[Record], Mapping[str, Sequence[Place]]]
 
 
 class Server:
@@ -53,7 +53,7 @@ class Server:
                 solution = strings(field(request, "solution", list), '"solution"')
                 hands = [strings(hand, "a hand") for hand in field(request, "hands", list)]
                 rules = _rules(request)
-                self._game = new_game(solution, hands, rules, face_up_from_json(request, rules))
+                self._game = new_game(solution, hands, rules, *leftovers_from_json(request, rules))
                 return {"ok": True}
             case "act":
                 action = action_from_json(field(request, "action", dict), self._current().rules)
@@ -64,7 +64,7 @@ class Server:
             case "deal":
                 game = deal(field(request, "players", int), _rules(request), seed=self._random)
                 dealt = {"solution": list(game.solution), "hands": list(map(list, game.hands))}
-                return dealt | ({"face_up": list(game.face_up)} if has_face_up(game.rules) else {})
+                return dealt | leftovers_to_json(game.rules, game.face_up, game.face_down)
             case "deduce" if self._deduce:
                 places = self._deduce(record_from_json(field(request, "record", dict)))
                 return {"places": {card: list(seats) for card, seats in places.items()}}
@@ -90,10 +90,11 @@ def _hello(protocol: int) -> Json:
         raise BadInput(f"unknown protocol {quote(protocol)}; this server speaks {PROTOCOL}")
     options = {option: list(values[1:]) for option, values in OPTIONS.items()}
     decks = [name for name in DECKS if name != KHFS.name]
+    sizes = list(range(1, MAX_HAND_SIZE + 1))
     return {
         "protocol": PROTOCOL,
         "name": "khfs reference",
-        "options": {**options, "deck": [*decks, "custom"]},
+        "options": {**options, "hand_size": sizes, "deck": [*decks, "custom"]},
         "players": list(range(MIN_PLAYERS, MAX_PLAYERS + 1)),
         "deals": True,
     }

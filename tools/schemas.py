@@ -15,6 +15,7 @@ def schema_text() -> str:
     properties = {
         "deck": deck,
         **{option: {"enum": values} for option, values in OPTIONS.items()},
+        "hand_size": {"type": ["integer", "null"], "minimum": 1},
         "house": {"$ref": "common.schema.json#/$defs/house"},
         "define": {"$ref": "common.schema.json#/$defs/define"},
         "wording": {"$ref": "common.schema.json#/$defs/wording"},

@@ -6,19 +6,21 @@ from functools import lru_cache
 from itertools import combinations
 from random import Random
 
+from khfs_ref.core.deck import MAX_CARDS
 from khfs_ref.core.engine import Deal, one_of_each_kind
-from khfs_ref.core.rules import Rules
+from khfs_ref.core.rules import UNDEALT, Rules
 from khfs_ref.errors import Refused, quote
 
 MIN_PLAYERS = 2
 MAX_PLAYERS = 10
+MAX_HAND_SIZE = (MAX_CARDS - 2) // MIN_PLAYERS  # no deck has a deal with larger hands
 
 
 @lru_cache(maxsize=64, typed=True)
 def usual_hand_sizes(rules: Rules, players: int) -> tuple[int, ...]:
     """The hand sizes of a deal that starts at seat 0. Refused if the table has no deal."""
     check_players(players)
-    dealt = _cards_to_deal(rules) - face_up_count(rules, players)
+    dealt = _cards_to_deal(rules) - leftover_count(rules, players)
     each, extra = divmod(dealt, players)
     if extra and rules.leftovers == "none":
         raise Refused(
@@ -47,8 +49,23 @@ def tables_with_a_deal(rules: Rules) -> list[int]:
     return tables
 
 
+def leftover_count(rules: Rules, players: int) -> int:
+    """How many cards are in no hand, beside the solution. Refused if the cards do not reach."""
+    cards, size = _cards_to_deal(rules), rules.hand_size
+    if size is None:
+        return cards % players if rules.leftovers in UNDEALT else 0
+    if size * players > cards:
+        hands = f"{players} hands of {quote(size)}"
+        raise Refused("DEAL-9", f"the {cards} cards to deal do not make {hands}")
+    return cards - size * players
+
+
 def face_up_count(rules: Rules, players: int) -> int:
-    return _cards_to_deal(rules) % players if rules.leftovers == "face_up" else 0
+    return leftover_count(rules, players) if rules.leftovers == "face_up" else 0
+
+
+def face_down_count(rules: Rules, players: int) -> int:
+    return leftover_count(rules, players) if rules.leftovers == "face_down" else 0
 
 
 def _cards_to_deal(rules: Rules) -> int:
@@ -63,7 +80,7 @@ def check_players(players: int) -> None:
 
 
 def check_hand_sizes(rules: Rules, sizes: Sequence[int]) -> None:
-    dealt = _cards_to_deal(rules) - face_up_count(rules, len(sizes))
+    dealt = _cards_to_deal(rules) - leftover_count(rules, len(sizes))
     if sum(sizes) != dealt:
         raise Refused("DEAL-2", f"the hands have {quote(sum(sizes))} cards in all, not {dealt}")
     _check_level(rules, sizes)
@@ -84,6 +101,26 @@ def check_face_up(rules: Rules, players: int, cards: Sequence[str]) -> None:
         )
 
 
+def check_face_down(rules: Rules, players: int, cards: Sequence[str]) -> None:
+    if len(cards) != (count := face_down_count(rules, players)):
+        raise Refused(
+            "DEAL-8", f"the number of cards that lie face down is {count}, not {len(cards)}"
+        )
+
+
+def _check_leftovers(
+    rules: Rules, sizes: Sequence[int], face_up: Sequence[str], face_down: Sequence[str]
+) -> None:
+    """With a hand size, DEAL-7 and DEAL-8 say only which way up the rest lie."""
+    size = rules.hand_size
+    if size is None or rules.leftovers != "face_up":
+        check_face_up(rules, len(sizes), face_up)
+    if size is None or rules.leftovers != "face_down":
+        check_face_down(rules, len(sizes), face_down)
+    if size is not None and sizes[0] != size:
+        raise Refused("DEAL-9", f"each hand has {sizes[0]} cards, not {quote(size)}")
+
+
 def check_cards(rules: Rules, cards: Sequence[str]) -> None:
     """Refuse cards that are not in the deck, or that are in two places."""
     for position, card in enumerate(cards):
@@ -98,21 +135,25 @@ def checked_deal(
     solution: Sequence[str],
     hands: Sequence[Sequence[str]],
     face_up: Sequence[str] = (),
+    face_down: Sequence[str] = (),
 ) -> Deal:
     check_players(len(hands))
     if not one_of_each_kind(rules, tuple(solution)):  # of the deck in force (DECK-1)
         raise Refused("DEAL-1", "the centre does not have one card of each kind")
-    placed = [*solution, *(card for hand in hands for card in hand), *face_up]
+    placed = [*solution, *(card for hand in hands for card in hand), *face_up, *face_down]
     if len(placed) != len(rules.deck.cards) or set(placed) != set(rules.deck.cards):
         check_cards(rules, placed)
         missing = next(card for card in rules.deck.cards if card not in placed)
-        elsewhere = ", nor face up" if rules.leftovers == "face_up" else ""
+        elsewhere = (
+            f", nor {rules.leftovers.replace('_', ' ')}" if rules.leftovers in UNDEALT else ""
+        )
         where = f"neither in a hand nor in the centre{elsewhere}"
         raise Refused("DEAL-2", f"{quote(missing)} is {where}")
-    _check_level(rules, [len(hand) for hand in hands])
-    check_face_up(rules, len(hands), face_up)
-    deck = rules.deck
-    return Deal(rules, deck.sorted(solution), tuple(map(frozenset, hands)), deck.sorted(face_up))
+    sizes = [len(hand) for hand in hands]
+    _check_level(rules, sizes)
+    _check_leftovers(rules, sizes, face_up, face_down)
+    centre, up, down = map(rules.deck.sorted, (solution, face_up, face_down))
+    return Deal(rules, centre, tuple(map(frozenset, hands)), up, down)
 
 
 def fair_deal(rules: Rules, sizes: Sequence[int], random: Random) -> Deal:
@@ -126,5 +167,7 @@ def fair_deal(rules: Rules, sizes: Sequence[int], random: Random) -> Deal:
     for size in sizes:
         hands.append(frozenset(pack[dealt : dealt + size]))
         dealt += size
-    face_up = rules.deck.sorted(pack[dealt:]) if dealt < len(pack) else ()
-    return Deal(rules, solution, tuple(hands), face_up)
+    rest = rules.deck.sorted(pack[dealt:]) if dealt < len(pack) else ()
+    if rules.leftovers == "face_down":
+        return Deal(rules, solution, tuple(hands), face_down=rest)
+    return Deal(rules, solution, tuple(hands), face_up=rest)

@@ -21,6 +21,7 @@ class Deal(NamedTuple):
     solution: tuple[str, ...]
     hands: tuple[frozenset[str], ...]
     face_up: tuple[str, ...] = ()
+    face_down: tuple[str, ...] = ()
 
 
 class State(NamedTuple):

@@ -1,7 +1,11 @@
 """What players do (actions) and what then happens at the table (events)."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Final, Literal, TypeAlias
+
+FACE_DOWN: Final = "face_down"
+# Where a card that is not seen may lie: with a seat, face down beside the centre, or (None) in it.
+Place: TypeAlias = int | Literal["face_down"] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +61,12 @@ class Accusation:
 class Fact:
     """Something learnt on the side. Only a seat's or a spectator's record has facts.
 
-    With no ``player`` it is about the centre. With no ``card`` it is about ``cards``: at least one
-    of them is there or, if ``holds`` is false, none.
+    With no ``player`` it is about the centre, and with ``"face_down"`` about the cards that lie
+    face down. With no ``card`` it is about ``cards``: at least one of them is there or, if
+    ``holds`` is false, none.
     """
 
-    player: int | None
+    player: Place
     card: str | None
     holds: bool
     cards: tuple[str, ...] = ()
@@ -72,6 +77,20 @@ class Fact:
         return self.cards if self.card is None else (self.card,)
 
 
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """An answer that was not noted in full. It ends its question. No full record has one.
+
+    One of the seats in ``showed`` was the next to show a card. With None, nothing more is known.
+    """
+
+    showed: tuple[int, ...] | None = None
+
+    @property
+    def player(self) -> None:
+        """A gap is no one seat's event."""
+
+
 Action: TypeAlias = Ask | Show | Accuse
 Event: TypeAlias = Ask | Pass | Show | Accusation
-RecordEvent: TypeAlias = Event | Fact
+RecordEvent: TypeAlias = Event | Fact | Gap

@@ -1,7 +1,8 @@
 """The options of a game, and the presets.
 
 A field of :class:`Rules` is the one declaration of an option. Parsing, help, the protocol's
-``hello``, the schema and the sampled combinations all follow from ``OPTIONS``.
+``hello``, the schema and the sampled combinations all follow from ``OPTIONS``. Only the deck and
+``hand_size`` have too many values to be listed there.
 """
 
 import json
@@ -21,11 +22,11 @@ class Rules:
     ``house`` is given as ``{"name": "formula"}`` and kept as pairs, in that order. So is
     ``define``, as in ``{"silent(s)": "not once(asks(s))"}``, which only formulas make use of, and
     ``wording``, which has a house rule in its author's words, by its name. Two sets of rules are
-    the same however they are worded.
+    the same however they are worded. With no ``hand_size``, as many cards are dealt as go round.
     """
 
     deck: Deck = KHFS
-    leftovers: Literal["none", "dealt", "face_up"] = "none"
+    leftovers: Literal["none", "dealt", "face_up", "face_down"] = "none"
     turns: Literal["in_order", "free", "after_shower"] = "in_order"
     out_players_ask: bool = False
     accusers: Literal["anyone", "asker", "turn"] = "anyone"
@@ -37,6 +38,7 @@ class Rules:
     house: tuple[tuple[str, str], ...] = ()
     define: tuple[tuple[str, str], ...] = ()
     wording: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    hand_size: int | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.deck, Deck):
@@ -51,6 +53,8 @@ class Rules:
                 allowed = listed(map(json.dumps, values), "or")
                 hint = suggestion(value, [v for v in values if isinstance(v, str)])
                 raise Refused("OPTION-1", f"{option} is {allowed}, not {quote(value)}{hint}")
+        if self.hand_size is not None:
+            _check_hand_size(self.hand_size, self.leftovers)
 
     @classmethod
     def from_json(cls, options: Mapping[str, Any]) -> "Rules":
@@ -67,8 +71,9 @@ class Rules:
         deck = {} if self.deck == KHFS else {"deck": self.deck.to_json()}
         chosen = {option: getattr(self, option) for option in OPTIONS}
         others = {name: value for name, value in chosen.items() if value != OPTIONS[name][0]}
+        size = {} if self.hand_size is None else {"hand_size": self.hand_size}
         texts = {"house": self.house, "define": self.define, "wording": self.wording}
-        return deck | others | {key: dict(pairs) for key, pairs in texts.items() if pairs}
+        return deck | others | size | {key: dict(pairs) for key, pairs in texts.items() if pairs}
 
     def __hash__(self) -> int:
         # Each step of a playout hashes its rules, so only what tells most of them apart is taken.
@@ -90,9 +95,28 @@ OPTIONS: Mapping[str, tuple[Any, ...]] = {
 }
 
 
+# The values of ``leftovers`` under which some cards are not dealt, so that ``hand_size`` applies.
+UNDEALT = ("face_up", "face_down")
+
+
+def changed(rules: Rules, option: str, value: Any) -> Rules:
+    """``rules`` with another value of one option, and without a hand size that it rules out."""
+    if option == "leftovers" and value not in UNDEALT:
+        rules = replace(rules, hand_size=None)
+    return replace(rules, **{option: value})
+
+
 def setting(option: str, value: object) -> str:
     """An option with a value as the rule book and the model write it, such as ``turns=free``."""
     return f"{option}={str(value).lower()}"
+
+
+def _check_hand_size(size: object, leftovers: str) -> None:
+    if type(size) is not int or size < 1:
+        raise Refused("OPTION-1", f"hand_size is a whole number from 1, not {quote(size)}")
+    if leftovers not in UNDEALT:
+        choices = listed((setting("leftovers", value) for value in UNDEALT), "or")
+        raise Refused("OPTION-1", f"hand_size needs {choices}, for the cards that are not dealt")
 
 
 def _deck_from_json(value: object) -> Deck:
@@ -134,5 +158,6 @@ PRESETS: Mapping[str, Rules] = {
     "standard": STANDARD,
     "cluedo": _CLUEDO,
     "cluedo-box": _BOXED,
+    "cluedo-duel": replace(_BOXED, leftovers="face_down", hand_size=7),
     "master-detective": replace(_BOXED, deck=DECKS["master"], answers="all"),
 }

@@ -1,12 +1,11 @@
 """Tests of what the options permit, and hints that name rules which would accept a record."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from khfs_ref.core import engine, moves
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.events import Ask, Show
-from khfs_ref.core.rules import OPTIONS, PRESETS, Rules, setting
+from khfs_ref.core.rules import OPTIONS, PRESETS, Rules, changed, setting
 from khfs_ref.core.sight import SPECTATOR, event_seen
 from khfs_ref.errors import listed
 
@@ -17,6 +16,10 @@ def has_addressees(rules: Rules) -> bool:
 
 def has_face_up(rules: Rules) -> bool:
     return rules.leftovers == "face_up"
+
+
+def has_face_down(rules: Rules) -> bool:
+    return rules.leftovers == "face_down"
 
 
 def reveals_hands(rules: Rules) -> bool:
@@ -41,7 +44,7 @@ def what_would_allow(rules: Rules, merit: Callable[[Rules], int]) -> str:
     """
     rules = rules.without_house()
     one_edit = {
-        setting(option, value): replace(rules, **{option: value})
+        setting(option, value): changed(rules, option, value)
         for option, values in {"deck": tuple(DECKS), **OPTIONS}.items()
         for value in values
     }

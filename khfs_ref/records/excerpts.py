@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from khfs_ref.core.engine import NOBODY
-from khfs_ref.core.events import Accusation, Accuse, Action, Ask, Fact, RecordEvent, Show
+from khfs_ref.core.events import Accusation, Accuse, Action, Ask, Fact, Gap, RecordEvent, Show
 from khfs_ref.core.sight import SPECTATOR, event_seen
 from khfs_ref.errors import BadInput, Refused, quote
 from khfs_ref.game import Game, new_game
@@ -68,11 +68,14 @@ def seen_by(transcript: Transcript, seat: int | None) -> Transcript:
         if isinstance(event, Accusation):
             event = _with_all_that_was_seen(event, record)
         events.append(
-            event if isinstance(event, Fact) else event_seen(record.rules, asker, event, viewer)
+            event
+            if isinstance(event, Fact | Gap)
+            else event_seen(record.rules, asker, event, viewer)
         )
     seen = replace(
         record,
         solution=None,
+        face_down=(),
         hands=tuple(hand if other == seat else None for other, hand in enumerate(record.hands)),
         events=tuple(events),
         hand_sizes=transcript.hand_sizes or None,
@@ -107,7 +110,7 @@ def replay(record: Record, *, after: int | None = None) -> Game:
         place = "the deal" if breach.event is None else record.place_of(breach.event)
         raise Refused(breach.rule, f"{place}: {breach.reason}")
     hands = [hand or () for hand in record.hands]
-    game = new_game(record.solution or (), hands, record.rules, record.face_up)
+    game = new_game(record.solution or (), hands, record.rules, record.face_up, record.face_down)
     for action in actions_of(entry.event for entry in transcript.entries):
         game = game.apply(action)
     return game

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from khfs_ref.core.events import Accusation, Fact, RecordEvent, Show
+from khfs_ref.core.events import Accusation, Fact, Gap, RecordEvent, Show
 from khfs_ref.core.rules import Rules
 from khfs_ref.errors import BadInput, listed, printable, quote, suggestion
 
@@ -55,6 +55,7 @@ class Record:
     card_owed: bool = False
     lines: tuple[int, ...] = field(default=(), compare=False, repr=False)
     face_up: tuple[str, ...] = field(default=(), kw_only=True)
+    face_down: tuple[str, ...] = field(default=(), kw_only=True)
     title: str | None = field(default=None, compare=False, repr=False, kw_only=True)
     comments: tuple[Comment, ...] = field(default=(), compare=False, repr=False, kw_only=True)
     warnings: tuple[str, ...] = field(default=(), compare=False, repr=False, kw_only=True)
@@ -79,6 +80,19 @@ class Record:
         elif self.solution is not None:
             advice = "give every hand, or leave the solution out"
             raise MixedRecord(f"only a full record has a solution; {advice}", self)
+        elif self.face_down:
+            advice = f'for a look at one, write "{printable(self.face_down[0])} is face down"'
+            raise MixedRecord(f"only a full record gives the cards face down; {advice}", self)
+        elif self.rules.house or self.rules.turns == "after_shower":
+            self._refuse_gaps()
+
+    def _refuse_gaps(self) -> None:
+        """Who showed decides what comes next under these rules, so it cannot be left open."""
+        for index, event in enumerate(self.events):
+            if isinstance(event, Gap):
+                rules = "house rules" if self.rules.house else "turns=after_shower"
+                problem = f"under {rules} a record has no gaps; write who showed, or who passed"
+                raise BadInput(f"{self.place_of(index)}: {problem}")
 
     def _check_full(self) -> None:
         if self.solution is None:
@@ -88,6 +102,8 @@ class Record:
             match event:
                 case Fact():
                     raise MixedRecord(f"{self.place_of(index)}: a full record has no facts", self)
+                case Gap():
+                    raise MixedRecord(f"{self.place_of(index)}: a full record has no gaps", self)
                 case Show(card=None) | Accusation(cards=None):
                     problem = f"{self.place_of(index)}: a full record gives every card"
                     raise MixedRecord(problem, self)

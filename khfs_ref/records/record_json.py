@@ -6,14 +6,14 @@ from typing import Any
 from khfs_ref.core.events import Accusation, Ask, Fact, RecordEvent, Show
 from khfs_ref.core.rules import Rules
 from khfs_ref.errors import BadInput, Refused, quote
-from khfs_ref.records.allowances import has_face_up
 from khfs_ref.records.card_names import CardNames
 from khfs_ref.records.jsontext import check_format, field, optional_field, strings, typed
 from khfs_ref.records.record import Record, check_event_count
 from khfs_ref.records.wire import (
     event_from_json,
     event_to_json,
-    face_up_from_json,
+    leftovers_from_json,
+    leftovers_to_json,
     optional_cards,
 )
 
@@ -45,6 +45,7 @@ def record_from_json(value: object, lines: tuple[int, ...] = ()) -> Record:
     phase = optional_field(data, "phase", str)
     if phase not in (None, "ask", "show", "over"):
         raise BadInput(f'"phase" is "ask", "show" or "over", not {quote(phase)}')
+    face_up, face_down = map(names.tidy_all, leftovers_from_json(data, rules))
     return Record(
         rules,
         field(data, "players", int),
@@ -55,7 +56,8 @@ def record_from_json(value: object, lines: tuple[int, ...] = ()) -> Record:
         hand_sizes=None if sizes is None else tuple(typed(n, int, "a hand size") for n in sizes),
         card_owed=phase == "show",
         lines=lines,
-        face_up=names.tidy_all(face_up_from_json(data, rules)),
+        face_up=face_up,
+        face_down=face_down,
     )
 
 
@@ -100,7 +102,9 @@ def record_to_json(record: Record) -> dict[str, Any]:
         "players": record.players,
         **{key: value for key, value in optional.items() if value is not None},
         "solution": None if record.solution is None else list(record.solution),
-        **({"face_up": list(record.face_up)} if has_face_up(record.rules) else {}),
+        **leftovers_to_json(
+            record.rules, record.face_up, record.face_down if record.is_full else None
+        ),
         "hands": [None if hand is None else list(hand) for hand in record.hands],
         "events": [event_to_json(event) for event in record.events],
     }

@@ -14,10 +14,21 @@ from typing import NamedTuple, NoReturn
 
 from khfs_ref.core import dealing, engine, moves
 from khfs_ref.core.engine import NOBODY, Deal, State
-from khfs_ref.core.events import Accusation, Accuse, Ask, Fact, Pass, RecordEvent, Show
+from khfs_ref.core.events import (
+    FACE_DOWN,
+    Accusation,
+    Accuse,
+    Ask,
+    Fact,
+    Gap,
+    Pass,
+    Place,
+    RecordEvent,
+    Show,
+)
 from khfs_ref.core.rules import Rules
-from khfs_ref.errors import Refused
-from khfs_ref.records.allowances import what_would_allow
+from khfs_ref.errors import BadInput, Refused
+from khfs_ref.records.allowances import has_face_down, what_would_allow
 from khfs_ref.records.card_names import CardNames
 from khfs_ref.records.record import Record
 
@@ -32,6 +43,8 @@ class Entry(NamedTuple):
     ``position`` is the event's index in the record. A pass that was left out is ``implied``, and
     has the position of the event that implies it. Unless that event answers the same question,
     ``question`` is the position of the question that the pass answers.
+
+    A gap has in ``waiting`` the seats, in their order, whose answers it leaves open.
     """
 
     position: int
@@ -39,6 +52,7 @@ class Entry(NamedTuple):
     implied: bool = False
     question: int | None = None
     state: State = State()
+    waiting: tuple[int, ...] = ()
 
     @property
     def cited(self) -> int:
@@ -153,7 +167,8 @@ class _Referee:
         rules = self.rules
         given = [hand for hand in record.hands if hand is not None]
         if self.is_full:
-            return dealing.checked_deal(rules, record.solution or (), given, record.face_up)
+            leftovers = record.face_up, record.face_down
+            return dealing.checked_deal(rules, record.solution or (), given, *leftovers)
         dealing.usual_hand_sizes(rules, record.players)
         dealing.check_cards(rules, [card for cards in (*given, record.face_up) for card in cards])
         dealing.check_face_up(rules, record.players, record.face_up)
@@ -163,6 +178,8 @@ class _Referee:
 
     def play(self, position: int, event: RecordEvent) -> list[Entry]:
         """The entries for one event: the passes that it implies, and then itself."""
+        if isinstance(event, Gap):
+            return self._gap(position, event)
         entries = []
         if isinstance(event, Pass):
             if event.player not in self.due:
@@ -171,7 +188,7 @@ class _Referee:
                 entries = self._implied_passes(position, skipped)
             del self.due[0]
         elif isinstance(event, Fact):
-            self._check_seat(event.player)
+            self._check_place(event.player)
             dealing.check_cards(self.rules, list(dict.fromkeys(event.named)))
         else:
             if self.due:
@@ -205,13 +222,29 @@ class _Referee:
         del self.due[:count]
         return [Entry(position, Pass(seat), True, question, self.state) for seat in seats]
 
-    def _check_seat(self, seat: int | None) -> None:
-        if seat is not None and not 0 <= seat < self.record.players:
-            raise Refused("PLAY-1", f"there is no seat {seat}")
+    def _gap(self, position: int, gap: Gap) -> list[Entry]:
+        """On the stand-in deal nobody else shows, so the seats yet to answer are those ``due``."""
+        for seat in gap.showed or ():
+            if seat not in self.due:
+                self._refuse_pass(seat)
+        if not self.due:
+            if self.state.phase == "over":
+                raise Refused("PLAY-2", "the game is over")
+            raise Refused("ANSWER-1", "no question is waiting for an answer")
+        passes = self._implied_passes(position, min(map(self.due.index, gap.showed or self.due)))
+        waiting, self.due = tuple(self.due), []
+        return [*passes, Entry(position, gap, state=self.state, waiting=waiting)]
+
+    def _check_place(self, place: Place) -> None:
+        if place == FACE_DOWN:
+            if not has_face_down(self.rules):
+                raise Refused("DEAL-8", "no card lies face down beside the centre")
+        elif place is not None and not 0 <= place < self.record.players:
+            raise Refused("PLAY-1", f"there is no seat {place}")
 
     def _refuse_pass(self, seat: int) -> NoReturn:
         """Name the rule that a pass breaks. The engine cannot: to it a pass is not an action."""
-        self._check_seat(seat)
+        self._check_place(seat)
         state = self.state
         answerers = self.answerers
         if state.phase == "over":
@@ -247,7 +280,7 @@ class _Referee:
         holders: tuple[int, ...] = ()
         for later in range(question + 1, len(events)):
             event = events[later]
-            if isinstance(event, (Ask, Accusation)):
+            if isinstance(event, (Ask, Accusation, Gap)):
                 return holders
             if not isinstance(event, Fact) and event.player in waiting:
                 waiting = waiting[waiting.index(event.player) + 1 :]
@@ -307,7 +340,10 @@ def _rules_that_allow(record: Record, breach: Breach) -> str:
     start = replace(record, events=events, card_owed=record.card_owed and events == record.events)
 
     def events_gained(rules: Rules) -> int:
-        later = _transcribed(replace(start, rules=rules)).breach
+        try:
+            later = _transcribed(replace(start, rules=rules)).breach
+        except BadInput:  # these rules allow no gap
+            return 0
         reached = len(events) if later is None else _position_of(later)
         return reached - position
 

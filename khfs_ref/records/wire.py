@@ -3,16 +3,29 @@
 A key that belongs to an option is read only under it: older files may use it for something else.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
-from khfs_ref.core.events import Accusation, Accuse, Action, Ask, Fact, Pass, RecordEvent, Show
+from khfs_ref.core.events import (
+    FACE_DOWN,
+    Accusation,
+    Accuse,
+    Action,
+    Ask,
+    Fact,
+    Gap,
+    Pass,
+    Place,
+    RecordEvent,
+    Show,
+)
 from khfs_ref.core.rules import STANDARD, Rules
 from khfs_ref.errors import BadInput, quote, suggestion
-from khfs_ref.records.allowances import has_addressees, has_face_up, reveals_hands
+from khfs_ref.records.allowances import has_addressees, has_face_down, has_face_up, reveals_hands
 from khfs_ref.records.jsontext import field, field_or_null, optional_field, strings, typed
 
 _ACTION_TYPES = ("ask", "show", "accuse")
-_EVENT_TYPES = ("ask", "pass", "show", "accuse", "fact")
+_EVENT_TYPES = ("ask", "pass", "show", "accuse", "fact", "gap")
 
 
 def event_to_json(event: RecordEvent | Action) -> dict[str, Any]:
@@ -39,6 +52,8 @@ def event_to_json(event: RecordEvent | Action) -> dict[str, Any]:
         case Fact(player, card, holds, cards):
             named = {"cards": list(cards)} if card is None else {"card": card}
             return {"type": "fact", "player": player, **named, "holds": holds}
+        case Gap(showed):
+            return {"type": "gap", "player": None, "showed": showed and list(showed)}
 
 
 def action_from_json(value: object, rules: Rules = STANDARD) -> Action:
@@ -55,6 +70,8 @@ def event_from_json(value: object, rules: Rules = STANDARD) -> RecordEvent:
     kind = _type_of(data, _EVENT_TYPES)
     if kind == "fact":
         return _fact(data)
+    if kind == "gap":
+        return _gap(data)
     player = field(data, "player", int)
     if kind == "ask":
         return _ask(player, data, rules)
@@ -67,8 +84,22 @@ def event_from_json(value: object, rules: Rules = STANDARD) -> RecordEvent:
     return Accusation(player, guess, field(data, "correct", bool), solution, hand)
 
 
-def face_up_from_json(data: dict[str, Any], rules: Rules) -> tuple[str, ...]:
-    return (optional_cards(data, "face_up") or ()) if has_face_up(rules) else ()
+def leftovers_from_json(
+    data: dict[str, Any], rules: Rules
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The cards that lie face up, and those that lie face down."""
+    face_up = optional_cards(data, "face_up") if has_face_up(rules) else None
+    face_down = optional_cards(data, "face_down") if has_face_down(rules) else None
+    return face_up or (), face_down or ()
+
+
+def leftovers_to_json(
+    rules: Rules, face_up: Sequence[str], face_down: Sequence[str] | None
+) -> dict[str, list[str]]:
+    """The key that these rules have, if any. ``face_down`` is None where it is not known."""
+    if has_face_down(rules) and face_down is not None:
+        return {"face_down": list(face_down)}
+    return {"face_up": list(face_up)} if has_face_up(rules) else {}
 
 
 def optional_cards(data: dict[str, Any], key: str) -> tuple[str, ...] | None:
@@ -81,12 +112,22 @@ def _ask(player: int, data: dict[str, Any], rules: Rules) -> Ask:
 
 
 def _fact(data: dict[str, Any]) -> Fact:
-    player = field_or_null(data, "player", int)
+    is_face_down = data.get("player") == FACE_DOWN
+    player: Place = FACE_DOWN if is_face_down else field_or_null(data, "player", int)
     if data.get("card") is not None or "cards" not in data:
         return Fact(player, field(data, "card", str), field(data, "holds", bool))
     if not (cards := _cards(data, "cards")):
         raise BadInput('the "cards" of a fact name at least one card')
     return Fact(player, None, field(data, "holds", bool), cards)
+
+
+def _gap(data: dict[str, Any]) -> Gap:
+    if data.get("player") is not None:
+        raise BadInput('the "player" of a gap is null; those who may have shown go in "showed"')
+    showed = optional_field(data, "showed", list)
+    if showed == []:
+        raise BadInput('"showed" lists at least one seat, or is null')
+    return Gap(None if showed is None else tuple(typed(seat, int, "a seat") for seat in showed))
 
 
 def _type_of(data: dict[str, Any], known: tuple[str, ...]) -> str:

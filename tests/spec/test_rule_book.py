@@ -72,6 +72,8 @@ def check_comment(comment, text):
         assert set(game.view(seat).hand) == set(parse_cards(said.replace("nothing", "")))
     elif topic.endswith("face up"):
         assert game.view(seat).face_up == parse_cards(said)
+    elif topic.endswith("face down"):
+        assert game.view(seat).face_down_count == int(said)
     elif topic.endswith("the hand"):
         assert game.view(seat).events[-1].hand == parse_cards(said)
     else:

@@ -80,7 +80,9 @@ def unknown_options() -> Options:
 
 
 def model_for(rules: Rules, players: int) -> Model:
-    return Model(table_for(rules.deck, players), options_for(rules))
+    return Model(
+        table_for(rules.deck, players), options_for(rules), rules.hand_size or play.NOTHING
+    )
 
 
 def card_number(deck: Deck, card: str | None) -> int:
@@ -106,14 +108,21 @@ def typed_card(deck: Deck, text: str) -> int:
 
 def deal_record(table: Record, places: Sequence[int]) -> Record:
     """A full record with no events, from the place of each card: a seat or, after the last seat,
-    the centre. The cards that lie face up at ``table`` stay there, whatever their places."""
+    the centre or, after that, face down. The cards that lie face up at ``table`` stay there,
+    whatever their places."""
     cards = zip(table.rules.deck.cards, places, strict=True)
     placed = [(card, at) for card, at in cards if card not in table.face_up]
-    *hands, centre = (
-        tuple(card for card, at in placed if at == place) for place in range(table.players + 1)
+    *hands, centre, face_down = (
+        tuple(card for card, at in placed if at == place) for place in range(table.players + 2)
     )
     return Record(
-        table.rules, table.players, centre, tuple(hands), names=table.names, face_up=table.face_up
+        table.rules,
+        table.players,
+        centre,
+        tuple(hands),
+        names=table.names,
+        face_up=table.face_up,
+        face_down=face_down,
     )
 
 
@@ -128,10 +137,19 @@ def model_action(deck: Deck, action: Action) -> play.ModelAction:
 
 
 def model_deal(
-    deck: Deck, solution: Sequence[str], hands: Sequence[Sequence[str]], face_up: Sequence[str] = ()
+    deck: Deck,
+    solution: Sequence[str],
+    hands: Sequence[Sequence[str]],
+    face_up: Sequence[str] = (),
+    face_down: Sequence[str] = (),
 ) -> play.ModelDeal:
     held = [card_numbers(deck, hand) for hand in hands]
-    return known_deal(sorted(card_numbers(deck, solution)), held, card_numbers(deck, face_up))
+    return known_deal(
+        sorted(card_numbers(deck, solution)),
+        held,
+        card_numbers(deck, face_up),
+        card_numbers(deck, face_down),
+    )
 
 
 def found_action(deck: Deck, step: Step, value: "Example") -> Action:
@@ -147,12 +165,13 @@ def found_action(deck: Deck, step: Step, value: "Example") -> Action:
     return Ask(player, cards, _seat(value(step.after.addressee)))
 
 
-def found_rules(deck: Deck, options: Options, value: "Example") -> Rules:
+def found_rules(deck: Deck, model: Model, value: "Example") -> Rules:
     chosen: dict[str, Any] = {
-        option: next(each for each in values if value(options[setting(option, each)]))
+        option: next(each for each in values if value(model.options[setting(option, each)]))
         for option, values in OPTIONS.items()
     }
-    return Rules(deck, **chosen)
+    size = value(model.size_dealt)
+    return Rules(deck, **chosen, hand_size=None if size == play.NOTHING else size)
 
 
 def found_record(deck: Deck, run: Run, steps: Sequence[Step], value: "Example") -> Record:
@@ -172,9 +191,12 @@ def found_record(deck: Deck, run: Run, steps: Sequence[Step], value: "Example") 
         else:
             events.append(action)
         events += passes
-    rules = found_rules(deck, run.model.options, value)
+    rules = found_rules(deck, run.model, value)
     face_up = _cards_where(deck, deal.face_up, value)
-    return Record(rules, len(seats), solution, hands, tuple(events), face_up=face_up)
+    face_down = _cards_where(deck, deal.face_down, value)
+    return Record(
+        rules, len(seats), solution, hands, tuple(events), face_up=face_up, face_down=face_down
+    )
 
 
 def _events(deck: Deck, step: Step, seen: Observation, value: Valuation) -> list[Event]:
@@ -217,10 +239,11 @@ class ModelGame:
         hands: Sequence[Sequence[str]],
         *faults: str,
         face_up: Sequence[str] = (),
+        face_down: Sequence[str] = (),
     ) -> None:
         self.deck = rules.deck
         self.model = with_faults(model_for(rules, len(hands)), *faults)
-        self.state = self.model.start(model_deal(self.deck, solution, hands, face_up))
+        self.state = self.model.start(model_deal(self.deck, solution, hands, face_up, face_down))
         self._seats = range(len(hands))
         self._steps: list[Step] = []
         self._seen: dict[int, list[list[Event]]] = {v: [] for v in (*self._seats, OUTSIDE)}
@@ -244,6 +267,7 @@ class ModelGame:
         for step in self._steps[len(seen) :]:
             seen.append(_events(self.deck, step, step.seen_by(viewer), concrete))
         face_up = _cards_where(self.deck, partial(model.sees_face_up, state), concrete)
+        face_down = _cards_where(self.deck, state.deal.face_down, concrete)
         phase: Phase = "ask"
         if model.over(state):
             phase = "over"
@@ -258,4 +282,5 @@ class ModelGame:
             winner=next(filter(state.won, self._seats), None),
             events=tuple(event for events in seen for event in events),
             face_up=face_up if model.options["leftovers=face_up"] else None,
+            face_down_count=len(face_down) if model.options["leftovers=face_down"] else None,
         )

@@ -7,9 +7,16 @@ from itertools import islice
 from hypothesis import strategies as st
 
 from khfs_ref import Accuse, Action, Ask, Deck, Game, Rules, Show, new_game
-from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS, possible_hand_sizes, tables_with_a_deal
+from khfs_ref.core.dealing import (
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    possible_hand_sizes,
+    tables_with_a_deal,
+    usual_hand_sizes,
+)
 from khfs_ref.core.deck import DECKS
-from khfs_ref.core.rules import OPTIONS
+from khfs_ref.core.rules import OPTIONS, UNDEALT
+from khfs_ref.records.allowances import has_face_down
 
 __all__ = ["any_actions", "decks", "games", "legal_actions", "new_games", "rule_sets"]
 
@@ -27,7 +34,14 @@ def decks(draw: st.DrawFn) -> Deck:
 def rule_sets(deck: st.SearchStrategy[Deck] | None = None) -> st.SearchStrategy[Rules]:
     """Every combination of options. They shrink towards the standard game."""
     options = {name: st.sampled_from(values) for name, values in OPTIONS.items()}
-    return st.builds(Rules, deck=decks() if deck is None else deck, **options)
+    return st.builds(Rules, deck=decks() if deck is None else deck, **options).flatmap(_hand_sizes)
+
+
+def _hand_sizes(rules: Rules) -> st.SearchStrategy[Rules]:
+    if rules.leftovers not in UNDEALT:
+        return st.just(rules)
+    most = usual_hand_sizes(rules, MIN_PLAYERS)[0]
+    return (st.none() | st.integers(1, most)).map(lambda size: replace(rules, hand_size=size))
 
 
 @st.composite
@@ -47,7 +61,8 @@ def new_games(
     solution = [draw(st.sampled_from(kind)) for kind in chosen.deck.kinds]
     pack = iter(draw(st.permutations([c for c in chosen.deck.cards if c not in solution])))
     hands = [list(islice(pack, size)) for size in sizes]
-    return new_game(draw(st.permutations(solution)), hands, chosen, list(pack))
+    face_up, face_down = ((), list(pack)) if has_face_down(chosen) else (list(pack), ())
+    return new_game(draw(st.permutations(solution)), hands, chosen, face_up, face_down)
 
 
 @st.composite

@@ -40,7 +40,9 @@ HOW_TO_DEFINE = 'a definition is written as "define NAME = FORMULA" or "define N
 
 _REPEATABLE = ("hand", "kind", "house", "wording", "define", "title")
 _EXAMPLES = {"hand": "hand Ann", "kind": "kind suit", "face": "face up", "house": "house no bluffs"}
-_FACE_UP = re.compile(r"(?:leftovers? |cards )?face[ _-]?up(?: cards)?\s*[:=](.*)", re.IGNORECASE)
+_LEFTOVERS = re.compile(
+    r"(?:leftovers? |cards )?face[ _-]?(up|down)(?: cards)?\s*[:=](.*)", re.IGNORECASE
+)
 _HOUSE = re.compile(rf"house\b\s*+({QUOTED}\s*+|[^:]*+):(.*)", re.IGNORECASE)
 _WORDING = re.compile(rf"wording\b\s*+({QUOTED}\s*+|[^:]*+):(.*)", re.IGNORECASE)
 _DEFINE = re.compile(r'define\s++([^:="]++)=(.*)', re.IGNORECASE)
@@ -93,8 +95,8 @@ def unreserved_header_in(line: Line) -> Header | None:
     if ":" not in line.code and "=" not in line.code:
         return None
     code = (line.unmarked() or line).code
-    if found := _FACE_UP.fullmatch(code):
-        return Header(line.number, "face up", (), tokens(found[1]))
+    if found := _LEFTOVERS.fullmatch(code):
+        return Header(line.number, f"face {found[1].lower()}", (), tokens(found[2]))
     for name, pattern in (("house", _HOUSE), ("wording", _WORDING), ("define", _DEFINE)):
         if found := pattern.fullmatch(code):
             formula = found[2] if '"' in found[2] else found[2].replace("\xa0", " ")
@@ -246,8 +248,14 @@ def parse_rules(line: Tokens) -> Rules:
     if "define" in words[::3]:
         raise BadInput(f"define is no option; on a line of its own, {HOW_TO_DEFINE}")
     for option, value in zip(words[::3], words[2::3], strict=True):
-        options[option] = {"true": True, "false": False}.get(value, value)
+        options[option] = _value(value)
     return rules_from_json(options)
+
+
+def _value(word: str) -> object:
+    if re.fullmatch("[0-9]{1,9}", word):
+        return int(word)
+    return {"true": True, "false": False}.get(word, word)
 
 
 def _preset(name: str) -> Rules:

@@ -14,7 +14,7 @@ from khfs_ref.core.definitions import words_of
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.core.rules import PRESETS, Rules
 from khfs_ref.errors import BadInput, quote
-from khfs_ref.records.allowances import has_face_up, what_would_allow
+from khfs_ref.records.allowances import has_face_down, has_face_up, what_would_allow
 from khfs_ref.records.card_names import NoMatch
 from khfs_ref.records.notation import prose
 from khfs_ref.records.notation.headers import (
@@ -215,15 +215,20 @@ class _Reading:
         if header := headers.one("sizes"):
             with on_line(header.line):
                 record = replace(record, hand_sizes=_sizes(header))
-        header = headers.one("face up")
-        face_up = self._cards(header) if header else ()
-        if header and face_up:
-            if not has_face_up(rules):
-                hint = what_would_allow(rules, has_face_up)
-                raise bad_line(header.line, f"under these rules no cards lie face up{hint}")
-            record = replace(record, face_up=face_up)
+        face_up = self._leftovers(headers.one("face up"), rules, has_face_up)
+        face_down = self._leftovers(headers.one("face down"), rules, has_face_down)
+        record = replace(record, face_up=face_up, face_down=face_down)
         self._slots.owner = record.owner
         return replace(record, card_owed=_card_owed(headers.one("phase")))
+
+    def _leftovers(
+        self, header: Header | None, rules: Rules, allow: Callable[[Rules], bool]
+    ) -> Cards:
+        cards = self._cards(header) if header else ()
+        if header and cards and not allow(rules):
+            hint = what_would_allow(rules, allow)
+            raise bad_line(header.line, f"under these rules no cards lie {header.name}{hint}")
+        return cards
 
     def _cards(self, header: Header) -> Cards:
         with on_line(header.line):

@@ -26,13 +26,18 @@ def event_to_text(event: RecordEvent | Action, record: Record) -> str:
 
 def rules_to_text(rules: Rules) -> str:
     """The nearest preset, and what differs from it. A deck that has no name is "custom"."""
-    values = {"deck": rules.deck.name} | {option: getattr(rules, option) for option in OPTIONS}
+    options = (*OPTIONS, "hand_size")
+    values = {"deck": rules.deck.name} | {option: getattr(rules, option) for option in options}
 
     def differences(preset: Rules) -> str:
         changed = (key for key in values if getattr(rules, key) != getattr(preset, key))
         return _options({key: values[key] for key in changed})
 
-    texts = (f"{name}, {differences(preset)}".strip(", ") for name, preset in PRESETS.items())
+    texts = (
+        f"{name}, {differences(preset)}".strip(", ")
+        for name, preset in PRESETS.items()
+        if rules.hand_size or not preset.hand_size  # no option takes a hand size away
+    )
     return min((text.removeprefix("standard, ") for text in texts), key=len)
 
 
@@ -64,9 +69,9 @@ class Writer:
             yield f"hand sizes: {' '.join(map(str, record.hand_sizes))}"
         if record.solution is not None:
             yield f"solution: {self.cards(record.solution)}"
-        if record.face_up:
-            mark = " =" if "face up" in self._names else ":"
-            yield f"face up{mark} {self.cards(record.face_up)}"
+        for header, cards in (("face up", record.face_up), ("face down", record.face_down)):
+            if cards:
+                yield f"{header}{' =' if header in self._names else ':'} {self.cards(cards)}"
         for seat, hand in enumerate(record.hands):
             if hand is not None:
                 yield f"hand {self.seat(seat)}: {self.cards(hand)}"

@@ -20,7 +20,8 @@ _CHOICES = ", ".join(
 )
 RULES_HELP = (
     f"a rules file, or a preset ({', '.join(PRESETS)}) and options, with commas between. "
-    f"The standard value comes first: {_CHOICES}"
+    f"The standard value comes first: {_CHOICES}. "
+    "With leftovers face up or face down, hand_size=N deals each seat just N cards"
 )
 
 

@@ -16,6 +16,7 @@ from lark import Token
 
 from khfs_ref import BadInput, Record, Rules
 from khfs_ref.errors import InputWarning, quote
+from khfs_ref.records.allowances import has_face_down
 from khfs_verify.bridge import card_numbers, typed_card
 from khfs_verify.formulas import parser, syntax
 from khfs_verify.formulas.definitions import (
@@ -247,6 +248,8 @@ class _Elaborator:
                 return syntax.At(card, seat)
             case "hidden", [card]:
                 return syntax.At(card, None)
+            case "face_down", [card]:
+                return _face_down(card, self.scope.table)
             case "shows", [seat, card]:
                 return And((Public("shows", seat), syntax.Secret("shown", card)))
             case "guessed", [card]:
@@ -268,6 +271,13 @@ def _as_group(viewer: Value) -> tuple[int, ...]:
 
 
 # The definitions of the derived operators.
+
+
+def _face_down(card: int, table: Record) -> Formula:
+    """Where cards lie face down none lies face up, so they are those that lie nowhere else."""
+    if not has_face_down(table.rules):
+        return constant(False)
+    return And(tuple(Not(syntax.At(card, place)) for place in (*range(table.players), None)))
 
 
 def _compound(operator: str, parts: tuple[Formula, ...]) -> Formula:

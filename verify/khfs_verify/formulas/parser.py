@@ -29,7 +29,7 @@ _CARD: Sorts = ("card",)
 # For each atom its signatures, and for each signature the sorts of each argument.
 ATOMS: dict[str, list[tuple[Sorts, ...]]] = {
     "holds": [(SEAT, _CARD)],
-    **{name: [(_CARD,)] for name in ("hidden", "named", "guessed")},
+    **{name: [(_CARD,)] for name in ("hidden", "face_down", "named", "guessed")},
     **{
         name: [(SEAT,)]
         for name in ("out", "winner", "to_act", "asker", "asks", "accuses", "passes")

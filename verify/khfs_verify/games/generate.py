@@ -116,7 +116,13 @@ class CornerCases(Biased):
         pools: Sequence[Sequence[str]] = game.rules.deck.kinds
         if random.random() < 0.4:
             hands = game.hands
-            answered_late = {*game.solution, *game.face_up, *hands[asker], *hands[asker - 1]}
+            answered_late = {
+                *game.solution,
+                *game.face_up,
+                *game.face_down,
+                *hands[asker],
+                *hands[asker - 1],
+            }
             pools = [[card for card in kind if card in answered_late] for kind in pools]
         cards = [random.choice(pool) for pool in pools]
         return question(game, asker, shuffled(cards, random), to)

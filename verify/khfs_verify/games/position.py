@@ -72,7 +72,9 @@ class Position(NamedTuple):
         """
         rules = rules or full.rules
         hands = [hand or () for hand in full.hands]
-        game = new_game(full.solution or (), hands, rules.without_house(), full.face_up)
+        game = new_game(
+            full.solution or (), hands, rules.without_house(), full.face_up, full.face_down
+        )
         return cls.start(table_of(rules, full.players, full.names), game)
 
     def after(self, action: Action) -> "Position":

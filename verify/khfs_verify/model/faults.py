@@ -48,7 +48,7 @@ def with_faults(model: Model, *fault_ids: str) -> Model:
     """A model of the same table and options, with all these faults mixed in."""
     changes = dict.fromkeys(FAULTS[fault_id].change for fault_id in fault_ids)
     faulty: type[Model] = type("FaultyModel", (*changes, Model), {})
-    return faulty(model.table, model.options)
+    return faulty(model.table, model.options, model.size_dealt)
 
 
 def _fault(rule: str, description: str, name: str = "") -> Callable[[type[Model]], type[Model]]:

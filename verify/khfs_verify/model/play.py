@@ -41,6 +41,7 @@ class ModelDeal:
     holds: Callable[[Int, Int], Bool]  # seat, card
     solution: tuple[Int, ...]  # by kind
     face_up: Property = never
+    face_down: Property = never
 
     def hidden(self, card: Int) -> Bool:
         return among(card, self.solution)
@@ -95,20 +96,23 @@ class ModelAction:
 
 
 class PlayModel:
-    def __init__(self, table: Table, options: Options) -> None:
+    def __init__(self, table: Table, options: Options, size_dealt: Int = NOTHING) -> None:
         self.table = table
         self.options = options
+        self.size_dealt = size_dealt  # the option hand_size, or NOTHING
 
     def placement_breaks(self, deal: ModelDeal, cards: Sequence[Int]) -> dict[str, Bool]:
         """Whether the centre, and the places of these cards, break the rules of dealing."""
         table = self.table
         centre = all_of(table.of_kind(card, kind) for kind, card in enumerate(deal.solution))
         placed = all_of(implies(table.is_card(c), self.has_one_place(deal, c)) for c in cards)
-        laid_out = any_of(and_(table.is_card(card), deal.face_up(card)) for card in cards)
+        turned_up = any_of(and_(table.is_card(card), deal.face_up(card)) for card in cards)
+        laid_down = any_of(and_(table.is_card(card), deal.face_down(card)) for card in cards)
         return {
             "DEAL-1": not_(centre),
             "DEAL-2": not_(placed),
-            "DEAL-7": and_(laid_out, not_(self.options["leftovers=face_up"])),
+            "DEAL-7": and_(turned_up, not_(self.options["leftovers=face_up"])),
+            "DEAL-8": and_(laid_down, not_(self.options["leftovers=face_down"])),
         }
 
     def has_one_place(self, deal: ModelDeal, card: Int) -> Bool:
@@ -119,8 +123,9 @@ class PlayModel:
 
         in_no_hand = not_(self.table.some_seat(lambda seat: deal.holds(seat, card)))
         return and_(
-            iff(or_(deal.hidden(card), deal.face_up(card)), in_no_hand),
+            iff(or_(deal.hidden(card), deal.face_up(card), deal.face_down(card)), in_no_hand),
             implies(deal.face_up(card), not_(deal.hidden(card))),
+            implies(deal.face_down(card), not_(or_(deal.hidden(card), deal.face_up(card)))),
             self.table.every_seat(lambda seat: implies(deal.holds(seat, card), is_alone(seat))),
         )
 
@@ -132,11 +137,20 @@ class PlayModel:
         sizes = [self.hand_size(deal, seat) for seat in range(self.table.seats)]
         pairs = list(combinations(sizes, 2))
         uneven = self.options["leftovers=dealt"]
-        too_many = le(self.table.seats, count(map(deal.face_up, self.table.cards)))
+        is_set = ne(self.size_dealt, NOTHING)
+
+        def would_go_round(option: str, lies: Property) -> Bool:
+            if self.options[option] is False:  # only to save counting
+                return False
+            enough = le(self.table.seats, count(map(lies, self.table.cards)))
+            return and_(self.options[option], not_(is_set), enough)
+
         return {
             "DEAL-3": and_(not_(uneven), any_of(ne(a, b) for a, b in pairs)),
             "DEAL-4": and_(uneven, any_of(or_(lt(a + 1, b), lt(b + 1, a)) for a, b in pairs)),
-            "DEAL-7": and_(self.options["leftovers=face_up"], too_many),
+            "DEAL-7": would_go_round("leftovers=face_up", deal.face_up),
+            "DEAL-8": would_go_round("leftovers=face_down", deal.face_down),
+            "DEAL-9": and_(is_set, any_of(ne(size, self.size_dealt) for size in sizes)),
         }
 
     def deal_breaks(self, deal: ModelDeal) -> dict[str, Bool]:

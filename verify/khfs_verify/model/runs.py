@@ -31,7 +31,8 @@ from khfs_verify.solvers.terms import (
 def unknown_deal(table: Table, name: str) -> ModelDeal:
     holds = predicate(f"{name}_holds", 2)
     face_up = predicate(f"{name}_face_up", 1)
-    return ModelDeal(holds, _unknown_cards(table, f"{name}_centre"), face_up)
+    face_down = predicate(f"{name}_face_down", 1)
+    return ModelDeal(holds, _unknown_cards(table, f"{name}_centre"), face_up, face_down)
 
 
 def unknown_state(table: Table, name: str, deal: ModelDeal | None = None) -> ModelState:
@@ -64,7 +65,10 @@ def is_action(action: ModelAction) -> Bool:
 
 
 def known_deal(
-    solution: Sequence[int], hands: Sequence[Sequence[int]], face_up: Sequence[int] = ()
+    solution: Sequence[int],
+    hands: Sequence[Sequence[int]],
+    face_up: Sequence[int] = (),
+    face_down: Sequence[int] = (),
 ) -> ModelDeal:
     """A deal of plain numbers, which can still be asked about an unknown seat or card."""
     held = {(seat, card) for seat, hand in enumerate(hands) for card in hand}
@@ -76,13 +80,19 @@ def known_deal(
             return among(card, hands[seat]) if 0 <= seat < len(hands) else False
         return any_of(and_(eq(seat, other), among(card, hand)) for other, hand in enumerate(hands))
 
-    return ModelDeal(holds, tuple(solution), lambda card: among(card, face_up))
+    return ModelDeal(
+        holds,
+        tuple(solution),
+        lambda card: among(card, face_up),
+        lambda card: among(card, face_down),
+    )
 
 
 def same_deal(table: Table, one: ModelDeal, other: ModelDeal) -> Bool:
     def same_place(card: Int) -> Bool:
         held = table.every_seat(lambda seat: iff(one.holds(seat, card), other.holds(seat, card)))
-        return and_(held, iff(one.face_up(card), other.face_up(card)))
+        face_up = iff(one.face_up(card), other.face_up(card))
+        return and_(held, face_up, iff(one.face_down(card), other.face_down(card)))
 
     return and_(same(one.solution, other.solution), table.every_card(same_place))
 

@@ -224,7 +224,7 @@ class _Proof:
             return
         example = solver.example(clearest) or example
         deck = self.rules.deck
-        self.rules = found_rules(deck, self._model.options, example)
+        self.rules = found_rules(deck, self._model, example)
         cards = list(enumerate(deck.cards))
         layout = Layout(
             [card_name(deck, example(card)) for card in self._deal.solution],

@@ -71,7 +71,7 @@ class Unknowns:
             for seat in seats
         )
         return self._inputs(
-            rules=found_rules(deck, self.model.options, example),
+            rules=found_rules(deck, self.model, example),
             hands=hands,
             face_up=(),
             phase=PHASES[example(self.phase)],

@@ -199,21 +199,22 @@ def all_deals(game: Game) -> list[Game]:
     """A new game for each deal with the same rules, hand sizes and cards face up."""
     deck = game.rules.deck
     pack = [card for card in deck.cards if card not in game.face_up]
+    sizes = *game.hand_sizes, len(game.face_down)
     return [
-        new_game(solution, hands, game.rules, game.face_up)
+        new_game(solution, hands, game.rules, game.face_up, face_down)
         for solution in deck.combinations
         if set(solution).issubset(pack)
-        for hands in _hands([card for card in pack if card not in solution], game.hand_sizes)
+        for *hands, face_down in _piles([card for card in pack if card not in solution], sizes)
     ]
 
 
-def _hands(pack: list[str], sizes: Sequence[int]) -> Iterator[tuple[tuple[str, ...], ...]]:
+def _piles(pack: list[str], sizes: Sequence[int]) -> Iterator[tuple[tuple[str, ...], ...]]:
     if not sizes:
         yield ()
         return
-    for hand in combinations(pack, sizes[0]):
-        rest = [card for card in pack if card not in hand]
-        yield from ((hand, *others) for others in _hands(rest, sizes[1:]))
+    for pile in combinations(pack, sizes[0]):
+        rest = [card for card in pack if card not in pile]
+        yield from ((pile, *others) for others in _piles(rest, sizes[1:]))
 
 
 def _actions_like(event: Any, world: Game) -> list[Action]:
@@ -269,6 +270,7 @@ _ATOMS: dict[str, Callable[..., bool]] = {
     "same": lambda game, one, other: one == other,
     "holds": lambda game, seat, card: card in game.hands[int(seat)],
     "hidden": lambda game, card: card in game.solution,
+    "face_down": lambda game, card: card in game.face_down,
     "out": lambda game, seat: int(seat) in game.out,
     "winner": lambda game, seat: game.winner == int(seat),
     "to_act": lambda game, seat: game.to_act == int(seat),

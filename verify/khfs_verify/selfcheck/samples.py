@@ -16,7 +16,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from khfs_ref import Deck, Game, Refused, Rules, deal
-from khfs_ref.core.rules import OPTIONS
+from khfs_ref.core.rules import OPTIONS, UNDEALT
 from khfs_verify.games.generate import Uniform, play
 from khfs_verify.proofs.scopes import describe_tables
 
@@ -125,8 +125,14 @@ def first_deal(
 
 
 def small_games(random: Random) -> Iterator[Game]:
-    """A new game on a small deck for each of the covering options, with leftovers if allowed."""
+    """A new game on a small deck for each of the covering options, with leftovers if allowed.
+
+    Every other game that may have a hand size has one, so that several cards are left over.
+    """
+    has_a_size = {leftovers: cycle((True, False)) for leftovers in UNDEALT}
     for options, (sizes, *tables) in zip(covering_options(), cycle(_SMALL_TABLES)):
+        if options["leftovers"] in UNDEALT and next(has_a_size[options["leftovers"]]):
+            options["hand_size"], tables = 1, [2]
         yield first_deal(options, [(numbered_deck(sizes), seats) for seats in tables], random)
 
 
@@ -164,6 +170,7 @@ class _Generator:
     def __init__(self, game: Game, random: Random, knowledge: bool) -> None:
         self._deck = game.rules.deck
         self._seats = list(map(str, range(game.players)))
+        self._secret = (*_SECRET, "face_down({X})") if game.face_down else _SECRET
         self._random = random
         self._knowledge = knowledge
 
@@ -179,8 +186,8 @@ class _Generator:
         if depth > 0:
             return _KNOWLEDGE if self._knowledge and chance() < 0.55 else _WITHOUT_KNOWLEDGE
         if self._knowledge:
-            return (*_SECRET, *_SOLVED) if chance() < 0.75 else _PUBLIC
-        return _SECRET if chance() < 0.4 else _PUBLIC
+            return (*self._secret, *_SOLVED) if chance() < 0.75 else _PUBLIC
+        return self._secret if chance() < 0.4 else _PUBLIC
 
     def _expand(self, nonterminal: str, context: _Context) -> str:
         random = self._random

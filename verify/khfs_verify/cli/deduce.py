@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator
 
 from khfs_ref import BadInput, Record
+from khfs_ref.records.allowances import has_face_down
 from khfs_ref.records.excerpts import viewer_named
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.cli.arguments import add_after, add_house, add_json, record_given
@@ -45,6 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.json:
             counts = {card: [0] * (record.players + 1) for card in record.rules.deck.cards}
             details = {key: value for key, value in vars(found).items() if key != "verdict"}
+            if has_face_down(record.rules):
+                details["face_down"] = dict.fromkeys(counts, 0)
             print_json({**found.verdict.to_json(), "deals": 0, "counts": counts, **details})
         else:
             print_lines(_contradiction_lines(found, record))

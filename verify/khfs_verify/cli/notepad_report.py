@@ -28,8 +28,9 @@ def notepad_lines(notepad: Notepad, record: Record) -> Iterator[str]:
 
     width = 12 if record.players <= 5 else 8
     rows = [["", *(names.seat(seat)[:width] for seat in range(record.players)), "centre"]]
+    rows[0] += ["face down"] if notepad.face_down else []
     for kind in record.rules.deck.kinds:
-        rows += [[names.card(card), *map(cell, notepad.counts[card])] for card in kind]
+        rows += [[names.card(card), *map(cell, notepad.row(card))] for card in kind]
         rows.append([])
     yield from columns(rows)
     if record.face_up:
@@ -58,6 +59,8 @@ def reason_lines(reason: Reason, record: Record) -> Iterator[str]:
         yield f"\n  centre: {spaced(deal.solution or ())}"
         for seat, hand in enumerate(deal.hands):
             yield f"  {names.seat(seat)}: {spaced(hand or ())}"
+        if deal.face_down:
+            yield f"  face down: {spaced(deal.face_down)}"
 
 
 def advice_lines(advice: Sequence[Advice], record: Record, listed: int = _LISTED) -> Iterator[str]:

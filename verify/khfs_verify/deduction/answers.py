@@ -19,6 +19,7 @@ from khfs_ref.core import engine, moves
 from khfs_ref.core.engine import Deal, State
 from khfs_ref.core.events import Action, Event
 from khfs_ref.core.sight import event_seen
+from khfs_ref.records.allowances import has_face_down
 from khfs_verify.runtime.errors import Undecided
 
 Array = NDArray[Any]
@@ -41,7 +42,7 @@ def answer_chances(
     The result is cached and shared, so it is read-only.
     """
     cards = tuple(kind[0] for kind in rules.deck.kinds)
-    places = places or (tuple(range(players + 1)),) * len(cards)
+    places = places or (tuple(range(players + 1 + has_face_down(rules))),) * len(cards)
     if prod(map(len, places)) > _MOST_PLACINGS:
         raise Undecided("a question has too many kinds of card to weigh its answers")
     blank = moves.stand_in(rules, players)

@@ -1,7 +1,8 @@
 """The constraints on the deal, over one Boolean variable for each card and place.
 
-Cards are numbers, in the deck's order. A place is a seat or, after the last seat, the centre. A
-*cell* is a card with a place, and is true if the card lies there.
+Cards are numbers, in the deck's order. The places are the seats, then the centre and, if the rules
+have it, the pile that lies face down. A *cell* is a card with a place, and is true if the card lies
+there. To the notes and the counts, the face-down pile is a hand that answers no question.
 
 The rules of the deal and all five kinds of note in the proved ``model/notepad.py`` are cardinality
 constraints on the cells of one place. Propagation, counting, Z3 and the wording read a note only

@@ -11,6 +11,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from khfs_ref import Accusation, Ask, Deck, Fact, Pass, Show
+from khfs_ref.core.dealing import face_down_count
+from khfs_ref.core.events import FACE_DOWN
+from khfs_ref.records.allowances import has_face_down
 from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_number, card_numbers, table_for
 from khfs_verify.deduction.constraints import Constraint, HouseFormula, Quota, constraint_of
@@ -58,6 +61,7 @@ class Evidence:
 
     If nobody noted who has the larger hands, the seats in ``one_more`` may each hold a card more
     than ``hand_sizes`` says. How many of them do follows from every card having a place.
+    ``face_down`` is the number of cards that lie so, or None if the rules have no such place.
     """
 
     deck: Deck
@@ -67,10 +71,15 @@ class Evidence:
     clues: tuple[Clue, ...]
     face_up: tuple[int, ...] = ()
     one_more: frozenset[int] = frozenset()
+    face_down: int | None = None
 
     @property
     def centre(self) -> int:
         return len(self.hand_sizes)
+
+    @property
+    def all_places(self) -> range:
+        return range(self.centre + (1 if self.face_down is None else 2))
 
     @property
     def kinds(self) -> tuple[range, ...]:
@@ -78,11 +87,14 @@ class Evidence:
 
     @property
     def hand_quotas(self) -> list[Quota]:
-        """For each seat, the size of its hand."""
+        """For each seat the size of its hand, and then that of the face-down pile."""
         cards = tuple(range(len(self.deck.cards)))
+        sizes = dict(enumerate(self.hand_sizes))
+        if self.face_down is not None:
+            sizes[self.centre + 1] = self.face_down
         return [
-            Quota(seat, cards, size, size + 1 if seat in self.one_more else size)
-            for seat, size in enumerate(self.hand_sizes)
+            Quota(place, cards, size, size + 1 if place in self.one_more else size)
+            for place, size in sizes.items()
         ]
 
     @property
@@ -112,10 +124,11 @@ def gather(transcript: Transcript, *, house: bool = True) -> Evidence:
     record = transcript.record
     if record.is_full:
         raise ValueError("a full record is nobody's evidence")
-    deck = record.rules.deck
+    rules = record.rules
+    deck = rules.deck
     hand = None if record.owner is None else record.hands[record.owner]
     sizes_by_seat = list(zip(*transcript.possible_hand_sizes, strict=True))
-    house_clues = _house_clues(transcript) if house and record.rules.house else {}
+    house_clues = _house_clues(transcript) if house and rules.house else {}
     return Evidence(
         deck,
         hand_sizes=tuple(map(min, sizes_by_seat)),
@@ -124,6 +137,7 @@ def gather(transcript: Transcript, *, house: bool = True) -> Evidence:
         clues=tuple(clues_in(transcript, house_clues)),
         face_up=card_numbers(deck, record.face_up),
         one_more=frozenset(seat for seat, sizes in enumerate(sizes_by_seat) if len(set(sizes)) > 1),
+        face_down=face_down_count(rules, record.players) if has_face_down(rules) else None,
     )
 
 
@@ -159,7 +173,8 @@ def clues_in(transcript: Transcript, house_clues: dict[int, list[Clue]]) -> Iter
                         notes = notepad.on_hand_seen(seat, number, name in hand)
                         yield from _taken(notes, entry, "VIEW-9")
             case Fact() as fact:
-                stated = _fact_notes(fact, tuple(dict.fromkeys(numbered(fact.named))))
+                listed = tuple(dict.fromkeys(numbered(fact.named)))
+                stated = _fact_notes(fact, listed, centre=transcript.record.players)
                 yield from (Clue(note, entry, "DEAL-2") for note in stated)
         if house_clues and not entry.implied:
             yield from house_clues.get(entry.position, ())
@@ -175,10 +190,11 @@ def _taken(
     return [Clue(note, entry, rule, question) for is_taken, note in notes if is_taken]
 
 
-def _fact_notes(fact: Fact, cards: tuple[int, ...]) -> list[Note]:
+def _fact_notes(fact: Fact, cards: tuple[int, ...], centre: int) -> list[Note]:
     if fact.player is None:
         return [HidesOneOf(cards)] if fact.holds else [SolutionIsNot((card,)) for card in cards]
-    return [HoldsOneOf(fact.player, cards) if fact.holds else Lacks(fact.player, cards)]
+    place = centre + 1 if fact.player == FACE_DOWN else fact.player
+    return [HoldsOneOf(place, cards) if fact.holds else Lacks(place, cards)]
 
 
 def _house_clues(transcript: Transcript) -> dict[int, list[Clue]]:

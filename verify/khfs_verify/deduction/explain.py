@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from khfs_ref import Record
+from khfs_ref.records.allowances import has_face_down
 from khfs_verify.bridge import deal_record
 from khfs_verify.deduction.constraints import Quota
 from khfs_verify.deduction.evidence import Clue, Evidence, cited
@@ -40,7 +41,11 @@ class Reason:
 
     def to_json(self) -> dict[str, Any]:
         """The reason as ``khfs deduce --why --json`` prints it."""
-        deals = [{"solution": deal.solution, "hands": deal.hands} for deal in self.deals]
+        deals = [
+            {"solution": deal.solution, "hands": deal.hands}
+            | ({"face_down": deal.face_down} if has_face_down(deal.rules) else {})
+            for deal in self.deals
+        ]
         return {**vars(self), "deals": deals}
 
 

@@ -56,8 +56,10 @@ def deduce(record: Record, seat: Viewer = None, *, after: int | None = None) -> 
     names = record.rules.deck.cards
     likeliest = sorted(odds.solutions.items(), key=lambda item: (-item[1], item[0]))
     solutions = {tuple(names[card] for card in cards): deals for cards, deals in likeliest}
-    counts = dict(zip(names, odds.counts, strict=True))
-    return Notepad(viewer, odds.deals, counts, solutions, transcript, evidence)
+    rows = dict(zip(names, odds.counts, strict=True))
+    counts = {card: row[: record.players + 1] for card, row in rows.items()}
+    face_down = {} if evidence.face_down is None else {card: row[-1] for card, row in rows.items()}
+    return Notepad(viewer, odds.deals, counts, solutions, transcript, evidence, face_down)
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,8 @@ class Notepad:
 
     ``counts`` gives for each card the deals that put it with each seat, and then in the centre;
     all are 0 for a card that lies face up. ``solutions`` gives the deals for each possible
-    solution, the likeliest first.
+    solution, the likeliest first. ``face_down`` gives for each card the deals in which it lies
+    face down, and is empty unless the rules have ``leftovers=face_down``.
     """
 
     seat: int | None
@@ -75,6 +78,7 @@ class Notepad:
     solutions: Mapping[tuple[str, ...], int]
     _transcript: Transcript = field(repr=False, compare=False)
     _evidence: Evidence = field(repr=False, compare=False)
+    face_down: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def solution(self) -> tuple[str, ...] | None:
@@ -86,12 +90,16 @@ class Notepad:
         """Whether the record leaves it open who has the larger hands."""
         return bool(self._evidence.one_more)
 
+    def row(self, card: str) -> tuple[int, ...]:
+        """The card's ``counts``, and then its count face down if the rules have that place."""
+        return (*self.counts[card], self.face_down[card]) if self.face_down else self.counts[card]
+
     def why(self, card: str) -> Reason:
         """The reason for what is known of ``card``, which may be spelt as in a record."""
         deck = self._evidence.deck
         number = typed_card(deck, card)
         explainer = Explainer(self._evidence, Wording(self._transcript.record))
-        return explainer.card(number, self.counts[deck.cards[number]])
+        return explainer.card(number, self.row(deck.cards[number]))
 
     def advice(self) -> list[Advice]:
         """Every question that this seat could ask, the most informative first.
@@ -120,6 +128,7 @@ class Notepad:
             "seat": self.seat,
             "deals": self.deals,
             "counts": {card: list(counts) for card, counts in self.counts.items()},
+            **({"face_down": dict(self.face_down)} if self.face_down else {}),
             "solution": None if self.solution is None else list(self.solution),
             "solutions": [{"cards": list(c), "deals": n} for c, n in self.solutions.items()],
         }

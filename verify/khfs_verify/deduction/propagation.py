@@ -113,7 +113,7 @@ class Propagator:
         self.evidence = evidence
         self.trail: list[TrailStep] = []
         self.conflict: TrailStep | None = None
-        self._places = range(evidence.centre + 1)
+        self._places = evidence.all_places
         self._present: list[CardSet] = [0 for _ in self._places]
         self._absent: list[CardSet] = [0 for _ in self._places]
         self._deck: CardSet = (1 << len(evidence.deck.cards)) - 1
@@ -288,12 +288,13 @@ class Propagator:
         """The first antecedents are the cards that are already in each place that is counted."""
         evidence = self.evidence
         centre = evidence.centre
-        others = [seat for seat in range(centre) if seat not in seats]
+        sizes = {quota.place: quota.most for quota in evidence.hand_quotas}
+        others = [seat for seat in sizes if seat not in seats]
         confined = self._unplaced
         for seat in others:
             confined &= self._absent[seat]
         held = [Literals(seat, self._present[seat], True) for seat in seats]
-        room = sum(evidence.hand_quotas[h.place].most - h.cards.bit_count() for h in held)
+        room = sum(sizes[h.place] - h.cards.bit_count() for h in held)
         may_be_hidden = confined & ~self._absent[centre]
         room += sum(bool(may_be_hidden & card_set(q.cards)) for q in evidence.centre_quotas)
         if confined.bit_count() <= room:
@@ -327,11 +328,11 @@ class Propagator:
 
     def residual(self) -> Residual:
         """What is left to decide. Call it at a fixed point without a conflict."""
-        room = []
+        room = {}
         one_more = set()
         for seat, _, least, most in self.evidence.hand_quotas:
             held = self._present[seat].bit_count()
-            room.append(max(0, least - held))
+            room[seat] = max(0, least - held)
             if held + room[seat] < most:
                 one_more.add(seat)
         # A clue's quota that is still pending wants some of its cards, or forbids them all.
@@ -350,9 +351,10 @@ class Propagator:
         return Residual(
             kinds=self.evidence.kinds,
             places=self.places(),
-            room=tuple(room),
+            room=tuple(room[seat] for seat in range(self.evidence.centre)),
             clauses=tuple(not_subsumed),
             not_hidden=tuple(frozenset(members(cards)) for cards in not_hidden),
             one_more=frozenset(one_more),
             conditions=tuple(dict.fromkeys(self._house_formulas)),
+            room_face_down=room.get(self.evidence.centre + 1),
         )

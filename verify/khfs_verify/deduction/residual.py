@@ -23,6 +23,7 @@ class Residual:
     each open card one of its places, such that:
 
     - each seat gets as many as its ``room``, or one more if it is in ``one_more``;
+    - as many as ``room_face_down`` lie face down, which is None if the rules have no such place;
     - the centre ends with one card of each of the ``kinds``;
     - the place of each of the ``clauses`` gets at least one of that clause's cards;
     - no set in ``not_hidden`` goes to the centre whole;
@@ -38,10 +39,22 @@ class Residual:
     not_hidden: tuple[frozenset[int], ...]
     one_more: frozenset[int] = frozenset()
     conditions: tuple[HouseFormula, ...] = ()
+    room_face_down: int | None = None
 
     @property
     def centre(self) -> int:
         return len(self.room)
+
+    @property
+    def all_places(self) -> range:
+        """The seats, the centre, and then the face-down pile if there is one."""
+        return range(len(self.hands) + 1)
+
+    @cached_property
+    def hands(self) -> dict[int, int]:
+        """The room in each place but the centre. The face-down pile counts as a hand."""
+        pile = {} if self.room_face_down is None else {self.centre + 1: self.room_face_down}
+        return dict(enumerate(self.room)) | pile
 
     def kind_of(self, card: int) -> int:
         return next(number for number, kind in enumerate(self.kinds) if card in kind)
@@ -71,7 +84,7 @@ class Residual:
     def unconstrained_cards(self) -> list[int]:
         """The open cards that are in no scope, and may be in any hand that is not full."""
         in_a_scope = frozenset().union(*self.scopes)
-        not_full = self.one_more.union(seat for seat, room in enumerate(self.room) if room)
+        not_full = self.one_more.union(place for place, room in self.hands.items() if room)
         return [c for c in self.open_cards if c not in in_a_scope and self.places[c] >= not_full]
 
     @property

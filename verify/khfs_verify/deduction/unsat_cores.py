@@ -45,7 +45,7 @@ class DealSolver:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         cards = range(len(evidence.deck.cards))
-        places = range(evidence.centre + 1)
+        places = evidence.all_places
         self.at = [[_cell(card, place).is_there for place in places] for card in cards]
         self.solver = Solver(*(_cell(card, place).link for card in cards for place in places))
         for card in cards:

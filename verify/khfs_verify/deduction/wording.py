@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from khfs_ref import Accusation, Ask, Fact, Pass, Show
+from khfs_ref.core.events import FACE_DOWN
 from khfs_ref.errors import listed, printable
 from khfs_ref.records.referee import Entry
 from khfs_verify.bridge import card_numbers
@@ -35,6 +36,8 @@ class Wording(Names):
     def _lies(self, cards: str, place: int, is_there: bool) -> str:
         if place == self.centre:
             return f"{cards} {'is' if is_there else 'is not'} in the centre"
+        if place > self.centre:
+            return f"{cards} {'is' if is_there else 'is not'} face down"
         return f"{self.seat(place)} {'holds' if is_there else 'does not hold'} {cards}"
 
     # Clues
@@ -62,9 +65,12 @@ class Wording(Names):
             found = "was found to" if event.holds else "was found not to"
             if event.player is None:
                 return f"{any_card} {found} be in the centre"
+            if event.player == FACE_DOWN:
+                return f"{any_card} {found} be face down"
             return f"{self.seat(event.player)} {found} hold {any_card}"
         if isinstance(event, Accusation):
             return self._accusation(event, constraint)
+        assert event.player is not None
         who = self.seat(event.player)
         asked = clue.question.event if clue.question else None
         asker = self.seat(asked.player) if isinstance(asked, Ask) else "the asker"
@@ -108,13 +114,15 @@ class Wording(Names):
             case Inference.SUPPOSITION:
                 return f"Suppose that {self._lies(named, place, are_there)}."
             case Inference.AT_MOST:
+                if not step.antecedents[0].cards:
+                    return "No card is left over to lie face down."
                 held = self._card_set(step.antecedents[0])
                 return f"With {held} {self._no_room_left(step, evidence)}."
             case Inference.PIGEONHOLE:
                 contents = self._contents_of_a_full_hand(step, evidence)
-                return f"The hand of {self.seat(place)} is full with these: {contents}."
+                return f"T{self._hand(place)[1:]} is full with these: {contents}."
         is_one = cards.bit_count() == 1
-        found = self._lies(named, place, True) if is_one else f"that hand has {named}"
+        found = self._lies(named, place, True) if is_one else f"{self._holder(place)} has {named}"
         if step.rule is Inference.LAST_PLACE:
             return f"Every other place is ruled out for {named}, so {found}."
         return f"{self._no_choice_left(step, evidence)}, so {found}."
@@ -125,7 +133,7 @@ class Wording(Names):
             return f"in the centre, the rest of {self.cards(step.quota.cards)} is not"
         if step.quota.place == self.centre:
             return f"in the centre, every other {self._dealt_out(step.quota, evidence)}"
-        return f"the hand of {self.seat(step.quota.place)} is full, so it has nothing else"
+        return f"{self._hand(step.quota.place)} is full, so it has nothing else"
 
     def _no_choice_left(self, step: TrailStep, evidence: Evidence) -> str:
         assert step.quota
@@ -180,7 +188,12 @@ class Wording(Names):
         return self.cards(members(literals.cards))
 
     def _holder(self, place: int) -> str:
-        return "the centre" if place == self.centre else self.seat(place)
+        if place < self.centre:
+            return self.seat(place)
+        return "the centre" if place == self.centre else "the face-down pile"
+
+    def _hand(self, place: int) -> str:
+        return f"the hand of {self.seat(place)}" if place < self.centre else self._holder(place)
 
     def _kind_of(self, quota: Quota) -> str:
         """The name of the kind that a quota of the centre is about."""
@@ -189,6 +202,7 @@ class Wording(Names):
 
     def _dealt_out(self, quota: Quota, evidence: Evidence) -> str:
         where = "in a hand or face up" if evidence.face_up else "in a hand"
+        where += " or face down" if evidence.face_down else ""
         return f"{self._kind_of(quota)} is {where}"
 
 

@@ -95,12 +95,13 @@ def _count_by_bdd(evidence: Evidence) -> int:
     diagrams = BddManager(megabytes=200)
     deck = evidence.deck
     centre = len(evidence.hand_sizes)
+    places = centre + (1 if evidence.face_down is None else 2)
     notes = [clue.note for clue in evidence.clues]
     # The cards that most notes link come first, which keeps the diagram small.
     linking = (note for note in dict.fromkeys(notes) if not isinstance(note, Lacks))
     links = Counter(card for note in linking for card in note.cards)
     order = sorted(range(len(deck.cards)), key=lambda card: -links[card])
-    at: dict[object, list[Bdd]] = {card: diagrams.variables(centre + 1) for card in order}
+    at: dict[object, list[Bdd]] = {card: diagrams.variables(places) for card in order}
 
     def meaning(note: object) -> Bdd:
         match note:
@@ -124,6 +125,8 @@ def _count_by_bdd(evidence: Evidence) -> int:
         sizes = (size, size + 1) if seat in evidence.one_more else (size,)
         held = [at[card][seat] for card in order]
         parts.append(diagrams.any_of(diagrams.exactly(each, held) for each in sizes))
+    if evidence.face_down is not None:
+        parts.append(diagrams.exactly(evidence.face_down, [at[card][centre + 1] for card in order]))
     for kind in deck.kinds:
         parts.append(diagrams.exactly(1, [at[deck.cards.index(name)][centre] for name in kind]))
-    return diagrams.all_of(parts).sat_count(len(order) * (centre + 1))
+    return diagrams.all_of(parts).sat_count(len(order) * places)

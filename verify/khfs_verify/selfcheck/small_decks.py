@@ -10,7 +10,7 @@ from dataclasses import replace
 from random import Random
 
 from khfs_ref import Game, Record, record_to_json, replay
-from khfs_verify.deduction.notepad import deduce
+from khfs_verify.deduction.notepad import Notepad, deduce
 from khfs_verify.epistemic.query import query
 from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.samples import Coverage, expect, random_formula, random_play, small_games
@@ -64,19 +64,27 @@ def check_notepad(kripke: Kripke, game: Game, seat: int | None) -> None:
     """Compare the seat's counts, from the full record and from its own, with the listed worlds."""
     actual = kripke.worlds.index(game)
     (alike,) = (numbers for numbers in kripke.classes(seat) if actual in numbers)
-    deals = {(*kripke.worlds[n].hands, kripke.worlds[n].solution) for n in alike}
-    counts = {
-        card: tuple(sum(card in deal[at] for deal in deals) for at in range(game.players + 1))
-        for card in game.rules.deck.cards
-    }
-    expected = len(deals), counts, Counter(deal[-1] for deal in deals)
+    expected = _tally([kripke.worlds[number] for number in alike])
     full = _with_house(kripke.house, game.record())
     for notepad in (
         deduce(full, "spectator" if seat is None else seat),
         deduce(_with_house(kripke.house, game.record_for(seat))),
     ):
-        found = notepad.deals, notepad.counts, notepad.solutions
-        expect(found, expected, f"the notepad of {seat} in {record_to_json(full)}")
+        expect(_figures(notepad), expected, f"the notepad of {seat} in {record_to_json(full)}")
+
+
+def _tally(worlds: Sequence[Game]) -> tuple[object, ...]:
+    """The figures of a notepad that has these worlds, of which several may share a deal."""
+    deals = {(world.hands, world.solution): world for world in worlds}.values()
+    cards = worlds[0].rules.deck.cards
+    by_place = list(zip(*((*deal.hands, deal.solution) for deal in deals), strict=True))
+    counts = {c: tuple(sum(c in pile for pile in piles) for piles in by_place) for c in cards}
+    face_down = Counter(card for deal in deals for card in deal.face_down)
+    return len(deals), counts, face_down, Counter(deal.solution for deal in deals)
+
+
+def _figures(notepad: Notepad) -> tuple[object, ...]:
+    return notepad.deals, notepad.counts, Counter(notepad.face_down), notepad.solutions
 
 
 def contingent_formula(kripke: Kripke, random: Random) -> str:

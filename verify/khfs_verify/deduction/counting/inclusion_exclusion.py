@@ -31,10 +31,10 @@ Table = NDArray[np.unsignedinteger]  # a number for each set of open cards
 def count(residual: Residual) -> OpenCounts:
     """The residual problem must have no house formulas, and ``MAX_OPEN_CARDS`` at most."""
     cards = residual.open_cards
-    counts = np.zeros((len(residual.places), residual.centre + 1), object)
+    counts = np.zeros((len(residual.places), len(residual.all_places)), object)
     # The cards that are left over say how many seats of ``one_more`` get a larger hand.
     to_hide = len([kind for kind in residual.maybe_hidden if len(kind) > 1])
-    larger_hands = len(cards) - sum(residual.room) - to_hide
+    larger_hands = len(cards) - sum(residual.hands.values()) - to_hide
     if not 0 <= larger_hands <= len(residual.one_more):
         return OpenCounts(counts, {})
 
@@ -77,7 +77,7 @@ def _families(
 ) -> dict[int, list[Family]]:
     """For each place that is not full, the sets of its least size, and then any larger ones."""
     families = {}
-    for seat, room in enumerate(residual.room):
+    for seat, room in residual.hands.items():
         if seat in residual.one_more:
             families[seat] = [_hands(residual, seat, size, bit) for size in (room, room + 1)]
         elif room:

@@ -82,7 +82,7 @@ def count(residual: Residual, budget: WorkBudget) -> OpenCounts:
     representative = {card: cards[0] for cards in residual.interchangeable for card in cards}
     counted = set(representative.values())
     layers, completions, in_hands = build_graph(residual, counted, budget)
-    counts = np.zeros((len(residual.places), residual.centre + 1), object)
+    counts = np.zeros((len(residual.places), len(residual.all_places)), object)
     if not len(completions):
         return OpenCounts(counts, {})
 
@@ -151,14 +151,14 @@ def _by_solution(
     for layer in reversed(layers):
         budget.spend(layer.successor.size * paths[0].size * cost)
         later = _padded(paths)
-        may_be_hidden = layer.places[-1] == residual.centre
-        into_hands = layer.successor[:-1] if may_be_hidden else layer.successor
-        paths = later.take(into_hands[0], axis=0)
-        for successor in into_hands[1:]:
+        successors = dict(zip(layer.places, layer.successor, strict=True))
+        into_the_centre = successors.pop(residual.centre, None)
+        paths = later.take(successors.popitem()[1], axis=0)
+        for successor in successors.values():
             paths += later.take(successor, axis=0)
-        if may_be_hidden and layer.card in counted:
+        if into_the_centre is not None and layer.card in counted:
             kind = residual.kind_of(layer.card)
-            hidden = later.take([0], axis=kind + 1)[layer.successor[-1]]
+            hidden = later.take([0], axis=kind + 1)[into_the_centre]
             paths = np.concatenate([paths, hidden], kind + 1) if labels[kind] else paths + hidden
             labels[kind].append(layer.card)
     return dict(zip(product(*labels), paths.ravel().tolist(), strict=True))
@@ -227,12 +227,12 @@ def _completions(residual: Residual, cards: list[int], rooms: Array) -> tuple[Ar
 
     ``rooms`` has a row for each node: the room left in each hand, and then for each kind.
     """
-    seats = residual.centre
+    seats = len(residual.hands)
     is_missing = rooms[:, seats:]
     choices = [len(set(kind).intersection(cards)) for kind in residual.maybe_hidden]
     ways_to_hide = np.where(is_missing, choices, 1).prod(axis=1)
     # The order of the hands does not matter, so each multiset of them is worked out once.
-    hands = np.sort(2 * rooms[:, :seats] + [seat in residual.one_more for seat in range(seats)])
+    hands = np.sort(2 * rooms[:, :seats] + [seat in residual.one_more for seat in residual.hands])
     cases = np.column_stack([len(cards) - is_missing.sum(axis=1), hands]).astype(np.int8)
     distinct, case_of = np.unique(cases.view(f"V{seats + 1}").ravel(), return_inverse=True)
     ways = [_ways_to_fill(*case) for case in distinct.view(np.int8).reshape(-1, seats + 1).tolist()]
@@ -272,7 +272,7 @@ class _NodeEncoding:
         self._fillable: dict[tuple[int, int], int] = {}  # the room that can do without this card
         # By card, the counters that no later card uses. They are cleared, so that nodes merge.
         self._finished = dict.fromkeys(order, 0)
-        for seat, room in enumerate(residual.room):
+        for seat, room in residual.hands.items():
             cards = [card for card in order if seat in residual.places[card]]
             self._add_counter(seat, cards, room, spare=1 if seat in residual.one_more else 0)
         for kind in residual.maybe_hidden:
@@ -306,7 +306,7 @@ class _NodeEncoding:
         """A clause needs its flag only from its first card to its last, so flags are reused."""
         clauses = [({place}, cards) for place, cards in residual.clauses]
         # "Not all in the centre" is the clause "one of them is in some hand".
-        clauses += [(set(range(residual.centre)), cards) for cards in residual.not_hidden]
+        clauses += [(set(residual.hands), cards) for cards in residual.not_hidden]
         spans = [(sorted(map(order.index, cards)), places) for places, cards in clauses]
         in_use_until: dict[int, int] = {}
         for span, places in sorted(spans, key=lambda each: each[0]):

@@ -26,7 +26,10 @@ _WORK_PER_SUBSET = 12  # the work on the layered graph that is worth trying firs
 
 @dataclass(frozen=True)
 class Odds:
-    """``counts[card][place]``, with the centre last. Only possible solutions are listed."""
+    """``counts[card][place]``: the seats, the centre, and then face down if the rules have that.
+
+    Only possible solutions are listed.
+    """
 
     deals: int
     counts: tuple[tuple[int, ...], ...]
@@ -49,7 +52,7 @@ def count_deals(evidence: Evidence) -> Odds:
     check_deck_size(evidence.deck)
     residual = propagate(evidence)
     if residual is None:
-        zeros = (0,) * (evidence.centre + 1)
+        zeros = (0,) * len(evidence.all_places)
         return Odds(0, (zeros,) * len(evidence.deck.cards), {})
     return count_residual(residual)
 

@@ -1,4 +1,4 @@
-"""A whole bot: it asks about the likeliest solution, and accuses when no other is left."""
+"""A whole bot: it asks about the likeliest solution, and accuses when it can learn no more."""
 
 from khfs_ref import Accuse
 
@@ -6,12 +6,12 @@ from khfs_ref import Accuse
 def act(turn):
     if turn.shows:
         return turn.random.choice(turn.shows)
-    solution = turn.notepad.solution
-    if solution and Accuse(turn.seat, solution) in turn.accusations:
-        return Accuse(turn.seat, solution)
+    deals = turn.notepad.solutions
+    guess = Accuse(turn.seat, max(deals, key=deals.get))
+    if (len(deals) == 1 or turn.is_stuck) and guess in turn.accusations:
+        return guess
     if turn.may_wait:
         return None
-    deals = turn.notepad.solutions
     choices = turn.questions or turn.accusations
     most = max(deals.get(choice.cards, 0) for choice in choices)
     return turn.random.choice([each for each in choices if deals.get(each.cards, 0) == most])

@@ -10,11 +10,12 @@ the count would find, so every answer is the one that the seat's exact notepad g
 themselves come only from what the seat saw.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from khfs_ref import Deck, Fact, Pass, Record, Show
+from khfs_ref import Ask, Deck, Fact, Pass, Record, Show
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_numbers
@@ -40,6 +41,8 @@ from khfs_verify.formulas.truth_tables import true_in_at_least, truth_table
 from khfs_verify.games.position import Position
 from khfs_verify.model.notepad import Note
 
+_ROUNDS_OF_PATIENCE = 10
+
 
 class Deductions:
     """One seat's clues in one game. Ask it only between questions, and never about the past.
@@ -55,6 +58,7 @@ class Deductions:
         self._evidence_at_start = gather(self._transcript_of(()))
         self._position = start
         self._clues: tuple[Clue, ...] = ()
+        self._clues_before: list[int] = []  # how many there were before each question
         self._deals = _NearbyDeals(start, seat)
         self._fitting = self._deals.all
         self._known_solution: tuple[str, ...] | None = None
@@ -82,6 +86,47 @@ class Deductions:
         if not beliefs:
             self._known_solution = cards
         return cards
+
+    def is_stuck(self, position: Position, beliefs: Sequence[Fact] = ()) -> bool:
+        """Whether several solutions are possible, and the seat can learn nothing more of them."""
+        self._catch_up(position)
+        return self._has_asked_all(position, beliefs) or self._has_stalled()
+
+    def _has_asked_all(self, position: Position, beliefs: Sequence[Fact]) -> bool:
+        """Whether each card that may be hidden is known to be in no hand.
+
+        Answers tell only of the hands, so none can then change the odds of a solution. That fails
+        if a house rule ties the hands to the centre.
+        """
+        if not self._evidence_at_start.face_down:
+            return False
+        if self._deals_that_fit(self._clues_of(beliefs)) & self._deals.with_a_hidden_card_held:
+            return False
+        residual = self.residual(position, beliefs)
+        if residual.conditions:
+            return False
+        odds = count_residual(residual)
+        centre = residual.centre
+        may_be_held = any(any(counts[:centre]) for counts in odds.counts if counts[centre])
+        return len(odds.solutions) > 1 and not may_be_held
+
+    def _has_stalled(self) -> bool:
+        """Whether the last rounds of questions have taught the seat nothing.
+
+        House rules may bar the questions that would tell, or allow them again later. What will be
+        legal is too hard to foresee, so the seat goes by what has happened.
+        """
+        questions = _ROUNDS_OF_PATIENCE * len(self._hand_sizes)
+        if len(self._clues_before) < questions:
+            return False
+        old_clues = self._clues[: self._clues_before[-questions]]
+        then = propagate(replace(self._evidence_at_start, clues=old_clues))
+        now = self._residual(())
+        assert then and now, "the real deal fits a real view"
+        if then.places != now.places:
+            return False
+        odds = count_residual(now)
+        return len(odds.solutions) > 1 and odds.deals == count_residual(then).deals
 
     def residual(self, position: Position, beliefs: Sequence[Fact] = ()) -> Residual:
         """All that the seat knows, as a residual problem that some deal fits."""
@@ -117,7 +162,13 @@ class Deductions:
                 self._deals.moments.append(real)
                 seen = real.seen_as(events[index], self._deck)
                 house_clues[index] = self._house.clues_at(seen, transcript.entries[index])
-        self._learn(tuple(clues_in(transcript, house_clues)))
+        clues = tuple(clues_in(transcript, house_clues))
+        self._clues_before += [
+            len(self._clues) + bisect_left(clues, index, key=lambda clue: clue.entry.position)
+            for index, event in enumerate(events)
+            if isinstance(event, Ask)
+        ]
+        self._learn(clues)
         self._position = position
 
     def _learn(self, clues: tuple[Clue, ...]) -> None:
@@ -178,7 +229,7 @@ def _moment_of(position: Position) -> Moment:
 
 
 class _NearbyDeals:
-    """The real deal, and each that swaps a hidden card with one of its kind in another's hand.
+    """The real deal, and each that swaps a hidden card with an unseen one of its kind.
 
     A set of them is a truth table. ``moments`` has the real ones, as far as house rules need them.
     """
@@ -188,14 +239,18 @@ class _NearbyDeals:
         deck = start.table.rules.deck
         self.moments = [_moment_of(start)] if start.house else []
         self._centre = centre = game.players
-        piles = [card_numbers(deck, cards) for cards in (*game.hands, game.solution)]
+        cards_by_place = (*game.hands, game.solution, game.face_down)
+        piles = [card_numbers(deck, cards) for cards in cards_by_place]
         self._at = at = [[0] * len(deck.cards) for _ in piles]  # by place and card
         for place, pile in enumerate(piles):
             for card in pile:
                 at[place][card] = -1
         deal = 1
-        for holder, card, hidden in _swaps(deck, piles, seat):
+        self.with_a_hidden_card_held = 0
+        for holder, card, hidden in _swaps(deck, piles, centre, seat):
             deal <<= 1
+            if holder < centre:
+                self.with_a_hidden_card_held |= deal
             for place in holder, centre:
                 at[place][card] ^= deal
                 at[place][hidden] ^= deal
@@ -227,12 +282,13 @@ class _NearbyDeals:
         return table
 
 
-def _swaps(deck: Deck, piles: list[tuple[int, ...]], seat: int) -> Iterator[tuple[int, int, int]]:
-    """Each other seat with each of its cards, and the hidden card of that kind."""
-    *hands, centre = piles
+def _swaps(
+    deck: Deck, piles: list[tuple[int, ...]], centre: int, seat: int
+) -> Iterator[tuple[int, int, int]]:
+    """Each card of another seat or face down, after its place, and the hidden card of its kind."""
     for kind in deck.kinds:
         of_kind = frozenset(card_numbers(deck, kind))
-        (hidden,) = of_kind.intersection(centre)
-        for holder, hand in enumerate(hands):
-            if holder != seat:
-                yield from ((holder, card, hidden) for card in of_kind.intersection(hand))
+        (hidden,) = of_kind.intersection(piles[centre])
+        for holder, pile in enumerate(piles):
+            if holder not in (seat, centre):
+                yield from ((holder, card, hidden) for card in of_kind.intersection(pile))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from khfs_ref import Accusation, Accuse, Action, Ask, Event, Fact, Show
-from khfs_verify.bots.information import likeliest_guess, most_informative_question
+from khfs_verify.bots.information import likeliest_guesses, most_informative_question
 from khfs_verify.bots.turn import Bot, Turn
 
 _QUESTIONS_PER_GUESS = 20  # of the random bot, on average
@@ -13,7 +13,7 @@ def deducing_bot(
     turn: Turn, *, questions: Sequence[Ask] = (), beliefs: Sequence[Fact] = ()
 ) -> Action | None:
     """Accuses as soon as its exact notepad is certain, asks for information, and shows the same
-    card again where it can.
+    card again where it can. Once it can learn nothing more, it makes its likeliest guess.
 
     A bot of your own may hand its turn over to this one. It then asks one of ``questions``, if
     there are any, and takes ``beliefs`` for true unless they contradict what it has seen.
@@ -25,13 +25,18 @@ def deducing_bot(
     solution = deductions.solution(turn._position, beliefs)
     if solution and Accuse(turn.seat, solution) in turn.accusations:
         return Accuse(turn.seat, solution)
-    if turn.may_wait:
+    is_stuck = not solution and deductions.is_stuck(turn._position, beliefs)
+    if turn.may_wait and not is_stuck:
         return None
     residual = deductions.residual(turn._position, beliefs)
+    if is_stuck and (guesses := likeliest_guesses(turn.accusations, residual, turn.rules)):
+        return turn.random.choice(guesses)  # or it would repeat another bot's secret wrong guess
+    if turn.may_wait:
+        return None
     if turn.questions:
         choices = questions or turn.questions
         return most_informative_question(choices, residual, turn.rules, turn.random)
-    return likeliest_guess(turn.accusations, residual, turn.rules)
+    return (likeliest_guesses(turn.accusations, residual, turn.rules) or turn.accusations)[0]
 
 
 def _seen_by_asker(turn: Turn) -> set[str | None]:

@@ -3,7 +3,8 @@
 In goes what a seat knows, as a residual problem, and out comes a question. The marginal probability
 of each card's place is counted exactly where that is cheap, and otherwise estimated by iterative
 proportional fitting. A question is then scored by the mutual information between its answer and
-whether each named card is hidden, as if the places of those cards were independent.
+whether each named card is hidden, as if the places of those cards were independent. No answer tells
+a card that lies face down from a hidden one, so here it counts as hidden.
 
 This is a heuristic, and nothing rests on it: a poor estimate only makes a bot ask a poorer
 question. The tests compare it with the exact advice of ``deduction/advice.py``.
@@ -46,10 +47,12 @@ def most_informative_question(
     return random.choice([q for q, score in zip(questions, scores, strict=True) if score >= best])
 
 
-def likeliest_guess(guesses: Sequence[Accuse], residual: Residual, rules: Rules) -> Accuse:
-    """The guess that is right in the most deals, by an exact count."""
-    deals = count_residual(residual).solutions
-    return max(guesses, key=lambda guess: deals.get(card_numbers(rules.deck, guess.cards), 0))
+def likeliest_guesses(guesses: Sequence[Accuse], residual: Residual, rules: Rules) -> list[Accuse]:
+    """The guesses that are right in the most deals, by an exact count. Empty if all are wrong."""
+    solutions = count_residual(residual).solutions
+    deals = {guess: solutions.get(card_numbers(rules.deck, guess.cards), 0) for guess in guesses}
+    most = max(deals.values(), default=0)
+    return [guess for guess in guesses if deals[guess] == most > 0]
 
 
 @lru_cache(maxsize=8)
@@ -72,7 +75,8 @@ def _scores(chances: Array, residual: Residual, rules: Rules, seat: int, to: int
     if chances.shape[1] ** len(named) > _MOST_PLACINGS:
         return bits
 
-    answers = answer_chances(rules, residual.centre, seat, to)
+    seats_and_centre = (tuple(range(chances.shape[1])),) * len(named)
+    answers = answer_chances(rules, residual.centre, seat, to, seats_and_centre)
     padded = chances.copy()
     padded[chances.sum(axis=1) == 0, -1] = 1  # a face-up card is answered like a hidden one
     places = [padded[kind.start : kind.stop] for kind in residual.kinds]
@@ -98,7 +102,9 @@ def _marginals(residual: Residual) -> Array:
     """The chance by card and place, with the centre last. A face-up card has no place."""
     if residual.conditions or len(residual.open_cards) <= _MOST_CARDS_COUNTED:
         odds = count_residual(residual)
-        return np.array([[count / odds.deals for count in counts] for counts in odds.counts])
+        centre = residual.centre
+        by_card = [(*counts[:centre], sum(counts[centre:])) for counts in odds.counts]
+        return np.array([[count / odds.deals for count in counts] for counts in by_card])
     return fitted_marginals(residual)
 
 
@@ -110,17 +116,18 @@ def fitted_marginals(residual: Residual) -> Array:
     """
     centre = residual.centre
     open_cards = residual.open_cards
-    # The centre gets a column for each kind.
-    weights = np.zeros((len(residual.places), centre + len(residual.kinds)))
+    # The hands come first, any face-down pile among them. The centre gets a column for each kind.
+    column = {place: index for index, place in enumerate(residual.hands)}
+    weights = np.zeros((len(residual.places), len(column) + len(residual.kinds)))
     for kind, cards in enumerate(residual.kinds):
         for card in cards:
             for place in residual.places[card]:
-                weights[card, centre + kind if place == centre else place] = 1
+                weights[card, column.get(place, len(column) + kind)] = 1
     chances = weights[open_cards]
     room_in_centre = [1 if len(cards) > 1 else 0 for cards in residual.maybe_hidden]
-    room = np.array([*residual.room, *room_in_centre], float)
+    room = np.array([*residual.hands.values(), *room_in_centre], float)
     clauses = [
-        (seat, dict.fromkeys(map(open_cards.index, cards), 1.0))
+        (column[seat], dict.fromkeys(map(open_cards.index, cards), 1.0))
         for seat, cards in residual.clauses
         if seat != centre
     ]

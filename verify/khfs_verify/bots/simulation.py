@@ -13,6 +13,7 @@ from khfs_verify.bots.isolation import BotFile
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotLoader, BotSource, BotSpec, find_bots
 from khfs_verify.bots.series import GameResult, Series
 from khfs_verify.bots.statistics import Simulation, compared, measured
+from khfs_verify.bots.table import default_players
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
 from khfs_verify.runtime.workers import Progress, WorkerDied, Workers
@@ -23,7 +24,7 @@ _SECONDS_TO_FIND_LEAK = 15
 
 def simulate(
     games: int = 1000,
-    players: int = 4,
+    players: int | None = None,
     rules: Rules = STANDARD,
     *,
     bots: BotSource | Sequence[BotSource] = ("deducing",),
@@ -40,6 +41,8 @@ def simulate(
     by_hand: bool = False,
 ) -> Simulation:
     """Play seeded games, and measure them and each formula in ``watch``.
+
+    With no ``players`` there are four seats, or else the nearest number that has a deal.
 
     ``bots`` has one for all seats or one for each: ``"deducing"``, ``"random"``, a Python file, or
     a function that takes a :class:`Turn`. If they differ, each deal is played with them in every
@@ -58,6 +61,8 @@ def simulate(
     """
     if games < 2:
         raise BadInput("a confidence interval needs at least 2 games")
+    if players is None:
+        players = default_players(rules, versus_rules or rules)
     sides = [(rules, _line_up(bots, players))]
     if versus_rules or versus_bots:
         sides.append((versus_rules or rules, _line_up(versus_bots or bots, players)))

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Literal
 
-from khfs_ref import Accuse, Action, Ask, Show
+from khfs_ref import Accuse, Action, Ask, Rules, Show
+from khfs_ref.core.dealing import tables_with_a_deal
 from khfs_verify.bots.turn import Bot, Invitation, SeatMemory, Turn
 from khfs_verify.games.names import Names
 from khfs_verify.games.position import Position
@@ -12,6 +13,13 @@ from khfs_verify.games.position import Position
 MAX_QUESTIONS = 2_000  # after which a game is given up
 MAX_QUESTIONS_WITH_HOUSE_RULES = 300  # each question then costs more than the one before
 Ending = Literal["won", "all out", "no legal move", "given up"]
+_USUAL_PLAYERS = 4
+
+
+def default_players(*rule_sets: Rules) -> int:
+    """Four seats, or else the nearest number that has a deal under all of these rules."""
+    tables = set.intersection(*(set(tables_with_a_deal(rules)) for rules in rule_sets))
+    return min(sorted(tables), key=lambda n: abs(n - _USUAL_PLAYERS), default=_USUAL_PLAYERS)
 
 
 def play_out(position: Position, bots: Sequence[Bot], seed: object) -> Iterator[Position]:

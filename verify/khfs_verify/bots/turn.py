@@ -76,6 +76,15 @@ class Turn:
         return deduce(self.record)
 
     @cached_property
+    def is_stuck(self) -> bool:
+        """Whether this seat does not know the solution, and can learn nothing more about it.
+
+        That is so if each card that may be hidden is known to be in no hand, or if ten rounds of
+        questions have taught it nothing. It is false while a card is owed.
+        """
+        return self._position.game.phase == "ask" and self._deductions().is_stuck(self._position)
+
+    @cached_property
     def questions(self) -> tuple[Ask, ...]:
         """The legal questions, if it is this seat's turn to ask."""
         return self._legal(Ask)

@@ -13,7 +13,7 @@ from khfs_ref import (
     Action,
     Ask,
     BadInput,
-    Fact,
+    Event,
     Pass,
     Record,
     Refused,
@@ -22,6 +22,7 @@ from khfs_ref import (
     parse_cards,
     sentence,
 )
+from khfs_ref.core.dealing import face_down_count
 from khfs_ref.core.deck import KHFS
 from khfs_ref.core.engine import one_of_each_kind
 from khfs_ref.core.moves import addressees
@@ -231,15 +232,18 @@ def cards_in_sight(record: Record) -> Iterator[str]:
     yield f"Your hand: {spaced(next(hand for hand in record.hands if hand is not None))}"
     if record.face_up:
         yield f"Face up: {spaced(record.face_up)}"
+    if count := face_down_count(record.rules, record.players):
+        cards = "1 card" if count == 1 else f"{count} cards"
+        yield f"Face down: {cards} beside the centre, for which nobody answers."
 
 
 def narrate(record: Record, start: int) -> list[str]:
-    """The events from ``start`` on. A fact is left out, since nobody at the table says one."""
-    events = (event for event in record.events[start:] if not isinstance(event, Fact))
+    """The events from ``start`` on. A game that is played here has no facts and no gaps."""
+    events = (event for event in record.events[start:] if isinstance(event, Event))
     return [line for event in events for line in _event_lines(event, record)]
 
 
-def _event_lines(event: Ask | Pass | Show | Accusation, record: Record) -> Iterator[str]:
+def _event_lines(event: Event, record: Record) -> Iterator[str]:
     names = Names(record)
     deck = record.rules.deck
     is_own = event.player == record.owner

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from random import Random, SystemRandom
 
-from khfs_ref import BadInput, Refused, Rules, load_record, record_to_text
+from khfs_ref import BadInput, Refused, Rules, load_record, load_rules, record_to_text
 from khfs_ref.errors import printable
 from khfs_ref.records.record_json import record_to_json_text
 from khfs_verify.bots.loading import (
@@ -22,7 +22,7 @@ from khfs_verify.bots.loading import (
     name_of,
 )
 from khfs_verify.bots.simulation import warn_of_leaks
-from khfs_verify.bots.table import ending_of, play_out, why_stuck
+from khfs_verify.bots.table import default_players, ending_of, play_out, why_stuck
 from khfs_verify.bots.turn import Bot
 from khfs_verify.cli.arguments import add_bots, add_rules, rules_given, whole_number
 from khfs_verify.cli.person import decide, how_to_play, introduce, narrate
@@ -43,7 +43,8 @@ _WARNING = "# Kept by khfs play. It shows every hand, so do not read on before t
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("record", nargs="?", metavar="FILE", help="where the game is kept (default khfs-game.txt)")
-    add("--players", type=whole_number(2, 10), metavar="N", help="the number of seats (default 4)")
+    seats = "the number of seats (default: 4, or the nearest that has a deal)"
+    add("--players", type=whole_number(2, 10), metavar="N", help=seats)
     add("--seat", type=whole_number(0, 9), metavar="N", help="your seat (default 0)")
     add_rules(parser, default=None)
     add_bots(parser, DEFAULT_SECONDS)
@@ -98,6 +99,8 @@ def _play(start: Position, players: list[Bot], seat: int, seed: object, file: Ou
         record = position.record_for(seat)
         print_lines(narrate(record, told))
     print(f"\n{_outcome(position, seat)} The solution was {spaced(position.game.solution)}.")
+    if position.game.face_down:
+        print(f"Face down: {spaced(position.game.face_down)}")
     print(f"To see who knew what, and when: khfs deduce {name} --review")
 
 
@@ -146,7 +149,9 @@ def _game_in(path: Path, arguments: argparse.Namespace) -> Position:
 def _new_game(arguments: argparse.Namespace, saved: Position | None, path: Path) -> Position:
     """The game that the options ask for. What they leave open is as in ``saved``, or standard."""
     saved_kinds = _kinds(saved.table.names) if saved else []
-    players = arguments.players or len(saved_kinds) or 4
+    players = arguments.players or len(saved_kinds)
+    if not players:
+        players = default_players(load_rules(arguments.rules or "standard"))
     seat = arguments.seat
     if seat is None:
         seat = saved_kinds.index(_PERSON) if saved else 0

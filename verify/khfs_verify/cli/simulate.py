@@ -7,22 +7,20 @@ from collections.abc import Callable
 from functools import partial
 from tempfile import TemporaryFile
 
-from khfs_ref import Rules, load_rules, record_to_text
+from khfs_ref import load_rules, record_to_text
 from khfs_ref.records.files import with_house_rules
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotFault
 from khfs_verify.bots.report import PAGE_START, hand_tables, legend, rows, sides_of, simulation_page
 from khfs_verify.bots.series import LOG_START
 from khfs_verify.bots.simulation import simulate
 from khfs_verify.bots.statistics import Simulation
-from khfs_verify.bots.table import why_stuck
+from khfs_verify.bots.table import default_players, why_stuck
 from khfs_verify.cli.arguments import (
     add_bots,
     add_jobs,
     add_json,
-    add_players,
     add_rules,
     bot_list,
-    rules_given,
     whole_number,
     with_house_and_define,
 )
@@ -42,7 +40,8 @@ from khfs_verify.runtime.files import OutputFile, Outputs, starts_with
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--games", type=whole_number(2, 10**6), default=1000, metavar="N", help="default 1,000")
-    add_players(parser, 4)
+    seats = "the number of seats (default: 4, or the nearest that has a deal)"
+    add("--players", type=whole_number(2, 10), metavar="N", help=seats)
     add_rules(parser)
     add_bots(parser, DEFAULT_SECONDS)
     add("--fixed-seats", action="store_true", help="do not rotate unlike bots over each deal")
@@ -120,11 +119,13 @@ def _simulate_and_log(arguments: argparse.Namespace, log: OutputFile) -> Simulat
 def _simulate(
     arguments: argparse.Namespace, on_game: Callable[[str], object] | None = None
 ) -> Simulation:
-    rules = rules_given(arguments) or Rules()
-    other = None
-    if arguments.versus_rules is not None:
-        source = arguments.versus_rules
-        other = with_house_and_define(load_rules(source), arguments, source)
+    rules = load_rules(arguments.rules)
+    other = None if arguments.versus_rules is None else load_rules(arguments.versus_rules)
+    # Formulas are checked at the table that is played, so its size is settled first.
+    arguments.players = arguments.players or default_players(rules, other or rules)
+    rules = with_house_and_define(rules, arguments, arguments.rules)
+    if other:
+        other = with_house_and_define(other, arguments, arguments.versus_rules)
     if arguments.versus_house:
         other = with_house_rules(other or rules, arguments.versus_house)
     with progress() as show:

@@ -9,15 +9,17 @@ from typing import Any
 from unicodedata import bidirectional
 
 from khfs_ref import Accusation, Ask, Deck, Fact, Pass, Record, Show, rule_book, sentence
+from khfs_ref.core.dealing import face_down_count
 from khfs_ref.core.deck import DECKS, KHFS
 from khfs_ref.core.engine import NOBODY
+from khfs_ref.core.events import FACE_DOWN, Gap
 from khfs_ref.errors import listed, printable
 from khfs_ref.records.card_names import SYMBOLS
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.rulebook import option_meanings, without_markup
 from khfs_verify.deduction.legality import Verdict
 from khfs_verify.games.names import Names, viewer_by_number
-from khfs_verify.viewer.frames import Frame
+from khfs_verify.viewer.frames import Answer, Frame
 
 _LONGEST_EVENT = 300  # characters; an illegal event may be of any length
 
@@ -86,6 +88,8 @@ def subtitle(names: PageNames, *, is_cut: bool) -> str:
     for (option, value), words in option_meanings().items():
         if getattr(rules, option) == value:
             differences.append(words)
+    if rules.hand_size:
+        differences.append(f"hands of {rules.hand_size}")
     differences += [f"house rule “{printable(name)}”" for name, _ in rules.house]
     parts = [f"{names.record.players} players", *(differences or ["standard rules"])]
     if is_cut:
@@ -123,6 +127,8 @@ class Narrator:
     def __init__(self, names: PageNames) -> None:
         self._names = names
         self._seats = names.seats
+        self._rules = names.record.rules
+        self._face_down = face_down_count(self._rules, len(names.seats))
 
     def scene(self, frame: Frame) -> dict[str, Any]:
         """The frame's text, its ``part`` in a question, each seat's role, and its cards."""
@@ -131,7 +137,7 @@ class Narrator:
             case Ask():
                 part = "question"
                 named = frame.state.question
-            case Pass() | Show():
+            case Pass() | Show() | Gap():
                 part = "answer"
                 named = frame.state.question
             case Accusation(cards=cards):
@@ -156,13 +162,16 @@ class Narrator:
                 yield "The cards are dealt."
                 if face_up:
                     yield f"Face up: {cards(face_up)}."
+                if self._face_down:
+                    lie = "card lies" if self._face_down == 1 else "cards lie"
+                    yield f"{self._face_down} {lie} face down beside the centre."
                 opener = "Anyone" if frame.to_act == NOBODY else seats[frame.to_act]
                 yield f"{opener} may ask first."
             case Ask(seat, named, to):
                 whom = "" if to is None else f" {seats[to]}"
                 yield f"{seats[seat]} asks{whom}: “{sentence(named, self._names.deck)}.”"
                 yield from self._answers(frame)
-            case Pass():
+            case Pass() | Gap():
                 yield from self._answers(frame)
             case Show(seat, card):
                 shown = "a card" if card is None else cards([card])
@@ -178,17 +187,44 @@ class Narrator:
         passing = [self._seats[event.player] for event in events if isinstance(event, Pass)]
         if passing:
             yield f"{listed(passing)} {'passes' if len(passing) == 1 else 'pass'}."
-        if frame.is_open:
+        if isinstance(gap := events[-1], Gap):
+            yield from self._gap(gap, frame)
+        elif frame.is_open:
             return
-        if frame.state.shower != NOBODY:
+        elif frame.state.shower != NOBODY:
             yield f"{self._seats[frame.state.shower]} owes a card."
         elif frame.state.showed == NOBODY:
-            yield "The question lapses."
+            yield self._lapse(frame)
+
+    def _lapse(self, frame: Frame) -> str:
+        """Cards face down change what a lapse means, so there it is spelt out."""
+        everyone_passed = len(frame.answers) == len(self._seats) - 1
+        if not self._face_down or not everyone_passed:
+            return "The question lapses."
+        asker = self._seats[frame.state.asker]
+        return f"The question lapses: each named card is with {asker}, in the centre or face down."
+
+    def _gap(self, gap: Gap, frame: Frame) -> Iterator[str]:
+        waiting = frame.entries[-1].waiting
+        if gap.showed is None:
+            is_first = len(frame.answers) == 1
+            yield f"{'The answer' if is_first else 'The rest of the answer'} was not noted."
+            return
+        showers = [self._seats[seat] for seat in waiting if seat in gap.showed]
+        yield f"{listed(showers, 'or')} shows a card to {self._seats[frame.state.asker]}."
+        if self._rules.answers == "all" and len(waiting) > 1:
+            yield "Any later answer was not noted."
 
     def _fact(self, fact: Fact) -> str:
+        cards = self._names.cards(fact.named, "or")
+        if fact.player == FACE_DOWN:
+            if fact.holds:
+                return f"{cards} lies face down"
+            verb = "does" if len(set(fact.named)) == 1 else "do"
+            return f"{self._names.cards(fact.named)} {verb} not lie face down"
         who = "the centre" if fact.player is None else self._seats[fact.player]
         verb = "holds" if fact.holds else "does not hold"
-        return f"{who} {verb} {self._names.cards(fact.named, 'or')}"
+        return f"{who} {verb} {cards}"
 
     def _accusation(self, event: Accusation, frame: Frame) -> Iterator[str]:
         name = self._seats[event.player]
@@ -210,13 +246,15 @@ class Narrator:
 def _role(frame: Frame, seat: int) -> str:
     """The caption under a seat: whether it is out, and the first of its other roles."""
     state = frame.state
-    is_in_a_question = isinstance(frame.first, Ask | Pass | Show)
+    is_in_a_question = isinstance(frame.first, Ask | Answer)
     answers = frame.answers if is_in_a_question else ()
     own_answers = [type(event) for event in answers if event.player == seat]
+    showers = {other for gap in answers if isinstance(gap, Gap) for other in gap.showed or ()}
     roles = {
         "wins": seat == state.winner,
         "owes": seat == state.shower == frame.to_act,
-        "shows": Show in own_answers,
+        "shows": Show in own_answers or showers == {seat},
+        "may have shown": seat in showers,
         "asks": is_in_a_question and seat == state.asker,
         "passes": Pass in own_answers,
         "asks next": seat == frame.to_act,

@@ -40,7 +40,7 @@ def odds_by_frame(
     evidence = replace(evidence, clues=tuple(chain.from_iterable(by_frame)))
     cuts = list(accumulate(map(len, by_frame)))
     cards = [card for card in range(len(names.deck.cards)) if card not in evidence.face_up]
-    open_cells = [(card, place) for card in cards for place in range(len(names.seats) + 1)]
+    open_cells = [(card, place) for card in cards for place in evidence.all_places]
     previous = None
     for cut, odds in zip(cuts, odds_so_far(evidence, cuts), strict=True):
         reasons = {}

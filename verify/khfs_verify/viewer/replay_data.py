@@ -15,8 +15,10 @@ from heapq import nlargest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from khfs_ref import Record
+from khfs_ref.core.dealing import face_down_count
 from khfs_ref.core.deck import KHFS
 from khfs_ref.errors import printable
+from khfs_ref.records.allowances import has_face_down
 from khfs_ref.records.excerpts import Viewer, seen_by, viewer_of
 from khfs_ref.records.referee import Transcript, transcribe
 from khfs_verify.deduction.counting.model_counting import MAX_CARDS, Odds
@@ -144,9 +146,10 @@ def _dealers_view(record: Record, frames: Sequence[Frame], seats: Sequence[Json]
 
 
 def _cards_in_sight(record: Record) -> list[list[int]]:
-    """The cards that are seen from the start: each seat's, and then the centre's."""
+    """The cards that are seen from the start: by seat, then in the centre, then face down."""
     number = record.rules.deck.cards.index
-    return [sorted(map(number, cards or ())) for cards in (*record.hands, record.solution)]
+    piles = (*record.hands, record.solution, record.face_down)
+    return [sorted(map(number, cards or ())) for cards in piles]
 
 
 def _comments_by_step(
@@ -218,7 +221,7 @@ class _Page:
     def _deductions(self, name: str, seen: Transcript, frames: Sequence[Frame]) -> Json:
         """The index of the odds at each step, and of the reason for each card and place."""
         names = self.names
-        places = len(names.seats) + 1
+        places = len(names.seats) + 1 + has_face_down(seen.record.rules)
         odds_at: list[int | None] = []
         reasons: list[list[int | None]] = [[None] * places for _ in names.deck.cards]
         counted = odds_by_frame(seen, frames, names) if self._options.with_odds else ()
@@ -258,6 +261,7 @@ class _Page:
             "names": names.seats,
             "handSizes": [(min(sizes), max(sizes)) for sizes in sizes_by_seat],
             "faceUp": sorted(map(deck.cards.index, names.record.face_up)),
+            "faceDownCount": face_down_count(names.record.rules, len(names.seats)),
             "kinds": [
                 {"name": names.kind(kind), "cards": list(map(names.card, cards))}
                 for kind, cards in enumerate(deck.kinds)

@@ -30,7 +30,7 @@ from khfs_ref.errors import printable
 from khfs_ref.records.files import StrPath, read_text
 from khfs_ref.records.jsontext import field, parse_json, strings, typed
 from khfs_ref.records.record_json import record_from_json
-from khfs_ref.records.wire import action_from_json
+from khfs_ref.records.wire import action_from_json, leftovers_from_json
 from khfs_verify.conformance.report import ConformanceReport, Failure
 from khfs_verify.deduction.legality import IllegalRecord
 from khfs_verify.games.position import Position
@@ -137,9 +137,9 @@ def _played(deal: dict[str, Any], actions: list[dict[str, Any]]) -> Record | Non
     """The legal actions, and then the last one if it is illegal. None if the deal is illegal."""
     hands = [strings(hand, "a hand") for hand in field(deal, "hands", list)]
     solution = strings(deal.get("solution", []), '"solution"')
-    face_up = strings(deal.get("face_up", []), '"face_up"')
     try:
-        game = new_game(solution, hands, Rules.from_json(field(deal, "rules", dict)), face_up)
+        rules = Rules.from_json(field(deal, "rules", dict))
+        game = new_game(solution, hands, rules, *leftovers_from_json(deal, rules))
     except Refused:
         return None
     position = Position.start(game.record(), game)

@@ -3,7 +3,10 @@
 
 const game = JSON.parse(document.getElementById("game").textContent);
 const cardLabels = game.kinds.flatMap((kind) => kind.cards);
-const centre = game.names.length; // places are the seats, and then the centre
+const centre = game.names.length; // places are the seats, the centre, and any cards face down
+const faceDown = centre + 1;
+const piles = game.faceDownCount ? [centre, faceDown] : [centre]; // the places that are no hand
+const pileName = (place) => (place === centre ? "Centre" : "Face down");
 const lastStep = game.views[0].scenes.length - 1;
 const reckoners = game.views.filter((view) => view.odds); // everyone but the dealer
 

@@ -21,10 +21,10 @@ function drawNotepad({ view, step, cell: chosen }, isExact) {
   fitNotepad();
 }
 
-// Each column is what one viewer thinks of one place. `seat` names it, and is null for the centre.
+// Each column is what one viewer thinks of one place. `seat` names it, and is null for a pile.
 function columnsOf(view) {
   if (!view.odds) return reckoners.map((each) => ({ view: each, place: centre, seat: each.seat }));
-  return [...game.names.keys(), null].map((seat) => ({ view, place: seat ?? centre, seat }));
+  return [...game.names.keys(), ...piles].map((place) => ({ view, place, seat: place < centre ? place : null }));
 }
 
 // Names stand upright only where they do not fit side by side, and scrolling is the last resort.
@@ -43,8 +43,8 @@ function summary(odds) {
 }
 
 function grid(columns, view, step, isExact) {
-  const heads = columns.map(({ seat }) =>
-    element("th", { scope: "col" }, seat === null ? element("span", {}, "Centre") : seatName(seat)),
+  const heads = columns.map(({ seat, place }) =>
+    element("th", { scope: "col" }, seat === null ? element("span", {}, pileName(place)) : seatName(seat)),
   );
   const { named } = sceneAt(view, step);
   let card = -1;

@@ -3,7 +3,7 @@
 function offerCells(view) {
   const option = (text, value) => element("option", { value }, text);
   const cards = cardLabels.map(option).filter((_, card) => !game.faceUp.includes(card));
-  const places = columnsOf(view).map(({ seat }) => shortNames[seat] ?? "Centre");
+  const places = columnsOf(view).map(({ seat, place }) => shortNames[seat] ?? pileName(place));
   byId("why-card").replaceChildren(option("card", ""), ...cards);
   byId("why-column").replaceChildren(...places.map(option));
 }
@@ -22,7 +22,8 @@ function reasonFor({ view, place }, card, odds) {
   const viewer = isolated(view.seat === null ? "A spectator" : view.name);
   const label = isolated(cardLabels[card]);
   if (count !== "0" && count !== odds.deals) {
-    const where = place === centre ? ["in the centre"] : ["with ", isolated(game.names[place])];
+    const inPile = place === centre ? "in the centre" : "face down";
+    const where = place < centre ? ["with ", isolated(game.names[place])] : [inPile];
     const numbers = `${withCommas(count)} of the ${counted(odds.deals, "deal")} that fit`;
     return [
       element("p", { class: "conclusion" }, viewer, " cannot tell yet."),

@@ -3,16 +3,19 @@
 function drawTable(view, step) {
   const scene = sceneAt(view, step);
   const odds = oddsAt(view, step);
-  const places = [...game.names.keys(), centre].map((place) => {
+  const drawn = (place, heading, attributes) => {
     const cards = element("div", { class: "cards" }, ...cardsOf(place, view, odds, scene));
-    const heading = place === centre ? element("span", {}, "Centre") : seatHeading(place, scene);
-    const style = `grid-area: ${gridArea(place)}`;
-    const kind = place === centre ? "centre" : `seat ${place === view.seat ? "own" : ""}`;
-    return element("div", { class: kind, style, "data-place": place }, heading, cards);
-  });
+    return element("div", { ...attributes, "data-place": place }, heading, cards);
+  };
+  const placed = (place, kind) => ({ class: kind, style: `grid-area: ${gridArea(place)}` });
+  const seats = [...game.names.keys()].map((seat) =>
+    drawn(seat, seatHeading(seat, scene), placed(seat, seat === view.seat ? "seat own" : "seat")),
+  );
+  const drawnPiles = piles.map((pile) => drawn(pile, element("span", {}, pileName(pile)), { class: "centre" }));
+  const middle = element("div", placed(centre, "middle"), ...drawnPiles);
   const faceUp = element("div", { class: "cards" }, ...game.faceUp.map((card) => face(card, scene)));
   const leftOver = element("div", { class: "centre", id: "face-up" }, element("span", {}, "Face up"), faceUp);
-  byId("table").replaceChildren(...places, ...(game.faceUp.length ? [leftOver] : []));
+  byId("table").replaceChildren(...seats, middle, ...(game.faceUp.length ? [leftOver] : []));
   byId("known-key").hidden = !odds;
   byId("unsure-key").hidden = !byId("table").querySelector(".unsure");
 }
@@ -42,13 +45,14 @@ function cardsOf(place, view, odds, scene) {
     .map((card) => face(card, scene, !seen.includes(card)));
   const [least, most] = sizeOf(place, odds);
   const back = (label, style) => element("span", { class: `card back ${style}`, role: "img", "aria-label": label });
-  const backs = Array.from({ length: least - faces.length }, () => back("face down", ""));
+  const backs = Array.from({ length: least - faces.length }, () => back("unseen card", ""));
   return [...faces, ...backs, ...(most > least ? [back("perhaps one more", "unsure")] : [])];
 }
 
 // Where nobody noted a hand's size, its mean over the deals tells whether the game has settled it.
 function sizeOf(place, odds) {
   if (place === centre) return [game.kinds.length, game.kinds.length];
+  if (place === faceDown) return [game.faceDownCount, game.faceDownCount];
   if (!odds) return game.handSizes[place];
   const held = odds.counts.reduce((sum, counts) => sum + BigInt(counts[place]), 0n);
   const least = Number(held / BigInt(odds.deals));

@@ -26,7 +26,7 @@ POLICIES = {
 
 
 def actions(policy, seed, rules):
-    start = deal(4, rules, seed=seed)
+    start = deal(2 if rules.hand_size else 4, rules, seed=seed)
     moves = play(start, POLICIES[policy](Random(seed), start))
     return [action for action, _ in islice(moves, 30)]
 

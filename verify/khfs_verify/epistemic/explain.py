@@ -22,7 +22,7 @@ from khfs_verify.epistemic.wording import Wording
 from khfs_verify.formulas import syntax
 from khfs_verify.formulas.elaborate import Value, WrittenPart
 from khfs_verify.formulas.printer import part_to_text, value_to_text
-from khfs_verify.formulas.syntax import At, Epistemic, Formula, conjunction, is_epistemic
+from khfs_verify.formulas.syntax import At, Epistemic, Formula, conjunction, is_epistemic, leaves
 
 MAX_CASES = 6  # of one quantifier or count that are explained; all are named
 MAX_FINDINGS = 60
@@ -238,6 +238,10 @@ class _Explainer:
         now = self._history.moments[at.moment]
         if isinstance(atom.formula, At) and not world.satisfies(atom.formula):
             return f"{words.card(atom.formula.card)} is {words.where(atom.formula.card, world)}"
+        if atom.operator == "face_down" and isinstance(atom.formula, syntax.And):
+            (card,) = {cell.card for cell in leaves(atom.formula) if isinstance(cell, At)}
+            if world.places[card] <= world.centre:
+                return f"{words.card(card)} is {words.where(card, world)}"
         if atom.operator in ("asks", "accuses", "shows", "guessed", "passes", "lapsed"):
             if now.action is None:
                 return "nothing has happened yet"

@@ -139,7 +139,7 @@ class PublicHistory:
 class World(NamedTuple):
     """One world of a public history, written out."""
 
-    places: tuple[int, ...]  # of each card: a seat, the ``centre``, or FACE_UP
+    places: tuple[int, ...]  # of each card: a seat, the ``centre``, next face down, or FACE_UP
     picks: tuple[tuple[int, ...], ...]  # for each moment, the cards shown or guessed, in order
     centre: int
 
@@ -148,7 +148,7 @@ class World(NamedTuple):
         """The real world of a full record."""
         record = full.record
         deck = record.rules.deck
-        piles = [*record.hands, record.solution]
+        piles = [*record.hands, record.solution, record.face_down]
         place_of = {card: place for place, pile in enumerate(piles) for card in pile or ()}
         places = tuple(place_of.get(card, FACE_UP) for card in deck.cards)
         actions = (entries[0].event for entries in entries_by_moment(full.entries)[1:])

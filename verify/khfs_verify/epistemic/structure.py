@@ -195,7 +195,7 @@ class KripkeStructure:
         exactly = self.diagrams.exactly
         evidence = self.history.evidence
         rules = [self.diagrams.all_of(exactly(1, self.at[card]) for card in self._open_cards)]
-        # The size of the last hand follows from the rest. All sizes are public, so least is most.
+        # The size of the last pile follows from the rest. All sizes are public, so least is most.
         for quota in (*evidence.centre_quotas, *evidence.hand_quotas[:-1]):
             rules.append(exactly(quota.least, (self.at[card][quota.place] for card in quota.cards)))
         return rules
@@ -267,7 +267,7 @@ class KripkeStructure:
 
     def literals(self, world: World, choices: Choices) -> Iterator[Bdd]:
         """The literals that are true in a world: those of its deal, and then of these choices."""
-        yield from self.place_literals(world, range(self.history.centre + 1))
+        yield from self.place_literals(world, self.history.evidence.all_places)
         for index in sorted(choices):
             yield from self.choice_literals(world, index)
 
@@ -332,7 +332,7 @@ class KripkeStructure:
         count = sum(len(places[card]) for card in self._open_cards) + sum(map(len, pickable))
         self.variables = diagrams.first_variables(count)
         unused = iter(self.variables)
-        self.at = [[diagrams.false] * (self.history.centre + 1) for _ in order]
+        self.at = [[diagrams.false] * len(self.history.evidence.all_places) for _ in order]
         self.chosen: list[dict[int, Bdd]] = [{} for _ in self.choices]
         for card in order:
             is_open = len(places[card]) > 1

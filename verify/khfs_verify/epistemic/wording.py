@@ -40,6 +40,8 @@ class Wording(Names):
         place = world.places[card]
         if place == FACE_UP:
             return "face up"
+        if place > world.centre:
+            return "face down"
         return "in the centre" if place == world.centre else f"with {self.seat(place)}"
 
     def events(self, moment: int, world: World, viewers: Sequence[int] | None = None) -> str:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from khfs_ref.core.events import Accusation, Fact, Gap, RecordEvent, Show
+from khfs_ref.core import engine, moves
+from khfs_ref.core.events import Accusation, Ask, Fact, Gap, Pass, RecordEvent, Show
 from khfs_ref.core.rules import Rules
 from khfs_ref.errors import BadInput, listed, printable, quote, suggestion
 
@@ -160,6 +161,21 @@ class Record:
         """Where event ``index`` stands, such as ``event 4 (line 9)``."""
         line = f" (line {self.lines[index]})" if index < len(self.lines) else ""
         return f"event {index}{line}"
+
+
+def yet_to_answer(record: Record, before: tuple[int, ...], event: RecordEvent) -> tuple[int, ...]:
+    """The seats that the question has not reached after ``event``, from those ``before`` it.
+
+    This goes by what is written, legal or not. It is the referee that judges.
+    """
+    match event:
+        case Ask(asker, _, to):
+            return engine.answerers(moves.stand_in(record.rules, record.players), asker, to)
+        case Pass(seat) | Show(seat) if seat in before:
+            return before[before.index(seat) + 1 :]
+        case Gap() | Accusation():
+            return ()
+    return before
 
 
 def check_event_count(count: int) -> None:

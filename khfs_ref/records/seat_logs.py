@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from khfs_ref.core import engine, moves
-from khfs_ref.core.events import Accusation, Ask, Fact, Pass, RecordEvent, Show
+from khfs_ref.core.events import Accusation, Ask, Fact, Gap, Pass, RecordEvent, Show
 from khfs_ref.core.rules import Rules
 from khfs_ref.errors import BadInput, listed
 from khfs_ref.records.allowances import shows_are_public
@@ -67,6 +67,8 @@ def _faults_in_the_deal(seen: Transcript, log: Record) -> Iterator[LogFault]:
         yield LogFault("VIEW-1", "the hand in the log is not the one that was dealt")
     if log.hand_sizes not in (None, seen.hand_sizes):
         yield LogFault("VIEW-1", "the hand sizes in the log are not those of the game")
+    if log.face_down:
+        yield LogFault("VIEW-11", "the log holds the cards that lie face down")
     if _differ(log.face_up, seen.record.face_up):
         yield LogFault("VIEW-10", "the cards face up in the log are not those of the game")
 
@@ -79,6 +81,10 @@ def _fault_in_the_events(seen: Transcript, log: Record) -> LogFault | None:
             return LogFault("VIEW-2", "the log ends without this event", position, due)
         if isinstance(told := log.events[at], Fact):
             break
+        if isinstance(told, Gap):
+            return LogFault(
+                "VIEW-2", "the log has a gap where this event is due", position, due, at
+            )
         if isinstance(due, Ask):
             answerers = engine.answerers(table, due.player, due.to)
         if isinstance(due, Pass) and (

@@ -127,7 +127,9 @@ def _gap(data: dict[str, Any]) -> Gap:
     showed = optional_field(data, "showed", list)
     if showed == []:
         raise BadInput('"showed" lists at least one seat, or is null')
-    return Gap(None if showed is None else tuple(typed(seat, int, "a seat") for seat in showed))
+    if showed is None:
+        return Gap()
+    return Gap(tuple(dict.fromkeys(typed(seat, int, "a seat") for seat in showed)))
 
 
 def _type_of(data: dict[str, Any], known: tuple[str, ...]) -> str:

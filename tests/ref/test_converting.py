@@ -14,6 +14,7 @@ from khfs_ref import (
     Ask,
     Deck,
     Fact,
+    Gap,
     Pass,
     Record,
     Rules,
@@ -36,6 +37,7 @@ PHRASE_WORDS = [
     *("nobody", "no one", "everyone", "centre", "the centre", "face up", "house", "my", "me"),
     *("or", "and", "for", "to", "of", "one", "none", "a", "card", "the", "reveals", "asker"),
     *("1", "2", "Ann", "Bo", "Ann and Bo", "lead", "pipe", "=1+1", "-", "@x", "Ann's", "“q”"),
+    *("someone", "not noted", "not", "noted", "face down", "face", "down", "Ann or Bo"),
 ]
 ODD_TEXT = st.text(min_size=1, max_size=8) | st.sampled_from([*KEYWORDS, *PHRASE_WORDS])
 
@@ -93,10 +95,15 @@ def awkward_record(random):
     for _ in range(4):
         game = game.apply(random.choice(game.legal_actions())) if game.phase != "over" else game
     seat, hand = random.randint(-1, 3), some_cards() if rules.out_hand == "revealed" else None
+    has_gaps = rules.turns != "after_shower"
     events = (
         *game.view(0).events,
         Fact(maybe(seat), random.choice(cards), random.random() < 0.5),
         Fact(maybe(seat), None, random.random() < 0.5, some_cards(1)),
+        Fact("face_down", random.choice(cards), random.random() < 0.5),
+        Fact("face_down", None, random.random() < 0.5, some_cards(1)),
+        Ask(0, (cards[0], cards[3])),
+        *[Gap(maybe(tuple(random.sample(range(3), random.randint(1, 2)))))] * has_gaps,
         Ask(seat, some_cards()),
         Pass(seat),
         Show(seat, maybe(random.choice(cards))),
@@ -118,6 +125,6 @@ def test_a_sheet_has_a_question_in_each_row_and_no_formula():
         "asker,picture,number,shower,card",
         '"""=Ann""",QS,3H,Cy,QS',
         "Bo,KH,5H,,",
-        "Cy,JD,2H,,",
+        "Cy,JD,2H,nobody,",
         "Di lacks QS,,,,",
     ]

@@ -16,7 +16,7 @@ from khfs_ref.errors import BadInput, listed, quote, suggestion
 from khfs_ref.records.card_names import Complaint, NoMatch
 from khfs_ref.records.notation.phrases import PHRASES, SYNONYMS, Events, FilledPhrase
 from khfs_ref.records.notation.slots import Slots
-from khfs_ref.records.notation.words import Tokens, joined, split, trimmed
+from khfs_ref.records.notation.words import NOT_NOTED, Tokens, joined, split, trimmed
 
 _PAUSES = frozenset({"", ",", ":"})
 _LINKS = ("", ",", "and", "then", "but", "so", "-", "–", "—", "->", "→", ">", "|", "/")
@@ -156,6 +156,8 @@ class Matcher:
             if token.word in verbs() and last_verb is not None:
                 first = max(last_verb + 1, at - _LONGEST_SUBJECT)
                 cuts = [cut for cut in range(first, at) if self._is_subject(statement[cut:at])]
+                if " ".join(token.word for token in statement[at : at + 3]) == NOT_NOTED:
+                    cuts = [at]  # it has no subject
                 if cuts:
                     start, clause = self._up_to_one_of(cuts, statement, start)
                     clauses.append(clause)
@@ -166,7 +168,7 @@ class Matcher:
     def _is_subject(self, words: Tokens) -> bool:
         slots = self._slots
         if words[0].word not in _LINKS:
-            for slot in (slots.places, slots.nobody, slots.everyone, slots.neither):
+            for slot in (slots.places, slots.nobody, slots.everyone, slots.neither, slots.showers):
                 with suppress(NoMatch):
                     slot(words)
                     return True

@@ -13,9 +13,18 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
-from khfs_ref.core import engine, moves
-from khfs_ref.core.events import Accusation, Ask, Fact, Pass, RecordEvent, Show
-from khfs_ref.errors import BadInput, quote
+from khfs_ref.core.events import (
+    FACE_DOWN,
+    Accusation,
+    Ask,
+    Fact,
+    Gap,
+    Pass,
+    Place,
+    RecordEvent,
+    Show,
+)
+from khfs_ref.errors import BadInput, printable, quote
 from khfs_ref.records.allowances import (
     goes_on_after_a_show,
     has_addressees,
@@ -24,10 +33,10 @@ from khfs_ref.records.allowances import (
     what_would_allow,
 )
 from khfs_ref.records.notation.slots import DOUBT, Cards
-from khfs_ref.records.notation.words import VERDICTS
-from khfs_ref.records.record import Record
+from khfs_ref.records.notation.words import NOT_NOTED, VERDICTS
+from khfs_ref.records.record import Record, yet_to_answer
 
-Holders = Iterable[int | None]
+Holders = Iterable[Place]
 
 SYNONYMS = {
     "ASKS": "asks ask asked suggests suggest suggested",
@@ -66,6 +75,7 @@ class Events:
         self._rules = setting.rules
         self._question: Ask | None = None
         self._last_answer: Pass | Show | None = None
+        self._waiting: tuple[int, ...] = ()  # the seats that have yet to answer
 
     def add(self, clauses: Iterable[FilledPhrase]) -> None:
         for meaning, arguments in clauses:
@@ -81,6 +91,7 @@ class Events:
             self.warnings.append('read as a question; for a hand, write "hand Ann: ..."')
         self._question = Ask(seat, cards, asked)
         self._last_answer = None
+        self._waiting = yet_to_answer(self._setting, (), self._question)
         self.items.append(self._question)
 
     def passes(self, seat: int, asker: int | None = None) -> None:
@@ -92,12 +103,8 @@ class Events:
             self._answer(Pass(seat))
 
     def the_rest_pass(self) -> None:
-        question = self._open_question()
-        table = moves.stand_in(self._rules, self._setting.players)
-        waiting = engine.answerers(table, question.player, question.to)
-        if self._last_answer and self._last_answer.player in waiting:
-            waiting = waiting[waiting.index(self._last_answer.player) + 1 :]
-        self.several_pass(waiting)
+        self._open_question()
+        self.several_pass(self._waiting)
 
     def nobody_shows(self, nobody: tuple[int, ...]) -> None:
         if isinstance(self._last_answer, Show) and nobody:
@@ -140,8 +147,29 @@ class Events:
         for seat in seats:
             self._answer(Show(seat, None))
 
+    def gap(
+        self,
+        showers: tuple[int, ...] | None = None,
+        shown: str | None = None,
+        asker: int | None = None,
+    ) -> None:
+        """With an empty ``showers``, it may be any seat that has yet to answer."""
+        self._check_asker(asker)
+        if shown is not None:
+            fact = f"centre lacks {printable(shown)}"
+            raise BadInput(f'say who showed {quote(shown)}, or leave it out and add "{fact}"')
+        if showers == ():
+            self._open_question()
+            if not self._waiting:
+                raise BadInput("every seat has answered, so nobody is left to show a card")
+            showers = self._waiting
+        self._question = None
+        self._waiting = ()
+        self.items.append(Gap(showers))
+
     def _answer(self, answer: Pass | Show) -> None:
         self._last_answer = answer
+        self._waiting = yet_to_answer(self._setting, self._waiting, answer)
         self.items.append(answer)
 
     def _open_question(self) -> Ask:
@@ -175,12 +203,13 @@ class Events:
             raise BadInput(f"under these rules no hand is revealed{hint}")
         centre = self._setting.solution if seen is None else seen
         self._question = None
+        self._waiting = ()
         self.items.append(Accusation(seat, guess, verdict, centre, hand))
 
-    def holds(self, place: int | None, held: Cards) -> None:
+    def holds(self, place: Place, held: Cards) -> None:
         self.items += (Fact(place, card, True) for card in held)
 
-    def holds_all_or_one(self, place: int | None, slashed: Cards) -> None:
+    def holds_all_or_one(self, place: Place, slashed: Cards) -> None:
         self.warnings.append(
             f"read as holding all of {', '.join(map(quote, slashed))}; "
             'put "or" between the cards if one of them is meant, or else a space'
@@ -193,7 +222,7 @@ class Events:
     def holds_none_of(self, places: Holders, cards: Cards) -> None:
         self.items += (Fact(place, None, False, cards) for place in places)
 
-    def lacks(self, place: int | None, cards: Cards) -> None:
+    def lacks(self, place: Place, cards: Cards) -> None:
         self.items += (Fact(place, card, False) for card in cards)
 
     def several_lack(self, places: Holders, cards: Cards) -> None:
@@ -261,6 +290,8 @@ PHRASES: list[tuple[str, Callable[..., None]]] = [
     ("{places=neither} HOLDS {cards=listed}", Events.several_lack),
     ("{held} is|are in {place}", Events.holds),
     ("{cards=held} is|are not in {place}", Events.lacks),
+    ("{held} is|are face down", partial(Events.holds, place=FACE_DOWN)),
+    ("{cards=held} is|are not face down", partial(Events.lacks, place=FACE_DOWN)),
     # For a deck whose cards are called "or", "one", "of" or "none"
     ("{places} holds-one-of {cards=held}", Events.holds_one_of),
     ("{places} holds-none-of {cards=held}", Events.holds_none_of),
@@ -276,6 +307,9 @@ PHRASES: list[tuple[str, Callable[..., None]]] = [
     ("{nobody} [can|could] SHOWS|HOLDS|help {=any_card}", Events.nobody_shows),
     ("{=no_card} [was] shown", Events.the_rest_pass),
     ("{=that_question} lapses|lapsed", Events.the_rest_pass),
+    # Gaps
+    (NOT_NOTED, Events.gap),
+    ("{showers} SHOWS {shown} [to {asker=seat}]", Events.gap),
     # The question as it is spoken, after all that may also follow a colon
     ("{seat} : {cards=spoken}", Events.asks),
     ("{seats} : no|nothing|none", Events.several_pass),

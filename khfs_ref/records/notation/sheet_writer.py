@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from khfs_ref.core import engine, moves
-from khfs_ref.core.events import Ask, Pass, RecordEvent, Show
+from khfs_ref.core.events import Ask, Gap, Pass, RecordEvent, Show
 from khfs_ref.errors import BadInput
 from khfs_ref.records.allowances import has_addressees
 from khfs_ref.records.notation.reader import record_from_text
@@ -27,7 +27,7 @@ def record_to_sheet(record: Record, delimiter: str = ",") -> str:
         if record_from_text(text) == record:
             return text
     # Some name reads as a heading or a keyword when it has a cell to itself.
-    lines = ([_line(writer, event)] for event in record.events)
+    lines = ([_cell(line)] for line in writer.events())
     return _csv([*headers, [], ["asker", "cards", "shower", "card"], *lines], delimiter)
 
 
@@ -40,10 +40,13 @@ class _QuestionRows:
 
     def rows(self) -> Iterator[list[str]]:
         rows: list[CellsByRole] = []
+        written = list(self._writer.events())
         for events in reversed(list(_by_question(self._record.events))):
             is_followed = bool(rows) and self._named[0] in rows[-1]
-            lines = [{"asker": _line(self._writer, event)} for event in events]
-            rows += reversed(self._question(events, is_followed) or lines)
+            lines = written[-len(events) :]
+            del written[-len(events) :]
+            in_cells = self._question(events, lines[-1], is_followed)
+            rows += reversed(in_cells or [{"asker": _cell(line)} for line in lines])
         to = ["to"] if has_addressees(self._record.rules) else []
         passes = ["passes"] if any("passes" in row for row in rows) else []
         columns = ["asker", *to, *self._named, *passes, "shower", "card"]
@@ -58,7 +61,9 @@ class _QuestionRows:
         is_in_order = all(deck.sorted(cards) == cards for cards in asked)
         return deck.kind_names if is_plain and is_in_order else self._named
 
-    def _question(self, events: list[RecordEvent], is_followed: bool) -> list[CellsByRole]:
+    def _question(
+        self, events: list[RecordEvent], last_line: str, is_followed: bool
+    ) -> list[CellsByRole]:
         """A row for the question and its first show, and one for each further show.
 
         There are none if the table cannot say it. ``is_followed`` says that a question comes next.
@@ -68,7 +73,8 @@ class _QuestionRows:
         seats = range(self._record.players)
         if not isinstance(ask, Ask) or len(ask.cards) != len(self._named):
             return []
-        if any(event.player not in seats for event in events) or ask.to not in (None, *seats):
+        named = [seat for event in events for seat in _seats_in(event)]
+        if any(seat not in seats for seat in named) or ask.to not in (None, *seats):
             return []
         rows = [dict(zip(self._named, (self._card(card) for card in ask.cards), strict=True))]
         rows[0]["asker"] = writer.seat(ask.player)
@@ -76,17 +82,21 @@ class _QuestionRows:
             rows[0]["to"] = writer.seat(ask.to)
         everyone = [Pass(seat) for seat in engine.answerers(self._deal, ask.player, ask.to)]
         if events[1:] == everyone:
-            return [rows[0] | {"shower": "nobody" if is_followed else ""}]
-        if not is_followed and not any(isinstance(event, Show) for event in events):
+            is_plain = self._record.is_full and not is_followed  # elsewhere it draws a warning
+            return [rows[0] | {"shower": "" if is_plain else "nobody"}]
+        if not is_followed and not any(isinstance(event, Show | Gap) for event in events):
             return []  # an empty cell would say that the question lapsed
         for event in events[1:]:
             if "shower" in rows[-1]:
                 rows.append({})
             row = rows[-1]
-            who = writer.seat(event.player or 0)
-            if isinstance(event, Show):
-                row |= {"shower": who, "card": "" if event.card is None else self._card(event.card)}
-            else:
+            if isinstance(event, Gap):
+                row["shower"] = last_line.removesuffix(" shows") if event.showed else "not noted"
+            elif isinstance(event, Show):
+                row["shower"] = writer.seat(event.player)
+                row["card"] = "" if event.card is None else self._card(event.card)
+            elif isinstance(event, Pass):
+                who = writer.seat(event.player)
                 row["passes"] = f"{row['passes']}, {who}" if "passes" in row else who
         return rows
 
@@ -100,7 +110,8 @@ def _by_question(events: Sequence[RecordEvent]) -> Iterator[list[RecordEvent]]:
     """Each question with the answers that follow it, and each other event alone."""
     group: list[RecordEvent] = []
     for event in events:
-        if group and not (isinstance(group[0], Ask) and isinstance(event, Pass | Show)):
+        is_open = bool(group) and isinstance(group[0], Ask) and not isinstance(group[-1], Gap)
+        if group and not (is_open and isinstance(event, Pass | Show | Gap)):
             yield group
             group = []
         group.append(event)
@@ -108,9 +119,12 @@ def _by_question(events: Sequence[RecordEvent]) -> Iterator[list[RecordEvent]]:
         yield group
 
 
-def _line(writer: Writer, event: RecordEvent) -> str:
-    """The event, with "seat" before a negative seat, which a spreadsheet takes for a formula."""
-    line = writer.event(event)
+def _seats_in(event: RecordEvent) -> Sequence[object]:
+    return (event.showed or ()) if isinstance(event, Gap) else [event.player]
+
+
+def _cell(line: str) -> str:
+    """The line, with "seat" before a negative seat, which a spreadsheet takes for a formula."""
     return f"seat {line}" if line.startswith("-") else line
 
 

@@ -10,16 +10,18 @@ from contextlib import suppress
 from itertools import groupby
 
 from khfs_ref.core.engine import one_of_each_kind
+from khfs_ref.core.events import Place
 from khfs_ref.core.rules import Rules
 from khfs_ref.errors import BadInput, quote, suggestion
 from khfs_ref.records.allowances import has_addressees
-from khfs_ref.records.card_names import CardNames, Complaint, NoMatch, folded
+from khfs_ref.records.card_names import CardNames, Complaint, NoMatch
 from khfs_ref.records.notation.words import (
-    CENTRE,
+    PLACES,
     VERBS,
     VERDICTS,
     Tokens,
     joined,
+    letters,
     number,
     split,
     trimmed,
@@ -45,7 +47,6 @@ _NO_CARD = ("nothing", "none", "no card", "no cards", "none of them", "none of t
 _ANY_CARD = ("", "a card", "anything", "any", "any card", "any of them", "it", "them")
 _JOINERS = (",", "and", "&")
 _MOST_JOINERS_IN_A_NAME = 4
-_NO_PART_OF_A_NAME = re.compile(r"""[\s"'“”„‘’«»`.,!()*]""")
 
 DOUBT = "a doubt is no fact; write only what is certain, or put # before it to keep it as a comment"
 
@@ -62,7 +63,7 @@ class Slots:
         self._by_letters: dict[str, list[int]] = {}
         for seat, name in enumerate(names):
             self._by_name.setdefault(name.casefold(), []).append(seat)
-            self._by_letters.setdefault(_letters(name), []).append(seat)
+            self._by_letters.setdefault(letters(name), []).append(seat)
         self.owner: int | None = None  # whom "I" and "me" mean, once the hands are read
 
     def is_declared(self, line: Tokens) -> bool:
@@ -80,7 +81,7 @@ class Slots:
         seats = self._by_name.get(text.casefold())
         if not seats and len(line) == 2 and line[0].word in ("seat", "player"):
             return self.seat(line[1:])
-        seats = seats or self._by_letters.get(_letters(text) or text)
+        seats = seats or self._by_letters.get(letters(text) or text)
         if seats and len(seats) > 1:
             raise BadInput(f"two players are called {quote(text)}; use the seat's number")
         if seats:
@@ -130,27 +131,40 @@ class Slots:
             raise NoMatch
         return seats
 
-    def neither(self, line: Tokens) -> tuple[int | None, ...]:
+    def showers(self, line: Tokens) -> tuple[int, ...] | None:
+        """Those of whom one showed, as in "Bo, Cy or Di"; none for "someone".
+
+        It is None for a spreadsheet's "not noted".
+        """
+        if _said(line) in ("someone", "not noted"):
+            return () if _said(line) == "someone" else None
+        marks = [token.word for token in line if token.word in (",", "or")]
+        parts = split(line, ",", "or")
+        if marks[-1:] != ["or"] or len(parts) < 2 or line[0].word == "or":
+            raise NoMatch
+        return tuple(dict.fromkeys(map(self.seat, parts)))
+
+    def neither(self, line: Tokens) -> tuple[Place, ...]:
         if not line or line[0].word != "neither":
             raise NoMatch
         return tuple(self.place(part) for part in split(line[1:], "nor", ","))
 
-    def place(self, line: Tokens) -> int | None:
-        """A player, or None for the centre."""
+    def place(self, line: Tokens) -> Place:
+        """A player, the centre, or the cards that lie face down."""
         try:
             return self.seat(line)
         except NoMatch:
-            if _said(line) in CENTRE:
-                return None
+            if _said(line) in PLACES:
+                return PLACES[_said(line)]
             raise
 
-    def places(self, line: Tokens) -> tuple[int | None, ...]:
+    def places(self, line: Tokens) -> tuple[Place, ...]:
         with suppress(NoMatch):
             return self.seats(line)
         if _said(line) in ("everyone", "everybody", "all"):
             return tuple(range(self._players))
-        if _said(line) in CENTRE:
-            return (None,)
+        if _said(line) in PLACES:
+            return (PLACES[_said(line)],)
         return self.seats(trimmed(line, "both"))
 
     def nobody(self, line: Tokens) -> tuple[int, ...]:
@@ -310,7 +324,3 @@ class Slots:
 
 def _said(line: Tokens) -> str:
     return " ".join([token.word for token in line if token.word not in ("", ",", ":")])
-
-
-def _letters(name: str) -> str:
-    return _NO_PART_OF_A_NAME.sub("", folded(name))

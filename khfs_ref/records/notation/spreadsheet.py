@@ -342,11 +342,14 @@ def _said_by(row: CellsByRole, next_row: CellsByRole | None) -> Iterator[str]:
 
 def _shows(showers: str, cards: str) -> Iterator[str]:
     if showers == "?":
-        raise BadInput("say who showed a card, or leave the cell empty if nobody did")
+        raise BadInput('say who showed a card, or write "someone", "nobody" or "not noted"')
     if _plain(cards) in _NO_CARD and _plain(showers) not in _NOBODY:
         raise BadInput(f'{quote(cards)} could be a pass or a card not seen; write "?" for that')
     each = _items(showers)
     shown = [] if cards == "?" or _plain(cards) in _NO_CARD else _items(cards)
+    if not shown and "or" in _words_in(showers):  # "Bo, Cy or Di" is one show
+        yield f"{', '.join(each)} shows"
+        return
     if len(shown) not in (0, len(each)):
         raise BadInput('give one card or "?" for each player who showed, in the same order')
     for who, card in zip_longest(each, shown, fillvalue=""):

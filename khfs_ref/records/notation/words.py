@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from khfs_ref.core.events import FACE_DOWN, Place
 from khfs_ref.errors import BadInput, printable
+from khfs_ref.records.card_names import folded
 
 VERBS = {
     **dict.fromkeys(("asks", "ask", "asked", "suggests"), "asks"),
@@ -30,12 +32,15 @@ CENTRE = tuple(
     for article in ("", "the ")
     for name in ("centre", "center", "solution", "envelope", "middle", "case file")
 )
+PLACES: dict[str, Place] = {**dict.fromkeys(CENTRE), "face down": FACE_DOWN, FACE_DOWN: FACE_DOWN}
+NOT_NOTED = "answer not noted"
 # Never add to this set: stored records may use any other word as a name. A new keyword goes
 # in the table of phrases, where a declared name beats it.
 RESERVED = frozenset({*VERBS, *VERDICTS, *HEADERS, "sees", "nothing", "seat", "player"})
 
 QUOTED = r'"(?:[^"\\]++|\\.)*+"'
 _TOKEN = re.compile(rf'{QUOTED}|#.*|[:,;=?"]|[^\s:,;=?"#]+')
+_NO_PART_OF_A_NAME = re.compile(r"""[\s"'“”„‘’«»`.,!()*]""")
 _PLAIN = re.compile(r"\w[\w-]*")
 
 
@@ -95,6 +100,11 @@ def before_the_verb(line: Tokens) -> Tokens:
 
 def joined(line: Sequence[Token]) -> str:
     return " ".join([token.text for token in line])
+
+
+def letters(name: str) -> str:
+    """A player's name without what people leave out or type in several ways."""
+    return _NO_PART_OF_A_NAME.sub("", folded(name))
 
 
 def number(text: str) -> int | None:

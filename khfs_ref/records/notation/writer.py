@@ -1,22 +1,59 @@
 """Writing a record in the text notation of ``spec/records.md``."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from khfs_ref.core.deck import DECKS
-from khfs_ref.core.events import Accusation, Action, Ask, Fact, Pass, RecordEvent, Show
+from khfs_ref.core.events import (
+    FACE_DOWN,
+    Accusation,
+    Action,
+    Ask,
+    Fact,
+    Gap,
+    Pass,
+    RecordEvent,
+    Show,
+)
 from khfs_ref.core.rules import OPTIONS, PRESETS, STANDARD, Rules, setting
-from khfs_ref.records.notation.words import CENTRE, as_word, in_quotes
-from khfs_ref.records.record import Record
+from khfs_ref.records.notation.words import NOT_NOTED, PLACES, as_word, in_quotes, letters
+from khfs_ref.records.record import Record, yet_to_answer
+from khfs_ref.records.referee import Transcript
 
 
 def record_to_text(record: Record) -> str:
     """``record`` in the text notation. Reading the text gives the same record back."""
     writer = Writer(record, quotes_names=False)
-    head = "\n".join(writer.headers())
-    events = "".join(f"{writer.event(event)}\n" for event in record.events)
-    return f"{head}\n\n{events}" if events else f"{head}\n"
+    return _page(writer.headers(), writer.events())
+
+
+def as_understood(transcript: Transcript) -> str:
+    """The record as the referee took it, with each implied pass written out and marked.
+
+    Reading the text gives the same game back, with nothing left to imply.
+    """
+    record, entries = transcript.record, transcript.entries
+    events = tuple(entry.event for entry in entries)
+    is_owed = record.card_owed and transcript.owing is not None
+    writer = Writer(replace(record, events=events, card_owed=is_owed))
+    lines = []
+    is_shown = False
+    waiting: tuple[int, ...] = ()
+    for entry, line in zip(entries, writer.events(), strict=True):
+        if isinstance(entry.event, Ask | Show):
+            is_shown = isinstance(entry.event, Show)
+        waiting = yet_to_answer(record, waiting, entry.event)
+        lapse = "" if is_shown or waiting else ", so the question lapsed"
+        lines.append(f"{line}  # implied{lapse}" if entry.implied else line)
+    if transcript.is_open:
+        lines.append("# The last question is still open.")
+    return _page(writer.headers(), lines)
+
+
+def _page(headers: Iterable[str], events: Iterable[str]) -> str:
+    return "\n".join([*headers, "", *events]).removesuffix("\n") + "\n"
 
 
 def event_to_text(event: RecordEvent | Action, record: Record) -> str:
@@ -78,9 +115,18 @@ class Writer:
         if record.card_owed:
             yield "phase: show"
 
+    def events(self) -> Iterator[str]:
+        waiting: tuple[int, ...] = ()
+        for event in self._record.events:
+            is_anyone = event == Gap(waiting) and "someone" not in map(letters, self._names)
+            yield "someone shows" if is_anyone else self.event(event)
+            waiting = yet_to_answer(self._record, waiting, event)
+
     def event(self, event: RecordEvent | Action) -> str:
         if isinstance(event, Fact):
             return self._fact(event)
+        if isinstance(event, Gap):
+            return self._gap(event)
         who = self.seat(event.player)
         match event:
             case Ask(_, cards, None):
@@ -113,17 +159,29 @@ class Writer:
             text += ", sees ?" if seen is None else f", sees {self.cards(seen)}"
         return text
 
+    def _gap(self, gap: Gap) -> str:
+        if gap.showed is None:
+            return NOT_NOTED
+        seats = gap.showed * 2 if len(gap.showed) == 1 else gap.showed  # "Cy shows" is no gap
+        forms = [f"{' or '.join(map(name, seats))} shows" for name in (self.seat, str)]
+        return self._first_that_reads_back(forms, gap)
+
     def _fact(self, fact: Fact) -> str:
-        free = (name for name in CENTRE if name not in self._names)
-        who = next(free, CENTRE[0]) if fact.player is None else self.seat(fact.player)
+        if isinstance(fact.player, int):
+            who = self.seat(fact.player)
+        else:
+            words = [word for word, place in PLACES.items() if place == fact.player]
+            who = next((word for word in words if word not in self._names), words[0])
         cards = self.cards(fact.named)
+        if fact.card is not None and fact.player == FACE_DOWN:
+            return f"{cards} is {'' if fact.holds else 'not '}face down"
         if fact.card is not None:
             return f"{who} {'holds' if fact.holds else 'lacks'} {cards}"
         many = "one" if fact.holds else "none"
         forms = [f"{who} holds {many} of {cards}", f"{who} holds-{many}-of {cards}"]
         if fact.holds:
             forms.insert(0, f"{who} holds {' or '.join(self.cards([c]) for c in fact.cards)}")
-        if fact.player is not None:
+        if isinstance(fact.player, int):
             forms.append(f"{fact.player} holds-{many}-of {cards}")
         return self._first_that_reads_back(forms, fact)
 

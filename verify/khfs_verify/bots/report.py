@@ -9,6 +9,7 @@ from math import ceil
 from os.path import basename
 from typing import NamedTuple
 
+from khfs_ref.core.dealing import face_down_count
 from khfs_ref.errors import printable, quote
 from khfs_ref.records.notation.writer import rules_to_text
 from khfs_verify.bots.statistics import Estimate, Part, Simulation
@@ -104,9 +105,11 @@ def wins(column: Simulation | Part, found: Simulation) -> dict[str, Estimate]:
 
 
 def legend(found: Simulation) -> Iterator[str]:
-    """Lines that say what the sides and the numbered formulas are."""
+    """Lines that say what the sides and the numbered formulas are, and why bots may guess."""
     if found.versus:
         yield from (f"{name}: {described(side)}" for name, side in sides_of(found).items())
+    if any(face_down_count(side.rules, len(side.bots)) for side in sides_of(found).values()):
+        yield "Nobody looks at the cards that lie face down, so a game may come down to a guess."
     for number, each in enumerate(found.formulas, 1):
         yield printable(f"formula {number}: {each.formula}")
     for number, split in enumerate(found.splits, 1):

@@ -30,7 +30,7 @@ from khfs_ref.errors import printable, quote
 from khfs_ref.records.notation.writer import rules_to_text
 from khfs_verify.bots.table import next_asker
 from khfs_verify.bots.turn import Turn
-from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, reason_lines
+from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, percentage, reason_lines
 from khfs_verify.cli.terminal import print_lines, wrapped
 from khfs_verify.games.names import Names, example_question, spaced
 from khfs_verify.games.position import HouseRuleBroken
@@ -205,7 +205,12 @@ def _inform(command: str, rest: str, turn: Turn) -> None:
             solution = spaced(turn.notepad.solution)
             print(f"You know enough: accuse {solution}. To see how, type why and a card.")
         case "hint":
-            print_lines(advice_lines(turn.notepad.advice(), record, 3))
+            advice = turn.notepad.advice()
+            print_lines(advice_lines(advice, record, 3))
+            if not advice[0].bits:
+                cards, deals = next(iter(turn.notepad.solutions.items()))
+                chance = percentage(deals, turn.notepad.deals)
+                print(f"No guess is likelier than {spaced(cards)}, at {chance}.")
 
 
 def introduce(record: Record) -> Iterator[str]:

@@ -81,9 +81,10 @@ def check_players(players: int) -> None:
 
 def check_hand_sizes(rules: Rules, sizes: Sequence[int]) -> None:
     dealt = _cards_to_deal(rules) - leftover_count(rules, len(sizes))
-    if sum(sizes) != dealt:
+    if rules.hand_size is None and sum(sizes) != dealt:
         raise Refused("DEAL-2", f"the hands have {quote(sum(sizes))} cards in all, not {dealt}")
     _check_level(rules, sizes)
+    _check_set_size(rules, sizes)
 
 
 def _check_level(rules: Rules, sizes: Sequence[int]) -> None:
@@ -92,6 +93,12 @@ def _check_level(rules: Rules, sizes: Sequence[int]) -> None:
         raise Refused("DEAL-3", f"hands of {quote(list(sizes))} cards are not even")
     if spread > 1:
         raise Refused("DEAL-4", f"hands of {quote(list(sizes))} cards differ by more than one")
+
+
+def _check_set_size(rules: Rules, even_sizes: Sequence[int]) -> None:
+    if rules.hand_size not in (None, even_sizes[0]):
+        sizes = f"{quote(even_sizes[0])} cards, not {quote(rules.hand_size)}"
+        raise Refused("DEAL-9", f"each hand has {sizes}")
 
 
 def check_face_up(rules: Rules, players: int, cards: Sequence[str]) -> None:
@@ -109,16 +116,15 @@ def check_face_down(rules: Rules, players: int, cards: Sequence[str]) -> None:
 
 
 def _check_leftovers(
-    rules: Rules, sizes: Sequence[int], face_up: Sequence[str], face_down: Sequence[str]
+    rules: Rules, players: int, face_up: Sequence[str], face_down: Sequence[str]
 ) -> None:
     """With a hand size, DEAL-7 and DEAL-8 say only which way up the rest lie."""
-    size = rules.hand_size
-    if size is None or rules.leftovers != "face_up":
-        check_face_up(rules, len(sizes), face_up)
-    if size is None or rules.leftovers != "face_down":
-        check_face_down(rules, len(sizes), face_down)
-    if size is not None and sizes[0] != size:
-        raise Refused("DEAL-9", f"each hand has {sizes[0]} cards, not {quote(size)}")
+    if face_down and rules.leftovers == "face_up":
+        raise Refused("DEAL-7", "the cards that are left over lie face up, not face down")
+    if rules.hand_size is None or rules.leftovers != "face_up":
+        check_face_up(rules, players, face_up)
+    if rules.hand_size is None:
+        check_face_down(rules, players, face_down)
 
 
 def check_cards(rules: Rules, cards: Sequence[str]) -> None:
@@ -151,7 +157,8 @@ def checked_deal(
         raise Refused("DEAL-2", f"{quote(missing)} is {where}")
     sizes = [len(hand) for hand in hands]
     _check_level(rules, sizes)
-    _check_leftovers(rules, sizes, face_up, face_down)
+    _check_leftovers(rules, len(hands), face_up, face_down)
+    _check_set_size(rules, sizes)
     centre, up, down = map(rules.deck.sorted, (solution, face_up, face_down))
     return Deal(rules, centre, tuple(map(frozenset, hands)), up, down)
 

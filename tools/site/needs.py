@@ -149,8 +149,9 @@ def _to_json(need: Need) -> dict[str, object]:
 
 
 def _record_to_json(record: Record) -> dict[str, Any]:
-    """With DEAL-7 dropped, cards may lie face up under any option, which the writer ignores."""
-    return record_to_json(record) | ({"face_up": list(record.face_up)} if record.face_up else {})
+    """With DEAL-7 or DEAL-8 dropped, cards may be left over where the writer would ignore them."""
+    leftovers = {"face_up": record.face_up, "face_down": record.face_down}
+    return record_to_json(record) | {key: list(cards) for key, cards in leftovers.items() if cards}
 
 
 def _exhibit(data: dict[str, Any]) -> Exhibit | None:

@@ -26,14 +26,25 @@ from khfs_ref import (
     parse_cards,
 )
 from khfs_ref.core.engine import Phase
-from khfs_ref.core.rules import OPTIONS, setting
+from khfs_ref.core.rules import OPTIONS, UNDEALT, setting
 from khfs_ref.errors import quote
 from khfs_verify.model import play
 from khfs_verify.model.faults import with_faults
 from khfs_verify.model.runs import Run, Step, evaluated, known_deal
 from khfs_verify.model.sight import OUTSIDE, Model, Observation
 from khfs_verify.model.table import Options, Property, Table
-from khfs_verify.solvers.terms import Bool, Int, and_, concrete, not_, unknown_truth
+from khfs_verify.solvers.terms import (
+    Bool,
+    Int,
+    and_,
+    any_of,
+    concrete,
+    ite,
+    le,
+    not_,
+    unknown_number,
+    unknown_truth,
+)
 
 if TYPE_CHECKING:  # importing it starts Z3, which takes 20 MB in every process that plays games
     from khfs_verify.solvers.smt import Example
@@ -79,10 +90,20 @@ def unknown_options() -> Options:
     return options
 
 
+def model_at(table: Table, rules: Rules | None) -> Model:
+    """The model under these rules or, with none, under every combination of options.
+
+    The hand size is then unknown too: none, or any number from 1 where OPTION-1 allows one.
+    """
+    if rules is not None:
+        return Model(table, options_for(rules), rules.hand_size or play.NOTHING)
+    options, size = unknown_options(), unknown_number("option_hand_size")
+    is_allowed = any_of(options[setting("leftovers", value)] for value in UNDEALT)
+    return Model(table, options, ite(and_(is_allowed, le(1, size)), size, play.NOTHING))
+
+
 def model_for(rules: Rules, players: int) -> Model:
-    return Model(
-        table_for(rules.deck, players), options_for(rules), rules.hand_size or play.NOTHING
-    )
+    return model_at(table_for(rules.deck, players), rules)
 
 
 def card_number(deck: Deck, card: str | None) -> int:
@@ -267,7 +288,7 @@ class ModelGame:
         for step in self._steps[len(seen) :]:
             seen.append(_events(self.deck, step, step.seen_by(viewer), concrete))
         face_up = _cards_where(self.deck, partial(model.sees_face_up, state), concrete)
-        face_down = _cards_where(self.deck, state.deal.face_down, concrete)
+        face_down_count = concrete(model.face_down_count(state))
         phase: Phase = "ask"
         if model.over(state):
             phase = "over"
@@ -281,6 +302,6 @@ class ModelGame:
             out=tuple(filter(state.out, self._seats)),
             winner=next(filter(state.won, self._seats), None),
             events=tuple(event for events in seen for event in events),
-            face_up=face_up if model.options["leftovers=face_up"] else None,
-            face_down_count=len(face_down) if model.options["leftovers=face_down"] else None,
+            face_up=face_up if face_up or model.options["leftovers=face_up"] else None,
+            face_down_count=face_down_count if model.options["leftovers=face_down"] else None,
         )

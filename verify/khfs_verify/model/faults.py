@@ -82,6 +82,8 @@ _unenforced("DEAL-2", "a card may be in two places, or in none")
 _unenforced("DEAL-3", "hands need not be even")
 _unenforced("DEAL-4", "uneven hands may differ by any number of cards")
 _unenforced("DEAL-7", "any number of cards may lie face up")
+_unenforced("DEAL-8", "any number of cards may lie face down")
+_unenforced("DEAL-9", "hands may have any size, whatever the option says")
 _unenforced("PLAY-1", "a seat that does not exist may act")
 _unenforced("PLAY-2", "play goes on after the end")
 _unenforced("ASK-1", "a question may name any cards")
@@ -366,10 +368,22 @@ class _NeverRevealed(Model):
         return False
 
 
-@_fault("VIEW-10", "nobody sees the cards that are left over")
+@_fault("VIEW-10", "nobody sees the cards that lie face up")
 class _FaceDown(Model):
     def sees_face_up(self, state: ModelState, card: Int) -> Bool:
         return False
+
+
+@_fault("VIEW-11", "everyone sees the cards that lie face down")
+class _FaceUp(Model):
+    def sees_face_up(self, state: ModelState, card: Int) -> Bool:
+        return or_(super().sees_face_up(state, card), state.deal.face_down(card))
+
+
+@_fault("VIEW-11", "the centre is counted among the cards that lie face down", "centre-counted")
+class _CountsTheCentre(Model):
+    def face_down_count(self, state: ModelState) -> Int:
+        return super().face_down_count(state) + len(state.deal.solution)
 
 
 @_fault("VIEW-4", "the notepad rules out each card of a wrong guess", "notes-overreach")

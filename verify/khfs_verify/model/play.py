@@ -96,10 +96,16 @@ class ModelAction:
 
 
 class PlayModel:
+    """``size_dealt`` is the option ``hand_size``, or NOTHING. It may be an unknown too."""
+
     def __init__(self, table: Table, options: Options, size_dealt: Int = NOTHING) -> None:
         self.table = table
         self.options = options
-        self.size_dealt = size_dealt  # the option hand_size, or NOTHING
+        self.size_dealt = size_dealt
+
+    @property
+    def size_is_set(self) -> Bool:
+        return ne(self.size_dealt, NOTHING)
 
     def placement_breaks(self, deal: ModelDeal, cards: Sequence[Int]) -> dict[str, Bool]:
         """Whether the centre, and the places of these cards, break the rules of dealing."""
@@ -111,8 +117,8 @@ class PlayModel:
         return {
             "DEAL-1": not_(centre),
             "DEAL-2": not_(placed),
-            "DEAL-7": and_(turned_up, not_(self.options["leftovers=face_up"])),
-            "DEAL-8": and_(laid_down, not_(self.options["leftovers=face_down"])),
+            "DEAL-7": ite(self.options["leftovers=face_up"], laid_down, turned_up),
+            "DEAL-8": ite(self.options["leftovers=face_down"], turned_up, laid_down),
         }
 
     def has_one_place(self, deal: ModelDeal, card: Int) -> Bool:
@@ -137,20 +143,19 @@ class PlayModel:
         sizes = [self.hand_size(deal, seat) for seat in range(self.table.seats)]
         pairs = list(combinations(sizes, 2))
         uneven = self.options["leftovers=dealt"]
-        is_set = ne(self.size_dealt, NOTHING)
 
         def would_go_round(option: str, lies: Property) -> Bool:
-            if self.options[option] is False:  # only to save counting
+            applies = and_(self.options[option], not_(self.size_is_set))
+            if applies is False:  # only to save counting
                 return False
-            enough = le(self.table.seats, count(map(lies, self.table.cards)))
-            return and_(self.options[option], not_(is_set), enough)
+            return and_(applies, le(self.table.seats, count(map(lies, self.table.cards))))
 
         return {
             "DEAL-3": and_(not_(uneven), any_of(ne(a, b) for a, b in pairs)),
             "DEAL-4": and_(uneven, any_of(or_(lt(a + 1, b), lt(b + 1, a)) for a, b in pairs)),
             "DEAL-7": would_go_round("leftovers=face_up", deal.face_up),
             "DEAL-8": would_go_round("leftovers=face_down", deal.face_down),
-            "DEAL-9": and_(is_set, any_of(ne(size, self.size_dealt) for size in sizes)),
+            "DEAL-9": and_(self.size_is_set, any_of(ne(size, self.size_dealt) for size in sizes)),
         }
 
     def deal_breaks(self, deal: ModelDeal) -> dict[str, Bool]:

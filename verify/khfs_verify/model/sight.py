@@ -2,7 +2,8 @@
 
 A view is a hand, the public status, and every observation so far (perfect recall). Two games are
 indistinguishable to a viewer if they have the ``same_start`` and, step by step, the
-``same_observation``. The theorems of secrecy and knowledge are about this relation.
+``same_observation``. The theorems of secrecy and knowledge are about this relation. It leaves out
+the sizes of the hands and the ``face_down_count``, which say nothing of which card is where.
 """
 
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from khfs_verify.model import notepad
 from khfs_verify.model.play import ACCUSE, NOTHING, ModelAction, ModelDeal, ModelState, PlayModel
 from khfs_verify.model.table import Property
-from khfs_verify.solvers.terms import Bool, Int, and_, eq, iff, implies, ite, not_, or_, same
+from khfs_verify.solvers.terms import Bool, Int, and_, count, eq, iff, implies, ite, not_, or_, same
 
 OUTSIDE = -2  # the viewer who is a spectator
 
@@ -49,6 +50,10 @@ class Model(PlayModel):
     def sees_face_up(self, state: ModelState, card: Int) -> Bool:
         """VIEW-10."""
         return state.deal.face_up(card)
+
+    def face_down_count(self, state: ModelState) -> Int:
+        """VIEW-11: this number is all that anyone sees of the cards that lie face down."""
+        return count(map(state.deal.face_down, self.table.cards))
 
     def sees_card(self, state: ModelState, action: ModelAction, viewer: Int) -> Bool:
         """VIEW-3, VIEW-8."""

@@ -22,6 +22,7 @@ from typing import Any, NamedTuple
 import z3
 
 from khfs_ref import Action, Deck, Record, Rules, record_from_json
+from khfs_ref.core.rules import UNDEALT
 from khfs_ref.records.excerpts import actions_of
 from khfs_ref.records.wire import action_from_json
 from khfs_verify.bridge import found_action, found_record, model_action, model_deal, options_for
@@ -84,8 +85,9 @@ def exhibit_from_json(
 
 
 def _record_from_json(data: dict[str, Any]) -> Record:
-    """With DEAL-7 dropped, cards may lie face up under any option, which the reader ignores."""
-    return replace(record_from_json(data), face_up=tuple(data.get("face_up", ())))
+    """With DEAL-7 or DEAL-8 dropped, cards may be left over where the reader would ignore them."""
+    face_up, face_down = (tuple(data.get(key, ())) for key in UNDEALT)
+    return replace(record_from_json(data), face_up=face_up, face_down=face_down)
 
 
 def witnesses(scopes: Sequence[Scope], ids: list[str]) -> dict[str, Exhibit | None]:
@@ -134,14 +136,16 @@ def is_refutation(model: Model, theorem: Theorem, exhibit: Exhibit) -> bool:
     """Whether the theorem fails at the last action of this game, or just after it."""
     game = exhibit.game
     deck = game.rules.deck
-    deal, twin_deal = (
-        model_deal(deck, each.solution or (), [hand or () for hand in each.hands], each.face_up)
-        for each in (game, exhibit.twin or game)
-    )
+    deal, twin_deal = map(_deal_of, (game, exhibit.twin or game))
     search = GameSearch(model, deck, twins=theorem.about.has_twin, deal=deal, twin_deal=twin_deal)
     actions = actions_of(game.events)
     search.follow([model_action(deck, action) for action in actions])
     return search.refutation(theorem, len(actions)) is not None
+
+
+def _deal_of(full: Record) -> ModelDeal:
+    hands = [hand or () for hand in full.hands]
+    return model_deal(full.rules.deck, full.solution or (), hands, full.face_up, full.face_down)
 
 
 class GameSearch:
@@ -223,9 +227,10 @@ class GameSearch:
         example = self._solver.example(*assumed)
         if example is None:
             return None
-        for setting, is_standard in options_for(Rules()).items():
-            option = self._model.options[setting]
-            if is_standard and type(option) is not bool:
+        model = self._model
+        usual = [model.options[setting] for setting, holds in options_for(Rules()).items() if holds]
+        for option in (*usual, not_(model.size_is_set)):
+            if type(option) is not bool:
                 standard = example if example(option) else self._solver.example(*assumed, option)
                 if standard:
                     example = standard

@@ -36,7 +36,10 @@ def _moments(record: Record, what: str) -> list[Game]:
     """The engine's game after the deal, and after each action."""
     hands = [hand or () for hand in record.hands]
     try:
-        moments = [new_game(record.solution or (), hands, record.rules, record.face_up)]
+        dealt = new_game(
+            record.solution or (), hands, record.rules, record.face_up, face_down=record.face_down
+        )
+        moments = [dealt]
         for action in actions_of(record.events):
             moments.append(moments[-1].apply(action))
     except Refused as refusal:

@@ -1,33 +1,36 @@
 """What a proof covers: a deck, a number of seats and options, each either given or arbitrary."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 from khfs_ref import Deck, Refused, Rules, deal
-from khfs_ref.core.dealing import tables_with_a_deal, usual_hand_sizes
+from khfs_ref.core.dealing import MIN_PLAYERS, tables_with_a_deal, usual_hand_sizes
 from khfs_ref.core.deck import KHFS
-from khfs_verify.bridge import model_deal, options_for, table_for, unknown_options
+from khfs_verify.bridge import model_at, model_deal, table_for, unknown_options
 from khfs_verify.model.faults import with_faults
 from khfs_verify.model.play import ModelDeal
 from khfs_verify.model.runs import same_deal
 from khfs_verify.model.sight import Model
-from khfs_verify.model.table import AnyTable
+from khfs_verify.model.table import AnyTable, Property
 from khfs_verify.solvers.terms import Bool, and_
 from khfs_verify.theorems.statement import Scene
 
 USUAL_TABLES = (4, 5, 3, 6)
 ANY_TABLE_KINDS = (2, 3)
-SEATS_WITH_LEFTOVERS = 3  # where some cards of the standard deck can lie face up
-_RULES_OF_DEALING = frozenset({"DEAL-1", "DEAL-2", "DEAL-3", "DEAL-4", "DEAL-7"})
+SEATS_WITH_LEFTOVERS = 3  # where some cards of the standard deck can be left over
+_RULES_OF_DEALING = frozenset(
+    {"DEAL-1", "DEAL-2", "DEAL-3", "DEAL-4", "DEAL-7", "DEAL-8", "DEAL-9"}
+)
 
 
 @dataclass(frozen=True)
 class Scope:
     """The games that one model stands for.
 
-    With no ``rules``, it is the standard deck under every combination of options. With no
-    ``players``, it is any number of seats and any deck with that many ``kinds``.
+    With no ``rules``, it is the standard deck under every combination of options, and any hand
+    size or none. With no ``players``, it is any number of seats and any deck with that many ``kinds``.
     """
 
     rules: Rules | None
@@ -45,8 +48,7 @@ class Scope:
 
     def model(self, *more_faults: str) -> Model:
         table = table_for(self.deck, self.players) if self.players else AnyTable(self.kinds)
-        options = options_for(self.rules) if self.rules else unknown_options()
-        return with_faults(Model(table, options), *self.faults, *more_faults)
+        return with_faults(model_at(table, self.rules), *self.faults, *more_faults)
 
     def sample_deals(self, *more_faults: str) -> list[ModelDeal]:
         """A few deals that the model allows. A search from these is far quicker than from all.
@@ -57,10 +59,16 @@ class Scope:
         if self.rules:
             variants = [self.rules]
         games = [deal(self.players or 4, rules, seed=5) for rules in variants]
-        deals = list(dict.fromkeys(_Deal(g.solution, g.hands, g.face_up) for g in games))
+        deals = list(
+            dict.fromkeys(_Deal(g.solution, g.hands, g.face_up, g.face_down) for g in games)
+        )
         if dropped := _RULES_OF_DEALING.intersection((*self.faults, *more_faults)):
-            deals = [each for rule in sorted(dropped) for each in _illegal_deals(deals[0], rule)]
-        return [model_deal(self.deck, *each) for each in deals]
+            way_up = variants[0].leftovers
+            deals = [
+                bad for rule in sorted(dropped) for bad in _illegal_deals(deals[0], rule, way_up)
+            ]
+        dealt = [model_deal(self.deck, *each) for each in deals]
+        return dealt if self.rules or dropped else list(map(_either_way_up, dealt))
 
     def special_cases(self, scene: Scene) -> list[Bool]:
         """Constraints under which Z3 soon finds a satisfiable formula to be so."""
@@ -85,6 +93,8 @@ def tables_for(rules: Rules | None, players: int | None) -> list[int]:
         usual_hand_sizes(rules, players)  # raises if there is no deal
         return [players]
     possible = tables_with_a_deal(rules)
+    if not possible and rules.hand_size:
+        usual_hand_sizes(rules, MIN_PLAYERS)  # raises, since the cards do not reach
     if not possible:
         raise Refused("DEAL-3", "the cards divide among no table; allow it with leftovers=dealt")
     return [seats for seats in USUAL_TABLES if seats in possible] or possible
@@ -98,25 +108,40 @@ def describe_tables(tables: Iterable[int], through: str = "-") -> str:
     return f"{', '.join(map(str, seats))} seats"
 
 
+def _either_way_up(deal: ModelDeal) -> ModelDeal:
+    """The deal with its face-up cards lying as the unknown options say: one search covers both."""
+    options = cache(unknown_options)  # called later, on the solver's thread
+
+    def lying(setting: str) -> Property:
+        return lambda card: and_(deal.face_up(card), options()[setting])
+
+    return replace(deal, face_up=lying("leftovers=face_up"), face_down=lying("leftovers=face_down"))
+
+
 class _Deal(NamedTuple):
     solution: tuple[str, ...]
     hands: tuple[tuple[str, ...], ...]
     face_up: tuple[str, ...]
+    face_down: tuple[str, ...]
 
 
-def _illegal_deals(legal: _Deal, rule: str) -> Iterator[_Deal]:
+def _illegal_deals(legal: _Deal, rule: str, leftovers: str) -> Iterator[_Deal]:
     """Small changes to a legal deal that break one rule of dealing."""
-    solution, hands, face_up = legal
+    solution, hands, face_up, face_down = legal
     first, second, *others = hands
     if rule == "DEAL-1":  # swap a hidden card for a held one, most likely of another kind
         for card in first[:1] + first[-1:]:
             swapped = tuple(solution[0] if held == card else held for held in first)
-            yield _Deal((card, *solution[1:]), (swapped, second, *others), face_up)
+            yield legal._replace(solution=(card, *solution[1:]), hands=(swapped, second, *others))
     elif rule == "DEAL-2":  # put a card in two places
         for card in (*first[:1], solution[0]):
-            yield _Deal(solution, (first, (*second[1:], card), *others), face_up)
-    elif rule == "DEAL-7":  # turn a whole round face up
-        turned_up = tuple(hand[0] for hand in hands if hand)
-        yield _Deal(solution, tuple(hand[1:] for hand in hands), face_up + turned_up)
-    else:  # make two hands uneven
-        yield _Deal(solution, (first + second[:1], second[1:], *others), face_up)
+            yield legal._replace(hands=(first, (*second[1:], card), *others))
+    elif rule in ("DEAL-3", "DEAL-4"):  # make two hands uneven
+        yield legal._replace(hands=(first + second[:1], second[1:], *others))
+    else:  # leave a whole round more over
+        a_round = tuple(hand[0] for hand in hands if hand)
+        short = legal._replace(hands=tuple(hand[1:] for hand in hands))
+        if rule == "DEAL-7" or (rule == "DEAL-9" and leftovers == "face_up"):
+            yield short._replace(face_up=face_up + a_round)
+        else:
+            yield short._replace(face_down=face_down + a_round)

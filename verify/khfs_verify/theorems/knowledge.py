@@ -81,7 +81,8 @@ def knowledge_of_the_deal_is_never_lost(s: Scene) -> Implication:
     """Every deal that a viewer holds possible after an action, it held possible before."""
     old, new = s.twin.before.deal, s.twin.after.deal
     held = iff(old.holds(s.seat, s.card), new.holds(s.seat, s.card))
-    return s.looks_the_same, and_(held, same(old.solution, new.solution))
+    face_down = iff(old.face_down(s.card), new.face_down(s.card))
+    return s.looks_the_same, and_(held, face_down, same(old.solution, new.solution))
 
 
 @theorem(

@@ -170,11 +170,12 @@ def _lapses_all_round(s: Scene) -> Bool:
 
 @theorem(About.ACTION, "ANSWER-4", fault="ANSWER-3", uses=[every_card_has_one_place])
 def a_lapse_means_own_or_hidden(s: Scene) -> Implication:
-    """If a question goes right round and no cards lie face up, each card that it names is the
-    asker's or hidden."""
+    """If a question goes right round and leftovers lie neither face up nor face down, each card
+    that it names is the asker's or hidden."""
     deal = s.state.deal
     action = s.action
-    lapses = and_(_lapses_all_round(s), not_(s.option("leftovers=face_up")))
+    all_dealt = or_(s.option("leftovers=none"), s.option("leftovers=dealt"))
+    lapses = and_(_lapses_all_round(s), all_dealt)
     return lapses, all_of(or_(deal.holds(action.player, c), deal.hidden(c)) for c in action.cards)
 
 
@@ -194,6 +195,24 @@ def a_lapse_means_own_hidden_or_face_up(s: Scene) -> Implication:
         or_(deal.holds(action.player, c), deal.hidden(c), deal.face_up(c)) for c in action.cards
     )
     return and_(_lapses_all_round(s), s.option("leftovers=face_up")), all_of(places)
+
+
+@theorem(
+    About.ACTION,
+    "ANSWER-4 DEAL-8",
+    fault="no-wrap",
+    witness_shows=lambda s: any_of(map(s.state.deal.face_down, s.action.cards)),
+    uses=[every_card_has_one_place],
+)
+def a_lapse_means_own_hidden_or_face_down(s: Scene) -> Implication:
+    """With leftovers face down, each card of a question that goes right round is the asker's,
+    hidden or face down."""
+    deal = s.state.deal
+    action = s.action
+    places = (
+        or_(deal.holds(action.player, c), deal.hidden(c), deal.face_down(c)) for c in action.cards
+    )
+    return and_(_lapses_all_round(s), s.option("leftovers=face_down")), all_of(places)
 
 
 @theorem(

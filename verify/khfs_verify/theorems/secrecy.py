@@ -5,6 +5,7 @@ Each theorem compares a game with a twin that has so far looked the same to one 
 use the model's own ``observe``, or the theorems would only compare the model with itself.
 """
 
+from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import OUTSIDE
 from khfs_verify.solvers.terms import (
     Bool,
@@ -94,6 +95,59 @@ def the_same_view_means_the_same_status(s: Scene) -> Implication:
 def everyone_knows_the_face_up_cards(s: Scene) -> Implication:
     """A card that lies face up does so in every game that looks the same to any viewer."""
     return s.state.deal.face_up(s.card), s.twin.before.deal.face_up(s.card)
+
+
+def _the_card_is_asked_for(s: Scene) -> Bool:
+    return and_(s.action.asks, among(s.card, s.action.cards))
+
+
+@theorem(
+    About.ACTION,
+    "VIEW-11 DEAL-8 SHOW-3",
+    fault="VIEW-11",
+    witness_shows=_the_card_is_asked_for,
+    uses=[every_card_has_one_place],
+)
+def a_face_down_card_is_never_seen(s: Scene) -> Implication:
+    """No viewer sees a card that lies face down: not in its hand or on the table, not as a shown
+    card, not in the centre and not in a revealed hand."""
+    seen = s.seen
+    is_seen = or_(
+        s.model.sees_held(s.state, s.viewer, s.card),
+        s.model.sees_face_up(s.state, s.card),
+        eq(s.card, seen.card),
+        among(s.card, seen.solution),
+        and_(seen.reveals, seen.hand(s.card)),
+    )
+    face_down = and_(s.option("leftovers=face_down"), s.state.deal.face_down(s.card))
+    return and_(face_down, s.step.legal), not_(is_seen)
+
+
+@theorem(
+    About.ACTION_AND_TWIN,
+    "VIEW-11 VIEW-7 DEAL-8",
+    fault="VIEW-7",
+    any_table=False,
+    witness_shows=_the_card_is_asked_for,
+    uses=[
+        every_card_has_one_place,
+        the_last_question_is_well_formed,
+        the_same_view_means_the_same_status,
+    ],
+)
+def only_a_guess_tells_face_down_from_hidden(s: Scene) -> Implication:
+    """If a twin has the same hands, and hides a card that really lies face down, then every
+    question and every show is legal there too, and looks the same."""
+    deal = s.state.deal
+    other = s.twin.before.deal
+    table = s.model.table
+    same_hands = table.every_seat(
+        lambda i: table.every_card(lambda c: iff(deal.holds(i, c), other.holds(i, c)))
+    )
+    swapped = and_(s.option("leftovers=face_down"), deal.face_down(s.card), other.hidden(s.card))
+    no_guess = and_(s.step.legal, not_(s.action.accuses))
+    there = Step(s.model, s.twin.before, s.action)
+    return and_(swapped, same_hands, no_guess), s.looks_like(there)
 
 
 @theorem(

@@ -52,7 +52,7 @@ class Unknowns:
         return self._inputs(
             rules=self._symbolic_rules(branch),
             hands=proxies.Hands(branch, self.model.table.seats, self.state.deal.holds),
-            face_up=proxies.Proxy(branch),  # the engine must not look at these cards
+            leftovers=proxies.Proxy(branch),  # the engine must not look at these cards
             phase=proxies.Choice(branch, phases),
             out=proxies.SeatSet(branch, self.out),
             cards=lambda cards: proxies.CardTuple(proxies.Card(branch, card) for card in cards),
@@ -73,7 +73,7 @@ class Unknowns:
         return self._inputs(
             rules=found_rules(deck, self.model, example),
             hands=hands,
-            face_up=(),
+            leftovers=(),
             phase=PHASES[example(self.phase)],
             out=frozenset(seat for seat in seats if example(self.out[seat])),
             cards=lambda cards: tuple(_card_text(deck, example(card)) for card in cards),
@@ -102,7 +102,7 @@ class Unknowns:
         *,
         rules: Any,
         hands: Any,
-        face_up: Any,
+        leftovers: Any,
         phase: Any,
         out: Any,
         cards: Callable[[Sequence[Int]], Any],
@@ -123,7 +123,7 @@ class Unknowns:
 
         state = self.state
         return Inputs(
-            Deal(rules, cards(state.deal.solution), hands, face_up),
+            Deal(rules, cards(state.deal.solution), hands, face_up=leftovers, face_down=leftovers),
             State(
                 phase=phase,
                 asker=number(state.asker),

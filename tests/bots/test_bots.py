@@ -4,14 +4,14 @@ from random import Random
 import numpy as np
 import pytest
 
-from khfs_ref import PRESETS, Ask, Fact, Rules, Show, load_rules, new_game
+from khfs_ref import PRESETS, Accuse, Ask, Fact, Rules, Show, load_rules, new_game
 from khfs_ref.core.rules import OPTIONS
 from khfs_ref.records.referee import transcribe
 from khfs_verify import check, deduce, review
 from khfs_verify.bots.deductions import Deductions
 from khfs_verify.bots.heuristics import deducing_bot, random_bot
 from khfs_verify.bots.information import fitted_marginals, most_informative_question
-from khfs_verify.bots.table import ending_of, play_out
+from khfs_verify.bots.table import default_players, ending_of, play_out
 from khfs_verify.deduction.counting import layered_dp
 from khfs_verify.deduction.counting.model_counting import Odds, count_residual
 from khfs_verify.deduction.evidence import gather
@@ -47,16 +47,53 @@ def at_table(game):
 
 
 def seats_for(rules):
-    return 4 if rules.leftovers == "none" else 3
+    return default_players(rules) if rules.leftovers == "none" or rules.hand_size else 3
 
 
 @pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
-def test_under_any_rules_bots_play_a_legal_game_and_deducing_ones_never_guess_wrong(rules):
+def test_under_any_rules_bots_end_a_legal_game_and_guess_wrong_only_if_cards_lie_face_down(rules):
     bots = [random_bot, *[deducing_bot] * (seats_for(rules) - 1)]
     last = moments(rules, bots)[-1]
     assert check(last.record()).ok
-    assert ending_of(last) == "won"
-    assert set(last.game.out) <= {0}
+    if last.game.face_down:
+        assert last.game.phase == "over"
+    else:
+        assert ending_of(last) == "won"
+        assert set(last.game.out) <= {0}
+
+
+@pytest.mark.parametrize("answers", OPTIONS["answers"])
+@pytest.mark.parametrize(("players", "hand_size"), [(2, 2), (2, 3), (3, 1), (3, 2)])
+def test_a_bot_guesses_just_when_no_question_can_tell_it_more(answers, players, hand_size):
+    def spy(turn):
+        action = deducing_bot(turn)
+        if turn.accusations:
+            solutions = turn.notepad.solutions
+            can_learn = turn.notepad.advice()[0].bits > 0
+            assert turn.is_stuck == (len(solutions) > 1 and not can_learn)
+            assert isinstance(action, Accuse) == (not can_learn)
+            assert can_learn or solutions[action.cards] == max(solutions.values())
+        return action
+
+    rules = replace(SMALL, leftovers="face_down", hand_size=hand_size, answers=answers)
+    assert moments(rules, [spy] * players)[-1].game.phase == "over"
+
+
+def test_a_bot_that_house_rules_keep_from_learning_guesses_after_ten_rounds():
+    rules = replace(SMALL, house={"one question": "questions = 0 or (named(a) and named(v))"})
+    played = moments(rules, [deducing_bot] * 2)
+    guessing = next(each for each in played if each.game.out or each.game.phase == "over")
+    seat = guessing.game.latest[0].player
+    record = guessing.record_for(seat)
+    deals = [deduce(record, after=guessing.questions - ago).deals for ago in (21, 20, 0)]
+    assert deals[0] > deals[1] == deals[2]
+    assert played[-1].game.phase == "over"
+
+
+def test_a_bot_that_knows_the_solution_waits_until_it_may_say_so():
+    rules = replace(SMALL, house={"late": "forall s in seats: accuses(s) -> asked(40)"})
+    last = moments(rules, [deducing_bot] * 2)[-1]
+    assert (last.questions, last.game.out, ending_of(last)) == (40, (), "won")
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -79,6 +79,16 @@ def test_the_example_bots_beat_chance(name):
     assert found.wins[0].value >= 0.5
 
 
+def test_a_duel_has_two_seats_and_ends_also_for_a_bot_that_asks_what_it_knows():
+    found, games = logged(
+        2, rules=PRESETS["cluedo-duel"], bots=[str(EXAMPLES / "simple.py")], versus_bots="deducing"
+    )
+    assert (found.bots[1:], found.given_up.value) == ((str(EXAMPLES / "simple.py"),), 0)
+    for about, record in games:
+        game = replay(record)
+        assert (game.phase, game.winner, len(game.face_down)) == ("over", about["winner"], 4)
+
+
 def raising(turn):
     return {}["oops"] if len(turn.view.events) > 2 else deducing_bot(turn)
 

@@ -117,6 +117,33 @@ def test_face_up_cards_several_shows_and_a_revealed_hand_are_told_and_saved(khfs
     assert replay(load_record(name)).winner in (1, 2)
 
 
+@pytest.mark.parametrize("name", ["game.txt", "game.json"])
+def test_a_duel_counts_the_cards_face_down_and_shows_them_only_at_the_end(khfs, play, name):
+    game = deal(2, PRESETS["cluedo-duel"], seed=3)
+    first = play("\nnotepad\n", name, "--rules", "cluedo-duel").out
+    assert "Face down: 4 cards" in first
+    assert re.search(r"Guest +Sleuth 1 +centre +face down", first)
+    assert " ".join(game.face_down) not in first
+    assert load_record(name).face_down == game.face_down
+    later = khfs("play", name, typed=f"accuse {' '.join(game.solution)}\n").out
+    assert f"Face down: {' '.join(game.face_down)}\n" in later
+
+
+def test_a_hint_gives_the_likeliest_guess_when_no_question_can_help(khfs):
+    Path("game.txt").write_text(
+        'rules: leftovers=face_down, hand_size=1\nplayers: Guest, "Sleuth 1"\n'
+        "kind letter: a b c\nkind mark: x y z\nsolution: a x\nface down: b y\n"
+        "hand 0: c\nhand 1: z\n0 asks a z; 1 shows z\n"
+    )
+    said = khfs("play", "game.txt", typed="hint\n").out
+    assert "No guess is likelier than a x, at 25.0%." in said
+
+
+def test_simulate_takes_a_table_that_both_sides_can_deal(khfs):
+    said = khfs("simulate", "--games", 2, "--versus-rules", "cluedo-duel").out
+    assert "second: cluedo-duel; 2 × deducing\nNobody looks at the cards" in said
+
+
 def test_a_house_rule_is_told_enforced_by_name_and_kept_in_the_file(khfs, play):
     bluff = f"{GAME.hands[0][0]} 3H\n"
     assert "House rule 'no bluffs'" in play("", "--rules", NO_BLUFFS).out

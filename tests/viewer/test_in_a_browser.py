@@ -8,7 +8,7 @@ from math import factorial
 import pytest
 from playwright.sync_api import expect
 
-from khfs_ref import Ask, Rules, deal, load_record, parse_record
+from khfs_ref import PRESETS, Ask, Rules, deal, load_record, parse_record
 from khfs_ref.records.record import Comment
 from khfs_verify import replay_page
 from support import FULL_HEADER, ROOT, example_game
@@ -237,6 +237,20 @@ def test_cards_face_up_and_hands_of_unknown_size_are_drawn(page, show):
     assert row(page, "9♥") == ["face up"]
     show(parse_record("rules: leftovers=dealt\nplayers: 3\nhand 0: JC JD JH JS QC QD QH"))
     assert [page.locator(f"[data-place='{at}'] .unsure").count() for at in range(3)] == [0, 1, 1]
+
+
+def test_cards_face_down_are_faces_to_the_dealer_and_a_column_to_a_seat(page, show):
+    page.set_viewport_size(PHONE)
+    record = deal(2, PRESETS["cluedo-duel"], seed=1).record()
+    show(record)
+    assert faces(page, 3) == list(record.face_down)
+    press(page, "0")
+    assert (faces(page, 3), page.locator("[data-place='3'] .back").count()) == ([], 4)
+    page.get_by_label("The card to explain").select_option(label=record.solution[0])
+    page.get_by_label("The column to explain").select_option(label="Face down")
+    expect(page.locator("#reason")).to_contain_text(f"{record.solution[0]} is face down in")
+    assert row(page, record.hands[0][0]) == ["✓", "·", "·", "·"]
+    assert not scrolls_sideways(page)
 
 
 def test_long_names_leave_the_odds_and_their_headings_on_a_phone(page, show):

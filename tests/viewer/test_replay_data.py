@@ -8,12 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from khfs_ref import (
+    PRESETS,
     Accusation,
     Accuse,
     Ask,
     BadInput,
     Pass,
     Rules,
+    deal,
     load_record,
     load_rules,
     new_game,
@@ -47,7 +49,7 @@ def reason_for(replay, view, card, place):
 
 
 def moments(game):
-    now = new_game(game.solution, game.hands, game.rules, game.face_up)
+    now = new_game(game.solution, game.hands, game.rules, game.face_up, game.face_down)
     yield now
     for event in game.events:
         if not isinstance(event, Pass):
@@ -63,7 +65,7 @@ def test_each_step_has_the_odds_and_the_status_of_the_view_at_that_moment(game, 
     replay = tell(game.record(), seat)
     told = zip(moments(game), replay.data["views"][0]["odds"], scenes(replay, "roles"), strict=True)
     for now, number, roles in told:
-        counts = deduce(now.record_for(seat)).counts.values()
+        counts = map(deduce(now.record_for(seat)).row, game.rules.deck.cards)
         assert replay.data["odds"][number]["counts"] == [list(map(str, row)) for row in counts]
         words = [role.split(", ") for role in roles]
         for other in range(game.players):
@@ -182,6 +184,74 @@ def test_facts_of_every_kind_are_told():
         "Learnt on the side: Seat 1 holds J♦ or 3♥.",
         "Learnt on the side: Seat 2 does not hold J♦.",
     ]
+
+
+def test_cards_face_down_are_told_and_only_the_dealer_sees_them():
+    hands = "rules: leftovers=face_down, hand_size=2\nplayers: 2\nhand 0: JC AH\n"
+    events = "0 asks KH 5H; 1 passes"
+    looks = "KH is face down; 5H is not face down"
+    replay = tell(parse_record(f"{hands}{events}; {looks}"))
+    assert scenes(replay) == [
+        "The cards are dealt. 16 cards lie face down beside the centre. Seat 0 may ask first.",
+        "Seat 0 asks: “The King of Hearts has five sons.” Seat 1 passes. "
+        "The question lapses: each named card is with Seat 0, in the centre or face down.",
+        "Learnt on the side: K♥ lies face down.",
+        "Learnt on the side: 5♥ does not lie face down.",
+    ]
+    assert reason_for(replay, 0, "5H", 2)["conclusion"] == "5♥ is in the centre"
+    assert reason_for(replay, 0, "KH", 3)["conclusion"] == "K♥ is face down"
+
+    full = deal(2, PRESETS["cluedo-duel"], seed=1).record()
+    views = tell(full, with_odds=False).data["views"]
+    assert [len(view["places"][3]) for view in views] == [4, 0, 0]
+    held, lying = full.hands[1], full.face_down
+    swapped = replace(full, hands=(full.hands[0], lying + held[4:]), face_down=held[:4])
+    assert replay_page(full, seat=0) == replay_page(swapped, seat=0)
+
+
+def test_a_lapse_before_one_seat_of_several_says_nothing_of_the_others():
+    header = "rules: leftovers=face_down, answers=chosen\nplayers: 3\n"
+    replay = tell(parse_record(f"{header}0 asks 2 KH 5H; 2 passes"), with_odds=False)
+    assert scenes(replay)[-1].endswith("Seat 2 passes. The question lapses.")
+
+
+@pytest.mark.parametrize(
+    ("answers", "events", "told", "roles"),
+    [
+        ("first", "answer not noted", "sons.” The answer was not noted.", ["asks next", "", ""]),
+        (
+            "first",
+            "1 passes; 3 lacks QS; answer not noted",
+            "The rest of the answer was not noted.",
+            ["passes", "", ""],
+        ),
+        (
+            "first",
+            "3 or 2 shows",
+            "Seat 1 passes. Seat 2 or Seat 3 shows a card to Seat 0.",
+            ["passes", "may have shown", "may have shown"],
+        ),
+        (
+            "first",
+            "2 passes; someone shows",
+            "Seat 1 and Seat 2 pass. Seat 3 shows a card to Seat 0.",
+            ["passes", "passes", "shows"],
+        ),
+        (
+            "all",
+            "1 shows 3H; someone shows",
+            "Seat 2 or Seat 3 shows a card to Seat 0. Any later answer was not noted.",
+            ["shows", "may have shown", "may have shown"],
+        ),
+    ],
+)
+def test_a_gap_is_told_as_a_gap_and_counted_as_the_notepad_counts(answers, events, told, roles):
+    record = parse_record(f"rules: answers={answers}\n{SEAT_0_HEADER}0 asks QS 3H; {events}")
+    replay = tell(record)
+    assert scenes(replay)[-1].endswith(told)
+    assert "lapses" not in " ".join(scenes(replay))
+    assert scenes(replay, "roles")[-1] == ["asks", *roles]
+    assert deals(replay)[-1] == deduce(record).deals
 
 
 @pytest.mark.parametrize(

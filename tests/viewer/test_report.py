@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 from playwright.sync_api import expect
 
-from khfs_ref import Server, record_to_json
+from khfs_ref import PRESETS, Server, deal, record_to_json
 from khfs_verify import conform
 from khfs_verify.cli.main import main
 from khfs_verify.viewer.report import headings, load_run, report_page, standing
@@ -59,6 +59,13 @@ def test_runs_stand_side_by_side_and_a_failure_opens_as_a_replay(report, page, t
     page.set_viewport_size(PHONE)
     assert not scrolls_sideways(page)
     assert barriers(page, iframes=False) == []
+
+
+def test_a_failure_on_a_deal_with_cards_face_down_has_its_replay(tmp_path):
+    record = deal(2, PRESETS["cluedo-duel"], seed=1).record()
+    failure = FAILURE | {"deal": record_to_json(record)}
+    (tmp_path / "run.json").write_text(json.dumps(LEAST | {"failures": [failure]}))
+    assert load_run(tmp_path / "run.json").games == ((record,),)
 
 
 def test_the_reader_gets_back_the_report_that_was_written(tmp_path):

@@ -121,8 +121,8 @@ class Deductions:
             return False
         old_clues = self._clues[: self._clues_before[-questions]]
         then = propagate(replace(self._evidence_at_start, clues=old_clues))
-        now = self._residual(())
-        assert then and now, "the real deal fits a real view"
+        assert then, "the real deal fits a real view"
+        now = self.residual(self._position)
         if then.places != now.places:
             return False
         odds = count_residual(now)

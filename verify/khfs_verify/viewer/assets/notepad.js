@@ -44,7 +44,7 @@ function summary(odds) {
 
 function grid(columns, view, step, isExact) {
   const heads = columns.map(({ seat, place }) =>
-    element("th", { scope: "col" }, seat === null ? element("span", {}, pileName(place)) : seatName(seat)),
+    element("th", { scope: "col" }, seat === null ? element("span", { class: "pile" }, pileName(place)) : seatName(seat)),
   );
   const { named } = sceneAt(view, step);
   let card = -1;

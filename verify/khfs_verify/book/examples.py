@@ -69,14 +69,18 @@ def _guesses(now: Position, *, rightly: bool) -> bool:
     return isinstance(last, Accusation) and last.correct == rightly
 
 
-def _own_cards_asked_for(now: Position) -> list[str]:
+def _asked_for(now: Position, cards: tuple[str, ...]) -> list[str]:
     last = _last(now)
-    named = last.cards if isinstance(last, Ask) else ()
-    return [card for card in now.game.hands[last.player] if card in named]
+    return [card for card in cards if isinstance(last, Ask) and card in last.cards]
+
+
+def _own_cards_asked_for(now: Position) -> list[str]:
+    return _asked_for(now, now.game.hands[_last(now).player])
 
 
 # Whether the step from the first position to the second shows the rule.
 _SITUATIONS: dict[str, Callable[[Position, Position], bool]] = {
+    "DEAL-8": lambda _, now: _asks(now, "ask") and bool(_asked_for(now, now.game.face_down)),
     "ASK-2": lambda _, now: bool(_own_cards_asked_for(now)),
     "TURN-4": lambda was, now: now.questions > was.questions and now.asker == was.asker,
     "TURN-5": lambda was, now: (
@@ -184,6 +188,8 @@ def _remarks(rule: str, now: Position) -> Iterator[str]:
     game, last = now.game, _last(now)
     if rule.startswith("VIEW"):
         yield from _sights(now)
+    elif rule == "DEAL-8":
+        yield f"Nobody answers for what lies face down: {listed(_asked_for(now, game.face_down))}."
     elif rule == "ASK-2":
         yield f"Seat {last.player} holds {listed(_own_cards_asked_for(now))} itself."
     elif rule == "SHOW-4" and now.before:

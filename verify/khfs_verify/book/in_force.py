@@ -28,8 +28,9 @@ def rules_in_force(rules: Rules, tables: Sequence[int]) -> dict[str, RuleInForce
     """By ID, in the order of the rule book. ``tables`` are the numbers of seats, if any."""
     settings = {setting(option, getattr(rules, option)) for option in OPTIONS}
     settings |= {setting("deck", rules.deck.name), setting("house", bool(rules.house))}
+    settings.add(setting("hand_size", rules.hand_size is not None))
     seats = listed(map(str, sorted(tables)), "or") if tables else f"{MIN_PLAYERS} to {MAX_PLAYERS}"
-    blanks = {"cards": deck_in_words(rules.deck), "seats": seats}
+    blanks = {"cards": deck_in_words(rules.deck), "seats": seats, "hand": hand_in_words(rules)}
     found = {}
     for rule in rule_book().values():
         readings = _readings().get(rule.id, {"": True})
@@ -49,6 +50,11 @@ def _fits(key: str, settings: set[str]) -> bool:
         any(f"{option}={value}" in settings for value in values.split("|"))
         for option, values in conditions
     )
+
+
+def hand_in_words(rules: Rules) -> str:
+    """The set hand size, if there is one."""
+    return {None: "", 1: "1 card"}.get(rules.hand_size, f"{rules.hand_size} cards")
 
 
 def deck_in_words(deck: Deck) -> str:

@@ -16,7 +16,7 @@ from pathlib import PurePosixPath
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from khfs_ref import Deck, Record, Rules, record_to_text, rule_book, sentence
-from khfs_ref.core.dealing import face_up_count, usual_hand_sizes
+from khfs_ref.core.dealing import leftover_count, usual_hand_sizes
 from khfs_ref.core.deck import DECKS, KHFS
 from khfs_ref.errors import listed, printable
 from khfs_ref.records.card_names import COUNTS, full_name
@@ -137,7 +137,7 @@ def _templates(rules: Rules) -> Environment:
         "sample_cards": [_on_the_card(deck, card) for card in cards],
         "sample_sentence": sentence(cards, deck) if deck.name in DECKS else None,
         "hand_sizes": lambda players: usual_hand_sizes(rules, players),
-        "face_up": lambda players: face_up_count(rules, players),
+        "left_over": lambda players: leftover_count(rules, players),
         "words": plain_words(),
         "troubles": PROBLEMS,
         "seed": SEED,

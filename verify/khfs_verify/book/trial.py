@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
 
 import msgspec
 
@@ -10,7 +9,7 @@ from khfs_ref import BadInput, Refused
 from khfs_ref.core.dealing import tables_with_a_deal
 from khfs_verify.book.cache import Cache
 from khfs_verify.book.fairness import Fairness, Side
-from khfs_verify.book.variant import Variant
+from khfs_verify.book.variant import Variant, dealt_as
 from khfs_verify.bots.loading import DEFAULT_SECONDS, BotLoader
 from khfs_verify.bots.series import GameResult, Series
 from khfs_verify.bots.simulation import start_games
@@ -39,7 +38,7 @@ class Trial:
         self._base_is_redealt = players not in tables_with_a_deal(variant.base)
         base = variant.base
         if self._base_is_redealt:
-            base = replace(base, leftovers=variant.rules.leftovers)
+            base = dealt_as(base, variant.rules)
         self._sides = [
             Series(rules, ("deducing",) * players, SEED, 1, (), 0, False, by_hand=True)
             for rules in (variant.rules, base)

@@ -12,6 +12,7 @@ _NAMES = {
     "standard": "the standard game",
     "cluedo": "boardless Cluedo",
     "cluedo-box": "boardless Cluedo in its preset cluedo-box",
+    "cluedo-duel": "boardless Cluedo for two",
     "master-detective": "boardless Master Detective",
 }
 
@@ -27,13 +28,22 @@ class Variant:
     players: int | None
 
 
+def dealt_as(rules: Rules, other: Rules) -> Rules:
+    """The ``rules``, with the way of dealing that the ``other`` rules have."""
+    return replace(rules, leftovers=other.leftovers, hand_size=other.hand_size)
+
+
 def default_base(file: RulesFile) -> RulesFile:
-    """The preset that the file names, or else the nearest one, on the file's own deck."""
+    """The preset that the file names, or else the nearest one, on the file's own deck.
+
+    The way of dealing counts as one option, with its hand size.
+    """
 
     def distance(name: str) -> tuple[int, bool]:
         preset = PRESETS[name]
-        options = sum(getattr(preset, key) != getattr(file.rules, key) for key in OPTIONS)
-        return options, preset.deck != file.rules.deck
+        alike = dealt_as(preset, file.rules)
+        options = sum(getattr(alike, key) != getattr(file.rules, key) for key in OPTIONS)
+        return options + (alike != preset), preset.deck != file.rules.deck
 
     name = file.preset or min(PRESETS, key=distance)
     return RulesFile(replace(PRESETS[name], deck=file.rules.deck), preset=name)

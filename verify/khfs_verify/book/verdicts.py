@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import msgspec
 
 from khfs_ref import BadInput, Record, Refused, Rules, record_from_json
+from khfs_verify.book.variant import dealt_as
 from khfs_verify.claims.compare import compare, some_deal
 from khfs_verify.claims.house_theorems import under_house_rules
 from khfs_verify.claims.instance import Instance, with_named_seats
@@ -133,7 +134,7 @@ def differences(rules: Rules, base: Rules, players: int | None, limits: Limits) 
     same_cards = set(rules.deck.kind_sets) == set(base.deck.kind_sets)
     found = Differences(has_other_deck=not same_cards)
     on_this_deck = replace(base, deck=rules.deck)
-    dealt_alike = replace(on_this_deck, leftovers=rules.leftovers)
+    dealt_alike = dealt_as(on_this_deck, rules)
     for one, other in ((dealt_alike, on_this_deck), (rules, dealt_alike)):
         if one == other:
             continue

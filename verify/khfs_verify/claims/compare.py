@@ -13,6 +13,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from khfs_ref import Action, Deck, Record, Refused, Rules, deal, record_to_json
+from khfs_ref.core.dealing import tables_with_a_deal
 from khfs_ref.errors import quote
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify.claims.check import check
@@ -106,8 +107,8 @@ def compare(
     """Two rule sets differ where only one allows a deal or an action, or where somebody's view is
     another. Raises :class:`Undecided` past the ``seconds`` or the ``megabytes``.
 
-    With no ``players``, the tables are those of 3 to 6 that have a deal under either. With
-    ``every_rule``, the result lists its ``differences``. ``export`` is as in :func:`prove_claim`.
+    With no ``players``, the tables are those that :func:`prove_claim` takes for either. With
+    ``every_rule``, the result lists its ``differences``. ``export`` is as in that function.
     """
     tables = _tables(one, other, players)
     comparer = _Comparer(
@@ -253,13 +254,16 @@ def some_deal(rules: Rules, seats: int, seconds: float, megabytes: float) -> Rec
 
 
 def _tables(one: Rules, other: Rules, players: int | None) -> list[int]:
+    """Those at which both have a deal come first, since a difference there says more."""
     tables = []
     for rules in (one, other):
         with suppress(Refused):
             tables += tables_for(rules, players)
     if not tables:
         tables = tables_for(one, players)  # which raises, with the reason
-    return with_named_seats(list(dict.fromkeys(tables)), one, other)
+    shared = set(tables_with_a_deal(one)).intersection(tables_with_a_deal(other))
+    tables = sorted(dict.fromkeys(tables), key=lambda seats: seats not in shared)
+    return with_named_seats(tables, one, other)
 
 
 def _deal_refused_by(rival: Rules, allowed: Record) -> Record | None:
@@ -284,9 +288,9 @@ def _sample_deals(usual: Record) -> Iterator[Record]:
         yield usual
     for solution in rules.deck.combinations:
         pack = iter(card for card in rules.deck.cards if card not in solution)
-        piles = (*usual.hands, usual.face_up)
-        *hands, face_up = (tuple(next(pack) for _ in pile or ()) for pile in piles)
-        dealt = replace(usual, solution=solution, hands=tuple(hands), face_up=face_up)
+        piles = (*usual.hands, usual.face_up, usual.face_down)
+        *hands, up, down = (tuple(next(pack) for _ in pile or ()) for pile in piles)
+        dealt = replace(usual, solution=solution, hands=tuple(hands), face_up=up, face_down=down)
         try:
             Position.on_deal(dealt)
         except HouseRuleBroken:

@@ -10,22 +10,32 @@ shares the real world's public state and the public part of its action, which lo
 looks the same to anyone: ``side_conditions`` proves that.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
 from functools import cache, cached_property, lru_cache
 
 import z3
 
 from khfs_ref import Accuse, Action, Ask, Game, Record, Rules, Show, new_game
-from khfs_ref.core.dealing import face_up_count, possible_hand_sizes
+from khfs_ref.core.dealing import face_down_count, leftover_count, possible_hand_sizes
+from khfs_ref.records.allowances import has_face_down, has_face_up
 from khfs_verify.bridge import model_action, model_for
 from khfs_verify.mc.bitblast import BitBlaster
 from khfs_verify.mc.system import Cardinality, Updates, Values, Variable
-from khfs_verify.model.play import ACCUSE, ASK, NOTHING, SHOW, ModelAction, ModelDeal, ModelState
+from khfs_verify.model.play import (
+    ACCUSE,
+    ASK,
+    NOTHING,
+    SHOW,
+    ModelAction,
+    ModelDeal,
+    ModelState,
+    never,
+)
 from khfs_verify.model.runs import Step, unknown_state
 from khfs_verify.model.sight import OUTSIDE, Model
 from khfs_verify.model.table import Table
-from khfs_verify.solvers.terms import Bool, Int, all_of, and_, concrete, count, eq, ite, term
+from khfs_verify.solvers.terms import Bool, Int, all_of, and_, concrete, count, eq, ite, or_, term
 
 
 @lru_cache(maxsize=4)
@@ -49,6 +59,12 @@ class SymbolicGame:
         self.real = World(deal, Step(self.model, self.public_state.state, self.action.action))
         self.twin = cache(self._twin)
         self.same_sight = lru_cache(maxsize=512)(self._same_sight)
+
+    @cached_property
+    def unseen_places(self) -> list[int]:
+        """Where a card may lie unseen, but for the centre: the hands, and any face-down pile."""
+        has_pile = face_down_count(self.rules, self.seats) > 0
+        return [*range(self.seats), *([self.seats + 1] if has_pile else [])]
 
     @cached_property
     def is_canonical(self) -> Bool:
@@ -165,46 +181,58 @@ class World:
         self.seen_by = cache(step.seen_by)
 
     def places_of(self, card: Int) -> list[Bool]:
-        """In the model's terms, whether the card lies in each hand, in the centre, and face up."""
-        held = (self.deal.holds(seat, card) for seat in range(self.step.model.table.seats))
-        return [*held, self.deal.hidden(card), self.deal.face_up(card)]
+        """In the model's terms, whether the card is in each hand, hidden, and left over."""
+        deal = self.deal
+        held = (deal.holds(seat, card) for seat in range(self.step.model.table.seats))
+        return [*held, deal.hidden(card), or_(deal.face_up(card), deal.face_down(card))]
 
 
 class DealVariables:
-    """A deal as the place of each card: a seat's number, one more for the centre, two if face up.
+    """A deal as the place of each card: a seat's number, one more for the centre, two if left over.
 
+    The rules say which way up the leftovers lie, so one place serves for both.
     A card's place has the card's number as its rank, so that BDDs keep all about one card together.
     """
 
     def __init__(self, table: Table, rules: Rules, name: str, is_one_hot: bool = False) -> None:
         self._table = table
         self._rules = rules
-        face_up = face_up_count(rules, table.seats)
-        self.has_face_up = face_up > 0
+        leftovers = leftover_count(rules, table.seats)
+        self._has_leftovers = leftovers > 0
         by_seat = zip(*possible_hand_sizes(rules, table.seats), strict=True)
         self.sizes = {seat: tuple(sorted(set(each))) for seat, each in enumerate(by_seat)}
-        self.sizes[table.seats + 1] = (face_up,)
+        self.sizes[table.seats + 1] = (leftovers,)
         self._place_of = z3.Function(f"{name}_place", z3.IntSort(), z3.IntSort())
         self._by_card: dict[int, tuple[Int, Bool]] = {}  # by the address of the card's term
         centre = table.seats
-        values = tuple(range(centre + (2 if self.has_face_up else 1)))
+        values = tuple(range(centre + (2 if self._has_leftovers else 1)))
         values = (NOTHING, *values) if is_one_hot else values
         self.places = [Variable(self._place_of(c), values, c, is_one_hot) for c in table.cards]
         solution = tuple(z3.Int(f"{name}_centre_{kind}") for kind in range(len(table.kinds)))
-        self.deal = ModelDeal(
-            lambda seat, card: and_(table.is_seat(seat), self.lies(card, seat)),
-            solution,
-            lambda card: self.lies(card, centre + 1) if self.has_face_up else False,
-        )
+        self.deal = self.deal_where(self.lies, solution)
         # The solution is no variable of its own: it is read off the places.
         self.solution_cases = {
             hidden: {card: self.lies(card, centre) for card in kind}
             for hidden, kind in zip(solution, table.kinds, strict=True)
         }
 
+    def deal_where(self, lies: Callable[[Int, Int], Bool], solution: tuple[Int, ...]) -> ModelDeal:
+        """The model's deal at this table, from whether a card ``lies`` at a place."""
+        table = self._table
+
+        def is_left_over(card: Int) -> Bool:
+            return self._has_leftovers and lies(card, table.seats + 1)
+
+        return ModelDeal(
+            lambda seat, card: and_(table.is_seat(seat), lies(card, seat)),
+            solution,
+            face_up=is_left_over if has_face_up(self._rules) else never,
+            face_down=is_left_over if has_face_down(self._rules) else never,
+        )
+
     @cached_property
     def cardinalities(self) -> list[Cardinality]:
-        """One card of each kind in the centre, and the size of each hand and of the face-up pile.
+        """One card of each kind in the centre, and the size of each hand and of the leftovers.
 
         The names are the same in every world, because the sizes are common knowledge.
         """
@@ -213,14 +241,14 @@ class DealVariables:
             for kind, cases in enumerate(self.solution_cases.values())
         ]
         for place, numbers in self.sizes.items():
-            if place < self._table.seats or self.has_face_up:
+            if place < self._table.seats or self._has_leftovers:
                 cards_there = tuple(self.lies(card, place) for card in self._table.cards)
                 constraints.append(Cardinality(cards_there, numbers, f"place {place}"))
         return constraints
 
     def places_in(self, full: Record) -> list[int]:
         """The values of the variables on the deal of a full record."""
-        piles = enumerate((*full.hands, full.solution, full.face_up))
+        piles = enumerate((*full.hands, full.solution, full.face_up + full.face_down))
         place_of = {card: place for place, pile in piles for card in pile or ()}
         return [place_of[card] for card in self._rules.deck.cards]
 
@@ -229,8 +257,10 @@ class DealVariables:
         piles: list[list[str]] = [[] for _ in range(self._table.seats + 2)]
         for card, place in zip(self._rules.deck.cards, self.places, strict=True):
             piles[parameters[place]].append(card)
-        *hands, centre, face_up = piles
-        return new_game(centre, hands, self._rules, face_up)
+        *hands, centre, leftovers = piles
+        if has_face_down(self._rules):
+            return new_game(centre, hands, self._rules, face_down=leftovers)
+        return new_game(centre, hands, self._rules, face_up=leftovers)
 
     def lies(self, card: Int, place: Int) -> Bool:
         address = term(card).ast.value  # kept alive by the application below

@@ -105,19 +105,20 @@ class Guide:
             return wanted + self._house.start(start).distance / OTHER_DEAL
 
         game = deal(players, rules, seed=random)
-        game = new_game(game.solution, random.sample(game.hands, players), rules, game.face_up)
+        reseated = random.sample(game.hands, players)
+        game = new_game(game.solution, reseated, rules, game.face_up, game.face_down)
         score = misplaced(game)
         for _ in range(_SWAPS):
             if score in (0, math.inf):
                 break
             one = random.choice(random.choice([self._named or rules.deck.cards, rules.deck.cards]))
             other = random.choice(rules.deck.cards)
-            centre, face_up, *hands = (
+            centre, face_up, face_down, *hands = (
                 [{one: other, other: one}.get(card, card) for card in pile]
-                for pile in (game.solution, game.face_up, *game.hands)
+                for pile in (game.solution, game.face_up, game.face_down, *game.hands)
             )
             with suppress(Refused):  # the centre has lost a kind
-                swapped = new_game(centre, hands, rules, face_up)
+                swapped = new_game(centre, hands, rules, face_up, face_down)
                 if (new_score := misplaced(swapped)) <= score:
                     game, score = swapped, new_score
         return game
@@ -197,7 +198,7 @@ class _Swarm(ClosingIn):
             number = random.randrange(len(kinds))
             pools[number] = [card for card in kinds[number] if card in own] or pools[number]
         cards = list(map(random.choice, pools))
-        would_lapse = {*own, *game.solution}.issuperset(cards)
+        would_lapse = {*own, *game.solution, *game.face_down}.issuperset(cards)
         if would_lapse and self._manner.is_discreet and random.random() < 0.9:
             number = random.randrange(len(kinds))
             cards[number] = random.choice(kinds[number])

@@ -306,7 +306,8 @@ def _in_seeded_games(theorem: Theorem, instance: Instance) -> Exhibit | None:
     solver = Solver()
     for end in sample_games(instance.table):
         position, game = end.start_of_game, end.game
-        state = model.start(model_deal(deck, game.solution, game.hands, game.face_up))
+        dealt = model_deal(deck, game.solution, game.hands, game.face_up, game.face_down)
+        state = model.start(dealt)
         for action in actions_of(game.events):
             step = Step(model, state, model_action(deck, action))
             scene, later = Scene(step, step), position.after(action)
@@ -360,7 +361,7 @@ def _with_house_rules(scene: Scene, ruling: Ruling) -> Scene:
             keeps_house_rules, _ = rulings[key]
             return broken | {"HOUSE-1": not_(any_of([*broken.values(), keeps_house_rules]))}
 
-    model = HouseModel(scene.model.table, scene.model.options)
+    model = HouseModel(scene.model.table, scene.model.options, scene.model.size_dealt)
     return Scene(*(Step(model, step.before, step.action) for step in (scene.step, scene.twin)))
 
 

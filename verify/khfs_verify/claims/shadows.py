@@ -7,8 +7,9 @@ the bits that say whether it is still alive and has looked the same.
 
 A *contrary* shadow keeps the deal, and makes other secret choices.
 
-Any choice of shadows is sound. A permutation gives each card one place and keeps the hand sizes,
-and a shadow counts only while its centre and all its steps are legal.
+Any choice of shadows is sound. A permutation gives each card one place and keeps each pile's size,
+and a shadow counts only while its centre and all its steps are legal. Here the cards that lie face
+down are one more hand, which never answers.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -16,7 +17,6 @@ from itertools import combinations, pairwise, permutations, product
 from typing import NamedTuple, TypeAlias
 
 from khfs_verify.claims.encoding import SymbolicGame, World
-from khfs_verify.model.play import ModelDeal
 from khfs_verify.solvers.terms import Bool, Int, all_of, and_, any_of, eq, ite, ne, not_, or_
 
 _MOST_NAMED = 4  # cards, for all their exchanges to be tried
@@ -86,11 +86,7 @@ def _shadow(game: SymbolicGame, world: World, roles: Permutation, cards: list[In
             taker = ite(eq(hidden, following), card, taker)
         return taker
 
-    deal = ModelDeal(
-        lambda seat, card: and_(game.table.is_seat(seat), lies(card, seat)),
-        tuple(map(in_place_of, world.deal.solution)),
-        lambda card: and_(world.variables.has_face_up, lies(card, centre + 1)),
-    )
+    deal = world.variables.deal_where(lies, tuple(map(in_place_of, world.deal.solution)))
     exists = and_(
         all_of(map(game.table.is_card, cards)),
         all_of(lay_at(c, r.place) for r, c in filled if r.place is not None and r.place != centre),
@@ -142,10 +138,10 @@ def with_any_card(game: SymbolicGame, card: int) -> list[Permutation]:
 
 def with_each_hand(game: SymbolicGame, named: Collection[int]) -> list[Permutation]:
     """A card of each hand in place of the hidden one of its kind, or of one that is named."""
-    kinds, seats = game.table.kinds, range(game.seats)
-    hidden = [(Role(kind, game.seats), Role(kind, seat)) for kind, seat in product(kinds, seats)]
-    pairs = product(sorted(named)[:1], seats)
-    return [*hidden, *((Role.of(card), Role(game.table.cards, seat)) for card, seat in pairs)]
+    kinds, hands = game.table.kinds, game.unseen_places
+    hidden = [(Role(kind, game.seats), Role(kind, hand)) for kind, hand in product(kinds, hands)]
+    pairs = product(sorted(named)[:1], hands)
+    return [*hidden, *((Role.of(card), Role(game.table.cards, hand)) for card, hand in pairs)]
 
 
 def some_card(game: SymbolicGame, role: Role) -> Int:
@@ -160,14 +156,14 @@ def some_card(game: SymbolicGame, role: Role) -> Int:
 def between_hands(game: SymbolicGame, named: Collection[int]) -> list[Permutation]:
     """What usually leaves a doubt in a short game: a card from a hand in place of a hidden one, or
     of one that a formula names. The hidden card may go to a third hand, which gives one back."""
-    kinds, seats = game.table.kinds, range(game.seats)
+    kinds, hands = game.table.kinds, game.unseen_places
     cycles: list[Permutation] = []
     for kind in kinds:
         hidden = Role(kind, game.seats)
-        cycles += [(hidden, Role(kind, seat)) for seat in seats]
-        for other_kind, (taker, giver) in product(kinds, permutations(seats, 2)):
+        cycles += [(hidden, Role(kind, hand)) for hand in hands]
+        for other_kind, (taker, giver) in product(kinds, permutations(hands, 2)):
             if other_kind != kind:
                 cycles.append((hidden, Role(other_kind, taker), Role(kind, giver)))
-    for card, kind, seat in product(sorted(named)[:2], kinds, seats):
-        cycles.append((Role.of(card), Role(kind, seat)))
+    for card, kind, hand in product(sorted(named)[:2], kinds, hands):
+        cycles.append((Role.of(card), Role(kind, hand)))
     return cycles

@@ -65,7 +65,10 @@ def prove_cards_alike(game: SymbolicGame) -> Obligation:
         deal = state.deal
         solution = tuple(map(swap, deal.solution))
         swapped = ModelDeal(
-            lambda seat, c: deal.holds(seat, swap(c)), solution, lambda c: deal.face_up(swap(c))
+            lambda seat, c: deal.holds(seat, swap(c)),
+            solution,
+            face_up=lambda c: deal.face_up(swap(c)),
+            face_down=lambda c: deal.face_down(swap(c)),
         )
         return replace(state, deal=swapped, question=tuple(map(swap, state.question)))
 

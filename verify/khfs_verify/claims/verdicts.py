@@ -19,6 +19,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from khfs_ref import BadInput, Deck, Record, Rules, record_to_json
+from khfs_ref.core.dealing import face_down_count
 from khfs_ref.core.rules import STANDARD
 from khfs_verify.claims.check import check
 from khfs_verify.claims.findings import (
@@ -127,9 +128,10 @@ def prove_claim(
 ) -> ClaimResult:
     """Decide a claim within ``seconds``. With a ``depth``, longer games are not reported.
 
-    With no ``players`` it is about each table of 3 to 6 that has a deal and the seats it names.
-    With ``export``, a proof comes with its obligations as SMT-LIB ``scripts``. With ``any_game``,
-    the first game that is found will do. ``megabytes`` is the limit of memory.
+    With no ``players`` it is about each table of 3 to 6 that has a deal (if none has, each that
+    does) and the seats it names. With ``export``, a proof comes with its obligations as SMT-LIB
+    ``scripts``. With ``any_game``, the first game that is found will do. ``megabytes`` is the limit
+    of memory.
     """
     limit = math.inf if depth is None else depth
     budget = Budget(Deadline(seconds), progress, limit, megabytes, any_game)
@@ -338,10 +340,13 @@ def _on_a_smaller_deck(
 
 
 def smaller_deck(rules: Rules, seats: int, named: Collection[int]) -> Rules | None:
-    """The rules with the ``named`` cards and the smallest even hands; None if that is all cards."""
-    deck = rules.deck
+    """The rules with the ``named`` cards and the smallest even hands; None if that is all cards.
+
+    If any cards lie face down, one still does, since a lapse means more without it.
+    """
+    deck, spare = rules.deck, min(face_down_count(rules, seats), 1)
     kept = [[card for card in kind if deck.cards.index(card) in named] for kind in deck.kinds]
-    while min(map(len, kept)) < 2 or (sum(map(len, kept)) - len(kept)) % seats:
+    while min(map(len, kept)) < 2 or (sum(map(len, kept)) - len(kept)) % seats != spare:
         pairs = zip(kept, deck.kinds, strict=True)
         incomplete = [(cards, kind) for cards, kind in pairs if len(cards) < len(kind)]
         if not incomplete:
@@ -350,7 +355,8 @@ def smaller_deck(rules: Rules, seats: int, named: Collection[int]) -> Rules | No
         cards.append(next(card for card in kind if card not in cards))
     if sum(map(len, kept)) == len(deck.cards):
         return None
-    return replace(rules, deck=Deck.custom(dict(zip(deck.kind_names, kept, strict=True))))
+    smaller = Deck.custom(dict(zip(deck.kind_names, kept, strict=True)))
+    return replace(rules, deck=smaller, hand_size=None)
 
 
 def _to_json(result: ClaimResult | Possibility, key: str, game: Record | None) -> dict[str, Any]:

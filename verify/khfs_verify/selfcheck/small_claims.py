@@ -2,8 +2,8 @@
 
 On a deck of five cards, the engine lists every game of up to two actions. A claim must be refuted
 just if one of those refutes it, and then by a game as short. Some claims are fixed, so that each
-kind of action, the symmetry of the cards and each way to a proof has its turn. The others are
-random. This is a test, not a proof.
+kind of action, the symmetry of the cards, a card face down and each way to a proof has its turn.
+The others are random. This is a test, not a proof.
 """
 
 from collections import Counter
@@ -15,6 +15,7 @@ from itertools import product
 from random import Random
 
 from khfs_ref import Refused, Rules, new_game
+from khfs_ref.records.allowances import has_face_down
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify.claims.check import check
 from khfs_verify.claims.formula_problem import FormulaProblem
@@ -42,18 +43,28 @@ _FIXED_CLAIMS = (
     "count(c in cards: once(shows(1, c))) <= 1",
     "not asked(1) -> not K(0, holds(1, b0) and hidden(a0))",
 )
+_CLAIMS_WITH_A_CARD_FACE_DOWN = (
+    "lapsed and asker(0) and named(a0) -> K(0, holds(0, a0) or hidden(a0))",
+    "out(0) -> not K(0, face_down(a0))",
+    "passes(1) and named(a0) -> K(0, holds(0, a0) or hidden(a0) or face_down(a0))",
+)
 
 
 def check_small_claims(seed: int = 1, random_ones: int = 4) -> str:
     """Raises AssertionError at the first difference, and otherwise says what was compared."""
     rules = Rules(numbered_deck([3, 2]), accusers="asker")
-    claims = [*_FIXED_CLAIMS, *random_claims(rules, _SEATS, _ACTIONS, Random(seed), random_ones)]
-    verdicts = Counter(check_claim(claim, rules, _SEATS, _ACTIONS).status for claim in claims)
-    for claim in _FIXED_CLAIMS:
-        _check_without_play(claim, rules)
-    games = sum(len(level.worlds) for level in every_game(rules, _SEATS, _ACTIONS))
+    plain, face_down = (rules, _SEATS), (replace(rules, leftovers="face_down"), 2)
+    fixed = [(claim, *plain) for claim in _FIXED_CLAIMS]
+    fixed += [(claim, *face_down) for claim in _CLAIMS_WITH_A_CARD_FACE_DOWN]
+    drawn = random_claims(*plain, _ACTIONS, Random(seed), random_ones)
+    cases = [*fixed, *((claim, *plain) for claim in drawn)]
+    verdicts = Counter(check_claim(*case, _ACTIONS).status for case in cases)
+    for case in fixed:
+        _check_without_play(*case)
+    levels = (level for table in (plain, face_down) for level in every_game(*table, _ACTIONS))
+    games = sum(len(level.worlds) for level in levels)
     found = f"{verdicts['proved']} proved, {verdicts['refuted']} refuted"
-    return f"{len(claims)} claims ({found}) in all {games:,} games of up to {_ACTIONS} actions"
+    return f"{len(cases)} claims ({found}) in all {games:,} games of up to {_ACTIONS} actions"
 
 
 def check_claim(claim: str, rules: Rules, seats: int, depth: int) -> ClaimResult:
@@ -73,12 +84,12 @@ def check_claim(claim: str, rules: Rules, seats: int, depth: int) -> ClaimResult
 
 
 @on_solver_thread
-def _check_without_play(claim: str, rules: Rules) -> None:
+def _check_without_play(claim: str, rules: Rules, seats: int) -> None:
     """Play finds most short games first, and so would hide a fault in the exact methods."""
-    fewest = _fewest_actions(claim, rules, _SEATS, _ACTIONS)
+    fewest = _fewest_actions(claim, rules, seats, _ACTIONS)
     if fewest is None:
         return
-    instance, budget = Instance(rules, _SEATS), Budget(Deadline(_SECONDS), depth=_ACTIONS)
+    instance, budget = Instance(rules, seats), Budget(Deadline(_SECONDS), depth=_ACTIONS)
     reading = read_formula(claim, instance.table)
     refutation = FormulaProblem(instance, negation(reading.formula), reading.named_cards, budget)
     found = check([replace(refutation.problem(), play=None)], budget).found
@@ -98,9 +109,10 @@ def every_game(rules: Rules, seats: int, depth: int) -> list[Kripke]:
     games = []
     for places in product(range(seats + 2), repeat=len(rules.deck.cards)):
         placed = list(zip(rules.deck.cards, places, strict=True))
-        centre, face_up, *hands = ([c for c, at in placed if at == p] for p in range(seats + 2))
+        centre, rest, *hands = ([c for c, at in placed if at == p] for p in range(seats + 2))
+        face_up, face_down = ([], rest) if has_face_down(rules) else (rest, [])
         with suppress(Refused):
-            games.append(new_game(centre, hands, rules.without_house(), face_up))
+            games.append(new_game(centre, hands, rules.without_house(), face_up, face_down))
     levels = [Kripke(games, rules.house).keeping_the_house_rules()]
     for _ in range(depth):
         worlds = enumerate(levels[-1].worlds)

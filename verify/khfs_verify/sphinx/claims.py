@@ -12,7 +12,7 @@ from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import listed, quote, suggestion
 from khfs_ref.rulebook import option_meanings
 from khfs_verify.book import verdicts
-from khfs_verify.book.in_force import deck_in_words, rules_in_force
+from khfs_verify.book.in_force import deck_in_words, hand_in_words, rules_in_force
 from khfs_verify.book.verdicts import Differences, Parting, Verdict
 from khfs_verify.claims.claim_file import NamedClaim, load_claims, rules_for, without_can
 from khfs_verify.claims.findings import in_actions
@@ -199,6 +199,8 @@ def _changes(rules: Rules, other: Rules) -> Iterator[str]:
         value = getattr(rules, option)
         if value != getattr(other, option) and (option, value) in option_meanings():
             yield option_meanings()[option, value]
+    if rules.hand_size not in (None, other.hand_size):
+        yield f"every hand has {hand_in_words(rules)}"
     for name, _ in _own_house_rules(rules, other):
         yield f"the house rule “{name}”"
 

@@ -8,7 +8,8 @@ from itertools import product
 import pytest
 
 from khfs_ref import PRESETS, Rules, load_rules, record_from_json, rule_book
-from khfs_ref.core.rules import OPTIONS
+from khfs_ref.core.deck import DECKS
+from khfs_ref.core.rules import OPTIONS, UNDEALT
 from khfs_ref.records.files import load_rules_file
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.records.record import RulesFile
@@ -35,7 +36,8 @@ def test_the_rules_in_force_name_no_option_and_no_rule_that_is_not():
     ever = set()
     for values, house in product(product(*OPTIONS.values()), ({}, NO_BLUFFS)):
         deck = "cluedo" if house else "khfs"
-        in_force = rules_in_force(Rules(deck, *values, house=house), [4])
+        size = 3 if house and values[0] in UNDEALT else None
+        in_force = rules_in_force(Rules(deck, *values, house=house, hand_size=size), [4])
         text = " ".join(rule.statement for rule in in_force.values())
         assert not re.search(r"[Uu]nless|=|`|option", text.replace("The options", ""))
         assert set(re.findall(r"[A-Z]+-\d+", text)) <= in_force.keys()
@@ -44,7 +46,7 @@ def test_the_rules_in_force_name_no_option_and_no_rule_that_is_not():
 
 
 def test_every_reading_is_of_a_rule_and_of_settings_that_exist():
-    values = {**OPTIONS, "house": (True,), "deck": ("khfs", "cluedo", "orchid", "master", "custom")}
+    values = {**OPTIONS, "house": (True,), "hand_size": (True,), "deck": (*DECKS, "custom")}
     for rule, readings in tomllib.loads((SPEC / "in-force.toml").read_text("utf-8")).items():
         assert rule in rule_book()
         for option, written in (each.split("=") for key in readings for each in key.split()):
@@ -75,6 +77,9 @@ def test_each_example_is_legal_and_what_the_engine_refuses_by_is_in_force(option
         ("cluedo,turns=in_order,accusers=anyone,leftovers=none", "cluedo"),
         ("deck=orchid,leftovers=dealt,turns=free,accusers=turn", "cluedo-box"),
         ("deck=master,answers=all", "standard"),
+        ("deck=cluedo,leftovers=face_down,hand_size=7,turns=free,accusers=turn", "cluedo-duel"),
+        ("deck=cluedo,leftovers=face_up,hand_size=3,turns=free,accusers=turn", "cluedo-box"),
+        ("leftovers=face_down,hand_size=7", "standard"),
     ],
 )
 def test_the_base_is_the_preset_named_or_else_the_nearest_on_the_same_deck(source, preset):
@@ -89,6 +94,24 @@ def test_play_is_compared_even_where_the_deals_differ():
     assert found.has_other_deck
     assert {each.rule for each in found.partings} == {"DEAL-7", "DEAL-3", "VIEW-8"}
     assert differences(rules, rules, 2, Limits(600, 1000)).status == "same"
+
+
+def test_a_set_hand_size_is_in_force_in_the_differences_and_in_the_trial(tmp_path):
+    rules = Rules(DECK, "face_down", hand_size=1)
+    in_force = rules_in_force(rules, [2])
+    assert in_force["DEAL-9"].statement == "Every hand has 1 card."
+    assert "fewer than the seats" not in in_force["DEAL-8"].statement
+    assert "Nobody answers for" in examples(rules, 2).of_rules["DEAL-8"].remarks[0]
+    found = differences(rules, Rules(DECK, "dealt"), 2, Limits(600, 1000))
+    assert ([each.rule for each in found.partings], found.doubts) == (["DEAL-8", "DEAL-3"], [])
+    played = trial(rules, Rules(DECK, "face_down", hand_size=2), 2, 4, tmp_path)
+    assert (played.base_is_redealt, played.here) == (True, played.base)
+
+
+def test_the_hand_size_is_part_of_a_question(tmp_path):
+    asked = (Rules(leftovers="face_up", hand_size=size) for size in (4, 5))
+    found = (Cache(tmp_path).call(verdicts.tables, each, None, Limits(1, 1000)) for each in asked)
+    assert [each.seats for each in found] == [[4, 5, 3], [4, 3]]
 
 
 def trial(rules, base, players, games, folder):

@@ -1,8 +1,9 @@
 import re
+from dataclasses import replace
 
 import pytest
 
-from khfs_ref import PRESETS, Pass, Refused, Rules
+from khfs_ref import PRESETS, Pass, Refused, Rules, load_rules
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify import check, compare
 from khfs_verify.claims.findings import second_opinion
@@ -17,6 +18,7 @@ DECK = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1", "b2"]}
         (PRESETS["cluedo"], 0, "DEAL-1"),
         (Rules(turns="free"), 0, "no seat has the turn"),
         (Rules(leftovers="face_up"), 0, "DEAL-7"),
+        (Rules(leftovers="face_down"), 0, "DEAL-8"),
         (Rules(turns="after_shower"), 2, "asks next"),
         (Rules(accusers="turn"), 1, "ACCUSE-2"),
         (Rules(answers="all"), 2, "shows|passes|owes a card"),
@@ -35,9 +37,12 @@ DECK = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1", "b2"]}
 )
 def test_each_option_shows_in_a_shortest_game_from_either_side(other, actions, said):
     players = None if other.leftovers != "none" else 4
+    one = Rules()
+    if actions > 1:  # a small deck is far quicker to search
+        one, other = (replace(each, deck=Rules(DECK).deck) for each in (one, other))
     for found in (
-        compare(Rules(), other, players, seconds=600),
-        compare(other, Rules(), players, seconds=600),
+        compare(one, other, players, seconds=600),
+        compare(other, one, players, seconds=600),
     ):
         assert not found.same
         assert check(found.game).ok
@@ -58,12 +63,28 @@ def test_each_option_shows_in_a_shortest_game_from_either_side(other, actions, s
             2,
         ),
         (Rules(), Rules(leftovers="dealt"), 4),
+        (Rules(DECK, "face_down"), Rules(DECK, "face_down", hand_size=1), 3),
         (Rules(last_player="wins"), Rules(last_player="wins", out_players_ask=True), 2),
         (Rules(DECK), Rules({"y": DECK["b"][::-1], "x": DECK["a"]}), 2),
     ],
 )
 def test_rules_that_only_look_different_are_proved_the_same(one, other, players):
     assert compare(one, other, players).same
+
+
+@pytest.mark.parametrize(
+    ("other", "rules"),
+    [
+        ("cluedo-box", ["DEAL-8", "DEAL-9"]),
+        ("cluedo-duel,leftovers=face_up", ["DEAL-7"]),
+        ("cluedo-duel,hand_size=6", ["DEAL-9"]),
+    ],
+)
+def test_another_way_of_dealing_shows_by_its_rule_at_a_table_that_both_have(other, rules):
+    found = compare(PRESETS["cluedo-duel"], load_rules(other), every_rule=True)
+    assert (found.game.players, len(found.game.face_down)) == (2, 4)
+    assert [each.rule for each in found.differences if each.game.players == 2] == rules
+    assert all(check(each.game).ok for each in found.differences)
 
 
 def test_a_card_of_another_kind_shows_in_the_deal():

@@ -116,11 +116,11 @@ def test_a_rule_that_turns_on_the_unseen_is_named(formula):
 
 
 @pytest.mark.parametrize(
-    "formula", ["false", "forall s in seats: count(c in picture: holds(s, c)) >= 3"]
+    "formula", ["false", "forall s in seats: count(c in picture: holds(s, c)) >= 1"]
 )
 def test_house_rules_that_allow_no_deal_prove_nothing(formula):
-    with pytest.raises(Refused, match="no deal at 4 seats"):
-        instances_for(Rules(house={"too much": formula}), 4)
+    with pytest.raises(Refused, match="no deal at 3 seats"):
+        instances_for(Rules(DECK, house={"too much": formula}), 3)
 
 
 def test_a_theorem_has_a_witness_that_keeps_the_house_rules_or_says_nothing():
@@ -131,6 +131,12 @@ def test_a_theorem_has_a_witness_that_keeps_the_house_rules_or_says_nothing():
     assert (passing.note, passing.checked) == ("", ("replay", "invariant"))
     assert passing.witness.game.rules == rules
     assert check(passing.witness.game).ok
+
+
+def test_a_rule_about_the_cards_that_lie_face_down_turns_on_the_unseen():
+    house = {"blind": "named(p0) -> not face_down(p0)"}
+    rules = Rules(DECK, "face_down", house=house, hand_size=1)
+    assert blind_rule(rules, 2, seconds=600) == "blind"
 
 
 def test_cvc5_accepts_what_is_found_under_house_rules():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from khfs_ref import Rules, load_rules
+from khfs_ref import Deck, Rules, load_rules
 from khfs_ref.core.dealing import usual_hand_sizes
 from khfs_verify import check, find_game, prove_claim, query
 from khfs_verify.claims import check as checking
@@ -14,6 +14,7 @@ from khfs_verify.solvers.abc import abc_program
 from support import ROOT, outside_data
 
 NO_GUESS = "not (exists s in seats: accuses(s))"
+SMALL = Deck.custom({"a": [f"a{n}" for n in range(5)], "b": [f"b{n}" for n in range(5)]})
 TABLES = {
     "cluedo-box": (load_rules("cluedo-box"), 4),
     "other options": (load_rules("answers=chosen,turns=free,leftovers=face_up"), 3),
@@ -73,6 +74,7 @@ def test_other_forms_of_counting_and_secrecy(claim):
     assert_is_proved(claim, Rules(), 4)
 
 
+@pytest.mark.parametrize("deck", [SMALL, pytest.param(Rules().deck, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize(
     ("rules", "claim"),
     [
@@ -80,13 +82,15 @@ def test_other_forms_of_counting_and_secrecy(claim):
         ("answers=chosen", f"so_far({NO_GUESS} and not addressee(3)) -> not solved(spectator)"),
         (
             "standard",
-            "count(c in cards: K(0, holds(1, c))) = 5 "
-            "-> count(c in cards: K(0, not holds(1, c))) >= 17",
+            "count(c in cards: K(0, holds(1, c))) = {hand} "
+            "-> count(c in cards: K(0, not holds(1, c))) >= {others}",
         ),
     ],
 )
-def test_revealed_hands_a_hand_that_is_never_asked_and_a_count_of_doubts(rules, claim):
-    assert_is_proved(claim, load_rules(rules), 4)
+def test_revealed_hands_a_hand_that_is_never_asked_and_a_count_of_doubts(rules, claim, deck):
+    rules = replace(load_rules(rules), deck=deck)
+    hand, *_ = usual_hand_sizes(rules, 4)
+    assert_is_proved(claim.format(hand=hand, others=len(deck.cards) - hand), rules, 4)
 
 
 @pytest.mark.parametrize("table", TABLES)

@@ -30,6 +30,8 @@ from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import CheckFailed
 from khfs_verify.selfcheck.small_claims import check_small_claims
 
+SMALL = Rules({"picture": ["JS", "QS", "KS"], "number": ["2H", "3H", "4H"]})
+
 
 def lapsed_is_mistranslated(patch):
     original = past_ltl.SymbolicMonitor._of_the_step
@@ -112,10 +114,10 @@ def without_play(monkeypatch):
 @pytest.mark.usefixtures("without_play")
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.__name__)
 def test_a_fault_ends_in_an_error_and_no_verdict(fault, monkeypatch):
-    assert prove_claim(FAULTS[fault], players=4, seconds=600).status == "refuted"
+    assert prove_claim(FAULTS[fault], SMALL, 4, seconds=600).status == "refuted"
     fault(monkeypatch)
     with pytest.raises(CheckFailed):
-        prove_claim(FAULTS[fault], players=4, seconds=600)
+        prove_claim(FAULTS[fault], SMALL, 4, seconds=600)
 
 
 @pytest.mark.parametrize("fault", list(FAULTS)[:5], ids=lambda fault: fault.__name__)

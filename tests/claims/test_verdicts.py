@@ -22,9 +22,28 @@ from support import ROOT
 
 TINY = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1"]}
 QUESTIONS = ROOT / "examples" / "questions.txt"
+SMALL = Rules({"picture": ["JS", "QS", "KS", "JH", "QH", "KH"], "number": ["2H", "3H", "4H", "5H"]})
+# These are slow, and a quicker question or another test here needs the same methods.
+SLOW_QUESTIONS = {
+    "solved with no lapse",
+    "the last seat is never first",
+    "who knows that another knows, knows",
+    "every dealt card shown",
+    "one seat knows every hand",
+    "two answers clear both cards",
+    "a hand that is all seen has no more",
+}
 
 
-@pytest.mark.parametrize("question", load_claims(QUESTIONS), ids=lambda question: question.name)
+def thorough(*values):
+    return pytest.param(*values, marks=pytest.mark.thorough)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [thorough(each) if each.name in SLOW_QUESTIONS else each for each in load_claims(QUESTIONS)],
+    ids=lambda question: question.name,
+)
 def test_each_example_question_has_the_answer_in_its_comment(question):
     line = QUESTIONS.read_text().split("\n")[question.line - 1]
     status, actions = re.search(r"# (\w+) ?(\d*)$", line).groups()
@@ -65,13 +84,17 @@ def test_the_games_in_the_manual_answer_their_questions(name, file):
         "not asked(999999999) or exists s in seats: asker(s)",
         "winner(0) -> C(solved(1))",
         "not K(0, hidden(QS)) -> K(0, not K(0, hidden(QS)))",
-        "solved(0) -> exists c in picture: K(0, hidden(c))",
+        thorough("solved(0) -> exists c in picture: K(0, hidden(c))"),
         "(forall s in seats: once(passes(s) and named(QS))) -> C(hidden(QS))",
-        "not asked(1) -> not solved(0)",
     ],
 )
 def test_a_true_claim_is_proved(claim):
     assert prove_claim(claim, players=4, seconds=600).status == "proved"
+
+
+def test_a_claim_with_many_doubts_gets_a_twin_for_each():
+    claim = "solved(0) -> exists c in picture: K(0, hidden(c))"
+    assert prove_claim(claim, SMALL, 4, seconds=600).status == "proved"
 
 
 @pytest.mark.parametrize(
@@ -79,9 +102,10 @@ def test_a_true_claim_is_proved(claim):
     [
         ("not C(hidden(QS))", Rules(), 4, 2),
         ("not K(1, solved(0))", Rules(), 4, 2),
-        ("winner(0) -> solved(0)", Rules(last_player="wins"), 4, 4),
+        ("winner(0) -> solved(0)", replace(SMALL, last_player="wins"), 4, 4),
         ("not out(0)", PRESETS["cluedo-box"], 6, 1),
-        ("not (shows(2) and previously(shows(1)))", PRESETS["master-detective"], 10, 3),
+        ("not (shows(2) and previously(shows(1)))", replace(SMALL, answers="all"), 8, 3),
+        thorough("not (shows(2) and previously(shows(1)))", PRESETS["master-detective"], 10, 3),
         ("hidden(JC) or exists s in seats: holds(s, JC)", Rules(leftovers="face_up"), 3, 0),
     ],
 )
@@ -108,7 +132,7 @@ def test_an_unknown_names_the_memory_if_that_was_the_limit(monkeypatch):
 
 def test_a_bounded_proof_has_a_certificate_that_cvc5_accepts():
     pytest.importorskip("cvc5")
-    result = prove_claim("not asked(1) -> not solved(0)", players=4, export=True, seconds=600)
+    result = prove_claim("not asked(1) -> not solved(0)", SMALL, 4, export=True, seconds=600)
     assert (result.status, result.checked) == ("proved", ("games", "invariant"))
     assert {"4-seats/search.0-actions.smt2", "4-seats/invariant.start.smt2"} <= {*result.scripts}
     assert second_opinion(result.scripts, 600).agrees
@@ -116,7 +140,7 @@ def test_a_bounded_proof_has_a_certificate_that_cvc5_accepts():
 
 def test_a_bounded_proof_without_a_certificate_says_so(monkeypatch):
     monkeypatch.setattr("khfs_verify.claims.bounded_proof.Shadows", lambda *_: Shadows())
-    result = prove_claim("not asked(1) -> not solved(0)", players=4, export=True, seconds=600)
+    result = prove_claim("not asked(1) -> not solved(0)", SMALL, 4, export=True, seconds=600)
     assert (result.status, result.checked, result.scripts) == ("proved", ("games",), {})
     assert "Z3 could not check a certificate" in result.note
     assert second_opinion(result.scripts, 600) == (NOTHING_FOR_CVC5, False, False)
@@ -125,7 +149,7 @@ def test_a_bounded_proof_without_a_certificate_says_so(monkeypatch):
 def test_the_certificate_of_a_bounded_proof_can_use_what_was_learnt(monkeypatch):
     monkeypatch.setattr("khfs_verify.claims.check._MOST_ACTIONS_FOR_USUAL_SHADOWS", -1)
     claim = "not asked(2) and not phase(over) and not out(2) -> not solved(2)"
-    assert prove_claim(claim, players=4, seconds=600).checked == ("games", "invariant")
+    assert prove_claim(claim, SMALL, 4, seconds=600).checked == ("games", "invariant")
 
 
 def test_an_unknown_tries_a_smaller_deck_with_the_cards_named(monkeypatch):

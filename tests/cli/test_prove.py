@@ -89,8 +89,11 @@ def test_a_claim_may_use_the_definitions_of_its_file_and_of_the_flags(khfs, tmp_
     assert not khfs("compare", "standard", "standard", *house, *flags, status=1)["same"]
 
 
-def test_every_difference_is_listed_on_request(khfs):
-    command = "compare", "standard", "shown_to=everyone,accusers=asker", "--players", 4
+def test_every_difference_is_listed_on_request(khfs, tmp_path):
+    one, other = tmp_path / "one.txt", tmp_path / "other.txt"
+    one.write_text("kind a: a0 a1 a2\nkind b: b0 b1\n")
+    other.write_text(f"{one.read_text()}rules: shown_to=everyone, accusers=asker")
+    command = "compare", one, other, "--players", 3
     assert "differences" not in khfs(*command, "--json", status=1)
     found = khfs(*command, "--all", "--json", status=1)
     assert {each["rule"] for each in found["differences"]} == {"VIEW-8", "ACCUSE-5"}

@@ -32,13 +32,13 @@ def test_a_true_claim_about_the_game_for_two_is_proved(claim):
     [
         ("face_down", "not K(spectator, not holds(0, a0) and not holds(1, a0))", "refuted"),
         ("face_down", "not asked(1) -> not K(0, face_down(a0))", "proved"),
-        ("face_down", "out(0) -> not K(0, face_down(a0))", "refuted"),
+        ("face_down", "not K(0, face_down(a0) or hidden(a0))", "refuted"),
         ("face_up", "C(not face_down(a0))", "proved"),
         ("face_up", "count(c in cards: K(0, not hidden(c))) <= 2", "refuted"),
     ],
 )
 def test_a_set_hand_size_against_brute_force(leftovers, claim, status):
-    rules = Rules(DECK, leftovers, accusers="turn", hand_size=1)
+    rules = Rules(DECK, leftovers, accusers="asker", hand_size=1)
     assert check_claim(claim, rules, 2, 1).status == status
 
 

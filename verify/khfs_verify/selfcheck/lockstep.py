@@ -7,7 +7,9 @@ two sides share no logic, so a fault in one of them shows as a difference.
 """
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import cycle
 from random import Random
 from typing import Any
 
@@ -18,6 +20,7 @@ from khfs_ref import (
     Game,
     Server,
     Show,
+    deal,
     parse_record,
     record_to_json,
     record_to_text,
@@ -26,7 +29,7 @@ from khfs_ref import (
 from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.moves import addressees
-from khfs_ref.core.rules import OPTIONS
+from khfs_ref.core.rules import OPTIONS, PRESETS, UNDEALT
 from khfs_ref.records.wire import event_to_json
 from khfs_verify.bridge import UNKNOWN_CARD, ModelGame
 from khfs_verify.deduction.legality import check
@@ -47,24 +50,37 @@ _MOST_TRIED = 3_000  # actions in one game, before it counts as endless
 def run_lockstep(seed: int = 1) -> str:
     """Raises AssertionError at the first difference, and otherwise says what was compared.
 
-    Every table meets every value of every option. Each such deal is played until wrong guesses
-    end the game, and once more to a right guess.
+    Each deal is played until wrong guesses end the game, and once more to a right guess.
     """
     random = Random(seed)
     coverage = Coverage()
-    games = tried = 0
-    for options in covering_array({"seats": range(MIN_PLAYERS, MAX_PLAYERS + 1), **OPTIONS}):
-        seats = options.pop("seats")
-        decks = [random.choice(list(DECKS.values())), numbered_deck([2, 3, 2])]
-        decks = [*random.sample(decks, 2), numbered_deck([seats + 1, seats + 1])]
-        start = first_deal(options, [(deck, seats) for deck in decks], random)
+    games = sized = tried = 0
+    for start in _deals(random):
         for ends_in_a_win in (False, True):
             table = Lockstep(start, random)
             table.play_to_the_end(ends_in_a_win)
             games += 1
+            sized += start.rules.hand_size is not None
             tried += table.tried
-        coverage.add(start.rules, seats)
-    return f"{games} games to their end, {tried:,} actions tried, {coverage}"
+        coverage.add(start.rules, start.players)
+    played = f"{games} games to their end, {sized} of them with a hand size"
+    return f"{played}, {tried:,} actions tried, {coverage}"
+
+
+def _deals(random: Random) -> Iterator[Game]:
+    """Every table meets every value of every option, and last comes the game for two.
+
+    Every other deal that may have a hand size has one.
+    """
+    has_a_size = {leftovers: cycle((True, False)) for leftovers in UNDEALT}
+    for options in covering_array({"seats": range(MIN_PLAYERS, MAX_PLAYERS + 1), **OPTIONS}):
+        seats = options.pop("seats")
+        decks = [random.choice(list(DECKS.values())), numbered_deck([2, 3, 2])]
+        decks = [*random.sample(decks, 2), numbered_deck([seats + 1, seats + 1])]
+        if options["leftovers"] in UNDEALT and next(has_a_size[options["leftovers"]]):
+            options["hand_size"] = random.randint(1, 2)  # for which the last deck always reaches
+        yield first_deal(options, [(deck, seats) for deck in decks], random)
+    yield deal(2, PRESETS["cluedo-duel"], seed=random)
 
 
 class Lockstep:
@@ -75,9 +91,10 @@ class Lockstep:
         self.tried = 0
         self._random = random
         self._server = Server()
-        self._model = ModelGame(game.rules, game.solution, game.hands, face_up=game.face_up)
-        deal = {"solution": game.solution, "hands": game.hands, "face_up": game.face_up}
-        expect(self._send(op="new", rules=game.rules.to_json(), **deal), {"ok": True}, "new")
+        leftovers = {"face_up": game.face_up, "face_down": game.face_down}
+        self._model = ModelGame(game.rules, game.solution, game.hands, **leftovers)
+        dealt = {"solution": game.solution, "hands": game.hands, **leftovers}
+        expect(self._send(op="new", rules=game.rules.to_json(), **dealt), {"ok": True}, "new")
 
     def play_to_the_end(self, ends_in_a_win: bool) -> None:
         viewers = [None, *range(self.game.players)]

@@ -8,13 +8,14 @@ from random import Random
 
 from khfs_ref import Rules
 from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
-from khfs_ref.core.rules import OPTIONS
-from khfs_verify.proofs.equivalence.deal_table import deal_table, random_layout
-from khfs_verify.proofs.equivalence.deals import compare_on, misplaced_layouts
+from khfs_ref.core.deck import KHFS
+from khfs_ref.core.rules import OPTIONS, UNDEALT
+from khfs_verify.proofs.equivalence.deal_table import deal_table, random_layout, spread
+from khfs_verify.proofs.equivalence.deals import compare_on, least_size_too_large, misplaced_layouts
 from khfs_verify.proofs.scopes import describe_tables, tables_for
 from khfs_verify.runtime.solver_thread import stop_if_cancelled
 
-_SAMPLE = 6  # shapes of each sort, for each table and value of leftovers
+_SAMPLE = 6  # shapes of each sort, for each table and set of rules
 
 
 def check_deals_at_other_tables(seed: int = 1) -> str:
@@ -23,19 +24,26 @@ def check_deals_at_other_tables(seed: int = 1) -> str:
     tables = sorted(set(range(MIN_PLAYERS, MAX_PLAYERS + 1)).difference(tables_for(None, None)))
     compared = 0
     for seats in tables:
-        for leftovers in OPTIONS["leftovers"]:
+        for rules in _rules_of_dealing(seats, random):
             stop_if_cancelled()
-            rules = Rules(leftovers=leftovers)
             engine = deal_table(rules, seats, random)
             # Between them, the first and the last legal shapes treat the end seats both ways.
             shapes = engine.legal[:1] + engine.legal[-1:]
-            near = [shape for shape in engine.uneven if max(shape[:-1]) - min(shape[:-1]) == 2]
-            too_many_face_up = [shape for shape in engine.level if shape[-1] >= seats]
-            shapes += [shape for shape in too_many_face_up if len(set(shape[:-1])) == 1][:1]
+            near = [shape for shape in engine.uneven if spread(shape) == 2]
+            even = [shape for shape in engine.level if spread(shape) == 0]
+            for pile in (-2, -1):  # a round too many, all face up or all face down
+                shapes += [shape for shape in even if shape[pile] == sum(shape[-2:]) >= seats][:1]
             for sort in (engine.legal, engine.level, near):
                 shapes += random.sample(sort, min(_SAMPLE, len(sort)))
             layouts = [random_layout(rules.deck, shape, random) for shape in dict.fromkeys(shapes)]
             for layout in (*layouts, *misplaced_layouts(engine, random)):
                 compare_on(rules, layout)
                 compared += 1
-    return f"{compared} deals, {describe_tables(tables)}, each value of leftovers"
+    return f"{compared} deals, {describe_tables(tables)}, each value of leftovers, some hand sizes"
+
+
+def _rules_of_dealing(seats: int, random: Random) -> list[Rules]:
+    """Each value of ``leftovers``, and one of them again with a hand size, which may be too large."""
+    size = random.randint(1, least_size_too_large(KHFS, seats))
+    sized = Rules(hand_size=size, leftovers=UNDEALT[seats % len(UNDEALT)])
+    return [*(Rules(leftovers=leftovers) for leftovers in OPTIONS["leftovers"]), sized]

@@ -80,7 +80,7 @@ def start_equivalence(
         for seats in tables
     ]
     deal_jobs = [
-        workers.start(f"deals, {seats} seats", prove_same_deals, rules or Rules(), seats, export)
+        workers.start(f"deals, {seats} seats", prove_same_deals, rules, seats, export)
         for seats in tables
     ]
     return lambda: [job() for job in reversed(jobs + deal_jobs)]

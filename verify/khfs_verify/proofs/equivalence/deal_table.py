@@ -3,8 +3,9 @@
 In go rules and a number of seats. The engine's ``checked_deal`` is given a deal of each *shape*
 that matters, and out come its verdicts:
 
-- Every *level* shape is asked, in which the hands are within one card of each other, however many
-  cards lie face up. Which seats have the larger hands must make no difference (DEAL-4).
+- In a *level* shape the hands are within one card of each other. One is asked for every number of
+  cards face up and face down. Where those lie as the rules say, all are asked: which seats have the
+  larger hands must make no difference (DEAL-4).
 - The *uneven* shapes are too many. Those that are one card away from a legal shape are asked
   (boundary-value analysis), and a seeded sample of the rest. All must have the same verdict.
 
@@ -16,14 +17,17 @@ place. Nothing here knows the model.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, combinations, pairwise, permutations
 from random import Random
 from typing import NamedTuple, TypeAlias
 
 from khfs_ref import Deck, Refused, Rules
 from khfs_ref.core import dealing
+from khfs_ref.core.rules import UNDEALT
 
-Shape: TypeAlias = tuple[int, ...]  # the size of each hand, and last the number of cards face up
+Leftovers: TypeAlias = tuple[int, ...]  # the numbers of cards face up and face down
+Shape: TypeAlias = tuple[int, ...]  # the size of each hand, and then the leftovers
 Verdict: TypeAlias = str | None  # the first broken rule, if there is one
 
 _RANDOM_SHAPES = 100
@@ -34,14 +38,15 @@ class DealsDiffer(Exception):
 
 
 class Layout(NamedTuple):
-    """A deal that may be illegal. Its ``piles`` are the hands, and last the cards face up."""
+    """A deal that may be illegal. Its ``piles`` are the hands, the cards face up and face down."""
 
     solution: list[str]
     piles: list[list[str]]
 
     def __str__(self) -> str:
-        *hands, face_up = self.piles
-        return f"the centre {self.solution}, the hands {hands} and {face_up} face up"
+        *hands, face_up, face_down = self.piles
+        leftovers = f"{face_up} face up and {face_down} face down"
+        return f"the centre {self.solution}, the hands {hands}, {leftovers}"
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ class DealTable:
     level: list[Shape]
     uneven: list[Shape]
     legal: list[Shape]
-    level_verdicts: list[Verdict]  # by the number of cards face up
+    level_verdicts: dict[Leftovers, Verdict]
     uneven_verdict: Verdict
 
 
@@ -60,15 +65,21 @@ def deal_table(rules: Rules, seats: int, random: Random) -> DealTable:
     """Raises :class:`DealsDiffer` if the engine contradicts itself."""
     deck = rules.deck
     dealt = len(deck.cards) - len(deck.kinds)
-    rows = [list(_level_shapes(dealt - face_up, seats, face_up)) for face_up in range(dealt + 1)]
-    verdicts = [_common_verdict(rules, row, random) for row in rows]
-    level = [shape for row in rows for shape in row]
-    legal = [shape for shape in level if verdicts[shape[-1]] is None]
+    solution, (pack,) = random_layout(deck, (dealt,), random)
+    verdict_on = partial(_common_verdict, rules, solution, pack)
+    rows = {
+        (up, down): _level_shapes(rules, dealt - up - down, seats, (up, down), random)
+        for up in range(dealt + 1)
+        for down in range(dealt + 1 - up)
+    }
+    verdicts: dict[Leftovers, Verdict] = {left: verdict_on(row) for left, row in rows.items()}
+    level = [shape for row in rows.values() for shape in row]
+    legal = [shape for shape in level if verdicts[shape[-2:]] is None]
     near = [each for shape in legal for each in _neighbours(shape)]
-    far = [_random_shape(dealt, seats, random) for _ in range(_RANDOM_SHAPES)]
-    lopsided = (dealt,) + (0,) * seats  # never level, since a deck has two cards to deal
-    uneven = sorted({lopsided, *near, *far}.difference(level))
-    table = DealTable(rules, level, uneven, legal, verdicts, _common_verdict(rules, uneven, random))
+    far = [_random_shape(rules, dealt, seats, random) for _ in range(_RANDOM_SHAPES)]
+    lopsided = (dealt,) + (0,) * (seats + 1)  # never level, since a deck has two cards to deal
+    uneven = sorted(shape for shape in {lopsided, *near, *far} if spread(shape) > 1)
+    table = DealTable(rules, level, uneven, legal, verdicts, verdict_on(uneven))
     for layout in _each_card_in_each_place(table, random):
         if rule := engine_verdict(rules, layout):
             raise DealsDiffer(f"the engine refuses by {rule} {layout}, but not all of that shape")
@@ -77,12 +88,17 @@ def deal_table(rules: Rules, seats: int, random: Random) -> DealTable:
 
 
 def engine_verdict(rules: Rules, layout: Layout) -> Verdict:
-    *hands, face_up = layout.piles
+    *hands, face_up, face_down = layout.piles
     try:
-        dealing.checked_deal(rules, layout.solution, hands, face_up)
+        dealing.checked_deal(rules, layout.solution, hands, face_up, face_down)
     except Refused as refusal:
         return refusal.rule
     return None
+
+
+def spread(shape: Shape) -> int:
+    """How many more cards the largest hand has than the smallest."""
+    return max(shape[:-2]) - min(shape[:-2])
 
 
 def in_words(verdict: Verdict) -> str:
@@ -97,9 +113,10 @@ def random_layout(deck: Deck, shape: Shape, random: Random) -> Layout:
     return Layout(solution, _cut(pack, shape))
 
 
-def _common_verdict(rules: Rules, shapes: list[Shape], random: Random) -> Verdict:
-    """The engine's verdict on a deal of each of these shapes, which must be the same for all."""
-    solution, (pack,) = random_layout(rules.deck, (len(rules.deck.cards),), random)
+def _common_verdict(
+    rules: Rules, solution: list[str], pack: list[str], shapes: list[Shape]
+) -> Verdict:
+    """The engine's verdict on the pack cut into each of these shapes, which must be the same."""
     layouts = (Layout(solution, _cut(pack, shape)) for shape in shapes)
     examples = {engine_verdict(rules, layout): layout for layout in layouts}
     if len(examples) > 1:
@@ -112,10 +129,20 @@ def _cut(pack: list[str], shape: Shape) -> list[list[str]]:
     return [pack[start:end] for start, end in pairwise([0, *accumulate(shape)])]
 
 
-def _level_shapes(held: int, seats: int, face_up: int) -> Iterator[Shape]:
+def _level_shapes(
+    rules: Rules, held: int, seats: int, left: Leftovers, random: Random
+) -> list[Shape]:
+    """All of them or, if a card is left over that the rules would not lay so, a seeded one."""
     each, extra = divmod(held, seats)
-    for larger in combinations(range(seats), extra):
-        yield *(each + (seat in larger) for seat in range(seats)), face_up
+    choices = list(combinations(range(seats), extra))
+    if left != _as_laid(rules, sum(left)):
+        choices = [random.choice(choices)]
+    return [(*(each + (seat in larger) for seat in range(seats)), *left) for larger in choices]
+
+
+def _as_laid(rules: Rules, cards: int) -> Leftovers:
+    """So many cards the way up that the rules say, or none if the rules leave none over."""
+    return tuple(cards if rules.leftovers == way_up else 0 for way_up in UNDEALT)
 
 
 def _neighbours(shape: Shape) -> Iterator[Shape]:
@@ -125,11 +152,14 @@ def _neighbours(shape: Shape) -> Iterator[Shape]:
             yield tuple(n - (pile == source) + (pile == target) for pile, n in enumerate(shape))
 
 
-def _random_shape(dealt: int, seats: int, random: Random) -> Shape:
-    """Half of them have no card face up, as most rules demand."""
-    held = random.choice((dealt, random.randint(0, dealt)))
+def _random_shape(rules: Rules, dealt: int, seats: int, random: Random) -> Shape:
+    """Half of them have their leftovers as the rules lay them."""
+    over = random.randint(0, dealt)
+    up = random.randint(0, over)
+    left = random.choice((_as_laid(rules, over), (up, over - up)))
+    held = dealt - sum(left)
     cuts = sorted(random.randint(0, held) for _ in range(seats - 1))
-    return *(end - start for start, end in pairwise([0, *cuts, held])), dealt - held
+    return *(end - start for start, end in pairwise([0, *cuts, held])), *left
 
 
 def _each_card_in_each_place(table: DealTable, random: Random) -> Iterator[Layout]:
@@ -147,26 +177,28 @@ def _each_card_in_each_place(table: DealTable, random: Random) -> Iterator[Layou
 def _check_listed_sizes(table: DealTable, seats: int) -> None:
     """The functions from which others take the numbers of cards must give the legal shapes."""
     rules = table.rules
-    face_up = dealing.face_up_count(rules, seats)
+    left: Leftovers = ()
     possible: list[tuple[int, ...]] = []
     usual: list[tuple[int, ...]] = []
+    with suppress(Refused):
+        left = dealing.face_up_count(rules, seats), dealing.face_down_count(rules, seats)
     with suppress(Refused):
         possible = dealing.possible_hand_sizes(rules, seats)
     with suppress(Refused):
         usual = [dealing.usual_hand_sizes(rules, seats)]
-    asked = dict.fromkeys(shape[:-1] for shape in (*table.level, *table.uneven))
+    asked = dict.fromkeys(shape[:-2] for shape in (*table.level, *table.uneven))
     checked = [sizes for sizes in asked if _passes_check_hand_sizes(rules, sizes)]
     legal = sorted(table.legal)
     for names, listed, expected in (
-        ("possible_hand_sizes and face_up_count give", possible, legal),
+        ("possible_hand_sizes and the counts of leftovers give", possible, legal),
         ("usual_hand_sizes gives", usual, legal[-1:]),  # the first seats have the larger hands
         ("possible_hand_sizes begins with", possible[:1], legal[-1:]),
         ("check_hand_sizes allows", checked, legal),
     ):
-        shapes = sorted((*sizes, face_up) for sizes in listed)
+        shapes = sorted((*sizes, *left) for sizes in listed)
         if shapes != expected:
             raise DealsDiffer(
-                f"{names} {shapes} as the hands and the cards face up; "
+                f"{names} {shapes} as the hands, the cards face up and those face down; "
                 f"by checked_deal they are {expected}"
             )
     if (seats in dealing.tables_with_a_deal(rules)) != bool(legal):

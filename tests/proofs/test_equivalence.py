@@ -138,6 +138,8 @@ def test_code_that_could_tell_a_proxy_from_a_real_value_is_refused(condition):
         "action.player in frozenset((1,))",
         "deal == deal",
         "deal.face_up",
+        "deal.face_down",
+        "deal.rules.hand_size",
     ],
 )
 def test_an_operation_that_proxies_cannot_follow_fails_the_proof(condition):
@@ -147,8 +149,13 @@ def test_an_operation_that_proxies_cannot_follow_fails_the_proof(condition):
 
 @pytest.mark.parametrize(
     "scope",
-    [Scope(None, 2), Scope(PRESETS["cluedo"], 4), Scope(FIVE_KINDS, 5)],
-    ids=["2", "cluedo", "five kinds"],
+    [
+        Scope(None, 2),
+        Scope(PRESETS["cluedo"], 4),
+        Scope(PRESETS["cluedo-duel"], 2),
+        Scope(FIVE_KINDS, 5),
+    ],
+    ids=["2", "cluedo", "duel", "five kinds"],
 )
 def test_the_proof_holds_beyond_the_usual_tables(scope):
     proof = Bisimulation(prover_for(scope), scope.deck, engine_sources())

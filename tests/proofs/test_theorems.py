@@ -3,9 +3,12 @@ from dataclasses import replace
 import pytest
 import z3
 
-from khfs_ref import PRESETS, Refused, Rules, replay, rule_book
+from khfs_ref import PRESETS, Refused, Rules, deal, replay, rule_book
+from khfs_ref.core.rules import OPTIONS, UNDEALT
 from khfs_verify import Undecided, check, prove
+from khfs_verify.bridge import ModelGame
 from khfs_verify.model.faults import FAULTS
+from khfs_verify.model.play import NOTHING
 from khfs_verify.model.sight import Model
 from khfs_verify.model.table import AnyTable
 from khfs_verify.proofs.prover import Prover
@@ -15,7 +18,7 @@ from khfs_verify.runtime.workers import Workers
 from khfs_verify.solvers.cvc5 import cvc5_answers
 from khfs_verify.solvers.obligations import Obligation
 from khfs_verify.solvers.smt import Solver
-from khfs_verify.solvers.terms import same
+from khfs_verify.solvers.terms import and_, any_of, eq, not_, same
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.statement import About, theorem
 
@@ -44,6 +47,11 @@ def test_every_theorem_has_a_witness_that_shows_its_point_and_a_fault_that_refut
         assert replay(witness.game).view(witness.viewer) == replay(witness.twin).view(
             witness.viewer
         )
+    witness = results["only-a-guess-tells-face-down-from-hidden"].witness
+    assert witness.game.hands == witness.twin.hands
+    assert set(witness.game.face_down) & set(witness.twin.solution)
+    sized = [name for name, result in results.items() if result.witness.game.rules.hand_size]
+    assert sized == ["hands-have-the-set-size"]
     witness = results["a-refusal-tells-nothing"].witness
     assert witness.game.solution != witness.twin.solution
     for game in (witness.game, witness.twin):
@@ -53,6 +61,55 @@ def test_every_theorem_has_a_witness_that_shows_its_point_and_a_fault_that_refut
         "cards-never-move",
         "knowledge-of-the-deal-is-never-lost",
     ]
+
+
+def test_every_option_includes_any_hand_size_but_only_where_cards_are_left_over():
+    model = Scope(None, 4).model()
+    solver = Solver()
+    for leftovers in OPTIONS["leftovers"]:
+        chosen = model.options[f"leftovers={leftovers}"]
+        sizes = [
+            n for n in (NOTHING, 0, 1, 99) if solver.is_possible(chosen, eq(model.size_dealt, n))
+        ]
+        assert sizes == ([NOTHING, 1, 99] if leftovers in UNDEALT else [NOTHING])
+
+
+def test_the_old_meaning_of_a_lapse_is_refuted_in_the_game_for_two_and_that_replays(monkeypatch):
+    @theorem(
+        About.ACTION, "ANSWER-4", fault="ANSWER-3", uses=[THEOREMS["every-card-has-one-place"]]
+    )
+    def no_lapse_is_about_a_leftover(s):
+        lapses = and_(s.step.legal, s.action.asks, not_(s.after.unsettled))
+        return lapses, not_(any_of(map(s.state.deal.face_down, s.action.cards)))
+
+    name, duel = no_lapse_is_about_a_leftover.id, PRESETS["cluedo-duel"]
+    monkeypatch.setitem(THEOREMS, name, no_lapse_is_about_a_leftover)
+    (result,) = start_proofs(Workers(), duel, only=[name])()
+    game = replay(result.counterexample.game)
+    assert (result.status, result.checked, game.rules) == ("refuted", ("replay",), duel)
+    assert set(game.events[0].cards) & set(game.face_down)
+
+
+@pytest.mark.parametrize("leftovers", UNDEALT)
+def test_without_the_set_size_a_deal_of_other_hands_is_found(leftovers):
+    rules = Rules(leftovers=leftovers, hand_size=4)
+    result = one("hands-have-the-set-size", rules=rules, without=["DEAL-9"])
+    assert check(result.counterexample.game).rule == "DEAL-9"
+
+
+def test_a_hand_size_that_no_table_has_cards_for_is_refused_by_its_rule():
+    with pytest.raises(Refused, match="DEAL-9"):
+        prove(Rules(leftovers="face_down", hand_size=11))
+
+
+@pytest.mark.parametrize("fault", ["VIEW-11", "centre-counted"])
+def test_what_a_view_says_of_the_face_down_cards_comes_from_the_model(fault):
+    game = deal(2, PRESETS["cluedo-duel"], seed=1)
+    sound, faulty = (
+        ModelGame(game.rules, game.solution, game.hands, *faults, face_down=game.face_down).view(0)
+        for faults in ([], [fault])
+    )
+    assert sound == game.view(0) != faulty
 
 
 def test_a_contradiction_in_the_axioms_of_any_table_leaves_nothing_proved(monkeypatch):
@@ -109,14 +166,20 @@ def test_a_refutation_shows_the_very_event_that_the_dropped_rule_forbids():
 
 @pytest.mark.parametrize(
     ("rules", "players"),
-    [(PRESETS["master-detective"], 4), (Rules({"a": ["a", "b"], "c": ["c", "d"]}), 2)],
-    ids=["master detective", "smallest deck"],
+    [
+        (PRESETS["master-detective"], 4),
+        (PRESETS["cluedo-duel"], 2),
+        (Rules({"a": ["a", "b"], "c": ["c", "d"]}), 2),
+    ],
+    ids=["master detective", "duel", "smallest deck"],
 )
 def test_the_theorems_hold_under_other_rules(rules, players):
     results = {result.id: result for result in prove(rules, players)}
     assert {result.status for result in results.values()} == {"proved"}
     is_idle = "says nothing" in results["a-secret-wrong-guess-teaches-nothing"].note
     assert is_idle == (rules.wrong_guess == "announced")
+    lapse = results["a-lapse-means-own-hidden-or-face-down"]
+    assert (lapse.witness is not None) == (not lapse.vacuous) == (rules.leftovers == "face_down")
 
 
 def test_a_solver_that_gives_up_proves_nothing(monkeypatch):

@@ -20,6 +20,20 @@ def test_a_fault_outside_the_traced_code_is_noticed(monkeypatch):
         run_lockstep()
 
 
+def test_a_wrong_count_of_face_down_cards_under_a_hand_size_is_noticed(monkeypatch):
+    view = Game.view
+    play = Lockstep.play_to_the_end
+
+    def play_if_sized(table, ends_in_a_win):
+        if table.game.rules.hand_size and table.game.face_down:
+            play(table, ends_in_a_win)
+
+    monkeypatch.setattr(Game, "view", lambda *given: replace(view(*given), face_down_count=0))
+    monkeypatch.setattr(Lockstep, "play_to_the_end", play_if_sized)
+    with pytest.raises(AssertionError, match="the view of.*hand_size"):
+        run_lockstep()
+
+
 def test_a_fault_in_an_ending_at_seven_seats_only_is_noticed(monkeypatch):
     right = engine.last_seat_to_win
     play = Lockstep.play_to_the_end

@@ -18,6 +18,8 @@ from tools.site.needs import Need, droppable_rules, needs_of_rule, refutes
         ("DEAL-3", "hands-stay-level"),
         ("DEAL-4", "hands-stay-level"),
         ("DEAL-7", "too-few-cards-lie-face-up-to-go-round"),
+        ("DEAL-8", "too-few-cards-lie-face-down-to-go-round"),
+        ("DEAL-9", "hands-have-the-set-size"),
     ],
 )
 def test_the_game_that_breaks_a_theorem_breaks_the_dropped_rule(rule, theorem):

@@ -5,11 +5,14 @@ Each theorem compares a game with a twin that has so far looked the same to one 
 use the model's own ``observe``, or the theorems would only compare the model with itself.
 """
 
+from functools import partial
+
 from khfs_verify.model.runs import Step
 from khfs_verify.model.sight import OUTSIDE
 from khfs_verify.solvers.terms import (
     Bool,
     Implication,
+    Int,
     all_of,
     among,
     and_,
@@ -123,31 +126,32 @@ def a_face_down_card_is_never_seen(s: Scene) -> Implication:
     return and_(face_down, s.step.legal), not_(is_seen)
 
 
+def _is_held_alike(s: Scene, card: Int) -> Bool:
+    """The card is in the same hand in both games, or in none."""
+    deal = s.state.deal
+    other = s.twin.before.deal
+    return s.model.table.every_seat(lambda i: iff(deal.holds(i, card), other.holds(i, card)))
+
+
+def _asked_for_with_the_same_hands(s: Scene) -> Bool:
+    return and_(_the_card_is_asked_for(s), s.model.table.every_card(partial(_is_held_alike, s)))
+
+
 @theorem(
     About.ACTION_AND_TWIN,
     "VIEW-11 VIEW-7 DEAL-8",
     fault="VIEW-7",
-    any_table=False,
-    witness_shows=_the_card_is_asked_for,
-    uses=[
-        every_card_has_one_place,
-        the_last_question_is_well_formed,
-        the_same_view_means_the_same_status,
-    ],
+    witness_shows=_asked_for_with_the_same_hands,
+    uses=[the_last_question_is_well_formed, the_same_view_means_the_same_status],
 )
 def only_a_guess_tells_face_down_from_hidden(s: Scene) -> Implication:
-    """If a twin has the same hands, and hides a card that really lies face down, then every
-    question and every show is legal there too, and looks the same."""
-    deal = s.state.deal
-    other = s.twin.before.deal
-    table = s.model.table
-    same_hands = table.every_seat(
-        lambda i: table.every_card(lambda c: iff(deal.holds(i, c), other.holds(i, c)))
-    )
-    swapped = and_(s.option("leftovers=face_down"), deal.face_down(s.card), other.hidden(s.card))
+    """If a twin hides a card that really lies face down, and has the named cards in the same hands,
+    then a question or a show is legal there too, and looks the same."""
+    swapped = and_(s.state.deal.face_down(s.card), s.twin.before.deal.hidden(s.card))
+    same_hands = all_of(_is_held_alike(s, card) for card in s.after.question)
     no_guess = and_(s.step.legal, not_(s.action.accuses))
     there = Step(s.model, s.twin.before, s.action)
-    return and_(swapped, same_hands, no_guess), s.looks_like(there)
+    return and_(s.option("leftovers=face_down"), swapped, same_hands, no_guess), s.looks_like(there)
 
 
 @theorem(

@@ -150,6 +150,12 @@ def _with(piles: list[list[str]], pile: int, card: str) -> list[list[str]]:
     return changed
 
 
+def _solver(*formulas: Bool) -> Solver:
+    solver = Solver(*formulas)
+    solver.z3.set("relevancy", 0)  # which makes these proofs several times as quick
+    return solver
+
+
 class _Proof:
     """The proof at one table. ``obligations`` are those proved so far."""
 
@@ -231,7 +237,7 @@ class _Proof:
         differs = term(and_(is_set, is_placed, not_(follows)))
         free = [(term(size), unknown_number(f"size_{i}")) for i, size in enumerate(self._sizes)]
         abstract = Obligation(f"deals.sizes.{leftovers}", (z3.substitute(differs, *free),))
-        if abstract.holds():
+        if not _solver(*abstract.formulas).is_possible():
             self.obligations.append(abstract)
         else:
             is_legal = any_of(
@@ -262,7 +268,7 @@ class _Proof:
 
         That deal is one of the ``clearest``, if there is such a one.
         """
-        solver = Solver(*formulas)
+        solver = _solver(*formulas)
         example = solver.example()
         if example is None:
             self.obligations.append(Obligation(f"deals.{name}", formulas))

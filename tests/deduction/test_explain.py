@@ -91,11 +91,16 @@ def test_two_seats_that_show_for_the_same_pair_are_argued_by_supposing_otherwise
     )
 
 
-def test_an_argument_that_needs_several_cases_says_only_that():
+def test_an_argument_that_needs_cases_takes_them_one_by_one():
     shows = "".join(f"{seat} asks plum rope hall; {seat + 1} shows\n" for seat in range(3))
     reason = deduce(parse_record("rules: cluedo\nplayers: 6\n" + shows)).why("plum")
     assert reason.events == (1, 3, 5)
-    assert reason.sentences[3].startswith("In every way to fill the hands")
+    assert [said for said in reason.sentences if "uppos" in said] == [
+        "Suppose that plum is in the centre.",
+        "Suppose that seat 1 holds rope.",
+        "The supposition was wrong: seat 1 does not hold rope.",
+        "The supposition was wrong: plum is not in the centre.",
+    ]
 
 
 def contradiction(record):

@@ -7,6 +7,7 @@ import pytest
 from khfs_ref import deal, parse_record
 from khfs_ref.records.referee import transcribe
 from khfs_verify.deduction.constraints import constraint_of
+from khfs_verify.deduction.derivation import derivation
 from khfs_verify.deduction.evidence import gather
 from khfs_verify.deduction.propagation import Literals, Propagator, members, propagate
 from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, SolutionIs, SolutionIsNot, fits
@@ -61,7 +62,7 @@ def test_each_step_follows_again_from_only_the_clues_of_its_derivation(seed):
     for place, cards, are_there in inferences:
         assert {evidence.deck.cards[card] in real[place] for card in members(cards)} == {are_there}
         goal = Literals(place, cards, are_there)
-        used = {index for step in propagator.derivation([goal]) for index in step.clues}
+        used = {index for step in derivation(propagator.trail, [goal]) for index in step.clues}
         clues = tuple(evidence.clues[index] for index in sorted(used))
         again = Propagator(replace(evidence, clues=clues), pigeonhole=True)
         again.run()

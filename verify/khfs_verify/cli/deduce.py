@@ -5,19 +5,21 @@ from collections.abc import Iterator
 
 from khfs_ref import BadInput, Record
 from khfs_ref.records.allowances import has_face_down
-from khfs_ref.records.excerpts import viewer_named
-from khfs_ref.records.notation.writer import event_to_text
+from khfs_ref.records.excerpts import after_question, seen_by, viewer_named, viewer_of
+from khfs_ref.records.notation.writer import as_understood, event_to_text
+from khfs_ref.records.referee import transcribe
 from khfs_verify.cli.arguments import add_after, add_house, add_json, record_given
 from khfs_verify.cli.check import report_illegal
 from khfs_verify.cli.notepad_report import (
     advice_lines,
+    argument_lines,
     notepad_lines,
     percentage,
     reason_lines,
 )
-from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, print_lines, progress, wrapped
-from khfs_verify.deduction.advice import ASSUMPTION
-from khfs_verify.deduction.legality import IllegalRecord
+from khfs_verify.cli.terminal import FAILS, HOLDS, print_json, print_lines, progress
+from khfs_verify.deduction.advice import ASSUMPTION, cards_to_name
+from khfs_verify.deduction.legality import IllegalRecord, require_legal
 from khfs_verify.deduction.notepad import Contradiction, deduce
 from khfs_verify.deduction.review import Discovery, Review, review
 from khfs_verify.games.names import Names, spaced
@@ -28,8 +30,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("record", metavar="RECORD", help="a record, as JSON or text")
     add("--seat", metavar="N", help="for a full record: a seat's number or name, or spectator")
     add_after(parser)
-    add("--why", metavar="CARD", help="explain what is known of this card")
+    add("--why", metavar="CARD", help='explain what is known of this card, or of the "solution"')
     add("--advice", action="store_true", help="rank the questions that the seat could ask next")
+    add(
+        "--naming",
+        action="append",
+        default=[],
+        metavar="CARD",
+        help="advise only questions that name this card, such as the room that you are in; "
+        "may be repeated",
+    )
+    add(
+        "--understood",
+        action="store_true",
+        help="print the record as it was read, with the passes that it implies",
+    )
     add("--review", action="store_true", help="for a full record: who could have known, and when")
     add_house(parser)
     add_json(parser)
@@ -38,14 +53,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     record = record_given(arguments)
     try:
-        if arguments.review:
+        if arguments.understood:
+            _print_understood(record, arguments)
+        elif arguments.review:
             _print_review(record, arguments)
         else:
             _print_notepad(record, arguments)
     except Contradiction as found:
         if arguments.json:
             counts = {card: [0] * (record.players + 1) for card in record.rules.deck.cards}
-            details = {key: value for key, value in vars(found).items() if key != "verdict"}
+            keys = "conflict", "is_smallest", "sentences", "suspects", "misheard"
+            details = {key: getattr(found, key) for key in keys}
             if has_face_down(record.rules):
                 details["face_down"] = dict.fromkeys(counts, 0)
             print_json({**found.verdict.to_json(), "deals": 0, "counts": counts, **details})
@@ -60,11 +78,12 @@ def run(arguments: argparse.Namespace) -> int:
 def _print_notepad(record: Record, arguments: argparse.Namespace) -> None:
     if record.is_full and arguments.seat is None:
         raise BadInput("a full record needs --seat N, --seat spectator or --review")
+    naming = cards_to_name(record.rules.deck, arguments.naming)
     with progress() as show:
         show("working out the odds")
         notepad = deduce(record, viewer_named(arguments.seat, record), after=arguments.after)
         reason = None if arguments.why is None else notepad.why(arguments.why)
-        advice = notepad.advice() if arguments.advice else []
+        advice = notepad.advice(naming) if arguments.advice or naming else []
     if arguments.json:
         data = {"ok": True, **notepad.to_json()}
         if reason:
@@ -79,12 +98,37 @@ def _print_notepad(record: Record, arguments: argparse.Namespace) -> None:
     else:
         print_lines(notepad_lines(notepad, record))
     if advice:
-        print_lines(["", *advice_lines(advice, record)])
+        print_lines(["", *advice_lines(advice, record, naming=naming)])
+
+
+def _asks_of_a_notepad(arguments: argparse.Namespace) -> bool:
+    return arguments.why is not None or arguments.advice or bool(arguments.naming)
+
+
+def _print_understood(record: Record, arguments: argparse.Namespace) -> None:
+    """No deal need fit, since that is just when one wants to see how the notes were read."""
+    if arguments.review or _asks_of_a_notepad(arguments):
+        raise BadInput(
+            "--understood prints the record alone; leave out --why, --advice, --naming and --review"
+        )
+    seat = viewer_named(arguments.seat, record)
+    viewer = None if seat is None else viewer_of(record, seat)
+    transcript = transcribe(record)
+    if arguments.after is not None:
+        transcript = after_question(transcript, arguments.after)
+    if transcript.breach:
+        require_legal(transcript)
+    if record.is_full and seat is not None:
+        transcript = seen_by(transcript, viewer)
+    if arguments.json:
+        print_json({"ok": True, "understood": as_understood(transcript)})
+    else:
+        print_lines(as_understood(transcript).splitlines())
 
 
 def _print_review(record: Record, arguments: argparse.Namespace) -> None:
-    if arguments.why is not None or arguments.advice or arguments.seat is not None:
-        raise BadInput("--review covers every seat; leave out --seat, --why and --advice")
+    if arguments.seat is not None or _asks_of_a_notepad(arguments):
+        raise BadInput("--review covers every seat; leave out --seat, --why, --advice and --naming")
     found = review(record, after=arguments.after)
     if arguments.json:
         print_json({"ok": True, **found.to_json()})
@@ -122,7 +166,7 @@ def _when(discovery: Discovery, record: Record) -> str:
 
 def _contradiction_lines(found: Contradiction, record: Record) -> Iterator[str]:
     yield "No deal fits this record:"
-    yield from (wrapped(f"- {said}", "  ", "    ") for said in found.sentences)
+    yield from argument_lines(found.sentences, found.cites)
     if not found.is_smallest:
         yield "None of these can be left out, but a shorter conflict may exist."
     for heading, positions in (

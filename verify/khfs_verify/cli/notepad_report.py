@@ -7,7 +7,7 @@ from khfs_ref import Record, sentence
 from khfs_ref.errors import quote
 from khfs_verify.cli.terminal import columns, wrapped
 from khfs_verify.deduction.advice import ASSUMPTION, Advice
-from khfs_verify.deduction.explain import Reason
+from khfs_verify.deduction.explain import Cites, Reason
 from khfs_verify.deduction.notepad import Notepad
 from khfs_verify.games.names import Names, spaced
 
@@ -49,12 +49,13 @@ def notepad_lines(notepad: Notepad, record: Record) -> Iterator[str]:
 
 
 def reason_lines(reason: Reason, record: Record) -> Iterator[str]:
-    """What is known of a card and why; or, if it is open, two deals that disagree on it."""
+    """What is known of a card or the solution, and why; if it is open, two deals that disagree."""
     names = Names(record)
-    yield f"Conclusion: {reason.conclusion}."
-    yield from (wrapped(f"- {said}", "  ", "    ") for said in reason.sentences)
+    yield wrapped(f"Conclusion: {reason.conclusion}.", "", "  ")
+    yield from argument_lines(reason.sentences, reason.cites)
     if reason.deals:
-        yield f"\nThese two deals both fit, and disagree on {names.card(reason.card)}:"
+        subject = names.card(reason.card) if reason.card in names.deck.cards else "the solution"
+        yield f"\nThese two deals both fit, and disagree on {subject}:"
     for deal in reason.deals:
         yield f"\n  centre: {spaced(deal.solution or ())}"
         for seat, hand in enumerate(deal.hands):
@@ -63,14 +64,27 @@ def reason_lines(reason: Reason, record: Record) -> Iterator[str]:
             yield f"  face down: {spaced(deal.face_down)}"
 
 
-def advice_lines(advice: Sequence[Advice], record: Record, listed: int = _LISTED) -> Iterator[str]:
+def argument_lines(sentences: Sequence[str], cites: Cites) -> Iterator[str]:
+    """An argument of several steps is numbered, so that each can say what it follows from."""
+    if sum(map(bool, cites)) < 2:
+        yield from (wrapped(f"- {said}", "  ", "    ") for said in sentences)
+        return
+    for number, (said, earlier) in enumerate(zip(sentences, cites, strict=True), 1):
+        source = f" [{', '.join(str(index + 1) for index in earlier)}]" if earlier else ""
+        yield wrapped(said + source, f"{number:3}. ", "     ")
+
+
+def advice_lines(
+    advice: Sequence[Advice], record: Record, listed: int = _LISTED, naming: Sequence[str] = ()
+) -> Iterator[str]:
     """The best questions. Those worth the same, as for interchangeable cards, share a line."""
     names = Names(record)
+    naming_cards = f" naming {names.cards(naming)}" if naming else ""
     best = advice[0]
     if not best.bits:
-        yield "No question can tell any more about the solution."
+        yield f"No question{naming_cards} can tell any more about the solution."
         return
-    yield "The most telling questions, by expected information about the solution:"
+    yield f"The most telling questions{naming_cards}, by expected information about the solution:"
     by_worth: dict[tuple[str, str], list[Advice]] = {}
     for each in advice:
         worth = f"{each.bits:.3f} bits", f"solves it: {percentage(each.solves)}"

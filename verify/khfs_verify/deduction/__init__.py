@@ -6,7 +6,8 @@ From a record to a notepad's count, as ``notepad.deduce`` does it:
    prove that a deal fits those notes exactly if the viewer could have seen these events on it.
    ``house_evidence`` adds what follows from the house rules having been kept.
 2. ``constraints`` reads each note as a cardinality constraint, a ``Quota``, over the Boolean
-   variables "this card lies in this place". A deal is a model of these and of the hand sizes.
+   variables "this card lies in this place", and a gap as clauses over several seats. A deal is a
+   model of these and of the hand sizes.
 3. ``propagation`` runs unit propagation. It leaves a ``residual`` problem with the same models.
 4. ``counting`` counts those models exactly, in integers, for each card and place and for each
    solution. Its docstring says how, and why each deal is counted once.
@@ -19,7 +20,7 @@ Beside the count:
 
 - ``legality``: whether a record is legal, which for a partial one is a satisfiability question.
 - ``unsat_cores``: minimal sets of events that force a cell, or that cannot all be true.
-- ``explain`` and ``wording``: those events retold as steps of propagation.
+- ``explain``, ``derivation`` and ``wording``: those events retold in steps that cite each other.
 - ``advice``, with ``answers`` and ``house_questions``: questions by expected information gain.
 - ``review``: when each seat could have known the solution.
 """

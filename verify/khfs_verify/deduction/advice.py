@@ -7,7 +7,7 @@ computed and not sampled, under the ``ASSUMPTION`` below, and rounded to nine de
 question ahead.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
@@ -16,8 +16,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from khfs_ref import Rules
+from khfs_ref import BadInput, Deck, Rules
 from khfs_ref.core.moves import addressees
+from khfs_ref.errors import listed, printable, quote
+from khfs_ref.records.card_names import parse_cards
+from khfs_verify.bridge import card_numbers
 from khfs_verify.deduction.answers import Array, answer_chances, x_log_x
 from khfs_verify.deduction.counting.joint import Cell, Joint, joint_counts
 from khfs_verify.deduction.counting.layered_dp import WorkBudget
@@ -57,9 +60,27 @@ class _Scored(NamedTuple):
     to: int | None
 
 
-def ranked_questions(residual: Residual, rules: Rules, seat: int) -> list[Advice]:
-    """The best first. Raises :class:`Undecided` past the budget."""
-    scored = _scored_within_budget(residual, rules, seat)
+def cards_to_name(deck: Deck, phrases: Iterable[str]) -> tuple[str, ...]:
+    """The cards in these phrases. Raises :class:`BadInput` unless one question can name all."""
+    named: set[str] = set()
+    for phrase in phrases:
+        if not (cards := parse_cards(phrase, deck)):
+            raise BadInput(f"{quote(phrase)} names no card")
+        named.update(cards)
+    for name, kind in zip(deck.kind_names, deck.kinds, strict=True):
+        if len(alike := [quote(card) for card in kind if card in named]) > 1:
+            raise BadInput(f"a question names one {printable(name)}, not {listed(alike)}")
+    return deck.sorted(named)
+
+
+def ranked_questions(
+    residual: Residual, rules: Rules, seat: int, naming: tuple[str, ...] = ()
+) -> list[Advice]:
+    """Those that name the cards in ``naming``, the best first. Raises :class:`Undecided` past the
+    budget."""
+    required = set(card_numbers(rules.deck, naming))
+    choices = [required.intersection(kind) or set(kind) for kind in residual.kinds]
+    scored = _scored_within_budget(residual, rules, seat, set().union(*choices))
     scored.sort(key=lambda each: (-each.bits, -each.solves, each.cards))
     names = rules.deck.cards
     return [
@@ -68,15 +89,19 @@ def ranked_questions(residual: Residual, rules: Rules, seat: int) -> list[Advice
     ]
 
 
-def _scored_within_budget(residual: Residual, rules: Rules, seat: int) -> list[_Scored]:
+def _scored_within_budget(
+    residual: Residual, rules: Rules, seat: int, nameable: set[int]
+) -> list[_Scored]:
     """All questions at once or, if that takes too much memory, in ever smaller batches."""
     for kinds_fixed in range(_MOST_KINDS_FIXED):
         with suppress(Undecided):
-            return list(_scored(residual, rules, seat, kinds_fixed))
-    return list(_scored(residual, rules, seat, _MOST_KINDS_FIXED))
+            return list(_scored(residual, rules, seat, nameable, kinds_fixed))
+    return list(_scored(residual, rules, seat, nameable, _MOST_KINDS_FIXED))
 
 
-def _scored(residual: Residual, rules: Rules, seat: int, kinds_fixed: int) -> Iterator[_Scored]:
+def _scored(
+    residual: Residual, rules: Rules, seat: int, nameable: set[int], kinds_fixed: int
+) -> Iterator[_Scored]:
     """Score the questions in batches, each of which has the same cards of the first few kinds.
 
     Of interchangeable cards, only the first is named. As the hidden card the first stands for
@@ -85,7 +110,8 @@ def _scored(residual: Residual, rules: Rules, seat: int, kinds_fixed: int) -> It
     classes = {cards[0]: cards for cards in residual.interchangeable}
     stands_for = dict.fromkeys(classes, 1)
     stands_for |= {cards[1]: len(cards) - 1 for cards in classes.values() if len(cards) > 1}
-    by_kind = [[card for card in classes if card in kind] for kind in residual.kinds]
+    alike = {first: sorted(nameable.intersection(cards)) for first, cards in classes.items()}
+    by_kind = [[card for card in kind if alike.get(card)] for kind in residual.kinds]
     batches = [
         {*fixed, *chain(*by_kind[kinds_fixed:])} for fixed in product(*by_kind[:kinds_fixed])
     ]
@@ -100,7 +126,7 @@ def _scored(residual: Residual, rules: Rules, seat: int, kinds_fixed: int) -> It
             chances = answer_chances(rules, players, seat, to, places)
             for question, deals in _by_solution_and_answer(joint, chances):
                 bits, solves = _information_gain(deals, multiplicities)
-                for cards in product(*(classes[card] for card in question)):
+                for cards in product(*(alike[card] for card in question)):
                     yield _Scored(cards, bits, solves, to)
 
 

@@ -8,10 +8,14 @@ The rules of the deal and all five kinds of note in the proved ``model/notepad.p
 constraints on the cells of one place. Propagation, counting, Z3 and the wording read a note only
 through :func:`constraint_of`. That step is not proved: a test compares it with the model's ``fits``
 on every placing of a note's cards, and ``selfcheck/full_decks.py`` counts from the notes directly.
+
+Two kinds of constraint span several places: the clause of a gap, and the formula of a house rule.
 """
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import groupby
 from typing import NamedTuple, cast
 
 from khfs_verify.formulas.syntax import At, Formula, Picked, subformulas
@@ -60,11 +64,37 @@ class HouseFormula:
         return tuple(sorted({atom.card for atom in atoms}))
 
 
-Constraint = Quota | HouseFormula
+@dataclass(frozen=True)
+class GapClause:
+    """One of ``seats`` holds one of the ``cards``. If any seats are ``skipped``, that need be so
+    only if one of those holds one: it would otherwise have been the first to show."""
+
+    seats: tuple[int, ...]
+    cards: tuple[int, ...]
+    skipped: tuple[int, ...] = ()
+
+
+AnyNote = Note | GapClause | HouseFormula
+Constraint = Quota | GapClause | HouseFormula
+
+
+def notes_of_a_gap(
+    showed: Collection[int], waiting: Sequence[int], cards: tuple[int, ...]
+) -> list[Note | GapClause]:
+    """That the first of the ``waiting`` seats to hold one of the cards is among those that
+    ``showed``. The first that is waiting must be among them."""
+    seats: tuple[int, ...] = ()
+    notes: list[Note | GapClause] = []
+    for may_have_shown, run in groupby(waiting, showed.__contains__):
+        if may_have_shown:
+            seats += tuple(run)
+        elif not set(showed).issubset(seats):
+            notes.append(GapClause(seats, cards, skipped=tuple(run)))
+    return [GapClause(seats, cards) if len(seats) > 1 else HoldsOneOf(seats[0], cards), *notes]
 
 
 @lru_cache(maxsize=4096)
-def constraint_of(note: Note | HouseFormula, centre: int) -> Constraint:
+def constraint_of(note: AnyNote, centre: int) -> Constraint:
     """The constraint that a note from a record stands for. Its seat and cards are plain numbers."""
     cards = cast("tuple[int, ...]", note.cards)
     match note:

@@ -2,8 +2,8 @@
 
 Each event goes through the functions of ``model/notepad.py``. The theorems prove their notes sound
 and complete: a deal fits the notes exactly if the viewer could have seen these events on it. Facts
-that a record states, and house rules, add notes that no theorem covers. Each note is kept with the
-event that gave it, so that an explanation can cite that event.
+that a record states, gaps and house rules add notes that no theorem covers. Each note is kept with
+the event that gave it, so that an explanation can cite that event.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,11 +12,17 @@ from typing import NamedTuple
 
 from khfs_ref import Accusation, Ask, Deck, Fact, Pass, Show
 from khfs_ref.core.dealing import face_down_count
-from khfs_ref.core.events import FACE_DOWN
+from khfs_ref.core.events import FACE_DOWN, Gap
 from khfs_ref.records.allowances import has_face_down
 from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_number, card_numbers, table_for
-from khfs_verify.deduction.constraints import Constraint, HouseFormula, Quota, constraint_of
+from khfs_verify.deduction.constraints import (
+    AnyNote,
+    Constraint,
+    Quota,
+    constraint_of,
+    notes_of_a_gap,
+)
 from khfs_verify.model import notepad
 from khfs_verify.model.notepad import (
     GuardedNotes,
@@ -36,11 +42,11 @@ THE_DEAL = Entry(-1, Fact(None, None, False))
 class Clue(NamedTuple):
     """A note, the entry that gave it, and the ID of the rule by which it follows.
 
-    ``question`` is the entry of the question that a pass or a show answers. ``house`` is the name
-    of the house rule that the note follows from.
+    ``question`` is the entry of the question that a pass, a show or a gap answers. ``house`` is
+    the name of the house rule that the note follows from.
     """
 
-    note: Note | HouseFormula
+    note: AnyNote
     entry: Entry
     rule: str
     question: Entry | None = None
@@ -110,7 +116,7 @@ class Evidence:
         return constraint_of(clue.note, self.centre)
 
     @property
-    def notes(self) -> list[Note | HouseFormula]:
+    def notes(self) -> list[AnyNote]:
         """The owner's hand as notes, and then the note of each clue, without repeats."""
         hand = [] if self.owner is None else [HoldsOneOf(self.owner, (c,)) for c in self.hand]
         return list(dict.fromkeys([*hand, *(clue.note for clue in self.clues)]))
@@ -165,6 +171,9 @@ def clues_in(transcript: Transcript, house_clues: dict[int, list[Clue]]) -> Iter
                 # The card is one of those named, so this note implies that of ``on_owing``.
                 notes = notepad.on_show(seat, card_number(deck, card))
                 yield from _taken(notes, entry, "SHOW-3", question)
+            case Gap(showed) if showed:
+                of_gap = notes_of_a_gap(showed, entry.waiting, named)
+                yield from (Clue(note, entry, "ANSWER-2", question) for note in of_gap)
             case Accusation(seat, guess, correct, centre, hand):
                 notes = notepad.on_accusation(numbered(guess), correct, numbered(centre))
                 yield from _taken(notes, entry, "ACCUSE-7" if correct else "ACCUSE-6")

@@ -22,8 +22,13 @@ from khfs_verify.games.house_rules import HouseRule, read_house
 _ATOMS_THAT_DEPEND_ON_THE_ANSWER = ("passes", "lapsed", "phase", "to_act")
 
 
-def allowed_questions(transcript: Transcript, residual: Residual, seat: int) -> set[Ask]:
-    """Raises :class:`BadInput` for a rule that advice cannot honour, or that allows none."""
+def allowed_questions(
+    transcript: Transcript, residual: Residual, seat: int, naming: tuple[str, ...]
+) -> set[Ask]:
+    """Those that name all the cards in ``naming``.
+
+    Raises :class:`BadInput` for a rule that advice cannot honour, or that allows none.
+    """
     record = transcript.record
     house = read_house(record)
     for rule in house:
@@ -43,7 +48,8 @@ def allowed_questions(transcript: Transcript, residual: Residual, seat: int) -> 
     already_kept = now.values
     allowed = set()
     ever_broken = set()
-    for cards, to in product(rules.deck.combinations, addressees(rules, record.players, seat)):
+    wanted = filter(set(naming).issubset, rules.deck.combinations)
+    for cards, to in product(wanted, addressees(rules, record.players, seat)):
         question = Ask(seat, cards, to)
         asked = now.at(now.moment.then(Game(any_deal, state, None, (question,))))
         broken = [
@@ -56,7 +62,10 @@ def allowed_questions(transcript: Transcript, residual: Residual, seat: int) -> 
             allowed.add(question)
     if not allowed:
         names = listed(quote(rule.name) for rule in house if rule.name in ever_broken)
-        raise BadInput(f"under the house rule {names}, {record.name_of(seat)} may ask nothing now")
+        nothing = f"nothing that names {listed(map(quote, naming))}" if naming else "nothing"
+        raise BadInput(
+            f"under the house rule {names}, {record.name_of(seat)} may ask {nothing} now"
+        )
     return allowed
 
 

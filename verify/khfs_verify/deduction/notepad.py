@@ -3,18 +3,19 @@
 :func:`deduce` is the way into this package, whose docstring follows a record to its count.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from khfs_ref import Ask, BadInput, Record
+from khfs_ref.records.card_names import folded
 from khfs_ref.records.excerpts import Viewer, after_question, seen_by, viewer_of
 from khfs_ref.records.referee import Transcript, transcribe
-from khfs_verify.bridge import typed_card
-from khfs_verify.deduction.advice import Advice, ranked_questions
+from khfs_verify.bridge import card_numbers, typed_card
+from khfs_verify.deduction.advice import Advice, cards_to_name, ranked_questions
 from khfs_verify.deduction.counting.model_counting import check_deck_size, count_deals
 from khfs_verify.deduction.evidence import Evidence, cited, gather
-from khfs_verify.deduction.explain import Explainer, Reason, refutation
+from khfs_verify.deduction.explain import SOLUTION, Explainer, Reason, why_none_fits
 from khfs_verify.deduction.legality import (
     IllegalRecord,
     has_a_deal,
@@ -95,14 +96,22 @@ class Notepad:
         return (*self.counts[card], self.face_down[card]) if self.face_down else self.counts[card]
 
     def why(self, card: str) -> Reason:
-        """The reason for what is known of ``card``, which may be spelt as in a record."""
+        """The reason for what is known of ``card``, which may be spelt as in a record.
+
+        ``"solution"`` asks for all that is known of the centre, unless a card has that name.
+        """
         deck = self._evidence.deck
-        number = typed_card(deck, card)
         explainer = Explainer(self._evidence, Wording(self._transcript.record))
+        if folded(card) == SOLUTION and SOLUTION not in map(folded, deck.cards):
+            return explainer.solution([card_numbers(deck, cards) for cards in self.solutions])
+        number = typed_card(deck, card)
         return explainer.card(number, self.row(deck.cards[number]))
 
-    def advice(self) -> list[Advice]:
+    def advice(self, naming: str | Iterable[str] = ()) -> list[Advice]:
         """Every question that this seat could ask, the most informative first.
+
+        ``naming`` has cards that the question must name, such as the room that one is in. They may
+        be spelt as in a record, several to a string.
 
         It assumes that a player who holds several named cards shows one of them at random.
         Questions that break a house rule are left out; a house rule that limits the answers is
@@ -112,14 +121,15 @@ class Notepad:
         if self.seat is None or residual is None:
             raise BadInput("a spectator asks no questions; advice is for a seat")
         rules = self._transcript.record.rules
+        required = cards_to_name(rules.deck, [naming] if isinstance(naming, str) else naming)
         if not rules.house:
-            return ranked_questions(residual, rules, self.seat)
+            return ranked_questions(residual, rules, self.seat, required)
         # The parser of formulas is slow to load, and most records have no house rules.
         preload("khfs_verify.deduction.house_questions")
         from khfs_verify.deduction.house_questions import allowed_questions
 
-        allowed = allowed_questions(self._transcript, residual, self.seat)
-        ranked = ranked_questions(residual, rules.without_house(), self.seat)
+        allowed = allowed_questions(self._transcript, residual, self.seat, required)
+        ranked = ranked_questions(residual, rules.without_house(), self.seat, required)
         return [each for each in ranked if Ask(self.seat, each.cards, each.to) in allowed]
 
     def to_json(self) -> dict[str, Any]:
@@ -137,9 +147,10 @@ class Notepad:
 class Contradiction(IllegalRecord):
     """No deal fits a seat's or a spectator's record.
 
-    The events in ``conflict`` cannot all be true, as ``sentences`` tell. ``is_smallest`` is false
-    if the search for a smaller such set was cut short. Any one of the events in ``suspects``
-    being wrong would explain it, and so would any one of the ``misheard`` questions.
+    The events in ``conflict`` cannot all be true, as ``sentences`` tell; ``cites`` is as in a
+    reason. ``is_smallest`` is false if the search for a smaller such set was cut short. Any one of
+    the events in ``suspects`` being wrong would explain it, and so would any one of the
+    ``misheard`` questions.
     """
 
     def __init__(self, transcript: Transcript) -> None:
@@ -153,6 +164,6 @@ class Contradiction(IllegalRecord):
         super().__init__(verdict)
         self.conflict = cited(diagnosis.core.clues)
         self.is_smallest = diagnosis.core.is_smallest
-        self.sentences = refutation(evidence, diagnosis.core.clues, Wording(record))
+        self.sentences, self.cites = why_none_fits(evidence, diagnosis.core.clues, Wording(record))
         self.suspects = diagnosis.suspects
         self.misheard = diagnosis.misheard

@@ -1,8 +1,8 @@
 """Unit propagation on cardinality constraints, with a trail that keeps the reason for each step.
 
 In goes a viewer's evidence. Out comes the residual problem (:func:`propagate`) or, for an
-explanation, the steps that decide one cell (:meth:`Propagator.derivation`). As in a SAT solver, the
-trail is an implication graph, and a derivation is the part of it that leads to one step.
+explanation, the trail. As in a SAT solver, that is an implication graph, from which
+``derivation.py`` takes the part that leads to one cell.
 
 Propagation is sound: a cell is set only if every deal that fits agrees, and a constraint is dropped
 only if the cells that are set satisfy it or another implies it. So the residual problem has exactly
@@ -13,15 +13,17 @@ The fixed point does not depend on the order in which rules are tried, but the d
 rule is tried only when the simpler ones give nothing, so that they read as a player would argue.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from enum import Enum, auto
-from functools import lru_cache
-from itertools import combinations
+from functools import lru_cache, reduce
+from itertools import combinations, product
+from operator import or_
 from typing import NamedTuple
 
-from khfs_verify.deduction.constraints import HouseFormula, Quota, constraint_of
+from khfs_verify.deduction.constraints import GapClause, HouseFormula, Quota, constraint_of
 from khfs_verify.deduction.evidence import Evidence
-from khfs_verify.deduction.residual import Residual
+from khfs_verify.deduction.residual import Residual, SignedClause
 
 CardSet = int  # one bit for each card
 _MOST_CLAUSES_COMBINED = 4  # by the pigeonhole rule, which tries every combination
@@ -65,6 +67,10 @@ class Inference(Enum):
     PIGEONHOLE = auto()  # clauses with no card in common take up all the room in a hand
     HALL = auto()  # more cards are confined to some places than those have room for
     CLASH = auto()  # an assumption contradicts an earlier step
+    GAP = auto()  # one card is left that the seats of a gap can have shown
+    SKIPPED = auto()  # the seats before it had nothing to show, so a skipped seat had nothing
+    REFUTED = auto()  # the latest open supposition led to the conflict just before this step
+    ALL_DEALS = auto()  # no argument was found, but the solver has shown it
 
 
 class TrailStep(NamedTuple):
@@ -123,6 +129,7 @@ class Propagator:
             deal_quotas = evidence.deal_quotas
         self._deal_quotas = [_Pending(quota, card_set(quota.cards), ()) for quota in deal_quotas]
         self._clue_quotas: list[_Pending] = []
+        self._gaps: list[tuple[GapClause, int]] = []  # each with the index of its clue
         self._house_formulas: list[HouseFormula] = []
         self._assume_cards_in_sight()
         self._add_clues()
@@ -143,10 +150,22 @@ class Propagator:
             constraint = constraint_of(clue.note, centre)
             if isinstance(constraint, HouseFormula):
                 self._house_formulas.append(constraint)
+            elif isinstance(constraint, GapClause):
+                self._gaps.append((constraint, index))
             elif constraint.most == 0 or constraint.least == len(constraint.cards):
                 self.assume(constraint, Inference.CLUE, (index,))
             else:
                 self._clue_quotas.append(_Pending(constraint, card_set(constraint.cards), (index,)))
+
+    def branch(self) -> "Propagator":
+        """A copy that can go on without changing this one."""
+        other = copy(self)
+        other.trail, other._present, other._absent = (
+            self.trail[:],
+            self._present[:],
+            self._absent[:],
+        )
+        return other
 
     def assume(self, quota: Quota, rule: Inference, clues: tuple[int, ...] = ()) -> None:
         """Take as true a quota that wants all of its cards, or none."""
@@ -157,17 +176,19 @@ class Propagator:
         if not cards & ~known:
             return
         opposite = self._absent[place] if are_there else self._present[place]
-        self._take(TrailStep(rule, Literals(place, cards, are_there), (), clues, quota))
+        self.take(TrailStep(rule, Literals(place, cards, are_there), (), clues, quota))
         if opposite & cards:
             card = next(1 << card for card in quota.cards if opposite >> card & 1)
             both = Literals(place, card, True), Literals(place, card, False)
-            self._take(TrailStep(Inference.CLASH, None, both))
+            self.take(TrailStep(Inference.CLASH, None, both))
 
     def run(self, goal: Literals | None = None) -> None:
         """Propagate to the fixed point or a conflict, or until the ``goal`` is known."""
         while not self.conflict and not (goal and self.knows(goal)):
             length = len(self.trail)
             self._clue_quotas = self._propagate_quotas(self._clue_quotas)
+            if len(self.trail) == length:
+                self._gaps = [each for each in self._gaps if self._propagate_gap(*each)]
             if len(self.trail) == length:
                 self._place_cards_with_one_place_left()
             if len(self.trail) == length:
@@ -193,7 +214,7 @@ class Propagator:
     def _open_in(self, place: int) -> CardSet:
         return self._deck & ~self._present[place] & ~self._absent[place]
 
-    def _take(self, step: TrailStep) -> None:
+    def take(self, step: TrailStep) -> None:
         """Add a step to the trail. A card that is put in one place is ruled out of the others."""
         self.trail.append(step)
         if step.implies is None:
@@ -225,14 +246,44 @@ class Propagator:
             if certain >= most and possible > most:
                 implied = Literals(place, undecided, False) if certain == most else None
                 antecedent = Literals(place, present, True)
-                self._take(TrailStep(Inference.AT_MOST, implied, (antecedent,), clues, quota))
+                self.take(TrailStep(Inference.AT_MOST, implied, (antecedent,), clues, quota))
             elif possible <= least:
                 implied = Literals(place, undecided, True) if possible == least else None
                 antecedent = Literals(place, absent, False)
-                self._take(TrailStep(Inference.AT_LEAST, implied, (antecedent,), clues, quota))
+                self.take(TrailStep(Inference.AT_LEAST, implied, (antecedent,), clues, quota))
             else:
                 still_pending.append(each)
         return still_pending
+
+    def _propagate_gap(self, gap: GapClause, clue: int) -> bool:
+        """Try the clause of a gap. Returns whether it may still imply something."""
+        cards = card_set(gap.cards)
+        if any(cards & self._present[seat] for seat in gap.seats):
+            return False
+        ruled_out = tuple(Literals(seat, cards & self._absent[seat], False) for seat in gap.seats)
+        left = {each.place: cards & ~each.cards for each in ruled_out if each.cards != cards}
+        antecedents = ruled_out
+        if gap.skipped:
+            holder = next((seat for seat in gap.skipped if cards & self._present[seat]), None)
+            if holder is None:
+                for seat in () if left else gap.skipped:
+                    if cards & ~self._absent[seat]:
+                        implied = Literals(seat, cards, False)
+                        self.take(TrailStep(Inference.SKIPPED, implied, ruled_out, (clue,)))
+                return bool(left)
+            held = 1 << members(cards & self._present[holder])[0]
+            antecedents += (Literals(holder, held, True),)
+        card = reduce(or_, left.values(), 0)
+        if card.bit_count() > 1:
+            return True
+        if len(left) > 1:
+            others = (at for at in self._places if at not in left and card & ~self._absent[at])
+            steps: list[Literals | None] = [Literals(place, card, False) for place in others]
+        else:
+            steps = [Literals(min(left), card, True) if left else None]
+        for each in steps:
+            self.take(TrailStep(Inference.GAP, each, antecedents, (clue,)))
+        return len(left) > 1
 
     def _place_cards_with_one_place_left(self) -> None:
         in_one_or_more = in_two_or_more = 0
@@ -247,7 +298,7 @@ class Propagator:
                     ruled_out.append(Literals(place, 1 << card, False))
                 else:
                     implied = Literals(place, 1 << card, True)
-            self._take(TrailStep(Inference.LAST_PLACE, implied, tuple(ruled_out)))
+            self.take(TrailStep(Inference.LAST_PLACE, implied, tuple(ruled_out)))
 
     def _fill_by_pigeonhole(self, hand: Quota) -> None:
         """If n disjoint clauses share a hand's room for n more cards, no other card is in it."""
@@ -269,7 +320,17 @@ class Propagator:
                 implied = Literals(seat, undecided & ~named, False)
                 antecedents = Literals(seat, held, True), Literals(seat, named & ~undecided, False)
                 clues = tuple(index for clause in some for index in clause.clues)
-                self._take(TrailStep(Inference.PIGEONHOLE, implied, antecedents, clues))
+                self.take(TrailStep(Inference.PIGEONHOLE, implied, antecedents, clues))
+                return  # what the simpler rules now give is a step of its own, and comes next
+
+    def cases(self) -> Iterator[list[Quota]]:
+        """For each clause of a clue that is still open, the ways in which it can come true."""
+        for (place, _, least, _), cards, _ in self._clue_quotas:
+            way = Quota.all_of if least else Quota.none_of
+            yield [way(place, (card,)) for card in members(cards & self._open_in(place))]
+        for gap, _ in self._gaps:
+            cells = product(gap.seats, gap.cards)
+            yield [Quota.all_of(at, (card,)) for at, card in cells if self._open_in(at) >> card & 1]
 
     def check_room(self) -> None:
         """Look for a conflict with Hall's marriage condition, among as few hands as will do.
@@ -281,7 +342,7 @@ class Propagator:
         for count in range(len(seats) + 1):
             for some in combinations(seats, count):
                 if step := self._overcrowding(some):
-                    self._take(step)
+                    self.take(step)
                     return
 
     def _overcrowding(self, seats: Sequence[int]) -> TrailStep | None:
@@ -305,27 +366,6 @@ class Propagator:
         too_many = Quota(centre, members(confined), 0, room)
         return TrailStep(Inference.HALL, None, (*held, *ruled_out), quota=too_many)
 
-    def derivation(self, literals: Sequence[Literals]) -> list[TrailStep]:
-        """The steps that lead to these known literals, in the order of the trail."""
-        needed: set[int] = set()
-        unexplained = list(literals)
-        for place, cards, are_there in unexplained:
-            for index, step in enumerate(self.trail):
-                if not cards:
-                    break
-                decided = cards & step.decides(place, are_there)
-                cards &= ~decided  # a cell's reason is the first step that set it
-                if decided and index not in needed:
-                    needed.add(index)
-                    unexplained += step.antecedents
-        return [self.trail[index] for index in sorted(needed)]
-
-    def refutation(self) -> list[TrailStep]:
-        """The steps that lead to the conflict, and then the conflict; none if there is none."""
-        if self.conflict is None:
-            return []
-        return [*self.derivation(self.conflict.antecedents), self.conflict]
-
     def residual(self) -> Residual:
         """What is left to decide. Call it at a fixed point without a conflict."""
         room = {}
@@ -343,6 +383,14 @@ class Propagator:
                 clauses[quota.place, cards & self._open_in(quota.place)] = None
             else:
                 not_hidden[cards & self._open_in(quota.place)] = None
+        places = self.places()
+        gaps: dict[SignedClause, None] = {}
+        for clause in (each for gap, _ in self._gaps for each in _signed_clauses(gap, places)):
+            place, *others = frozenset().union(*(some for _, some in clause))
+            if others or place >= self.evidence.centre:
+                gaps[clause] = None
+            else:  # it is down to one seat, as after a show
+                clauses[place, card_set(tuple(card for card, _ in clause))] = None
         not_subsumed = [
             (place, frozenset(members(cards)))
             for place, cards in clauses
@@ -350,11 +398,24 @@ class Propagator:
         ]
         return Residual(
             kinds=self.evidence.kinds,
-            places=self.places(),
+            places=places,
             room=tuple(room[seat] for seat in range(self.evidence.centre)),
             clauses=tuple(not_subsumed),
             not_hidden=tuple(frozenset(members(cards)) for cards in not_hidden),
             one_more=frozenset(one_more),
             conditions=tuple(dict.fromkeys(self._house_formulas)),
             room_face_down=room.get(self.evidence.centre + 1),
+            gaps=tuple(gaps),
         )
+
+
+def _signed_clauses(gap: GapClause, places: Sequence[frozenset[int]]) -> Iterator[SignedClause]:
+    """What a gap's clause still demands of the cards, given the ``places`` left for each."""
+    held = {card: places[card].intersection(gap.seats) for card in gap.cards}
+    clauses = [held]
+    if gap.skipped:  # for each card: no skipped seat has it, or else the clause is in force
+        possible = (card for card in gap.cards if not places[card].isdisjoint(gap.skipped))
+        clauses = [held | {card: places[card].difference(gap.skipped)} for card in possible]
+    for clause in clauses:
+        if not any(some and some == places[card] for card, some in clause.items()):
+            yield frozenset((card, some) for card, some in clause.items() if some)

@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 
 from khfs_verify.deduction.constraints import HouseFormula
 
+# Cards, each with some places. The clause holds if one of the cards is in one of its places.
+SignedClause = frozenset[tuple[int, frozenset[int]]]
+
 
 @dataclass(frozen=True)
 class Residual:
@@ -27,9 +30,9 @@ class Residual:
     - the centre ends with one card of each of the ``kinds``;
     - the place of each of the ``clauses`` gets at least one of that clause's cards;
     - no set in ``not_hidden`` goes to the centre whole;
-    - the ``conditions`` of the house rules hold.
+    - the signed clauses of the ``gaps`` and the ``conditions`` of the house rules hold.
 
-    ``clauses`` and ``not_hidden`` have only open cards.
+    ``clauses``, ``not_hidden`` and ``gaps`` have only open cards.
     """
 
     kinds: tuple[range, ...]
@@ -40,6 +43,7 @@ class Residual:
     one_more: frozenset[int] = frozenset()
     conditions: tuple[HouseFormula, ...] = ()
     room_face_down: int | None = None
+    gaps: tuple[SignedClause, ...] = ()
 
     @property
     def centre(self) -> int:
@@ -69,10 +73,19 @@ class Residual:
         return [[card for card in kind if self.centre in self.places[card]] for kind in self.kinds]
 
     @cached_property
+    def signed_clauses(self) -> list[SignedClause]:
+        """``clauses``, ``not_hidden`` and ``gaps``, all in one form."""
+        alike = [(frozenset([place]), cards) for place, cards in self.clauses]
+        # "Not all in the centre" is the clause "one of them is in some hand".
+        alike += [(frozenset(self.hands), cards) for cards in self.not_hidden]
+        return [*(frozenset((c, places) for c in cards) for places, cards in alike), *self.gaps]
+
+    @cached_property
     def scopes(self) -> list[frozenset[int]]:
-        """The open cards of each clause, of each set in ``not_hidden`` and of each condition."""
+        """The open cards of each of the ``signed_clauses``, and of each condition."""
         house = (frozenset(each.cards).intersection(self.open_cards) for each in self.conditions)
-        return [*(cards for _, cards in self.clauses), *self.not_hidden, *dict.fromkeys(house)]
+        of_clauses = (frozenset(card for card, _ in clause) for clause in self.signed_clauses)
+        return [*of_clauses, *dict.fromkeys(house)]
 
     @property
     def card_order(self) -> list[int]:

@@ -23,7 +23,7 @@ from typing import NamedTuple
 import z3
 
 from khfs_ref import Ask, Show
-from khfs_verify.deduction.constraints import Constraint, HouseFormula, Quota
+from khfs_verify.deduction.constraints import Constraint, GapClause, HouseFormula, Quota
 from khfs_verify.deduction.evidence import THE_DEAL, Clue, Evidence, cited
 from khfs_verify.formulas import syntax
 from khfs_verify.games.shrink import minimise
@@ -116,6 +116,8 @@ class DealSolver:
         if constraint not in self._encoded:
             if isinstance(constraint, HouseFormula):
                 self._encoded[constraint] = self._encode_formula(constraint.formula)
+            elif isinstance(constraint, GapClause):
+                self._encoded[constraint] = self._encode_gap(constraint)
             else:
                 self._encoded[constraint] = self._encode_quota(constraint)
         return self._encoded[constraint]
@@ -132,6 +134,13 @@ class DealSolver:
             return any_of(cells)
         assert quota == Quota.not_all_of(place, cards)
         return not_(all_of(cells))
+
+    def _encode_gap(self, gap: GapClause) -> Bool:
+        held, held_by_skipped = (
+            any_of(self.at[card][seat] for seat in seats for card in gap.cards)
+            for seats in (gap.seats, gap.skipped)
+        )
+        return implies(held_by_skipped, held) if gap.skipped else held
 
     def _encode_formula(self, formula: syntax.Formula) -> Bool:
         for part in syntax.subformulas(formula):  # each comes after its own parts

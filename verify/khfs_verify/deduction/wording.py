@@ -1,13 +1,19 @@
 """Cells, clues and the steps of propagation, as sentences for a player."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from khfs_ref import Accusation, Ask, Fact, Pass, Show
-from khfs_ref.core.events import FACE_DOWN
+from khfs_ref.core.events import FACE_DOWN, Gap
 from khfs_ref.errors import listed, printable
 from khfs_ref.records.referee import Entry
 from khfs_verify.bridge import card_numbers
-from khfs_verify.deduction.constraints import Constraint, HouseFormula, Quota, constraint_of
+from khfs_verify.deduction.constraints import (
+    Constraint,
+    GapClause,
+    HouseFormula,
+    Quota,
+    constraint_of,
+)
 from khfs_verify.deduction.evidence import THE_DEAL, Clue, Evidence
 from khfs_verify.deduction.propagation import Inference, Literals, TrailStep, members
 from khfs_verify.games.names import Names
@@ -40,6 +46,13 @@ class Wording(Names):
             return f"{cards} {'is' if is_there else 'is not'} face down"
         return f"{self.seat(place)} {'holds' if is_there else 'does not hold'} {cards}"
 
+    def solution(self, by_kind: Sequence[Sequence[int]]) -> str:
+        """What is known of the centre, from the cards of each kind that may be there."""
+        if all(len(cards) == 1 for cards in by_kind):
+            return f"the solution is {self.spaced(card for (card,) in by_kind)}"
+        kinds = (f"the {self.kind(n)} is {self.cards(c, 'or')}" for n, c in enumerate(by_kind))
+        return f"the solution is still open: {'; '.join(kinds)}"
+
     # Clues
 
     def clue(self, clue: Clue) -> str:
@@ -57,6 +70,11 @@ class Wording(Names):
         if isinstance(constraint, HouseFormula):
             return f"{kept}, which only some deals allow"
         event = clue.entry.event
+        asked = clue.question.event if clue.question else None
+        asker = self.seat(asked.player) if isinstance(asked, Ask) else "the asker"
+        if isinstance(event, Gap):
+            return self._gap(event, constraint, asker)
+        assert isinstance(constraint, Quota)
         all_cards = self.cards(constraint.cards)
         any_card = self.cards(constraint.cards, "or")
         if clue.house is not None:
@@ -70,10 +88,7 @@ class Wording(Names):
             return f"{self.seat(event.player)} {found} hold {any_card}"
         if isinstance(event, Accusation):
             return self._accusation(event, constraint)
-        assert event.player is not None
         who = self.seat(event.player)
-        asked = clue.question.event if clue.question else None
-        asker = self.seat(asked.player) if isinstance(asked, Ask) else "the asker"
         if isinstance(event, Pass):
             passed = "had passed" if _is_before_its_citation(clue.entry) else "passed"
             none = "neither" if len(constraint.cards) == 2 else "none of them"
@@ -82,6 +97,16 @@ class Wording(Names):
             showed = "owes" if clue.entry.implied else "showed"
             return f"{who} {showed} {asker} a card, so holds {any_card}"
         return f"{who} showed {all_cards}"
+
+    def _gap(self, gap: Gap, clause: Quota | GapClause, asker: str) -> str:
+        who = self.viewers(gap.showed or (), "or")
+        any_card = self.cards(clause.cards, "or")
+        if isinstance(clause, Quota):
+            return f"{who} showed {asker} a card, so holds {any_card}"
+        if not clause.skipped:
+            return f"{who} showed {asker} a card, so one of them holds {any_card}"
+        skipped, earlier = (self.viewers(seats, "or") for seats in (clause.skipped, clause.seats))
+        return f"{who} was the next to show, so {skipped} holds {any_card} only if {earlier} does"
 
     def _accusation(self, event: Accusation, quota: Quota) -> str:
         who = self.seat(event.player)
@@ -97,12 +122,13 @@ class Wording(Names):
 
     # Steps of propagation
 
-    def steps(self, steps: Iterable[TrailStep], evidence: Evidence) -> list[str]:
-        """A sentence for each step, except those that only assume a clue."""
-        return [self._step(step, evidence) for step in steps if step.rule is not Inference.CLUE]
-
-    def _step(self, step: TrailStep, evidence: Evidence) -> str:
+    def step(self, step: TrailStep, evidence: Evidence) -> str:
+        """The sentence for any step but one that only assumes a clue."""
+        if step.rule in (Inference.GAP, Inference.SKIPPED):
+            return self._gap_step(step, evidence)
         if step.implies is None:
+            if step.rule is Inference.ALL_DEALS:
+                return "No way to fill the hands agrees with all this."
             return f"Then {self._conflict(step, evidence)}."
         place, cards, are_there = step.implies
         named = self._card_set(step.implies)
@@ -113,6 +139,11 @@ class Wording(Names):
                 return f"The hand of {self.seat(place)} is {self.cards(evidence.hand)}."
             case Inference.SUPPOSITION:
                 return f"Suppose that {self._lies(named, place, are_there)}."
+            case Inference.REFUTED:
+                return f"The supposition was wrong: {self._lies(named, place, are_there)}."
+            case Inference.ALL_DEALS:
+                cell = self._lies(named, place, are_there)
+                return f"In every way to fill the hands that agrees with all this, {cell}."
             case Inference.AT_MOST:
                 if not step.antecedents[0].cards:
                     return "No card is left over to lie face down."
@@ -120,12 +151,30 @@ class Wording(Names):
                 return f"With {held} {self._no_room_left(step, evidence)}."
             case Inference.PIGEONHOLE:
                 contents = self._contents_of_a_full_hand(step, evidence)
-                return f"T{self._hand(place)[1:]} is full with these: {contents}."
+                hand = self._hand(place).removeprefix("the ")
+                return f"The {hand} is full with these: {contents}."
         is_one = cards.bit_count() == 1
         found = self._lies(named, place, True) if is_one else f"{self._holder(place)} has {named}"
         if step.rule is Inference.LAST_PLACE:
             return f"Every other place is ruled out for {named}, so {found}."
         return f"{self._no_choice_left(step, evidence)}, so {found}."
+
+    def _gap_step(self, step: TrailStep, evidence: Evidence) -> str:
+        gap = evidence.constraint(evidence.clues[step.clues[0]])
+        assert isinstance(gap, GapClause)
+        who, cards = self.viewers(gap.seats, "or"), self.cards(gap.cards)
+        if step.rule is Inference.SKIPPED:
+            skipped = self.viewers(gap.skipped)
+            return f"All of {cards} are ruled out for {who}, so also for {skipped}."
+        ruled_out = [each for each in step.antecedents if not each.are_there]
+        held = [each for each in step.antecedents if each.are_there]
+        given = "".join(f"{self._lies(self._card_set(a), a.place, True)}, and " for a in held)
+        if step.implies is None:
+            return f"Then {given}all of {cards} are ruled out for {who}, which cannot be."
+        card = self._card_set(step.implies)
+        holders = [each.place for each in ruled_out if not each.cards & step.implies.cards]
+        left = f"nothing else of {cards} is left for {who}"
+        return f"Now {given}{left}, so {self.viewers(holders, 'or')} holds {card}."
 
     def _no_room_left(self, step: TrailStep, evidence: Evidence) -> str:
         assert step.quota
@@ -148,8 +197,11 @@ class Wording(Names):
         held, ruled_out = (members(each.cards) for each in step.antecedents)
         parts = [self.cards([card]) for card in held]
         for index in step.clues:
-            clause = evidence.constraint(evidence.clues[index])
-            parts.append(self.cards([c for c in clause.cards if c not in ruled_out], "or"))
+            cards = set(evidence.constraint(evidence.clues[index]).cards)
+            part = self.cards(cards.difference(ruled_out), "or")
+            if gone := cards.intersection(ruled_out):
+                part += f" (with {self.cards(gone)} ruled out)"
+            parts.append(part)
         return "; ".join(parts)
 
     def _conflict(self, step: TrailStep, evidence: Evidence) -> str:

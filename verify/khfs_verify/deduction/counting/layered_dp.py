@@ -304,10 +304,8 @@ class _NodeEncoding:
 
     def _add_clauses(self, residual: Residual, order: Sequence[int]) -> None:
         """A clause needs its flag only from its first card to its last, so flags are reused."""
-        clauses = [({place}, cards) for place, cards in residual.clauses]
-        # "Not all in the centre" is the clause "one of them is in some hand".
-        clauses += [(set(residual.hands), cards) for cards in residual.not_hidden]
-        spans = [(sorted(map(order.index, cards)), places) for places, cards in clauses]
+        clauses = map(dict, residual.signed_clauses)
+        spans = [(sorted(map(order.index, places)), places) for places in clauses]
         in_use_until: dict[int, int] = {}
         for span, places in sorted(spans, key=lambda each: each[0]):
             free = (slot for slot, end in in_use_until.items() if end < span[0])
@@ -318,7 +316,7 @@ class _NodeEncoding:
             self._begins[cards[0]] |= flag
             self._ends[cards[-1]] |= flag
             for card in cards:
-                for place in places & residual.places[card]:
+                for place in places[card] & residual.places[card]:
                     self._satisfies[card, place] |= flag
         self._bits += len(in_use_until)
 

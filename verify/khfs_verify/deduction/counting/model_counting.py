@@ -70,7 +70,7 @@ def _by_the_quicker_method(residual: Residual) -> OpenCounts:
     """The cost of inclusion and exclusion is known beforehand, and that of the layered graph is
     not. So the graph is tried first, with a budget in proportion to the known cost."""
     open_cards = len(residual.open_cards)
-    if open_cards > inclusion_exclusion.MAX_OPEN_CARDS or residual.conditions:
+    if open_cards > inclusion_exclusion.MAX_OPEN_CARDS or residual.conditions or residual.gaps:
         return layered_dp.count(residual, WorkBudget(MAX_WORK))
     subsets = 2**open_cards * (1 + len(residual.one_more) ** 2)
     if subsets > _FEW_SUBSETS:

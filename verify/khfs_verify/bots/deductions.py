@@ -19,7 +19,7 @@ from khfs_ref import Ask, Deck, Fact, Pass, Record, Show
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_numbers
-from khfs_verify.deduction.constraints import HouseFormula, Quota, constraint_of
+from khfs_verify.deduction.constraints import AnyNote, HouseFormula, Quota, constraint_of
 from khfs_verify.deduction.counting.model_counting import check_deck_size, count_residual
 from khfs_verify.deduction.evidence import THE_DEAL, Clue, clues_in, gather
 from khfs_verify.deduction.house_evidence import notes_of
@@ -39,7 +39,6 @@ from khfs_verify.formulas.syntax import (
 )
 from khfs_verify.formulas.truth_tables import true_in_at_least, truth_table
 from khfs_verify.games.position import Position
-from khfs_verify.model.notepad import Note
 
 _ROUNDS_OF_PATIENCE = 10
 
@@ -256,11 +255,12 @@ class _NearbyDeals:
                 at[place][hidden] ^= deal
         self.all = 2 * deal - 1
 
-    def fitting(self, note: Note | HouseFormula) -> int:
+    def fitting(self, note: AnyNote) -> int:
         """The deals that fit a note. For a formula it may miss some, which costs only time."""
         constraint = constraint_of(note, self._centre)
-        if not isinstance(constraint, Quota):
+        if isinstance(constraint, HouseFormula):
             return truth_table(constraint.formula, self._where_true)
+        assert isinstance(constraint, Quota), "a view has no gaps"
         place, cards, least, most = constraint
         cells = [self._at[place][card] for card in cards]
         return true_in_at_least(least, cells) & ~true_in_at_least(most + 1, cells)

@@ -70,7 +70,7 @@ def cards_to_name(deck: Deck, phrases: Iterable[str]) -> tuple[str, ...]:
     for name, kind in zip(deck.kind_names, deck.kinds, strict=True):
         if len(alike := [quote(card) for card in kind if card in named]) > 1:
             raise BadInput(f"a question names one {printable(name)}, not {listed(alike)}")
-    return deck.sorted(named)
+    return deck.sorted(frozenset(named))
 
 
 def ranked_questions(

@@ -6,7 +6,6 @@ As in natural deduction, nothing may cite them once it is refuted.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 from khfs_verify.deduction.constraints import Quota
 from khfs_verify.deduction.propagation import (
@@ -44,7 +43,7 @@ def refuted(propagator: Propagator, cases: int) -> Propagator | None:
                 return propagator
             propagator = _discharged(outer.pop(), propagator)
             continue
-        ways = list(chain.from_iterable(sorted(propagator.cases(), key=len)))
+        ways = [way for clause in sorted(propagator.cases(), key=len) for way in clause]
         if not ways or not cases:
             return None
         cases -= 1

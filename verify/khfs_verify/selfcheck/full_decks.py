@@ -13,7 +13,9 @@ from random import Random
 
 from khfs_ref import Game, Record, record_to_text
 from khfs_ref.core.deck import DECKS
+from khfs_ref.core.events import Gap
 from khfs_ref.records.referee import transcribe
+from khfs_verify.deduction.constraints import GapClause
 from khfs_verify.deduction.counting import inclusion_exclusion, layered_dp
 from khfs_verify.deduction.counting.model_counting import MAX_WORK, Odds, count_deals
 from khfs_verify.deduction.evidence import Evidence, gather
@@ -21,6 +23,7 @@ from khfs_verify.deduction.propagation import propagate
 from khfs_verify.deduction.unsat_cores import DealSolver
 from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, SolutionIs, SolutionIsNot
 from khfs_verify.runtime.solver_thread import on_solver_thread
+from khfs_verify.selfcheck.gaps import allows_gaps, with_gaps
 from khfs_verify.selfcheck.samples import (
     Coverage,
     covering_options,
@@ -40,6 +43,7 @@ def check_full_decks(seed: int = 1) -> str:
     coverage = Coverage()
     notepads = 0
     with_sizes_unknown = 0
+    gapped = 0
     for options, deck in zip(covering_options(), cycle(DECKS.values())):
         # Leftovers make hands uneven or lie face up, so tables that have some come first.
         dealt = len(deck.cards) - len(deck.kinds)
@@ -52,12 +56,16 @@ def check_full_decks(seed: int = 1) -> str:
         notepads += 1
         if evidence.one_more:
             with_sizes_unknown += 1
-    return f"{notepads} notepads, {with_sizes_unknown} with hand sizes unknown; {coverage}"
+        gapped += any(isinstance(event, Gap) for event in record.events)
+    special = f"{with_sizes_unknown} with hand sizes unknown, {gapped} with gaps"
+    return f"{notepads} notepads, {special}; {coverage}"
 
 
 def _a_viewers_record(start: Game, random: Random) -> Record:
     *_, game = random_play(start, random.randint(20, 40), random, boldness=0.1)
     record = game.record_for(random.choice((*range(game.players), None)))
+    if allows_gaps(game) and random.randrange(2):
+        record = with_gaps(record, 3, random)
     return replace(record, hand_sizes=None) if random.randrange(4) else record
 
 
@@ -67,7 +75,7 @@ def check_evidence(evidence: Evidence, where: str) -> None:
     if residual := propagate(evidence):
         by_paths = layered_dp.count(residual, layered_dp.WorkBudget(MAX_WORK))
         expect(Odds.of(residual, by_paths), odds, f"the layered graph {where}")
-        if len(residual.open_cards) <= _MOST_OPEN_CARDS:
+        if len(residual.open_cards) <= _MOST_OPEN_CARDS and not residual.gaps:
             by_subsets = inclusion_exclusion.count(residual)
             expect(Odds.of(residual, by_subsets), odds, f"inclusion and exclusion {where}")
     expect(_count_by_bdd(evidence), odds.deals, f"the BDD's count {where}")
@@ -103,12 +111,18 @@ def _count_by_bdd(evidence: Evidence) -> int:
     order = sorted(range(len(deck.cards)), key=lambda card: -links[card])
     at: dict[object, list[Bdd]] = {card: diagrams.variables(places) for card in order}
 
+    def all_pass(seats: tuple[int, ...], cards: tuple[int, ...]) -> Bdd:
+        return ~diagrams.any_of(at[card][seat] for card in cards for seat in seats)
+
     def meaning(note: object) -> Bdd:
         match note:
             case Lacks(int(seat), cards):
                 return ~diagrams.any_of(at[card][seat] for card in cards)
             case HoldsOneOf(int(seat), cards):
                 return diagrams.any_of(at[card][seat] for card in cards)
+            case GapClause(seats, cards, skipped):
+                held = ~all_pass(seats, cards)
+                return held | all_pass(skipped, cards) if skipped else held
             case HidesOneOf(cards):
                 return diagrams.any_of(at[card][centre] for card in cards)
             case SolutionIs(cards):

@@ -1,4 +1,4 @@
-"""Differential testing of ``deduce`` and ``query`` against :mod:`.brute_force`.
+"""Differential testing of ``deduce`` and ``query`` against :mod:`.brute_force` and :mod:`.gaps`.
 
 The decks are small enough to list every world. The games are random, and between them they have
 every pair of option values. This is a test, not a proof.
@@ -10,9 +10,11 @@ from dataclasses import replace
 from random import Random
 
 from khfs_ref import Game, Record, record_to_json, replay
+from khfs_ref.core.events import Gap
 from khfs_verify.deduction.notepad import Notepad, deduce
 from khfs_verify.epistemic.query import query
 from khfs_verify.selfcheck.brute_force import Kripke
+from khfs_verify.selfcheck.gaps import allows_gaps, deals_that_fit, with_a_look_face_down, with_gaps
 from khfs_verify.selfcheck.samples import Coverage, expect, random_formula, random_play, small_games
 
 _FEWEST_WORLDS = 3
@@ -39,7 +41,9 @@ def check_small_decks(seed: int = 1, actions: int = 7) -> str:
             check_formula(kripke, contingent_formula(kripke, random), random)
             formulas += 1
         coverage.add(game.rules, game.players)
-    return f"{notepads} notepads, {formulas} formulas; {coverage}"
+    # A game of its own for each table, since a guess or a long game leaves a gap little to do.
+    gapped = sum(check_gaps(start, random) for start in small_games(random) if allows_gaps(start))
+    return f"{notepads + gapped} notepads, {gapped} with gaps, {formulas} formulas; {coverage}"
 
 
 def moment_to_check(
@@ -71,6 +75,20 @@ def check_notepad(kripke: Kripke, game: Game, seat: int | None) -> None:
         deduce(_with_house(kripke.house, game.record_for(seat))),
     ):
         expect(_figures(notepad), expected, f"the notepad of {seat} in {record_to_json(full)}")
+
+
+def check_gaps(start: Game, random: Random, actions: int = 6) -> int:
+    """Compare notepads with gaps with the deals that fit them. Returns how many had a gap."""
+    games = [start, *random_play(start, actions, random, boldness=0)]
+    game = next(each for each in reversed(games) if each.phase != "show")
+    gapped = 0
+    for seat in random.randrange(game.players), None:
+        record = with_gaps(game.record_for(seat), random.randint(1, 3), random)
+        record = with_a_look_face_down(record, game, random)
+        expected = _tally(deals_that_fit(record, start))
+        expect(_figures(deduce(record)), expected, f"the notepad of {record_to_json(record)}")
+        gapped += any(isinstance(event, Gap) for event in record.events)
+    return gapped
 
 
 def _tally(worlds: Sequence[Game]) -> tuple[object, ...]:

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from khfs_ref import Record
+from khfs_ref import Event, Record
 from khfs_ref.core.dealing import face_down_count
 from khfs_ref.core.deck import KHFS
 from khfs_ref.errors import printable
@@ -140,8 +140,8 @@ def _dealers_view(record: Record, frames: Sequence[Frame], seats: Sequence[Json]
     """Each scene is borrowed from the seat that acts, who sees all of its own action."""
     scenes = []
     for step, frame in enumerate(frames):
-        actor = frame.first.player if frame.first else None
-        scenes.append(seats[actor or 0]["scenes"][step])
+        actor = frame.first.player if isinstance(frame.first, Event) else 0
+        scenes.append(seats[actor]["scenes"][step])
     return {"name": "Dealer", "seat": None, "places": _cards_in_sight(record), "scenes": scenes}
 
 

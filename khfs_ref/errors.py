@@ -1,10 +1,16 @@
 """The errors for an illegal move and for unreadable input, and helpers for their messages."""
 
-from collections.abc import Callable, Iterable
-from difflib import get_close_matches
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from difflib import SequenceMatcher
+from itertools import islice, takewhile
+from math import inf
+from operator import eq
+from typing import Self
 
 QUOTE_LIMIT = 60
+MOST_ERRORS = 20  # that are reported of one file
+_MOST_SUGGESTED = 4
 _MOST_CHOICES_COMPARED = 10_000  # they may be the keys of someone's JSON
 
 # Python calls these unprintable, but they control nothing, and names in many scripts need them:
@@ -38,7 +44,72 @@ class Refused(Exception):
 
 
 class BadInput(ValueError):
-    """Input that cannot be read. The message names the place and the cause."""
+    """Input that cannot be read. The message names the place and the cause.
+
+    If a file has several errors, the message has a line for each, and starts with the one that was
+    found first. ``messages`` lists them in the order of the file.
+    """
+
+    _messages: tuple[str, ...] = ()
+    _first = ""
+
+    @property
+    def messages(self) -> tuple[str, ...]:
+        return self._messages or (str(self),)
+
+    @classmethod
+    def at(cls, place: str, error: "BadInput") -> Self:
+        """A new error, with ``place`` before each message of ``error``."""
+        return cls()._saying([place + each for each in error.messages], place + error._first)
+
+    def _saying(self, messages: list[str], first: str) -> Self:
+        self._messages = tuple(messages)
+        self._first = first
+        self.args = ("\n".join(sorted(messages, key=lambda message: message != first)),)
+        return self
+
+
+class Errors:
+    """Gathers the errors of one file. At the end of its ``with`` block they are raised as one.
+
+    That is the first that was found, with the messages of all. An error that is not :meth:`noted`
+    ends the block early, as does one too many.
+    """
+
+    class _TooMany(Exception):
+        pass
+
+    def __init__(self) -> None:
+        self.found: list[BadInput] = []
+
+    def add(self, error: BadInput) -> None:
+        if all(error.messages != earlier.messages for earlier in self.found):
+            self.found.append(error)
+        if len(self.found) > MOST_ERRORS:
+            raise self._TooMany
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        """Keep any error of this block, and go on after it."""
+        try:
+            yield
+        except BadInput as error:
+            self.add(error)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, BadInput):
+            self.found.append(error)
+        if not self.found or not isinstance(error, BadInput | self._TooMany | None):
+            return
+        first = self.found[0]
+        in_order = sorted(self.found, key=lambda each: getattr(each, "line", inf))
+        messages = list(dict.fromkeys(text for each in in_order for text in each.messages))
+        if len(messages) > MOST_ERRORS:
+            messages[MOST_ERRORS:] = [f"there are more errors than these {MOST_ERRORS}"]
+        raise first._saying(messages, first._first or str(first))
 
 
 class InputWarning(UserWarning):
@@ -66,14 +137,35 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
-def nearest(word: object, choices: Iterable[str]) -> str | None:
-    """The choice that ``word`` is most likely a misspelling of, if any is close."""
+def nearest(word: object, choices: Iterable[str]) -> list[str]:
+    """The choices that ``word`` is most likely meant for. There are none if none is likely."""
+    typed = str(word)[:QUOTE_LIMIT].casefold()
     by_folded = {choice.casefold(): choice for choice in islice(choices, _MOST_CHOICES_COMPARED)}
-    close = get_close_matches(str(word)[:QUOTE_LIMIT].casefold(), by_folded, n=1, cutoff=0.5)
-    return by_folded[close[0]] if close else None
+    scores = {choice: _likeness(typed, folded) for folded, choice in by_folded.items()}
+    most = max(scores.values(), default=0)
+    best = sorted((choice for choice in scores if scores[choice] == most > 0), reverse=True)
+    return best if len(best) <= _MOST_SUGGESTED else []
+
+
+def _likeness(typed: str, meant: str) -> float:
+    """From 0 to 1, and 0 unless the one may be a slip for the other, or its beginning.
+
+    People seldom get the first letters wrong, so the more of those agree, the less else has to.
+    """
+    same_start = sum(takewhile(bool, map(eq, typed, meant)))
+    if same_start == len(typed) >= 3:
+        return 1 if typed == meant else 0.99
+    if len(meant) > 3 * len(typed):
+        return 0
+    if same_start and len(typed) == len(meant) <= 3:  # one wrong letter is much of "QS" or "Ann"
+        least = 0.5
+    else:
+        least = 0.6 if same_start >= 4 else 0.7 if same_start else 0.8
+    ratio = SequenceMatcher(None, meant, typed).ratio()
+    return ratio if ratio >= least else 0
 
 
 def suggestion(word: object, choices: Iterable[str]) -> str:
-    """The tail of a message that offers the nearest choice, or nothing if none is close."""
-    choice = nearest(word, choices)
-    return "" if choice is None else f"; did you mean {quote(choice)}?"
+    """The tail of a message that offers the nearest choices, or nothing if none is likely."""
+    likely = nearest(word, choices)
+    return f"; did you mean {listed(map(quote, likely), 'or')}?" if likely else ""

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from khfs_ref.core import engine, moves
+from khfs_ref.core.dealing import MAX_HAND_SIZE
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.events import Ask, Show
-from khfs_ref.core.rules import OPTIONS, PRESETS, Rules, changed, setting
+from khfs_ref.core.rules import OPTIONS, PRESETS, UNDEALT, Rules, changed, setting
 from khfs_ref.core.sight import SPECTATOR, event_seen
 from khfs_ref.errors import listed
 
@@ -20,6 +21,11 @@ def has_face_up(rules: Rules) -> bool:
 
 def has_face_down(rules: Rules) -> bool:
     return rules.leftovers == "face_down"
+
+
+def allows_gaps(rules: Rules) -> bool:
+    """Under the others who showed decides what may come next, so it cannot be left open."""
+    return not rules.house and rules.turns != "after_shower"
 
 
 def reveals_hands(rules: Rules) -> bool:
@@ -48,6 +54,10 @@ def what_would_allow(rules: Rules, merit: Callable[[Rules], int]) -> str:
         for option, values in {"deck": tuple(DECKS), **OPTIONS}.items()
         for value in values
     }
+    if rules.leftovers in UNDEALT:
+        sized = (changed(rules, "hand_size", size) for size in range(1, MAX_HAND_SIZE + 1))
+        if len(helpful := [other for other in sized if merit(other) > 0]) == 1:
+            one_edit[setting("hand_size", helpful[0].hand_size)] = helpful[0]
     presets = {f"the preset {name}": preset for name, preset in PRESETS.items()}
     edits = one_edit | presets
     merits = {other: merit(other) for other in set(edits.values()) - {rules}}

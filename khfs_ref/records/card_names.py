@@ -12,7 +12,7 @@ from khfs_ref.errors import BadInput, listed, printable, quote, suggestion
 
 RANKS = {"J": "Jack", "Q": "Queen", "K": "King"}
 SUITS = {"C": "Clubs", "D": "Diamonds", "H": "Hearts", "S": "Spades"}
-SYMBOLS = {"C": "♣♧", "D": "♦♢", "H": "♥♡", "S": "♠♤"}
+SYMBOLS = {"C": "♣♧", "D": "♦♢", "H": "♥♡❤", "S": "♠♤"}
 COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 # A room is spoken by the first of its long names.
@@ -41,6 +41,9 @@ _LONG_NAMES = {
     "trophy": ("trophy room",),
 }
 _FILLERS = frozenset({"the", "has", "and", "with", "in", "about", "it", "was", "using"})
+# These say something else in a phrase, so they never stand for a card that begins with them.
+_NO_PREFIXES = frozenset({"not", "nor", "none", "nothing", "any", "all", "one", "card", "for"})
+_SHORTEST_PREFIX = 3  # letters
 _WORD = re.compile(r"""[^\s,;.:!?"'“”‘’()\[\]/+&|]+""")
 _LONGEST_NAME = 8  # words
 
@@ -48,10 +51,14 @@ Spellings = dict[str, set[str]]
 
 
 class Complaint(NamedTuple):
-    """Why words cannot be read. ``remedy`` is the tail of the message, if it offers one."""
+    """Why words cannot be read. ``remedy`` is the tail of the message, if it offers one.
+
+    ``header`` names the one that would mend this and every complaint like it, if there is one.
+    """
 
     cause: str
     remedy: str = ""
+    header: str = ""
 
     def __str__(self) -> str:
         return self.cause + self.remedy
@@ -71,10 +78,14 @@ class NoMatch(BadInput):
 
 
 class CardNames:
-    """Every accepted spelling of the cards of one deck."""
+    """Every accepted spelling of the cards of one deck.
 
-    def __init__(self, deck: Deck) -> None:
+    With ``prefixes``, a phrase may also name a card by a beginning that no other card has.
+    """
+
+    def __init__(self, deck: Deck, *, prefixes: bool = False) -> None:
         self._deck = deck
+        self._by_prefix = _prefixes(deck) if prefixes else {}
         self._exact = frozenset(deck.cards)
         self._declared, self._spoken = _spellings(deck)
 
@@ -116,7 +127,7 @@ class CardNames:
         while start < len(words):
             for end in range(min(len(words), start + _LONGEST_NAME), start, -1):
                 name = " ".join(words[start:end])
-                if card := self.find(name):
+                if card := self.find(name) or self._begun_by(name):
                     yield name, card
                     start = end
                     break
@@ -125,10 +136,17 @@ class CardNames:
                     yield words[start], None
                 start += 1
 
+    def _begun_by(self, text: str) -> str | None:
+        cards = self._by_prefix.get(folded(text), ()) if self._by_prefix else ()
+        return next(iter(cards)) if len(cards) == 1 else None
+
     def _first_unknown(self, text: str) -> Complaint:
+        ours = [word for word, card in self.scan(text) if card is None]
+        if cards := self._by_prefix.get(folded(ours[0])):
+            choices = listed(map(quote, sorted(cards)), "or")
+            return Complaint(f"{quote(ours[0])} could be {choices}", "; write more of the name")
         decks = self._other_decks(text)
         theirs = [name for deck in decks for name, _ in CardNames(deck).scan(text)]
-        ours = [word for word, card in self.scan(text) if card is None]
         return self._no_such_card(next((n for n in theirs if not self.find(n)), ours[0]), decks)
 
     def unknown(self, name: str) -> str:
@@ -145,7 +163,10 @@ class CardNames:
         edits += (f"the preset {preset}" for preset in PRESETS if PRESETS[preset].deck in decks)
         elsewhere = f"; {listed(edits, 'or')} has it" if edits else ""
         remedy = elsewhere + suggestion(name, sorted(self._exact))
-        return Complaint(f"there is no card {quote(name)}", remedy)
+        is_short = name.isalpha() and len(name) < _SHORTEST_PREFIX
+        if not remedy and is_short and any(key.startswith(folded(name)) for key in self._by_prefix):
+            remedy = f"; write at least {_SHORTEST_PREFIX} letters of a card"
+        return Complaint(f"there is no card {quote(name)}", remedy, "rules" if edits else "")
 
 
 def parse_cards(text: str, deck: Deck = KHFS) -> tuple[str, ...]:
@@ -196,6 +217,21 @@ def _spellings(deck: Deck) -> tuple[Spellings, Spellings]:
     taken = _FILLERS.union(declared)
     free = {name: cards for name, cards in usual.items() if not taken.issuperset(name.split())}
     return declared, free | declared
+
+
+@lru_cache(maxsize=16)
+def _prefixes(deck: Deck) -> Spellings:
+    """The cards by each beginning of their own names, and of their other names of one word.
+
+    A longer name is left out, or "Miss White" would be two cards.
+    """
+    own = set(map(folded, deck.cards))
+    by_prefix: Spellings = {}
+    for name, cards in _spellings(deck)[1].items():
+        if name in own or name.isalpha():
+            for end in range(_SHORTEST_PREFIX, len(name)):
+                by_prefix.setdefault(name[:end], set()).update(cards)
+    return {key: cards for key, cards in by_prefix.items() if key not in _FILLERS | _NO_PREFIXES}
 
 
 def _usual_names(name: str) -> Iterator[str]:

@@ -1,21 +1,22 @@
 """Opening a record or a rules file, in any of the formats and encodings that people save."""
 
-import codecs
 import json
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from os import PathLike
 from os.path import exists, isfile
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal, TextIO, TypeVar
 from warnings import warn
 
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.definitions import add_definition, words_of
 from khfs_ref.core.rules import PRESETS, Rules
-from khfs_ref.errors import BadInput, InputWarning, printable, quote, suggestion
+from khfs_ref.errors import BadInput, Errors, InputWarning, printable, quote, suggestion
 from khfs_ref.records.jsontext import (
     check_format,
     field,
@@ -27,39 +28,48 @@ from khfs_ref.records.jsontext import (
 )
 from khfs_ref.records.notation.words import tokens
 from khfs_ref.records.record import MAX_EVENTS, Record, RulesFile
-from khfs_ref.records.record_json import record_from_json, rules_from_json
+from khfs_ref.records.record_json import bad_options, record_from_json, rules_from_json
 
 MAX_FILE_BYTES = 10_000_000
+STANDARD_INPUT = "-"
 
 StrPath = str | PathLike[str]
 _Read = TypeVar("_Read", Record, RulesFile)
 
-_MARKED_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
 
 def read_text(path: StrPath) -> str:
-    """The text of a file of at most 10 MB, in UTF-8 or any Unicode with a byte order mark."""
+    """The text of a file of at most 10 MB, in UTF-8, UTF-16 or UTF-32. "-" is standard input."""
     try:
-        with Path(path).open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+        if path == STANDARD_INPUT:
+            data = _all_of(sys.stdin)
+        else:
+            with Path(path).open("rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
     except (OSError, ValueError) as error:
         raise BadInput(f"cannot read the file: {getattr(error, 'strerror', error)}") from None
     if len(data) > MAX_FILE_BYTES:
         raise BadInput(f"a file has at most {MAX_FILE_BYTES // 1_000_000} MB")
-    encoding = next((name for mark, name in _MARKED_ENCODINGS if data.startswith(mark)), "utf-8")
     try:
-        text = data.decode(encoding)
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"line {line}: not valid {encoding.upper()}; save it as UTF-8") from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        cause = f"not valid {error.encoding.upper()}"
+        raise BadInput(f"line {line}: {cause}; save it as UTF-8") from None
     if "\0" in text:
-        raise BadInput("the file is not text, or is UTF-16 with no mark; save it as UTF-8")
+        raise BadInput("the file is not text; save it as UTF-8")
     return _normalised(text.rstrip("\x1a"))
+
+
+@lru_cache(maxsize=1)  # a command may read a file again, which a pipe does not allow
+def _all_of(stream: TextIO | None) -> bytes:
+    if stream is None:
+        raise ValueError("it is closed")
+    return stream.buffer.read(MAX_FILE_BYTES + 1)
+
+
+def file_name(path: StrPath) -> str:
+    """What to call a file in a message."""
+    return "standard input" if path == STANDARD_INPUT else printable(str(path))
 
 
 def _normalised(text: str) -> str:
@@ -75,13 +85,16 @@ def parse_record(text: str) -> Record:
 
 
 def load_record(path: StrPath) -> Record:
-    """The record in a file of any format. Raises :class:`BadInput` with the file and line."""
-    place = f"{printable(str(path))}: "
+    """The record in a file of any format. ``"-"`` is standard input.
+
+    Raises :class:`BadInput` with the file and line of each error.
+    """
+    place = f"{file_name(path)}: "
     is_sheet = Path(path).suffix.casefold() in (".csv", ".tsv")
     try:
         record = _record_in(read_text(path), is_sheet=is_sheet)
     except BadInput as error:
-        raise BadInput(f"{place}{error}") from error
+        raise BadInput.at(place, error) from error
     return _warned(record, place)
 
 
@@ -132,8 +145,8 @@ def load_rules_file(source: StrPath) -> RulesFile:
     try:
         if isinstance(source, str) and name.casefold() in PRESETS:
             return RulesFile(PRESETS[name.casefold()], preset=name.casefold())
-        if not isinstance(source, str) or exists(name):
-            return _warned(_rules_in(read_text(source)), f"{printable(name)}: ")
+        if not isinstance(source, str) or name == STANDARD_INPUT or exists(name):
+            return _warned(_rules_in(read_text(source)), f"{file_name(source)}: ")
         if "=" in name or name.casefold() in DECKS:
             from khfs_ref.records.notation.headers import parse_rules, preset_and_options
 
@@ -142,7 +155,7 @@ def load_rules_file(source: StrPath) -> RulesFile:
         hint = suggestion(name, PRESETS) or f" ({', '.join(PRESETS)})"
         raise BadInput(f"no such file or preset{hint}")
     except BadInput as error:
-        raise BadInput(f"{printable(name)}: {error}") from None
+        raise BadInput.at(f"{file_name(source)}: ", error) from None
 
 
 def _rules_in(text: str) -> RulesFile:
@@ -159,24 +172,13 @@ def _rules_in(text: str) -> RulesFile:
         options = field(data, "rules", dict)
     except BadInput as error:
         raise BadInput(f"{error}; the form is {form}") from None
-    try:
-        rules = rules_from_json(options)
-    except BadInput as error:
-        raise BadInput(f"{_line_of_bad_option(options, text)}{error}") from None
-    title = data.get("title")
-    return RulesFile(rules, title if isinstance(title, str) else None)
-
-
-def _line_of_bad_option(options: dict[str, Any], text: str) -> str:
-    """The start of a message, with the line of the first option that is refused on its own."""
-    for option, value in options.items():
-        try:
-            needed = {"house": options.get("house", {})} if option == "wording" else {}
-            rules_from_json(needed | {option: value})
-        except BadInput:
+    with Errors() as errors:
+        for option, bad in bad_options(options):
             at = text.find(json.dumps(option), text.find('"rules"'))
-            return f"line {line_at(text, at)}: " if at >= 0 else ""
-    return ""
+            if all(str(bad) not in str(earlier) for earlier in errors.found):
+                errors.add(BadInput.at(f"line {line_at(text, at)}: " if at >= 0 else "", bad))
+    title = data.get("title")
+    return RulesFile(rules_from_json(options), title if isinstance(title, str) else None)
 
 
 def with_house_rules(rules: Rules, written: Iterable[str]) -> Rules:
@@ -205,7 +207,7 @@ def place_of_formula(path: StrPath, header: Literal["define", "house"], name: st
 
     Rules do not remember their lines, so the file is searched. It is empty if that fails.
     """
-    if not isfile(path):  # a preset, or a pipe, which cannot be read twice
+    if path != STANDARD_INPUT and not isfile(path):  # a preset, or a pipe, which is used up
         return ""
     text = read_text(path)
     if _is_json(text):
@@ -217,4 +219,4 @@ def place_of_formula(path: StrPath, header: Literal["define", "house"], name: st
         if header == "define":
             subject = rf"{re.escape(words_of(name)[0])}\b"
         found = re.search(rf"(?im)^[^#:=\n]{{0,20}}\b{header}[^\w\n]+?{subject}", text)
-    return f"{printable(str(path))}: line {line_at(text, found.start())}, " if found else ""
+    return f"{file_name(path)}: line {line_at(text, found.start())}, " if found else ""

@@ -152,7 +152,7 @@ def field(data: dict[str, Any], key: str, kind: type[T]) -> T:
         return value
     if key not in data:
         similar = nearest(key, data)
-        hint = "" if similar is None else f"; is it mistyped as {quote(similar)}?"
+        hint = f"; is it mistyped as {quote(similar[0])}?" if similar else ""
         raise BadInput(f'"{key}" is missing{hint}')
     return typed(data[key], kind, f'"{key}"')
 

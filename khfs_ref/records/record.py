@@ -6,7 +6,8 @@ from typing import NamedTuple
 from khfs_ref.core import engine, moves
 from khfs_ref.core.events import Accusation, Ask, Fact, Gap, Pass, RecordEvent, Show
 from khfs_ref.core.rules import Rules
-from khfs_ref.errors import BadInput, listed, printable, quote, suggestion
+from khfs_ref.errors import BadInput, Errors, listed, printable, quote, suggestion
+from khfs_ref.records.allowances import allows_gaps
 
 MAX_EVENTS = 100_000
 TOO_MANY_EVENTS = f"a record has at most {MAX_EVENTS:,} events"
@@ -84,30 +85,33 @@ class Record:
         elif self.face_down:
             advice = f'for a look at one, write "{printable(self.face_down[0])} is face down"'
             raise MixedRecord(f"only a full record gives the cards face down; {advice}", self)
-        elif self.rules.house or self.rules.turns == "after_shower":
+        elif not allows_gaps(self.rules):
             self._refuse_gaps()
 
     def _refuse_gaps(self) -> None:
-        """Who showed decides what comes next under these rules, so it cannot be left open."""
-        for index, event in enumerate(self.events):
-            if isinstance(event, Gap):
-                rules = "house rules" if self.rules.house else "turns=after_shower"
-                problem = f"under {rules} a record has no gaps; write who showed, or who passed"
-                raise BadInput(f"{self.place_of(index)}: {problem}")
+        rules = "house rules" if self.rules.house else "turns=after_shower"
+        problem = f"under {rules} a record has no gaps; write who showed, or who passed"
+        with Errors() as errors:
+            for index, event in enumerate(self.events):
+                if isinstance(event, Gap):
+                    errors.add(BadInput(f"{self.place_of(index)}: {problem}"))
 
     def _check_full(self) -> None:
         if self.solution is None:
             problem = "every hand is given, so this is a full record and needs its solution"
             raise MixedRecord(problem, self)
-        for index, event in enumerate(self.events):
-            match event:
-                case Fact():
-                    raise MixedRecord(f"{self.place_of(index)}: a full record has no facts", self)
-                case Gap():
-                    raise MixedRecord(f"{self.place_of(index)}: a full record has no gaps", self)
-                case Show(card=None) | Accusation(cards=None):
-                    problem = f"{self.place_of(index)}: a full record gives every card"
-                    raise MixedRecord(problem, self)
+        with Errors() as errors:
+            for index, event in enumerate(self.events):
+                match event:
+                    case Fact():
+                        problem = "a full record has no facts"
+                    case Gap():
+                        problem = "a full record has no gaps"
+                    case Show(card=None) | Accusation(cards=None):
+                        problem = "a full record gives every card"
+                    case _:
+                        continue
+                errors.add(MixedRecord(f"{self.place_of(index)}: {problem}", self))
 
     @property
     def is_full(self) -> bool:

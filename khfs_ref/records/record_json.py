@@ -1,11 +1,12 @@
 """Records as JSON."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from khfs_ref.core.events import Accusation, Ask, Fact, RecordEvent, Show
 from khfs_ref.core.rules import Rules
-from khfs_ref.errors import BadInput, Refused, quote
+from khfs_ref.errors import BadInput, Errors, Refused, quote
 from khfs_ref.records.card_names import CardNames
 from khfs_ref.records.jsontext import check_format, field, optional_field, strings, typed
 from khfs_ref.records.record import Record, check_event_count
@@ -19,6 +20,7 @@ from khfs_ref.records.wire import (
 
 FORMAT = "khfs-record"
 VERSION = 1
+_DEPENDS_ON = {"wording": "house", "hand_size": "leftovers"}
 
 
 def record_from_json(value: object, lines: tuple[int, ...] = ()) -> Record:
@@ -27,46 +29,63 @@ def record_from_json(value: object, lines: tuple[int, ...] = ()) -> Record:
     check_format(data, FORMAT, VERSION)
     rules = rules_from_json(optional_field(data, "rules", dict) or {})
     names = CardNames(rules.deck)
-    solution = _tidied_cards(optional_cards(data, "solution"), names)
-    hands = tuple(
-        None if hand is None else names.tidy_all(strings(hand, f"the hand of seat {seat}"))
-        for seat, hand in enumerate(field(data, "hands", list))
-    )
-    written = field(data, "events", list)
-    check_event_count(len(written))
-    events = []
-    for index, item in enumerate(written):
-        try:
-            events.append(_tidied(event_from_json(item, rules), names, solution))
-        except BadInput as error:
-            line = f" (line {lines[index]})" if len(lines) == len(written) else ""
-            raise BadInput(f"event {index}{line}: {error}") from None
-    sizes = optional_field(data, "hand_sizes", list)
-    phase = optional_field(data, "phase", str)
-    if phase not in (None, "ask", "show", "over"):
-        raise BadInput(f'"phase" is "ask", "show" or "over", not {quote(phase)}')
-    face_up, face_down = map(names.tidy_all, leftovers_from_json(data, rules))
-    return Record(
-        rules,
-        field(data, "players", int),
-        solution,
-        hands,
-        tuple(events),
-        names=None if data.get("names") is None else strings(data["names"], '"names"'),
-        hand_sizes=None if sizes is None else tuple(typed(n, int, "a hand size") for n in sizes),
-        card_owed=phase == "show",
-        lines=lines,
-        face_up=face_up,
-        face_down=face_down,
-    )
+    parts: dict[str, Any] = {}
+    with Errors() as errors:
+        with errors.noted():
+            parts["solution"] = _tidied_cards(optional_cards(data, "solution"), names)
+        with errors.noted():
+            parts["hands"] = tuple(
+                None if hand is None else names.tidy_all(strings(hand, f"the hand of seat {seat}"))
+                for seat, hand in enumerate(field(data, "hands", list))
+            )
+        written = field(data, "events", list)
+        check_event_count(len(written))
+        events = []
+        for index, item in enumerate(written):
+            try:
+                events.append(_tidied(event_from_json(item, rules), names, parts.get("solution")))
+            except BadInput as error:
+                line = f" (line {lines[index]})" if len(lines) == len(written) else ""
+                errors.add(BadInput(f"event {index}{line}: {error}"))
+        with errors.noted():
+            if (sizes := optional_field(data, "hand_sizes", list)) is not None:
+                parts["hand_sizes"] = tuple(typed(size, int, "a hand size") for size in sizes)
+        with errors.noted():
+            phase = optional_field(data, "phase", str)
+            if phase not in (None, "ask", "show", "over"):
+                raise BadInput(f'"phase" is "ask", "show" or "over", not {quote(phase)}')
+            parts["card_owed"] = phase == "show"
+        with errors.noted():
+            leftovers = leftovers_from_json(data, rules)
+            parts["face_up"], parts["face_down"] = map(names.tidy_all, leftovers)
+        with errors.noted():
+            parts["players"] = field(data, "players", int)
+        if data.get("names") is not None:
+            parts["names"] = strings(data["names"], '"names"')
+    return Record(rules, events=tuple(events), lines=lines, **parts)
 
 
 def rules_from_json(options: dict[str, Any]) -> Rules:
     """In a file, an unknown option is a mistake in the file rather than a move in a game."""
-    try:
-        return Rules.from_json(options)
-    except Refused as refusal:
-        raise BadInput(f"rules: {refusal}") from None
+    with Errors() as errors:
+        try:
+            rules = Rules.from_json(options)
+        except Refused as refusal:
+            errors.add(BadInput(f"rules: {refusal}"))
+            for _, error in bad_options(options):
+                errors.add(error)
+    return rules
+
+
+def bad_options(options: dict[str, Any]) -> Iterator[tuple[str, BadInput]]:
+    """Each option that is refused, beside just the one that it depends on, and why."""
+    for option, value in options.items():
+        other = _DEPENDS_ON.get(option, option)
+        needed = {other: options[other]} if other in options else {}
+        try:
+            Rules.from_json(needed | {option: value})
+        except Refused as refusal:
+            yield option, BadInput(f"rules: {refusal}")
 
 
 def _tidied(event: RecordEvent, names: CardNames, centre: tuple[str, ...] | None) -> RecordEvent:

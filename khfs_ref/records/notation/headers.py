@@ -10,10 +10,11 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-from khfs_ref.core.deck import DECKS
+from khfs_ref.core.deck import DECKS, Deck
 from khfs_ref.core.definitions import add_definition
 from khfs_ref.core.rules import OPTIONS, PRESETS, Rules
-from khfs_ref.errors import BadInput, listed, quote, suggestion
+from khfs_ref.errors import BadInput, Errors, listed, quote, suggestion
+from khfs_ref.records.card_names import COUNTS
 from khfs_ref.records.notation.lines import DASHES, TITLE_HEADER, Line, bad_line, on_line
 from khfs_ref.records.notation.words import (
     CENTRE,
@@ -38,6 +39,12 @@ HOW_TO_GIVE_RULES = (
 )
 HOW_TO_DEFINE = 'a definition is written as "define NAME = FORMULA" or "define NAME(s) = FORMULA"'
 
+HOW_TO_GIVE_SIZES = (
+    'write uneven hands as in "hand sizes: 5 5 4 4", and a smaller deal as in '
+    '"rules: leftovers=face_down, hand_size=3"'
+)
+OPTION_NAMES = ("deck", *OPTIONS, "hand_size")
+
 _REPEATABLE = ("hand", "kind", "house", "wording", "define", "title")
 _EXAMPLES = {"hand": "hand Ann", "kind": "kind suit", "face": "face up", "house": "house no bluffs"}
 _LEFTOVERS = re.compile(
@@ -46,6 +53,7 @@ _LEFTOVERS = re.compile(
 _HOUSE = re.compile(rf"house\b\s*+({QUOTED}\s*+|[^:]*+):(.*)", re.IGNORECASE)
 _WORDING = re.compile(rf"wording\b\s*+({QUOTED}\s*+|[^:]*+):(.*)", re.IGNORECASE)
 _DEFINE = re.compile(r'define\s++([^:="]++)=(.*)', re.IGNORECASE)
+SO_MANY_CARDS = re.compile(rf"\b(?:[0-9]+|{'|'.join(COUNTS[1:])})[ -](?:cards|each)\b", re.I)
 _SOMEONES_HAND = re.compile(r"([^:]+)['’]s? +(?:hand|cards) *:(.*)", re.IGNORECASE)
 
 _MAX_SEATS_READ = 100  # more than the rules allow, so that the referee can name the rule
@@ -126,6 +134,8 @@ def is_an_introduction(words: list[str]) -> bool:
 def mistyped_header(found: Tokens) -> str | None:
     """What is wrong with a line that is no event, if it was meant as a header."""
     words = [token.word for token in found]
+    if SO_MANY_CARDS.search(" ".join(words)) and not {"asks", "shows"} & set(map(VERBS.get, words)):
+        return f"a number of cards is no event; {HOW_TO_GIVE_SIZES}"
     if not words or not VERBS.keys().isdisjoint(words):
         return None
     if is_an_introduction(words):
@@ -134,10 +144,11 @@ def mistyped_header(found: Tokens) -> str | None:
         return 'write "solution: ..." in a full record, and "centre holds ..." in any other'
     if words[0] in ("my", "our", "mine") and (words[0] == "mine" or {"hand", "cards"} & set(words)):
         return WHOSE_HAND
-    if words[0] in ("deck", *OPTIONS) and words[1:2] in ([":"], ["="]):
+    if words[0] in OPTION_NAMES and words[1:2] in ([":"], ["="]):
         return f'an option belongs on the rules line, as in "rules: {words[0]}=..."'
     if words[0] in (*HEADERS, "face", "house") and ":" not in words:
-        example = "hand sizes" if "sizes" in words else _EXAMPLES.get(words[0], words[0])
+        is_whole = words[1:2] in (["sizes"], ["up"], ["down"])
+        example = " ".join(words[:2]) if is_whole else _EXAMPLES.get(words[0], words[0])
         return f'expected a colon, as in "{example}: ..."'
     if words[0] == "define" and words[1:2] != [":"]:
         return HOW_TO_DEFINE
@@ -149,19 +160,27 @@ def mistyped_header(found: Tokens) -> str | None:
 
 
 class Headers:
-    """The headers of one file, by name."""
+    """The headers of one file, by name. One that is wrong goes to ``errors``, and is left out.
 
-    def __init__(self, headers: Sequence[Header]) -> None:
+    ``has_bad_options`` says that the rules had to be taken without their options.
+    """
+
+    def __init__(self, headers: Sequence[Header], errors: Errors) -> None:
+        self._errors = errors
         self._by_name: dict[str, list[Header]] = {}
+        self.has_bad_options = False
         for header in sorted(headers, key=lambda header: header.line):
             same = self._by_name.setdefault(header.name, [])
             if same and header.name not in _REPEATABLE:
-                cause = f"{header.name} was already given on line {same[0].line}"
-                raise bad_line(header.line, cause)
-            same.append(header)
+                self._refuse(header, f"{header.name} was already given on line {same[0].line}")
+            else:
+                same.append(header)
         version = self.one("version")
         if version and joined(version.value) != str(VERSION):
             raise bad_line(version.line, f"this release reads version {VERSION} of the notation")
+
+    def _refuse(self, header: Header, cause: object) -> None:
+        self._errors.add(bad_line(header.line, cause))
 
     def one(self, name: str) -> Header | None:
         return next(iter(self.every(name)), None)
@@ -170,25 +189,48 @@ class Headers:
         return self._by_name.get(name, [])
 
     def rules(self) -> Rules:
-        rules = Rules()
-        if header := self.one("rules"):
-            with on_line(header.line):
-                rules = parse_rules(header.value)
+        """Raises :class:`BadInput` if even the deck is unknown, so that no card can be read."""
+        formulas = self._formulas()
+        rules = self._options()
         if kinds := self._by_subject("kind"):
             deck = {name: _names(_separated(kind.value, kind.line)) for name, kind in kinds.items()}
             with on_line(self.every("kind")[0].line):
+                deck = _with_kind(rules.deck, *deck.popitem()) if len(deck) == 1 else deck
                 rules = rules_from_json({**rules.to_json(), "deck": deck})
+        return replace(rules, **formulas)
+
+    def _options(self) -> Rules:
+        header = self.one("rules")
+        if not header:
+            return Rules()
+        try:
+            return parse_rules(header.value)
+        except BadInput as error:
+            self.has_bad_options = True
+            preset, words = preset_and_options(header.value)
+            base = PRESETS.get(preset or "standard")
+            named = words[words.index("deck") + 2 :][:1] if "deck" in words else []
+            deck = DECKS.get(named[0]) if named else (base.deck if base else None)
+            if deck is None:
+                raise bad_line(header.line, error) from None
+            self._refuse(header, error)
+            return Rules(deck)
+
+    def _formulas(self) -> dict[str, Any]:
+        """The fields of :class:`Rules` for house rules, definitions and wordings."""
         for header in self.every("house"):
             name = header.subject[0] if header.subject else Token("", "")
             if not name.text or not joined(header.value) or ("=" in name.text and not name.quoted):
-                raise bad_line(header.line, 'a house rule is written as "house NAME: FORMULA"')
+                self._refuse(header, 'a house rule is written as "house NAME: FORMULA"')
         house = {name: joined(rule.value) for name, rule in self._by_subject("house").items()}
         define: dict[str, tuple[str, str]] = {}
         for header in self.every("define"):
-            with on_line(header.line):
+            with self._errors.noted(), on_line(header.line):
                 add_definition(define, joined(header.subject), joined(header.value))
-        rules = replace(rules, house=tuple(house.items()), define=tuple(define.values()))
-        return replace(rules, wording=tuple(self._wording(list(house)).items()))
+        wording = self._wording(list(house))
+        house = {name: formula for name, formula in house.items() if name and formula}
+        wording = {name: words for name, words in wording.items() if name in house}
+        return {"house": house, "define": tuple(define.values()), "wording": wording}
 
     def title(self) -> str:
         return " ".join(joined(header.value) for header in self.every("title"))
@@ -199,23 +241,43 @@ class Headers:
             written = joined(header.subject)
             name = house_rule_called(written, house)
             if not written or not joined(header.value):
-                raise bad_line(header.line, 'a house rule is worded as "wording NAME: SENTENCES"')
-            if name is None:
+                self._refuse(header, 'a house rule is worded as "wording NAME: SENTENCES"')
+            elif name is None:
                 cause = f"there is no house rule {quote(written)} to word"
-                raise bad_line(header.line, cause + suggestion(written, house))
-            if name in wording:
-                raise bad_line(header.line, f"wording {quote(name)} is given twice")
-            wording[name] = joined(header.value)
+                self._refuse(header, cause + suggestion(written, house))
+            elif name in wording:
+                self._refuse(header, f"wording {quote(name)} is given twice")
+            else:
+                wording[name] = joined(header.value)
         return wording
 
     def _by_subject(self, name: str) -> dict[str, Header]:
         found: dict[str, Header] = {}
         for header in self.every(name):
             subject = joined(header.subject)
-            if subject in found:
-                raise bad_line(header.line, f"{name} {quote(subject)} is given twice")
-            found[subject] = header
+            if found.setdefault(subject, header) is not header:
+                self._refuse(header, f"{name} {quote(subject)} is given twice")
         return found
+
+    def kinds_left_out(self) -> Iterator[tuple[int, str]]:
+        """A warning if several ``kind`` lines look meant to replace just some kinds of the deck."""
+        kinds = self.every("kind")
+        given = {joined(kind.subject).casefold() for kind in kinds}
+        usual = self._options().deck.kind_names if len(kinds) > 1 else ()
+        if given and given < set(usual):
+            missing = listed((name for name in usual if name not in given), "or")
+            yield kinds[0].line, f"several kind lines are the whole deck, so it has no {missing}"
+
+
+def _with_kind(deck: Deck, name: str, cards: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    """The kinds of ``deck``, with these cards in place of those of one."""
+    kinds = dict(zip(deck.kind_names, deck.kinds, strict=True))
+    if name.casefold() not in kinds:
+        raise BadInput(
+            f"a single kind line replaces a kind of the deck, which has {listed(kinds)}, but no "
+            f"{quote(name)}{suggestion(name, kinds) or '; a deck of your own has 2 kinds or more'}"
+        )
+    return kinds | {name.casefold(): cards}
 
 
 def house_rule_called(written: str, names: Sequence[str]) -> str | None:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import TypeVar
 
-from khfs_ref.errors import BadInput
+from khfs_ref.errors import BadInput, Errors
 from khfs_ref.records.notation.words import Tokens, tokens, tokens_and_comment
 
 MAX_LINE_LENGTH = 10_000
@@ -49,6 +49,7 @@ class Line:
     code: str
     comment: str = ""
     follows_header: bool = False  # the comment ended a header or a title, which was taken off
+    is_empty_cell: bool = False  # it stands for a row's missing shower, and has no code
 
     @property
     def tokens(self) -> Tokens:
@@ -64,10 +65,14 @@ class Line:
 
 
 class Source:
-    """A text that is consumed from the top. ``number`` is that of the next line."""
+    """A text that is consumed from the top. ``number`` is that of the next line.
 
-    def __init__(self, text: str) -> None:
+    A line that cannot be read is left out, and goes to ``errors``.
+    """
+
+    def __init__(self, text: str, errors: Errors) -> None:
         self.text = text
+        self.errors = errors
         self.number = 1
         self._position = 0
 
@@ -79,6 +84,13 @@ class Source:
         """The whole lines that the pattern matches here, if it does."""
         match = lines.match(self.text, self._position)
         return self._take_to(match.end()) if match else ""
+
+    def read(self, number: int, text: str) -> list[Line]:
+        try:
+            return read_line(number, text)
+        except BadInput as error:
+            self.errors.add(error)
+            return []
 
     def _take_to(self, end: int) -> str:
         taken = self.text[self._position : end]
@@ -96,7 +108,7 @@ def text_lines(source: Source) -> Iterator[Line]:
         elif run := source.take(_TITLE_HEADERS):
             yield joined_titles(number, run)
         elif text := source.next_line():
-            yield from read_line(number, text.removesuffix("\n"))
+            yield from source.read(number, text.removesuffix("\n"))
         else:
             return
 
@@ -133,7 +145,7 @@ class BadLine(BadInput):
 
 
 def bad_line(line: int, cause: object) -> BadLine:
-    error = BadLine(f"line {line}: {cause}")
+    error = BadLine.at(f"line {line}: ", cause if isinstance(cause, BadInput) else BadInput(cause))
     error.line = line
     return error
 
@@ -148,11 +160,11 @@ def on_line(line: int) -> Iterator[None]:
 
 
 def first_reading(readings: Iterable[Callable[[], T]]) -> T:
-    """The first result of these attempts. If all fail, the error of the one that got furthest."""
+    """The first result of these attempts. If all fail, the errors of the one that got furthest."""
     errors = []
     for reading in readings:
         try:
             return reading()
         except BadInput as error:
             errors.append(error)
-    raise max(errors, key=lambda error: error.line if isinstance(error, BadLine) else inf)
+    raise max(errors, key=lambda error: (getattr(error, "line", inf), -len(error.messages)))

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 
 from khfs_ref.errors import BadInput, listed, quote, suggestion
 from khfs_ref.records.card_names import Complaint, NoMatch
-from khfs_ref.records.notation.phrases import PHRASES, SYNONYMS, Events, FilledPhrase
+from khfs_ref.records.notation.meanings import Events, FilledPhrase
+from khfs_ref.records.notation.phrases import PHRASES, SYNONYMS
 from khfs_ref.records.notation.slots import Slots
 from khfs_ref.records.notation.words import NOT_NOTED, Tokens, joined, split, trimmed
 
@@ -29,6 +30,7 @@ _FORMS = {
     "holds": "Bo holds CARD",
     "lacks": "Bo lacks CARD",
 }
+_FORGOTTEN = frozenset({"noted", "unknown", "forgot", "forgotten", "missed", "remember"})
 # These keep the time for a line in proportion to its length.
 _MOST_ENDS_OF_A_SLOT = 8
 _LONGEST_SUBJECT = 40  # tokens, when it follows another event without a semicolon
@@ -85,10 +87,14 @@ def verbs() -> frozenset[str]:
 
 
 class Matcher:
-    """Reads the statements of one game. A long game repeats them, so each is read once."""
+    """Reads the statements of one game. A long game repeats them, so each is read once.
 
-    def __init__(self, slots: Slots) -> None:
+    A statement that a ``stricter`` matcher can read is left to that.
+    """
+
+    def __init__(self, slots: Slots, stricter: "Matcher | None" = None) -> None:
         self._slots = slots
+        self._stricter = stricter
         self._known: dict[Tokens, list[FilledPhrase]] = {}
 
     def clauses(self, line: Tokens) -> list[FilledPhrase]:
@@ -104,6 +110,9 @@ class Matcher:
         return clauses
 
     def _read(self, statement: Tokens) -> list[FilledPhrase]:
+        if self._stricter:
+            with suppress(NoMatch):
+                return self._stricter.clauses(statement)
         try:
             whole = self._clause(statement)
         except NoMatch:
@@ -226,6 +235,8 @@ def _with_form(complaint: Complaint | None, statement: Tokens) -> Complaint:
         return complaint
     unreadable = f"cannot read {quote(joined(statement))}"
     words = [token.word for token in statement]
+    if not complaint and not _FORGOTTEN.isdisjoint(words):
+        return Complaint(unreadable, f'; the forms are "{NOT_NOTED}" and "someone shows"')
     for word in words:
         for verb, form in _FORMS.items():
             if word in SYNONYMS[verb.upper()].split():

@@ -18,6 +18,7 @@ from khfs_ref.records.card_names import COUNTS, CardNames
 from khfs_ref.records.notation.headers import (
     HOW_TO_DEFINE,
     HOW_TO_GIVE_RULES,
+    OPTION_NAMES,
     WHO_AM_I,
     WHOSE_HAND,
     Header,
@@ -36,14 +37,14 @@ _MOST_CHARACTERS_SEARCHED = 50_000
 
 _NAME_OF_THE_GAME = "king of hearts has five sons"
 _HAND_WORDS = frozenset({"hand", "hands", "cards", "mine", "dealt", "have", "holding"})
-_OTHER_DATA_WORDS = frozenset({"solution", "centre", "center", "envelope", "answer", "up"})
+_OTHER_DATA_WORDS = frozenset({"solution", "centre", "center", "envelope", "answer", "up", "down"})
 _FORMULA = re.compile(r"\w\(|->|[<>=]|^(?:(?:not|forall|exists)\b|(?:true|false|lapsed)$)")
 _BARE_WORDS = frozenset({"not", "and", "or", "true", "false", "lapsed"})  # of formulas
 _DEFINE_WITH_COLON = re.compile(rf"define\s++{HEAD}\s*+:\s*+(.*)")
 _HEADER_INSIDE = re.compile(r"\b(?:rules|solution|phase|sizes|(?:hand|kind) \w+)\W{0,2}:", re.I)
 _MY_HAND = re.compile(r"\W*(?:my|our) (?:hand|cards)\s*[:=]", re.I)
 _SOUNDS_LIKE_A_RULE = re.compile(
-    r"\b(?:never|no|nobody|don.?t)\W+(?:\w+\W+)?bluff|\bface[ -]?up\b"
+    r"\b(?:never|no|nobody|don.?t)\W+(?:\w+\W+)?bluff|\bface[ -]?(?:up|down)\b"
     r"|^\W*(?:(?:house\W+)?rules?\b|every(?:one|body)\W+(?:answers|shows))",
     re.IGNORECASE,
 )
@@ -144,7 +145,8 @@ def check_title(line: Line, deck: Deck, reads_as_events: EventTest) -> str | Non
     if is_called_a_hand or cards_at_the_end > len(deck.kinds) or _MY_HAND.match(line.code):
         raise BadInput(f"{WHOSE_HAND}; {_AS_TITLE}")
     if cards_at_the_end > 1 and _OTHER_DATA_WORDS.intersection(words):
-        raise BadInput(f'write these cards after "solution:" or "face up:"; {_AS_TITLE}')
+        headers = '"solution:", "face up:" or "face down:"'
+        raise BadInput(f"write these cards after {headers}; {_AS_TITLE}")
     if is_an_introduction(words):
         return f"{quote(line.code)} is read as a title; {WHO_AM_I}"
     if _SOUNDS_LIKE_A_RULE.search(line.code):
@@ -173,7 +175,7 @@ def _is_setting(words: list[str]) -> bool:
     """Whether these are options, or a header that lacks its colon."""
     values = {str(value).lower() for values in OPTIONS.values() for value in values} | set(DECKS)
     for option, mark, value in zip(words, words[1:], words[2:], strict=False):
-        if option in ("deck", *OPTIONS) and (mark == "=" or (mark == ":" and value in values)):
+        if option in OPTION_NAMES and (mark == "=" or (mark == ":" and value in values)):
             return True
     rest = [word for word in words[1:] if word not in (",", ";", "sizes")]
     is_data = bool(rest) and all(word.isdigit() or word in PRESETS for word in rest)

@@ -8,11 +8,12 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import groupby
+from typing import NamedTuple
 
 from khfs_ref.core.engine import one_of_each_kind
 from khfs_ref.core.events import Place
 from khfs_ref.core.rules import Rules
-from khfs_ref.errors import BadInput, quote, suggestion
+from khfs_ref.errors import BadInput, listed, quote, suggestion
 from khfs_ref.records.allowances import has_addressees
 from khfs_ref.records.card_names import CardNames, Complaint, NoMatch
 from khfs_ref.records.notation.words import (
@@ -45,20 +46,33 @@ _UNSEEN = (
 )
 _NO_CARD = ("nothing", "none", "no card", "no cards", "none of them", "none of these", "neither")
 _ANY_CARD = ("", "a card", "anything", "any", "any card", "any of them", "it", "them")
+_NO_PREFIXES = frozenset({*_NOBODY, *_EVERYONE, *PLACES, "someone", "both", "neither", "and", "or"})
 _JOINERS = (",", "and", "&")
 _MOST_JOINERS_IN_A_NAME = 4
 
 DOUBT = "a doubt is no fact; write only what is certain, or put # before it to keep it as a comment"
 
 
-class Slots:
-    """Reads the slots for one table, whose rules and players are known."""
+class One(NamedTuple):
+    """The word "one" or "1", which is some card or other, or else the ``ace`` of this deck."""
 
-    def __init__(self, rules: Rules, players: int, names: Sequence[str]) -> None:
+    ace: str | None
+
+
+class Slots:
+    """Reads the slots for one table, whose rules and players are known.
+
+    With ``prefixes``, a player or a card may be named by a beginning that no other has.
+    """
+
+    def __init__(
+        self, rules: Rules, players: int, names: Sequence[str], *, prefixes: bool = False
+    ) -> None:
+        self._prefixes = prefixes
         self._rules = rules
         self._players = players
         self._names = names
-        self._cards = CardNames(rules.deck)
+        self._cards = CardNames(rules.deck, prefixes=prefixes)
         self._by_name: dict[str, list[int]] = {}
         self._by_letters: dict[str, list[int]] = {}
         for seat, name in enumerate(names):
@@ -89,19 +103,41 @@ class Slots:
         if text.casefold() in ("i", "me") and self.owner is not None:
             return self.owner
         if text.casefold() in ("i", "me"):
-            remedy = '; write "hand Ann: ..."'
-            raise NoMatch(lambda: Complaint(f"who is {quote(text)}? Give your own hand", remedy))
+            cause = f"who is {quote(text)}? Give your own hand"
+            raise NoMatch(lambda: Complaint(cause, '; write "hand Ann: ..."', "hand"))
+        seats = self._begun_by(line) if self._prefixes else []
+        if len(seats) != 1:
+            raise NoMatch(lambda: self._no_such_player(text, seats))
+        return seats[0]
+
+    def _begun_by(self, line: Tokens) -> list[int]:
+        """The seats whose names begin so. "Cy and Di" may yet be two, so Cy is not short for it."""
+        if any(token.quoted for token in line) or _said(line) in _NO_PREFIXES:
+            return []
+        start = " ".join(letters(token.text) for token in line)
+        names = ([letters(word) for word in name.split()] for name in self._names)
+        return [
+            seat
+            for seat, words in enumerate(names)
+            if start and " ".join(words).startswith(start) and set(words).isdisjoint(_JOINERS)
+        ]
+
+    def _no_such_player(self, text: str, begun: list[int]) -> Complaint:
+        if begun:
+            choices = listed((quote(self._names[seat]) for seat in begun), "or")
+            return Complaint(f"{quote(text)} could be {choices}", "; write more of the name")
         how = "; use a name from players: or a seat number"
-        raise NoMatch(
-            lambda: Complaint(
-                f"there is no player {quote(text)}", suggestion(text, self._names) or how
-            )
-        )
+        if text.casefold() in (*_UNSEEN, "somebody", "someone"):
+            how = '; if it was not noted who showed, write "someone shows"'
+        return Complaint(f"there is no player {quote(text)}", suggestion(text, self._names) or how)
 
     def first_named(self, line: Tokens) -> int:
         """A player whose name stands right before cards, as in "asks Cy QS 3H"."""
         is_card = len(line) == 1 and (line[0].quoted or line[0].text in self._rules.deck.cards)
-        if is_card and not has_addressees(self._rules):
+        is_short = self._prefixes and not self.is_declared(line) and bool(self._begun_by(line))
+        if joined(line) == "a" and is_short:
+            raise NoMatch
+        if (is_card or is_short) and not has_addressees(self._rules):
             raise NoMatch
         with suppress(NoMatch):
             return self.seat(line)
@@ -255,9 +291,12 @@ class Slots:
     def seen(self, line: Tokens) -> Cards | None:
         return None if self.guess(line) is None else self.certain(line)
 
-    def shown(self, line: Tokens) -> str | None:
+    def shown(self, line: Tokens) -> str | One | None:
         """One card, or None if it was not seen."""
-        card_called_nothing = self._cards.find("nothing") if _said(line) == "nothing" else None
+        said = _said(line)
+        if said in ("one", "1") and said not in map(str.casefold, self._rules.deck.cards):
+            return One(self._cards.find(said))
+        card_called_nothing = self._cards.find("nothing") if said == "nothing" else None
         if card_called_nothing:
             return card_called_nothing
         cards = self.seen(line)
@@ -266,6 +305,13 @@ class Slots:
         if len(cards) != 1:
             raise NoMatch(lambda: Complaint(f"one card is shown, not {len(cards)}"))
         return cards[0]
+
+    def had(self, line: Tokens) -> str | One:
+        """The one card of a fact that may be an answer."""
+        card = self.shown(line) if len(self.held(line)) == 1 else None
+        if card is None:
+            raise NoMatch
+        return card
 
     def certain(self, line: Tokens) -> Cards:
         """Cards with no mark of doubt or denial."""

@@ -23,7 +23,6 @@ from khfs_ref.records.notation.lines import (
     Source,
     joined_titles,
     on_line,
-    read_line,
 )
 from khfs_ref.records.notation.words import HEADERS, QUOTED, VERBS, in_quotes, tokens
 
@@ -109,7 +108,7 @@ def sheet_lines(source: Source) -> Iterator[Line]:
                 tidied = _with_whole_seats(tidied, roles)
             row = _row_of(tidied, roles)
         if waiting:
-            yield from _lines_of_row(*waiting, row)
+            yield from _lines_of_row(source, *waiting, row)
             waiting = None
         if isinstance(cells, Line):
             yield cells
@@ -122,9 +121,9 @@ def sheet_lines(source: Source) -> Iterator[Line]:
             text = _spread_with_note(tidied, roles, is_define_a_name)
             kinds += re.findall(r"(?i)^\s*kind (.*?):", text)
             for offset, line in enumerate(text.split("\n")):
-                yield from read_line(number + offset, line)
+                yield from source.read(number + offset, line)
     if waiting:
-        yield from _lines_of_row(*waiting, None)
+        yield from _lines_of_row(source, *waiting, None)
 
 
 def _rows(source: Source) -> Iterator[tuple[int, list[str] | Line]]:
@@ -309,14 +308,20 @@ def _row_of(cells: list[str], roles: list[str]) -> CellsByRole | None:
     return None if is_alone or is_event or is_header else row
 
 
-def _lines_of_row(number: int, row: CellsByRole, next_row: CellsByRole | None) -> Iterator[Line]:
-    with on_line(number):
-        texts = list(_said_by(row, next_row))
+def _lines_of_row(
+    source: Source, number: int, row: CellsByRole, next_row: CellsByRole | None
+) -> Iterator[Line]:
+    texts = []
+    with source.errors.noted(), on_line(number):
+        texts = list(_said_by(row))
     for text in texts:
-        yield from read_line(number, text)
+        yield from source.read(number, text)
+    is_followed = not {"asker", "passes", "shower"}.isdisjoint(next_row or ())
+    if "asker" in row and "shower" not in row and not is_followed:
+        yield Line(number, "", is_empty_cell=True)  # a next question would imply the lapse
 
 
-def _said_by(row: CellsByRole, next_row: CellsByRole | None) -> Iterator[str]:
+def _said_by(row: CellsByRole) -> Iterator[str]:
     """The row as lines of the notation. With no asker it goes on with the question above it."""
     if "" in row:
         raise BadInput(f"{quote(row[''])} is in a column with no heading")
@@ -334,8 +339,6 @@ def _said_by(row: CellsByRole, next_row: CellsByRole | None) -> Iterator[str]:
         yield from _shows(row["shower"], card)
     elif card and _plain(card) not in _NO_CARD:
         raise BadInput(f"the row does not say who showed {quote(card)}")
-    elif "asker" in row and {"asker", "passes", "shower"}.isdisjoint(next_row or ()):
-        yield "the question lapses"  # which a next question would imply
     if "comment" in row:
         yield f"# {row['comment']}"
 

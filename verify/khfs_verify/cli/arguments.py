@@ -18,9 +18,10 @@ _CHOICES = ", ".join(
     f"{option}={'|'.join(str(value).lower() for value in values)}"
     for option, values in {"deck": DECKS, **OPTIONS}.items()
 )
+RECORD_HELP = "a record, as text, JSON, CSV or TSV; - reads standard input"
 RULES_HELP = (
-    f"a rules file, or a preset ({', '.join(PRESETS)}) and options, with commas between. "
-    f"The standard value comes first: {_CHOICES}. "
+    f"a rules file (- reads standard input), or a preset ({', '.join(PRESETS)}) and options, "
+    f"with commas between. The standard value comes first: {_CHOICES}. "
     "With leftovers face up or face down, hand_size=N deals each seat just N cards"
 )
 

@@ -8,10 +8,11 @@ from typing import Any
 from khfs_ref import BadInput, Record, rule_book
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.errors import printable
+from khfs_ref.records.files import file_name
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.records.referee import transcribe
 from khfs_ref.records.seat_logs import LogFault, first_fault, load_log
-from khfs_verify.cli.arguments import add_house, add_json, record_given
+from khfs_verify.cli.arguments import RECORD_HELP, add_house, add_json, record_given
 from khfs_verify.cli.terminal import BAD_INPUT, FAILS, HOLDS, complain, print_json, wrapped
 from khfs_verify.deduction.legality import Verdict, check, judge
 from khfs_verify.games.names import Names
@@ -20,9 +21,7 @@ _LONGEST_EVENT = 200  # characters
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "records", nargs="+", metavar="RECORD", help="a record, as text, JSON, CSV or TSV"
-    )
+    parser.add_argument("records", nargs="+", metavar="RECORD", help=RECORD_HELP)
     parser.add_argument(
         "--seen",
         nargs="+",
@@ -49,9 +48,10 @@ def _check_file(path: str, arguments: argparse.Namespace) -> int:
             with _in_file(path):
                 verdict = check(record)
             report = verdict.to_json()
-            text = f"{printable(path)}: {describe(verdict, record)}"
+            text = f"{file_name(path)}: {describe(verdict, record)}"
     except BadInput as error:
-        complain(str(error))
+        for message in error.messages:
+            complain(message)
         if arguments.json:
             print_json({"file": path, "ok": False, "error": str(error)})
         return BAD_INPUT
@@ -68,7 +68,7 @@ def _in_file(path: str) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
-        raise BadInput(f"{printable(path)}: {error}") from None
+        raise BadInput.at(f"{file_name(path)}: ", error) from None
 
 
 def _check_with_logs(path: str, full: Record, log_paths: list[str]) -> tuple[dict[str, Any], str]:
@@ -81,7 +81,7 @@ def _check_with_logs(path: str, full: Record, log_paths: list[str]) -> tuple[dic
             raise BadInput("--seen needs a full record, with every hand and the solution")
         game = transcribe(full)
         verdict = judge(game)
-    lines = [f"{printable(path)}: {describe(verdict, full)}"]
+    lines = [f"{file_name(path)}: {describe(verdict, full)}"]
     if not verdict.ok:
         return {**verdict.to_json(), "seat": None, "logs": []}, lines[0]
     reports = []
@@ -92,7 +92,7 @@ def _check_with_logs(path: str, full: Record, log_paths: list[str]) -> tuple[dic
         reports.append({"log": log_path, "ok": not fault, "seat": log.owner})
         if fault:
             reports[-1] |= {"event": fault.event, "rule": fault.rule, "reason": fault.reason}
-        lines.append(f"{printable(log_path)}: {_describe_log(fault, log, full)}")
+        lines.append(f"{file_name(log_path)}: {_describe_log(fault, log, full)}")
     first = next((report for report in reports if not report["ok"]), {"ok": True})
     return {**first, "logs": reports}, "\n".join(lines)
 
@@ -116,7 +116,7 @@ def report_illegal(verdict: Verdict, record: Record, arguments: argparse.Namespa
     if arguments.json:
         print_json(verdict.to_json())
     else:
-        print(f"{printable(arguments.record)}: {describe(verdict, record)}")
+        print(f"{file_name(arguments.record)}: {describe(verdict, record)}")
     return FAILS
 
 

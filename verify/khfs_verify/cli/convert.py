@@ -9,7 +9,7 @@ from pathlib import Path
 from khfs_ref import Record, record_to_text
 from khfs_ref.records.notation.sheet_writer import record_to_sheet
 from khfs_ref.records.record_json import record_to_json_text
-from khfs_verify.cli.arguments import add_force, add_house, record_given
+from khfs_verify.cli.arguments import RECORD_HELP, add_force, add_house, record_given
 from khfs_verify.cli.terminal import HOLDS
 from khfs_verify.runtime.files import Outputs
 
@@ -21,7 +21,7 @@ _WRITERS: dict[str, Callable[[Record], str]] = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("record", metavar="RECORD", help="a record, as text, JSON, CSV or TSV")
+    parser.add_argument("record", metavar="RECORD", help=RECORD_HELP)
     parser.add_argument(
         "-o",
         "--output",

@@ -93,8 +93,12 @@ def _run(arguments: argparse.Namespace) -> int:
         with warnings.catch_warnings(action="always", category=InputWarning):
             warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
             status: int = arguments.run(arguments)
-    except (BadInput, Refused) as error:
-        complain(str(error))
+    except BadInput as error:
+        for message in error.messages:
+            complain(message)
+        return BAD_INPUT
+    except Refused as refusal:
+        complain(str(refusal))
         return BAD_INPUT
     except (Undecided, MemoryError) as error:
         reason = str(error) or "out of memory"

@@ -49,7 +49,7 @@ class Outputs:
         for descriptor, stream in _STANDARD_STREAMS.items():
             self._uses[_identity(descriptor)] = f"{stream} goes to the same file"
         for name in filter(None, inputs):
-            self._uses[_identity(name)] = "the command reads that very file"
+            self._uses[_identity(0 if name == "-" else name)] = "the command reads that very file"
 
     def add(
         self, name: str | Path, ours: Recogniser | None = None, *, force: bool = False

@@ -218,18 +218,18 @@ def test_a_lapse_before_one_seat_of_several_says_nothing_of_the_others():
 @pytest.mark.parametrize(
     ("answers", "events", "told", "roles"),
     [
-        ("first", "answer not noted", "sons.” The answer was not noted.", ["asks next", "", ""]),
+        ("first", "answer not noted", "sons.” The answer was not noted.", ["not noted"] * 3),
         (
             "first",
             "1 passes; 3 lacks QS; answer not noted",
             "The rest of the answer was not noted.",
-            ["passes", "", ""],
+            ["passes", "not noted", "not noted"],
         ),
         (
             "first",
             "3 or 2 shows",
             "Seat 1 passes. Seat 2 or Seat 3 shows a card to Seat 0.",
-            ["passes", "may have shown", "may have shown"],
+            ["passes", "not noted", "not noted"],
         ),
         (
             "first",
@@ -241,7 +241,7 @@ def test_a_lapse_before_one_seat_of_several_says_nothing_of_the_others():
             "all",
             "1 shows 3H; someone shows",
             "Seat 2 or Seat 3 shows a card to Seat 0. Any later answer was not noted.",
-            ["shows", "may have shown", "may have shown"],
+            ["shows", "not noted", "not noted"],
         ),
     ],
 )

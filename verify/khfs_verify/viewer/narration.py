@@ -249,12 +249,12 @@ def _role(frame: Frame, seat: int) -> str:
     is_in_a_question = isinstance(frame.first, Ask | Answer)
     answers = frame.answers if is_in_a_question else ()
     own_answers = [type(event) for event in answers if event.player == seat]
-    showers = {other for gap in answers if isinstance(gap, Gap) for other in gap.showed or ()}
+    gap = answers[-1] if answers and isinstance(answers[-1], Gap) else None
     roles = {
         "wins": seat == state.winner,
         "owes": seat == state.shower == frame.to_act,
-        "shows": Show in own_answers or showers == {seat},
-        "may have shown": seat in showers,
+        "shows": Show in own_answers or gap == Gap((seat,)),
+        "not noted": gap and seat in (gap.showed or frame.entries[-1].waiting),
         "asks": is_in_a_question and seat == state.asker,
         "passes": Pass in own_answers,
         "asks next": seat == frame.to_act,

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from khfs_ref import Event, Record
+from khfs_ref import BadInput, Event, Record
 from khfs_ref.core.dealing import face_down_count
 from khfs_ref.core.deck import KHFS
 from khfs_ref.errors import printable
@@ -71,6 +71,8 @@ def tell(
     progress: Progress | None = None,
 ) -> Replay:
     """The game up to its first illegal event. Raises :class:`IllegalRecord` for an illegal deal."""
+    if formulas and not record.is_full:
+        raise BadInput("a timeline needs a full record, with every hand and the solution")
     viewer = viewer_of(record, seat)
     transcript = transcribe(record)
     verdict = judge(transcript)

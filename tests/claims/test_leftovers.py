@@ -20,17 +20,28 @@ def test_a_lapse_no_longer_means_own_or_hidden():
 
 
 @pytest.mark.parametrize(
-    "claim", [AFTER_A_LAPSE.format(" or face_down(rope)"), "count(c in cards: face_down(c)) = 4"]
+    "claim",
+    [
+        AFTER_A_LAPSE.format(" or face_down(rope)"),
+        "count(c in cards: face_down(c)) = 4",
+    ],
 )
 def test_a_true_claim_about_the_game_for_two_is_proved(claim):
     result = prove_claim(claim, DUEL, seconds=600)
     assert (result.status, result.checked) == ("proved", ("games", "invariant"))
 
 
+@pytest.mark.parametrize(("rules", "seats"), [(DUEL, 2), (Rules(leftovers="face_down"), 3)])
+def test_no_answer_gives_the_solution_away(rules, seats):
+    claim = "so_far(not exists s in seats: accuses(s)) -> not solved(0)"
+    result = prove_claim(claim, rules, seats, seconds=600)
+    assert (result.status, result.checked) == ("proved", ("games", "invariant"))
+
+
 @pytest.mark.parametrize(
     ("leftovers", "claim", "status"),
     [
-        ("face_down", "not K(spectator, not holds(0, a0) and not holds(1, a0))", "refuted"),
+        ("face_down", "passes(1) and named(a0) -> C(holds(0, a0) or hidden(a0))", "refuted"),
         ("face_down", "not asked(1) -> not K(0, face_down(a0))", "proved"),
         ("face_down", "not K(0, face_down(a0) or hidden(a0))", "refuted"),
         ("face_up", "C(not face_down(a0))", "proved"),

@@ -146,6 +146,8 @@ class FormulaProblem:
         if has_knowledge(self.goal) and self._named_cards:
             exchanges = shadows.among_named_cards(self._game, self._named_cards)
             yield cache(partial(self._conjecture, self._few_twins, exchanges))
+        if has_knowledge(self.goal) and (exchanges := shadows.with_the_pile(self._game)):
+            yield cache(partial(self._conjecture, self._few_twins, exchanges))
 
     def _long_shots(self) -> Iterator[Callable[[], Conjecture]]:
         """A twin for every doubt, or for a count of them. And many shadows, for what is not

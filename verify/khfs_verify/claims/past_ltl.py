@@ -180,7 +180,7 @@ class SystemBuilder:
             for twin in worlds[1:]
             for seat in range(self.game.seats)
         )
-        sums = all_of(map(_sums, worlds))
+        sums = and_(*map(_sums, worlds), _cut_at_the_hand_size(self.game))
         return Constraints(
             _none_broken(misplaced), and_(_none_broken(miscounted), same_sizes), sums
         )
@@ -192,6 +192,15 @@ def _sums(world: World) -> Bool:
     places = (count(world.places_of(card)) for card in table.cards)
     hidden = (count(map(world.deal.hidden, kind)) for kind in table.kinds)
     return all_of(eq(number, 1) for number in (*places, *hidden))
+
+
+def _cut_at_the_hand_size(game: SymbolicGame) -> Bool:
+    """A tautology: a hand has its size, or less, or more. A solver then need not divide to find
+    how many cards lie face down."""
+    if game.unseen_places == list(range(game.seats)):
+        return True
+    (usual,), size = game.real.variables.sizes[0], game.model.hand_size(game.real.deal, 0)
+    return or_(eq(size, usual), le(size, usual - 1), le(usual + 1, size))
 
 
 def _none_broken(breaks: Iterable[dict[str, Bool]]) -> Bool:

@@ -132,6 +132,12 @@ def with_the_centre(game: SymbolicGame, cards: Collection[int]) -> list[Permutat
     return [(hidden, Role.of(card)) for hidden in centre for card in cards if card in hidden.cards]
 
 
+def with_the_pile(game: SymbolicGame) -> list[Permutation]:
+    """A card that lies face down in place of the hidden one of its kind. No answer shows that."""
+    piles = game.unseen_places[game.seats :]
+    return [(Role(k, game.seats), Role(k, pile)) for k, pile in product(game.table.kinds, piles)]
+
+
 def with_any_card(game: SymbolicGame, card: int) -> list[Permutation]:
     return [(Role.of(card), Role.of(other)) for other in game.table.cards if other != card]
 

@@ -122,7 +122,7 @@ class Transition:
 class Constraints(NamedTuple):
     """What the parameters must meet: ``exactly_one`` is cheap for a solver, and ``counts`` is not.
 
-    ``sums`` are linear equations that follow from ``exactly_one``, and that help it to count.
+    ``sums`` are linear facts that follow from ``exactly_one``, and that help it to count.
     """
 
     exactly_one: Bool

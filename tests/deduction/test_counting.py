@@ -200,3 +200,7 @@ def test_no_count_by_inclusion_and_exclusion_can_reach_two_to_the_64():
     others = limit - 1
     for_one_cell = max((others / k) ** k * most_ways[others - k] for k in range(1, MAX_KINDS + 1))
     assert 0.9 * 2**64 < max(for_one_solution, for_one_cell) < 0.96 * 2**64
+    # With a face-down pile there is one hand more, but no hand of unknown size.
+    ways = [factorial(n) / 2 ** max(0, n - MAX_PLAYERS - 1) for n in range(limit + 1)]
+    for_one_cell = max((others / k) ** k * ways[others - k] for k in range(1, MAX_KINDS + 1))
+    assert max(*ways, for_one_cell) < 2**64

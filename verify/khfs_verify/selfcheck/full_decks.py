@@ -75,7 +75,7 @@ def check_evidence(evidence: Evidence, where: str) -> None:
     if residual := propagate(evidence):
         by_paths = layered_dp.count(residual, layered_dp.WorkBudget(MAX_WORK))
         expect(Odds.of(residual, by_paths), odds, f"the layered graph {where}")
-        if len(residual.open_cards) <= _MOST_OPEN_CARDS and not residual.gaps:
+        if len(residual.open_cards) <= _MOST_OPEN_CARDS and inclusion_exclusion.can_count(residual):
             by_subsets = inclusion_exclusion.count(residual)
             expect(Odds.of(residual, by_subsets), odds, f"inclusion and exclusion {where}")
     expect(_count_by_bdd(evidence), odds.deals, f"the BDD's count {where}")

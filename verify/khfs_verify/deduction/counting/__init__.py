@@ -7,7 +7,7 @@ Start at ``model_counting.count_deals``. It picks the quicker of two methods, wh
   edge. Its cost is exponential in the number of constraints that overlap. ``automaton`` adds the
   formulas of house rules to its states.
 - ``inclusion_exclusion``: an alternating sum over the subsets of the open cards. Its cost is
-  exponential in the number of those cards, whatever the constraints are.
+  exponential in the number of those cards and of the gaps, whatever the other constraints are.
 
 Before either, ``redundancy`` drops the formulas of house rules that rule out no deal.
 

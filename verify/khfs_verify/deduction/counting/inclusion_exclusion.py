@@ -10,6 +10,10 @@ zeta transform gives, for every set X, how many of a family's sets lie within X.
 the families counts the choices that lie within X, and its Möbius transform counts those that cover
 X exactly. Leaving one place out of the product gives the deals for each set that it may get.
 
+The clause of a gap spans several places, so no family can meet it alone. The deals that meet it are
+all deals less those that break it, and those just keep some cards out of some places. So gaps add a
+second alternating sum, over the sets of their clauses, and each clause doubles the cost.
+
 The arithmetic is modulo 2**64, and sums on the way may wrap. That is exact as long as each result
 is less than 2**64. With 22 open cards and 10 seats, the largest count for one solution or one cell
 is 0.95 * 2**64; a test computes that bound. The cost is about n * 2**n for n open cards.
@@ -24,12 +28,31 @@ from numpy.typing import NDArray
 from khfs_verify.deduction.residual import OpenCounts, Residual
 
 MAX_OPEN_CARDS = 22
+MAX_GAP_CLAUSES = 6
 Family = NDArray[np.int64]  # sets of open cards, with one bit for each card
 Table = NDArray[np.unsignedinteger]  # a number for each set of open cards
 
 
+def can_count(residual: Residual) -> bool:
+    is_small = len(residual.open_cards) <= MAX_OPEN_CARDS and len(residual.gaps) <= MAX_GAP_CLAUSES
+    return is_small and not residual.conditions
+
+
 def count(residual: Residual) -> OpenCounts:
-    """The residual problem must have no house formulas, and ``MAX_OPEN_CARDS`` at most."""
+    """For a residual problem that :func:`can_count` accepts."""
+    by_cell, by_solution = _count_without(residual, set())
+    for size in range(1, len(residual.gaps) + 1):
+        for broken in combinations(residual.gaps, size):
+            barred = {(card, place) for card, places in chain(*broken) for place in places}
+            term = _count_without(residual, barred)
+            by_cell += (-1) ** size * term.by_cell
+            for solution, deals in term.by_solution.items():
+                by_solution[solution] += (-1) ** size * deals
+    return OpenCounts(by_cell, by_solution)
+
+
+def _count_without(residual: Residual, barred: set[tuple[int, int]]) -> OpenCounts:
+    """The deals in which none of these cells is true, whether or not they meet the gaps."""
     cards = residual.open_cards
     counts = np.zeros((len(residual.places), len(residual.all_places)), object)
     # The cards that are left over say how many seats of ``one_more`` get a larger hand.
@@ -39,8 +62,11 @@ def count(residual: Residual) -> OpenCounts:
         return OpenCounts(counts, {})
 
     bit = {card: 1 << index for index, card in enumerate(cards)}
-    solutions = _solutions(residual)
+    not_hidden = {card for card, place in barred if place == residual.centre}
+    solutions = list(filter(not_hidden.isdisjoint, _solutions(residual)))
     families = _families(residual, solutions, bit)
+    for card, place in barred:
+        families[place] = [sets[sets & bit[card] == 0] for sets in families[place]]
     tables = iter(_zeta_transforms([*chain(*families.values())], len(cards)))
     within = {place: [next(tables) for _ in by_size] for place, by_size in families.items()}
 

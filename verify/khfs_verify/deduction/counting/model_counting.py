@@ -48,7 +48,7 @@ class Odds:
 
 
 def count_deals(evidence: Evidence) -> Odds:
-    """Raises :class:`Undecided` past the budget, which takes over 22 cards or a house rule."""
+    """Raises :class:`Undecided` past the budget: over 22 cards, many gaps or a house rule."""
     check_deck_size(evidence.deck)
     residual = propagate(evidence)
     if residual is None:
@@ -69,10 +69,11 @@ def count_residual(residual: Residual) -> Odds:
 def _by_the_quicker_method(residual: Residual) -> OpenCounts:
     """The cost of inclusion and exclusion is known beforehand, and that of the layered graph is
     not. So the graph is tried first, with a budget in proportion to the known cost."""
-    open_cards = len(residual.open_cards)
-    if open_cards > inclusion_exclusion.MAX_OPEN_CARDS or residual.conditions or residual.gaps:
+    if not inclusion_exclusion.can_count(residual):
         return layered_dp.count(residual, WorkBudget(MAX_WORK))
-    subsets = 2**open_cards * (1 + len(residual.one_more) ** 2)
+    subsets = 2 ** len(residual.open_cards) * (1 + len(residual.one_more) ** 2)
+    if residual.gaps:  # each term of their sum has a fixed cost too
+        subsets = max(subsets, _FEW_SUBSETS) * 2 ** len(residual.gaps)
     if subsets > _FEW_SUBSETS:
         with suppress(Undecided):
             return layered_dp.count(residual, WorkBudget(min(_WORK_PER_SUBSET * subsets, MAX_WORK)))

@@ -150,7 +150,9 @@ def _dealers_view(record: Record, frames: Sequence[Frame], seats: Sequence[Json]
 def _cards_in_sight(record: Record) -> list[list[int]]:
     """The cards that are seen from the start: by seat, then in the centre, then face down."""
     number = record.rules.deck.cards.index
-    piles = (*record.hands, record.solution, record.face_down)
+    piles = [*record.hands, record.solution]
+    if has_face_down(record.rules):
+        piles.append(record.face_down)
     return [sorted(map(number, cards or ())) for cards in piles]
 
 
@@ -258,12 +260,13 @@ class _Page:
     def to_json(self) -> Json:
         names = self.names
         deck = names.deck
+        face_down = face_down_count(names.record.rules, len(names.seats))
         sizes_by_seat = zip(*self._table.possible_hand_sizes, strict=True)
         return {
             "names": names.seats,
             "handSizes": [(min(sizes), max(sizes)) for sizes in sizes_by_seat],
             "faceUp": sorted(map(deck.cards.index, names.record.face_up)),
-            "faceDownCount": face_down_count(names.record.rules, len(names.seats)),
+            **({"faceDownCount": face_down} if face_down else {}),
             "kinds": [
                 {"name": names.kind(kind), "cards": list(map(names.card, cards))}
                 for kind, cards in enumerate(deck.kinds)

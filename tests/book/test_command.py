@@ -206,6 +206,16 @@ def test_a_variant_with_no_deal_gets_its_book(book, tmp_path, rules, rule):
     assert "no claim is checked" in words(tmp_path, "claims")
 
 
+def test_the_sheet_for_the_game_for_two_with_a_kind_replaced(book, tmp_path):
+    """Three players have no deal, so nothing is proved."""
+    status, text = book("rules: cluedo-duel\nkind suspect: ann bob cy di eve flo\n")
+    assert (status, "3 hands of 7 (rule DEAL-9)" in text) == (1, True)
+    sheet = words(tmp_path, "how-to-play")
+    assert "eve flo weapon Knife Candlestick" in sheet
+    assert "deal 7 to each player. Lay any that are left over face down" in sheet
+    assert "Every hand has 7 cards." in words(tmp_path, "rules")
+
+
 @pytest.mark.parametrize(
     ("rules", "arguments", "message"),
     [

@@ -154,7 +154,10 @@ def _templates(rules: Rules) -> Environment:
 
 
 def _on_the_card(deck: Deck, card: str) -> str:
-    return full_name(card) if deck.name in DECKS and deck != KHFS else card_label(deck, card)
+    """A kind of Cluedo keeps its printed names, also where another kind has been replaced."""
+    kind = next(each for each in deck.kinds if card in each)
+    is_printed = any(kind in other.kinds for other in DECKS.values() if other != KHFS)
+    return full_name(card) if is_printed else card_label(deck, card)
 
 
 def _as_text(value: object) -> str:

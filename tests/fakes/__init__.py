@@ -22,6 +22,7 @@ _TABLES = (
     wrong_shapes.WITH_NO_VIEWS,
     wrong_shapes.WITH_NO_SHOWS,
     wrong_shapes.WITH_ENDED_TURNS,
+    wrong_shapes.IN_A_DUEL,
 )
 _FAULTS = [
     (name, rule, overrides)

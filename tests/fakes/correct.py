@@ -7,8 +7,10 @@ from uuid import uuid4
 
 from tests.fakes.overriding import Overrides, in_view, only_if, then
 from tests.fakes.plain import OPTIONS, STANDARD, Message, Plain
+from tests.fakes.shapes import DUEL
 from tests.fakes.wrong_views import choices
 
+NOTHING_FACE_DOWN = "no cards face down and no hand size, and it dies on a word of either"
 _SETS = ("hand", "face_up", "out", "cards", "solution")
 _FIRST_SIX = list(OPTIONS)[:6]
 _CLUEDO = {
@@ -58,6 +60,22 @@ def _die_on_another_option(g: Plain) -> None:
         raise SystemExit("an option that was not offered")
 
 
+def _die_on_cards_not_dealt(g: Plain) -> None:
+    if any(word in repr(g.request) for word in ("face_down", "hand_size'")):
+        raise SystemExit("an option or a key that was not asked for")
+
+
+def _without_cards_not_dealt(g: Plain, hello: Message) -> Message:
+    del hello["options"]["hand_size"]
+    hello["options"]["leftovers"].remove("face_down")
+    return hello
+
+
+def _die_on_another_hand_size(g: Plain) -> None:
+    if g.hand_size() not in (None, 7):
+        raise SystemExit("a hand size that was not offered")
+
+
 def _stamp(g: Plain) -> None:
     g.events[-1] |= {"id": f"{g.memory['games']}/{len(g.events)}", "at": time.time_ns() // 10**6}
 
@@ -96,6 +114,14 @@ VARIANTS: dict[str, Overrides] = {
     "only Cluedo's options, and it dies on any other": {
         **_offering(options={n: [v] for n, v in _CLUEDO.items()}, players=[3, 4, 5, 6], deals=True),
         Plain.start: then(_die_on_another_option),
+    },
+    NOTHING_FACE_DOWN: {
+        Plain.hello: _without_cards_not_dealt,
+        Plain.reply: then(_die_on_cards_not_dealt),
+    },
+    "only the options of the game for two, and it dies on another hand size": {
+        **_offering(options={n: [v] for n, v in DUEL.items()}, players=[2], deals=True),
+        Plain.start: then(_die_on_another_hand_size),
     },
     "a clock, a counter and a random ID in every reply": _in_every_reply(
         lambda g: {"at": time.ctime(), "n": _tick(g, "replies"), "id": str(uuid4())}

@@ -23,7 +23,7 @@ DECKS = {
     ],
 }
 OPTIONS: dict[str, list[Any]] = {
-    "leftovers": ["none", "dealt", "face_up"],
+    "leftovers": ["none", "dealt", "face_up", "face_down"],
     "turns": ["in_order", "free", "after_shower"],
     "out_players_ask": [False, True],
     "accusers": ["anyone", "asker", "turn"],
@@ -65,6 +65,7 @@ class Plain:
     def hello(self) -> Message:
         options = {name: values[1:] for name, values in OPTIONS.items()}
         options["deck"] = [*list(DECKS)[1:], "custom"]
+        options["hand_size"] = list(range(1, 32))
         offer = {"options": options, "players": list(range(2, 11)), "deals": True}
         return {"protocol": 1, "name": "fake", **offer}
 
@@ -81,12 +82,20 @@ class Plain:
         return STANDARD | dict(self.request["rules"])
 
     def knows_options(self) -> bool:
-        return self.rules.keys() == STANDARD.keys()
+        return self.rules.keys() - {"hand_size"} == STANDARD.keys()
 
     def knows_values(self) -> bool:
         deck = self.rules["deck"]
         known = all(repr(self.rules[name]) in map(repr, OPTIONS[name]) for name in OPTIONS)
+        known = known and ("hand_size" not in self.rules or self.may_set_hand_size())
         return known and (isinstance(deck, dict) or deck in list(DECKS))
+
+    def may_set_hand_size(self) -> bool:
+        size = self.rules["hand_size"]
+        return type(size) is int and size >= 1 and (self.lays_face_up() or self.lays_face_down())
+
+    def hand_size(self) -> int | None:
+        return int(self.rules["hand_size"]) if "hand_size" in self.rules else None
 
     def is_table(self) -> bool:
         return 2 <= self.seats <= 10
@@ -108,6 +117,9 @@ class Plain:
     def lays_face_up(self) -> bool:
         return bool(self.rules["leftovers"] == "face_up")
 
+    def lays_face_down(self) -> bool:
+        return bool(self.rules["leftovers"] == "face_down")
+
     def pack(self) -> list[str]:
         return [card for kind in self.kinds for card in kind if card not in self.solution]
 
@@ -122,6 +134,8 @@ class Plain:
         return [self.random.choice(kind) for kind in self.kinds]
 
     def can_deal(self) -> bool:
+        if size := self.hand_size():
+            return size * self.seats <= len(self.pack())
         return self.rules["leftovers"] != "none" or len(self.pack()) % self.seats == 0
 
     def shuffled(self) -> list[str]:
@@ -130,10 +144,11 @@ class Plain:
         return pack
 
     def dealt(self, pack: list[str]) -> Message:
-        end = len(pack) - (len(pack) % self.seats if self.lays_face_up() else 0)
+        has_rest = self.lays_face_up() or self.lays_face_down()
+        end = self.seats * (self.hand_size() or len(pack) // self.seats) if has_rest else len(pack)
         hands = [pack[seat : end : self.seats] for seat in range(self.seats)]
-        face_up = {"face_up": pack[end:]} if self.lays_face_up() else {}
-        return {"solution": self.solution, "hands": hands, **face_up}
+        rest = {self.rules["leftovers"]: pack[end:]} if has_rest else {}
+        return {"solution": self.solution, "hands": hands, **rest}
 
     def new(self) -> Message:
         self.solution = self.request["solution"]
@@ -141,8 +156,10 @@ class Plain:
         self.sizes = [len(hand) for hand in self.hands]
         self.set_table(len(self.hands))
         self.face_up = self.request.get("face_up", []) if self.lays_face_up() else []
-        self.held = [card for hand in (self.face_up, *self.hands) for card in hand]
-        need(self.is_centre, self.is_pack, self.sizes_fit, self.few_lie_face_up)
+        self.face_down = self.request.get("face_down", []) if self.lays_face_down() else []
+        self.held = [card for hand in (self.face_up, self.face_down, *self.hands) for card in hand]
+        need(self.is_centre, self.is_pack, self.sizes_fit)
+        need(self.few_lie_face_up, self.few_lie_face_down, self.has_the_hand_size)
         self.start()
         return {"ok": True}
 
@@ -159,7 +176,13 @@ class Plain:
         return max(self.sizes) - min(self.sizes) <= int(self.rules["leftovers"] == "dealt")
 
     def few_lie_face_up(self) -> bool:
-        return len(self.face_up) < self.seats
+        return self.hand_size() is not None or len(self.face_up) < self.seats
+
+    def few_lie_face_down(self) -> bool:
+        return self.hand_size() is not None or len(self.face_down) < self.seats
+
+    def has_the_hand_size(self) -> bool:
+        return self.hand_size() in (None, self.sizes[0])
 
     def start(self) -> None:
         self.asker = -1
@@ -386,6 +409,7 @@ class Plain:
             "hand": self.hand(),
             "hand_sizes": [len(hand) for hand in self.hands],
             **({"face_up": self.face_up} if self.lays_face_up() else {}),
+            **({"face_down_count": len(self.face_down)} if self.lays_face_down() else {}),
             "phase": self.phase(),
             "to_act": self.next_asker() if self.phase() == "ask" else self.owing,
             "out": self.out,

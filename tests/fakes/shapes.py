@@ -10,6 +10,7 @@ from tests.fakes.plain import OPTIONS, Message, Plain
 
 CLUEDO = {"deck": "cluedo", "leftovers": "dealt", "wrong_guess": "announced"}
 BOXED = CLUEDO | {"turns": "free", "accusers": "turn"}
+DUEL = BOXED | {"leftovers": "face_down", "hand_size": 7}
 _LACKS = ("deal_checks", "events", "spectator", "views", "show_action")
 _RULE_SETS: dict[str, Message] = {
     "standard": {},
@@ -18,11 +19,13 @@ _RULE_SETS: dict[str, Message] = {
     "master-detective": BOXED | {"deck": "master", "answers": "all"},
     "deck=orchid": {"deck": "orchid"},
     "a deck of its own": {"deck": {"who": [*"abcd"], "where": [*"efghij"], "why": [*"klmno"]}},
-    "every last value": {name: values[-1] for name, values in OPTIONS.items()},
+    "every last value": {name: values[-1] for name, values in OPTIONS.items()}
+    | {"leftovers": "face_up"},
     **{
         f"{name}={str(value).lower()}": {name: value}
         for name, values in OPTIONS.items()
         for value in values[1:]
+        if value != "face_down"
     },
 }
 
@@ -100,6 +103,13 @@ def _correct_shapes() -> dict[str, Overrides]:
     for (turns, accusers), lacked in zip(settings, of_turns, strict=True):
         name = f"ends turns, turns={turns}, accusers={accusers}"
         shapes[name] = ending_turns(CLUEDO | {"turns": turns, "accusers": accusers}, *lacked)
+    shapes["plays cluedo-duel"] = shape(DUEL)
+    shapes["plays cluedo-duel, lacks all five"] = shape(DUEL, *_LACKS)
+    shapes["plays cluedo-duel, and ends turns"] = ending_turns(DUEL)
+    shapes["plays leftovers=face_down"] = shape({"leftovers": "face_down"})
+    shapes["plays hands of three, the rest face up"] = shape(
+        {"leftovers": "face_up", "hand_size": 3}
+    )
     return shapes
 
 

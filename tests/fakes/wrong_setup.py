@@ -76,6 +76,9 @@ FAULTS: Faults = {
             )
         },
         "options carry over to the next game": {Plain.read_rules: _carried_over},
+        "a hand size is accepted with any leftovers": {
+            Plain.may_set_hand_size: or_if(lambda g: g.rules["leftovers"] in ("none", "dealt"))
+        },
         "values are compared loosely": {
             Plain.knows_values: or_if(lambda g: g.rules["out_players_ask"] == 1)
         },
@@ -137,6 +140,9 @@ FAULTS: Faults = {
     "DEAL-2": {
         "a card may lie face up twice": {
             Plain.is_pack: or_if(lambda g: len(set(g.face_up)) < len(g.face_up))
+        },
+        "the cards that lie face down are only counted": {
+            Plain.is_pack: or_if(lambda g: g.face_down and len(g.held) == len(g.pack()))
         },
         "one card may be in two hands": {
             Plain.is_pack: lambda g, _: len(g.held) == len(g.pack()) and {*g.held} <= {*g.pack()}
@@ -221,6 +227,16 @@ FAULTS: Faults = {
                 g.shuffled() if g.lays_face_up() and pack[-1] not in g.kinds[-1] else pack
             )
         },
+        "the cards that lie face down are always numbers": {
+            Plain.shuffled: lambda g, pack: (
+                g.shuffled() if g.lays_face_down() and pack[-1] not in g.kinds[-1] else pack
+            )
+        },
+        "with a hand size, the last two cards of the deck are dealt last": {
+            Plain.shuffled: lambda g, pack: (
+                sorted(pack, key=g.pack()[-2:].__contains__) if g.hand_size() else pack
+            )
+        },
         "the shuffle has a 16-bit seed": {Plain.deal: then(_short_seed)},
         "no hand is all of one kind": {
             Plain.dealt: lambda g, deal, _: (
@@ -242,6 +258,37 @@ FAULTS: Faults = {
                 if deal.get("face_up") == []
                 else deal
             )
+        },
+    },
+    "DEAL-8": {
+        "any number of cards may lie face down": {Plain.few_lie_face_down: always},
+        "some card must lie face down": {
+            Plain.few_lie_face_down: only_if(lambda g: g.face_down or not g.lays_face_down())
+        },
+        "a card that lies face down may not be named": {
+            Plain.is_question: only_if(lambda g: set(g.cards).isdisjoint(g.face_down))
+        },
+        "the last seat answers for the cards that lie face down": {
+            Plain.must_show: lambda g, must, seat: (
+                must or (seat == g.seats - 1 and not set(g.named).isdisjoint(g.face_down))
+            )
+        },
+        "a guess is right if nobody holds its cards": {
+            Plain.is_right: or_if(lambda g: {*g.cards} <= {*g.solution, *g.face_down})
+        },
+    },
+    "DEAL-9": {
+        "the option hand_size is ignored": {Plain.hand_size: lambda *_: None},
+        "the hands are not held to the hand size": {Plain.has_the_hand_size: always},
+        "the hand size is only an upper limit": {
+            Plain.has_the_hand_size: or_if(lambda g: g.sizes[0] < (g.hand_size() or 0))
+        },
+        "with a hand size, fewer cards than seats must still lie face down": {
+            Plain.few_lie_face_down: lambda g, _: len(g.face_down) < g.seats
+        },
+        "it deals though the cards do not reach": {Plain.can_deal: or_if(Plain.hand_size)},
+        "hands of nine are refused": {
+            Plain.has_the_hand_size: only_if(lambda g: g.hand_size() != 9)
         },
     },
     "DEAL-6": {

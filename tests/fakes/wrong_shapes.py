@@ -1,9 +1,9 @@
 """Faults in programs that play one rule set and show little, as most public ones do."""
 
-from tests.fakes import wrong_play, wrong_setup
+from tests.fakes import wrong_play, wrong_setup, wrong_views
 from tests.fakes.overriding import Faults, Overrides, always, never, or_if, then
 from tests.fakes.plain import Plain
-from tests.fakes.shapes import BOXED, CLUEDO, ending_turns, shape
+from tests.fakes.shapes import BOXED, CLUEDO, DUEL, ending_turns, shape
 
 _RULES = CLUEDO | {"accusers": "turn", "last_player": "wins"}
 NO_VIEWS = shape(_RULES, "deal_checks", "views")
@@ -14,7 +14,7 @@ ENDS_TURNS = ending_turns(BOXED, "deal_checks")
 def _again(title: str, program: Overrides, *names: str) -> Faults:
     return {
         rule: {f"{title}: {name}": program | faults[name] for name in names if name in faults}
-        for rule, faults in (wrong_setup.FAULTS | wrong_play.FAULTS).items()
+        for rule, faults in (wrong_setup.FAULTS | wrong_play.FAULTS | wrong_views.FAULTS).items()
     }
 
 
@@ -51,6 +51,20 @@ WITH_ENDED_TURNS = _again(
     "players who are out are skipped",
     "a guess is right only in order",
     "a guess may not name own cards",
+)
+IN_A_DUEL = _again(
+    "Cluedo for two",
+    shape(DUEL),
+    "the cards that lie face down are only counted",
+    "the last seat answers for the cards that lie face down",
+    "a guess is right if nobody holds its cards",
+    "the hands are not held to the hand size",
+    "a wrong guesser sees the cards face down with the centre",
+    "a wrong guesser is told the cards that lie face down",
+    "a lapse says whether a card named lies face down",
+    "an extra key has the solution",
+    "an extra key has a hash of the deal",
+    "any card in the hand may be shown",
 )
 _OF_TURNS: dict[str, Overrides] = {
     "anyone may end the turn": {Plain.has_the_turn: or_if(lambda g: g.type == "end_turn")},

@@ -58,6 +58,12 @@ def _has_lapsed(g: Plain) -> bool:
     return g.phase() == "ask" and bool(g.events) and g.events[-1]["type"] == "pass"
 
 
+def _centre_and_face_down(g: Plain, guess: Message) -> list[str] | None:
+    if not g.sees_centre(guess):
+        return None
+    return [*g.solution, *([] if guess["correct"] else g.face_down)]
+
+
 def _holders(g: Plain) -> list[list[bool]]:
     return [[card in hand for hand in g.hands] for card in g.cards]
 
@@ -143,6 +149,27 @@ FAULTS: Faults = {
             "face_up", lambda g: [] if g.viewer is None else g.face_up
         ),
         "only one card that lies face up is seen": in_view("face_up", lambda g: g.face_up[:1]),
+    },
+    "VIEW-11": {
+        "a view does not count the cards that lie face down": in_view(
+            "face_down_count", lambda g: None
+        ),
+        "the centre is counted with the cards that lie face down": in_view(
+            "face_down_count", lambda g: len(g.face_down + g.solution)
+        ),
+        "a view has the cards that lie face down": in_view("face_down", lambda g: g.face_down),
+        "a wrong guesser sees the cards face down with the centre": _in_event(
+            "accuse", "solution", _centre_and_face_down
+        ),
+        "a wrong guesser is told the cards that lie face down": in_view(
+            "beside", lambda g: g.face_down if g.viewer in g.out else None
+        ),
+        "the cards that lie face down are turned up at the end": in_view(
+            "turned", lambda g: g.face_down if g.phase() == "over" else None
+        ),
+        "a lapse says whether a card named lies face down": in_view(
+            "missed", lambda g: _has_lapsed(g) and not set(g.named).isdisjoint(g.face_down)
+        ),
     },
     "VIEW-7": {
         "a wrong guesser's hand is always revealed": {

@@ -29,11 +29,15 @@ _WITHOUT: dict[str, Overrides] = {
     "DEAL-3": {Plain.sizes_fit: always},
     "DEAL-4": {Plain.sizes_fit: always},
     "DEAL-7": {Plain.few_lie_face_up: always},
+    "DEAL-8": {Plain.few_lie_face_down: always},
+    "DEAL-9": {Plain.has_the_hand_size: always},
 }
 
 
 def in_the_model(start: Game, played: Iterable[Action] = ()) -> ModelGame:
-    game = ModelGame(start.rules, start.solution, start.hands, face_up=start.face_up)
+    game = ModelGame(
+        start.rules, start.solution, start.hands, face_up=start.face_up, face_down=start.face_down
+    )
     for action in played:
         game.play(action)
     return game

@@ -51,6 +51,10 @@ def face_up(step: Step, kind: int) -> Bool:
     return step.before.deal.face_up(step.action.cards[kind])
 
 
+def face_down(step: Step, kind: int) -> Bool:
+    return step.before.deal.face_down(step.action.cards[kind])
+
+
 def answered_by(step: Step, seat: int) -> Bool:
     return step.model.owes(step.after, _seat(step, seat))
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from khfs_ref.core.deck import DECKS, KHFS
+from khfs_ref.core.rules import UNDEALT
 from khfs_verify.conformance.scripts import JsonObject, Script
 
 
@@ -23,22 +24,41 @@ def centre(deal: Script, *solution: str) -> Script:
     """This centre, and the pack dealt round in order, so that each hand has cards of every kind."""
     cards = dict.fromkeys(card for kind in kinds_of(deal.rules) for card in kind)
     pack, seats = [card for card in cards if card not in solution], len(deal.hands)
-    dealt = len(pack) - (len(pack) % seats if deal.rules.get("leftovers") == "face_up" else 0)
+    dealt = len(pack)
+    if deal.rules.get("leftovers") in UNDEALT:
+        size = deal.rules.get("hand_size")
+        is_set = type(size) is int and 0 <= size * seats <= len(pack)
+        dealt = seats * (size if is_set else len(pack) // seats)
     hands = tuple(tuple(pack[seat:dealt:seats]) for seat in range(seats))
-    return replace(deal, solution=solution, hands=hands, face_up=tuple(pack[dealt:]))
+    return _leaving(replace(deal, solution=solution, hands=hands), *pack[dealt:])
+
+
+def _leaving(deal: Script, *cards: str) -> Script:
+    """The deal with these cards left over, which lie as its rules say."""
+    if deal.rules.get("leftovers") == "face_down":
+        return replace(deal, face_up=(), face_down=cards)
+    return replace(deal, face_up=cards, face_down=())
+
+
+def hands_of(deal: Script, size: str) -> Script:
+    resized = replace(deal, rules=deal.rules | {"hand_size": int(size)})
+    return replace(centre(resized, *deal.solution), rules=deal.rules)
+
+
+def turned_over(deal: Script) -> Script:
+    return replace(deal, face_up=deal.face_down, face_down=deal.face_up)
 
 
 def dealt_out(deal: Script) -> Script:
     return replace(centre(replace(deal, rules={}), *deal.solution), rules=deal.rules)
 
 
-def none_face_up(deal: Script) -> Script:
-    return replace(deal, face_up=())
+def none_left_over(deal: Script) -> Script:
+    return _leaving(deal)
 
 
-def one_round_face_up(deal: Script) -> Script:
-    face_up = (*(hand[0] for hand in deal.hands), *deal.face_up)
-    return replace(every_hand(deal, "short"), face_up=face_up)
+def one_round_left_over(deal: Script) -> Script:
+    return _leaving(every_hand(deal, "short"), *(hand[0] for hand in deal.hands), *deal.leftovers)
 
 
 def centre_reversed(deal: Script) -> Script:
@@ -60,8 +80,8 @@ def last_card(deal: Script, card: str) -> Script:
     return replace(deal, hands=(*others, (*last[:-1], _copy(deal, card))))
 
 
-def last_face_up(deal: Script, card: str) -> Script:
-    return replace(deal, face_up=(*deal.face_up[:-1], _copy(deal, card)))
+def last_left_over(deal: Script, card: str) -> Script:
+    return _leaving(deal, *deal.leftovers[:-1], _copy(deal, card))
 
 
 def _copy(deal: Script, card: str) -> str:
@@ -69,7 +89,7 @@ def _copy(deal: Script, card: str) -> str:
         "from_seat_0": deal.hands[0],
         "from_its_hand": deal.hands[-1],
         "from_the_centre": deal.solution[1:],
-        "from_those_face_up": deal.face_up,
+        "from_those_left_over": deal.leftovers,
     }
     return places[card][0] if card in places else card
 

@@ -133,4 +133,5 @@ def _plainness(step: Step) -> Iterator[Bool]:
         yield not_(state.deal.holds(action.player, card))
         yield not_(among(card, state.question))
         yield not_(state.deal.face_up(card))
+        yield not_(state.deal.face_down(card))
         yield implies(action.accuses, not_(state.deal.hidden(card)))

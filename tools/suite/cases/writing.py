@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 
 from khfs_ref import Action, rule_book
+from khfs_ref.core.rules import UNDEALT
 from khfs_verify.conformance.cases import FORMAT, VERSION
 from khfs_verify.conformance.scripts import JsonObject, Look, Script, ScriptStep
 from tools.suite.cases import deals
@@ -63,7 +64,7 @@ def case_text(sketch: Sketch, seats: int) -> str:
         _fields(about=sketch.about),
         _fields(rules=new["rules"], solution=new["solution"]),
         '"hands": ' + _rows(map(_compact, new["hands"]), "    "),
-        *([_fields(face_up=new["face_up"])] if "face_up" in new else []),
+        *(_fields(**{key: new[key]}) for key in UNDEALT if key in new),
         _verdict(verdict),
         '"steps": ' + _rows((_step_text(*step) for step in steps), "    "),
     ]

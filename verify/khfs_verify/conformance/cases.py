@@ -81,6 +81,7 @@ def _case_from_json(data: JsonObject) -> Case:
         tuple(map(tuple, data["hands"])),
         tuple(map(_step_from_json, steps)),
         tuple(data.get("face_up", ())),
+        tuple(data.get("face_down", ())),
     )
     replies = tuple(step.get("view") or _verdict_from_json(step) for step in (data, *steps))
     return Case(data["id"], data["about"], tuple(data["covers"]), script, replies)

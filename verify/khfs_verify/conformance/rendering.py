@@ -41,7 +41,7 @@ def failure_text(failure: Failure, *, after_lead: bool = False) -> str:
         lines += ["", *(f"    {line}".rstrip() for line in failure.game.splitlines())]
     lines += ["", *_wrapped(f"{failure.summary[0].upper()}{failure.summary[1:]}.")]
     if (failure.expected, failure.actual) != (None, None):
-        labels = ("expected", "actual") if failure.rules != ("VIEW-7",) else ("game", "twin")
+        labels = ("game", "twin") if failure.twin else ("expected", "actual")
         for label, value in zip(labels, (failure.expected, failure.actual), strict=True):
             lines.append(f"    {label + ':':9} {json.dumps(value)}")
     for hint in failure.hints:

@@ -13,12 +13,13 @@ from random import Random
 from typing import Any, TypeVar
 
 from khfs_ref import Accuse, Action, Ask, Game, Refused, Rules, Server, Show, new_game
-from khfs_ref.core.dealing import face_up_count, usual_hand_sizes
-from khfs_ref.records.wire import event_to_json
+from khfs_ref.core.dealing import leftover_count, usual_hand_sizes
+from khfs_ref.core.rules import UNDEALT
+from khfs_ref.records.wire import event_to_json, leftovers_from_json
 from khfs_verify.games.generate import question
 
 JsonObject = dict[str, Any]
-FACE_UP = -1  # the place of a card that lies face up, where a seat's number would stand
+LEFT_OVER = -1  # the place of a card that lies face up or face down, where a seat would stand
 
 
 @dataclass(frozen=True)
@@ -66,14 +67,18 @@ class Script:
     hands: tuple[tuple[str, ...], ...]
     steps: tuple[ScriptStep, ...] = ()
     face_up: tuple[str, ...] = ()
+    face_down: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, game: Game, steps: Iterable[ScriptStep] = ()) -> "Script":
         """These steps on the rules and the deal of ``game``."""
-        return cls(game.rules.to_json(), game.solution, game.hands, tuple(steps), game.face_up)
+        rules = game.rules.to_json()
+        return cls(rules, game.solution, game.hands, tuple(steps), game.face_up, game.face_down)
 
     def with_steps(self, steps: Iterable[ScriptStep]) -> "Script":
-        script = Script(self.rules, self.solution, self.hands, tuple(steps), self.face_up)
+        script = Script(
+            self.rules, self.solution, self.hands, tuple(steps), self.face_up, self.face_down
+        )
         # Shrinking makes thousands of scripts on one deal, which need be checked only once.
         vars(script)["_dealt"] = self._dealt
         return script
@@ -102,11 +107,16 @@ class Script:
         """A look by each seat, and one by a spectator."""
         return [Look(viewer) for viewer in (*range(len(self.hands)), None)]
 
+    @property
+    def leftovers(self) -> tuple[str, ...]:
+        return self.face_up + self.face_down
+
     def deal_to_json(self) -> JsonObject:
         hands = [list(hand) for hand in self.hands]
         deal = {"rules": self.rules, "solution": list(self.solution), "hands": hands}
-        if self.face_up or lays_face_up(self.rules):
-            deal["face_up"] = list(self.face_up)
+        for key, cards in zip(UNDEALT, (self.face_up, self.face_down), strict=True):
+            if cards or self.rules.get("leftovers") == key:
+                deal[key] = list(cards)
         return deal
 
     def requests(self) -> Iterator[JsonObject]:
@@ -129,9 +139,10 @@ class Script:
 
     @cached_property
     def _dealt(self) -> Game | Refused:
-        face_up = self.face_up if lays_face_up(self.rules) else ()
         try:
-            return new_game(self.solution, self.hands, Rules.from_json(self.rules), face_up)
+            rules = Rules.from_json(self.rules)
+            leftovers = leftovers_from_json(self.deal_to_json(), rules)
+            return new_game(self.solution, self.hands, rules, *leftovers)
         except Refused as refusal:
             return refusal
 
@@ -146,11 +157,6 @@ class Script:
         """For each step, whether it is a legal move."""
         moments = zip(self.steps, pairwise(self.games()), strict=True)
         return [old is not new or isinstance(step, EndTurn) for step, (old, new) in moments]
-
-
-def lays_face_up(rules: JsonObject) -> bool:
-    """Whether the key ``face_up`` of a deal is read."""
-    return rules.get("leftovers") == "face_up"
 
 
 def request_for(step: ScriptStep) -> JsonObject:
@@ -301,7 +307,7 @@ def dealt_with(
     """A random deal with these cards in these places, or None if a place has no room for them."""
     pack = [card for card in rules.deck.cards if card not in solution and card not in places]
     random.shuffle(pack)
-    sizes = [*usual_hand_sizes(rules, players), face_up_count(rules, players)]
+    sizes = [*usual_hand_sizes(rules, players), leftover_count(rules, players)]
     piles: list[list[str]] = [[] for _ in sizes]
     for card, place in places.items():
         piles[place].append(card)
@@ -309,4 +315,7 @@ def dealt_with(
         return None
     for pile, size in zip(piles, sizes, strict=True):
         pile += [pack.pop() for _ in range(size - len(pile))]
-    return new_game(solution, piles[:FACE_UP], rules, piles[FACE_UP])
+    *hands, rest = piles
+    if rules.leftovers == "face_down":
+        return new_game(solution, hands, rules, face_down=rest)
+    return new_game(solution, hands, rules, face_up=rest)

@@ -12,6 +12,8 @@ from khfs_verify.conformance.checks.check import Check
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.report import ConformanceReport
 
+_NOT_OFFERED = "its hello does not offer the options or tables that are needed"
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -98,7 +100,7 @@ def untested_rules(
         elif not outcomes:
             reasons[rule] = "its cases were skipped"
         elif outcomes == {"unsupported"}:
-            reasons[rule] = "its hello does not offer the options or tables that are needed"
+            reasons[rule] = _NOT_OFFERED
         elif outcomes <= {"unsupported", "not run"}:
             reasons[rule] = "the run stopped early"
     return reasons
@@ -115,4 +117,6 @@ def _why_untestable(rule: str, capabilities: Capabilities, has_cases: bool) -> s
         return "it has no end_turn"
     if rule == "OPTION-1" and capabilities.rules:
         return "it plays one rule set, and is sent no other"
-    return capabilities.why_hidden(rule) if has_cases else "its rules give no occasion"
+    if has_cases:
+        return capabilities.why_hidden(rule)
+    return "its rules give no occasion" if capabilities.rules else _NOT_OFFERED

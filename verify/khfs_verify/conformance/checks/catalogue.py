@@ -17,6 +17,7 @@ from khfs_verify.conformance.checks.check import Check, CheckContext, Unsupporte
 from khfs_verify.conformance.checks.noninterference import (
     Leak,
     Twins,
+    face_down_twins,
     find_leak,
     long_twins,
     random_twins,
@@ -24,18 +25,32 @@ from khfs_verify.conformance.checks.noninterference import (
 )
 from khfs_verify.conformance.generation import sweeps, turn_games
 from khfs_verify.conformance.generation.case_adaptation import LEGAL_DEALS, cases_for, usual_tables
-from khfs_verify.conformance.generation.illegal_deals import DEFECTS, with_a_card_moved, with_defect
-from khfs_verify.conformance.generation.random_games import probed_game, random_game, random_start
+from khfs_verify.conformance.generation.illegal_deals import (
+    DEFECTS,
+    FACE_DOWN_DEFECTS,
+    HAND_SIZE_DEFECTS,
+    defects_for,
+    with_a_card_moved,
+    with_defect,
+)
+from khfs_verify.conformance.generation.random_games import (
+    face_down_start,
+    probed_game,
+    random_game,
+    random_start,
+)
 from khfs_verify.conformance.notepads.cases import notepad_checks
 from khfs_verify.conformance.protocol.capabilities import TABLES, Capabilities
 from khfs_verify.conformance.protocol.program import Counterexample
-from khfs_verify.conformance.scripts import JsonObject, Script
+from khfs_verify.conformance.scripts import JsonObject, Look, Script
 
 RANDOM_GAMES = 100
 TWIN_GAMES = 60
 ILLEGAL_DEALS = 200
 PROBED_GAMES = 6
 FACE_UP_TWINS = 40
+FACE_DOWN_DEALS = 12  # each gives three pairs of twins
+CONTROL_TWINS = 10
 LONG_GAMES = (600, 300)  # questions
 NEW_SEED = "deal.new-seed"
 _USUAL_VIEWERS = [(seats, viewer) for seats in (4, 5) for viewer in (*range(seats), None)]
@@ -48,7 +63,7 @@ def checks_for(capabilities: Capabilities) -> list[Check]:
             checks.append(Check(case.id, case.covers, partial(_run_fixed, case)))
         if capabilities.ends_turns:
             checks += _turn_checks(capabilities)
-        checks += _leak_checks()
+        checks += _leak_checks(capabilities)
         checks += _sweep_checks(capabilities)
         checks += _random_checks(capabilities)
     if capabilities.plays or capabilities.deals:
@@ -67,7 +82,8 @@ def all_checks() -> tuple[Check, ...]:
 @cache
 def possible_ids() -> tuple[str, ...]:
     """The ID of every case that some program could be given."""
-    names = [*(defect.id for defect in DEFECTS), *LEGAL_DEALS, "sweep", "probe"]
+    defects = DEFECTS + FACE_DOWN_DEFECTS + HAND_SIZE_DEFECTS
+    names = [*(defect.id for defect in defects), *LEGAL_DEALS, "sweep", "probe"]
     names += (f"turn-6.{name}" for name in turn_games.RECIPES)
     names += (case.name for case in cases_for(Capabilities.of_everything()))
     adapted = (f"{name}.{players}" for name in names for players in (1, *TABLES, 11))
@@ -100,12 +116,14 @@ def _turn_games(
     return turn_games.turn_games(recipe, start, random)
 
 
-def _leak_checks() -> Iterator[Check]:
+def _leak_checks(capabilities: Capabilities) -> Iterator[Check]:
     for number in range(TWIN_GAMES):
         yield Check(f"leak.{number:02}", ("VIEW-7",), partial(_run_twins, number))
     for name, viewer in (("seat", 1), ("spectator", None)):
         yield Check(f"leak.long.{name}", ("VIEW-7",), partial(_run_long_twins, viewer))
     yield Check("leak.face-up", ("VIEW-7",), _run_face_up_twins)
+    if capabilities.lays_face_down:
+        yield Check("leak.face-down", ("VIEW-11", "VIEW-7"), _run_face_down_twins)
 
 
 def _run_twins(number: int, context: CheckContext) -> Leak | Counterexample | None:
@@ -151,6 +169,37 @@ def _run_face_up_twins(context: CheckContext) -> Leak | Counterexample | None:
     return None
 
 
+def _run_face_down_twins(context: CheckContext) -> Leak | Counterexample | None:
+    capabilities = context.capabilities
+    random = context.random
+    if not capabilities.face_down_tables:
+        raise Unsupported
+    for number in range(FACE_DOWN_DEALS):
+        game = face_down_start(capabilities, random, plain=number < 3)
+        is_spectator = number % 4 == 2 and _has_spectator(capabilities)
+        viewer = None if is_spectator else number % game.players
+        for twins in face_down_twins(game, viewer, random, capabilities.lacks):
+            if found := _find_leak(twins, context):
+                return _leak_of_other_cards(found, context) or found
+    return None
+
+
+def _leak_of_other_cards(found: Leak | Counterexample, context: CheckContext) -> Leak | None:
+    """The same leak with the same cards face down, if it is of those that they were swapped for."""
+    if not isinstance(found, Leak):
+        return None
+    game = found.twins.one.start()
+    lacks = context.capabilities.lacks
+    for number in range(CONTROL_TWINS):
+        twins = random_twins(
+            game, found.twins.viewer, context.random, lacks, same_centre=number % 2 == 1, swaps=3
+        )
+        other = find_leak(context.program, twins, context.leaking_keys)
+        if isinstance(other, Leak) and other.key == found.key:
+            return other
+    return None
+
+
 def _has_spectator(capabilities: Capabilities) -> bool:
     return capabilities.lacks.isdisjoint(("spectator", "views"))
 
@@ -179,6 +228,27 @@ def _sweep_checks(capabilities: Capabilities) -> Iterator[Check]:
             yield sweep(f"sweep.{deck}.{players}", Rules.from_json({"deck": deck}), players)
         yield Check.playing("sweep.like-names", ("DECK-2",), _similar_name_games)
     yield Check.playing("sweep.hand-sizes", _hand_size_rules(capabilities), _hand_size_deals)
+    if capabilities.lays_face_down:
+        yield Check.playing("sweep.face-down", ("DEAL-8",), _face_down_games)
+    if capabilities.hand_sizes:
+        yield Check.playing("sweep.each-hand-size", ("DEAL-9",), _deals_of_each_hand_size)
+
+
+def _face_down_games(capabilities: Capabilities, random: Random) -> Iterator[Script]:
+    """At a table of the program's own, since it may have none of those in the fixed cases."""
+    for rules, players in capabilities.face_down_tables[:1]:
+        yield from sweeps.sweep(rules, players)
+        game = deal(players, rules, seed=random)
+        yield from (with_defect(game, defect, random) for defect in FACE_DOWN_DEFECTS)
+
+
+def _deals_of_each_hand_size(capabilities: Capabilities, random: Random) -> Iterator[Script]:
+    for rules in capabilities.one_of_each_hand_size:
+        tables = capabilities.tables(rules)
+        for players in sorted({tables[0], tables[-1]}):
+            game = deal(players, rules, seed=random)
+            yield Script.of(game, [Look(players - 1)])
+            yield from (with_defect(game, defect, random) for defect in HAND_SIZE_DEFECTS)
 
 
 def _probed_games(players: int, capabilities: Capabilities, random: Random) -> Iterator[Script]:
@@ -199,13 +269,19 @@ def _hand_size_deals(capabilities: Capabilities, random: Random) -> Iterator[Scr
 
 def _hand_size_rules(capabilities: Capabilities) -> tuple[str, ...]:
     """The rules on the sizes of hands, for each value of ``leftovers`` that the program plays."""
-    rules = {"none": ("DEAL-3",), "dealt": ("DEAL-4",), "face_up": ("DEAL-3", "DEAL-7")}
+    rules = {
+        "none": ("DEAL-3",),
+        "dealt": ("DEAL-4",),
+        "face_up": ("DEAL-3", "DEAL-7"),
+        "face_down": ("DEAL-3", "DEAL-8"),
+    }
     values = capabilities.values["leftovers"]
     return tuple(sorted({rule for value in values for rule in rules[value]}))
 
 
 def _deal_rules(capabilities: Capabilities) -> tuple[str, ...]:
-    return "DEAL-1", "DEAL-2", *_hand_size_rules(capabilities)
+    of_a_set_size = ("DEAL-9",) if capabilities.hand_sizes else ()
+    return "DEAL-1", "DEAL-2", *_hand_size_rules(capabilities), *of_a_set_size
 
 
 def _random_checks(capabilities: Capabilities) -> Iterator[Check]:
@@ -221,7 +297,7 @@ def _random_checks(capabilities: Capabilities) -> Iterator[Check]:
 def _illegal_deals(capabilities: Capabilities, random: Random) -> Iterator[Script]:
     for count in range(ILLEGAL_DEALS):
         game = random_start(capabilities, random, plain=count % 2 == 0)
-        yield with_defect(game, random.choice(DEFECTS), random)
+        yield with_defect(game, random.choice(defects_for(game.rules)), random)
 
 
 def _random_game(number: int, capabilities: Capabilities, random: Random) -> list[Script]:
@@ -257,12 +333,20 @@ _SAMPLES = [
 ]
 
 
+def _samples_with_cards_undealt(capabilities: Capabilities) -> Iterator[_Sample]:
+    """One with cards face down and one with the smallest hands, if the program has such."""
+    for rules, players in capabilities.face_down_tables[:1]:
+        yield _Sample("face-down", rules.to_json(), [players], 500)
+    for rules in capabilities.sized_rule_sets[:1]:
+        yield _Sample("hand-size", rules.to_json(), usual_tables(capabilities.tables(rules)), 500)
+
+
 def _dealing_checks(capabilities: Capabilities) -> Iterator[Check]:
     yield Check("deal.legal", _deal_rules(capabilities), dealing.check_legal)
     if capabilities.plays:
         yield Check("deal.keeps-the-game", ("DEAL-6",), metamorphic.check_deal_keeps_game)
     yield Check(NEW_SEED, ("DEAL-5",), dealing.check_new_seed)
-    samples = _SAMPLES
+    samples = [*_SAMPLES, *_samples_with_cards_undealt(capabilities)]
     if own := capabilities.rules:
         samples = [
             sample._replace(rules=own.to_json(), tables=[players])

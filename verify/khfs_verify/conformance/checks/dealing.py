@@ -12,14 +12,16 @@ from itertools import product
 
 from khfs_ref import BadInput, Deck, Refused, Rules, new_game
 from khfs_ref.core.dealing import usual_hand_sizes
-from khfs_ref.records.jsontext import field, optional_field, strings
+from khfs_ref.records.jsontext import field, strings
+from khfs_ref.records.wire import leftovers_from_json
 from khfs_verify.conformance.checks.check import CheckContext, Unsupported, Violation
 from khfs_verify.conformance.checks.fairness import Dealt, bias, is_suspicious
+from khfs_verify.conformance.generation.case_adaptation import defining_rule
 from khfs_verify.conformance.generation.random_games import random_start
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.connection import ReplyError
 from khfs_verify.conformance.protocol.program import Program
-from khfs_verify.conformance.scripts import JsonObject, lays_face_up
+from khfs_verify.conformance.scripts import JsonObject
 
 _FIRST_SAMPLE = 300  # deals, after which a gross bias is reported without waiting for the rest
 _LARGE_SAMPLE = 5  # times the usual number of deals, if those are suspicious
@@ -84,6 +86,10 @@ def _every_request(capabilities: Capabilities) -> Iterator["_DealRequest"]:
     if capabilities.rules:
         yield from (_DealRequest(capabilities.rules.to_json(), players) for players in (0, 1, 20))
         return
+    for rules in capabilities.one_of_each_hand_size:
+        tables = capabilities.tables(rules)
+        too_large = [players for players in capabilities.players if players > tables[-1]]
+        yield from (_DealRequest(rules.to_json(), n) for n in (tables[-1], *too_large[:1]))
     yield from (_DealRequest({}, players) for players in (0, 1, 3, 20))
     yield _DealRequest({"turns": "random"}, 4)
     if "custom" in values["deck"]:
@@ -128,8 +134,9 @@ class _DealRequest:
             problem = f"deal is not refused {self}: {self.refusal.reason}"
             raise Violation.of(self.refusal.rule, problem)
         if is_refused and not self.refusal:
-            rule = {"dealt": "DEAL-4", "face_up": "DEAL-7"}.get(self.rules.leftovers, "TABLE-1")
-            raise Violation.of(rule, f"deal is refused {self}, though there is a deal")
+            raise Violation.of(
+                self._rule_of_the_deal(), f"deal is refused {self}, though there is a deal"
+            )
         try:
             return None if is_refused else self._read(reply)
         except BadInput as error:
@@ -138,11 +145,18 @@ class _DealRequest:
             problem = f"its deal {self} is illegal: {refusal.reason}: {json.dumps(reply)[:400]}"
             raise Violation.of(refusal.rule, problem) from None
 
+    def _rule_of_the_deal(self) -> str:
+        rules = self.rules
+        if rules.hand_size:
+            return defining_rule("hand_size", rules.hand_size)
+        return (
+            "TABLE-1" if rules.leftovers == "none" else defining_rule("leftovers", rules.leftovers)
+        )
+
     def _read(self, reply: JsonObject) -> Dealt:
         solution = strings(field(reply, "solution", list), '"solution"')
         hands = [strings(hand, "a hand") for hand in field(reply, "hands", list)]
-        has_face_up = lays_face_up(self._request["rules"])
-        face_up = optional_field(reply, "face_up", list) if has_face_up else None
+        leftovers = leftovers_from_json(reply, self.rules)
         if len(hands) != self._players:
             raise Refused("TABLE-1", f"it has {len(hands)} hands")
-        return Dealt.of(new_game(solution, hands, self.rules, strings(face_up or [], '"face_up"')))
+        return Dealt.of(new_game(solution, hands, self.rules, *leftovers))

@@ -14,14 +14,14 @@ from typing import NamedTuple
 from khfs_ref import Deck, Game
 
 FALSE_ALARM_RATE = 1e-6
-_SAMPLES_PER_RUN = 21  # seven tables at most, each looked at three times at most
+_SAMPLES_PER_RUN = 27  # nine tables at most, each looked at three times at most
 _SUSPICIOUS = 2.2  # standard deviations, which a fair shuffle passes about once in a hundred
 
 
 class Dealt(NamedTuple):
     """Any seats may get the larger hands, so ``hands`` are in the order of their sizes.
 
-    The cards that lie face up count as one more hand.
+    The cards left over, face up or face down, count as one more hand.
     """
 
     solution: tuple[str, ...]
@@ -31,7 +31,8 @@ class Dealt(NamedTuple):
     def of(cls, game: Game) -> "Dealt":
         """Tuples of the deck's own strings, which take a tenth of the memory of parsed sets."""
         hands = sorted(game.hands, key=len)
-        return cls(game.solution, (*hands, game.face_up) if game.face_up else tuple(hands))
+        rest = game.face_up or game.face_down
+        return cls(game.solution, (*hands, rest) if rest else tuple(hands))
 
 
 class _Count(NamedTuple):

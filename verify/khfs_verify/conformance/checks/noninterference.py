@@ -5,6 +5,9 @@ This is a property of pairs of runs (Goguen and Meseguer, 1982). In goes a game,
 engine. Both are played on the program. Out comes a leak, if some part of what the viewer was sent
 tells the twins apart. Whole replies are compared, so extra keys, wording and order count.
 
+Twins have the same cards face down, or else differ in just how those were dealt. A leak that only
+the second kind shows is one of those cards (VIEW-11).
+
 A program may put a clock or a random ID in its replies. So the twins are played again and again,
 and a part is a leak only if it is the same on every run of one, the same on every run of the
 other, and differs between the two. A leak that is mixed with fresh randomness inside one word or
@@ -28,11 +31,14 @@ from khfs_verify.conformance.scripts import (
     JsonObject,
     Look,
     Script,
+    ScriptBuilder,
     ScriptStep,
     attempt,
     last_question,
     rule_broken,
     seat_of,
+    solution_with,
+    wrong_guess,
 )
 from khfs_verify.games.generate import CornerCases, question, random_guess
 
@@ -69,6 +75,10 @@ class Twins:
             moments = dict.fromkeys(zip(ones, others, strict=True))
             pairs += [pair for pair in moments if pair[0].phase == "show"]
         return all(_look_alike(one, other, self.viewer, lacks) for one, other in pairs)
+
+    @property
+    def differ_face_down(self) -> bool:
+        return set(self.one.face_down) != set(self.other.face_down)
 
     def without(self, indices: Collection[int]) -> "Twins":
         return Twins(self.viewer, self.one.without(indices), self.other.without(indices))
@@ -251,12 +261,39 @@ def random_twins(
     same_centre: bool,
     swaps: int,
 ) -> Twins:
-    """Short twins with illegal actions mixed in, since a refusal can leak too.
+    """Short twins with the same cards face down.
 
     With the same centre the viewer can guess and the game can be won, which reveals more. Few
     ``swaps`` between hands let the games stay alike for long; many leave no secret the same.
     """
     starts = start, _twin_deal(start, viewer, random, same_centre=same_centre, swaps=swaps)
+    return _played_at_random(starts, viewer, random, lacks)
+
+
+def face_down_twins(
+    start: Game, viewer: int | None, random: Random, lacks: Collection[str] = ()
+) -> Iterator[Twins]:
+    """Twins with other cards face down, which have changed places with held or hidden ones.
+
+    In the first, the viewer looks at the centre after a wrong guess, and then the game is won.
+    """
+    with_hands = start, _exchanged_with_hands(start, viewer, random)
+    builder = ScriptBuilder(start)
+    looks = [look for look, _ in _looks(viewer, lacks)]
+    builder.add(*looks)
+    if viewer is not None:
+        builder.add_when_legal(wrong_guess(start, viewer))
+        builder.add(*looks)
+    builder.win()
+    yield _twins(viewer, with_hands, [(step, step) for step in (*builder.steps, *looks)])
+    yield _played_at_random(with_hands, viewer, random, lacks)
+    yield _played_at_random((start, _exchanged_with_centre(start, random)), viewer, random, lacks)
+
+
+def _played_at_random(
+    starts: _Games, viewer: int | None, random: Random, lacks: Collection[str]
+) -> Twins:
+    """A short game on both deals, with illegal actions mixed in, since a refusal can leak too."""
     games = starts
     looks = _looks(viewer, lacks)
     steps = [*looks]
@@ -310,7 +347,7 @@ def _twin_deal(
 ) -> Game:
     """A deal that differs from this one only in cards that the viewer does not see."""
     own = () if viewer is None else game.hands[viewer]
-    taken = {*own, *game.solution, *game.face_up}
+    taken = {*own, *game.solution, *game.face_up, *game.face_down}
     kinds = [[card for card in kind if card not in taken] for kind in game.rules.deck.kinds]
     changed = [] if same_centre else random.sample(kinds, random.choice((1, len(kinds))))
     solution = [
@@ -325,7 +362,31 @@ def _twin_deal(
         i = random.randrange(len(left))
         j = random.randrange(len(right))
         left[i], right[j] = right[j], left[i]
-    return new_game(solution, hands, game.rules, game.face_up)
+    return new_game(solution, hands, game.rules, game.face_up, game.face_down)
+
+
+def _exchanged_with_hands(game: Game, viewer: int | None, random: Random) -> Game:
+    """One card face down changes places with a card of another seat, or as many as can."""
+    held = [card for seat, hand in enumerate(game.hands) if seat != viewer for card in hand]
+    count = random.choice((1, min(len(held), len(game.face_down))))
+    pairs = zip(random.sample(game.face_down, count), random.sample(held, count), strict=True)
+    return _exchanged(game, dict(pairs))
+
+
+def _exchanged_with_centre(game: Game, random: Random) -> Game:
+    """One card face down changes places with the hidden card of its kind."""
+    card = random.choice(game.face_down)
+    (hidden,) = set(game.solution) - set(solution_with(game, card))
+    return _exchanged(game, {card: hidden})
+
+
+def _exchanged(game: Game, pairs: dict[str, str]) -> Game:
+    other = pairs | {right: left for left, right in pairs.items()}
+    centre, face_down, *hands = (
+        [other.get(card, card) for card in pile]
+        for pile in (game.solution, game.face_down, *game.hands)
+    )
+    return new_game(centre, hands, game.rules, face_down=face_down)
 
 
 def _repeatable_round(

@@ -124,7 +124,7 @@ class _Judge:
     """One candidate, following one game. It goes on past a wrong view, but not a wrong verdict."""
 
     def __init__(self, rules: Rules, start: Game, capabilities: Capabilities) -> None:
-        self._start = new_game(start.solution, start.hands, rules, start.face_up)
+        self._start = new_game(start.solution, start.hands, rules, start.face_up, start.face_down)
         self.oracle = Oracle(self._start, capabilities)
         self.misfit: Counterexample | None = None
         self.is_lost = False
@@ -228,7 +228,9 @@ class _Search:
 
     def _first_accepted(self) -> Rules:
         """The plainest rules under which the program accepts a deal, or else the plainest."""
-        rule_sets = self._capabilities.plain_rule_sets
+        capabilities = self._capabilities
+        sized = [] if capabilities.rules else capabilities.sized_rule_sets
+        rule_sets = capabilities.plain_rule_sets + sized
         accepted = (r for r in rule_sets if not self._program.play(Script.of(self._any_deal(r))))
         return next(accepted, rule_sets[0])
 

@@ -16,6 +16,7 @@ from typing import Any
 from khfs_ref import Accusation, Accuse, Action, Ask, Game, Pass, Show, deal
 from khfs_ref.core.deck import KHFS
 from khfs_ref.core.moves import addressees
+from khfs_ref.core.rules import changed
 from khfs_verify.conformance.generation.case_adaptation import defining_rule
 from khfs_verify.conformance.protocol.oracle import Mismatch
 from khfs_verify.conformance.protocol.program import Counterexample, Factor, Program
@@ -50,7 +51,9 @@ def suspect_rules(found: Counterexample) -> tuple[str, ...]:
     follows_a_refusal = any(not (isinstance(step, Look) or is_legal) for step, is_legal in earlier)
     has_addressee = any(isinstance(step, Ask) and step.to is not None for step in script.steps)
     of_addressee = _if(has_addressee and script.start().rules.answers != "chosen", "ASK-4")
-    rules = _if(follows_a_refusal, "PLAY-3") + of_deck + of_addressee + _last_reply_wrong(found)
+    of_face_down = _if("face down" in found.depends_on, "DEAL-8")
+    rules = _if(follows_a_refusal, "PLAY-3") + of_deck + of_face_down + of_addressee
+    rules += _last_reply_wrong(found)
     ends_on_a_turn = any(isinstance(move, EndTurn | OutOfTurn) for move in script.moves[-1:])
     of_turns = _if(ends_on_a_turn or "turn" in found.depends_on, "TURN-6")
     return tuple(dict.fromkeys(of_turns + rules))
@@ -74,6 +77,7 @@ def _last_reply_wrong(found: Counterexample) -> list[str]:
         rules = [refusal, *_refusal_missed(refusal, after)]
     elif isinstance(last, Look):
         rules = _view_differs(after, mismatch, found.replies[-1] or {}) if mismatch else ["VIEW-2"]
+        rules = _if(mismatch and _shows_a_card_face_down(after, mismatch), "VIEW-11") + rules
     elif not isinstance(last, Action):
         rules = []
     elif mismatch and mismatch.path[0] == "shown":
@@ -86,6 +90,19 @@ def _last_reply_wrong(found: Counterexample) -> list[str]:
             return rules if "ACCUSE-6" in effects else effects + rules
         return [*effects, "ACCUSE-7"] if "END-1" in effects else effects + rules
     return rules
+
+
+def _shows_a_card_face_down(game: Game, mismatch: Mismatch) -> bool:
+    """Whether a hand or the centre is shown whole, with such a card added."""
+    key = mismatch.path[-1]
+    if key not in ("hand", "solution"):
+        return False
+    due, seen = mismatch.expected, mismatch.actual
+    if mismatch.path[0] == "events":
+        due, seen = due[key], seen.get(key)
+    if not (isinstance(seen, list) and all(card in seen for card in due or ())):
+        return False
+    return any(card in seen for card in game.face_down)
 
 
 def _refusal_missed(refusal: str, game: Game) -> list[str]:
@@ -135,7 +152,9 @@ def _deal_refused(script: Script) -> list[str]:
             "DEAL-1": script.solution != game.solution,
             "DEAL-2": script.hands != game.hands,
             "DEAL-4": len(set(game.hand_sizes)) > 1,
+            "DEAL-9": game.rules.hand_size,
             "DEAL-7": game.face_up,
+            "DEAL-8": game.face_down,
             **{defining_rule(*setting): True for setting in game.rules.to_json().items()},
             "TABLE-1": game.players != 4 and not script.rules,
             "DECK-1": game.rules.deck.name == "khfs",  # with nothing unusual, the cards remain
@@ -202,6 +221,8 @@ def _view_differs(game: Game, mismatch: Mismatch, view: JsonObject) -> list[str]
             return [*_if(game.events and not is_withheld, "DEAL-6"), "VIEW-1"]
         case ("face_up",):
             return ["VIEW-10"]
+        case ("face_down_count",):
+            return ["VIEW-11"]
         case ("events", _, "card"):
             return [*_if(game.rules.shown_to == "everyone", "VIEW-8"), "VIEW-3"]
         case ("events", _, "correct") if mismatch.expected["correct"]:
@@ -300,8 +321,14 @@ def with_dependencies(found: Counterexample, program: Program) -> Counterexample
 
     if rules.deck.name == "custom" and any_passes([_with_plain_names(script)]):
         factors.add("names")
+    plainer = without_face_down_cards(script)
+    if plainer != script and any_passes([plainer]):
+        factors.add("face down")
     if not script.steps:
-        deals = (Script.of(deal(table, rules, seed=0)) for table in capabilities.tables(rules))
+        rule_sets = [rules]
+        if rules.hand_size or script.face_down:  # either may be what it refuses, on any deck
+            rule_sets.append(changed(rules, "leftovers", "none"))
+        deals = (Script.of(deal(n, r, seed=0)) for r in rule_sets for n in capabilities.tables(r))
         if rules.deck != KHFS and not any_passes(deals):
             factors.add("deck")
     elif found.expected.get("ok"):
@@ -346,11 +373,36 @@ def simpler_actions(game: Game, step: ScriptStep) -> Iterator[Action]:
     if len(deck.sorted(step.cards)) == len(step.cards):
         yield replace(step, cards=deck.sorted(step.cards))
     yield replace(step, cards=game.solution)  # as a question it lapses, which saves the show
-    special = {*game.hands[step.player], *game.face_up, *_cards_asked(game)}
+    special = {*game.hands[step.player], *game.face_up, *game.face_down, *_cards_asked(game)}
     fresh = [[card for card in kind if card not in special] for kind in deck.kinds]
     width = 4 if len(fresh) == 2 else 3  # 27 combinations at most
     for cards in product(*(kind[:width] for kind in fresh[:3]), *(kind[:1] for kind in fresh[3:])):
         yield replace(step, cards=cards)
+
+
+def without_face_down_cards(script: Script) -> Script:
+    """The same course of play, with no card face down in a question or, if it can be, a guess.
+
+    A question names the hidden card instead, which nobody holds either. A guess names a held one,
+    and so stays wrong.
+    """
+    game = script.start()
+    for_questions: dict[str, str] = {}
+    for_guesses: dict[str, str] = {}
+    for kind, hidden in zip(game.rules.deck.kind_sets, game.solution, strict=True):
+        held = [card for hand in game.hands for card in hand if card in kind]
+        for card in kind.intersection(game.face_down):
+            for_questions[card] = hidden
+            for_guesses[card] = held[-1] if held else card
+
+    def without(step: ScriptStep) -> ScriptStep:
+        if not isinstance(step, Ask | Accuse):
+            return step
+        instead = for_questions if isinstance(step, Ask) else for_guesses
+        return replace(step, cards=tuple(instead.get(card, card) for card in step.cards))
+
+    plainer = script.with_steps(map(without, script.steps))
+    return plainer if plainer.legal_steps() == script.legal_steps() else script
 
 
 def _with_plain_names(script: Script) -> Script:
@@ -375,4 +427,5 @@ def _with_plain_names(script: Script) -> Script:
         tuple(map(renamed, script.hands)),
         tuple(map(renamed_step, script.steps)),
         renamed(script.face_up),
+        renamed(script.face_down),
     )

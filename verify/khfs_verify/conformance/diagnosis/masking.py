@@ -23,7 +23,8 @@ from khfs_verify.conformance.protocol.program import Counterexample, Program
 from khfs_verify.conformance.scripts import JsonObject
 
 _LOOKS = frozenset({("op", "view")})
-_OF_THE_DEAL = (("hand",), ("hand_sizes",), ("face_up",))  # which are compared before the events
+# These are compared before the events.
+_OF_THE_DEAL = (("hand",), ("hand_sizes",), ("face_up",), ("face_down_count",))
 _SECRETS = (("events", "card"), ("events", "cards"), ("events", "solution"))
 
 

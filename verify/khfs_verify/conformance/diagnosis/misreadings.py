@@ -91,6 +91,9 @@ def _hypotheses(rules: JsonObject, suspects: Sequence[str]) -> Iterator[Misreadi
             # then it is a suspect already.
             rule = defining_rule(option, rules[option] if is_set else value)
             yield Misreading(description, start, rule if is_set or rule in suspects else None)
+    if "hand_size" in rules:
+        start = partial(_with_options, {"hand_size": None})
+        yield Misreading("it plays as if there were no hand_size", start, "DEAL-9")
     for fault in FAULTS.values():
         yield Misreading(fault.description, partial(_FaultyGame, fault.id), fault.rule)
 
@@ -108,7 +111,12 @@ class _FaultyGame:
         start = script.start()
         self._start = start
         self._game = ModelGame(
-            start.rules, script.solution, script.hands, fault, face_up=start.face_up
+            start.rules,
+            script.solution,
+            script.hands,
+            fault,
+            face_up=start.face_up,
+            face_down=start.face_down,
         )
 
     @property

@@ -19,6 +19,7 @@ from khfs_verify.conformance.diagnosis.localisation import (
     simpler_actions,
     suspect_rules,
     with_dependencies,
+    without_face_down_cards,
 )
 from khfs_verify.conformance.protocol.adaptation import adapted
 from khfs_verify.conformance.protocol.oracle import is_same
@@ -223,7 +224,7 @@ def _unusual_details(script: Script) -> int:
             continue
         named = set(action.cards)
         details.append(action.cards != script.start().rules.deck.sorted(action.cards))
-        details += [card in (*script.hands[action.player], *script.face_up) for card in named]
+        details += [card in (*script.hands[action.player], *script.leftovers) for card in named]
         if isinstance(action, Ask):
             details += [card in asked for card in named]
             details.append(action.to is not None)
@@ -249,6 +250,8 @@ def _simplifications(script: Script) -> Iterator[Script]:
                 changed = script.with_steps([*steps[:index], simpler, *steps[index + 1 :]])
                 yield changed
                 yield _repaired(changed, legal)
+    if steps and script.face_down:
+        yield without_face_down_cards(script)
     for option in script.rules:
         fewer = replace(script, rules={k: v for k, v in script.rules.items() if k != option})
         if fewer.rule_broken_by_deal == script.rule_broken_by_deal:

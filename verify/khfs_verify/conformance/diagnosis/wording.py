@@ -63,7 +63,8 @@ def counterexample_failure(
 
 def leak_failure(case: str, leak: Leak) -> Failure:
     twins = leak.twins
-    failure = _failure(case, twins.one, "fail", ("VIEW-7",))
+    rules = ("VIEW-11", "VIEW-7") if twins.differ_face_down else ("VIEW-7",)
+    failure = _failure(case, twins.one, "fail", rules)
     part = "the order of the keys" if leak.key is None else f"the key {quote(leak.key)}"
     reply = "view" if isinstance(twins.one.steps[-1], Look) else "reply to its last action"
     failure.summary = (
@@ -83,7 +84,14 @@ def script_to_text(script: Script) -> str:
     try:
         rules = Rules.from_json(script.rules)
         players = len(script.hands)
-        record = Record(rules, players, script.solution, script.hands, face_up=script.face_up)
+        record = Record(
+            rules,
+            players,
+            script.solution,
+            script.hands,
+            face_up=script.face_up,
+            face_down=script.face_down,
+        )
     except (Refused, BadInput):
         return f"# {json.dumps(next(script.requests()))}\n"
     lines = [record_to_text(record).rstrip("\n"), *_lookalikes(rules), ""]

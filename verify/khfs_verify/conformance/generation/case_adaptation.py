@@ -17,11 +17,11 @@ from typing import NamedTuple
 
 from khfs_ref import Action, Ask, Game, Rules, Show, deal
 from khfs_verify.conformance.cases import Case, fixed_cases, simplest_first
-from khfs_verify.conformance.generation.illegal_deals import DEFECTS, with_defect
+from khfs_verify.conformance.generation.illegal_deals import defects_for, with_defect
 from khfs_verify.conformance.generation.random_games import with_piles_shuffled
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.scripts import (
-    FACE_UP,
+    LEFT_OVER,
     Look,
     Script,
     ScriptBuilder,
@@ -49,6 +49,7 @@ OPTION_EFFECTS: dict[tuple[str, object], OptionEffect] = {
     ("leftovers", "none"): OptionEffect(("DEAL-3",)),
     ("leftovers", "dealt"): OptionEffect(("DEAL-4", "DEAL-3"), lifts=("DEAL-3",)),
     ("leftovers", "face_up"): OptionEffect(("DEAL-7",)),
+    ("leftovers", "face_down"): OptionEffect(("DEAL-8",)),
     ("turns", "free"): OptionEffect(
         ("TURN-4", "TURN-2", "TURN-3", "ACCUSE-8"), lifts=("TURN-2", "TURN-3")
     ),
@@ -70,11 +71,13 @@ LEGAL_DEALS = ("table-1.seats", "deal-2.any-order")
 
 
 def cases_for(capabilities: Capabilities) -> Sequence[Case]:
-    """The fixed cases: as they are for a program that takes options, and otherwise adapted."""
+    """The fixed cases: as they are for a program that takes options, and otherwise adapted.
+
+    Those with cards face down or a hand size are only for a program whose ``hello`` names that.
+    """
     rules = capabilities.rules
-    if rules is None:
-        return fixed_cases()
-    return _adapted_cases(rules, tuple(capabilities.tables(rules)))
+    cases = _adapted_cases(rules, tuple(capabilities.tables(rules))) if rules else fixed_cases()
+    return [case for case in cases if capabilities.has_heard_of(case.script)]
 
 
 def usual_tables(tables: Sequence[int]) -> list[int]:
@@ -86,6 +89,8 @@ def defining_rule(option: str, value: object) -> str:
     """The rule that says what a value of an option means, or else the rule about all options."""
     if option == "deck":
         return "DECK-2"
+    if option == "hand_size":
+        return "DEAL-9"
     rules = _effect(option, value).rules
     return rules[0] if rules else "OPTION-1"
 
@@ -146,7 +151,7 @@ def _deal_cases(rules: Rules, tables: Sequence[int]) -> Iterator[Case]:
         script = with_piles_shuffled(replace(script, hands=script.hands[::-1]), Random(players))
         about = "Cards come in any order, and any seats may have the larger hands."
         yield Case(f"{any_order}.{players}", about, ("DEAL-2",), script)
-        for defect in DEFECTS:
+        for defect in defects_for(rules):
             script = with_defect(game, defect, Random(defect.id))
             if script.rule_broken_by_deal == defect.rule:
                 about = f"A deal is refused: {defect.name.replace('-', ' ')}."
@@ -235,8 +240,8 @@ def _translation(source: Script, rules: Rules, players: int, random: Random) -> 
             cards[card] = pool.pop(pool.index(card) if is_same_deck else 0)
             if card in holders:
                 places[cards[card]] = seats.get(holders[card], players - 1)
-            elif card in old.face_up:
-                places[cards[card]] = FACE_UP
+            elif card in source.leftovers:
+                places[cards[card]] = LEFT_OVER
     hidden = {cards[card] for card in old.solution}
     kinds = zip(deck.kinds, unused, strict=True)
     solution = [next((c for c in kind if c in hidden), None) or pool[0] for kind, pool in kinds]

@@ -68,7 +68,7 @@ def random_start(
 def random_deal(rules: Rules, seats: int, random: Random) -> Game:
     game = deal(seats, rules, seed=random)
     hands = random.sample(game.hands, seats)  # so that any seats may have the larger hands
-    return new_game(game.solution, hands, rules, game.face_up)
+    return new_game(game.solution, hands, rules, game.face_up, game.face_down)
 
 
 def random_rules(capabilities: Capabilities, random: Random, *, plain: bool) -> Rules:
@@ -84,15 +84,26 @@ def random_rules(capabilities: Capabilities, random: Random, *, plain: bool) -> 
             chosen["deck"] = {kind: [f"{kind}{i}" for i in range(n)] for kind, n in sizes.items()}
         rules = Rules(**chosen)
         if capabilities.tables(rules):
-            return rules
+            sized = capabilities.with_hand_sizes(rules)
+            return random.choice(sized) if sized and random.random() < 0.5 else rules
+
+
+def face_down_start(capabilities: Capabilities, random: Random, *, plain: bool) -> Game:
+    """A fair deal with cards face down, at one of the program's ``face_down_tables``."""
+    tables = capabilities.face_down_tables
+    rules, seats = tables[0] if plain else random.choice(tables)
+    others = random_rules(capabilities, random, plain=plain)
+    rules = replace(others, deck=rules.deck, leftovers=rules.leftovers, hand_size=rules.hand_size)
+    return random_deal(rules, seats, random)
 
 
 def with_piles_shuffled(script: Script, random: Random) -> Script:
-    """The same game, with the cards of the centre and of each hand in a random order."""
+    """The same game, with the cards of each pile in a random order."""
     solution = shuffled(script.solution, random)
     face_up = shuffled(script.face_up, random)
     hands = tuple(shuffled(hand, random) for hand in script.hands)
-    return replace(script, solution=solution, hands=hands, face_up=face_up)
+    face_down = shuffled(script.face_down, random)
+    return replace(script, solution=solution, hands=hands, face_up=face_up, face_down=face_down)
 
 
 def illegal_action(game: Game, random: Random) -> Action:

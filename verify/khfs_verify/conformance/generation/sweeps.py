@@ -34,7 +34,7 @@ def sweep(rules: Rules, players: int) -> Iterator[Script]:
     """Games that between them have every card and every seat in every role.
 
     Every seat shows every card, asks, passes, is out and wins. Every card is asked for, hidden,
-    and named in a right and a wrong guess.
+    and named in a right and a wrong guess. Each card that lies face down is asked for.
     """
     deck = rules.deck
     unshown = {(card, seat) for card in deck.cards for seat in range(players)}
@@ -50,6 +50,8 @@ def sweep(rules: Rules, players: int) -> Iterator[Script]:
                 if (card, seat) in unshown:
                     unshown.remove((card, seat))
                     _have_shown(builder, card, seat)
+        for card in game.face_down:
+            builder.add(question(game, builder.game.askers[0], solution_with(game, card)))
         winner = number % players
         loser = (number + 1) % players
         wrong = tuple(kind[(number + 1) % len(kind)] for kind in deck.kinds)

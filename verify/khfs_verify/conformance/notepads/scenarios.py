@@ -69,7 +69,9 @@ class Scenario(NamedTuple):
 
         rules = Rules.from_json(old.rules.to_json() | {"deck": deck})
         hands = [renamed(hand) for hand in old.hands]
-        start = new_game(renamed(old.solution), hands, rules, renamed(old.face_up))
+        start = new_game(
+            renamed(old.solution), hands, rules, renamed(old.face_up), renamed(old.face_down)
+        )
         turns = (
             PlannedTurn(replace(action, cards=renamed(action.cards)), renamed(preferred))
             for action, preferred in self.turns
@@ -95,14 +97,14 @@ class Scenario(NamedTuple):
         old = self.start
         seats = {one: other, other: one}
         hands = [old.hands[seats.get(seat, seat)] for seat in range(old.players)]
-        start = new_game(old.solution, hands, old.rules, old.face_up)
+        start = new_game(old.solution, hands, old.rules, old.face_up, old.face_down)
         return Scenario(start, seats.get(self.seat, self.seat), self.turns)
 
     def _rotated(self, first: int) -> "Scenario":
         """The same scenario, with the seats renumbered so that seat ``first`` is seat 0."""
         old = self.start
         hands = old.hands[first:] + old.hands[:first]
-        start = new_game(old.solution, hands, old.rules, old.face_up)
+        start = new_game(old.solution, hands, old.rules, old.face_up, old.face_down)
         turns = (t._replace(action=rotated(t.action, -first, old.players)) for t in self.turns)
         return Scenario(start, (self.seat - first) % old.players, tuple(turns))
 

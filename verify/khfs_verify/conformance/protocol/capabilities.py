@@ -7,9 +7,15 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from khfs_ref import PRESETS, BadInput, Refused, Rules
-from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS, usual_hand_sizes
+from khfs_ref.core.dealing import (
+    MAX_HAND_SIZE,
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    face_down_count,
+    usual_hand_sizes,
+)
 from khfs_ref.core.deck import DECKS
-from khfs_ref.core.rules import OPTIONS
+from khfs_ref.core.rules import OPTIONS, UNDEALT
 from khfs_ref.errors import listed, quote, suggestion
 from khfs_ref.protocol import PROTOCOL
 from khfs_ref.records.jsontext import field, optional_field, strings, typed
@@ -34,14 +40,24 @@ class Lack(NamedTuple):
 
 _EVENT_RULES = ("VIEW-2", "VIEW-3", "VIEW-4", "VIEW-5", "VIEW-6", "VIEW-8", "VIEW-9")
 LACKS = {
-    "views": Lack(("VIEW-1", "VIEW-10", *_EVENT_RULES), "it lacks views"),
+    "views": Lack(("VIEW-1", "VIEW-10", "VIEW-11", *_EVENT_RULES), "it lacks views"),
     "events": Lack(_EVENT_RULES, "its views lack events"),
     "spectator": Lack((), "it lacks a spectator's view"),
     "show_action": Lack(
         ("ASK-3", "ACCUSE-3", "SHOW-1", "SHOW-4"), "it shows cards itself, so none is ever owed"
     ),
     "deal_checks": Lack(
-        ("OPTION-1", "TABLE-1", "DEAL-1", "DEAL-2", "DEAL-3", "DEAL-4", "DEAL-7"),
+        (
+            "OPTION-1",
+            "TABLE-1",
+            "DEAL-1",
+            "DEAL-2",
+            "DEAL-3",
+            "DEAL-4",
+            "DEAL-7",
+            "DEAL-8",
+            "DEAL-9",
+        ),
         "it lacks deal checks, so only legal deals were sent",
     ),
     "completeness": Lack(("NOTE-2",), "it lacks completeness"),
@@ -53,11 +69,13 @@ class Capabilities:
     """A checked reply to ``hello``.
 
     ``values`` has the values that the program plays of each option, the standard one first.
-    ``rules`` is the one rule set that it plays, or None if it takes options.
+    ``hand_sizes`` are the numbers that it plays as ``hand_size``. ``rules`` is the one rule set
+    that it plays, or None if it takes options, and so also plays with no hand size.
     """
 
     hello: JsonObject
     values: dict[str, tuple[Any, ...]]
+    hand_sizes: tuple[int, ...]
     rules: Rules | None
     players: tuple[int, ...]
     lacks: frozenset[str]
@@ -74,6 +92,7 @@ class Capabilities:
     def of_everything(cls, rules: Rules | None = None) -> "Capabilities":
         """Those of a program that speaks the whole protocol, under one rule set or all."""
         options = {option: list(values) for option, values in _VALUES.items()}
+        options["hand_size"] = list(range(1, MAX_HAND_SIZE + 1))
         rules = rules and replace(rules, define=())  # they are no part of the game
         plays = {"options": options} if rules is None else {"rules": rules.to_json()}
         rest = {"players": list(TABLES), "deals": True, "deduces": True}
@@ -98,9 +117,20 @@ class Capabilities:
     def ends_turns(self) -> bool:
         return self.hello.get("ends_turns") is True
 
+    @property
+    def lays_face_down(self) -> bool:
+        return "face_down" in self.values["leftovers"]
+
+    def has_heard_of(self, script: Script) -> bool:
+        """False if the script has cards face down or a hand size, and ``hello`` names no such."""
+        has_face_down = script.face_down or script.rules.get("leftovers") == "face_down"
+        if has_face_down and not self.lays_face_down:
+            return False
+        return "hand_size" not in script.rules or bool(self.hand_sizes)
+
     def admits(self, script: Script) -> bool:
         """Whether the script may be sent. An illegal deal must be refused at any table."""
-        if not self.has_options(script.rules):
+        if not (self.has_heard_of(script) and self.has_options(script.rules)):
             return False
         if script.rule_broken_by_deal:
             return "deal_checks" not in self.lacks
@@ -110,6 +140,10 @@ class Capabilities:
         """Whether these options may be sent. Unknown ones may, since all must refuse them."""
         if self.rules:
             return rules == self.rules.to_json()
+        if "hand_size" in rules:
+            size = rules["hand_size"]
+            if not self.hand_sizes or (_is_hand_size(size) and size not in self.hand_sizes):
+                return False
         known = _FIRST_OPTIONS.union(self.hello.get("options") or ())
         if isinstance(rules.get("deck"), dict):
             rules = rules | {"deck": "custom"}
@@ -135,6 +169,38 @@ class Capabilities:
         rule_sets = (Rules(deck, leftovers) for deck, leftovers in pairs if deck != "custom")
         return [rules for rules in rule_sets if self.tables(rules)]
 
+    def with_hand_sizes(self, rules: Rules) -> list[Rules]:
+        """These rules with each supported hand size that has a deal at the smallest table."""
+        if rules.leftovers not in UNDEALT:
+            return []
+        most = (len(rules.deck.cards) - len(rules.deck.kinds)) // self.players[0]
+        return [replace(rules, hand_size=size) for size in self.hand_sizes if size <= most]
+
+    @cached_property
+    def sized_rule_sets(self) -> list[Rules]:
+        """The plain rule sets with a hand size."""
+        return [sized for rules in self.plain_rule_sets for sized in self.with_hand_sizes(rules)]
+
+    @property
+    def one_of_each_hand_size(self) -> list[Rules]:
+        """For each hand size and each way up, the sized rule set on the first deck that has one."""
+        first: dict[object, Rules] = {}
+        for rules in self.sized_rule_sets:
+            first.setdefault((rules.leftovers, rules.hand_size), rules)
+        return list(first.values())
+
+    @cached_property
+    def face_down_tables(self) -> list[tuple[Rules, int]]:
+        """The plain and the sized rule sets, with each number of seats that has cards face down."""
+        rule_sets = self.plain_rule_sets + ([] if self.rules else self.sized_rule_sets)
+        return [
+            (rules, players)
+            for rules in rule_sets
+            if rules.leftovers == "face_down"
+            for players in self.tables(rules)
+            if face_down_count(rules, players)
+        ]
+
     def why_hidden(self, rule: str, apart_from: str = "") -> str | None:
         """Why something that the program lacks keeps this rule from being tested in full."""
         for name, lack in LACKS.items():
@@ -156,6 +222,10 @@ def _deals_to_all(rules: Rules, players: int) -> bool:
         return False
 
 
+def _is_hand_size(value: object) -> bool:
+    return type(value) is int and value >= 1
+
+
 def _read_hello(reply: JsonObject) -> Capabilities:
     if field(reply, "protocol", int) != PROTOCOL:
         raise BadInput(f'"protocol" must be {PROTOCOL}')
@@ -165,10 +235,12 @@ def _read_hello(reply: JsonObject) -> Capabilities:
     rules = _read_rules(reply)
     if rules:
         values = {option: (getattr(rules, option),) for option in _VALUES}
+        sizes: tuple[int, ...] = (rules.hand_size,) if rules.hand_size else ()
     else:
         options = optional_field(reply, "options", dict) or {}
         values = {option: _read_values(option, options) for option in _VALUES}
-    found = Capabilities(reply, values, rules, _read_players(reply), _read_lacks(reply))
+        sizes = _read_hand_sizes(options, values["leftovers"])
+    found = Capabilities(reply, values, sizes, rules, _read_players(reply), _read_lacks(reply))
     if not (found.plays or found.deals or found.deduces):
         raise BadInput("it says that it neither plays, deals nor deduces")
     if found.ends_turns and not (rules and can_end_turns(rules)):
@@ -208,6 +280,16 @@ def _read_values(option: str, options: JsonObject) -> tuple[Any, ...]:
             hint = suggestion(value, map(str, known)) if isinstance(known[0], str) else ""
             raise BadInput(f"{quote(value)} is no value of {option}{hint}")
     return tuple(value for value in known if value == known[0] or value in given)
+
+
+def _read_hand_sizes(options: JsonObject, leftovers: tuple[str, ...]) -> tuple[int, ...]:
+    given = optional_field(options, "hand_size", list) or []
+    for size in given:
+        if not _is_hand_size(size):
+            raise BadInput(f"{quote(size)} is no value of hand_size, a whole number from 1")
+    if given and set(leftovers).isdisjoint(UNDEALT):
+        raise BadInput('"hand_size" needs "face_up" or "face_down" among the values of "leftovers"')
+    return tuple(sorted(set(given)))
 
 
 def _read_players(reply: JsonObject) -> tuple[int, ...]:

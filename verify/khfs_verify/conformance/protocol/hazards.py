@@ -102,6 +102,7 @@ def _outline_of(trigger: Trigger) -> Trigger:
 
 def _of_table(rules: JsonObject, players: object) -> Iterator[Feature]:
     yield "players", players
+    yield "has a hand size", "hand_size" in rules
     for option in {"deck", *OPTIONS, *rules}:
         yield option, to_line(rules.get(option))
 
@@ -116,7 +117,7 @@ def _of(request: JsonObject) -> Iterator[Feature]:
 
 
 def _of_deal(script: Script) -> Iterator[Feature]:
-    cards = [card for pile in (script.solution, script.face_up, *script.hands) for card in pile]
+    cards = [card for pile in (script.solution, script.leftovers, *script.hands) for card in pile]
     yield from _of_table(script.rules, len(script.hands))
     yield "cards", frozenset(cards)
     yield "has a repeat", len(set(cards)) < len(cards)
@@ -152,6 +153,7 @@ def _of_step(
         yield "has an unknown card", len(known) < len(set(cards))
         yield "has a repeat", len(set(cards)) < len(cards)
         yield "is in order", known == cards
+        yield "names a card face down", not set(known).isdisjoint(after.face_down)
         yield "names its own card", not set(known).isdisjoint(hand)
     if after.phase == "show":
         yield "has a choice", len(after.legal_actions()) > 1

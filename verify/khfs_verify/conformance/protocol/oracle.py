@@ -17,8 +17,9 @@ from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.conformance.protocol.connection import ReplyError
 from khfs_verify.conformance.scripts import EndTurn, JsonObject, Look, OutOfTurn, ScriptStep
 
+_OF_LEFTOVERS = ("face_up", "face_down_count")
 # Causes come before their effects: a missed pass explains a wrong seat to act.
-_VIEW_KEYS = ("hand", "hand_sizes", "face_up", "events", "out", "phase", "winner", "to_act")
+_VIEW_KEYS = ("hand", "hand_sizes", *_OF_LEFTOVERS, "events", "out", "phase", "winner", "to_act")
 _EVENT_KEYS = ("correct", "card", "cards", "to", "solution", "hand")
 _SETS = ("hand", "face_up", "out", "cards", "solution")
 _HINTS = {
@@ -155,7 +156,7 @@ def compare(expected: JsonObject, actual: JsonObject) -> Mismatch | None:
             raise ReplyError("protocol error", f'"ok" must be true or false, not {quote(verdict)}')
         return Mismatch(("ok",), expected["ok"], verdict)
     for key in filter(expected.__contains__, _VIEW_KEYS):
-        value = actual.get(key) if key == "face_up" else _required(actual, key, "the view")
+        value = actual.get(key) if key in _OF_LEFTOVERS else _required(actual, key, "the view")
         if key == "events" and isinstance(value, list):
             if mismatch := _compare_events(expected[key], value):
                 return mismatch

@@ -38,9 +38,9 @@ THE_DEAL = -1  # its index among the steps
 Replies = Sequence[JsonObject | None]  # to the deal and each step; None for a show not sent
 Trace = Callable[[str], None]
 GameSoFar = Callable[[], Script]  # called only after a hang
-# The last action's cards or addressee, the names of the cards, the deck, who has the turn, or (less
-# surely) the turns that were ended before.
-Factor = Literal["cards", "to", "names", "deck", "turn", "ended turns"]
+# The last action's cards or addressee, the names of the cards, the deck, that a card face down is
+# named, who has the turn, or (less surely) the turns that were ended before.
+Factor = Literal["cards", "to", "names", "deck", "face down", "turn", "ended turns"]
 
 
 @dataclass(frozen=True)

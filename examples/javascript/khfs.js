@@ -19,7 +19,7 @@ const DECKS = {
 };
 // The standard value of each option, then the others.
 const OPTIONS = {
-  leftovers: ["none", "dealt", "face_up"],
+  leftovers: ["none", "dealt", "face_up", "face_down"],
   turns: ["in_order", "free", "after_shower"],
   out_players_ask: [false, true],
   accusers: ["anyone", "asker", "turn"],
@@ -29,6 +29,8 @@ const OPTIONS = {
   shown_to: ["asker", "everyone"],
   out_hand: ["kept", "revealed"],
 };
+const UNDEALT = ["face_up", "face_down"]; // each is also the key for the cards that lie so
+const HAND_SIZES = Array.from({ length: 31 }, (_, i) => i + 1); // no deck reaches further
 const PLAYERS = [2, 3, 4, 5, 6, 7, 8, 9, 10];
 
 // A broken rule throws. Every check comes before any change, so nothing needs undoing (PLAY-3).
@@ -58,9 +60,12 @@ function readDeck(deck) {
 }
 
 // The checks that `new` and `deal` share. Returns the kinds of the deck.
-function checkTable({ deck = "khfs", ...options }, players) {
+function checkTable({ deck = "khfs", hand_size, ...options }, players) {
   for (const [name, value] of Object.entries(options)) {
     need(Object.hasOwn(OPTIONS, name) && OPTIONS[name].includes(value), "OPTION-1");
+  }
+  if (hand_size !== undefined) {
+    need(HAND_SIZES.includes(hand_size) && UNDEALT.includes(options.leftovers), "OPTION-1");
   }
   const kinds = readDeck(deck);
   need(PLAYERS.includes(players), "TABLE-1");
@@ -71,13 +76,15 @@ function deal({ rules, players }) {
   const kinds = checkTable(rules, players);
   const solution = kinds.map((kind) => kind[randomInt(kind.length)]); // DEAL-1
   const pack = kinds.flat().filter((card) => !solution.includes(card));
-  const leftOver = rules.leftovers === "dealt" ? 0 : pack.length % players;
-  need(leftOver === 0 || rules.leftovers === "face_up", "DEAL-3");
+  const each = rules.hand_size ?? Math.floor(pack.length / players);
+  const leftOver = rules.leftovers === "dealt" ? 0 : pack.length - each * players;
+  need(leftOver >= 0, "DEAL-9");
+  need(leftOver === 0 || UNDEALT.includes(rules.leftovers), "DEAL-3");
   const hands = Array.from({ length: players }, () => []);
   for (let i = 0; pack.length > leftOver; i++) {
     hands[i % players].push(...pack.splice(randomInt(pack.length), 1)); // DEAL-5
   }
-  return { solution, hands, face_up: pack }; // DEAL-7
+  return { solution, hands, ...(UNDEALT.includes(rules.leftovers) && { [rules.leftovers]: pack }) };
 }
 
 class Game {
@@ -91,16 +98,23 @@ class Game {
   winner = null;
   events = []; // in full: view() hides what a viewer did not see
 
-  constructor({ rules, solution, hands, face_up = [] }) {
+  constructor({ rules, solution, hands, face_up = [], face_down = [] }) {
     const kinds = checkTable(rules, hands.length);
     this.faceUp = rules.leftovers === "face_up" ? sorted(face_up) : [];
+    const faceDown = rules.leftovers === "face_down" ? face_down : [];
+    this.faceDownCount = faceDown.length; // play needs no more of them, so none can leak (VIEW-11)
     need(oneOfEach(kinds, solution), "DEAL-1");
-    need(same([...solution, ...hands.flat(), ...this.faceUp], kinds.flat()), "DEAL-2");
+    need(same([...solution, ...hands.flat(), ...this.faceUp, ...faceDown], kinds.flat()), "DEAL-2");
     const sizes = hands.map((hand) => hand.length);
     const spread = Math.max(...sizes) - Math.min(...sizes);
     if (rules.leftovers === "dealt") need(spread <= 1, "DEAL-4");
     else need(spread === 0, "DEAL-3");
-    need(this.faceUp.length < hands.length, "DEAL-7");
+    if (rules.hand_size) {
+      need(sizes[0] === rules.hand_size, "DEAL-9");
+    } else {
+      need(this.faceUp.length < hands.length, "DEAL-7");
+      need(faceDown.length < hands.length, "DEAL-8");
+    }
     Object.assign(this, { rules, kinds, solution: sorted(solution), hands: hands.map(sorted) });
   }
 
@@ -205,12 +219,13 @@ class Game {
     const { hands, faceUp, phase, toAct, out, winner } = this;
     const hand = viewer === null ? [] : hands[viewer]; // VIEW-1
     const sizes = hands.map((cards) => cards.length);
-    return { hand, hand_sizes: sizes, face_up: faceUp, phase, to_act: toAct, out, winner, events };
+    const leftOver = { face_up: faceUp, face_down_count: this.faceDownCount }; // VIEW-10, VIEW-11
+    return { hand, hand_sizes: sizes, ...leftOver, phase, to_act: toAct, out, winner, events };
   }
 }
 
 function hello() {
-  const options = { deck: ["cluedo", "orchid", "master", "custom"] };
+  const options = { deck: ["cluedo", "orchid", "master", "custom"], hand_size: HAND_SIZES };
   for (const [name, values] of Object.entries(OPTIONS)) options[name] = values.slice(1);
   return { protocol: 1, name: "khfs JavaScript example", options, players: PLAYERS, deals: true };
 }

@@ -12,6 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 from khfs_ref import Ask, Game, Pass, Rules, Show
+from khfs_ref.core.events import FACE_DOWN, Place
 from khfs_ref.core.moves import addressees
 from khfs_ref.records.referee import transcribe
 from khfs_verify.conformance.generation.random_games import random_deal
@@ -26,10 +27,10 @@ _CARDS_OF_A_KIND = 3  # of those in the goal that are tried for one question, an
 
 
 class Premise(NamedTuple):
-    """That a card is, or is not, in a seat's hand or in the centre (None)."""
+    """That a card is, or is not, in a place."""
 
     card: str
-    place: int | None
+    place: Place
     is_there: bool
 
 
@@ -133,5 +134,5 @@ def _placed(game: Game, card: str, seat: int) -> set[Premise]:
     return {Premise(card, place, place == seat) for place in _places(game)}
 
 
-def _places(game: Game) -> list[int | None]:
-    return [*range(game.players), None]
+def _places(game: Game) -> list[Place]:
+    return [*range(game.players), None, *([FACE_DOWN] if game.face_down else [])]

@@ -1,5 +1,7 @@
 """The cases for a program that deduces: three for each kind of reasoning, and three whole games.
 
+A program that lays cards face down gets three more, which ask about those cards.
+
 Listing them loads neither NumPy nor Z3. Running one does.
 """
 
@@ -9,8 +11,8 @@ from random import Random
 
 from khfs_ref import BadInput, Record, Rules
 from khfs_verify.conformance.checks.check import Check, CheckContext, Unsupported
-from khfs_verify.conformance.generation.random_games import random_rules
-from khfs_verify.conformance.notepads.reference import REASONING
+from khfs_verify.conformance.generation.random_games import face_down_start, random_rules
+from khfs_verify.conformance.notepads.reference import FACE_DOWN_GAME, REASONING
 from khfs_verify.conformance.protocol.capabilities import Capabilities
 from khfs_verify.runtime import preload
 
@@ -20,7 +22,8 @@ _OTHER_RULE_SETS = 5
 
 def notepad_checks(capabilities: Capabilities) -> Iterator[Check]:
     covers = tuple(rule for rule in ("NOTE-1", "NOTE-2") if not capabilities.why_hidden(rule))
-    for reasoning in (*REASONING, None):
+    face_down = [FACE_DOWN_GAME] if capabilities.lays_face_down else []
+    for reasoning in (*REASONING, None, *face_down):
         for number in range(_RECORDS_EACH):
             case = f"notepad.{reasoning or 'whole-game'}.{number}"
             records = partial(_records, reasoning, number)
@@ -32,7 +35,9 @@ def _run(reasoning: str | None, number: int, context: CheckContext) -> None:
     from khfs_verify.conformance.notepads.comparison import NoSuchRecord, NotepadTest
 
     capabilities = context.capabilities
-    tables = _tables(capabilities, number, context.random)
+    tables = _tables(reasoning, capabilities, number, context.random)
+    if not tables:
+        raise Unsupported
     has_options = capabilities.rules is None
     test = NotepadTest(context.program.send, tables, context.random, takes_any_deck=has_options)
     try:
@@ -49,15 +54,23 @@ def _records(
     preload("khfs_verify.conformance.notepads.comparison")
     from khfs_verify.conformance.notepads.comparison import NoSuchRecord, scenarios_for
 
+    tables = _tables(reasoning, capabilities, number, random)
     try:
-        scenarios = scenarios_for(reasoning, _tables(capabilities, number, random), random)
+        scenarios = scenarios_for(reasoning, tables, random) if tables else []
     except (NoSuchRecord, BadInput):
         return []
     return [scenario.record() for scenario in scenarios]
 
 
-def _tables(capabilities: Capabilities, number: int, random: Random) -> list[tuple[Rules, int]]:
+def _tables(
+    reasoning: str | None, capabilities: Capabilities, number: int, random: Random
+) -> list[tuple[Rules, int]]:
     """Only the first case of each kind is at the plainest table that allows one."""
+    if reasoning == FACE_DOWN_GAME:
+        if not capabilities.face_down_tables:
+            return []
+        game = face_down_start(capabilities, random, plain=number == 0)
+        return [(game.rules, game.players)]
     tables = _plainest_first(capabilities, random)
     return random.sample(tables, len(tables)) if number else tables
 

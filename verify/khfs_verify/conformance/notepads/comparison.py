@@ -15,6 +15,7 @@ from random import Random
 from typing import NamedTuple
 
 from khfs_ref import Accusation, Ask, BadInput, Record, Rules, record_to_json, record_to_text
+from khfs_ref.core.events import FACE_DOWN
 from khfs_ref.errors import listed, quote
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.records.referee import transcribe
@@ -27,7 +28,13 @@ from khfs_verify.conformance.notepads.omissions import (
     omission_in,
     plainer_kinds,
 )
-from khfs_verify.conformance.notepads.reference import REASONING, Places, places
+from khfs_verify.conformance.notepads.reference import (
+    FACE_DOWN_GAME,
+    REASONING,
+    Places,
+    all_places,
+    places,
+)
 from khfs_verify.conformance.notepads.scenarios import (
     Scenario,
     random_scenario,
@@ -61,8 +68,8 @@ def scenarios_for(
     """Those of one case. Raises :class:`NoSuchRecord`, or ``BadInput`` if a deck is too large."""
     for rules, _ in tables:
         check_deck_size(rules.deck)
-    if reasoning is None:
-        return list(random_scenario(*tables[0], random).prefixes())
+    if reasoning is None or reasoning == FACE_DOWN_GAME:
+        return list(random_scenario(*tables[0], random, reasoning).prefixes())
     scenario = scenario_that_needs(reasoning, tables, random)
     if scenario is None:
         raise NoSuchRecord(f"no record was found that takes {REASONING[reasoning]}")
@@ -85,9 +92,8 @@ class _Comparison(NamedTuple):
         return None
 
     def _cells(self, by_card: Places) -> Cells:
-        centre = self.record.players
-        rows = enumerate(by_card.values())
-        return {(card, centre if seat is None else seat) for card, row in rows for seat in row}
+        number = all_places(self.record).index
+        return {(card, number(at)) for card, row in enumerate(by_card.values()) for at in row}
 
 
 class _Deduction(NamedTuple):
@@ -183,10 +189,12 @@ class NotepadTest:
         comparison = self._compared(shrunk)
         words = Wording(comparison.record)
         wrong = comparison.wrong_cells("NOTE-1")
-        card, place = min(wrong, key=lambda cell: (-cell[1], cell[0]))  # the centre first
+        card, place = min(wrong, key=lambda cell: (-cell[1], cell[0]))  # the seats last
         deal = Explainer(gather(transcribe(comparison.record)), words).deal_with(card, place)
         summary = f"its notepad wrongly rules out that {words.is_at(card, place)}"
         hints = [f"This deal fits the record: {_deal_in_words(deal)}."]
+        if place > comparison.record.players:
+            hints.append("Nobody answers for a card that lies face down (DEAL-8).")
         hints += ["Before the last turn, its notepad was sound."] if shrunk.turns else []
         return _failure(comparison, card, "NOTE-1", summary, hints)
 
@@ -260,6 +268,7 @@ def _deal_in_words(deal: Record) -> str:
     names = Names(deal)
     piles = {names.seat(seat): hand for seat, hand in enumerate(deal.hands)}
     piles["centre"] = deal.solution
+    piles |= {"face down": deal.face_down} if deal.face_down else {}
     return "; ".join(f"{place}: {names.cards(cards or ())}" for place, cards in piles.items())
 
 
@@ -277,11 +286,12 @@ def _read_places(reply: JsonObject, record: Record) -> Places:
         raise malformed(
             f'"places" must list every card, and lacks {listed(map(quote, missing[:3]))}'
         )
-    valid = [*range(record.players), None]
+    valid = all_places(record)
+    or_face_down = ', or "face_down"' if FACE_DOWN in valid else ""
     for card, seats in given.items():
         if not isinstance(seats, list) or any(type(s) is bool or s not in valid for s in seats):
             raise malformed(
                 f"the places of {quote(card)} must be a list of seats from 0 to "
-                f"{record.players - 1} and null for the centre, not {quote(seats)}"
+                f"{record.players - 1} and null for the centre{or_face_down}, not {quote(seats)}"
             )
     return {card: [place for place in valid if place in given[card]] for card in cards}

@@ -64,7 +64,7 @@ def cells_needing(reasoning: str, evidence: Evidence) -> Cells:
     possible = _by_propagation(evidence)
     match reasoning:
         case "start":
-            every_cell = set(product(range(len(evidence.deck.cards)), range(evidence.centre + 1)))
+            every_cell = set(product(range(len(evidence.deck.cards)), evidence.all_places))
             return every_cell - _by_propagation(replace(evidence, clues=()), deal_quotas=())
         case "centre":
             return _by_propagation(evidence, evidence.hand_quotas) - possible

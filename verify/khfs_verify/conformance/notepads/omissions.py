@@ -75,7 +75,7 @@ def _quotas(evidence: Evidence) -> Iterator[tuple[str, Quota]]:
     if evidence.owner is not None:
         yield "start", Quota.all_of(evidence.owner, evidence.hand)
         yield "start", Quota.none_of(evidence.owner, tuple(set(cards) - set(evidence.hand)))
-    yield from (("start", Quota.none_of(at, evidence.face_up)) for at in range(evidence.centre + 1))
+    yield from (("start", Quota.none_of(at, evidence.face_up)) for at in evidence.all_places)
     yield from (("centre", quota) for quota in evidence.centre_quotas)
     yield from (("hand-sizes", quota) for quota in evidence.hand_quotas)
     new_shows = without_old_shows(evidence).clues

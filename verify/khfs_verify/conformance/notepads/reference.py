@@ -1,9 +1,11 @@
 """What a notepad must deduce: the exact answer, and the kinds of reasoning that lead to it."""
 
 from khfs_ref import BadInput, Record, Refused
+from khfs_ref.core.events import FACE_DOWN, Place
+from khfs_ref.records.allowances import has_face_down
 from khfs_verify.runtime import preload
 
-Places = dict[str, list[int | None]]
+Places = dict[str, list[Place]]
 
 # Each kind, the plainest first, with its words for a report. ``needs`` defines them.
 REASONING = {
@@ -20,10 +22,16 @@ REASONING = {
     "shows-together": 'reading several "one of these" notes together',
     "hands-together": "fitting the cards that are left into several hands at once",
 }
+FACE_DOWN_GAME = "face-down"  # no kind of its own, but a game of lapses with cards face down
+
+
+def all_places(record: Record) -> list[Place]:
+    """The seats, the centre and, if the rules have that place, face down. An index numbers each."""
+    return [*range(record.players), None, *([FACE_DOWN] if has_face_down(record.rules) else [])]
 
 
 def places(record: Record) -> Places:
-    """The right reply to ``deduce``: the seats that may hold each card, and None for the centre."""
+    """The right reply to ``deduce``: the places in which each card may lie."""
     # NumPy and Z3 are slow to load, and a server may never be asked to deduce.
     preload("khfs_verify.deduction.notepad")
     from khfs_verify.deduction.legality import IllegalRecord
@@ -33,13 +41,14 @@ def places(record: Record) -> Places:
     if record.is_full:
         raise BadInput("deduce takes a seat's record, not a full one")
     try:
-        counts = deduce(record).counts
+        notepad = deduce(record)
     except IllegalRecord as illegal:
         raise Refused(illegal.verdict.rule or "", illegal.verdict.reason or "") from None
     except Undecided as error:
         raise BadInput(str(error)) from None
-    everywhere = [*range(record.players), None]
+    everywhere = all_places(record)
+    pile = notepad.face_down or {}
     return {
-        card: [place for place, deals in zip(everywhere, row, strict=True) if deals]
-        for card, row in counts.items()
+        card: [at for at, deals in zip(everywhere, (*row, pile.get(card)), strict=False) if deals]
+        for card, row in notepad.counts.items()
     }

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from khfs_ref import Accusation, Accuse, Action, Ask, Game, Record, Rules, new_game
 from khfs_ref.records.referee import transcribe
 from khfs_verify.conformance.generation.random_games import random_deal
+from khfs_verify.conformance.notepads import reference
 from khfs_verify.conformance.notepads.needs import CLUES_FOR, cells_needing
 from khfs_verify.deduction.evidence import gather
 from khfs_verify.games.generate import Biased, play, shuffled
@@ -179,6 +180,8 @@ def _focus(reasoning: str | None, start: Game, seat: int, random: Random) -> _Fo
         case "hands-together":  # some cards are just enough for one hand and the centre
             bluffer = random.choice(others)
             return _Focus([bluffer], hands[bluffer] + start.solution)
+        case reference.FACE_DOWN_GAME:  # questions lapse, whether their cards are hidden or not
+            return _Focus([seat, others[0]], start.face_down + start.solution)
     return None
 
 

@@ -42,8 +42,8 @@ def test_the_engine_gives_every_reply():
 
 @pytest.mark.parametrize("fault", ["SHOW-3", "VIEW-3"])
 def test_a_case_that_the_model_disputes_is_not_certified(monkeypatch, fault):
-    def faulty(*deal, face_up):
-        return ModelGame(*deal, fault, face_up=face_up)
+    def faulty(*deal, **leftovers):
+        return ModelGame(*deal, fault, **leftovers)
 
     monkeypatch.setattr(certifying, "ModelGame", faulty)
     fixed = next(c for c in fixed_cases() if c.id == "show-3.card-of-another-seat.4")

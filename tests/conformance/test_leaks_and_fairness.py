@@ -19,7 +19,8 @@ from tests.fakes.plain import Plain
 @pytest.mark.parametrize("seed", range(20))
 def test_twins_differ_but_not_for_their_viewer(seed):
     random, viewer = Random(seed), (None, 0, 1, 2, 3)[seed % 5]
-    rules = [*PRESETS.values(), Rules(answers="chosen", out_hand="revealed")][seed // 4]
+    presets = [rules for rules in PRESETS.values() if not rules.hand_size]
+    rules = [*presets, Rules(answers="chosen", out_hand="revealed")][seed // 4]
     twins = random_twins(
         deal(4, rules, seed=seed), viewer, random, same_centre=seed % 2 == 1, swaps=3
     )
@@ -131,7 +132,12 @@ def test_a_sweep_uses_every_card_and_seat_in_every_role(rules, players):
 
 @pytest.mark.parametrize(
     ("rules", "players"),
-    [(Rules(), 4), (Rules(leftovers="dealt"), 6), (Rules("cluedo", "face_up"), 4)],
+    [
+        (Rules(), 4),
+        (Rules(leftovers="dealt"), 6),
+        (Rules("cluedo", "face_up"), 4),
+        (PRESETS["cluedo-duel"], 2),
+    ],
 )
 def test_fair_deals_stay_within_the_false_alarm_rate(rules, players):
     # One in a million cannot be observed, so the same bounds are set to allow one in twelve.

@@ -58,7 +58,7 @@ def test_a_correct_program_passes_in_any_shape_and_every_rule_is_accounted_for(s
         ("spectator", ""),
         ("events", "VIEW-2 VIEW-3 VIEW-4 VIEW-5 VIEW-6 VIEW-8 VIEW-9"),
         ("show_action", "ASK-3 SHOW-1 SHOW-4 ACCUSE-3"),
-        ("deal_checks", "OPTION-1 TABLE-1 DEAL-1 DEAL-2 DEAL-3 DEAL-4 DEAL-7"),
+        ("deal_checks", "OPTION-1 TABLE-1 DEAL-1 DEAL-2 DEAL-3 DEAL-4 DEAL-7 DEAL-8 DEAL-9"),
     ],
 )
 def test_what_a_lack_hides_is_listed_and_no_more(lack, hidden):

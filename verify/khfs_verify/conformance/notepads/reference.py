@@ -47,8 +47,7 @@ def places(record: Record) -> Places:
     except Undecided as error:
         raise BadInput(str(error)) from None
     everywhere = all_places(record)
-    pile = notepad.face_down or {}
     return {
-        card: [at for at, deals in zip(everywhere, (*row, pile.get(card)), strict=False) if deals]
-        for card, row in notepad.counts.items()
+        card: [at for at, deals in zip(everywhere, notepad.row(card), strict=True) if deals]
+        for card in notepad.counts
     }

@@ -70,6 +70,8 @@ class TablePicture(GameDirective):
         record = legal_record(self.file(self.arguments[0]))
         if not record.is_full or record.players != len(_SEATS) or record.rules.deck != KHFS:
             raise BadInput("a picture needs a full record of four players and the standard deck")
+        if record.face_up or record.face_down:
+            raise BadInput("a picture has no place for cards that are left over")
         viewer = record.seat_of(self.options.get("seat", "0"))
         view = replay(record, after=self.options.get("after")).view(viewer)
         names = [record.name_of(seat) for seat in range(record.players)]

@@ -88,6 +88,8 @@ def _options_in(statement: str) -> Iterator[str]:
         if f"`{option}=" in statement:
             standard, *others = (f"`{value}`".lower() for value in values)
             yield f"`{option}` is {standard} unless set to {listed(others, 'or')}."
+    if "`hand_size`" in statement:
+        yield "`hand_size` is a number from 1. Unless it is set, as many cards are dealt as go round."
 
 
 def _links(role: str, names: list[str]) -> str:

@@ -153,7 +153,7 @@ def _same_deals(results: list[TheoremResult]) -> Iterator[str]:
     yield f"{{.source}}\nExactly: {CLAIM}"
     yield (
         "The model's side is proved for every deal. The engine is asked about each *shape* that "
-        "matters: the size of each hand, and the number of cards face up. "
+        "matters: the size of each hand, and the numbers of cards face up and face down. "
         "[What is trusted](trust.md#the-same-deals) says which those are."
     )
     yield _by_table(results)

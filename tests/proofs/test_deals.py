@@ -172,8 +172,9 @@ def test_both_name_the_first_rule_of_the_book_that_the_leftovers_break(options, 
 
 
 def test_hands_of_another_size_than_the_set_one_break_that_rule():
-    with pytest.raises(Refused, match="each hand has 6 cards, not 7.*DEAL-9|DEAL-9.*not 7"):
+    with pytest.raises(Refused, match="each hand has 6 cards, not 7") as refusal:
         dealing.check_hand_sizes(PRESETS["cluedo-duel"], [6, 6])
+    assert refusal.value.rule == "DEAL-9"
 
 
 @pytest.mark.parametrize(

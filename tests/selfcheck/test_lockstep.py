@@ -30,7 +30,7 @@ def test_a_wrong_count_of_face_down_cards_under_a_hand_size_is_noticed(monkeypat
 
     monkeypatch.setattr(Game, "view", lambda *given: replace(view(*given), face_down_count=0))
     monkeypatch.setattr(Lockstep, "play_to_the_end", play_if_sized)
-    with pytest.raises(AssertionError, match="the view of.*hand_size"):
+    with pytest.raises(AssertionError, match=r"the view of.*hand_size"):
         run_lockstep()
 
 

@@ -89,7 +89,7 @@ def _options_in(statement: str) -> Iterator[str]:
             standard, *others = (f"`{value}`".lower() for value in values)
             yield f"`{option}` is {standard} unless set to {listed(others, 'or')}."
     if "`hand_size`" in statement:
-        yield "`hand_size` is a number from 1. Unless it is set, as many cards are dealt as go round."
+        yield "`hand_size` is a number from 1. Without it, as many cards are dealt as go round."
 
 
 def _links(role: str, names: list[str]) -> str:

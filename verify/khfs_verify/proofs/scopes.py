@@ -30,7 +30,8 @@ class Scope:
     """The games that one model stands for.
 
     With no ``rules``, it is the standard deck under every combination of options, and any hand
-    size or none. With no ``players``, it is any number of seats and any deck with that many ``kinds``.
+    size or none. With no ``players``, it is any number of seats and any deck with that many
+    ``kinds``.
     """
 
     rules: Rules | None

@@ -9,7 +9,7 @@ from random import Random
 from khfs_ref import Rules
 from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
 from khfs_ref.core.deck import KHFS
-from khfs_ref.core.rules import OPTIONS, UNDEALT
+from khfs_ref.core.rules import OPTIONS
 from khfs_verify.proofs.equivalence.deal_table import deal_table, random_layout, spread
 from khfs_verify.proofs.equivalence.deals import compare_on, least_size_too_large, misplaced_layouts
 from khfs_verify.proofs.scopes import describe_tables, tables_for
@@ -43,7 +43,7 @@ def check_deals_at_other_tables(seed: int = 1) -> str:
 
 
 def _rules_of_dealing(seats: int, random: Random) -> list[Rules]:
-    """Each value of ``leftovers``, and one of them again with a hand size, which may be too large."""
+    """Each value of ``leftovers``, and one again with a hand size, which may be too large."""
     size = random.randint(1, least_size_too_large(KHFS, seats))
-    sized = Rules(hand_size=size, leftovers=UNDEALT[seats % len(UNDEALT)])
+    sized = Rules(leftovers="face_up" if seats % 2 else "face_down", hand_size=size)
     return [*(Rules(leftovers=leftovers) for leftovers in OPTIONS["leftovers"]), sized]

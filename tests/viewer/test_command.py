@@ -48,7 +48,7 @@ def test_a_seat_is_a_number_a_name_or_a_spectator(khfs, output, word, seat, whos
 
 def test_a_house_rule_on_the_command_line_counts_as_one_in_the_record(khfs, tmp_path, output):
     rule = "forall s in seats: forall c in cards: asks(s) and named(c) -> not holds(s, c)"
-    game, events = tmp_path / "game.txt", "0 asks KH 5H; 1 asks QS 9H; 2 shows"
+    game, events = tmp_path / "game.txt", "0 asks KH 5H; nobody shows; 1 asks QS 9H; 2 shows"
     game.write_text(f"{SEAT_0_HEADER}{events}")
     assert khfs("replay", game, "-o", output, "--house", f"no bluffs={rule}").returncode == 0
     within = parse_record(f"{SEAT_0_HEADER}house no bluffs: {rule}\n{events}")

@@ -120,7 +120,8 @@ def test_the_notice_gives_the_event_and_its_conflict_by_name():
         ("Bo shows QS", False),
         ("Cy shows QS", True),
     ]
-    lead = tell(parse_record(f"{header}Ann asks KH 5H; Cy asks QS 3H")).data["fault"]["lead"]
+    out_of_turn = parse_record(f"{header}Ann asks KH 5H; nobody shows; Cy asks QS 3H")
+    lead = tell(out_of_turn).data["fault"]["lead"]
     assert "Bo asks next, not Cy" in lead
 
 
@@ -271,7 +272,9 @@ def test_games_that_real_tables_play_end_with_their_known_counts(name, fitting):
 
 
 def test_a_house_rule_teaches_at_the_question_and_stops_the_game_that_breaks_it():
-    replay = tell(parse_record(f"{SEAT_0_HEADER}{NO_BLUFFS}0 asks KH 5H; 1 asks QS 9H; 2 shows"))
+    replay = tell(
+        parse_record(f"{SEAT_0_HEADER}{NO_BLUFFS}0 asks KH 5H; nobody shows; 1 asks QS 9H; 2 shows")
+    )
     reason = reason_for(replay, 0, "QS", 1)
     assert (reason["conclusion"], reason["step"]) == ("Seat 1 does not hold Q♠", 2)
     assert "no bluffs" in " ".join(reason["sentences"])

@@ -1,4 +1,4 @@
-"""Evaluate a formula, such as "K(0, not solved(1))", in a full record."""
+"""Evaluate a formula, such as "K(0, not solved(1))", in a record of a game."""
 
 import argparse
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from khfs_ref import BadInput, Record, record_to_text
 from khfs_ref.errors import printable
-from khfs_ref.records.excerpts import Viewer, viewer_named
+from khfs_ref.records.excerpts import Viewer, viewer_named, viewer_of
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.cli.arguments import (
     add_after,
@@ -29,7 +29,8 @@ from khfs_verify.cli.terminal import (
 )
 from khfs_verify.deduction.legality import IllegalRecord
 from khfs_verify.epistemic.explain import Finding, Why
-from khfs_verify.epistemic.query import query
+from khfs_verify.epistemic.query import Answer, query
+from khfs_verify.cli.notepad_report import percentage
 from khfs_verify.epistemic.timeline import Timeline, timeline
 from khfs_verify.games.names import Names
 from khfs_verify.solvers.bdd import DEFAULT_MEGABYTES, DEFAULT_SECONDS
@@ -39,7 +40,7 @@ _CELLS = {True: "yes", False: "-", None: "?"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("record", metavar="RECORD", help="a full record, as JSON or text")
+    parser.add_argument("record", metavar="RECORD", help="a full record, or what one seat saw")
     parser.add_argument("formula", metavar="FORMULA", nargs="+", help="what to evaluate")
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--why", action="store_true", help="explain the value, true or false")
@@ -47,7 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--timeline", action="store_true", help="give the value of each formula at every moment"
     )
     parser.add_argument(
-        "--seat", metavar="S", help="with --timeline: only what this seat or a spectator can tell"
+        "--seat", metavar="S", help="in a full record: only what this seat or a spectator can tell"
     )
     add_after(parser)
     add_house(parser)
@@ -59,8 +60,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if len(arguments.formula) > 1 and not arguments.timeline:
         raise BadInput("put the formula in quotes; for several formulas, add --timeline")
-    if arguments.seat is not None and not arguments.timeline:
-        raise BadInput("--seat goes with --timeline; otherwise ask K(seat, formula)")
     record = record_given(arguments)
     try:
         if arguments.timeline:
@@ -71,11 +70,15 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _print_answer(record: Record, arguments: argparse.Namespace) -> int:
+    seat = viewer_named(arguments.seat, record)
+    if arguments.why and (seat is not None or not record.is_full):
+        raise BadInput("--why needs a full record, with every hand and the solution, and no --seat")
     with progress() as show:
         show("working through the worlds")
         answer = query(
             record,
             arguments.formula[0],
+            seat=seat,
             why=arguments.why,
             after=arguments.after,
             seconds=arguments.timeout,
@@ -83,6 +86,8 @@ def _print_answer(record: Record, arguments: argparse.Namespace) -> int:
         )
     if arguments.json:
         print_json(answer.to_json())
+    elif answer.deals is not None:
+        print_lines(_share_lines(answer, Names(record).viewer(viewer_of(record, seat))))
     else:
         print("true" if answer.value else "false")
         if answer.why:
@@ -91,7 +96,26 @@ def _print_answer(record: Record, arguments: argparse.Namespace) -> int:
             comments = filter(None, (answer.about, f"{answer.doubt}:"))
             print_lines(["", *(wrapped(comment, "# ") for comment in comments)])
             print(record_to_text(answer.world), end="")
-    return HOLDS if answer.value else FAILS
+    return {True: HOLDS, False: FAILS, None: UNDECIDED}[answer.value]
+
+
+def _share_lines(answer: Answer, viewer: str) -> Iterator[str]:
+    deals, certain, possible = answer.deals or 0, answer.certain or 0, answer.possible or 0
+    yield {True: "true", False: "false", None: "cannot tell"}[answer.value]
+    all_deals = f"the {deals:,} deals" if deals > 1 else "the one deal"
+    if answer.value is not None:
+        text = f"It is so in {'all ' * (deals > 1)}{all_deals} that {viewer} cannot rule out."
+    else:
+        text = (
+            f"It is true in {certain:,} of {all_deals} that {viewer} cannot rule out "
+            f"({percentage(certain, deals)})."
+        )
+    if possible > certain:
+        text += (
+            f" In {possible - certain:,} more it depends on what was secretly shown or guessed, "
+            f"which makes at most {percentage(possible, deals)}."
+        )
+    yield from (f"\n{wrapped(paragraph, '')}" for paragraph in (text, answer.about) if paragraph)
 
 
 def _why_lines(why: Why) -> Iterator[str]:
@@ -137,8 +161,8 @@ def _timeline_lines(found: Timeline, record: Record, seat: Viewer) -> Iterator[s
     letters = ascii_uppercase[: len(found.formulas)]
     for letter, formula in zip(letters, found.formulas, strict=True):
         yield wrapped(printable(" ".join(formula.split())), f"{letter}: ", "   ")
-    if seat is not None:
-        viewer = Names(record).viewer(None if isinstance(seat, str) else seat)
+    if seat is not None or not record.is_full:
+        viewer = Names(record).viewer(viewer_of(record, seat))
         yield f"As {viewer} saw it; ? is what {viewer} cannot tell."
     yield "\n" + "".join(f"{letter:5}" for letter in letters) + "Questions"
     for row in found.moments:

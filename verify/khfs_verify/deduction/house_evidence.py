@@ -28,7 +28,7 @@ from khfs_verify.formulas.syntax import (
     negation,
     subformulas,
 )
-from khfs_verify.games.house_rules import conditions_along
+from khfs_verify.games.house_rules import conditions
 from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, Note, SolutionIsNot
 
 
@@ -38,7 +38,7 @@ def house_notes(transcript: Transcript) -> Iterator[tuple[int | None, str, Note 
     recorded = list(moments_of(transcript))
     moments = [each.moment for each in recorded]
     known_at_the_deal: set[Note | HouseFormula] = set()
-    for condition in conditions_along(record, recorded):
+    for condition in conditions(transcript, recorded):
         notes = notes_of(condition.formula, record, moments)
         for note in notes:
             if note not in known_at_the_deal:

@@ -20,13 +20,12 @@ from khfs_verify.epistemic.semantics import Evaluator
 from khfs_verify.epistemic.witnesses import Edge, refuting_path
 from khfs_verify.epistemic.wording import Wording
 from khfs_verify.formulas import syntax
-from khfs_verify.formulas.elaborate import Value, WrittenPart
+from khfs_verify.formulas.elaborate import KNOWLEDGE_OPERATORS, Value, WrittenPart
 from khfs_verify.formulas.printer import part_to_text, value_to_text
 from khfs_verify.formulas.syntax import At, Epistemic, Formula, conjunction, is_epistemic, leaves
 
 MAX_CASES = 6  # of one quantifier or count that are explained; all are named
 MAX_FINDINGS = 60
-_KNOWLEDGE_OPERATORS = "k", "kw", "e", "d", "c", "solved"
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ class Missing(NamedTuple):
 
 def missing_knowledge(written: WrittenPart, moment: int, holds: HoldsAt) -> Missing | None:
     """The first knowledge whose absence helps to decide the formula's value."""
-    if written.operator in _KNOWLEDGE_OPERATORS:
+    if written.operator in KNOWLEDGE_OPERATORS:
         knowledge = _knowledge_in(written, moment, holds)
         absent = (each for each in knowledge if not holds(each, moment))
         return next((Missing(written, each, moment) for each in absent), None)
@@ -197,7 +196,7 @@ class _Explainer:
         elif written.body:
             meaning = self.finding(written.body, at, at)
             reason = _Reason("it is defined as follows", parts=[meaning])
-        elif written.operator in _KNOWLEDGE_OPERATORS:
+        elif written.operator in KNOWLEDGE_OPERATORS:
             knowledge = _knowledge_in(written, at.moment, self._holds_in(at.world))
             if written.operator == "e":
                 reason = self._everybody(written, knowledge, at)

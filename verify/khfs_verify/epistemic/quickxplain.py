@@ -52,7 +52,8 @@ def justify(
     is_of_the_deal = all(isinstance(leaf, At) for each in formulas for leaf in leaves(each))
     knowledge = Dated(moment, Knows(seats, known))
     first = 0 if is_of_the_deal else None  # what became public later must then be a variable
-    structure = KripkeStructure(history, diagrams, [knowledge], moment, first)
+    semantics = Semantics(history, diagrams, [knowledge], moment, first)
+    structure = semantics.structure
     viewpoint = structure.viewpoint(knowledge)
     here = structure.singleton(world, viewpoint.choices)
     deals = structure.count_deals(structure.possible(viewpoint, here))
@@ -65,7 +66,7 @@ def justify(
     else:
         background = structure.worlds_in(hands, moment, viewpoint.choices)
         observations += _choices_seen(structure, viewpoint, world)
-    falsifying = background & ~Semantics(structure).truth(known, background)
+    falsifying = background & ~semantics.truth(known, background)
     needed = _quickxplain(diagrams, falsifying, observations)
     moments = sorted({each for observation in needed for each in observation.moments})
     return Justification(deals, moments, needs_public=not is_of_the_deal)

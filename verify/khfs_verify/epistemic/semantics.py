@@ -42,11 +42,18 @@ from khfs_verify.solvers.bdd import Bdd, BddManager, memoised
 
 
 class Semantics:
-    """Residual formulas as sets of worlds of one Kripke structure."""
+    """Residual formulas as sets of worlds of the :class:`KripkeStructure` that is made for them."""
 
-    def __init__(self, structure: KripkeStructure) -> None:
-        self.structure = structure
-        self._diagrams = structure.diagrams
+    def __init__(
+        self,
+        history: PublicHistory,
+        diagrams: BddManager,
+        residuals: Sequence[Formula],
+        last: int,
+        first: int | None = None,
+    ) -> None:
+        self.structure = KripkeStructure(history, diagrams, residuals, last, first, self.everywhere)
+        self._diagrams = diagrams
         self._first_care: dict[Dated, Bdd] = {}
 
     def truth(self, residual: Formula, care: Bdd) -> Bdd:
@@ -75,6 +82,13 @@ class Semantics:
                     return ~care
                 falsifying = self.falsifying(part, viewpoint.moment, viewpoint.choices)
                 return ~self._leading_to(falsifying, knowledge, care)
+
+    def everywhere(self, knowledge: Dated) -> Bdd:
+        """A set that is right for all the worlds of its moment, as a house rule needs it."""
+        structure = self.structure
+        return self._clause(
+            knowledge, structure.worlds(knowledge.moment, structure.needs[knowledge])
+        )
 
     def holds(self, residual: Formula, world: Bdd) -> bool:
         """``world`` is a set of one world."""
@@ -206,6 +220,6 @@ class Evaluator:
         for its_moment, semantics in self._recent:
             if its_moment == moment and semantics.structure.needs.keys() >= set(residuals):
                 return semantics
-        semantics = Semantics(KripkeStructure(self.history, self.diagrams, residuals, moment))
+        semantics = Semantics(self.history, self.diagrams, residuals, moment)
         self._recent.append((moment, semantics))
         return semantics

@@ -31,7 +31,7 @@ None changes the truth of the formulas given.
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -46,7 +46,10 @@ from khfs_verify.formulas.syntax import (
     Formula,
     Or,
     Picked,
+    conjunction,
+    disjunction,
     leaves,
+    negation,
     parts_of,
     subformulas,
 )
@@ -103,20 +106,27 @@ class KripkeStructure:
         diagrams: BddManager,
         residuals: Sequence[Formula],
         last: int,
-        first: int | None = None,
+        first: int | None,
+        where_true: Callable[[Dated], Bdd],
     ) -> None:
         self.history = history
         self.diagrams = diagrams
         self._conditions = history.conditions(last)
-        parts = subformulas(*residuals, *(each.formula for each in self._conditions))
+        self._where_true = where_true
+        parts = subformulas(*(each.formula for each in self._conditions), *residuals)
         moments = {last, *(part.moment for part in parts if isinstance(part, Dated))}
         if first is None:
             first = min(moments)
         self.choices = list(_relevant_choices(history, parts, first, last))
         self._choice_at = {m: i for i, choice in enumerate(self.choices) for m in choice.moments}
-        self.needs = self._choices_needed(parts)
+        self.needs: dict[Formula, Choices] = {}
+        for part in parts:  # the conditions first, in order of time: knowledge needs their choices
+            self.needs[part] = self._choices_needed(part)
         self._allocate_variables(first, self._card_order(moments))
         self._whole_moments: set[tuple[int, Bdd]] = set()  # each result of ``worlds``
+        # The moments of which the house rules ask what was known.
+        in_house = subformulas(*(each.formula for each in self._conditions))
+        self._stages = sorted({part.moment for part in in_house if isinstance(part, Dated)})
 
     def atom(self, atom: Formula) -> Bdd:
         """For an ``At`` or a ``Picked``."""
@@ -124,6 +134,18 @@ class KripkeStructure:
             return self.chosen[self._choice_at[atom.moment]].get(atom.card, self.diagrams.false)
         assert isinstance(atom, At)
         return self.at[atom.card][self.history.centre if atom.seat is None else atom.seat]
+
+    def meanings(self) -> Iterator[tuple[Bdd, Formula]]:
+        """The converse of :meth:`atom`: each variable, with a formula that says the same."""
+        centre = self.history.centre
+        for card in self._open_cards:
+            cells = [At(card, place) for place in (*range(centre), None)]
+            face_down = conjunction(map(negation, cells))
+            yield from zip(self.at[card], (*cells, face_down), strict=False)
+        for choice, chosen in zip(self.choices, self.chosen, strict=True):
+            for card in choice.cards:
+                shows = zip(choice.moments, choice.options, strict=True)
+                yield chosen[card], disjunction(Picked(m, card) for m, of in shows if card in of)
 
     # The accessibility relations.
 
@@ -168,14 +190,33 @@ class KripkeStructure:
 
         ``choices`` must include the :meth:`house_choices`.
         """
-        worlds = self._deals(moment) & self._with_choices(self._public(moment), moment, choices)
+        if self._stages and moment >= self._stages[0]:
+            worlds = self._grown(moment, choices)
+        else:
+            worlds = self._deals(moment) & self._with_choices(self._public(moment), moment, choices)
         self._whole_moments.add((moment, worlds))
         return worlds
+
+    def _grown(self, moment: int, choices: Choices) -> Bdd:
+        """House rules on knowledge need the worlds of many moments, so each builds on the last."""
+        made = self.house_choices(moment)
+        if choices != made:
+            return self.diagrams.all_of([self.worlds(moment, made), *self._legal(choices - made)])
+        earlier = max((stage for stage in self._stages if stage < moment), default=-1)
+        made = self.house_choices(earlier)
+        before = self.worlds(earlier, made) if earlier >= 0 else self._deals(0)
+        kept = (
+            self._condition(c.formula) for c in self._conditions if earlier < c.moment <= moment
+        )
+        notes = self.fitting(self.history.notes_at(moment))
+        return self.diagrams.all_of([before, notes, *self._legal(choices - made), *kept])
 
     def worlds_in(self, some: Bdd, moment: int, choices: Choices) -> Bdd:
         """``some & self.worlds(moment, choices)``, in an order that is often far quicker."""
         if self.is_narrow(some):
             deals = self.diagrams.all_of([self._public(moment), some, *self._deal_rules()])
+        elif self._stages:
+            return some & self.worlds(moment, choices)
         else:
             deals = some & self._deals(moment)
         return self._with_choices(deals, moment, choices)
@@ -227,11 +268,23 @@ class KripkeStructure:
     def _house_rules(self, moment: int, *, about_choices: bool) -> Iterator[Bdd]:
         for formula in dict.fromkeys(c.formula for c in self._conditions if c.moment <= moment):
             if bool(self.needs[formula]) == about_choices:
-                yield to_bdd(self.diagrams, formula, self.atom)
+                yield self._condition(formula)
+
+    @memoised
+    def _condition(self, formula: Formula) -> Bdd:
+        """Knowledge in it is of an earlier moment, so the recursion ends at the deal."""
+
+        def leaf(part: Formula) -> Bdd:
+            return self._where_true(part) if isinstance(part, Dated) else self.atom(part)
+
+        return to_bdd(self.diagrams, formula, leaf)
 
     def _with_choices(self, deals: Bdd, moment: int, choices: Choices) -> Bdd:
-        legal = map(self._legal_choice, sorted(choices))
-        return self.diagrams.all_of([deals, *legal, *self._house_rules(moment, about_choices=True)])
+        kept = self._house_rules(moment, about_choices=True)
+        return self.diagrams.all_of([deals, *self._legal(choices), *kept])
+
+    def _legal(self, choices: Choices) -> Iterator[Bdd]:
+        return map(self._legal_choice, sorted(choices))
 
     @memoised
     def _legal_choice(self, index: int) -> Bdd:
@@ -291,22 +344,20 @@ class KripkeStructure:
 
     # The variables.
 
+    @memoised
     def house_choices(self, moment: int) -> Choices:
-        """The choices that the house rules have mentioned by then."""
-        parts = subformulas(*(each.formula for each in self._conditions if each.moment <= moment))
-        return frozenset(self._choice_at[part.moment] for part in parts if isinstance(part, Picked))
+        """The choices that the house rules have needed by then."""
+        conditions = (each.formula for each in self._conditions if each.moment <= moment)
+        return Choices().union(*(self.needs[each] for each in conditions))
 
-    def _choices_needed(self, parts: list[Formula]) -> dict[Formula, Choices]:
-        needs: dict[Formula, Choices] = {}
-        for part in parts:
-            own: list[int] = []
-            if isinstance(part, Picked):
-                own = [self._choice_at[part.moment]]
-            elif isinstance(part, Dated):
-                own = [i for i, choice in enumerate(self.choices) if choice.informs(part)]
-                own += self.house_choices(part.moment)
-            needs[part] = frozenset(own).union(*(needs[each] for each in parts_of(part)))
-        return needs
+    def _choices_needed(self, part: Formula) -> Choices:
+        own: list[int] = []
+        if isinstance(part, Picked):
+            own = [self._choice_at[part.moment]]
+        elif isinstance(part, Dated):
+            own = [i for i, choice in enumerate(self.choices) if choice.informs(part)]
+            own += self.house_choices(part.moment)
+        return frozenset(own).union(*(self.needs[each] for each in parts_of(part)))
 
     def _card_order(self, moments: set[int]) -> list[int]:
         """The variable order, by card. Cards that share a constraint are kept close together."""

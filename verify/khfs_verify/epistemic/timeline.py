@@ -4,18 +4,23 @@ A viewer can tell a formula's value just if it knows that value. What a viewer k
 its view, so its timeline gives away nothing that it did not see.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import accumulate
 from typing import Any, NamedTuple
 
-from khfs_ref import BadInput, Record
+from khfs_ref import Ask, BadInput, Record
+from khfs_ref.core.engine import NOBODY
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.records.excerpts import Viewer, seen_by, viewer_of
-from khfs_ref.records.referee import transcribe
+from khfs_ref.records.referee import Transcript, transcribe
 from khfs_ref.records.wire import event_to_json
-from khfs_verify.epistemic.history import World
-from khfs_verify.epistemic.query import check_queryable, public_and_real
+from khfs_verify.epistemic.history import PublicHistory, World
+from khfs_verify.deduction.legality import require_legal
+from khfs_verify.formulas.moments import entries_by_moment
+from khfs_verify.epistemic.shares import shares_of
+from khfs_verify.epistemic.query import as_seen, check_queryable, public_and_real
 from khfs_verify.epistemic.semantics import Evaluator
 from khfs_verify.formulas.elaborate import read_formula
 from khfs_verify.formulas.syntax import Formula, Knows, Not
@@ -65,40 +70,49 @@ def timeline(
     megabytes: float = DEFAULT_MEGABYTES,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Timeline:
-    """Evaluate formulas at every moment of a full record, or up to ``after`` that many questions.
+    """Evaluate formulas at every moment of a record, or up to ``after`` that many questions.
 
-    With a ``seat`` (or ``"spectator"``), the timeline has only what that viewer could tell.
-    Each formula has the whole budget. Raises :class:`IllegalRecord` for an illegal record.
+    With a ``seat`` (or ``"spectator"``), or in a record that is not full, the timeline has only what
+    that viewer could tell. Each formula has the whole budget. Raises :class:`IllegalRecord`.
     """
     check_queryable(record)
     elaborated = _read(formulas, record)
     viewer = viewer_of(record, seat)
-    history, real = public_and_real(record, after)
-    seen = record
-    knowers: tuple[int, ...] | None = None
-    if seat is not None:
-        seen = seen_by(transcribe(record, hints=False), viewer).record
-        knowers = () if viewer is None else (viewer,)
+    values_of: Callable[[Formula, BddManager], Iterator[bool | None]]
+    if record.is_full:
+        history, real = public_and_real(record, after)
+        moments = history.entries
+        knowers = None if seat is None else () if viewer is None else (viewer,)
+        values_of = partial(_in_the_real_game, history, real, knowers)
+        if seat is not None:
+            record = seen_by(transcribe(record, hints=False), viewer).record
+    else:
+        seen = as_seen(record, seat, after)
+        require_legal(seen)
+        moments = entries_by_moment(seen.entries)
+        values_of = partial(_by_the_notes_so_far, seen)
 
     columns = []
     gave_up = {}
     for index, formula in enumerate(elaborated):
         progress(f"formula {index + 1} of {len(elaborated)}")
-        evaluator = Evaluator(history, BddManager(seconds, megabytes))
+        diagrams = BddManager(seconds, megabytes)
         column: list[bool | None] = []  # it keeps what was found before the budget ran out
         try:
-            evaluator.diagrams.run(partial(_fill, column, evaluator, formula, real, knowers))
+            diagrams.run(partial(column.extend, values_of(formula, diagrams)))
         except Undecided as error:
             gave_up[index] = str(error)
         columns.append(column.copy())  # the abandoned thread may still add to it
 
     rows = []
-    for moment, entries in enumerate(history.entries):
+    asked = 0
+    for moment, entries in enumerate(moments):
         position = entries[0].position if moment else None
-        action = None if position is None else seen.events[position]
+        action = None if position is None else record.events[position]
+        asked += isinstance(action, Ask)
         values = tuple(column[moment] if moment < len(column) else None for column in columns)
         undecided = tuple(index for index, column in enumerate(columns) if moment >= len(column))
-        rows.append(TimelineRow(history.moments[moment].asked, action, position, values, undecided))
+        rows.append(TimelineRow(asked, action, position, values, undecided))
     return Timeline(tuple(formulas), tuple(rows), gave_up)
 
 
@@ -114,15 +128,28 @@ def _read(texts: Sequence[str], record: Record) -> list[Formula]:
     return formulas
 
 
-def _fill(
-    column: list[bool | None],
-    evaluator: Evaluator,
-    formula: Formula,
+def _in_the_real_game(
+    history: PublicHistory,
     real: World,
     knowers: tuple[int, ...] | None,
-) -> None:
-    """Append the value at each moment. With ``knowers``, it is None where they do not know it."""
+    formula: Formula,
+    diagrams: BddManager,
+) -> Iterator[bool | None]:
+    """The value at each moment. With ``knowers``, it is None where they do not know it."""
+    evaluator = Evaluator(history, diagrams)
     for moment, value in enumerate(evaluator.values(formula, real)):
         truth = formula if value else Not(formula)
         can_tell = knowers is None or evaluator.holds(Knows(knowers, truth), moment, real)
-        column.append(value if can_tell else None)
+        yield value if can_tell else None
+
+
+def _by_the_notes_so_far(
+    seen: Transcript, formula: Formula, diagrams: BddManager
+) -> Iterator[bool | None]:
+    """The value at each moment, as far as the record up to that moment tells it."""
+    *earlier, _ = entries_by_moment(seen.entries)
+    for entries in accumulate(earlier):
+        shower = entries[-1].state.shower if entries else NOBODY
+        so_far = replace(seen, entries=entries, owing=None if shower == NOBODY else shower)
+        yield shares_of(formula, so_far, diagrams).value
+    yield shares_of(formula, seen, diagrams).value

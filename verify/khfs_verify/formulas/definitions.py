@@ -48,15 +48,14 @@ def within(head: str) -> Iterator[None]:
 
 
 class Definition(NamedTuple):
-    """``parameters`` has the sorts of each, by its name in lower case. ``depth`` and
-    ``has_knowledge`` are of the body with the definitions that it uses written out."""
+    """``parameters`` has the sorts of each, by its name in lower case. ``depth`` is that of the
+    body with the definitions that it uses written out."""
 
     head: str
     text: str
     tree: Any
     parameters: dict[str, Sorts]
     depth: int
-    has_knowledge: bool
 
 
 @lru_cache(maxsize=128)
@@ -117,13 +116,10 @@ class _Inference:
         self._defined = defined
         self._sorts = dict.fromkeys(words_of(head)[1:], _ANY_ARGUMENT)
         self._depth = 0
-        self._has_knowledge = False
 
     def definition(self, tree: Any) -> Definition:
         self._walk(tree, frozenset(self._sorts), 0)
-        return Definition(
-            self._head, self._text, tree, self._sorts, self._depth, self._has_knowledge
-        )
+        return Definition(self._head, self._text, tree, self._sorts, self._depth)
 
     def _walk(self, tree: Any, parameters: frozenset[str], depth: int) -> None:
         """``parameters`` are those that no variable hides here."""
@@ -133,17 +129,14 @@ class _Inference:
                 signature = signature_of(self._text, word, len(arguments), self._defined)
                 for argument, sorts in zip(arguments, signature, strict=True):
                     self._narrow(argument, sorts, parameters)
-                self._has_knowledge |= word.casefold() == "solved"
                 if used := self._defined.get(word.casefold()):
                     self._reach(depth + 1 + used.depth, tree)
-                    self._has_knowledge |= used.has_knowledge
             case "quantified" | "count", [*_, variable, _, body]:
                 self._walk(body, parameters - {variable.casefold()}, depth + 1)
             case "comparison", [left, _, right]:
                 self._walk(left, parameters, depth)
                 self._walk(right, parameters, depth)
             case "knows" | "among", [_, who, body]:
-                self._has_knowledge = True
                 if tree.data == "knows":
                     self._narrow(who, parser.VIEWER, parameters)
                 elif who is not None:

@@ -45,6 +45,7 @@ from khfs_verify.formulas.syntax import (
 )
 
 MAX_PARTS = 20_000
+KNOWLEDGE_OPERATORS = "k", "kw", "e", "d", "c", "solved"
 _MAX_DIGITS = 9
 # One claim may be about tables of 3 to 6, so its rules may define what only the larger can use.
 _SEATS_OF_ANY_DEFINITION = 6
@@ -90,13 +91,12 @@ class Reading(NamedTuple):
     written: WrittenPart
 
 
-def read_formula(text: str, table: Record, *, without_knowledge: str = "") -> Reading:
+def read_formula(text: str, table: Record) -> Reading:
     """Parse and elaborate a formula. Raises :class:`BadInput` with the column and the cause.
 
-    ``table`` gives the deck, the definitions, the seats and their names. If the formula may not
-    speak of knowledge, ``without_knowledge`` is what to call it in the message: "a house rule".
+    ``table`` gives the deck, the definitions, the seats and their names.
     """
-    elaborator = _Elaborator(_Scope(text, table), without_knowledge)
+    elaborator = _Elaborator(_Scope(text, table))
     written = elaborator.part(parser.parse_tree(text, tuple(elaborator.defined)), {}, 0)
     return Reading(written.formula, frozenset(elaborator.scope.named_cards), written)
 
@@ -135,10 +135,9 @@ class _Quantity(NamedTuple):
 class _Elaborator:
     """A walk over a parse tree, and into definitions. ``bound`` has the variables in scope."""
 
-    def __init__(self, scope: "_Scope", without_knowledge: str = "") -> None:
+    def __init__(self, scope: "_Scope") -> None:
         self.scope = scope
         self.defined = read_definitions(scope.table.rules.define)
-        self._without_knowledge = without_knowledge
         self._all_seats = tuple(range(scope.table.players))
         self._parts_made = 0
 
@@ -161,8 +160,6 @@ class _Elaborator:
         word, *arguments = tree.children
         definition = self.defined[word.casefold()]
         values = self._arguments(word, arguments, bound)
-        if definition.has_knowledge:
-            self._check_knowledge_is_allowed(word)
         if depth + definition.depth > parser.MAX_DEPTH:
             parser.refuse_depth(self.scope.text, word.start_pos)
         body = self.body(definition, values, depth)
@@ -190,7 +187,6 @@ class _Elaborator:
                 right, right_cases = self._quantity(right_tree, bound, depth)
                 return "comparison", _comparison(left, sign, right), [*left_cases, *right_cases]
             case "knows" | "among", [word, who, body]:
-                self._check_knowledge_is_allowed(word)
                 seats = self._knowers(who, bound)
                 part = self.part(body, bound, depth)
                 return word.casefold(), _epistemic(word.casefold(), seats, part.formula), [part]
@@ -227,12 +223,6 @@ class _Elaborator:
             return tuple(sorted({member.value for member in members}))
         return _as_group(self.scope.resolve(who, parser.VIEWER, bound))
 
-    def _check_knowledge_is_allowed(self, word: Token) -> None:
-        if self._without_knowledge:
-            what = f"the definition of {word}" if word.casefold() in self.defined else word
-            cause = f"{self._without_knowledge} cannot speak of knowledge, as {what} does"
-            refuse(self.scope.text, word.start_pos, cause)
-
     def _arguments(self, word: Token, arguments: list[Any], bound: Bindings) -> list[Value]:
         signature = signature_of(self.scope.text, word, len(arguments), self.defined)
         return [
@@ -255,7 +245,6 @@ class _Elaborator:
             case "guessed", [card]:
                 return syntax.Secret("guessed", card)
             case "solved", _:
-                self._check_knowledge_is_allowed(word)
                 return syntax.Solved(_as_group(values[0]))
             case "same", [one, other]:
                 if values[0].sort != values[1].sort and None not in (one, other):

@@ -1,8 +1,9 @@
-"""House rules (HOUSE-1): named formulas without knowledge, which must hold at every moment.
+"""House rules (HOUSE-1): named formulas that must hold at every moment.
 
 :func:`read_house` reads them. :class:`House` checks them along a game whose deal is known.
 :func:`conditions` checks them along a record, which may hide the deal and the cards shown: what is
 left of a rule once the record has been filled in is a condition on what the record hides.
+For rules that speak of knowledge, both get help from :mod:`.house_knowledge`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,9 +16,10 @@ from khfs_ref.errors import quote
 from khfs_ref.records.referee import Transcript, transcribe
 from khfs_verify.bridge import card_numbers
 from khfs_verify.formulas.definitions import read_definitions
-from khfs_verify.formulas.elaborate import read_formula, table_of
-from khfs_verify.formulas.moments import MomentCase, RecordedMoment, moments_of
+from khfs_verify.formulas.elaborate import KNOWLEDGE_OPERATORS, WrittenPart, read_formula, table_of
+from khfs_verify.formulas.moments import Moment, MomentCase, RecordedMoment, moments_of
 from khfs_verify.formulas.monitor import Formulas, Monitor, places_in
+from khfs_verify.formulas.parser import refuse
 from khfs_verify.formulas.syntax import (
     FALSE,
     TRUE,
@@ -26,10 +28,18 @@ from khfs_verify.formulas.syntax import (
     Secret,
     conjunction,
     disjunction,
+    is_epistemic,
     negation,
     subformulas,
     substitute,
 )
+from khfs_verify.games.house_knowledge import (
+    KnowingHouse,
+    as_a_spectator_sees,
+    with_what_was_seen,
+    without_knowledge,
+)
+from khfs_verify.games.public_record import public_record
 
 MAX_HOUSE_RULES = 20
 _ATOM_OF_ACTION = {Ask: "asks", Show: "shows", Accuse: "accuses"}
@@ -57,6 +67,7 @@ class HouseRule(NamedTuple):
     name: str
     formula: Formula
     named_cards: frozenset[int]
+    has_knowledge: bool
 
 
 def read_house(table: Record) -> tuple[HouseRule, ...]:
@@ -74,11 +85,37 @@ def _read_house(rules: Rules, players: int, names: tuple[str, ...] | None) -> tu
     house = []
     for name, text in rules.house:
         try:
-            reading = read_formula(text, table, without_knowledge="a house rule")
+            reading = read_formula(text, table)
+            _check_knowledge_is_past(reading.written)
         except BadInput as error:
             raise BadHouseRule(name, str(error)) from None
-        house.append(HouseRule(name, reading.formula, reading.named_cards))
+        house.append(
+            HouseRule(name, reading.formula, reading.named_cards, is_epistemic(reading.formula))
+        )
     return tuple(house)
+
+
+def rule_on_knowledge(table: Record) -> str | None:
+    """The name of the first house rule that speaks of knowledge."""
+    return next((rule.name for rule in read_house(table) if rule.has_knowledge), None)
+
+
+def _check_knowledge_is_past(rule: WrittenPart) -> None:
+    """What is known now depends on which worlds keep the rules now, so that would be circular."""
+    if part := _present_knowledge(rule):
+        word = part.tree.children[0]
+        what = f"the definition of {word}" if part.body else word
+        cause = f"a house rule cannot speak of knowledge outside previously(...), as {what} does"
+        refuse(rule.source, word.start_pos, cause)
+
+
+def _present_knowledge(written: WrittenPart) -> WrittenPart | None:
+    """The first knowledge that is not within ``previously``, or else the defined atom with it."""
+    if written.operator in KNOWLEDGE_OPERATORS:
+        return written
+    parts = () if written.operator == "previously" else written.parts
+    found = next(filter(None, map(_present_knowledge, parts)), None)
+    return written if found and written.body else found
 
 
 class House(NamedTuple):
@@ -88,11 +125,17 @@ class House(NamedTuple):
     monitor: Monitor
 
     @classmethod
-    def start(cls, table: Record, game: Game) -> "House":
+    def start(cls, table: Record, game: Game) -> "House | KnowingHouse":
         """At the deal of ``game``. ``table`` has the house rules and the players' names."""
         house = read_house(table)
-        monitor = Monitor.start([rule.formula for rule in house], game)
-        return cls(tuple(rule.name for rule in house), monitor)
+        formulas = tuple(rule.formula for rule in house)
+        if rule_on_knowledge(table) is not None:
+            return KnowingHouse.start(table, game, formulas)
+        return cls(tuple(rule.name for rule in house), Monitor.start(formulas, game))
+
+    @property
+    def moment(self) -> Moment:
+        return self.monitor.moment
 
     @property
     def broken(self) -> str | None:
@@ -186,18 +229,50 @@ class Condition(NamedTuple):
     moment: int
 
 
-def conditions(transcript: Transcript) -> list[Condition]:
+def conditions(
+    transcript: Transcript, moments: Sequence[RecordedMoment] | None = None
+) -> list[Condition]:
     """All conditions but those that are TRUE, by moment and then in the order of the rules.
 
     A full record hides nothing, so each of its conditions is FALSE: a broken rule.
     """
-    if not transcript.record.rules.house:
+    record = transcript.record
+    if not record.rules.house:
         return []
-    return list(conditions_along(transcript.record, list(moments_of(transcript))))
+    moments = moments or list(moments_of(transcript))
+    if moments and rule_on_knowledge(record) is not None:
+        return list(_conditions_on_knowledge(transcript, moments))
+    return list(conditions_along(record, moments))
+
+
+def _conditions_on_knowledge(
+    transcript: Transcript, moments: Sequence[RecordedMoment]
+) -> Iterator[Condition]:
+    """The spectator's conditions, with first the knowledge and then the record's secrets filled in.
+
+    The knowledge is of earlier moments, so it does not matter if the last one is unfinished.
+    """
+    record = transcript.record
+    earlier = [entry for each in moments[:-1] for entry in each.entries]
+    is_owed = bool(earlier) and earlier[-1].state.phase == "show"
+    public = public_record(record, earlier, card_owed=is_owed)
+
+    def public_moment(recorded: RecordedMoment) -> RecordedMoment:
+        cases = (MomentCase(when, as_a_spectator_sees(now, record)) for when, now in recorded.cases)
+        return recorded._replace(cases=tuple(cases))
+
+    found = list(conditions_along(public, list(map(public_moment, moments))))
+    residuals = tuple(each.formula for each in found)
+    formulas = without_knowledge(residuals, public, transcript.possible_hand_sizes)
+    seen = [each.moment for each in moments]
+    places = places_in(record) if record.is_full else None
+    for condition, formula in zip(found, formulas, strict=True):
+        if (left := with_what_was_seen(formula, seen, places)) is not TRUE:
+            yield condition._replace(formula=left)
 
 
 def conditions_along(record: Record, moments: Sequence[RecordedMoment]) -> Iterator[Condition]:
-    """As :func:`conditions`, for a caller that already has the record's moments."""
+    """The monitor's residuals. With knowledge they have ``Dated``, and must be a spectator's."""
     if not moments:  # the deal is illegal, so the rules may not even be readable at this table
         return
     house = read_house(record)

@@ -27,6 +27,7 @@ from khfs_ref.core.sight import event_seen
 from khfs_ref.errors import quote
 from khfs_ref.records.excerpts import actions_of
 from khfs_verify.formulas.elaborate import table_of
+from khfs_verify.games.house_knowledge import KnowingHouse
 from khfs_verify.games.house_rules import House
 
 _MOST_DEALS = 20_000
@@ -52,7 +53,7 @@ class Position(NamedTuple):
 
     table: Record
     game: Game
-    house: House | None
+    house: House | KnowingHouse | None
     asker: int = NOBODY
     questions: int = 0
     before: "Position | None" = None
@@ -167,7 +168,7 @@ def replayed(record: Record) -> Position:
     return Position.on_deal(record).after_all(actions_of(game.events))
 
 
-def _unbroken(house: House) -> House:
+def _unbroken(house: House | KnowingHouse) -> House | KnowingHouse:
     name = house.broken
     if name is not None:
         raise HouseRuleBroken(name)

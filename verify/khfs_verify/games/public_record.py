@@ -1,0 +1,116 @@
+"""What the whole table saw of a game, taken from any record of it.
+
+What the players know depends on all that was public, and a seat's or a spectator's notes may leave
+some of that open. :func:`completions` lists the ways to fill it in.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from khfs_ref import Accusation, BadInput, Fact, Gap, Pass, Record, Show
+from khfs_ref.core.engine import NOBODY
+from khfs_ref.core.events import RecordEvent
+from khfs_ref.core.sight import SPECTATOR, event_seen
+from khfs_ref.records.allowances import reveals_hands, shows_are_public
+from khfs_ref.records.referee import Entry, Transcript, transcribe
+
+Events = tuple[RecordEvent, ...]
+
+
+def public_record(record: Record, entries: Iterable[Entry], *, card_owed: bool) -> Record:
+    """A spectator's record of these entries of ``record``, with every pass and without facts.
+
+    Raises :class:`BadInput` if one of them leaves out cards that everyone saw.
+    """
+    events = (_seen_by_all(record, each) for each in entries if not isinstance(each.event, Fact))
+    return Record(
+        record.rules,
+        record.players,
+        None,
+        (None,) * record.players,
+        tuple(events),
+        record.names,
+        record.hand_sizes,
+        card_owed,
+        face_up=record.face_up,
+    )
+
+
+def _seen_by_all(record: Record, entry: Entry) -> RecordEvent:
+    rules = record.rules
+    event = entry.event
+    missing = ""
+    if isinstance(event, Show):
+        missing = "the card shown" if shows_are_public(rules) and not event.card else ""
+    elif isinstance(event, Accusation):
+        if event.correct:
+            cards = event.cards or event.solution
+            event = replace(event, cards=cards, solution=cards)
+        elif reveals_hands(rules):
+            event = replace(event, hand=event.hand or record.hands[event.player])
+            missing = "" if event.hand is not None else "the hand revealed"
+        whole = replace(event, cards=rules.deck.combinations[0])
+        if event.cards is None and event_seen(rules, NOBODY, whole, SPECTATOR) == whole:
+            missing = "the cards guessed"
+    else:
+        return event
+    if missing:
+        raise BadInput(
+            f"{record.place_of(entry.position)}: what the others know depends on {missing}, "
+            "which everyone saw; write that in"
+        )
+    return event_seen(rules, NOBODY, event, SPECTATOR)
+
+
+def completions(transcript: Transcript) -> Iterator[Transcript]:
+    """The transcript with each possible set of hand sizes, and of answers that it leaves open.
+
+    The deal decides all of those, so no deal fits two completions. Some completions fit none.
+    """
+    events = tuple(entry.event for entry in transcript.entries)
+    written = replace(transcript.record, events=events, card_owed=transcript.owing is not None)
+    for record in _without_gaps(written):
+        for answered in _with_the_last_answer(record):
+            for sizes in transcript.possible_hand_sizes:
+                completed = transcribe(replace(answered, hand_sizes=sizes), hints=False)
+                if not completed.breach:  # a hand that was revealed has another size
+                    yield completed
+
+
+def _without_gaps(record: Record) -> Iterator[Record]:
+    events = record.events
+    index = next((i for i, event in enumerate(events) if isinstance(event, Gap)), len(events))
+    if index == len(events):
+        yield record
+        return
+    gap = events[index]
+    assert isinstance(gap, Gap)
+    for answers in _all_answers(record, events[:index]):
+        first = next((each.player for each in answers if isinstance(each, Show)), None)
+        if gap.showed is None or first in gap.showed:
+            filled = (*events[:index], *answers, *events[index + 1 :])
+            yield from _without_gaps(replace(record, events=filled))
+
+
+def _all_answers(record: Record, events: Events) -> Iterator[Events]:
+    """Each way in which the question that ends these events can be answered to its end."""
+    seat = _next_to_answer(replace(record, events=events, card_owed=False))
+    if seat is None:
+        yield ()
+        return
+    for answer in Show(seat, None), Pass(seat):
+        yield from ((answer, *rest) for rest in _all_answers(record, (*events, answer)))
+
+
+def _with_the_last_answer(record: Record) -> Iterator[Record]:
+    """If the record ends within a question: each seat that may owe the next card, and none."""
+    while (seat := _next_to_answer(record)) is not None:
+        yield replace(record, card_owed=True)
+        record = replace(record, events=(*record.events, Pass(seat)))
+    yield record
+
+
+def _next_to_answer(record: Record) -> int | None:
+    if not transcribe(record, hints=False).is_open:
+        return None
+    return transcribe(replace(record, card_owed=True), hints=False).owing

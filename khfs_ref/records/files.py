@@ -163,7 +163,7 @@ def _rules_in(text: str) -> RulesFile:
     if not text.strip():
         raise BadInput(f'line 1: the file is empty; write "rules: turns=free", or in JSON {form}')
     if not _is_json(text):
-        from khfs_ref.records.notation.reader import rules_from_text
+        from khfs_ref.records.notation.rules_file import rules_from_text
 
         return rules_from_text(text)
     data = parse_json(text)

@@ -1,6 +1,7 @@
 """A written-down game, which may be legal or not, and may tell all or only what one seat saw."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from khfs_ref.core import engine, moves
@@ -174,12 +175,17 @@ def yet_to_answer(record: Record, before: tuple[int, ...], event: RecordEvent) -
     """
     match event:
         case Ask(asker, _, to):
-            return engine.answerers(moves.stand_in(record.rules, record.players), asker, to)
+            return _answerers(record.rules, record.players, asker, to)
         case Pass(seat) | Show(seat) if seat in before:
             return before[before.index(seat) + 1 :]
         case Gap() | Accusation():
             return ()
     return before
+
+
+@lru_cache(maxsize=256)
+def _answerers(rules: Rules, players: int, asker: int, to: int | None) -> tuple[int, ...]:
+    return engine.answerers(moves.stand_in(rules, players), asker, to)
 
 
 def check_event_count(count: int) -> None:

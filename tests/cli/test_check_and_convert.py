@@ -61,6 +61,13 @@ def test_a_warning_goes_to_standard_error_and_changes_nothing_else(run):
     assert warning.startswith("khfs: warning: game: line 7: ")
 
 
+def test_a_dash_reads_standard_input_and_each_error_gets_a_line():
+    result = khfs("check", "-", "--json", stdin=SEAT_0_HEADER + "0 asks QX 3H\nEve passes\n")
+    assert (result.returncode, json.loads(result.stdout)["file"]) == (2, "-")
+    places = [line[:30] for line in result.stderr.splitlines()]
+    assert places == ["khfs: standard input: line 3: ", "khfs: standard input: line 4: "]
+
+
 def test_check_judges_what_each_seat_was_told(run):
     events = "0 asks QS 3H\n1 shows 3H\n"
     files = {"full": FULL_HEADER + events, "own": SEAT_0_HEADER + events}

@@ -212,8 +212,8 @@ def test_a_row_of_any_blanks_is_skipped(blank):
         "Ann asks QS 3H|Bo shows 3H|\nBo asks KH 9H|Di shows|\nCy asks KH 5H|nobody shows|",
         "players|Ann|Bo|Cy|Di\nhand|Ann|JC|QC|KC|AH|2H\n"
         "Ann|asks|QS|3H|Bo|shows|3H\nBo|asks|KH|9H\nDi|shows\nCy|asks|KH|5H\neveryone|passes",
-        HEAD
-        + "\nasker|picture|number|shower|card\nAnn|QS|3H|Bo|3H\nBo|KH|9H|Di|\n||||\nCy|KH|5H|nobody|",
+        HEAD + "\nasker|picture|number|shower|card\n"
+        "Ann|QS|3H|Bo|3H\nBo|KH|9H|Di|\n||||\nCy|KH|5H|nobody|",
         "Friday|||\n" + HEAD + "#|Asker|Cards|Card shown|Shown by|Notes\n"
         '1|Ann|"Q♠, 3♥"|3|Bo|"two\nlines"\n2|Bo|KH 9H|?|Di|\n3|Cy|KH 5H|-|no one|',
     ],

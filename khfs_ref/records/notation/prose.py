@@ -44,7 +44,7 @@ _DEFINE_WITH_COLON = re.compile(rf"define\s++{HEAD}\s*+:\s*+(.*)")
 _HEADER_INSIDE = re.compile(r"\b(?:rules|solution|phase|sizes|(?:hand|kind) \w+)\W{0,2}:", re.I)
 _MY_HAND = re.compile(r"\W*(?:my|our) (?:hand|cards)\s*[:=]", re.I)
 _SOUNDS_LIKE_A_RULE = re.compile(
-    r"\b(?:never|no|nobody|don.?t)\W+(?:\w+\W+)?bluff|\bface[ -]?(?:up|down)\b"
+    r"\b(?:never|no|nobody|don.?t)\W+(?:\w+\W+)?bluff"
     r"|^\W*(?:(?:house\W+)?rules?\b|every(?:one|body)\W+(?:answers|shows))",
     re.IGNORECASE,
 )
@@ -149,6 +149,9 @@ def check_title(line: Line, deck: Deck, reads_as_events: EventTest) -> str | Non
         raise BadInput(f"write these cards after {headers}; {_AS_TITLE}")
     if is_an_introduction(words):
         return f"{quote(line.code)} is read as a title; {WHO_AM_I}"
+    if found := re.search(r"\bface[ -]?(up|down)\b", line.code.casefold()):
+        option = f'"rules: leftovers=face_{found[1]}", with hand_size=N for a smaller deal'
+        return f"{quote(line.code)} is read as a title; write {option}"
     if _SOUNDS_LIKE_A_RULE.search(line.code):
         return f"{quote(line.code)} is read as a title; {HOW_TO_GIVE_RULES}"
     if (found := _DEFINE_WITH_COLON.match(line.code.casefold())) and _FORMULA.search(found[1]):

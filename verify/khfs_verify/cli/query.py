@@ -17,6 +17,7 @@ from khfs_verify.cli.arguments import (
     record_given,
 )
 from khfs_verify.cli.check import report_illegal
+from khfs_verify.cli.notepad_report import percentage
 from khfs_verify.cli.terminal import (
     FAILS,
     HOLDS,
@@ -30,7 +31,6 @@ from khfs_verify.cli.terminal import (
 from khfs_verify.deduction.legality import IllegalRecord
 from khfs_verify.epistemic.explain import Finding, Why
 from khfs_verify.epistemic.query import Answer, query
-from khfs_verify.cli.notepad_report import percentage
 from khfs_verify.epistemic.timeline import Timeline, timeline
 from khfs_verify.games.names import Names
 from khfs_verify.solvers.bdd import DEFAULT_MEGABYTES, DEFAULT_SECONDS

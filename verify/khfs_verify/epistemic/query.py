@@ -13,10 +13,10 @@ from khfs_ref.records.excerpts import Viewer, after_question, seen_by, viewer_of
 from khfs_ref.records.referee import Transcript, transcribe
 from khfs_verify.deduction.counting.model_counting import check_deck_size
 from khfs_verify.deduction.legality import IllegalRecord, check, judge
-from khfs_verify.epistemic.shares import shares_of
 from khfs_verify.epistemic.explain import Missing, Why, explain, missing_knowledge
 from khfs_verify.epistemic.history import PublicHistory, World
 from khfs_verify.epistemic.semantics import Evaluator
+from khfs_verify.epistemic.shares import shares_of
 from khfs_verify.epistemic.witnesses import Edge, falsifying_world, refuting_path
 from khfs_verify.epistemic.wording import Wording
 from khfs_verify.formulas.elaborate import WrittenPart, check_definitions, read_formula

@@ -60,7 +60,9 @@ def _shares_in(formula: Formula, complete: Transcript, diagrams: BddManager) -> 
     structure = semantics.structure
 
     choices = structure.needs[residual] | structure.needs[picks] | structure.house_choices(last)
-    seen = diagrams.all_of([semantics.truth(picks, diagrams.true), *_cards_seen(evidence, structure)])
+    seen = diagrams.all_of(
+        [semantics.truth(picks, diagrams.true), *_cards_seen(evidence, structure)]
+    )
     worlds = structure.worlds_in(seen, last, choices)
     true = semantics.truth(residual, worlds)
     deals = structure.count_deals(worlds)

@@ -16,13 +16,13 @@ from khfs_ref.core.events import RecordEvent
 from khfs_ref.records.excerpts import Viewer, seen_by, viewer_of
 from khfs_ref.records.referee import Transcript, transcribe
 from khfs_ref.records.wire import event_to_json
-from khfs_verify.epistemic.history import PublicHistory, World
 from khfs_verify.deduction.legality import require_legal
-from khfs_verify.formulas.moments import entries_by_moment
-from khfs_verify.epistemic.shares import shares_of
+from khfs_verify.epistemic.history import PublicHistory, World
 from khfs_verify.epistemic.query import as_seen, check_queryable, public_and_real
 from khfs_verify.epistemic.semantics import Evaluator
+from khfs_verify.epistemic.shares import shares_of
 from khfs_verify.formulas.elaborate import read_formula
+from khfs_verify.formulas.moments import entries_by_moment
 from khfs_verify.formulas.syntax import Formula, Knows, Not
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.solvers.bdd import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BddManager

@@ -40,8 +40,9 @@ def _seen_by_all(record: Record, entry: Entry) -> RecordEvent:
     rules = record.rules
     event = entry.event
     missing = ""
-    if isinstance(event, Show):
-        missing = "the card shown" if shows_are_public(rules) and not event.card else ""
+    if isinstance(event, Show | Gap):
+        is_noted = isinstance(event, Show) and event.card is not None
+        missing = "the card shown" if shows_are_public(rules) and not is_noted else ""
     elif isinstance(event, Accusation):
         if event.correct:
             cards = event.cards or event.solution
@@ -59,7 +60,7 @@ def _seen_by_all(record: Record, entry: Entry) -> RecordEvent:
             f"{record.place_of(entry.position)}: what the others know depends on {missing}, "
             "which everyone saw; write that in"
         )
-    return event_seen(rules, NOBODY, event, SPECTATOR)
+    return event if isinstance(event, Gap) else event_seen(rules, NOBODY, event, SPECTATOR)
 
 
 def completions(transcript: Transcript) -> Iterator[Transcript]:

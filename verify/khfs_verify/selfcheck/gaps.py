@@ -14,13 +14,9 @@ from khfs_ref.core.events import FACE_DOWN, Gap, RecordEvent
 from khfs_verify.selfcheck.brute_force import all_deals
 
 
-def allows_gaps(game: Game) -> bool:
-    return game.rules.turns != "after_shower"
-
-
 def with_gaps(record: Record, gaps: int, random: Random) -> Record:
     """A viewer's record, which has every pass, with up to so many answers blurred into gaps."""
-    turns = _turns(record.events)
+    turns = turns_of(record.events)
     # A question that waits for a card has no answer to blur.
     complete = turns[:-1] if record.card_owed else turns
     answered = [turn for turn in complete if isinstance(turn[0], Ask)]
@@ -49,7 +45,7 @@ def with_a_look_face_down(record: Record, game: Game, random: Random) -> Record:
 def deals_that_fit(record: Record, start: Game) -> list[Game]:
     """Among the deals of the table of ``start``. The record has no guess, and no card owed."""
     owner = record.owner
-    turns = _turns(record.events)
+    turns = turns_of(record.events)
     deals = all_deals(start)
     if owner is not None:
         deals = [deal for deal in deals if deal.hands[owner] == start.hands[owner]]
@@ -67,7 +63,7 @@ def _fits(game: Game, turns: Sequence[Sequence[RecordEvent]], viewer: int | None
         answers_from = len(game.events) + 1
         # Which card was shown has no bearing on later questions, so one way is enough.
         for later in _answered(game.apply(first)):
-            if _agrees(later.view(viewer).events[answers_from:], noted):
+            if agrees(later.view(viewer).events[answers_from:], noted):
                 game = later
                 break
         else:
@@ -84,7 +80,7 @@ def _answered(game: Game) -> Iterator[Game]:
         yield from _answered(game.apply(show))
 
 
-def _agrees(seen: Sequence[RecordEvent], noted: Sequence[RecordEvent]) -> bool:
+def agrees(seen: Sequence[RecordEvent], noted: Sequence[RecordEvent]) -> bool:
     *before, last = noted
     if not isinstance(last, Gap):
         return list(seen) == list(noted)
@@ -97,7 +93,7 @@ def _next_to_show(answers: Sequence[RecordEvent]) -> int | None:
     return next((event.player for event in answers if isinstance(event, Show)), None)
 
 
-def _turns(events: Sequence[RecordEvent]) -> list[list[RecordEvent]]:
+def turns_of(events: Sequence[RecordEvent]) -> list[list[RecordEvent]]:
     """Each question with its answers, and each guess or fact alone."""
     turns: list[list[RecordEvent]] = []
     for event in events:

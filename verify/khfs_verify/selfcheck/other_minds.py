@@ -44,6 +44,7 @@ from khfs_verify.selfcheck.small_decks import (
 WHOEVER_KNOWS_ACCUSES = (
     "forall s in seats: (exists t in seats: asks(t)) -> not previously(solved(s) and not out(s))"
 )
+_FORMULAS_PER_NOTES = 3
 _TRIES_PER_RULE = 10
 
 
@@ -56,7 +57,7 @@ def check_other_minds(seed: int = 1, every: int = 2) -> str:
         games = [start, *random_play(start, 6, random, boldness=0.15)]
         if number % every == 0:
             kripke, game = moment_to_check(games)
-            values.append(check_shares(kripke, game, random))
+            values += check_shares(kripke, game, random)
         if number % every == every - 1:
             rule = WHOEVER_KNOWS_ACCUSES if random.random() < 0.5 else _random_rule(games, random)
             ruled_out.append(check_rule_on_knowledge(games, rule, random))
@@ -66,23 +67,25 @@ def check_other_minds(seed: int = 1, every: int = 2) -> str:
     )
 
 
-def check_shares(kripke: Kripke, game: Game, random: Random) -> bool | None:
-    """Compare the shares of one formula in some viewer's notes of the game. Returns its value."""
+def check_shares(kripke: Kripke, game: Game, random: Random) -> list[bool | None]:
+    """Compare the shares of some formulas in one viewer's notes of the game. Returns the values."""
     seat = random.choice([*range(game.players), None])
     notes = _blurred(with_house(kripke.house, game.record_for(seat)), game, random)
-    text = contingent_formula(kripke, random)
-    values = defaultdict(set)  # by deal
-    for worlds in _histories(notes, game):
-        true = worlds.where(text)
-        for number, world in enumerate(worlds.worlds):
+    by_deal = defaultdict(list)  # each world that fits, as its history and its number there
+    for history in _histories(notes, game):
+        for number, world in enumerate(history.worlds):
             if _fits(world, notes):
-                values[world.hands, world.solution].add(number in true)
-    certain = sum(each == {True} for each in values.values())
-    expected = len(values), certain, sum(True in each for each in values.values())
-    answer = query(notes, text, megabytes=QUERY_MEGABYTES)
-    found = answer.deals, answer.certain, answer.possible
-    expect(found, expected, f"the shares of {text} in {record_to_json(notes)}")
-    return answer.value
+                by_deal[world.hands, world.solution].append((history, number))
+    found = []
+    for _ in range(_FORMULAS_PER_NOTES):
+        text = contingent_formula(kripke, random)
+        values = [[n in history.where(text) for history, n in deal] for deal in by_deal.values()]
+        answer = query(notes, text, megabytes=QUERY_MEGABYTES)
+        shares = answer.deals, answer.certain, answer.possible
+        expected = len(values), sum(map(all, values)), sum(map(any, values))
+        expect(shares, expected, f"the shares of {text} in {record_to_json(notes)}")
+        found.append(answer.value)
+    return found
 
 
 def _blurred(record: Record, game: Game, random: Random) -> Record:

@@ -11,10 +11,11 @@ from random import Random
 
 from khfs_ref import Game, Record, record_to_json, replay
 from khfs_ref.core.events import Gap
+from khfs_ref.records.allowances import allows_gaps
 from khfs_verify.deduction.notepad import Notepad, deduce
 from khfs_verify.epistemic.query import query
 from khfs_verify.selfcheck.brute_force import Kripke
-from khfs_verify.selfcheck.gaps import allows_gaps, deals_that_fit, with_a_look_face_down, with_gaps
+from khfs_verify.selfcheck.gaps import deals_that_fit, with_a_look_face_down, with_gaps
 from khfs_verify.selfcheck.samples import Coverage, expect, random_formula, random_play, small_games
 
 _FEWEST_WORLDS = 3
@@ -22,7 +23,7 @@ _MOST_WORLDS = 200
 _FORMULAS_PER_GAME = 4
 _TRIES_PER_FORMULA = 8
 _SHARE_UNFILTERED = 0.2  # of the formulas are kept even if they are true in all worlds or in none
-_QUERY_MEGABYTES = 110
+QUERY_MEGABYTES = 110
 
 
 def check_small_decks(seed: int = 1, actions: int = 7) -> str:
@@ -42,7 +43,7 @@ def check_small_decks(seed: int = 1, actions: int = 7) -> str:
             formulas += 1
         coverage.add(game.rules, game.players)
     # A game of its own for each table, since a guess or a long game leaves a gap little to do.
-    gapped = sum(check_gaps(start, random) for start in small_games(random) if allows_gaps(start))
+    gapped = sum(check_gaps(new, random) for new in small_games(random) if allows_gaps(new.rules))
     return f"{notepads + gapped} notepads, {gapped} with gaps, {formulas} formulas; {coverage}"
 
 
@@ -69,10 +70,10 @@ def check_notepad(kripke: Kripke, game: Game, seat: int | None) -> None:
     actual = kripke.worlds.index(game)
     (alike,) = (numbers for numbers in kripke.classes(seat) if actual in numbers)
     expected = _tally([kripke.worlds[number] for number in alike])
-    full = _with_house(kripke.house, game.record())
+    full = with_house(kripke.house, game.record())
     for notepad in (
         deduce(full, "spectator" if seat is None else seat),
-        deduce(_with_house(kripke.house, game.record_for(seat))),
+        deduce(with_house(kripke.house, game.record_for(seat))),
     ):
         expect(_figures(notepad), expected, f"the notepad of {seat} in {record_to_json(full)}")
 
@@ -131,16 +132,16 @@ def check_formula(kripke: Kripke, text: str, random: Random) -> None:
         if not numbers:
             continue
         world = kripke.worlds[random.choice(sorted(numbers))]
-        record = _with_house(kripke.house, world.record())
-        answer = query(record, text, megabytes=_QUERY_MEGABYTES)
+        record = with_house(kripke.house, world.record())
+        answer = query(record, text, megabytes=QUERY_MEGABYTES)
         place = record_to_json(record)
         expect(answer.value, value, f"{text} in {place}")
         if answer.world and len(answer.seats) == 1:
-            other = replay(_with_house((), answer.world)).view(answer.seats[0])
+            other = replay(with_house((), answer.world)).view(answer.seats[0])
             real = world.view(answer.seats[0])
             seen = real.hand, real.events[: len(other.events)]
             expect((other.hand, other.events), seen, f"the other world for {text} in {place}")
 
 
-def _with_house(house: Sequence[tuple[str, str]], record: Record) -> Record:
+def with_house(house: Sequence[tuple[str, str]], record: Record) -> Record:
     return replace(record, rules=replace(record.rules, house=tuple(house)))

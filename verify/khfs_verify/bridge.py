@@ -7,7 +7,7 @@ There is no game logic here.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Protocol, overload
 
 from khfs_ref import (
@@ -264,6 +264,8 @@ class ModelGame:
     ) -> None:
         self.deck = rules.deck
         self.model = with_faults(model_for(rules, len(hands)), *faults)
+        # Every viewer asks this of the same states, and it is most of the work of a view.
+        self.model.passes = cache(self.model.passes)  # type: ignore[method-assign]
         self.state = self.model.start(model_deal(self.deck, solution, hands, face_up, face_down))
         self._seats = range(len(hands))
         self._steps: list[Step] = []

@@ -38,7 +38,7 @@ _Read = TypeVar("_Read", Record, RulesFile)
 
 
 def read_text(path: StrPath) -> str:
-    """The text of a file of at most 10 MB, in UTF-8, UTF-16 or UTF-32. "-" is standard input."""
+    """The text of a file of at most 10 MB, in any encoding of Unicode. "-" is standard input."""
     try:
         if path == STANDARD_INPUT:
             data = _all_of(sys.stdin)

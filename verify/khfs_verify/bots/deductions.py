@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from khfs_ref import Ask, Deck, Fact, Pass, Record, Show
+from khfs_ref import Ask, Deck, Fact, Pass, Show
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.bridge import card_numbers
@@ -38,6 +38,8 @@ from khfs_verify.formulas.syntax import (
     substitute,
 )
 from khfs_verify.formulas.truth_tables import true_in_at_least, truth_table
+from khfs_verify.games.house_knowledge import KnowingHouse, with_what_was_seen
+from khfs_verify.games.house_rules import House
 from khfs_verify.games.position import Position
 
 _ROUNDS_OF_PATIENCE = 10
@@ -62,9 +64,12 @@ class Deductions:
         self._fitting = self._deals.all
         self._known_solution: tuple[str, ...] | None = None
         self._house: _HouseWatch | None = None
-        if start.house and (rules := _about_secrets(start.house.monitor.formulas)):
-            self._house = _HouseWatch(start.table, rules)
-            self._learn(tuple(self._house.clues_at(_moment_of(start), THE_DEAL)))
+        rules = (
+            _about_secrets(start.house.monitor.formulas) if isinstance(start.house, House) else ()
+        )
+        if rules or isinstance(start.house, KnowingHouse):
+            self._house = _HouseWatch(rules)
+            self._learn(tuple(self._house.clues_at(start, _moment_of(start), THE_DEAL)))
 
     def solution(self, position: Position, beliefs: Sequence[Fact] = ()) -> tuple[str, ...] | None:
         """The solution, if only one is possible."""
@@ -160,7 +165,7 @@ class Deductions:
                 real = _moment_of(later)
                 self._deals.moments.append(real)
                 seen = real.seen_as(events[index], self._deck)
-                house_clues[index] = self._house.clues_at(seen, transcript.entries[index])
+                house_clues[index] = self._house.clues_at(later, seen, transcript.entries[index])
         clues = tuple(clues_in(transcript, house_clues))
         self._clues_before += [
             len(self._clues) + bisect_left(clues, index, key=lambda clue: clue.entry.position)
@@ -186,22 +191,27 @@ class Deductions:
 class _HouseWatch:
     """What ``house_evidence`` finds in a seat's record, by a monitor that follows the game."""
 
-    def __init__(self, table: Record, rules: Formulas) -> None:
-        self._table = table
+    def __init__(self, rules: Formulas) -> None:
         self._rules = rules
         self._monitor: Monitor | None = None
         self._moments: list[Moment] = []
         self._known: set[Formula] = {TRUE}
 
-    def clues_at(self, seen: Moment, entry: Entry) -> list[Clue]:
-        """The new clues of the next moment, which must have only what the seat saw."""
+    def clues_at(self, position: Position, seen: Moment, entry: Entry) -> list[Clue]:
+        """The new clues of the next position. ``seen`` is its moment, as the seat saw it."""
         self._moments.append(seen)
-        self._monitor = self._monitor.at(seen) if self._monitor else Monitor(self._rules, seen)
+        if isinstance(position.house, KnowingHouse):  # its conditions are a spectator's
+            conditions = tuple(
+                with_what_was_seen(c, self._moments) for c in position.house.conditions
+            )
+        else:
+            self._monitor = self._monitor.at(seen) if self._monitor else Monitor(self._rules, seen)
+            conditions = self._monitor.values
         clues = []
-        for condition in self._monitor.values:
+        for condition in conditions:
             if condition not in self._known:
                 self._known.add(condition)
-                notes = notes_of(condition, self._table, self._moments)
+                notes = notes_of(condition, position.table, self._moments)
                 clues += [Clue(note, entry, "HOUSE-1") for note in notes]
         return clues
 
@@ -224,7 +234,7 @@ def _about_secrets(rules: Formulas) -> Formulas:
 
 def _moment_of(position: Position) -> Moment:
     assert position.house
-    return position.house.monitor.moment
+    return position.house.moment
 
 
 class _NearbyDeals:

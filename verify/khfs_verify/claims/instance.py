@@ -1,12 +1,12 @@
 """A set of rules at one table: what a claim is checked against."""
 
 from khfs_ref import BadInput, Game, Record, Refused, Rules
-from khfs_ref.errors import listed
+from khfs_ref.errors import listed, quote
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.claims.encoding import World, symbolic_game
 from khfs_verify.formulas.elaborate import table_of
 from khfs_verify.formulas.syntax import conjunction
-from khfs_verify.games.house_rules import read_house
+from khfs_verify.games.house_rules import HouseRule, read_house, rule_on_knowledge
 from khfs_verify.games.names import viewer_by_number
 from khfs_verify.games.position import Position
 from khfs_verify.mc.system import Trace
@@ -20,7 +20,7 @@ class Instance:
         self.seats = seats
         self.table = table_of(rules, seats)
         self.game = symbolic_game(rules.without_house(), seats)
-        self.house_rules = house_rules = read_house(self.table)
+        self.house_rules = house_rules = _provable_house(self.table)
         self.house = conjunction(rule.formula for rule in house_rules)
         self.named_cards = frozenset(card for rule in house_rules for card in rule.named_cards)
 
@@ -42,6 +42,15 @@ class Instance:
         return self.replay(trace).record()
 
 
+def _provable_house(table: Record) -> tuple[HouseRule, ...]:
+    if (name := rule_on_knowledge(table)) is not None:
+        raise BadInput(
+            f"the house rule {quote(name)} speaks of knowledge, and nothing can be proved under "
+            "such a rule; check, deduce, query, replay, simulate and play take it"
+        )
+    return read_house(table)
+
+
 def with_named_seats(tables: list[int], *rule_sets: Rules) -> list[int]:
     """Those of the tables that have all the seats which the house rules name.
 
@@ -51,7 +60,7 @@ def with_named_seats(tables: list[int], *rule_sets: Rules) -> list[int]:
     for seats in tables:
         try:
             for rules in rule_sets:
-                read_house(table_of(rules, seats))
+                _provable_house(table_of(rules, seats))
             readable.append(seats)
         except BadInput:
             if seats == max(tables):

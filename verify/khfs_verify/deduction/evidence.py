@@ -43,7 +43,8 @@ class Clue(NamedTuple):
     """A note, the entry that gave it, and the ID of the rule by which it follows.
 
     ``question`` is the entry of the question that a pass, a show or a gap answers. ``house`` is
-    the name of the house rule that the note follows from.
+    the name of the house rule that the note follows from. If that rule speaks of knowledge, the
+    note ``rests_on_the_past``: it follows only with all that had happened by then.
     """
 
     note: AnyNote
@@ -51,6 +52,7 @@ class Clue(NamedTuple):
     rule: str
     question: Entry | None = None
     house: str | None = None
+    rests_on_the_past: bool = False
 
 
 def cited(clues: Iterable[Clue]) -> tuple[int, ...]:
@@ -214,7 +216,8 @@ def _house_clues(transcript: Transcript) -> dict[int, list[Clue]]:
 
     written = {entry.position: entry for entry in transcript.entries if not entry.implied}
     clues: dict[int, list[Clue]] = {}
-    for position, name, note in house_notes(transcript):
+    for position, rule, note in house_notes(transcript):
         entry = THE_DEAL if position is None else written[position]
-        clues.setdefault(entry.position, []).append(Clue(note, entry, "HOUSE-1", house=name))
+        clue = Clue(note, entry, "HOUSE-1", None, rule.name, rule.has_knowledge)
+        clues.setdefault(entry.position, []).append(clue)
     return clues

@@ -28,21 +28,24 @@ from khfs_verify.formulas.syntax import (
     negation,
     subformulas,
 )
-from khfs_verify.games.house_rules import conditions
+from khfs_verify.games.house_rules import HouseRule, conditions, read_house
 from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, Note, SolutionIsNot
 
 
-def house_notes(transcript: Transcript) -> Iterator[tuple[int | None, str, Note | HouseFormula]]:
-    """Each note, after the position of its action (None for the deal) and the name of its rule."""
+def house_notes(
+    transcript: Transcript,
+) -> Iterator[tuple[int | None, HouseRule, Note | HouseFormula]]:
+    """Each note, after the position of its action (None for the deal) and its rule."""
     record = transcript.record
     recorded = list(moments_of(transcript))
     moments = [each.moment for each in recorded]
+    house = {rule.name: rule for rule in read_house(record)} if recorded else {}
     known_at_the_deal: set[Note | HouseFormula] = set()
     for condition in conditions(transcript, recorded):
         notes = notes_of(condition.formula, record, moments)
         for note in notes:
             if note not in known_at_the_deal:
-                yield condition.position, condition.name, note
+                yield condition.position, house[condition.name], note
         if condition.position is None:
             known_at_the_deal.update(notes)
 

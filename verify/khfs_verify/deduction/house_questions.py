@@ -2,7 +2,8 @@
 
 The house rules' monitor is run over the record, and then one step further for each question. Advice
 is refused where it could mislead: if a rule may limit the answers, or if whether a question keeps
-a rule depends on cards that propagation has not placed.
+a rule depends on cards that propagation has not placed. A rule that speaks of knowledge must treat
+all questions alike, and then has no bearing on which to ask.
 """
 
 from itertools import product
@@ -17,6 +18,7 @@ from khfs_verify.formulas import syntax
 from khfs_verify.formulas.moments import moments_of
 from khfs_verify.formulas.monitor import Monitor
 from khfs_verify.formulas.syntax import FALSE, TRUE, At, Formula, Public, subformulas, substitute
+from khfs_verify.games.house_knowledge import as_a_spectator_sees
 from khfs_verify.games.house_rules import HouseRule, read_house
 
 _ATOMS_THAT_DEPEND_ON_THE_ANSWER = ("passes", "lapsed", "phase", "to_act")
@@ -38,6 +40,8 @@ def allowed_questions(
                 "question is answered, and advice assumes that any held card may be shown"
             )
     first, *later = (each.moment for each in moments_of(transcript))
+    if any(rule.has_knowledge for rule in house):
+        later = [as_a_spectator_sees(moment, record) for moment in later]
     now = Monitor(tuple(rule.formula for rule in house), first)
     for moment in later:
         now = now.at(moment)
@@ -48,15 +52,21 @@ def allowed_questions(
     already_kept = now.values
     allowed = set()
     ever_broken = set()
+    of_every_question: dict[str, Formula] = {}  # the condition of each rule on knowledge
     wanted = filter(set(naming).issubset, rules.deck.combinations)
     for cards, to in product(wanted, addressees(rules, record.players, seat)):
         question = Ask(seat, cards, to)
         asked = now.at(now.moment.then(Game(any_deal, state, None, (question,))))
-        broken = [
-            rule.name
-            for rule, before, after in zip(house, already_kept, asked.values, strict=True)
-            if after is not before and _is_broken(rule, after, residual)
-        ]
+        broken = []
+        for rule, before, after in zip(house, already_kept, asked.values, strict=True):
+            if not rule.has_knowledge:
+                if after is not before and _is_broken(rule, after, residual):
+                    broken.append(rule.name)
+            elif of_every_question.setdefault(rule.name, after) is not after:
+                raise BadInput(
+                    f"advice cannot honour the house rule {quote(rule.name)}: "
+                    "which questions keep it depends on what the players know"
+                )
         ever_broken.update(broken)
         if not broken:
             allowed.add(question)

@@ -67,6 +67,8 @@ class Wording(Names):
 
     def _event(self, clue: Clue, constraint: Constraint) -> str:
         kept = f'the house rule "{printable(clue.house or "")}" was kept'
+        if clue.rests_on_the_past:
+            kept = f"after all that had happened, {kept}"
         if isinstance(constraint, HouseFormula):
             return f"{kept}, which only some deals allow"
         event = clue.entry.event

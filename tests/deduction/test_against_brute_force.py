@@ -10,9 +10,16 @@ import pytest
 
 from khfs_ref import Accuse, Ask, BadInput, Fact, Rules, Show, deal, load_rules, new_game
 from khfs_ref.core.dealing import possible_hand_sizes
+from khfs_ref.core.events import Gap
+from khfs_ref.records.referee import transcribe
 from khfs_verify import check, deduce
+from khfs_verify.deduction.evidence import gather
+from khfs_verify.deduction.propagation import propagate
 from khfs_verify.formulas.elaborate import table_of
 from khfs_verify.games.house_rules import House
+from khfs_verify.selfcheck.full_decks import check_evidence
+from khfs_verify.selfcheck.gaps import deals_that_fit, with_gaps
+from khfs_verify.selfcheck.samples import random_play
 from support import ROOT
 
 HOUSE = {path.stem: load_rules(str(path)) for path in (ROOT / "examples" / "house").glob("*.json")}
@@ -53,12 +60,15 @@ class Worlds:
         self.house = House.start(self.table, game)
         placements = [game.hand_sizes] if sizes_noted else possible_hand_sizes(plain, players)
         games = (
-            new_game(solution, (game.hands[0], *others), plain, game.face_up)
+            new_game(solution, (game.hands[0], *others), plain, game.face_up, face_down)
             for solution in rules.deck.combinations
             if set(solution).isdisjoint(seen := game.hands[0] + game.face_up)
             for sizes in placements
             if sizes[0] == len(game.hands[0])
-            for others in hands_of(sorted(set(rules.deck.cards) - {*solution, *seen}), sizes[1:])
+            for *others, face_down in hands_of(
+                sorted(set(rules.deck.cards) - {*solution, *seen}),
+                (*sizes[1:], len(game.face_down)),
+            )
         )
         worlds = ((world, House.start(self.table, world)) for world in games)
         self.all = [(world, house) for world, house in worlds if not house.broken]
@@ -100,16 +110,17 @@ class Worlds:
 
     @property
     def deals(self):
-        return {(*world.hands, world.solution) for world, _ in self.all}
+        return {(*world.hands, world.face_down, world.solution) for world, _ in self.all}
 
 
 def assert_counted(record, deals):
     assert check(record).ok == bool(deals)
     if deals:
-        notepad, places = deduce(record), range(record.players + 1)
+        notepad, places = deduce(record), [*range(record.players), -1]
         assert notepad.solutions == Counter(piles[-1] for piles in deals)
         for card, counts in notepad.counts.items():
             assert counts == tuple(sum(card in piles[at] for piles in deals) for at in places)
+            assert notepad.face_down.get(card, 0) == sum(card in piles[-2] for piles in deals)
 
 
 @pytest.mark.parametrize(
@@ -119,6 +130,8 @@ def assert_counted(record, deals):
         (small(3, 3, 3, leftovers="dealt", answers="all", wrong_guess="announced"), 4, False),
         (small(3, 3, leftovers="dealt", answers="chosen"), 5, False),
         (small(5, 4, leftovers="face_up", shown_to="everyone", turns="after_shower"), 3, True),
+        (small(4, 3, leftovers="face_down", hand_size=1, wrong_guess="announced"), 3, True),
+        (small(3, 3, leftovers="face_down"), 2, True),  # none is left over
     ],
 )
 @pytest.mark.parametrize("seed", range(2))
@@ -128,10 +141,11 @@ def test_counts_under_the_options_and_with_facts_true_or_false(rules, players, s
         record, deals, random = worlds.record, worlds.deals, worlds.random
         assert_counted(record, deals)
         for _ in range(3):
-            seat, holds = random.choice([*range(players), None, None]), random.random() < 0.7
+            pile = ["face_down"] * 2 if rules.leftovers == "face_down" else []
+            seat, holds = random.choice([*range(players), None, None, *pile]), random.random() < 0.7
             cards = tuple(random.sample(rules.deck.cards, random.randint(1, 3)))
             record = replace(record, events=(*record.events, Fact(seat, None, holds, cards)))
-            at = -1 if seat is None else seat
+            at = {None: -1, "face_down": -2}.get(seat, seat)
             deals = {piles for piles in deals if set(cards).isdisjoint(piles[at]) != holds}
         assert_counted(record, deals)
         worlds.play()
@@ -142,6 +156,8 @@ def house_rules():
         yield pytest.param(replace(rules, deck=small(4, 4).deck), id=name)
     for name, formula in ODD_RULES.items():
         yield pytest.param(small(4, 4, house={name: formula}), id=name)
+    pile = {"pile": "face_down(p0) -> holds(1, n0) or face_down(n1)"}
+    yield pytest.param(small(4, 3, leftovers="face_down", house=pile), id="face down")
 
 
 @pytest.mark.parametrize("rules", list(house_rules()))
@@ -181,6 +197,8 @@ def worth(games, question):
         (small(2, 2, 2, 3, leftovers="dealt"), 3, True),
         (small(3, 3, 2, leftovers="dealt", answers="all"), 3, False),
         (small(5, 4, leftovers="face_up", answers="chosen"), 3, True),
+        (small(4, 3, leftovers="face_down", hand_size=1), 3, True),
+        (small(3, 3, 3, leftovers="face_down", hand_size=2, answers="all"), 2, True),
         (small(4, 4, house=dict(HOUSE["no-bluffs"].house)), 3, True),
         (small(4, 4, house=dict(HOUSE["never-repeat"].house)), 3, True),
         (
@@ -204,6 +222,52 @@ def test_advice(rules, players, sizes_noted, actions):
     assert [each.bits for each in advice] == sorted((each.bits for each in advice), reverse=True)
     for each, question in zip(advice, questions, strict=True):
         assert (each.bits, each.solves) == pytest.approx(worth(games, question), abs=1e-8)
+    for naming in advice[-1].cards[-1:], advice[len(advice) // 2].cards:
+        fewer = {(each.cards, each.to): each.bits for each in deduce(worlds.record).advice(naming)}
+        bits = {(each.cards, each.to): each.bits for each in advice if {*naming} <= {*each.cards}}
+        assert fewer == pytest.approx(bits, abs=1e-8)
+
+
+GAP_TABLES = [
+    (small(4, 3, leftovers="face_down", turns="free"), 4),
+    (small(4, 3, answers="all", turns="free"), 5),
+    (small(3, 2, 2, answers="chosen", turns="free"), 4),
+]
+
+
+def notes_with_gaps(rules, players, random):
+    start = deal(players, rules, seed=random)
+    games = [start, *random_play(start, 7, random, boldness=0)]
+    game = next(each for each in reversed(games) if each.phase != "show")
+    return start, with_gaps(game.record_for(0), 4, random)
+
+
+@pytest.mark.parametrize(("rules", "players"), GAP_TABLES)
+def test_counts_with_gaps_true_or_false(rules, players):
+    random = Random(players)
+    for _ in range(4):
+        start, record = notes_with_gaps(rules, players, random)
+        # Leaving a seat out of each gap may leave out the one that showed.
+        wrong = tuple(
+            Gap(tuple(random.sample(event.showed, len(event.showed) - 1)))
+            if isinstance(event, Gap) and len(event.showed or ()) > 1
+            else event
+            for event in record.events
+        )
+        for each in record, replace(record, events=wrong):
+            games = deals_that_fit(each, start)
+            assert_counted(each, {(*game.hands, game.face_down, game.solution) for game in games})
+            check_evidence(gather(transcribe(each)), "with gaps")
+
+
+@pytest.mark.parametrize(("rules", "players"), GAP_TABLES[:2])
+def test_advice_with_gaps(rules, players):
+    start, record = notes_with_gaps(rules, players, Random(1))
+    assert propagate(gather(transcribe(record))).gaps
+    games = deals_that_fit(record, start)
+    for each in deduce(record).advice():
+        expected = worth(games, Ask(0, each.cards, each.to))
+        assert (each.bits, each.solves) == pytest.approx(expected, abs=1e-8)
 
 
 @pytest.mark.parametrize("name", ["the picture first", "no lapse twice"])

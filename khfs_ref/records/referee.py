@@ -88,6 +88,11 @@ class Transcript:
         """Every placement of the larger hands that fits the hand given."""
         return _fitting_sizes(self.record) if self.hand_sizes is None else (self.hand_sizes,)
 
+    def spelt_out(self) -> Record:
+        """The record of just these entries, with every pass written. It has no lines."""
+        events = tuple(entry.event for entry in self.entries)
+        return replace(self.record, events=events, card_owed=self.owing is not None, lines=())
+
 
 def transcribe(record: Record, *, hints: bool = True) -> Transcript:
     """Referee a record. With ``hints``, a breach's reason names the rules that would allow it."""

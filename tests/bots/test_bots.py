@@ -18,6 +18,7 @@ from khfs_verify.deduction.evidence import gather
 from khfs_verify.deduction.propagation import propagate
 from khfs_verify.formulas.elaborate import table_of
 from khfs_verify.games.position import Position, dealt
+from khfs_verify.selfcheck.samples import numbered_deck
 from support import HANDS, ROOT, example_game
 
 SMALL = Rules(deck={"picture": list("abcd"), "number": list("vwxyz")}, leftovers="dealt")
@@ -34,6 +35,7 @@ VARIANTS = {
         deck={k: [f"{k}{n}" for n in range(2)] for k in "abcdefgh"}, leftovers="dealt"
     ),
     **HOUSES,
+    "whoever-knows-accuses": replace(HOUSES["whoever-knows-accuses"], deck=numbered_deck((4, 4))),
 }
 
 

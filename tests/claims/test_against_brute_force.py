@@ -48,7 +48,9 @@ def test_random_claims_under_every_pair_of_options():
 
 
 @pytest.mark.parametrize(
-    "path", sorted((ROOT / "examples" / "house").iterdir()), ids=lambda p: p.stem
+    "path",
+    [path for path in sorted(ROOT.glob("examples/house/*")) if "knows" not in path.stem],
+    ids=lambda path: path.stem,
 )
 def test_each_example_house_rule(path):
     example = load_rules(str(path))

@@ -153,6 +153,8 @@ def test_counts_under_the_options_and_with_facts_true_or_false(rules, players, s
 
 def house_rules():
     for name, rules in sorted(HOUSE.items()):
+        if "knows" in name:  # this oracle follows each world alone; the main job's has them all
+            continue
         yield pytest.param(replace(rules, deck=small(4, 4).deck), id=name)
     for name, formula in ODD_RULES.items():
         yield pytest.param(small(4, 4, house={name: formula}), id=name)

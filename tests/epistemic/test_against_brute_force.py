@@ -11,9 +11,10 @@ from khfs_verify import IllegalRecord, query
 from khfs_verify.epistemic import history, semantics, structure
 from khfs_verify.epistemic.history import PublicHistory
 from khfs_verify.epistemic.monotonicity import Monotonicity
-from khfs_verify.epistemic.query import failing_world, truths
-from khfs_verify.epistemic.semantics import Semantics
+from khfs_verify.epistemic.query import public_and_real, truths
+from khfs_verify.epistemic.semantics import Evaluator, Semantics
 from khfs_verify.epistemic.structure import KripkeStructure
+from khfs_verify.epistemic.witnesses import falsifying_world
 from khfs_verify.formulas import elaborate, monitor, parser
 from khfs_verify.formulas.elaborate import read_formula
 from khfs_verify.formulas.moments import Moment
@@ -118,11 +119,12 @@ def test_a_failing_world_is_found_exactly_when_there_is_one():
     for kripke, text in samples():
         record = record_of(kripke, 0)
         true = kripke.where(text)
-        found = failing_world(record, read_formula(text, record).formula, diagrams=diagrams)
+        public, _ = public_and_real(record)
+        found = falsifying_world(Evaluator(public, diagrams), read_formula(text, record).formula)
         if found is None:
             assert len(true) == len(kripke.worlds), text
         else:
-            assert kripke.worlds.index(game_of(found)) not in true, text
+            assert kripke.worlds.index(game_of(found.record(public))) not in true, text
 
 
 def values_by_brute_force(kripke, world, text):

@@ -2,11 +2,11 @@ import math
 
 import pytest
 
-from khfs_ref import BadInput, parse_record, replay
+from khfs_ref import parse_record, replay
 from khfs_verify import IllegalRecord, Undecided, query
-from khfs_verify.epistemic.query import failing_world, truths
+from khfs_verify.epistemic.query import truths
 from khfs_verify.formulas.elaborate import read_formula
-from support import FULL_HEADER, SEAT_0_HEADER
+from support import FULL_HEADER
 
 SHOWN = "0 asks JD 3H; 1 shows JD"
 GUESSED = "0 asks JC AH; 2 accuses KH 6H"
@@ -117,14 +117,9 @@ def test_knowledge_can_be_followed_through_a_long_game():
     assert query(record, "K(0, since(holds(1, JD), not holds(0, QS) and not asked(1)))").value
 
 
-def test_a_failing_world_has_the_public_history_and_fails():
+def test_the_values_at_every_moment():
     record = parse_record(FULL_HEADER + SHOWN)
-    public = replay(record).record_for(None)
-    found = failing_world(public, read_formula("not K(0, holds(1, 3H))", record).formula)
-    assert replay(found).view() == replay(record).view()
-    assert found.events[1].card == "3H"
     always = read_formula("exists c in cards: K(0, holds(1, c))", record).formula
-    assert failing_world(public, always) is None
     assert truths(record, always) == [False, False, True]
 
 
@@ -135,8 +130,6 @@ def test_a_game_that_breaks_a_house_rule_is_no_world():
         query(record, "true")
 
 
-def test_a_query_needs_a_legal_full_record():
-    with pytest.raises(BadInput, match="full record"):
-        query(parse_record(SEAT_0_HEADER), "true")
+def test_a_query_needs_a_legal_record():
     with pytest.raises(IllegalRecord, match="TURN-2"):
         query(parse_record(FULL_HEADER + "1 asks KH 5H"), "true")

@@ -3,6 +3,7 @@ import pytest
 from khfs_ref import BadInput, Rules
 from khfs_verify import check, query
 from khfs_verify.formulas.elaborate import check_definitions, read_formula, table_of
+from khfs_verify.games.house_rules import read_house
 from support import example_game
 
 NAMES = ("North", "East", "South", "West")
@@ -21,8 +22,8 @@ DEFINE = {
 }
 
 
-def read(text, define=DEFINE, **keywords):
-    return read_formula(text, table_of(Rules(define=define), 4, NAMES), **keywords)
+def read(text, define=DEFINE):
+    return read_formula(text, table_of(Rules(define=define), 4, NAMES))
 
 
 @pytest.mark.parametrize(
@@ -85,12 +86,24 @@ def test_a_body_does_not_see_the_variables_of_its_user():
         read("forall s in seats: gone", {"gone": "out(s)"})
 
 
-def test_knowledge_is_refused_where_it_is_used_and_only_there():
-    define = {**DEFINE, "deep": "not sure(0, KH)", "won(s)": "solved(s)"}
-    assert read("opening", define, without_knowledge="a rule").formula is read("opening").formula
+def test_a_house_rule_may_use_a_definition_with_knowledge_only_of_the_past():
+    define = {
+        **DEFINE,
+        "deep": "not sure(0, KH)",
+        "won(s)": "solved(s)",
+        "knew": "previously(deep)",
+    }
+
+    def house(text):
+        return read_house(table_of(Rules(define=define, house={"h": text}), 4, NAMES))[0]
+
+    assert not house("opening").has_knowledge
+    assert house("knew or once(previously(won(0)))").has_knowledge
     for name in ("deep", "won(0)"):
-        with pytest.raises(BadInput, match="column 9: a rule cannot speak of knowledge, as the de"):
-            read(f"true or {name}", define, without_knowledge="a rule")
+        with pytest.raises(BadInput, match=r"column 9: .* knowledge, as the definition"):
+            house(f"true or {name}")
+    with pytest.raises(BadInput, match=r"column 6: .* as K does"):
+        house("once(K(0, previously(won(1))))")
 
 
 def chain(length, body):

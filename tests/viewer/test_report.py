@@ -94,7 +94,7 @@ def test_no_two_runs_have_the_same_heading(tmp_path, monkeypatch, name, files, e
 def test_no_rule_is_shown_as_markdown(tmp_path):
     (tmp_path / "r.json").write_text(json.dumps(LEAST))
     table = report_page([load_run(tmp_path / "r.json")]).split("<tbody>")[1].split("</tbody>")[0]
-    assert "under house, named formulas without knowledge" in table
+    assert "under house, named formulas, and a deal" in table
     assert not {"`", "*", "["} & set(table)
 
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from khfs_ref import BadInput, Rules
 from khfs_ref.core.dealing import MIN_PLAYERS
 from khfs_ref.core.definitions import Definitions, add_definition, words_of
-from khfs_ref.errors import printable, quote
-from khfs_ref.records.files import StrPath, read_text, with_definitions
+from khfs_ref.errors import quote
+from khfs_ref.records.files import StrPath, file_name, read_text, with_definitions
 from khfs_ref.records.notation.headers import HOW_TO_DEFINE
 from khfs_ref.records.notation.lines import bad_line, on_line
 from khfs_verify.claims.verdicts import readings_of
@@ -73,7 +73,7 @@ def read_claims(
             definitions = [each for each in statements if each.is_definition]
             _check(definitions, rules, players or MIN_PLAYERS)
     except BadInput as error:
-        raise BadInput(f"{printable(str(path))}: {error}") from None
+        raise BadInput(f"{file_name(path)}: {error}") from None
     return text, claims
 
 
@@ -86,7 +86,7 @@ def check_formulas(
         try:
             readings_of(claim.formula, rules_for(claim, rules), players)
         except BadInput as error:
-            raise BadInput(f"{printable(str(path))}: line {claim.line}, {error}") from None
+            raise BadInput(f"{file_name(path)}: line {claim.line}, {error}") from None
 
 
 def rules_for(claim: NamedClaim, rules: Rules) -> Rules:

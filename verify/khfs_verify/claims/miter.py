@@ -128,7 +128,7 @@ class Miter:
                 if _apart(is_broken, kept[rule]) is not False:
                     yield Cause(rule, "verdict"), False, and_(at_a_step, is_broken)
                 at_a_step = and_(at_a_step, not_(is_broken))
-            for name, formula, _ in refusing.instance.house_rules:
+            for name, formula, *_ in refusing.instance.house_rules:
                 holds = refusing.monitor.signal(formula)
                 if all(formula is not each.formula for each in allowing.instance.house_rules):
                     fails = and_(at_start, not_(holds.at_start)), and_(at_a_step, not_(holds.after))

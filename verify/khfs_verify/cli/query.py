@@ -9,6 +9,7 @@ from khfs_ref.errors import printable
 from khfs_ref.records.excerpts import Viewer, viewer_named, viewer_of
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify.cli.arguments import (
+    RECORD_HELP,
     add_after,
     add_house,
     add_json,
@@ -40,7 +41,7 @@ _CELLS = {True: "yes", False: "-", None: "?"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("record", metavar="RECORD", help="a full record, or what one seat saw")
+    parser.add_argument("record", metavar="RECORD", help=RECORD_HELP)
     parser.add_argument("formula", metavar="FORMULA", nargs="+", help="what to evaluate")
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--why", action="store_true", help="explain the value, true or false")
@@ -101,15 +102,13 @@ def _print_answer(record: Record, arguments: argparse.Namespace) -> int:
 
 def _share_lines(answer: Answer, viewer: str) -> Iterator[str]:
     deals, certain, possible = answer.deals or 0, answer.certain or 0, answer.possible or 0
-    yield {True: "true", False: "false", None: "cannot tell"}[answer.value]
-    all_deals = f"the {deals:,} deals" if deals > 1 else "the one deal"
-    if answer.value is not None:
-        text = f"It is so in {'all ' * (deals > 1)}{all_deals} that {viewer} cannot rule out."
+    verdict = {True: "true", False: "false", None: "cannot tell"}[answer.value]
+    yield verdict
+    that_fit = f"{f'{deals:,} deals' if deals > 1 else 'one deal'} that {viewer} cannot rule out"
+    if answer.value is None:
+        text = f"It is true in {certain:,} of the {that_fit} ({percentage(certain, deals)})."
     else:
-        text = (
-            f"It is true in {certain:,} of {all_deals} that {viewer} cannot rule out "
-            f"({percentage(certain, deals)})."
-        )
+        text = f"It is {verdict} in {'all' if deals > 1 else 'the'} {that_fit}."
     if possible > certain:
         text += (
             f" In {possible - certain:,} more it depends on what was secretly shown or guessed, "

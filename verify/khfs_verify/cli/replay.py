@@ -4,7 +4,8 @@ import argparse
 
 from khfs_ref import Record
 from khfs_ref.records.excerpts import Viewer, viewer_named, viewer_of
-from khfs_verify.cli.arguments import add_house, add_page, record_given
+from khfs_ref.records.files import file_name
+from khfs_verify.cli.arguments import RECORD_HELP, add_house, add_page, record_given
 from khfs_verify.cli.check import describe
 from khfs_verify.cli.terminal import FAILS, HOLDS, complain, progress, say_written
 from khfs_verify.deduction.legality import IllegalRecord
@@ -16,7 +17,7 @@ from khfs_verify.viewer.replay_data import tell
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("record", metavar="RECORD", help="a record, as JSON or text")
+    add("record", metavar="RECORD", help=RECORD_HELP)
     add_page(parser)
     add("--seat", metavar="N", help='put in only what it saw: a number, a name or "spectator"')
     add(
@@ -38,14 +39,16 @@ def run(arguments: argparse.Namespace) -> int:
             show("checking the record")
             replay = tell(record, seat, formulas=arguments.formula, progress=show)
     except IllegalRecord as error:
-        complain(f"{arguments.record}: {describe(error.verdict, record)}\nNo page is written.")
+        complain(
+            f"{file_name(arguments.record)}: {describe(error.verdict, record)}\nNo page is written."
+        )
         return FAILS
     output.write(page_of(replay.data, arguments.title or record.title))
     for gap in replay.gaps:
         complain(gap)
     say_written(output, _contents(record, seat))
     if not replay.verdict.ok:
-        complain(f"{arguments.record}: {describe(replay.verdict, record)}")
+        complain(f"{file_name(arguments.record)}: {describe(replay.verdict, record)}")
         complain(f"{arguments.output} shows the game up to that event")
     return HOLDS if replay.verdict.ok else FAILS
 

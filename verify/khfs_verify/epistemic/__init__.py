@@ -6,6 +6,8 @@ The logic is S5 for each seat, with synchronous perfect recall. Read in this ord
 - :mod:`.structure`: those worlds as a symbolic Kripke structure.
 - :mod:`.semantics`: the set of worlds in which a formula is true.
 - :mod:`.monotonicity`: formulas that change their value at most once.
+- :mod:`.shares`: a formula in a viewer's record, which stands for many worlds.
+- :mod:`.elimination`: knowledge as a formula about the cards, for house rules.
 - :mod:`.query` and :mod:`.timeline`: the entry points.
 
 These only explain an answer, and no truth value depends on them:

@@ -10,7 +10,7 @@ conditions too.
 """
 
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from khfs_ref import Record
 from khfs_ref.records.referee import transcribe
@@ -18,14 +18,16 @@ from khfs_verify.deduction.counting.model_counting import check_deck_size
 from khfs_verify.epistemic.history import PublicHistory
 from khfs_verify.epistemic.semantics import Semantics
 from khfs_verify.formulas.syntax import (
+    At,
     Dated,
     Formula,
+    Public,
     conjunction,
     constant,
     disjunction,
     negation,
 )
-from khfs_verify.solvers.bdd import Bdd, BddManager
+from khfs_verify.solvers.bdd import Bdd, BddManager, memoised
 
 _SECONDS = 120
 _MEGABYTES = 900
@@ -42,27 +44,48 @@ def eliminate(public: Record, knowledge: tuple[Dated, ...]) -> Mapping[Dated, Fo
     diagrams = BddManager(_SECONDS, _MEGABYTES)
 
     def formulas() -> dict[Dated, Formula]:
-        semantics = Semantics(history, diagrams, knowledge, max(each.moment for each in knowledge))
-        structure = semantics.structure
-        meanings = dict(structure.meanings())
-
-        @cache
-        def formula_of(function: Bdd) -> Formula:
-            """Shannon expansion on the topmost variable."""
-            branches = function.cofactors()
-            if branches is None:
-                return constant(function.valid())
-            atom = meanings[diagrams.manager.var(function.node_var() or 0)]
-            then, otherwise = map(formula_of, branches)
-            return disjunction(
-                (conjunction((atom, then)), conjunction((negation(atom), otherwise)))
-            )
-
-        found = {}
-        for each in knowledge:
-            viewpoint = structure.viewpoint(each)
-            views = structure.views(viewpoint, structure.worlds(each.moment, viewpoint.choices))
-            found[each] = formula_of(diagrams.restrict(semantics.everywhere(each), views))
-        return found
+        last = max(each.moment for each in knowledge)
+        reader = _Reader(Semantics(history, diagrams, knowledge, last))
+        return {each: reader.knowledge(each) for each in knowledge}
 
     return diagrams.run(formulas)
+
+
+class _Reader:
+    """Reads the sets of one structure back as formulas."""
+
+    def __init__(self, semantics: Semantics) -> None:
+        self._semantics = semantics
+        self._structure = semantics.structure
+        self._meanings = dict(self._structure.meanings())
+
+    def knowledge(self, knowledge: Dated) -> Formula:
+        """The plain cases in which it is true, or else the rest.
+
+        The usual way to know is to hold no card of a question that lapsed. Such a case is told
+        apart, so that a reason can say "so North holds KS or 6H".
+        """
+        structure = self._structure
+        viewpoint = structure.viewpoint(knowledge)
+        views = structure.views(viewpoint, structure.worlds(knowledge.moment, viewpoint.choices))
+        true = self._semantics.everywhere(knowledge)
+        plain = []
+        for now in structure.history.moments[: knowledge.moment + 1]:
+            if now.asker in viewpoint.seats and now.satisfies(Public("lapsed", 0)):
+                cells = [At(card, now.asker) for card in now.named]
+                case = views & ~structure.diagrams.any_of(map(structure.atom, cells))
+                if case.satisfiable() and case.imp(true).valid():
+                    plain.append(conjunction(map(negation, cells)))
+                    views &= ~case
+        rest = structure.diagrams.restrict(true, views) if views.satisfiable() else views
+        return disjunction((*plain, self._expansion(rest)))
+
+    @memoised
+    def _expansion(self, function: Bdd) -> Formula:
+        """Shannon expansion on the topmost variable."""
+        branches = function.cofactors()
+        if branches is None:
+            return constant(function.valid())
+        atom = self._meanings[self._structure.diagrams.manager.var(function.node_var() or 0)]
+        cases = zip((atom, negation(atom)), map(self._expansion, branches), strict=True)
+        return disjunction(map(conjunction, cases))

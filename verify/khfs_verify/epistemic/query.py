@@ -1,7 +1,8 @@
 """The truth of a formula in a record: the entry points of the package.
 
 Each function splits a full record into a public history and a world, and evaluates within a budget
-of time and memory. Any other record stands for many worlds, and goes to :mod:`.shares`. Every call has BDDs of its own unless it is given some, so threads share nothing.
+of time and memory. Any other record stands for many worlds, and goes to :mod:`.shares`.
+Every call has BDDs of its own, so threads share nothing.
 """
 
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from khfs_verify.epistemic.explain import Missing, Why, explain, missing_knowled
 from khfs_verify.epistemic.history import PublicHistory, World
 from khfs_verify.epistemic.semantics import Evaluator
 from khfs_verify.epistemic.shares import shares_of
-from khfs_verify.epistemic.witnesses import Edge, falsifying_world, refuting_path
+from khfs_verify.epistemic.witnesses import Edge, refuting_path
 from khfs_verify.epistemic.wording import Wording
 from khfs_verify.formulas.elaborate import WrittenPart, check_definitions, read_formula
 from khfs_verify.formulas.printer import part_to_text
@@ -167,23 +168,6 @@ def truths(full: Record, formula: Formula) -> list[bool]:
     history, real = public_and_real(full)
     evaluator = Evaluator(history, BddManager())
     return evaluator.diagrams.run(lambda: list(evaluator.values(formula, real)))
-
-
-def failing_world(
-    public: Record, formula: Formula, *, diagrams: BddManager | None = None
-) -> Record | None:
-    """A full record with the same public history, at whose end the formula is false; or None.
-
-    ``public`` is a spectator's record with the hand sizes and every pass, or a full record. Many
-    calls are quicker if they share their ``diagrams``, whose budget then holds.
-    """
-    transcript = transcribe(public, hints=False)
-    if transcript.breach:
-        raise IllegalRecord(check(public))
-    history = PublicHistory(seen_by(transcript, None) if public.is_full else transcript)
-    evaluator = Evaluator(history, diagrams or BddManager())
-    world = evaluator.diagrams.run(partial(falsifying_world, evaluator, formula))
-    return None if world is None else world.record(history)
 
 
 def check_queryable(record: Record) -> None:

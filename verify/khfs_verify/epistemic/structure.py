@@ -16,8 +16,8 @@ None changes the truth of the formulas given.
 
 1. **Constants.** What is public of the deal at the earliest moment in question is the same in all
    the worlds that matter, and needs no variable. Nor does a show that has only one possible card.
-2. **Dropping a choice.** A subformula needs a choice only if it or a house rule mentions it, or if
-   it asks for the knowledge of a seat that saw *another* seat make it. Forgetting any other choice
+2. **Dropping a choice.** A subformula needs a choice only if it or a house rule mentions it, or
+   asks for the knowledge of a seat that saw *another* seat make it. Forgetting any other choice
    is a bisimulation. For take two worlds that look the same to a seat, that choice aside. If the
    seat did not see the choice, any legal one completes the second world, and the public notes
    ensure that there is one. If the seat made it, the same one is legal in both: that depends only
@@ -95,7 +95,8 @@ class KripkeStructure:
 
     ``at[card][place]`` says that a card lies in a place, and ``chosen[index][card]`` that a choice
     picked it. ``needs`` has the choices that each subformula needs. By default, ``first`` is the
-    earliest moment at which knowledge is asked for.
+    earliest moment at which knowledge is asked for. ``where_true`` evaluates the knowledge that the
+    house rules speak of.
 
     Structures on the same ``diagrams`` reuse its variables, so their sets must not be mixed.
     """

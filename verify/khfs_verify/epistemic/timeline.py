@@ -72,8 +72,8 @@ def timeline(
 ) -> Timeline:
     """Evaluate formulas at every moment of a record, or up to ``after`` that many questions.
 
-    With a ``seat`` (or ``"spectator"``), or in a record that is not full, the timeline has only what
-    that viewer could tell. Each formula has the whole budget. Raises :class:`IllegalRecord`.
+    With a ``seat`` (or ``"spectator"``), or in a record that is not full, the timeline has only
+    what that viewer could tell. Each formula has the whole budget. Raises :class:`IllegalRecord`.
     """
     check_queryable(record)
     elaborated = _read(formulas, record)

@@ -81,7 +81,7 @@ def _has_sizes(table: Record, sizes: tuple[int, ...]) -> Formula:
 def with_what_was_seen(
     condition: Formula, moments: Sequence[Moment], places: Places | None = None
 ) -> Formula:
-    """Fill in the cards that these moments have as shown or guessed, and the deal if it is given."""
+    """Fill in the cards that these moments have as shown or guessed, and any deal given."""
 
     def value(atom: Formula) -> Formula:
         if isinstance(atom, Picked) and atom.moment < len(moments):
@@ -147,8 +147,11 @@ class KnowingHouse:
         monitor = self._monitor.at(as_a_spectator_sees(real, self._table))
         return KnowingHouse(self._table, game, monitor, (*self._moments, real), self)
 
+    def allows(self, game: Game, action: Action) -> bool:
+        return self.after(game.apply(action)).broken is None
+
     def allowed(self, game: Game, actions: Iterator[Action]) -> Iterator[Action]:
-        return (each for each in actions if self.after(game.apply(each)).broken is None)
+        return filter(partial(self.allows, game), actions)
 
 
 def _eliminated(table: Record, game: Game, residuals: Formulas) -> Formulas:

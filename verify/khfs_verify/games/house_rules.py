@@ -105,7 +105,7 @@ def _check_knowledge_is_past(rule: WrittenPart) -> None:
     if part := _present_knowledge(rule):
         word = part.tree.children[0]
         what = f"the definition of {word}" if part.body else word
-        cause = f"a house rule cannot speak of knowledge outside previously(...), as {what} does"
+        cause = f"a house rule cannot speak of knowledge, as {what} does, but in previously(...)"
         refuse(rule.source, word.start_pos, cause)
 
 

@@ -68,9 +68,7 @@ def completions(transcript: Transcript) -> Iterator[Transcript]:
 
     The deal decides all of those, so no deal fits two completions. Some completions fit none.
     """
-    events = tuple(entry.event for entry in transcript.entries)
-    written = replace(transcript.record, events=events, card_owed=transcript.owing is not None)
-    for record in _without_gaps(written):
+    for record in _without_gaps(transcript.spelt_out()):
         for answered in _with_the_last_answer(record):
             for sizes in transcript.possible_hand_sizes:
                 completed = transcribe(replace(answered, hand_sizes=sizes), hints=False)

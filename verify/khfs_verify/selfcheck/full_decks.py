@@ -14,6 +14,7 @@ from random import Random
 from khfs_ref import Game, Record, record_to_text
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.events import Gap
+from khfs_ref.records.allowances import allows_gaps
 from khfs_ref.records.referee import transcribe
 from khfs_verify.deduction.constraints import GapClause
 from khfs_verify.deduction.counting import inclusion_exclusion, layered_dp
@@ -23,7 +24,7 @@ from khfs_verify.deduction.propagation import propagate
 from khfs_verify.deduction.unsat_cores import DealSolver
 from khfs_verify.model.notepad import HidesOneOf, HoldsOneOf, Lacks, SolutionIs, SolutionIsNot
 from khfs_verify.runtime.solver_thread import on_solver_thread
-from khfs_verify.selfcheck.gaps import allows_gaps, with_gaps
+from khfs_verify.selfcheck.gaps import with_gaps
 from khfs_verify.selfcheck.samples import (
     Coverage,
     covering_options,
@@ -64,7 +65,7 @@ def check_full_decks(seed: int = 1) -> str:
 def _a_viewers_record(start: Game, random: Random) -> Record:
     *_, game = random_play(start, random.randint(20, 40), random, boldness=0.1)
     record = game.record_for(random.choice((*range(game.players), None)))
-    if allows_gaps(game) and random.randrange(2):
+    if allows_gaps(game.rules) and random.randrange(2):
         record = with_gaps(record, 3, random)
     return replace(record, hand_sizes=None) if random.randrange(4) else record
 

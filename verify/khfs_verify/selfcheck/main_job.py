@@ -88,6 +88,12 @@ def _small_decks() -> str:
     return check_small_decks()
 
 
+def _other_minds() -> str:
+    from khfs_verify.selfcheck.other_minds import check_other_minds
+
+    return check_other_minds()
+
+
 def _full_decks() -> str:
     from khfs_verify.selfcheck.full_decks import check_full_decks
 
@@ -113,6 +119,7 @@ def _suite() -> str:
 _CHECKS: dict[str, Callable[[], str]] = {
     "engine-and-model-in-lockstep": _lockstep,
     "knowledge-equals-brute-force": _small_decks,
+    "what-others-know-equals-brute-force": _other_minds,
     "claims-equal-brute-force": _small_claims,
     "counts-equal-z3-and-bdd": _full_decks,
     "conformance-of-the-reference": _suite,

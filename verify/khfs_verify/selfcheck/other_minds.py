@@ -151,7 +151,7 @@ def _saw(world: Game, notes: Record, turns: Sequence[Sequence[RecordEvent]]) -> 
     for seen, noted in zip(turns_of(view.events), turns, strict=True):
         if noted is turns[-1] and not isinstance(noted[-1], Gap):
             seen = seen[: len(noted)]
-        unnoted = {each.player for each in noted if each == Show(each.player or 0, None)}
+        unnoted = {each.player for each in noted if isinstance(each, Show) and not each.card}
         blurred = [
             Show(each.player, None) if isinstance(each, Show) and each.player in unnoted else each
             for each in seen
@@ -176,7 +176,7 @@ def _fits(world: Game, notes: Record) -> bool:
 
 
 def _random_rule(games: Sequence[Game], random: Random) -> str:
-    """A rule on past knowledge that some worlds of the game keep and others break, if one is found."""
+    """A rule on past knowledge that only some worlds of the game keep, if one is found."""
     plain, game = moment_to_check(games)
     for _ in range(_TRIES_PER_RULE):
         known = f"K({random.randrange(game.players)}, {random_formula(game, random, 0)})"

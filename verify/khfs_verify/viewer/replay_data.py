@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from khfs_ref import BadInput, Event, Record
 from khfs_ref.core.dealing import face_down_count
@@ -35,12 +35,10 @@ from khfs_verify.viewer.narration import (
 )
 from khfs_verify.viewer.odds import odds_by_frame
 
-if TYPE_CHECKING:
-    from khfs_verify.viewer.timeline import Row
-
 Json = dict[str, Any]
 
 _SOLUTIONS_LISTED = 3
+_VALUES = {True: "true", False: "false", None: "unknown"}
 
 
 @dataclass(frozen=True)
@@ -108,10 +106,7 @@ def _seen_before(transcript: Transcript, viewer: int | None, fault: int | None) 
 def _restricted_page(seen: Transcript, options: _Options, *, is_cut: bool) -> "_Page":
     """The page of one viewer of a full record."""
     page = _Page(seen, options, is_cut)
-    if options.formulas:
-        from khfs_verify.viewer.timeline import known_values  # slow to load, and seldom needed
-
-        page.timeline = known_values(seen, options.formulas, options.progress)
+    page.timeline = _timeline(seen.spelt_out(), options)
     page.add_view(seen)
     page.fault = DISCREET_NOTICE if is_cut else None
     return page
@@ -121,13 +116,10 @@ def _whole_page(transcript: Transcript, verdict: Verdict, options: _Options) -> 
     """The page of all that a record tells: every seat's view of a full one, or else its owner's."""
     record = transcript.record
     page = _Page(transcript, options, is_cut=not verdict.ok)
-    if options.formulas:
-        from khfs_verify.viewer.timeline import true_values
-
-        legal = record
-        if verdict.event is not None:
-            legal = replace(record, events=record.events[: verdict.event], card_owed=False)
-        page.timeline = true_values(legal, options.formulas, options.progress)
+    legal = record
+    if verdict.event is not None:
+        legal = replace(record, events=record.events[: verdict.event], card_owed=False)
+    page.timeline = _timeline(legal, options)
     for viewer in range(record.players) if record.is_full else [record.owner]:
         # Every viewer's frames have the same events, with more or fewer of their cards.
         frames = page.add_view(_seen_before(transcript, viewer, verdict.event))
@@ -136,6 +128,19 @@ def _whole_page(transcript: Transcript, verdict: Verdict, options: _Options) -> 
     page.comments = _comments_by_step(record, frames, verdict.event)
     page.fault = fault_notice(verdict, page.names)
     return page
+
+
+def _timeline(legal: Record, options: _Options) -> list[list[str]]:
+    """For each formula its value at the deal and after each action, as far as the record tells."""
+    if not options.formulas:
+        return []
+    from khfs_verify.epistemic.timeline import timeline  # slow to load, and seldom needed
+
+    moments = timeline(legal, options.formulas, progress=options.progress).moments
+    return [
+        ["undecided" if index in now.undecided else _VALUES[now.values[index]] for now in moments]
+        for index in range(len(options.formulas))
+    ]
 
 
 def _dealers_view(record: Record, frames: Sequence[Frame], seats: Sequence[Json]) -> Json:
@@ -195,7 +200,7 @@ class _Page:
     def __init__(self, table: Transcript, options: _Options, is_cut: bool) -> None:
         self.names = PageNames(table.record)
         self.views: list[Json] = []
-        self.timeline: list[Row] = []
+        self.timeline: list[list[str]] = []
         self.comments: dict[int, list[str]] = {}
         self.fault: Json | None = None
         self._table = table
@@ -287,7 +292,7 @@ class _Page:
         }
 
 
-def _changes(row: "Row") -> list[tuple[int, str]]:
+def _changes(row: Sequence[str]) -> list[tuple[int, str]]:
     """Each step at which the value changes. A full record has no facts, so steps are moments."""
     return [(step, value) for step, value in enumerate(row) if not step or value != row[step - 1]]
 

@@ -24,9 +24,10 @@ MODULES = ("core.engine", "core.sight", "core.dealing", "core.rules", "core.deck
 _PACKAGE = Path(khfs_ref.__file__).parent
 _CPU_SECONDS = 5.0  # all the cases take a twentieth of this, so a mutant that needs more hangs
 _LONGEST_LINE = 85
-# These only word a refusal, which is never compared, or make the presets, which no request names.
-_NOT_MUTATED = {"allowed", "hint", "missing", "elsewhere", "where", "name"}
-_NOT_MUTATED |= {"PRESETS", "_CLUEDO", "_BOXED"}
+# These only word a refusal, which is never compared, or make the presets, which no request names,
+# or go into hello, which no case sends.
+_NOT_MUTATED = {"allowed", "choices", "hint", "missing", "elsewhere", "where", "name"}
+_NOT_MUTATED |= {"PRESETS", "_CLUEDO", "_BOXED", "MAX_HAND_SIZE"}
 
 
 @dataclass(frozen=True)

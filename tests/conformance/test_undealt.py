@@ -1,6 +1,7 @@
 """Programs that lay cards face down or set a hand size, and those that have heard of neither."""
 
 import hashlib
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -138,6 +139,20 @@ def test_a_notepad_that_reads_a_lapse_as_own_or_hidden_is_unsound(offer):
     assert card in failure.hints[0].partition("face down: ")[2]
     assert "face_down" not in failure.record
     assert places(record_from_json(failure.record))[card] == due
+
+
+def test_a_notepad_that_does_not_count_the_cards_face_down_is_incomplete():
+    def uncounted(record):
+        kept = places(replace(record, events=()))
+        return {
+            card: [*found, *({"face_down"} & {*kept[card]} if found[1:] else ())]
+            for card, found in places(record).items()
+        }
+
+    duel = notepad(uncounted, players=[2], rules=DUEL)
+    (failure,) = conform(duel, cases=["notepad.hands-together.0"]).failures
+    ((card, due),) = failure.expected.items()
+    assert (failure.rules, {*failure.actual[card]} - {*due}) == (("NOTE-2",), {"face_down"})
 
 
 def test_face_down_is_no_place_under_other_rules():

@@ -381,10 +381,10 @@ def simpler_actions(game: Game, step: ScriptStep) -> Iterator[Action]:
 
 
 def without_face_down_cards(script: Script) -> Script:
-    """The same course of play, with no card face down in a question or, if it can be, a guess.
+    """The same course of play, naming as few cards face down as it can.
 
-    A question names the hidden card instead, which nobody holds either. A guess names a held one,
-    and so stays wrong.
+    A question or a show names the hidden card instead, which nobody holds either. A guess names a
+    held one, and so stays wrong.
     """
     game = script.start()
     for_questions: dict[str, str] = {}
@@ -396,6 +396,8 @@ def without_face_down_cards(script: Script) -> Script:
             for_guesses[card] = held[-1] if held else card
 
     def without(step: ScriptStep) -> ScriptStep:
+        if isinstance(step, Show):
+            return replace(step, card=for_questions.get(step.card or "", step.card))
         if not isinstance(step, Ask | Accuse):
             return step
         instead = for_questions if isinstance(step, Ask) else for_guesses

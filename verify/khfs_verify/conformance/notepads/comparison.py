@@ -14,11 +14,12 @@ from itertools import cycle, islice, pairwise, product
 from random import Random
 from typing import NamedTuple
 
-from khfs_ref import Accusation, Ask, BadInput, Record, Rules, record_to_json, record_to_text
+from khfs_ref import Accusation, Ask, BadInput, Fact, Record, Rules, record_to_json, record_to_text
 from khfs_ref.core.events import FACE_DOWN
 from khfs_ref.errors import listed, quote
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_ref.records.referee import transcribe
+from khfs_verify.bridge import deal_record
 from khfs_verify.conformance.checks.check import Violation
 from khfs_verify.conformance.notepads.brisk_games import GOALS, brisk_scenario, hand_to_be_filled
 from khfs_verify.conformance.notepads.needs import Cells
@@ -190,7 +191,7 @@ class NotepadTest:
         words = Wording(comparison.record)
         wrong = comparison.wrong_cells("NOTE-1")
         card, place = min(wrong, key=lambda cell: (-cell[1], cell[0]))  # the seats last
-        deal = Explainer(gather(transcribe(comparison.record)), words).deal_with(card, place)
+        deal = _first_deal(comparison.record, card, place)
         summary = f"its notepad wrongly rules out that {words.is_at(card, place)}"
         hints = [f"This deal fits the record: {_deal_in_words(deal)}."]
         if place > comparison.record.players:
@@ -262,6 +263,20 @@ def _failure(
         hints=hints,
         record=record_to_json(record),
     )
+
+
+def _first_deal(record: Record, card: int, place: int) -> Record:
+    """A deal that fits and has the card there, with each other card in its first possible place.
+
+    A solver's choice of a deal would depend on what the process did before.
+    """
+    everywhere = all_places(record)
+    fact: Fact | None = Fact(everywhere[place], record.rules.deck.cards[card], True)
+    while fact:
+        record = replace(record, events=(fact, *record.events))
+        left = places(record)
+        fact = next((Fact(at[0], name, True) for name, at in left.items() if at[1:]), None)
+    return deal_record(record, [everywhere.index(at[0]) if at else -1 for at in left.values()])
 
 
 def _deal_in_words(deal: Record) -> str:

@@ -177,6 +177,10 @@ def _focus(reasoning: str | None, start: Game, seat: int, random: Random) -> _Fo
             for kind, holder in zip(kinds, random.sample(others, len(others)), strict=False):
                 cards += [card for card in kind if card in hands[holder]][:1]
             return _Focus(others, cards)
+        case "hands-together" if start.face_down:  # lapses show that some kinds fill that pile
+            unheld = {*start.face_down, *start.solution}
+            piles = [unheld.intersection(kind) for kind in kinds]
+            return _Focus([seat], {card for pile in piles if len(pile) > 1 for card in pile})
         case "hands-together":  # some cards are just enough for one hand and the centre
             bluffer = random.choice(others)
             return _Focus([bluffer], hands[bluffer] + start.solution)

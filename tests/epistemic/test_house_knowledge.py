@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from khfs_ref import Ask, BadInput, load_record, load_rules, parse_record
+from khfs_ref import Ask, BadInput, Rules, load_record, load_rules, parse_record
 from khfs_verify import check, compare, deduce, deducing_bot, prove_claim, query
 from khfs_verify.bots.table import play_out
 from khfs_verify.epistemic import elimination
@@ -46,9 +46,9 @@ def test_a_question_is_illegal_once_somebody_knows():
 
 def test_advice_is_given_only_if_the_rule_treats_all_questions_alike():
     assert deduce(SILENCE, after=4).advice()[0].cards == ("KS", "8H")
-    fussy = replace(RULES, house={"h": "asks(1) and named(2H) -> not previously(solved(0))"})
+    fussy = Rules(house={"h": "asks(1) and named(2H) -> not previously(solved(0))"})
     with pytest.raises(BadInput, match="depends on what the players know"):
-        deduce(replace(SILENCE, rules=replace(fussy, wording=())), after=1).advice()
+        deduce(replace(SILENCE, rules=fussy), after=1).advice()
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -27,8 +27,8 @@ def centre(deal: Script, *solution: str) -> Script:
     dealt = len(pack)
     if deal.rules.get("leftovers") in UNDEALT:
         size = deal.rules.get("hand_size")
-        is_set = type(size) is int and 0 <= size * seats <= len(pack)
-        dealt = seats * (size if is_set else len(pack) // seats)
+        most = len(pack) // seats
+        dealt = seats * (min(size, most) if type(size) is int else most)
     hands = tuple(tuple(pack[seat:dealt:seats]) for seat in range(seats))
     return _leaving(replace(deal, solution=solution, hands=hands), *pack[dealt:])
 

@@ -135,4 +135,5 @@ def _placed(game: Game, card: str, seat: int) -> set[Premise]:
 
 
 def _places(game: Game) -> list[Place]:
-    return [*range(game.players), None, *([FACE_DOWN] if game.face_down else [])]
+    usual: list[Place] = [*range(game.players), None]
+    return [*usual, FACE_DOWN] if game.face_down else usual

@@ -27,7 +27,8 @@ FACE_DOWN_GAME = "face-down"  # no kind of its own, but a game of lapses with ca
 
 def all_places(record: Record) -> list[Place]:
     """The seats, the centre and, if the rules have that place, face down. An index numbers each."""
-    return [*range(record.players), None, *([FACE_DOWN] if has_face_down(record.rules) else [])]
+    usual: list[Place] = [*range(record.players), None]
+    return [*usual, FACE_DOWN] if has_face_down(record.rules) else usual
 
 
 def places(record: Record) -> Places:

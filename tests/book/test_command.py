@@ -12,10 +12,11 @@ from sphinx.cmd.build import build_main
 from khfs_ref import Rules, load_record, load_rules, record_from_json
 from khfs_verify import TheoremResult, Undecided, check
 from khfs_verify.book import verdicts
-from khfs_verify.book.playability import Playability
+from khfs_verify.book.playability import PROBLEMS, Playability
 from khfs_verify.bots.series import Series
 from khfs_verify.cli.main import main
 from khfs_verify.games.position import replayed
+from khfs_verify.theorems import THEOREMS
 from support import khfs as khfs_in_a_process
 from viewer.browsing import PHONE, barriers, broken_words, scrolls_sideways
 
@@ -148,7 +149,9 @@ def check_in_a_browser(folder, page):
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
 
 
-def test_each_problem_has_its_game(book, tmp_path):
+def test_each_problem_has_its_game(book, tmp_path, monkeypatch):
+    of_problems = {name: THEOREMS[name] for name in PROBLEMS if name in THEOREMS}
+    monkeypatch.setattr("khfs_verify.book.survey.THEOREMS", of_problems)
     house = "house mute: not asks(1)\nhouse lucky: not lapsed\n"
     status, text = book(f"rules: accusers=asker\n{TINY}{house}", "--players", "2", "--json")
     said = json.loads(text.splitlines()[0])

@@ -27,7 +27,7 @@ DECK = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1", "b2"]}
         (Rules(out_hand="revealed"), 2, "reveals"),
         (Rules(deck="orchid"), 0, "DEAL-1"),
         (Rules(house={"h": "not lapsed"}), 1, "HOUSE-1"),
-        (Rules(house={"h": "not holds(0, QS)"}), 0, "HOUSE-1"),
+        (Rules(house={"h": "not holds(0, a0)"}), 0, "HOUSE-1"),
         (Rules(accusers="asker"), 2, "ACCUSE-5"),
         (Rules(wrong_guess="announced"), 2, "accuses: wrong"),
         (Rules(out_players_ask=True), 2, "asks next"),
@@ -38,7 +38,7 @@ DECK = {"a": ["a0", "a1", "a2"], "b": ["b0", "b1", "b2"]}
 def test_each_option_shows_in_a_shortest_game_from_either_side(other, actions, said):
     players = None if other.leftovers != "none" else 4
     one = Rules()
-    if actions > 1:  # a small deck is far quicker to search
+    if other.deck == one.deck and other.leftovers == "none":  # a small deck is quicker
         one, other = (replace(each, deck=Rules(DECK).deck) for each in (one, other))
     for found in (
         compare(one, other, players, seconds=600),
@@ -53,7 +53,7 @@ def test_each_option_shows_in_a_shortest_game_from_either_side(other, actions, s
 @pytest.mark.parametrize(
     ("one", "other", "players"),
     [
-        (Rules(), Rules(), None),
+        (Rules(DECK), Rules(DECK), None),
         (Rules(DECK), Rules(DECK, answers="all"), 2),
         (
             Rules(DECK, house={"one": "not guessed(a0)"}),

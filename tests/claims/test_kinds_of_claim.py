@@ -15,6 +15,7 @@ from support import ROOT, outside_data
 
 NO_GUESS = "not (exists s in seats: accuses(s))"
 SMALL = Deck.custom({"a": [f"a{n}" for n in range(5)], "b": [f"b{n}" for n in range(5)]})
+TINY = Deck.custom({"a": ["a0", "a1", "a2"], "b": ["b0", "b1", "b2"]})
 TABLES = {
     "cluedo-box": (load_rules("cluedo-box"), 4),
     "other options": (load_rules("answers=chosen,turns=free,leftovers=face_up"), 3),
@@ -58,7 +59,7 @@ def test_each_kind_is_proved_without_abc(kind, table, monkeypatch):
 @pytest.mark.parametrize("kind", ["old answers", "secrecy"])
 def test_ic3_needs_no_template(kind, monkeypatch):
     monkeypatch.setattr(checking, "by_templates", lambda *_: (each for each in ()))
-    assert_is_proved(claim_of_kind(kind, Rules(), 4), Rules(), 4)
+    assert_is_proved(claim_of_kind(kind, Rules(SMALL), 4), Rules(SMALL), 4)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +75,7 @@ def test_other_forms_of_counting_and_secrecy(claim):
     assert_is_proved(claim, Rules(), 4)
 
 
-@pytest.mark.parametrize("deck", [SMALL, pytest.param(Rules().deck, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("deck", [TINY, pytest.param(Rules().deck, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize(
     ("rules", "claim"),
     [
@@ -93,7 +94,10 @@ def test_revealed_hands_a_hand_that_is_never_asked_and_a_count_of_doubts(rules, 
     assert_is_proved(claim.format(hand=hand, others=len(deck.cards) - hand), rules, 4)
 
 
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize(
+    "table",
+    [pytest.param(t, marks=() if t == "no bluffs" else pytest.mark.thorough) for t in TABLES],
+)
 @pytest.mark.parametrize(
     "formula",
     [

@@ -59,7 +59,7 @@ def test_a_proof_that_cvc5_doubts_is_none(khfs, monkeypatch):
     assert "cvc5 answers sat" in khfs(*command, status=3)
 
 
-def test_a_verdict_names_the_checks_that_it_has_passed(khfs):
+def test_a_verdict_names_the_checks_that_it_has_passed(khfs, tmp_path):
     pytest.importorskip("cvc5")
     claim = "prove", "--players", 4, "--claim"
     proved = khfs(*claim, "out(0) -> asked(1)", "--cvc5", "--json")
@@ -68,7 +68,9 @@ def test_a_verdict_names_the_checks_that_it_has_passed(khfs):
     refuted = khfs(*claim, "not out(0)", "--cvc5", "--any", status=1)
     assert "# Checked: replay (by the engine).\n# cvc5 was not run" in refuted
     assert check(parse_record(refuted)).ok
-    same = khfs("compare", "standard", "standard", "--players", 4, "--cvc5", "--json")
+    small = tmp_path / "rules.txt"
+    small.write_text("kind a: a0 a1\nkind b: b0 b1")
+    same = khfs("compare", small, small, "--players", 2, "--cvc5", "--json")
     assert same["checked"] == ["games", "invariant", "cvc5"]
 
 

@@ -260,6 +260,9 @@ def _attempt(
     began = perf_counter()
     status: ProofStatus = "unknown"
     vacuous = False
+    counts_cards = theorem.about.is_invariant and not theorem.any_table
+    if scope.players and not counts_cards:
+        special_cases = []  # sample deals would only slow the solver
     with suppress(Undecided):
         if prover.proves(theorem):
             vacuous = prover.is_vacuous(theorem, special_cases)

@@ -82,6 +82,8 @@ def _rules(request: Json) -> Rules:
     for key in ("define", "wording"):
         if key in options:
             raise Refused("OPTION-1", f"{key} is for files, and is no option of the protocol")
+    if options.get("hand_size", 1) is None:
+        raise Refused("OPTION-1", "hand_size is a whole number from 1, not null")
     return Rules.from_json(options)
 
 

@@ -29,7 +29,11 @@ def _recording(sent):
     def reply(request):
         sent.append(request)
         if request["op"] == "hello":
-            return {**server.reply(request), "deduces": True}
+            hello = server.reply(request)
+            # As a program that was written for the release, which had no cards face down.
+            del hello["options"]["hand_size"]
+            hello["options"]["leftovers"].remove("face_down")
+            return {**hello, "deduces": True}
         if request["op"] == "deduce":
             return {"places": _places(request["record"])}
         return server.reply(request)

@@ -120,3 +120,86 @@ def test_names_and_cards_cannot_steer_the_terminal(deduce):
         said = deduce(deck + dealt, "--house", "\x1b[2J=true", *arguments).out
         assert said
         assert "\x1b" not in said
+
+
+DUEL = """rules: cluedo-duel
+players: Ann, Bo
+hand Ann: white green rope knife hall study lounge
+Ann asks plum pipe kitchen; nobody shows
+"""
+
+
+def test_cards_face_down_have_a_column_and_a_key_of_their_own(deduce):
+    lines = deduce(DUEL).out.splitlines()
+    assert lines[2].split() == ["Ann", "Bo", "centre", "face", "down"]
+    assert ["plum", "-", "-", "53.6%", "46.4%"] in map(str.split, lines)
+    found = deduce(DUEL, "--why", "plum", "--json").json
+    assert found["counts"]["plum"] == [0, 0, found["deals"] - found["face_down"]["plum"]]
+    assert ["plum" in each["face_down"] for each in found["why"]["deals"]] == [False, True]
+    assert "face_down" not in deduce(NORTH, "--json").json
+
+
+def test_a_look_at_the_cards_face_down_settles_a_lapse(deduce):
+    said = deduce(DUEL + "plum is not face down", "--why", "plum").out
+    assert "Conclusion: plum is in the centre." in said
+    assert "plum was found not to be face down" in said
+
+
+def test_a_review_knows_that_a_lapse_may_be_a_card_face_down(deduce):
+    game = deal(2, PRESETS["cluedo-duel"], seed=1)
+    game = game.ask(0, *game.solution).accuse(0, *game.solution)
+    (guess,) = deduce(record_to_text(game.record()), "--review", "--json").json["guesses"]
+    assert (guess["correct"], guess["knew"]) == (True, False)
+
+
+def test_a_gap_that_cannot_be_is_named_with_what_it_conflicts_with(deduce):
+    found = deduce(SEAT_0_HEADER + "0 asks QS AH; 1 or 2 shows\n3 holds QS", "--json")
+    assert (found.status, found.json["conflict"], found.json["misheard"]) == (1, [1, 2], [0])
+    assert "seat 1 or seat 2 showed seat 0 a card" in found.json["sentences"][0]
+
+
+def test_a_reason_of_several_steps_is_numbered_and_cites(deduce):
+    said = deduce(NORTH, "--why", "solution").out
+    assert "the picture is KH; the number is 4H, 5H, 6H, 7H, 8H or 10H" in said
+    assert (
+        "  8. Every other place is ruled out for KH, so KH is in the centre. [2, 4, 5, 6]" in said
+    )
+    assert "disagree on the solution" in said
+
+
+def test_advice_names_the_cards_that_it_must(deduce):
+    advice = deduce(DUEL, "--advice", "--naming", "Dining Room", "--json").json["advice"]
+    assert len(advice) == 36
+    assert {each["cards"][2] for each in advice} == {"dining"}
+    both = deduce(DUEL, "--naming", "hall", "--naming", "rope")
+    assert both == deduce(DUEL, "--advice", "--naming", "rope, hall")
+    assert "naming rope and hall" in both.out
+    assert "No question naming" in deduce(DUEL, "--naming", "white rope hall").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        (("--naming", "hall", "--naming", "study"), "one room, not 'hall' and 'study'"),
+        (("--naming", "attic"), "there is no card 'attic'"),
+        (("--naming", ""), "names no card"),
+        (("--naming", "hall", "--house", NO_BLUFFS), "may ask nothing that names 'hall'"),
+        (("--naming", "hall", "--review"), "leave out"),
+        (("--understood", "--advice"), "leave out"),
+    ],
+)
+def test_what_advice_cannot_name_and_flags_that_do_not_go_together(deduce, arguments, error):
+    said = deduce(DUEL, *arguments)
+    assert (said.status, said.out) == (2, "")
+    assert error in said.err
+
+
+def test_the_record_as_understood_is_printed_even_if_no_deal_fits(deduce):
+    notes = SEAT_0_HEADER + "0 asks QS 3H; 2 shows QS\n1 holds QS"
+    said = deduce(notes, "--understood")
+    assert (said.status, deduce(notes).status) == (0, 1)
+    assert "0 asks QS 3H\n1 passes  # implied\n2 shows QS\n" in said.out
+    assert deduce(notes, "--understood", "--json").json["understood"] == said.out
+    assert deduce(SEAT_0_HEADER + "1 asks QS 3H", "--understood").status == 1
+    as_east = deduce(LESSON, "--understood", "--seat", "East", "--after", 3).out
+    assert deduce(as_east).out == deduce(LESSON, "--seat", "East", "--after", 3).out

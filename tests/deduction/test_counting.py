@@ -11,6 +11,7 @@ from khfs_ref.core.dealing import MAX_PLAYERS
 from khfs_ref.core.deck import MAX_KINDS
 from khfs_ref.records.referee import transcribe
 from khfs_verify import IllegalRecord, Undecided, deduce
+from khfs_verify.deduction import evidence as evidence_module
 from khfs_verify.deduction import propagation
 from khfs_verify.deduction.constraints import constraint_of
 from khfs_verify.deduction.counting import inclusion_exclusion, layered_dp, model_counting
@@ -18,6 +19,7 @@ from khfs_verify.deduction.evidence import gather
 from khfs_verify.model.notepad import SolutionIsNot
 from khfs_verify.selfcheck.full_decks import check_evidence, check_full_decks
 from khfs_verify.selfcheck.samples import random_play
+from khfs_verify.selfcheck.small_decks import check_small_decks
 from support import FULL_HEADER, SEAT_0_HEADER, outside_data
 
 
@@ -31,6 +33,20 @@ def test_the_published_game_gives_its_listed_counts():
     counts = [deduce(record, after=n).deals for n in (6, 10, 14, 18, 22, 27)]
     assert counts == [7_668_030, 64_680, 180, 8, 2, 1]
     assert deduce(record).solution == ("peacock", "pipe", "billiard")
+
+
+@pytest.mark.parametrize(
+    ("name", "deals", "card", "hidden"),
+    [
+        ("duel", 3_414, "plum", 0.536),
+        ("two-face-down", 11_434_500, "kitchen", 0.539),
+        ("six-face-up", 10_020, "plum", 0),
+        ("someone-shows", 3_666_600, "pipe", 0),
+    ],
+)
+def test_notes_from_a_table(name, deals, card, hidden):
+    notepad = deduce(load_record(outside_data(f"notes/{name}.txt")))
+    assert (notepad.deals, round(notepad.counts[card][-1] / deals, 3)) == (deals, hidden)
 
 
 def test_the_games_that_other_programs_got_wrong():
@@ -204,3 +220,28 @@ def test_no_count_by_inclusion_and_exclusion_can_reach_two_to_the_64():
     ways = [factorial(n) / 2 ** max(0, n - MAX_PLAYERS - 1) for n in range(limit + 1)]
     for_one_cell = max((others / k) ** k * ways[others - k] for k in range(1, MAX_KINDS + 1))
     assert max(*ways, for_one_cell) < 2**64
+
+
+def test_a_gap_counts_each_deal_once_however_many_could_have_shown():
+    def deals(answer, rules="standard"):
+        return deduce(parse_record(f"rules: {rules}\n{SEAT_0_HEADER}0 asks QS 3H; {answer}")).deals
+
+    for rules in "standard", "answers=all":
+        everything = deals("answer not noted", rules)
+        assert everything == deduce(parse_record(SEAT_0_HEADER)).deals
+        assert deals("someone shows", rules) == everything - deals("nobody shows", rules)
+        assert deals("1 or 3 shows", rules) == deals("1 shows") + deals("3 shows")
+
+
+def test_with_gaps_too_inclusion_and_exclusion_steps_in_when_the_graph_is_too_large(monkeypatch):
+    record = parse_record(SEAT_0_HEADER + "1 holds JD QD KD\n0 asks QS 3H; 1 or 3 shows")
+    expected = deduce(record)
+    monkeypatch.setattr(model_counting, "MAX_WORK", 0)
+    assert deduce(record) == expected
+
+
+def test_brute_force_notices_a_gap_that_forgets_the_seats_that_it_skips(monkeypatch):
+    notes_of_a_gap = evidence_module.notes_of_a_gap
+    monkeypatch.setattr(evidence_module, "notes_of_a_gap", lambda *gap: notes_of_a_gap(*gap)[:1])
+    with pytest.raises(AssertionError, match="the notepad of"):
+        check_small_decks()

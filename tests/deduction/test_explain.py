@@ -15,6 +15,8 @@ from khfs_verify.deduction.wording import Wording
 from khfs_verify.selfcheck.samples import random_play
 from support import SEAT_0_HEADER
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*read as a lapse")
+
 
 @lru_cache(maxsize=1)
 def evidence_of(record):

@@ -6,6 +6,8 @@ from khfs_ref import Fact, Rules, deal, load_record, parse_record
 from khfs_verify import Contradiction, check, deduce
 from support import FULL_HEADER, SEAT_0_HEADER, outside_data
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*read as a lapse")
+
 SPECTATOR = "players: 4\n"
 
 

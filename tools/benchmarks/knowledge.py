@@ -7,6 +7,7 @@ from statistics import median
 
 from khfs_ref import PRESETS, Game, Record, Rules, deal, record_to_text
 from khfs_verify import deduce, query, timeline
+from khfs_verify.selfcheck.gaps import with_gaps
 from tools.benchmarks import peers
 from tools.benchmarks.measuring import Row, cost, duration, file_with, spread, timed
 
@@ -62,6 +63,8 @@ def notepads() -> Iterator[Row]:
         min(listing, sampling) >= 100 * ours,
     )
 
+    yield from _notepads_from_a_table()
+
     tables = [(rules, n) for rules in (MASTER, MASTER_FIRST) for n in (4, 5, 6, 7, 8, 10)]
     large = _seat_records(tables, seeds=1)
     times = [timed(deduce, replace(record, hand_sizes=None)) for record in large]
@@ -72,6 +75,51 @@ def notepads() -> Iterator[Row]:
         "worst 0.25 s",
         max(times) <= 0.25,
     )
+
+
+def _notepads_from_a_table() -> Iterator[Row]:
+    """A spectator's notepads are among them, since those leave the most cards open."""
+    tables = [(STANDARD, 4), (STANDARD, 5), (CLUEDO, 4), (CLUEDO, 6)]
+    usual = _viewers_records(tables)
+    baseline = spread([timed(deduce, record) for record in usual])
+    face_down = [
+        (PRESETS["cluedo-duel"], 2),
+        *((replace(CLUEDO, leftovers="face_down"), seats) for seats in (4, 5)),
+        (replace(CLUEDO, leftovers="face_down", hand_size=2), 6),
+        *((replace(STANDARD, leftovers="face_down"), seats) for seats in (3, 6)),
+    ]
+    random = Random(0)
+    for what, records, compared_with in (
+        (
+            "cards face down: both decks, 2 to 6 seats",
+            _viewers_records(face_down),
+            "every card dealt, 4 to 6 seats",
+        ),
+        (
+            "three gaps: both decks, 4 to 6 seats",
+            [with_gaps(record, 3, random) for record in usual],
+            "the same games with no gap",
+        ),
+    ):
+        times = [timed(deduce, record) for record in records]
+        yield Row(
+            f"A seat's or a spectator's notepad with {what}",
+            spread(times),
+            f"{compared_with}: {baseline}",
+            "median 5 ms, worst 0.25 s",
+            median(times) <= 0.005 and max(times) <= 0.25,
+        )
+
+
+def _viewers_records(tables: Iterable[tuple[Rules, int]]) -> list[Record]:
+    """Seat 0's record and a spectator's, after each of 3 to 40 questions."""
+    return [
+        replace(game.record_for(viewer), hand_sizes=None)
+        for rules, players in tables
+        for seed in range(3)
+        for game in random_questions(rules, players, seed, 40)[3:]
+        for viewer in (0, None)
+    ]
 
 
 def _seat_records(tables: Iterable[tuple[Rules, int]], seeds: int) -> list[Record]:

@@ -193,7 +193,8 @@ class Wording(Names):
             return f"Of {self.cards(step.quota.cards)}, all but one are ruled out for {who}"
         if step.quota.place == self.centre:
             return f"Every other {self._dealt_out(step.quota, evidence)}"
-        return f"Only {step.quota.least} cards are left that {who} could hold"
+        cards = "1 card is" if step.quota.least == 1 else f"{step.quota.least} cards are"
+        return f"Only {cards} left that {who} could hold"
 
     def _contents_of_a_full_hand(self, step: TrailStep, evidence: Evidence) -> str:
         held, ruled_out = (members(each.cards) for each in step.antecedents)
@@ -235,7 +236,7 @@ class Wording(Names):
                 return f"more than one {self._kind_of(quota)} is in the centre"
             return f"no {self._kind_of(quota)} is left for the centre"
         if has_too_many:
-            return f"{who} holds more than {quota.most} cards"
+            return f"{who} holds more than {quota.most} card{'' if quota.most == 1 else 's'}"
         return f"too few cards are left for {who}"
 
     def _card_set(self, literals: Literals) -> str:

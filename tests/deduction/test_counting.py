@@ -22,6 +22,8 @@ from khfs_verify.selfcheck.samples import random_play
 from khfs_verify.selfcheck.small_decks import check_small_decks
 from support import FULL_HEADER, SEAT_0_HEADER, outside_data
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*read as a lapse")
+
 
 def custom(*sizes):
     kinds = {f"k{kind}": [f"c{kind}-{i}" for i in range(n)] for kind, n in enumerate(sizes)}

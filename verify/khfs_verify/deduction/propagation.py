@@ -148,10 +148,11 @@ class Propagator:
         centre = self.evidence.centre
         for index, clue in enumerate(self.evidence.clues):
             constraint = constraint_of(clue.note, centre)
-            if isinstance(constraint, HouseFormula):
-                self._house_formulas.append(constraint)
-            elif isinstance(constraint, GapClause):
-                self._gaps.append((constraint, index))
+            if not isinstance(constraint, Quota):
+                if isinstance(constraint, GapClause):
+                    self._gaps.append((constraint, index))
+                else:
+                    self._house_formulas.append(constraint)
             elif constraint.most == 0 or constraint.least == len(constraint.cards):
                 self.assume(constraint, Inference.CLUE, (index,))
             else:

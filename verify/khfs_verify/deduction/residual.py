@@ -131,14 +131,14 @@ def low_width_order(cards: Sequence[int], scopes: Collection[frozenset[int]]) ->
     """
     remaining = [len(scope) for scope in scopes]
     is_begun = [False] * len(scopes)
-    scopes_of: dict[int, list[int]] = {card: [] for card in cards}
+    in_a_scope = frozenset().union(*scopes)
+    scopes_of: dict[int, list[int]] = {card: [] for card in cards if card in in_a_scope}
     for number, scope in enumerate(scopes):
         for card in scope:
             scopes_of[card].append(number)
 
-    def cost(card: int) -> tuple[bool, float]:
-        growth = sum(-1 / remaining[n] if is_begun[n] else 1 for n in scopes_of[card])
-        return not scopes_of[card], growth  # cards in no scope come last, where the width is least
+    def cost(card: int) -> float:
+        return sum(-1 / remaining[n] if is_begun[n] else 1 for n in scopes_of[card])
 
     order: list[int] = []
     while scopes_of:
@@ -147,4 +147,5 @@ def low_width_order(cards: Sequence[int], scopes: Collection[frozenset[int]]) ->
         for number in scopes_of.pop(card):
             remaining[number] -= 1
             is_begun[number] = True
-    return order
+    # Cards in no scope come last, where the width is least.
+    return order + [card for card in cards if card not in in_a_scope]

@@ -9,14 +9,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from khfs_ref import Game, Record, record_to_json, replay
+from khfs_ref import Game, Record, Rules, deal, record_to_json, replay
 from khfs_ref.core.events import Gap
 from khfs_ref.records.allowances import allows_gaps
 from khfs_verify.deduction.notepad import Notepad, deduce
 from khfs_verify.epistemic.query import query
 from khfs_verify.selfcheck.brute_force import Kripke
 from khfs_verify.selfcheck.gaps import deals_that_fit, with_a_look_face_down, with_gaps
-from khfs_verify.selfcheck.samples import Coverage, expect, random_formula, random_play, small_games
+from khfs_verify.selfcheck.samples import (
+    Coverage,
+    expect,
+    numbered_deck,
+    random_formula,
+    random_play,
+    small_games,
+)
 
 _FEWEST_WORLDS = 3
 _MOST_WORLDS = 200
@@ -24,6 +31,8 @@ _FORMULAS_PER_GAME = 4
 _TRIES_PER_FORMULA = 8
 _SHARE_UNFILTERED = 0.2  # of the formulas are kept even if they are true in all worlds or in none
 QUERY_MEGABYTES = 110
+# "Bo or Di shows" says something of Cy too, but only where a question reaches three seats.
+_WHERE_GAPS_SKIP_SEATS = [Rules(numbered_deck((3, 3)), answers=each) for each in ("first", "all")]
 
 
 def check_small_decks(seed: int = 1, actions: int = 7) -> str:
@@ -43,7 +52,9 @@ def check_small_decks(seed: int = 1, actions: int = 7) -> str:
             formulas += 1
         coverage.add(game.rules, game.players)
     # A game of its own for each table, since a guess or a long game leaves a gap little to do.
-    gapped = sum(check_gaps(new, random) for new in small_games(random) if allows_gaps(new.rules))
+    starts = [start for start in small_games(random) if allows_gaps(start.rules)]
+    starts += [deal(4, rules, seed=random) for rules in _WHERE_GAPS_SKIP_SEATS * 5]
+    gapped = sum(check_gaps(start, random) for start in starts)
     return f"{notepads + gapped} notepads, {gapped} with gaps, {formulas} formulas; {coverage}"
 
 
@@ -96,10 +107,10 @@ def _tally(worlds: Sequence[Game]) -> tuple[object, ...]:
     """The figures of a notepad that has these worlds, of which several may share a deal."""
     deals = {(world.hands, world.solution): world for world in worlds}.values()
     cards = worlds[0].rules.deck.cards
-    by_place = list(zip(*((*deal.hands, deal.solution) for deal in deals), strict=True))
+    by_place = list(zip(*((*each.hands, each.solution) for each in deals), strict=True))
     counts = {c: tuple(sum(c in pile for pile in piles) for piles in by_place) for c in cards}
-    face_down = Counter(card for deal in deals for card in deal.face_down)
-    return len(deals), counts, face_down, Counter(deal.solution for deal in deals)
+    face_down = Counter(card for each in deals for card in each.face_down)
+    return len(deals), counts, face_down, Counter(each.solution for each in deals)
 
 
 def _figures(notepad: Notepad) -> tuple[object, ...]:

@@ -161,11 +161,9 @@ class Propagator:
     def branch(self) -> "Propagator":
         """A copy that can go on without changing this one."""
         other = copy(self)
-        other.trail, other._present, other._absent = (
-            self.trail[:],
-            self._present[:],
-            self._absent[:],
-        )
+        other.trail = self.trail.copy()
+        other._present = self._present.copy()
+        other._absent = self._absent.copy()
         return other
 
     def assume(self, quota: Quota, rule: Inference, clues: tuple[int, ...] = ()) -> None:
@@ -277,7 +275,7 @@ class Propagator:
         card = reduce(or_, left.values(), 0)
         if card.bit_count() > 1:
             return True
-        if len(left) > 1:
+        if len(left) > 1:  # the one card that is left is with one of them, and so nowhere else
             others = (at for at in self._places if at not in left and card & ~self._absent[at])
             steps: list[Literals | None] = [Literals(place, card, False) for place in others]
         else:

@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[], Iterable[Row]]] = {
     "notepads": knowledge.notepads,
     "advice": knowledge.advice,
     "queries": knowledge.queries,
+    "rivals": knowledge.what_others_know,
     "claims": claims.questions,
     "abc": claims.beside_abc,
     "conform": conformance.conform,

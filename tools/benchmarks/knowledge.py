@@ -6,10 +6,11 @@ from random import Random
 from statistics import median
 
 from khfs_ref import PRESETS, Game, Record, Rules, deal, record_to_text
-from khfs_verify import deduce, query, timeline
+from khfs_verify import check, deduce, query, timeline
 from khfs_verify.selfcheck.gaps import with_gaps
+from khfs_verify.selfcheck.other_minds import WHOEVER_KNOWS_ACCUSES
 from tools.benchmarks import peers
-from tools.benchmarks.measuring import Row, cost, duration, file_with, spread, timed
+from tools.benchmarks.measuring import Cost, Row, cost, duration, file_with, spread, timed
 
 STANDARD = Rules()
 CLUEDO = PRESETS["cluedo"]
@@ -20,6 +21,7 @@ MASTER_FIRST = replace(MASTER, answers="first")
 DEPTH_3 = "K(0, not K(1, not K(2, not solved(3))))"
 COMMON = "C(not solved(1))"
 CAN_BE_LOST = "K(0, not solved(1)) and K(1, solved(0))"
+RIVALS = ("solved(1)", "exists s in seats: solved(s)", "K(1, not solved(2))")
 TIMELINE = ("solved(0)", "K(1, solved(0))", "Kw(2, hidden(QS))", "E(not hidden(QS))", COMMON)
 
 
@@ -154,8 +156,12 @@ def advice() -> Iterator[Row]:
 
 
 def _deducing(record: str, *flags: str) -> float:
+    return _cost_of("deduce", record, *flags).seconds
+
+
+def _cost_of(command: str, record: str, *arguments: str) -> Cost:
     with file_with(record) as path:
-        return cost("deduce", path, *flags).seconds
+        return cost(command, path, *arguments, status=(0, 1, 3) if command == "query" else (0,))
 
 
 def queries() -> Iterator[Row]:
@@ -165,8 +171,7 @@ def queries() -> Iterator[Row]:
     query(records[0], "true")  # the first call pays for the imports
     times = {(r, f): timed(query, r, f) for r in records for f in (DEPTH_3, COMMON)}
     record, formula = max(times, key=times.__getitem__)
-    with file_with(record_to_text(record)) as path:
-        whole = cost("query", path, formula, status=(0, 1))
+    whole = _cost_of("query", record_to_text(record), formula)
     plain = [timed(query, record, "solved(0)") for record in records]
     yield Row(
         "A query of depth-3 or common knowledge, 5 seats",
@@ -198,3 +203,49 @@ def queries() -> Iterator[Row]:
         "10 s",
         seconds <= 10,
     )
+
+
+def what_others_know() -> Iterator[Row]:
+    for what, tables in (
+        ("the standard deck, 4 and 5 seats", [(STANDARD, 4), (STANDARD, 5)]),
+        ("Cluedo, 3 to 6 seats", [(CLUEDO, seats) for seats in (3, 4, 5, 6)]),
+    ):
+        games = [
+            game
+            for rules, players in tables
+            for seed in range(2)
+            for game in random_questions(rules, players, seed, 30)[::3]
+        ]
+        query(games[0].record_for(0), "true")  # the first call pays for the imports
+        records = [replace(game.record_for(0), hand_sizes=None) for game in games]
+        times = {(r, f): timed(query, r, f) for r in records for f in RIVALS}
+        record, formula = max(times, key=times.__getitem__)
+        whole = _cost_of("query", record_to_text(record), formula)
+        in_full = [timed(query, game.record(), f) for game in games for f in RIVALS]
+        yield Row(
+            f"A query in a seat's record, {what}",
+            f"{spread(list(times.values()))}; the worst as a command: {whole}",
+            f"in the full record: {spread(in_full)}",
+            "1 s",
+            max(times.values()) <= 1,
+        )
+
+    house = {"whoever knows, accuses": WHOEVER_KNOWS_ACCUSES}
+    for what, rules in (("the standard deck", STANDARD), ("Cluedo", CLUEDO)):
+        games = [random_questions(rules, 4, seed, 15)[-1] for seed in range(5)]
+        with_rule = replace(rules, house=tuple(house.items()))
+        records = [
+            replace(game.record_for(0), rules=with_rule, hand_sizes=None)
+            for game in games
+            if check(replace(game.record(), rules=with_rule)).ok
+        ]
+        costs = [_cost_of("deduce", record_to_text(record)) for record in records]
+        worst = Cost(*map(max, zip(*costs, strict=True)))
+        plain = _cost_of("deduce", record_to_text(replace(records[0], rules=rules)))
+        yield Row(
+            f'`khfs deduce` under "whoever knows, accuses", {what}, 4 seats, 15 questions',
+            f"median {duration(median(each.seconds for each in costs))}; worst {worst}",
+            f"without the rule: {plain}",
+            "5 s, 1 GB",
+            worst.seconds <= 5 and worst.megabytes <= 1000,
+        )

@@ -66,19 +66,17 @@ class _Reader:
         apart, so that a reason can say "so North holds KS or 6H".
         """
         structure = self._structure
-        viewpoint = structure.viewpoint(knowledge)
-        views = structure.views(viewpoint, structure.worlds(knowledge.moment, viewpoint.choices))
+        views = self._semantics.all_views(knowledge)
         true = self._semantics.everywhere(knowledge)
         plain = []
         for now in structure.history.moments[: knowledge.moment + 1]:
-            if now.asker in viewpoint.seats and now.satisfies(Public("lapsed", 0)):
+            if now.asker in knowledge.part.seats and now.satisfies(Public("lapsed", 0)):
                 cells = [At(card, now.asker) for card in now.named]
                 case = views & ~structure.diagrams.any_of(map(structure.atom, cells))
                 if case.satisfiable() and case.imp(true).valid():
                     plain.append(conjunction(map(negation, cells)))
                     views &= ~case
-        rest = structure.diagrams.restrict(true, views) if views.satisfiable() else views
-        return disjunction((*plain, self._expansion(rest)))
+        return disjunction((*plain, self._expansion(self._semantics.simplified(true, views))))
 
     @memoised
     def _expansion(self, function: Bdd) -> Formula:

@@ -83,12 +83,23 @@ class Semantics:
                 falsifying = self.falsifying(part, viewpoint.moment, viewpoint.choices)
                 return ~self._leading_to(falsifying, knowledge, care)
 
+    @memoised
     def everywhere(self, knowledge: Dated) -> Bdd:
-        """A set that is right for all the worlds of its moment, as a house rule needs it."""
-        structure = self.structure
-        return self._clause(
-            knowledge, structure.worlds(knowledge.moment, structure.needs[knowledge])
-        )
+        """A small set that is right for all the worlds of its moment, as a house rule needs it."""
+        worlds = self.structure.worlds(knowledge.moment, self.structure.needs[knowledge])
+        return self.simplified(self._clause(knowledge, worlds), self.all_views(knowledge))
+
+    def simplified(self, some: Bdd, care: Bdd) -> Bdd:
+        """Mostly nobody can know yet, and then no restriction need be worked out."""
+        is_empty = not (some & care).satisfiable()
+        return self._diagrams.false if is_empty else self._diagrams.restrict(some, care)
+
+    @memoised
+    def all_views(self, knowledge: Dated) -> Bdd:
+        """What the knowers may have seen by that moment, in any world."""
+        viewpoint = self.structure.viewpoint(knowledge)
+        worlds = self.structure.worlds(knowledge.moment, viewpoint.choices)
+        return self.structure.views(viewpoint, self._views_with_centres(viewpoint, worlds))
 
     def holds(self, residual: Formula, world: Bdd) -> bool:
         """``world`` is a set of one world."""
@@ -103,12 +114,16 @@ class Semantics:
     def _unsure_of_each_card(self, viewpoint: Viewpoint, possible: Bdd) -> Iterator[Bdd]:
         """For each card, the views from which it may be hidden and may also not be."""
         structure = self.structure
-        # What is neither observed nor in the centre is quantified away once, for all the cards.
-        centres = possible.exists(structure.unobserved(viewpoint, but_for_centre=True))
+        centres = self._views_with_centres(viewpoint, possible)
         for card in structure.at:
             hidden = card[structure.history.centre]
             may_be_hidden = structure.views_of_both(viewpoint, centres, hidden)
             yield may_be_hidden & structure.views_of_both(viewpoint, centres, ~hidden)
+
+    @memoised
+    def _views_with_centres(self, viewpoint: Viewpoint, worlds: Bdd) -> Bdd:
+        """What is neither observed nor in the centre is quantified away once, for all the cards."""
+        return worlds.exists(self.structure.unobserved(viewpoint, but_for_centre=True))
 
     def _leading_to(self, targets: Bdd, common: Dated, care: Bdd) -> Bdd:
         """The worlds with a path to one of the ``targets``: a least fixed point.

@@ -209,7 +209,8 @@ class KripkeStructure:
         kept = (
             self._condition(c.formula) for c in self._conditions if earlier < c.moment <= moment
         )
-        notes = self.fitting(self.history.notes_at(moment))
+        clues = (clue for when, clue in self.history.clues if earlier < when <= moment)
+        notes = self.fitting(self.history.notes_from(clues))
         return self.diagrams.all_of([before, notes, *self._legal(choices - made), *kept])
 
     def worlds_in(self, some: Bdd, moment: int, choices: Choices) -> Bdd:

@@ -97,6 +97,12 @@ def test_without_the_set_size_a_deal_of_other_hands_is_found(leftovers):
     assert check(result.counterexample.game).rule == "DEAL-9"
 
 
+def test_the_faults_of_dealing_refute_their_theorems_where_the_cards_do_not_divide():
+    ids = [name for name, each in THEOREMS.items() if each.fault in ("DEAL-7", "DEAL-8", "DEAL-9")]
+    results = start_proofs(Workers(), players=3, only=ids)()
+    assert [result.status for result in results] == ["proved"] * 3
+
+
 def test_a_hand_size_that_no_table_has_cards_for_is_refused_by_its_rule():
     with pytest.raises(Refused, match="DEAL-9"):
         prove(Rules(leftovers="face_down", hand_size=11))

@@ -65,9 +65,7 @@ class Scope:
         )
         if dropped := _RULES_OF_DEALING.intersection((*self.faults, *more_faults)):
             way_up = variants[0].leftovers
-            deals = [
-                bad for rule in sorted(dropped) for bad in _illegal_deals(deals[0], rule, way_up)
-            ]
+            deals = [bad for rule in sorted(dropped) for bad in _illegal_deals(deals, rule, way_up)]
         dealt = [model_deal(self.deck, *each) for each in deals]
         return dealt if self.rules or dropped else list(map(_either_way_up, dealt))
 
@@ -126,10 +124,10 @@ class _Deal(NamedTuple):
     face_down: tuple[str, ...]
 
 
-def _illegal_deals(legal: _Deal, rule: str, leftovers: str) -> Iterator[_Deal]:
+def _illegal_deals(samples: list[_Deal], rule: str, leftovers: str) -> Iterator[_Deal]:
     """Small changes to a legal deal that break one rule of dealing."""
-    solution, hands, face_up, face_down = legal
-    first, second, *others = hands
+    legal = samples[0]
+    solution, (first, second, *others) = legal.solution, legal.hands
     if rule == "DEAL-1":  # swap a hidden card for a held one, most likely of another kind
         for card in first[:1] + first[-1:]:
             swapped = tuple(solution[0] if held == card else held for held in first)
@@ -139,10 +137,11 @@ def _illegal_deals(legal: _Deal, rule: str, leftovers: str) -> Iterator[_Deal]:
             yield legal._replace(hands=(first, (*second[1:], card), *others))
     elif rule in ("DEAL-3", "DEAL-4"):  # make two hands uneven
         yield legal._replace(hands=(first + second[:1], second[1:], *others))
-    else:  # leave a whole round more over
-        a_round = tuple(hand[0] for hand in hands if hand)
-        short = legal._replace(hands=tuple(hand[1:] for hand in hands))
+    else:  # leave a whole round more over, of the sample whose hands are even
+        even = samples[-1]
+        over = even.face_up + even.face_down + tuple(hand[0] for hand in even.hands if hand)
+        hands = tuple(hand[1:] for hand in even.hands)
         if rule == "DEAL-7" or (rule == "DEAL-9" and leftovers == "face_up"):
-            yield short._replace(face_up=face_up + a_round)
+            yield _Deal(even.solution, hands, over, ())
         else:
-            yield short._replace(face_down=face_down + a_round)
+            yield _Deal(even.solution, hands, (), over)

@@ -88,6 +88,12 @@ class Transcript:
         """Every placement of the larger hands that fits the hand given."""
         return _fitting_sizes(self.record) if self.hand_sizes is None else (self.hand_sizes,)
 
+    def up_to(self, entries: tuple[Entry, ...]) -> "Transcript":
+        """As it stood after these first entries, which end with all the passes of an action."""
+        shower = entries[-1].state.shower if entries else NOBODY
+        owing = None if shower == NOBODY else shower
+        return replace(self, entries=entries, owing=owing, breach=None, is_open=False)
+
     def spelt_out(self) -> Record:
         """The record of just these entries, with every pass written. It has no lines."""
         events = tuple(entry.event for entry in self.entries)

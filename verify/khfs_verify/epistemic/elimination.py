@@ -37,7 +37,7 @@ _MEGABYTES = 900
 def eliminate(public: Record, knowledge: tuple[Dated, ...]) -> Mapping[Dated, Formula]:
     """For each of these, a formula over ``At`` and ``Picked``. Raises :class:`Undecided`.
 
-    ``public`` is a spectator's record with the hand sizes and every answer.
+    ``public`` is a spectator's record with every answer.
     """
     check_deck_size(public.rules.deck)
     history = PublicHistory(transcribe(public, hints=False))

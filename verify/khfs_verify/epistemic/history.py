@@ -38,7 +38,7 @@ class DatedClue(NamedTuple):
 
 
 class PublicHistory:
-    """What a spectator saw, from a transcript that gives the hand sizes and every answer.
+    """What a spectator saw, from a transcript that gives every answer.
 
     ``entries`` has the action and the passes of each of the ``moments``. ``clues`` has the notes of
     a spectator's notepad in order of time. The notepad theorems prove that, house rules aside, a

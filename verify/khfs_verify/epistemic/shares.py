@@ -40,7 +40,7 @@ class Shares(NamedTuple):
 
 def shares_of(formula: Formula, transcript: Transcript, diagrams: BddManager) -> Shares:
     """At the end of a transcript that is not full. Call this within ``diagrams.run``."""
-    public_record(transcript.record, transcript.entries, card_owed=False)  # to refuse an omission
+    public_record(transcript)  # to refuse an omission
     parts = [_shares_in(formula, each, diagrams) for each in completions(transcript)]
     return Shares(*map(sum, zip((0, 0, 0), *parts, strict=True)))
 
@@ -50,8 +50,7 @@ def _shares_in(formula: Formula, complete: Transcript, diagrams: BddManager) -> 
     evidence = gather(complete, house=False)
     if propagate(evidence) is None:
         return Shares(0, 0, 0)
-    public = public_record(complete.record, complete.entries, card_owed=complete.owing is not None)
-    history = PublicHistory(transcribe(public, hints=False))
+    history = PublicHistory(transcribe(public_record(complete), hints=False))
     last = history.last
     evaluator = Evaluator(history, diagrams)
     residual = evaluator.residual(formula, last)

@@ -9,7 +9,8 @@ picked. A seat observes its own hand, the centre once it has looked, and the cho
 Two worlds are indistinguishable to it if they agree on those. That is an equivalence (S5), and
 needs no BDD of its own: quantifying away the unobserved variables takes a set to its neighbours.
 No variable changes its value and none stops being observed, which is perfect recall. So a set of
-worlds at one moment is also a set at any later moment: those whose past was in it.
+worlds at one moment is also a set at any later moment: those whose past was in it. If a record
+does not say who has the larger hands, that has variables too, which everyone observes.
 
 Three reductions keep the variables few, so that a long game needs hardly more than a short one.
 None changes the truth of the formulas given.
@@ -46,6 +47,7 @@ from khfs_verify.formulas.syntax import (
     Formula,
     Or,
     Picked,
+    at_least,
     conjunction,
     disjunction,
     leaves,
@@ -139,6 +141,9 @@ class KripkeStructure:
     def meanings(self) -> Iterator[tuple[Bdd, Formula]]:
         """The converse of :meth:`atom`: each variable, with a formula that says the same."""
         centre = self.history.centre
+        for seat, variable in self._is_larger.items():
+            held = (At(card, seat) for card in range(len(self.at)))
+            yield variable, at_least(self.history.evidence.hand_sizes[seat] + 1, held)
         for card in self._open_cards:
             cells = [At(card, place) for place in (*range(centre), None)]
             face_down = conjunction(map(negation, cells))
@@ -162,6 +167,7 @@ class KripkeStructure:
         if but_for_centre:
             places.add(self.history.centre)
         observed = {card[place] for card in self.at for place in places}
+        observed.update(self._is_larger.values())
         for index in viewpoint.choices:
             if not self.choices[index].viewers.isdisjoint(viewpoint.seats):
                 observed.update(self.chosen[index].values())
@@ -238,9 +244,15 @@ class KripkeStructure:
         exactly = self.diagrams.exactly
         evidence = self.history.evidence
         rules = [self.diagrams.all_of(exactly(1, self.at[card]) for card in self._open_cards)]
-        # The size of the last pile follows from the rest. All sizes are public, so least is most.
-        for quota in (*evidence.centre_quotas, *evidence.hand_quotas[:-1]):
-            rules.append(exactly(quota.least, (self.at[card][quota.place] for card in quota.cards)))
+        if self._is_larger:
+            rest = len(self.at) - sum(quota.least for quota in evidence.deal_quotas)
+            rules.append(exactly(rest, self._is_larger.values()))
+        # The size of the last pile follows from the rest.
+        for place, cards, size, _ in (*evidence.centre_quotas, *evidence.hand_quotas[:-1]):
+            cells = [self.at[card][place] for card in cards]
+            rules.append(exactly(size, cells))
+            if place in self._is_larger:
+                rules[-1] = self._is_larger[place].ite(exactly(size + 1, cells), rules[-1])
         return rules
 
     @memoised
@@ -383,8 +395,10 @@ class KripkeStructure:
         # To say that a guess is wrong takes a variable for every card.
         pickable = [order if choice.is_guess else choice.cards for choice in self.choices]
         count = sum(len(places[card]) for card in self._open_cards) + sum(map(len, pickable))
-        self.variables = diagrams.first_variables(count)
+        one_more = sorted(self.history.evidence.one_more)
+        self.variables = diagrams.first_variables(len(one_more) + count)
         unused = iter(self.variables)
+        self._is_larger = {seat: next(unused) for seat in one_more}
         self.at = [[diagrams.false] * len(self.history.evidence.all_places) for _ in order]
         self.chosen: list[dict[int, Bdd]] = [{} for _ in self.choices]
         for card in order:

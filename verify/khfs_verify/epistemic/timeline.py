@@ -5,13 +5,12 @@ its view, so its timeline gives away nothing that it did not see.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from khfs_ref import Ask, BadInput, Record
-from khfs_ref.core.engine import NOBODY
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.records.excerpts import Viewer, seen_by, viewer_of
 from khfs_ref.records.referee import Transcript, transcribe
@@ -149,7 +148,5 @@ def _by_the_notes_so_far(
     """The value at each moment, as far as the record up to that moment tells it."""
     *earlier, _ = entries_by_moment(seen.entries)
     for entries in accumulate(earlier):
-        shower = entries[-1].state.shower if entries else NOBODY
-        so_far = replace(seen, entries=entries, owing=None if shower == NOBODY else shower)
-        yield shares_of(formula, so_far, diagrams).value
+        yield shares_of(formula, seen.up_to(entries), diagrams).value
     yield shares_of(formula, seen, diagrams).value

@@ -8,7 +8,7 @@ Such rules are monitored as a spectator sees the game, because a seat's knowledg
 in which other cards were shown. What a viewer saw beyond that is filled in afterwards.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
@@ -23,12 +23,8 @@ from khfs_verify.formulas.syntax import (
     Dated,
     Formula,
     Picked,
-    at_least,
-    conjunction,
     constant,
-    disjunction,
     leaves,
-    negation,
     substitute,
 )
 from khfs_verify.runtime import preload
@@ -41,41 +37,25 @@ def as_a_spectator_sees(moment: Moment, table: Record) -> Moment:
     return moment.seen_as(event_seen(rules, NOBODY, moment.action, SPECTATOR), rules.deck)
 
 
-def without_knowledge(
-    residuals: Formulas, public: Record, hand_sizes: Sequence[tuple[int, ...]]
-) -> Formulas:
-    """Equivalent formulas over ``At`` and ``Picked``, for a game with one of these ``hand_sizes``.
+def without_knowledge(residuals: Formulas, public: Record) -> Formulas:
+    """Equivalent formulas over ``At`` and ``Picked``.
 
     ``public`` is a spectator's record that reaches every moment at which they ask for knowledge.
     """
-    knowledge = _knowledge_in(residuals)
+    knowledge = {
+        part: None for each in residuals for part in leaves(each) if isinstance(part, Dated)
+    }
     if not knowledge:
         return residuals
     preload("khfs_verify.epistemic.elimination")
     from khfs_verify.epistemic.elimination import eliminate
 
-    cases = []
-    for sizes in hand_sizes:
-        meanings = eliminate(replace(public, hand_sizes=sizes), knowledge)
-        other_sizes = negation(_has_sizes(public, sizes) if len(hand_sizes) > 1 else TRUE)
-        cases.append([disjunction((other_sizes, _with(meanings, each))) for each in residuals])
-    return tuple(map(conjunction, zip(*cases, strict=True)))
+    meanings = eliminate(public, tuple(knowledge))
 
+    def value(leaf: Formula) -> Formula:
+        return meanings[leaf] if isinstance(leaf, Dated) else leaf
 
-def _knowledge_in(residuals: Formulas) -> tuple[Dated, ...]:
-    parts = (part for each in residuals for part in leaves(each) if isinstance(part, Dated))
-    return tuple(dict.fromkeys(parts))
-
-
-def _with(values: Mapping[Dated, Formula], residual: Formula) -> Formula:
-    return substitute(residual, lambda leaf: values[leaf] if isinstance(leaf, Dated) else leaf)
-
-
-def _has_sizes(table: Record, sizes: tuple[int, ...]) -> Formula:
-    """Sizes differ by one at most, so it is enough to say who has the larger hands."""
-    cards = range(len(table.rules.deck.cards))
-    larger = (seat for seat, size in enumerate(sizes) if size == max(sizes))
-    return conjunction(at_least(max(sizes), (At(card, seat) for card in cards)) for seat in larger)
+    return tuple(substitute(each, value) for each in residuals)
 
 
 def with_what_was_seen(
@@ -156,4 +136,4 @@ class KnowingHouse:
 
 def _eliminated(table: Record, game: Game, residuals: Formulas) -> Formulas:
     public = replace(game.record_for(None), rules=table.rules, names=table.names)
-    return without_knowledge(residuals, public, [game.hand_sizes])
+    return without_knowledge(residuals, public)

@@ -253,17 +253,15 @@ def _conditions_on_knowledge(
     The knowledge is of earlier moments, so it does not matter if the last one is unfinished.
     """
     record = transcript.record
-    earlier = [entry for each in moments[:-1] for entry in each.entries]
-    is_owed = bool(earlier) and earlier[-1].state.phase == "show"
-    public = public_record(record, earlier, card_owed=is_owed)
+    earlier = tuple(entry for each in moments[:-1] for entry in each.entries)
+    public = public_record(transcript.up_to(earlier))
 
     def public_moment(recorded: RecordedMoment) -> RecordedMoment:
         cases = (MomentCase(when, as_a_spectator_sees(now, record)) for when, now in recorded.cases)
         return recorded._replace(cases=tuple(cases))
 
     found = list(conditions_along(public, list(map(public_moment, moments))))
-    residuals = tuple(each.formula for each in found)
-    formulas = without_knowledge(residuals, public, transcript.possible_hand_sizes)
+    formulas = without_knowledge(tuple(each.formula for each in found), public)
     seen = [each.moment for each in moments]
     places = places_in(record) if record.is_full else None
     for condition, formula in zip(found, formulas, strict=True):

@@ -4,7 +4,7 @@ What the players know depends on all that was public, and a seat's or a spectato
 some of that open. :func:`completions` lists the ways to fill it in.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from khfs_ref import Accusation, BadInput, Fact, Gap, Pass, Record, Show
@@ -17,21 +17,22 @@ from khfs_ref.records.referee import Entry, Transcript, transcribe
 Events = tuple[RecordEvent, ...]
 
 
-def public_record(record: Record, entries: Iterable[Entry], *, card_owed: bool) -> Record:
-    """A spectator's record of these entries of ``record``, with every pass and without facts.
+def public_record(transcript: Transcript) -> Record:
+    """A spectator's record of the transcript's entries, with every pass and without facts.
 
     Raises :class:`BadInput` if one of them leaves out cards that everyone saw.
     """
-    events = (_seen_by_all(record, each) for each in entries if not isinstance(each.event, Fact))
+    record = transcript.record
+    played = (entry for entry in transcript.entries if not isinstance(entry.event, Fact))
     return Record(
         record.rules,
         record.players,
         None,
         (None,) * record.players,
-        tuple(events),
+        tuple(_seen_by_all(record, entry) for entry in played),
         record.names,
-        record.hand_sizes,
-        card_owed,
+        transcript.hand_sizes,
+        card_owed=transcript.owing is not None,
         face_up=record.face_up,
     )
 
@@ -64,16 +65,12 @@ def _seen_by_all(record: Record, entry: Entry) -> RecordEvent:
 
 
 def completions(transcript: Transcript) -> Iterator[Transcript]:
-    """The transcript with each possible set of hand sizes, and of answers that it leaves open.
+    """The transcript with each possible set of the answers that it leaves open.
 
-    The deal decides all of those, so no deal fits two completions. Some completions fit none.
+    The deal decides those, so no deal fits two completions. Some completions fit none.
     """
     for record in _without_gaps(transcript.spelt_out()):
-        for answered in _with_the_last_answer(record):
-            for sizes in transcript.possible_hand_sizes:
-                completed = transcribe(replace(answered, hand_sizes=sizes), hints=False)
-                if not completed.breach:  # a hand that was revealed has another size
-                    yield completed
+        yield from (transcribe(each, hints=False) for each in _with_the_last_answer(record))
 
 
 def _without_gaps(record: Record) -> Iterator[Record]:

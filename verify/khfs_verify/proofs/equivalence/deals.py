@@ -152,7 +152,7 @@ def _with(piles: list[list[str]], pile: int, card: str) -> list[list[str]]:
 
 def _solver(*formulas: Bool) -> Solver:
     solver = Solver(*formulas)
-    solver.z3.set("relevancy", 0)  # which makes these proofs several times as quick
+    solver.expect_little_arithmetic()  # these sums are small, and it is several times as quick
     return solver
 
 

@@ -17,7 +17,7 @@ cards do not reach, the engine is asked about the least, and the model must trea
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import groupby, permutations
+from itertools import combinations, groupby, permutations
 from random import Random
 from time import perf_counter
 
@@ -53,6 +53,7 @@ from khfs_verify.solvers.obligations import Obligation
 from khfs_verify.solvers.smt import Solver
 from khfs_verify.solvers.terms import (
     Bool,
+    Int,
     all_of,
     among,
     and_,
@@ -150,6 +151,10 @@ def _with(piles: list[list[str]], pile: int, card: str) -> list[list[str]]:
     return changed
 
 
+def _is_level(hands: list[Int]) -> Bool:
+    return all_of(le(one, plus(other, 1)) for one, other in permutations(hands, 2))
+
+
 def _solver(*formulas: Bool) -> Solver:
     solver = Solver(*formulas)
     solver.expect_little_arithmetic()  # these sums are small, and it is several times as quick
@@ -223,7 +228,24 @@ class _Proof:
         adds_up = eq(reduce(plus, self._sizes), len(table.cards) - len(table.kinds))
         self._discharge("counts", centre, not_(and_(one_hidden, in_range)))
         self._discharge("total", one_hidden, one_each, not_(adds_up))
-        return and_(not_(breaks_1), not_(breaks_2), in_range, adds_up)
+        return and_(not_(breaks_1), not_(breaks_2), in_range, adds_up, self._prove_division())
+
+    def _prove_division(self) -> Bool:
+        """A lemma: level hands are even exactly if the seats divide the cards that are held.
+
+        Without it the solver finds that out again for every number of leftovers.
+        """
+        multiples = range(0, len(self._table.cards) + 1, self._table.seats)
+
+        def lemma(hands: list[Int]) -> Bool:
+            held = reduce(plus, hands)
+            applies = and_(_is_level(hands), le(0, held), le(held, len(self._table.cards)))
+            is_even = all_of(eq(one, other) for one, other in combinations(hands, 2))
+            return implies(applies, iff(is_even, among(held, multiples)))
+
+        any_sizes: list[Int] = [unknown_number(f"size_{i}") for i in range(self._table.seats)]
+        self._discharge("division", not_(lemma(any_sizes)))
+        return lemma(self._sizes[:-2])
 
     def _prove_sizes(self, tables: list[DealTable], is_placed: Bool) -> None:
         """Part 3, first with an arbitrary number for the size of each pile.
@@ -251,14 +273,13 @@ class _Proof:
     def _follows(self, engine: DealTable) -> Bool:
         """The model's first broken rule is the one that this table has for the deal's shape."""
         *hands, face_up, face_down = self._sizes
-        is_level = all_of(le(one, plus(other, 1)) for one, other in permutations(hands, 2))
         by_leftovers = []
         # Neighbouring entries with one verdict are taken together, as a range of cards face down.
         for (up, verdict), run in groupby(engine.level_verdicts.items(), lambda e: (e[0][0], e[1])):
             downs = [down for (_, down), _ in run]
             in_run = and_(eq(face_up, up), le(downs[0], face_down), le(face_down, downs[-1]))
             by_leftovers.append(and_(in_run, self._is_first(verdict)))
-        return ite(is_level, any_of(by_leftovers), self._is_first(engine.uneven_verdict))
+        return ite(_is_level(hands), any_of(by_leftovers), self._is_first(engine.uneven_verdict))
 
     def _is_first(self, verdict: Verdict) -> Bool:
         return self._first_rules.get(verdict, False)

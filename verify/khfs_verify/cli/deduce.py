@@ -8,7 +8,7 @@ from khfs_ref.records.allowances import has_face_down
 from khfs_ref.records.excerpts import after_question, seen_by, viewer_named, viewer_of
 from khfs_ref.records.notation.writer import as_understood, event_to_text
 from khfs_ref.records.referee import transcribe
-from khfs_verify.cli.arguments import add_after, add_house, add_json, record_given
+from khfs_verify.cli.arguments import RECORD_HELP, add_after, add_house, add_json, record_given
 from khfs_verify.cli.check import report_illegal
 from khfs_verify.cli.notepad_report import (
     advice_lines,
@@ -27,7 +27,7 @@ from khfs_verify.games.names import Names, spaced
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("record", metavar="RECORD", help="a record, as JSON or text")
+    add("record", metavar="RECORD", help=RECORD_HELP)
     add("--seat", metavar="N", help="for a full record: a seat's number or name, or spectator")
     add_after(parser)
     add("--why", metavar="CARD", help='explain what is known of this card, or of the "solution"')

@@ -24,6 +24,7 @@ def scope_text(
     """A heading that says for which rules and tables the results hold."""
     combinations = prod(map(len, OPTIONS.values()))
     scope = f"on the standard deck, for all {combinations:,} combinations of options"
+    scope += " and any hand size"
     if rules is not None:
         options = rules.without_house().to_json()
         scope = f"for the rules {printable(json.dumps(options))[:200]}"

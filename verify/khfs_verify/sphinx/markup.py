@@ -76,7 +76,7 @@ class RecordLexer(RegexLexer):
     tokens = {  # noqa: RUF012
         "root": [
             (r"#.*", Comment),
-            (r"^(?:players|rules|solution|phase|title|face up):", Name.Tag),
+            (r"^(?:players|rules|solution|phase|title|face up|face down):", Name.Tag),
             (r"^(?:house|wording|kind|hand) [^:\n]+:", Name.Tag),
             (words([*verbs(), *VERDICTS, "sees", "reveals"], suffix=r"(?![\w-])"), Keyword),
             (words([c for deck in DECKS.values() for c in deck.cards], suffix=r"\b"), String),

@@ -104,14 +104,14 @@ def _check_set_size(rules: Rules, even_sizes: Sequence[int]) -> None:
 def check_face_up(rules: Rules, players: int, cards: Sequence[str]) -> None:
     if len(cards) != (count := face_up_count(rules, players)):
         raise Refused(
-            "DEAL-7", f"the number of cards that lie face up is {count}, not {len(cards)}"
+            "DEAL-7", f"the number of cards that lie face up must be {count}, not {len(cards)}"
         )
 
 
 def check_face_down(rules: Rules, players: int, cards: Sequence[str]) -> None:
     if len(cards) != (count := face_down_count(rules, players)):
         raise Refused(
-            "DEAL-8", f"the number of cards that lie face down is {count}, not {len(cards)}"
+            "DEAL-8", f"the number of cards that lie face down must be {count}, not {len(cards)}"
         )
 
 

@@ -152,7 +152,9 @@ class Record:
         if named:
             choices = listed((f"seat:{seat}" for seat in named), "or")
             raise BadInput(f"{len(named)} players are called {quote(word)}; write {choices}")
-        hint = suggestion(word, self.names or ()) or f"; the seats are 0 to {self.players - 1}"
+        or_named = f", or {listed(map(quote, self.names))}" if self.names else ""
+        every = f"; the seats are 0 to {self.players - 1}{or_named}"
+        hint = suggestion(word, self.names or ()) or every
         raise BadInput(f"there is no seat {quote(word)}{hint}")
 
     def _numbered(self, word: str) -> list[int]:

@@ -54,6 +54,11 @@ def test_a_refused_new_keeps_the_game():
     assert (reply["ok"], reply["rule"], before) == (False, "OPTION-1", after)
 
 
+def test_null_is_no_hand_size():
+    (reply,) = replies(NEW.replace(b"{}", b'{"leftovers":"face_down","hand_size":null}'))
+    assert (reply["ok"], reply["rule"]) == (False, "OPTION-1")
+
+
 def test_there_is_nothing_to_view_before_a_game():
     assert "no game" in replies(VIEW)[0]["error"]
 

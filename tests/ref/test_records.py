@@ -140,6 +140,7 @@ def test_rules_come_from_a_preset_or_a_list_of_options():
         load_rules("standrad")
 
 
+@pytest.mark.filterwarnings("ignore:.*is read as a lapse")
 def test_files_of_version_1_still_open_whole():
     folder = ROOT / "tests" / "releases" / "b43cab8"
     record = load_record(folder / "record.json")

@@ -12,6 +12,8 @@ from khfs_ref.records.seat_logs import first_fault
 from khfs_verify import strategies
 from support import FULL_HEADER, SEAT_0_HEADER
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*is read as a lapse")
+
 
 def without_passes(record):
     """But for those of the last question, which nothing may imply."""

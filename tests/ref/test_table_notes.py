@@ -132,6 +132,7 @@ def test_one_kind_line_replaces_that_kind(tmp_path):
         (ASKED, "Cy had the pipe", "Cy shows pipe"),
         (ASKED, "Bo passes, Cy has pipe; nobody else shows", "Bo passes; Cy shows pipe"),
         (ASKED, "Cy had pipe; Di had plum", "Cy shows pipe; Di holds plum"),
+        (ASKED, "Di has plum; Cy had pipe", "Di holds plum; Cy shows pipe"),
         (ALL, "Bo had pipe; Cy passes; Di had plum", "Bo shows pipe; Cy passes; Di shows plum"),
         (ASKED, "Cy had the wrench", "Cy holds wrench"),
         (ASKED, "Di has pipe; Bo shows", "Di holds pipe; Bo shows"),
@@ -185,6 +186,8 @@ def test_lapses_that_nobody_wrote_share_one_warning_with_both_forms():
         "Game 5 with Ann\n" + HEAD,
         "5 cards each\n" + HEARTS,
         HEARTS + "Bo has the one of hearts",
+        HEAD + "Bo asks plum pipe study; Cy has pipe",
+        ASKED + "Di shows ?",
     ],
     ids=lambda text: text[-30:],
 )
@@ -205,6 +208,9 @@ def test_what_is_plain_draws_no_warning(text):
         ("Two lie face down\n" + HEAD, "line 1: .*leftovers=face_down"),
         (HEARTS + "Ann asks KH AH; Bo shows one", "line 3: \"one\" is read as 'AH'"),
         (HEARTS + "Bo has a QS", "line 3: 'a' is read as the card 'AH'"),
+        (HEAD + "Bo: plum pipe study\nDi has pipe", "line 5: read as Di's answer, after Cy passed"),
+        (ASKED + "Di showed?", "line 5: .* is read as certain"),
+        (ASKED + "Di shows (?)", "line 5: .* is read as certain"),
     ],
     ids=lambda text: text[-30:],
 )
@@ -218,6 +224,11 @@ def test_what_may_mean_something_else_draws_one(text, message):
     [
         (ASKED + "someone shows pipe", "say who showed 'pipe'"),
         (ASKED + "somebody shows", 'write "someone shows"'),
+        (ASKED + "Cy or Di had the pipe", '"Cy or Di shows"'),
+        (ASKED + "Cy had one", '"Bo shows"'),
+        (ASKED + "Cy had one of them", '"Bo shows"'),
+        (DUEL + "Ann looks at library", '"CARD is face down"'),
+        (DUEL + "study is facedown", '"CARD is face down"'),
         (ASKED + "answer unknown", '"answer not noted"'),
         (ASKED + "answer not noted; nobody shows", "no question to answer"),
         (ASKED + "nobody shows; someone shows", "every seat has answered"),

@@ -51,6 +51,7 @@ def rows_of_events():
 
 
 @pytest.mark.parametrize(("forms", "meaning"), rows_of_events())
+@pytest.mark.filterwarnings("ignore:.*is read as a lapse")
 def test_the_forms_in_a_row_of_the_table_of_events_mean_the_same(forms, meaning):
     options = ", ".join(re.findall(r"`(\w+=\w+)`", meaning))
     start = f"rules: {options}\nplayers: Ann, Bo, Cy, Di\nAnn asks QS 3H\n"

@@ -24,6 +24,7 @@ _MOST_LINES_LISTED = 20
 _ARTICLE = re.compile(
     rf"(?<!\S)([Oo]ne|a)\b(?!\s*(?i:of\b|sons?\b|h(?:earts)?\b|[{SYMBOLS['H']}]))"
 )
+_QUERIED_SHOW = re.compile(r"\bshow(?:s|ed)?(?:\?|\s*\(\?\))", re.IGNORECASE)
 
 
 def unwritten_lapses(record: Record, lines: list[int], *, is_table: bool) -> Iterator[LineWarning]:
@@ -74,6 +75,15 @@ def articles_read_as_aces(record: Record, lines: Sequence[Line]) -> Iterator[Lin
         if line.number in of_ace and (found := _ARTICLE.search(line.code)):
             cause = f"{quote(found[1])} is read as the card {quote(ace)}"
             yield line.number, f'{cause}; if not that, leave it out, or write "holds one of ..."'
+
+
+def shows_with_a_query(lines: Sequence[Line]) -> Iterator[LineWarning]:
+    """In "Di showed?" the notation takes the mark for a card that was not seen."""
+    for line in lines:
+        if found := _QUERIED_SHOW.search(line.code):
+            forms = 'write "someone shows" or "answer not noted"'
+            yield line.number, f"{quote(found[0])} is read as certain; if in doubt, {forms}"
+            return
 
 
 def sizes_in_a_title(record: Record, title: Line) -> str | None:

@@ -31,6 +31,7 @@ _FORMS = {
     "lacks": "Bo lacks CARD",
 }
 _FORGOTTEN = frozenset({"noted", "unknown", "forgot", "forgotten", "missed", "remember"})
+_A_LOOK = frozenset({"down", "facedown", "face-down", "looks", "looked", "peeks", "peeked"})
 # These keep the time for a line in proportion to its length.
 _MOST_ENDS_OF_A_SLOT = 8
 _LONGEST_SUBJECT = 40  # tokens, when it follows another event without a semicolon
@@ -237,6 +238,8 @@ def _with_form(complaint: Complaint | None, statement: Tokens) -> Complaint:
     words = [token.word for token in statement]
     if not complaint and not _FORGOTTEN.isdisjoint(words):
         return Complaint(unreadable, f'; the forms are "{NOT_NOTED}" and "someone shows"')
+    if not complaint and not _A_LOOK.isdisjoint(words):
+        return Complaint(unreadable, '; the forms are "CARD is face down" and "Bo holds CARD"')
     for word in words:
         for verb, form in _FORMS.items():
             if word in SYNONYMS[verb.upper()].split():

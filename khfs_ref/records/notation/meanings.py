@@ -17,7 +17,7 @@ from khfs_ref.core.events import (
     RecordEvent,
     Show,
 )
-from khfs_ref.errors import BadInput, printable, quote
+from khfs_ref.errors import BadInput, listed, printable, quote
 from khfs_ref.records.allowances import (
     goes_on_after_a_show,
     has_addressees,
@@ -142,14 +142,10 @@ class Events:
         """The word "one" is the ace only if that was asked for, and the writer would see it."""
         if not isinstance(shown, One):
             return shown
-        question, setting = self._question, self._setting
-        if question is None or shown.ace not in question.cards:
+        if not self._question or shown.ace not in self._question.cards or not self._is_seen(shower):
             return None
-        if setting.is_full:
-            return shown.ace
-        if setting.owner not in (shower, question.player) and not shows_are_public(self._rules):
-            return None
-        self._warn(f'"one" is read as {quote(shown.ace)}; for a card not noted, write "a card"')
+        if not self._setting.is_full:
+            self._warn(f'"one" is read as {quote(shown.ace)}; for a card not noted, write "a card"')
         return shown.ace
 
     def has(self, seat: int, had: str | One) -> None:
@@ -164,13 +160,30 @@ class Events:
     def _settle_shows(self) -> None:
         if self._maybe_shows and self._question and not self._is_shown:
             waiting = yet_to_answer(self._setting, (), self._question)
-            for at, show in self._maybe_shows.values():
+            for at, show in filter(None, map(self._maybe_shows.get, waiting)):
                 if show.player in waiting:
+                    self._doubt_unseen_show(at, show)
                     self.items[at] = show
                     self._answered(show)
                     goes_on = goes_on_after_a_show(self._rules)
                     waiting = yet_to_answer(self._setting, waiting, show) if goes_on else ()
         self._maybe_shows.clear()
+
+    def _doubt_unseen_show(self, at: int, show: Show) -> None:
+        """If the writer cannot have seen it, it may be a glimpse, which implies no pass."""
+        waiting = self._waiting
+        ahead = waiting[: waiting.index(show.player)] if show.player in waiting else ()
+        if ahead and not self._is_seen(show.player):
+            name = self._setting.name_of(show.player)
+            passed = listed(map(self._setting.name_of, ahead))
+            line = self.lines[at] if at < len(self.lines) else self._line
+            forms = 'write "shows" if so, or else "holds"'
+            self.warnings.append((line, f"read as {name}'s answer, after {passed} passed; {forms}"))
+
+    def _is_seen(self, shower: int) -> bool:
+        """Whether the writer would see the card that this seat shows for the open question."""
+        setting, asker = self._setting, self._open_question().player
+        return setting.is_full or setting.owner in (shower, asker) or shows_are_public(self._rules)
 
     def _may_mean_the_asker(self, shower: int, card: str) -> bool:
         """Whether, in an onlooker's record, the "card" shown is a word of the asker's name."""

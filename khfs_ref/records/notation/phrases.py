@@ -34,6 +34,7 @@ SYNONYMS = {
     "REVEALS": "reveals revealed",
     "{verdict}": " ".join(VERDICTS),
 }
+_EITHER_HOLDS = 'for an answer write "Cy or Di shows"; else say who lacks it: "Ann and Bo lack ..."'
 
 
 def _refused(reason: str) -> Callable[..., NoReturn]:
@@ -118,5 +119,6 @@ PHRASES: list[tuple[str, Callable[..., None]]] = [
         "{=several} HOLDS {=anything}",
         _refused('a card is in one hand; write a "holds" for each player'),
     ),
-    ("{seat} or {=seats} HOLDS {=held}", _refused('write who does not hold it: "Cy and Di lack"')),
+    ("{seat} or {=seats} HOLDS {=held}", _refused(_EITHER_HOLDS)),
+    ("{=seat} HOLDS {=some_card}", _refused('for an answer write "Bo shows"; else name the card')),
 ]

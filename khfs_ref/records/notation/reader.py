@@ -235,6 +235,7 @@ class _Reading:
         statements = [(line.number, line.tokens) for line in self._body if line.code]
         yield from doubts.numbered_players(record, hands + statements)
         yield from doubts.articles_read_as_aces(record, self._body)
+        yield from doubts.shows_with_a_query(self._body)
 
     def _title(self) -> str:
         if self._headers.every("title"):

@@ -223,6 +223,9 @@ class Slots:
     def any_card(self, line: Tokens) -> None:
         self._expect(_said(line), _ANY_CARD)
 
+    def some_card(self, line: Tokens) -> None:
+        self._expect(_said(line), ("one", "one of them", "it", "a card", "something"))
+
     def anything(self, line: Tokens) -> None:
         """Accept any words. This slot is for phrases that are matched only to be refused."""
 

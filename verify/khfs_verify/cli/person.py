@@ -130,7 +130,10 @@ def _action(command: str, rest: str, turn: Turn) -> Action | None:
     """The move that was typed, or None if the person has to be prompted again."""
     if turn.shows:
         cards = parse_cards(rest, turn.rules.deck)
-        return Show(turn.seat, cards[0]) if command == "show" and len(cards) == 1 else None
+        if command == "show" and len(cards) == 1:
+            return Show(turn.seat, cards[0])
+        print("You owe a card. Type the one that you show.")
+        return None
     if command == "ask" and turn.questions:
         return _question(rest, turn)
     if command == "accuse" and turn.seat in turn._position.game.accusers:

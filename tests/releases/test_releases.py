@@ -45,6 +45,7 @@ def test_each_generated_case_sends_what_it_did(family):
 
 
 @pytest.mark.parametrize("path", sorted(WRITTEN.glob("records/*")), ids=lambda path: path.name)
+@pytest.mark.filterwarnings("ignore:.*is read as a lapse")
 def test_a_record_opens_whole_and_is_written_the_same(path, monkeypatch):
     monkeypatch.chdir(path.parent)
     as_json = json.loads(path.with_suffix(".json").read_text("utf-8"))

@@ -61,9 +61,16 @@ def test_a_house_rule_from_the_command_line_is_common_knowledge(said):
     assert (broken["rule"], broken["house"]) == ("HOUSE-1", "no bluffs")
 
 
+def test_the_house_rules_of_a_file_are_added_to_a_record(said, tmp_path):
+    no_bluffs = ROOT / "examples" / "house" / "no-bluffs.json"
+    assert said(LESSON, "C(not holds(North, QS))", "--after", 1, "--house", no_bluffs) == "true\n"
+    (tmp_path / "plain").write_text("rules: cluedo")
+    assert "no house rule" in said(LESSON, "true", "--house", tmp_path / "plain", status=2)
+
+
 def test_bad_input_is_named(said, tmp_path):
     assert "--timeline" in said(LESSON, "true", "and", "true", status=2)
-    assert "--timeline" in said(LESSON, "true", "--seat", 0, status=2)
+    assert "full record" in said(LESSON, "true", "--seat", 0, "--why", status=2)
     assert "knowledge" in said(LESSON, "true", "--house", "x=solved(0)", status=2)
     (tmp_path / "bad").write_text(FULL_HEADER + "1 asks KH 5H")
     assert said(tmp_path / "bad", "true", "--json", status=1)["rule"] == "TURN-2"

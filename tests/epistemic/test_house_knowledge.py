@@ -6,7 +6,16 @@ from random import Random
 import pytest
 
 from khfs_ref import Ask, BadInput, Rules, load_record, load_rules, parse_record
-from khfs_verify import check, compare, deduce, deducing_bot, prove_claim, query
+from khfs_verify import (
+    Undecided,
+    check,
+    compare,
+    deduce,
+    deducing_bot,
+    prove_claim,
+    query,
+    timeline,
+)
 from khfs_verify.bots.table import play_out
 from khfs_verify.epistemic import elimination
 from khfs_verify.epistemic.structure import KripkeStructure
@@ -49,6 +58,36 @@ def test_advice_is_given_only_if_the_rule_treats_all_questions_alike():
     fussy = Rules(house={"h": "asks(1) and named(2H) -> not previously(solved(0))"})
     with pytest.raises(BadInput, match="depends on what the players know"):
         deduce(replace(SILENCE, rules=fussy), after=1).advice()
+
+
+def test_no_question_is_advised_when_the_rule_allows_none():
+    rules = Rules(house={"h": "asks(East) -> previously(K(East, hidden(KS)))"})
+    with pytest.raises(BadInput, match="'h', East may ask nothing now"):
+        deduce(replace(SILENCE, rules=rules), after=1).advice()
+
+
+def test_a_query_keeps_to_its_budget_while_the_record_is_judged():
+    record = replace(
+        parse_record(f"{FULL_HEADER}0 asks QS 3H; 1 shows 3H; 1 asks JC 4H"), rules=RULES
+    )
+    for ask in query, lambda record, formula, **budget: timeline(record, [formula], **budget):
+        with pytest.raises(Undecided, match="memory budget of 1 MB"):
+            ask(replace(record, names=("a", "b", "c", "d")), "true", megabytes=1)
+
+
+def test_a_revealed_hand_tells_who_had_the_larger_hands():
+    record = parse_record(
+        """rules: leftovers=dealt, out_hand=revealed
+        kind a: a0 a1 a2
+        kind b: b0 b1 b2
+        house h: asks(2) -> not previously(K(1, once(shows(2, a1))))
+        players: 3
+        0 asks a0 b1; 1 shows
+        0 accuses: wrong, reveals a2 b2
+        1 asks a1 b0; 2 shows
+        2 asks a0 b1"""
+    )
+    assert deduce(record).counts["b0"][2] == deduce(record).deals > 0
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -69,9 +69,13 @@ def test_the_timeline_of_a_seats_record_is_that_seats_in_the_full_one():
 @pytest.mark.parametrize(
     ("rules", "events", "missing"),
     [
-        ("wrong_guess=announced", "0 asks QS 3H; 1 accuses: wrong", "the cards guessed"),
-        ("standard", "0 asks QS 3H; 1 accuses: right", "the cards guessed"),
-        ("out_hand=revealed", "0 asks QS 3H; 1 accuses: wrong", "the hand revealed"),
+        (
+            "wrong_guess=announced",
+            "0 asks QS 3H; 1 shows 3H; 1 accuses: wrong",
+            "the cards guessed",
+        ),
+        ("standard", "0 asks QS 3H; 1 shows 3H; 1 accuses: right", "the cards guessed"),
+        ("out_hand=revealed", "0 asks QS 3H; 1 shows 3H; 1 accuses: wrong", "the hand revealed"),
         ("shown_to=everyone", "0 asks QS 3H; 1 shows", "the card shown"),
         ("shown_to=everyone", "0 asks QS 3H; someone shows", "the card shown"),
     ],

@@ -5,13 +5,16 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
+from os.path import isfile
+from pathlib import Path
 
 from khfs_ref import PRESETS, BadInput, Record, Rules, load_record, load_rules
 from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import quote
-from khfs_ref.records.files import place_of_formula, with_definitions, with_house_rules
+from khfs_ref.records.files import file_name, place_of_formula, with_definitions, with_house_rules
 from khfs_verify.runtime import preload
 
 _CHOICES = ", ".join(
@@ -51,7 +54,8 @@ def add_house(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=FORMULA",
-        help="add a house rule, which every action must keep true; may be repeated",
+        help="add a house rule, which every action must keep true, or those of a rules file; "
+        "may be repeated",
     )
     parser.add_argument(
         "--define",
@@ -113,7 +117,17 @@ def record_given(
 
 def _with_flags(rules: Rules, arguments: argparse.Namespace) -> Rules:
     defined = with_definitions(rules, map(_definition, arguments.define))
-    return with_house_rules(defined, arguments.house)
+    return reduce(_with_house, arguments.house, defined)
+
+
+def _with_house(rules: Rules, given: str) -> Rules:
+    if "=" in given or not isfile(given):
+        return with_house_rules(rules, [given])
+    theirs = load_rules(Path(given))
+    if not theirs.house:
+        raise BadInput(f"{file_name(given)}: there is no house rule in this file")
+    rules = with_house_rules(with_definitions(rules, theirs.define), map("=".join, theirs.house))
+    return replace(rules, wording=tuple(dict(theirs.wording + rules.wording).items()))
 
 
 def _definition(text: str) -> tuple[str, str]:

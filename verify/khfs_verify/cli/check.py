@@ -136,7 +136,10 @@ def describe(verdict: Verdict, record: Record) -> str:
         formula = dict(record.rules.house)[verdict.house]
         lines.append(wrapped(printable(f"house {verdict.house}: {formula}"), "  ", "    "))
     if verdict.conflicts:
-        lines.append("  These events cannot all be true, given the hand sizes and any hand given.")
+        given = "the hand sizes and any hand given"
+        if record.rules.house:  # a rule may speak of the past, and of what was known in it
+            given += ", and what the house rules demanded after all that had happened"
+        lines.append(wrapped(f"These events cannot all be true, given {given}.", "  "))
     return "\n".join([*lines, _statement(verdict.rule)])
 
 

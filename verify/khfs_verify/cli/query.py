@@ -72,8 +72,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _print_answer(record: Record, arguments: argparse.Namespace) -> int:
     seat = viewer_named(arguments.seat, record)
-    if arguments.why and (seat is not None or not record.is_full):
-        raise BadInput("--why needs a full record, with every hand and the solution, and no --seat")
     with progress() as show:
         show("working through the worlds")
         answer = query(

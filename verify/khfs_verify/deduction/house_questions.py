@@ -3,7 +3,7 @@
 The house rules' monitor is run over the record, and then one step further for each question. Advice
 is refused where it could mislead: if a rule may limit the answers, or if whether a question keeps
 a rule depends on cards that propagation has not placed. A rule that speaks of knowledge must treat
-all questions alike, and then has no bearing on which to ask.
+all questions alike, and then bears only on whether to ask at all.
 """
 
 from itertools import product
@@ -18,8 +18,13 @@ from khfs_verify.formulas import syntax
 from khfs_verify.formulas.moments import moments_of
 from khfs_verify.formulas.monitor import Monitor
 from khfs_verify.formulas.syntax import FALSE, TRUE, At, Formula, Public, subformulas, substitute
-from khfs_verify.games.house_knowledge import as_a_spectator_sees
+from khfs_verify.games.house_knowledge import (
+    as_a_spectator_sees,
+    with_what_was_seen,
+    without_knowledge,
+)
 from khfs_verify.games.house_rules import HouseRule, read_house
+from khfs_verify.games.public_record import public_record
 
 _ATOMS_THAT_DEPEND_ON_THE_ANSWER = ("passes", "lapsed", "phase", "to_act")
 
@@ -70,6 +75,8 @@ def allowed_questions(
         ever_broken.update(broken)
         if not broken:
             allowed.add(question)
+    if barring := _rules_that_bar_asking(of_every_question, transcript, residual):
+        allowed, ever_broken = set(), barring
     if not allowed:
         names = listed(quote(rule.name) for rule in house if rule.name in ever_broken)
         nothing = f"nothing that names {listed(map(quote, naming))}" if naming else "nothing"
@@ -79,9 +86,22 @@ def allowed_questions(
     return allowed
 
 
-def _is_broken(rule: HouseRule, condition: Formula, residual: Residual) -> bool:
-    """Whether the ``condition`` that a rule puts on the deal is false, by the cells known."""
+def _rules_that_bar_asking(
+    conditions: dict[str, Formula], transcript: Transcript, residual: Residual
+) -> set[str]:
+    """The rules on knowledge that the seat is sure to break by asking anything."""
+    if not conditions:
+        return set()
+    seen = [each.moment for each in moments_of(transcript)]
+    on_the_cards = without_knowledge(tuple(conditions.values()), public_record(transcript))
+    return {
+        name
+        for name, condition in zip(conditions, on_the_cards, strict=True)
+        if _with_known_cells(with_what_was_seen(condition, seen), residual) is FALSE
+    }
 
+
+def _with_known_cells(condition: Formula, residual: Residual) -> Formula:
     def as_known(atom: Formula) -> Formula:
         if not isinstance(atom, At):
             return atom
@@ -90,7 +110,12 @@ def _is_broken(rule: HouseRule, condition: Formula, residual: Residual) -> bool:
             return FALSE
         return TRUE if len(places) == 1 else atom
 
-    value = substitute(condition, as_known)
+    return substitute(condition, as_known)
+
+
+def _is_broken(rule: HouseRule, condition: Formula, residual: Residual) -> bool:
+    """Whether the ``condition`` that a rule puts on the deal is false, by the cells known."""
+    value = _with_known_cells(condition, residual)
     if value is not TRUE and value is not FALSE:
         raise BadInput(
             f"advice cannot honour the house rule {quote(rule.name)}: "

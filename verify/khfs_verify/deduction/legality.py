@@ -25,7 +25,8 @@ class Verdict:
     """Whether a record is legal and, if not, the first event and the first rule at fault.
 
     ``event`` counts from 0 as written, and is None for a bad deal. If no deal fits a seat's or a
-    spectator's record, ``conflicts`` lists earlier events that cannot all be true with that one.
+    spectator's record, ``conflicts`` lists earlier events that cannot all be true with that one,
+    if each is held to what the house rules demanded of it after all that had happened.
     ``house`` is the name of the house rule that is broken, if ``rule`` is HOUSE-1.
     """
 

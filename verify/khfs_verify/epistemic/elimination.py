@@ -5,8 +5,8 @@ the cards that it was shown. The BDD of those views is read back as a propositio
 notepads, reasons and bots can take a house rule about knowledge like any other.
 
 Each formula is right in the worlds of its moment, and may say anything elsewhere. That freedom is
-used to make it small. No use looks elsewhere: a notepad has the public notes and the earlier
-conditions too.
+used to make it small. A notepad has the public notes and the earlier conditions too, so it is
+exact. A subset of the notes, as in a reason or a conflict, takes the formula as given.
 """
 
 from collections.abc import Mapping
@@ -27,10 +27,8 @@ from khfs_verify.formulas.syntax import (
     disjunction,
     negation,
 )
+from khfs_verify.games.house_knowledge import KNOWLEDGE_BUDGET
 from khfs_verify.solvers.bdd import Bdd, BddManager, memoised
-
-_SECONDS = 120
-_MEGABYTES = 900
 
 
 @lru_cache(maxsize=32)  # every viewer of a game asks the same
@@ -41,7 +39,7 @@ def eliminate(public: Record, knowledge: tuple[Dated, ...]) -> Mapping[Dated, Fo
     """
     check_deck_size(public.rules.deck)
     history = PublicHistory(transcribe(public, hints=False))
-    diagrams = BddManager(_SECONDS, _MEGABYTES)
+    diagrams = BddManager(*KNOWLEDGE_BUDGET.get())
 
     def formulas() -> dict[Dated, Formula]:
         last = max(each.moment for each in knowledge)

@@ -23,6 +23,7 @@ from khfs_verify.epistemic.wording import Wording
 from khfs_verify.formulas.elaborate import WrittenPart, check_definitions, read_formula
 from khfs_verify.formulas.printer import part_to_text
 from khfs_verify.formulas.syntax import Common, Formula, is_epistemic
+from khfs_verify.games.house_knowledge import knowledge_budget
 from khfs_verify.games.house_rules import conditions
 from khfs_verify.solvers.bdd import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BddManager
 
@@ -89,19 +90,20 @@ def query(
     """
     check_queryable(record)
     written = read_formula(formula, record).written
-    if seat is not None or not record.is_full:
-        if why:
-            raise BadInput("to explain a value takes a full record, and no seat")
-        seen = as_seen(record, seat, after)
-        return _viewers_answer(seen, written.formula, BddManager(seconds, megabytes))
-    history, real = public_and_real(record, after)
-    evaluator = Evaluator(history, BddManager(seconds, megabytes))
+    diagrams = BddManager(seconds, megabytes)
+    with knowledge_budget(seconds, megabytes):
+        if seat is not None or not record.is_full:
+            if why:
+                raise BadInput("to explain why takes a full record, with every hand, and no seat")
+            return _viewers_answer(as_seen(record, seat, after), written.formula, diagrams)
+        history, real = public_and_real(record, after)
+    evaluator = Evaluator(history, diagrams)
 
     def answer() -> Answer:
         found = _answer(evaluator, written, real)
         return replace(found, why=explain(evaluator, written, real)) if why else found
 
-    return evaluator.diagrams.run(answer)
+    return diagrams.run(answer)
 
 
 def _viewers_answer(seen: Transcript, formula: Formula, diagrams: BddManager) -> Answer:

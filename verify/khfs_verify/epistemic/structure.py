@@ -209,9 +209,10 @@ class KripkeStructure:
         made = self.house_choices(moment)
         if choices != made:
             return self.diagrams.all_of([self.worlds(moment, made), *self._legal(choices - made)])
-        earlier = max((stage for stage in self._stages if stage < moment), default=-1)
+        earlier, before = -1, self._deals(0)
+        for earlier in self._stages[: bisect_left(self._stages, moment)]:  # so recursion is shallow
+            before = self.worlds(earlier, self.house_choices(earlier))
         made = self.house_choices(earlier)
-        before = self.worlds(earlier, made) if earlier >= 0 else self._deals(0)
         kept = (
             self._condition(c.formula) for c in self._conditions if earlier < c.moment <= moment
         )
@@ -392,9 +393,8 @@ class KripkeStructure:
         notes = self.history.notes_at(first)
         places = notes.places if notes else [frozenset()] * len(order)
         self._open_cards = [card for card in reversed(order) if len(places[card]) > 1]
-        # To say that a guess is wrong takes a variable for every card.
-        pickable = [order if choice.is_guess else choice.cards for choice in self.choices]
-        count = sum(len(places[card]) for card in self._open_cards) + sum(map(len, pickable))
+        picks = _picks_by_card(self.choices, order)
+        count = sum(len(places[card]) for card in self._open_cards) + sum(map(len, picks.values()))
         one_more = sorted(self.history.evidence.one_more)
         self.variables = diagrams.first_variables(len(one_more) + count)
         unused = iter(self.variables)
@@ -405,9 +405,28 @@ class KripkeStructure:
             is_open = len(places[card]) > 1
             for place in sorted(places[card]):
                 self.at[card][place] = next(unused) if is_open else diagrams.true
-            for variables, cards in zip(self.chosen, pickable, strict=True):
-                if card in cards:
-                    variables[card] = next(unused)
+            for index, picked in picks[card]:
+                self.chosen[index][picked] = next(unused)
+
+
+def _picks_by_card(
+    choices: Sequence[SecretChoice], order: list[int]
+) -> dict[int, list[tuple[int, int]]]:
+    """The choices' variables, each as an index and a card, under the card that they follow.
+
+    A seat's repeated choice among the same cards stays together, after the last of them. Apart,
+    each repeat would double the width of the diagram between those cards.
+    """
+    picks: dict[int, list[tuple[int, int]]] = {card: [] for card in order}
+    made = set()
+    for index, choice in enumerate(choices):
+        # To say that a guess is wrong takes a variable for every card.
+        cards = [card for card in order if choice.is_guess or card in choice.cards]
+        is_repeat = (choice.actor, *cards) in made
+        made.add((choice.actor, *cards))
+        for card in cards:
+            picks[cards[-1] if is_repeat and not choice.is_guess else card].append((index, card))
+    return picks
 
 
 def _relevant_choices(

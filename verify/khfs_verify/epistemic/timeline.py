@@ -23,6 +23,7 @@ from khfs_verify.epistemic.shares import shares_of
 from khfs_verify.formulas.elaborate import read_formula
 from khfs_verify.formulas.moments import entries_by_moment
 from khfs_verify.formulas.syntax import Formula, Knows, Not
+from khfs_verify.games.house_knowledge import knowledge_budget
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.solvers.bdd import DEFAULT_MEGABYTES, DEFAULT_SECONDS, BddManager
 
@@ -79,7 +80,8 @@ def timeline(
     viewer = viewer_of(record, seat)
     values_of: Callable[[Formula, BddManager], Iterator[bool | None]]
     if record.is_full:
-        history, real = public_and_real(record, after)
+        with knowledge_budget(seconds, megabytes):
+            history, real = public_and_real(record, after)
         moments = history.entries
         knowers = None if seat is None else () if viewer is None else (viewer,)
         values_of = partial(_in_the_real_game, history, real, knowers)
@@ -87,7 +89,8 @@ def timeline(
             record = seen_by(transcribe(record, hints=False), viewer).record
     else:
         seen = as_seen(record, seat, after)
-        require_legal(seen)
+        with knowledge_budget(seconds, megabytes):
+            require_legal(seen)
         moments = entries_by_moment(seen.entries)
         values_of = partial(_by_the_notes_so_far, seen)
 

@@ -9,6 +9,8 @@ in which other cards were shown. What a viewer saw beyond that is filled in afte
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
@@ -28,6 +30,18 @@ from khfs_verify.formulas.syntax import (
     substitute,
 )
 from khfs_verify.runtime import preload
+
+KNOWLEDGE_BUDGET = ContextVar("seconds and megabytes", default=(120.0, 900.0))
+
+
+@contextmanager
+def knowledge_budget(seconds: float, megabytes: float) -> Iterator[None]:
+    """For a caller with limits of its own: judging a record within this block keeps to them."""
+    token = KNOWLEDGE_BUDGET.set((seconds, megabytes))
+    try:
+        yield
+    finally:
+        KNOWLEDGE_BUDGET.reset(token)
 
 
 def as_a_spectator_sees(moment: Moment, table: Record) -> Moment:

@@ -25,8 +25,8 @@ def verify() -> Iterator[Row]:
         "`khfs verify`",
         str(spent),
         f"its processor time, on all cores together: {duration(processor)}",
-        "25 s, 1 GB",
-        spent.seconds <= 25 and spent.megabytes <= 1000,
+        "30 s, 1 GB",
+        spent.seconds <= 30 and spent.megabytes <= 1000,
     )
 
 

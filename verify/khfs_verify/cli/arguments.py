@@ -67,14 +67,16 @@ def add_house(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def rules_given(
-    arguments: argparse.Namespace, names: tuple[str, ...] | None = None
-) -> Rules | None:
+def says_rules(arguments: argparse.Namespace) -> bool:
+    return bool(arguments.rules is not None or arguments.house or arguments.define)
+
+
+def rules_given(arguments: argparse.Namespace) -> Rules | None:
     """What ``--rules``, ``--house`` and ``--define`` say together; None if none says anything."""
-    if arguments.rules is None and not arguments.house and not arguments.define:
+    if not says_rules(arguments):
         return None
     source = "standard" if arguments.rules is None else arguments.rules
-    return with_house_and_define(load_rules(source), arguments, source, names)
+    return with_house_and_define(load_rules(source), arguments, source)
 
 
 def with_house_and_define(

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from random import Random, SystemRandom
 
-from khfs_ref import BadInput, Refused, Rules, load_record, load_rules, record_to_text
+from khfs_ref import BadInput, Refused, load_record, load_rules, record_to_text
 from khfs_ref.errors import printable
 from khfs_ref.records.record_json import record_to_json_text
 from khfs_verify.bots.loading import (
@@ -24,7 +24,13 @@ from khfs_verify.bots.loading import (
 from khfs_verify.bots.simulation import warn_of_leaks
 from khfs_verify.bots.table import default_players, ending_of, play_out, why_stuck
 from khfs_verify.bots.turn import Bot
-from khfs_verify.cli.arguments import add_bots, add_rules, rules_given, whole_number
+from khfs_verify.cli.arguments import (
+    add_bots,
+    add_rules,
+    says_rules,
+    whole_number,
+    with_house_and_define,
+)
 from khfs_verify.cli.person import decide, how_to_play, introduce, narrate
 from khfs_verify.cli.terminal import FAILS, HOLDS, INTERRUPTED, complain, print_lines
 from khfs_verify.deduction.counting.model_counting import check_deck_size
@@ -149,9 +155,9 @@ def _game_in(path: Path, arguments: argparse.Namespace) -> Position:
 def _new_game(arguments: argparse.Namespace, saved: Position | None, path: Path) -> Position:
     """The game that the options ask for. What they leave open is as in ``saved``, or standard."""
     saved_kinds = _kinds(saved.table.names) if saved else []
-    players = arguments.players or len(saved_kinds)
-    if not players:
-        players = default_players(load_rules(arguments.rules or "standard"))
+    source = "standard" if arguments.rules is None else arguments.rules
+    rules = load_rules(source)
+    players = arguments.players or len(saved_kinds) or default_players(rules)
     seat = arguments.seat
     if seat is None:
         seat = saved_kinds.index(_PERSON) if saved else 0
@@ -161,7 +167,10 @@ def _new_game(arguments: argparse.Namespace, saved: Position | None, path: Path)
     kinds = [bot if isinstance(bot, str) else _OWN_BOT for bot in bots]
     kinds.insert(seat, _PERSON)
     names = _names(kinds)
-    rules = rules_given(arguments, names) or (saved.table.rules if saved else Rules())
+    if saved and not says_rules(arguments):
+        rules = saved.table.rules
+    else:
+        rules = with_house_and_define(rules, arguments, source, names)
     random = SystemRandom() if arguments.seed is None else Random(arguments.seed)
     return dealt(rules, players, random, names)
 

@@ -62,6 +62,7 @@ def errors_in(text):
         ("someone shows", "someone", (1, 2, 3)),
         ("Cy or Di shows", "Cy or Di", (2, 3)),
         ("Bo, Cy or Di showed a card to Ann", '"Bo, Cy or Di"', (1, 2, 3)),
+        ("someone showed Ann a card", "someone", (1, 2, 3)),
     ],
 )
 def test_a_gap_in_every_format(text, cell, showed):
@@ -223,6 +224,7 @@ def test_what_may_mean_something_else_draws_one(text, message):
     ("text", "message"),
     [
         (ASKED + "someone shows pipe", "say who showed 'pipe'"),
+        (ASKED + "Cy or Di showed me the pipe", "say who showed 'pipe'"),
         (ASKED + "somebody shows", 'write "someone shows"'),
         (ASKED + "Cy or Di had the pipe", '"Cy or Di shows"'),
         (ASKED + "Cy had one", '"Bo shows"'),

@@ -81,7 +81,7 @@ def test_words_that_a_comment_cuts_short_give_a_warning(saved):
         load_rules(saved("house a: true\nwording a: Rule #1 is to ask."))
 
 
-@pytest.mark.filterwarnings("ignore:.*is read as a lapse")
+@pytest.mark.filterwarnings("ignore:.*is read as a (lapse|title)")
 def test_what_was_a_title_or_a_player_still_is():
     assert parse_record("Wording test: Friday\nplayers: 4").title == "Wording test: Friday"
     assert parse_record("wording a: A.\nhouse a: true\nplayers: 4").rules.wording == (("a", "A."),)

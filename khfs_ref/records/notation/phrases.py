@@ -109,6 +109,7 @@ PHRASES: list[tuple[str, Callable[..., None]]] = [
     # Gaps
     (NOT_NOTED, Events.gap),
     ("{showers} SHOWS {shown} [to {asker=seat}]", Events.gap),
+    ("{showers} SHOWS {asker=first_named} {shown}", Events.gap),
     # The question as it is spoken, after all that may also follow a colon
     ("{seat} : {cards=spoken}", Events.asks),
     ("{seats} : no|nothing|none", Events.several_pass),

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from khfs_ref import Ask, BadInput, Rules, load_record, load_rules, parse_record
+from khfs_ref.records.referee import transcribe
 from khfs_verify import (
     Undecided,
     check,
@@ -130,3 +131,14 @@ def test_brute_force_catches_a_seeded_fault(fault, monkeypatch):
     monkeypatch.setattr(elimination, "eliminate", elimination.eliminate.__wrapped__)
     with pytest.raises(AssertionError):
         check_other_minds()
+
+
+def test_a_conflict_draws_no_conclusion_from_a_rule_that_is_plainly_broken():
+    record = parse_record(
+        "rules: cluedo-duel\nplayers: Ann, Bo\n"
+        "house new: asks(Ann) and named(plum) -> not previously(K(Ann, holds(Bo, plum)))\n"
+        "hand Ann: white green rope knife hall study lounge\n"
+        "Ann asks plum rope hall; Bo shows plum\n"
+        "Ann asks plum knife hall; Bo shows plum\n"
+    )
+    assert [each.formula for each in house_rules.conditions(transcribe(record))] == [FALSE]

@@ -48,3 +48,23 @@ def test_a_step_that_outlasts_the_time_is_left_behind():
     with pytest.raises(Undecided, match=r"time budget of 0\.01 s"):
         BddManager(0.01, megabytes=101).run(step.wait)
     step.set()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_reduced_support_keeps_the_function_and_no_needless_variable(seed):
+    diagrams, random = BddManager(math.inf, megabytes=101), Random(seed)
+    variables = diagrams.variables(6)
+
+    def some_points(count):
+        points = ([random.choice((v, ~v)) for v in variables] for _ in range(count))
+        return diagrams.any_of(map(diagrams.cube, points))
+
+    function, care = some_points(40), some_points(10)
+    reduced = diagrams.reduce_support(function, care)
+    assert reduced & care == function & care
+    unused = [variable for variable in variables if reduced.exists(variable) == reduced]
+    for variable in set(variables) - set(unused):
+        without = diagrams.cube([*unused, variable])
+        assert (
+            (function & care).exists(without) & (~function & care).exists(without)
+        ).satisfiable()

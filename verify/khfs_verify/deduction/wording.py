@@ -16,6 +16,7 @@ from khfs_verify.deduction.constraints import (
 )
 from khfs_verify.deduction.evidence import THE_DEAL, Clue, Evidence
 from khfs_verify.deduction.propagation import Inference, Literals, TrailStep, members
+from khfs_verify.formulas.syntax import FALSE
 from khfs_verify.games.names import Names
 
 
@@ -70,7 +71,8 @@ class Wording(Names):
         if clue.rests_on_the_past:
             kept = f"after all that had happened, {kept}"
         if isinstance(constraint, HouseFormula):
-            return f"{kept}, which only some deals allow"
+            deals = "no deal allows" if constraint.formula is FALSE else "only some deals allow"
+            return f"{kept}, which {deals}"
         event = clue.entry.event
         asked = clue.question.event if clue.question else None
         asker = self.seat(asked.player) if isinstance(asked, Ask) else "the asker"

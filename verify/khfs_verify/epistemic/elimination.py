@@ -74,7 +74,10 @@ class _Reader:
                 if case.satisfiable() and case.imp(true).valid():
                     plain.append(conjunction(map(negation, cells)))
                     views &= ~case
-        return disjunction((*plain, self._expansion(self._semantics.simplified(true, views))))
+        rest = self._semantics.simplified(true, views)
+        if rest.cofactors():  # a needless test would be read as a deduction in a reason
+            rest = structure.diagrams.reduce_support(rest, views)
+        return disjunction((*plain, self._expansion(rest)))
 
     @memoised
     def _expansion(self, function: Bdd) -> Formula:

@@ -123,6 +123,28 @@ class BddManager:
         except (RecursionError, DDMemoryError):
             return function
 
+    def reduce_support(self, function: Bdd, care: Bdd) -> Bdd:
+        """A function that is the same within ``care``, and has no variable that it can do without.
+
+        :meth:`restrict` may leave a test whose outcome the other variables settle within ``care``.
+        """
+        support = self._support(function)
+        care = care.exists(self.cube(map(self.manager.var, self._support(care) - support)))
+        true, false = function & care, ~function & care
+        for variable in map(self.manager.var, sorted(support)):
+            self.checkpoint()
+            if not (true.exists(variable) & false.exists(variable)).satisfiable():
+                true, false = true.exists(variable), false.exists(variable)
+        return function if true | false == care else self.restrict(true, true | false)
+
+    def _support(self, function: Bdd) -> set[int]:
+        nodes, unvisited = {function}, [function]
+        while unvisited:
+            branches = set(unvisited.pop().cofactors() or ()) - nodes
+            nodes |= branches
+            unvisited += branches
+        return {number for node in nodes if (number := node.node_var()) is not None}
+
     def checkpoint(self) -> None:
         """Call this between operations. It checks the time, and collects garbage if that is due."""
         if not self._has_its_turn.is_set():

@@ -149,3 +149,11 @@ def test_fair_deals_stay_within_the_false_alarm_rate(rules, players):
 
     alarms = [bias(rules.deck, sample(size), rate=1.0) for size in [300] * 23 + [2000]]
     assert sum(alarm is not None for alarm in alarms) <= 2
+
+
+def test_a_bias_of_the_cards_left_over_is_not_blamed_on_a_hand():
+    rules, random = Rules(leftovers="face_down"), Random(1)
+    games = (deal(3, rules, seed=random) for _ in range(1500))
+    pictures = set(rules.deck.kinds[0])
+    sample = [Dealt.of(game) for game in games if not pictures & set(game.face_down)]
+    assert bias(rules.deck, sample).startswith("the cards left over have ")

@@ -21,18 +21,19 @@ _SUSPICIOUS = 2.2  # standard deviations, which a fair shuffle passes about once
 class Dealt(NamedTuple):
     """Any seats may get the larger hands, so ``hands`` are in the order of their sizes.
 
-    The cards left over, face up or face down, count as one more hand.
+    The cards left over, face up or face down, count as one more hand, which is the last.
     """
 
     solution: tuple[str, ...]
     hands: tuple[tuple[str, ...], ...]
+    has_leftovers: bool
 
     @classmethod
     def of(cls, game: Game) -> "Dealt":
         """Tuples of the deck's own strings, which take a tenth of the memory of parsed sets."""
         hands = sorted(game.hands, key=len)
         rest = game.face_up or game.face_down
-        return cls(game.solution, (*hands, rest) if rest else tuple(hands))
+        return cls(game.solution, (*hands, rest) if rest else tuple(hands), bool(rest))
 
 
 class _Count(NamedTuple):
@@ -74,6 +75,7 @@ def _counts(deck: Deck, deals: Sequence[Dealt]) -> Iterator[_Count]:
     trials = len(deals)
     sizes = [len(hand) for hand in deals[0].hands]
     dealt = sum(sizes)
+    leftovers = len(sizes) - 1 if deals[0].has_leftovers else None
     hidden = {card: 1 / len(kind) for kind in deck.kinds for card in kind}
     kind_of = {card: kind for kind in deck.kinds for card in kind}
 
@@ -93,9 +95,10 @@ def _counts(deck: Deck, deals: Sequence[Dealt]) -> Iterator[_Count]:
         of_kind = frozenset(kind)
         for seat, size in enumerate(sizes):
             held = Counter(map(len, map(of_kind.intersection, by_seat[seat])))
+            holder = "the cards left over have" if seat == leftovers else "one hand has"
             for n in range(size + 1):
                 chance = comb(spare, n) * comb(dealt - spare, size - n) / comb(dealt, size)
-                yield _Count(f"one hand has {n} of the kind {name}", held[n], trials, chance)
+                yield _Count(f"{holder} {n} of the kind {name}", held[n], trials, chance)
 
     together = Counter(chain.from_iterable(combinations(hand, 2) for hand in chain(*by_seat)))
     share_a_hand = sum(comb(size, 2) for size in sizes) / comb(dealt, 2)
@@ -103,7 +106,7 @@ def _counts(deck: Deck, deals: Sequence[Dealt]) -> Iterator[_Count]:
         both_dealt = (1 - hidden[one]) * (1 - hidden[other])
         if kind_of[one] is kind_of[other]:
             both_dealt = 1 - 2 * hidden[one]
-        what = f"{one} and {other} are in one hand"
+        what = f"{one} and {other} are in one hand{' or both left over' if leftovers else ''}"
         yield _Count(what, together[one, other], trials, both_dealt * share_a_hand)
 
 

@@ -28,7 +28,7 @@ from khfs_ref.core.events import (
 )
 from khfs_ref.core.rules import Rules
 from khfs_ref.errors import BadInput, Refused
-from khfs_ref.records.allowances import has_face_down, what_would_allow
+from khfs_ref.records.allowances import has_face_down, has_face_up, what_would_allow
 from khfs_ref.records.card_names import CardNames
 from khfs_ref.records.record import Record
 
@@ -109,6 +109,8 @@ def transcribe(record: Record, *, hints: bool = True) -> Transcript:
     reason = breach.reason
     if unknown := _unknown_card(record, breach.event):
         reason += f": {unknown}"
+    elif breach.rule == "DEAL-7" and has_face_up(record.rules) and not record.face_up:
+        reason += '; list them, as in "face up: CARDS"'
     elif hints and breach.rule != "DEAL-3":  # whose own reason names the options
         reason += _rules_that_allow(record, breach)
     return replace(transcript, breach=breach._replace(reason=reason))

@@ -117,6 +117,7 @@ def chain(length, body):
         ({"a": "b", "b": "x", "x": "a"}, "a uses b, which uses x, which uses a"),
         *(({word: "true"}, "word of the language") for word in ("Holds(s)", "K", "in", "can")),
         ({"a": "nonsense"}, "definition 'a': column 1: there is no operator or atom"),
+        ({"a": "face_up(QS)"}, "there is no atom face_up; of a card c, write"),
         ({"a": "out(0"}, "definition 'a': column 6"),
         ({"a": "hidden(XX)"}, "definition 'a': column 8: there is no card"),
         ({"a": "out(6)"}, "there is no seat '6'"),

@@ -93,6 +93,7 @@ CLUEDO = "rules: cluedo\nplayers: Ann, Bo, Cy\n"
         ("rules: answers=chosen\nplayers: 4\n0 asks 2 QS 3H; 1 passes", "ANSWER-6", ""),
         ("rules: answers=chosen\nplayers: 4\n0 asks 2 QS 3H; 1 shows", "SHOW-1", ""),
         ("rules: leftovers=face_up\nplayers: 3\nface up: QS", "DEAL-7", ""),
+        ("rules: leftovers=face_up\nplayers: 3", "DEAL-7", '"face up: CARDS"'),
         (
             "rules: out_hand=revealed\n" + FULL_HEADER + "0 asks KH 5H\n"
             "1 accuses KH 6H: wrong, reveals JD QD KD 3H 6H",

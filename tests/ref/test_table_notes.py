@@ -361,3 +361,22 @@ def test_the_samples_of_notes(name, more, deals, warning):
     record, warned = read(outside_data(f"notes/{name}").read_text("utf-8") + more)
     assert [warning in each for each in warned] == ([True] if warning else [])
     assert deals in (None, deduce(record).deals)
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("leftovers = face down, hand size = 3", "leftovers=face_down, hand_size=3"),
+        ("cluedo duel, turns = in order", "cluedo-duel, turns=in_order"),
+        ("cluedo-duel, leftovers=dealt", "cluedo-box"),
+    ],
+)
+def test_options_as_they_are_typed(typed, plain):
+    assert load_rules(typed) == load_rules(plain)
+
+
+def test_an_option_on_a_line_of_its_own_is_sent_to_the_rules_line(tmp_path):
+    path = tmp_path / "rules.txt"
+    path.write_text("rules: leftovers=face_down\nhand_size: 3\n")
+    with pytest.raises(BadInput, match=r'line 2: .*"rules:" line, as hand_size=VALUE'):
+        load_rules(path)

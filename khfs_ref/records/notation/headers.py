@@ -8,11 +8,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import chain
 from typing import Any, NamedTuple
 
 from khfs_ref.core.deck import DECKS, Deck
 from khfs_ref.core.definitions import add_definition
-from khfs_ref.core.rules import OPTIONS, PRESETS, Rules
+from khfs_ref.core.rules import OPTIONS, PRESETS, UNDEALT, Rules
 from khfs_ref.errors import BadInput, Errors, listed, quote, suggestion
 from khfs_ref.records.card_names import COUNTS
 from khfs_ref.records.notation.lines import DASHES, TITLE_HEADER, Line, bad_line, on_line
@@ -45,6 +46,7 @@ HOW_TO_GIVE_SIZES = (
 )
 OPTION_NAMES = ("deck", *OPTIONS, "hand_size")
 
+_TWO_WORDS = {name for name in chain(OPTION_NAMES, *OPTIONS.values()) if "_" in str(name)}
 _REPEATABLE = ("hand", "kind", "house", "wording", "define", "title")
 _EXAMPLES = {"hand": "hand Ann", "kind": "kind suit", "face": "face up", "house": "house no bluffs"}
 _LEFTOVERS = re.compile(
@@ -266,7 +268,8 @@ class Headers:
         usual = self._options().deck.kind_names if len(kinds) > 1 else ()
         if given and given < set(usual):
             missing = listed((name for name in usual if name not in given), "or")
-            yield kinds[0].line, f"several kind lines are the whole deck, so it has no {missing}"
+            cause = f"several kind lines are the whole deck, so it has no {missing}"
+            yield kinds[0].line, f"{cause}; to keep a kind, give it a line too"
 
 
 def _with_kind(deck: Deck, name: str, cards: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
@@ -291,6 +294,9 @@ def preset_and_options(line: Tokens) -> tuple[str | None, list[str]]:
     words = [token.text.casefold() for token in line if token.text not in (",", ";")]
     if "-".join(words[:2]) in PRESETS:
         words[:2] = ["-".join(words[:2])]
+    for at in reversed(range(len(words))):
+        if (name := "_".join(words[at : at + 2])) in _TWO_WORDS:
+            words[at : at + 2] = [name]
     if words and words[1:2] not in (["="], [":"]):
         return words[0], words[1:]
     return None, words
@@ -311,6 +317,8 @@ def parse_rules(line: Tokens) -> Rules:
         raise BadInput(f"define is no option; on a line of its own, {HOW_TO_DEFINE}")
     for option, value in zip(words[::3], words[2::3], strict=True):
         options[option] = _value(value)
+    if "hand_size" not in words[::3] and options.get("leftovers") not in UNDEALT:
+        options.pop("hand_size", None)  # the preset's, which these leftovers rule out
     return rules_from_json(options)
 
 

@@ -5,6 +5,7 @@ import re
 from khfs_ref.core.rules import PRESETS
 from khfs_ref.errors import BadInput, Errors, quote
 from khfs_ref.records.notation.headers import (
+    OPTION_NAMES,
     Header,
     Headers,
     header_in,
@@ -59,6 +60,9 @@ def _headers_of_rules(text: str, errors: Errors) -> tuple[list[Header], list[str
                 warnings.append(f"line {line.number}: {cause}")
         elif header and header.name == "players":
             cause = "rules are for any number of players; give it by --players"
+            errors.add(bad_line(line.number, cause))
+        elif line.tokens and line.tokens[0].word in OPTION_NAMES:
+            cause = f'an option goes on the "rules:" line, as {line.tokens[0].word}=VALUE'
             errors.add(bad_line(line.number, cause))
         elif line.code:
             errors.add(bad_line(line.number, f"{quote(line.code)} gives no rules; {_RULES_FORM}"))

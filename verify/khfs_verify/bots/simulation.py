@@ -14,6 +14,8 @@ from khfs_verify.bots.loading import DEFAULT_SECONDS, BotLoader, BotSource, BotS
 from khfs_verify.bots.series import GameResult, Series
 from khfs_verify.bots.statistics import Simulation, compared, measured
 from khfs_verify.bots.table import default_players
+from khfs_verify.formulas.elaborate import table_of
+from khfs_verify.games.house_rules import rule_on_knowledge
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.solver_thread import on_solver_thread
 from khfs_verify.runtime.workers import Progress, WorkerDied, Workers
@@ -173,6 +175,8 @@ def warn_of_leaks(rules: Rules, players: int) -> None:
         return
     flaw = "depends on what the actor cannot see"
     try:
+        if (name := rule_on_knowledge(table_of(rules, players))) is not None:
+            raise Undecided(f"{quote(name)} speaks of knowledge, which the prover does not take")
         name = _leaking_rule(rules, players)
     except (Undecided, BadInput) as cause:  # BadInput, because the prover knows no players' names
         doubt = f"it is not known whether a house rule {flaw}, and so gives cards away: {cause}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from khfs_ref import BadInput, Rules, record_to_text
+from khfs_ref.core.dealing import face_down_count
 from khfs_ref.errors import printable
 from khfs_verify.claims.claim_file import check_formulas, load_claims, rules_for
 from khfs_verify.claims.findings import in_actions, second_opinion
@@ -295,5 +296,7 @@ def _claim_lines(result: _Result, label: str, arguments: argparse.Namespace) -> 
         rules, smaller = result.smaller_deck or (Rules(), result)
         if smaller.status != "unknown":
             deck = f"a deck of just {len(rules.deck.cards)} cards"
+            if face_down := face_down_count(rules, smaller.players[0]):
+                deck += f", {face_down} of them face down"
             yield f"# Only a hint, which settles nothing: in another game, with {deck},"
             yield f"# it {_ON_A_SMALLER_DECK[smaller.status]}. --json has more."

@@ -57,6 +57,7 @@ WORDS = frozenset(
     map(str.casefold, (*ATOMS, *_OPERATORS, "in", "seats", "cards", "spectator", "can"))
 )
 # How an error names what was expected. One terminal stands for its class: _NOT for any formula.
+_FACE_UP = "not (hidden(c) or face_down(c) or exists s in seats: holds(s, c))"
 _EXPECTED = {
     "_NOT": "a formula",
     "_ARROW": "and, or, ->",
@@ -139,6 +140,8 @@ def _enclosing_word(tokens: list[Token]) -> str:
 def _check_atom(text: str, word: Token, before: list[Token], defined: tuple[str, ...]) -> None:
     if word.casefold() in ATOMS or word.casefold() in defined:
         return
+    if word.casefold() == "face_up":  # the nearest atom would be its opposite
+        refuse(text, word.start_pos, f'there is no atom face_up; of a card c, write "{_FACE_UP}"')
     enclosing = _enclosing_word(before)
     if enclosing in ("e", "d", "c") and text[word.end_pos :].lstrip().startswith(","):
         refuse(text, word.start_pos, f"the form is {usage_of(enclosing)}")  # a group without braces

@@ -188,4 +188,5 @@ def _cell(line: str, other: str) -> str:
         escape(word) if word.rstrip(";:") in shared else f"<mark>{escape(word)}</mark>"
         for word in line.split()
     )
-    return f"<td>{' '.join(words)}</td>"
+    # An option with its value is wider than half of a phone's screen.
+    return f"<td>{' '.join(words).replace('=', '=<wbr>')}</td>"

@@ -183,12 +183,21 @@ def _rules_in(text: str) -> RulesFile:
 
 def with_house_rules(rules: Rules, written: Iterable[str]) -> Rules:
     """``rules`` with more house rules, each written as ``name=FORMULA``."""
+    return with_named_house_rules(rules, map(_house_rule, written))
+
+
+def _house_rule(text: str) -> tuple[str, str]:
+    name, _, formula = (part.strip() for part in text.partition("="))
+    # A formula may have "=" in it, and what stands before that is no name.
+    if not name or not formula or re.search(r"\w\(|[<>]$", name):
+        raise BadInput(f'a house rule is written as "name=FORMULA", not {quote(text)}')
+    return name, formula
+
+
+def with_named_house_rules(rules: Rules, named: Iterable[tuple[str, str]]) -> Rules:
+    """``rules`` with more house rules, each a name and a formula. A repeated one counts once."""
     house = dict(rules.house)
-    for text in written:
-        name, _, formula = (part.strip() for part in text.partition("="))
-        # A formula may have "=" in it, and what stands before that is no name.
-        if not name or not formula or re.search(r"\w\(|[<>]$", name):
-            raise BadInput(f'a house rule is written as "name=FORMULA", not {quote(text)}')
+    for name, formula in named:
         if house.setdefault(name, formula) != formula:
             raise BadInput(f"there are two house rules called {quote(name)}")
     return replace(rules, house=tuple(house.items()))

@@ -64,6 +64,8 @@ def test_a_house_rule_from_the_command_line_is_common_knowledge(said):
 def test_the_house_rules_of_a_file_are_added_to_a_record(said, tmp_path):
     no_bluffs = ROOT / "examples" / "house" / "no-bluffs.json"
     assert said(LESSON, "C(not holds(North, QS))", "--after", 1, "--house", no_bluffs) == "true\n"
+    (tmp_path / "odd").write_text("house rule(1): true")
+    assert said(LESSON, "true", "--house", tmp_path / "odd") == "true\n"
     (tmp_path / "plain").write_text("rules: cluedo")
     assert "no house rule" in said(LESSON, "true", "--house", tmp_path / "plain", status=2)
 

@@ -14,7 +14,13 @@ from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
 from khfs_ref.core.deck import DECKS
 from khfs_ref.core.rules import OPTIONS
 from khfs_ref.errors import quote
-from khfs_ref.records.files import file_name, place_of_formula, with_definitions, with_house_rules
+from khfs_ref.records.files import (
+    file_name,
+    place_of_formula,
+    with_definitions,
+    with_house_rules,
+    with_named_house_rules,
+)
 from khfs_verify.runtime import preload
 
 _CHOICES = ", ".join(
@@ -128,7 +134,7 @@ def _with_house(rules: Rules, given: str) -> Rules:
     theirs = load_rules(Path(given))
     if not theirs.house:
         raise BadInput(f"{file_name(given)}: there is no house rule in this file")
-    rules = with_house_rules(with_definitions(rules, theirs.define), map("=".join, theirs.house))
+    rules = with_named_house_rules(with_definitions(rules, theirs.define), theirs.house)
     return replace(rules, wording=tuple(dict(theirs.wording + rules.wording).items()))
 
 

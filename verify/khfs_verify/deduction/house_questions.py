@@ -15,7 +15,7 @@ from khfs_ref.errors import listed, quote
 from khfs_ref.records.referee import Transcript
 from khfs_verify.deduction.residual import Residual
 from khfs_verify.formulas import syntax
-from khfs_verify.formulas.moments import moments_of
+from khfs_verify.formulas.moments import Moment, moments_of
 from khfs_verify.formulas.monitor import Monitor
 from khfs_verify.formulas.syntax import FALSE, TRUE, At, Formula, Public, subformulas, substitute
 from khfs_verify.games.house_knowledge import (
@@ -44,7 +44,8 @@ def allowed_questions(
                 f"advice cannot honour the house rule {quote(rule.name)}: it may limit how a "
                 "question is answered, and advice assumes that any held card may be shown"
             )
-    first, *later = (each.moment for each in moments_of(transcript))
+    seen = [each.moment for each in moments_of(transcript)]
+    first, *later = seen
     if any(rule.has_knowledge for rule in house):
         later = [as_a_spectator_sees(moment, record) for moment in later]
     now = Monitor(tuple(rule.formula for rule in house), first)
@@ -75,7 +76,7 @@ def allowed_questions(
         ever_broken.update(broken)
         if not broken:
             allowed.add(question)
-    if barring := _rules_that_bar_asking(of_every_question, transcript, residual):
+    if barring := _rules_that_bar_asking(of_every_question, transcript, seen, residual):
         allowed, ever_broken = set(), barring
     if not allowed:
         names = listed(quote(rule.name) for rule in house if rule.name in ever_broken)
@@ -87,12 +88,11 @@ def allowed_questions(
 
 
 def _rules_that_bar_asking(
-    conditions: dict[str, Formula], transcript: Transcript, residual: Residual
+    conditions: dict[str, Formula], transcript: Transcript, seen: list[Moment], residual: Residual
 ) -> set[str]:
     """The rules on knowledge that the seat is sure to break by asking anything."""
     if not conditions:
         return set()
-    seen = [each.moment for each in moments_of(transcript)]
     on_the_cards = without_knowledge(tuple(conditions.values()), public_record(transcript))
     return {
         name

@@ -74,9 +74,8 @@ class _Reader:
                 if case.satisfiable() and case.imp(true).valid():
                     plain.append(conjunction(map(negation, cells)))
                     views &= ~case
-        rest = self._semantics.simplified(true, views)
-        if rest.cofactors():  # a needless test would be read as a deduction in a reason
-            rest = structure.diagrams.reduce_support(rest, views)
+        # Restriction may leave a redundant variable, which a reason would tell as a deduction.
+        rest = structure.diagrams.reduce_support(self._semantics.simplified(true, views), views)
         return disjunction((*plain, self._expansion(rest)))
 
     @memoised

@@ -56,8 +56,8 @@ _OPERATORS = ("not", "and", "or", "forall", "exists", *_OPERANDS, "questions")
 WORDS = frozenset(
     map(str.casefold, (*ATOMS, *_OPERATORS, "in", "seats", "cards", "spectator", "can"))
 )
-# How an error names what was expected. One terminal stands for its class: _NOT for any formula.
 _FACE_UP = "not (hidden(c) or face_down(c) or exists s in seats: holds(s, c))"
+# How an error names what was expected. One terminal stands for its class: _NOT for any formula.
 _EXPECTED = {
     "_NOT": "a formula",
     "_ARROW": "and, or, ->",

@@ -126,16 +126,23 @@ class BddManager:
     def reduce_support(self, function: Bdd, care: Bdd) -> Bdd:
         """A function that is the same within ``care``, and has no variable that it can do without.
 
-        :meth:`restrict` may leave a test whose outcome the other variables settle within ``care``.
+        This is greedy support reduction of an incompletely specified function. A variable is
+        redundant if the on-set and the off-set stay disjoint when it is quantified out of both.
+        They only grow, so a function that separates them still agrees within ``care``.
         """
         support = self._support(function)
-        care = care.exists(self.cube(map(self.manager.var, self._support(care) - support)))
-        true, false = function & care, ~function & care
+        if not support:
+            return function
+        others = set(range(self.manager.num_vars())) - support
+        care = care.exists(self.cube(map(self.manager.var, others)))
+        on, off = function & care, ~function & care
+        is_reduced = False
         for variable in map(self.manager.var, sorted(support)):
             self.checkpoint()
-            if not (true.exists(variable) & false.exists(variable)).satisfiable():
-                true, false = true.exists(variable), false.exists(variable)
-        return function if true | false == care else self.restrict(true, true | false)
+            wider_on, wider_off = on.exists(variable), off.exists(variable)
+            if not (wider_on & wider_off).satisfiable():
+                on, off, is_reduced = wider_on, wider_off, True
+        return self.restrict(on, on | off) if is_reduced else function
 
     def _support(self, function: Bdd) -> set[int]:
         nodes, unvisited = {function}, [function]

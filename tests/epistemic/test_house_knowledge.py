@@ -67,6 +67,15 @@ def test_no_question_is_advised_when_the_rule_allows_none():
         deduce(replace(SILENCE, rules=rules), after=1).advice()
 
 
+def test_an_open_question_bars_no_advice():
+    notes = """house h: asks(East) -> previously(K(North, hidden(KS)))
+        players: North, East, South, West
+        hand East: AH 2H 3H 4H 5H
+        North asks KS 6H; East passes"""
+    assert deduce(parse_record(notes)).advice()
+    assert check(parse_record(f"{notes}; South passes; West passes; East asks QS 7H")).ok
+
+
 def test_a_query_keeps_to_its_budget_while_the_record_is_judged():
     record = replace(
         parse_record(f"{FULL_HEADER}0 asks QS 3H; 1 shows 3H; 1 asks JC 4H"), rules=RULES

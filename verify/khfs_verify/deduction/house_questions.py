@@ -90,8 +90,11 @@ def allowed_questions(
 def _rules_that_bar_asking(
     conditions: dict[str, Formula], transcript: Transcript, seen: list[Moment], residual: Residual
 ) -> set[str]:
-    """The rules on knowledge that the seat is sure to break by asking anything."""
-    if not conditions:
+    """The rules on knowledge that the seat is sure to break by asking anything.
+
+    While the last question is open, what will be known at the next one is not settled.
+    """
+    if not conditions or transcript.is_open or transcript.owing is not None:
         return set()
     on_the_cards = without_knowledge(tuple(conditions.values()), public_record(transcript))
     return {

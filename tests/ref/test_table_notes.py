@@ -368,6 +368,7 @@ def test_the_samples_of_notes(name, more, deals, warning):
     [
         ("leftovers = face down, hand size = 3", "leftovers=face_down, hand_size=3"),
         ("cluedo duel, turns = in order", "cluedo-duel, turns=in_order"),
+        ("cluedo, out players ask = true", "cluedo, out_players_ask=true"),
         ("cluedo-duel, leftovers=dealt", "cluedo-box"),
     ],
 )

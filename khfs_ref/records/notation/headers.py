@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import chain
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from khfs_ref.core.deck import DECKS, Deck
@@ -46,7 +46,9 @@ HOW_TO_GIVE_SIZES = (
 )
 OPTION_NAMES = ("deck", *OPTIONS, "hand_size")
 
-_TWO_WORDS = {name for name in chain(OPTION_NAMES, *OPTIONS.values()) if "_" in str(name)}
+_SPACED_NAMES = [
+    name.split("_") for name in map(str, chain(OPTION_NAMES, *OPTIONS.values())) if "_" in name
+]
 _REPEATABLE = ("hand", "kind", "house", "wording", "define", "title")
 _EXAMPLES = {"hand": "hand Ann", "kind": "kind suit", "face": "face up", "house": "house no bluffs"}
 _LEFTOVERS = re.compile(
@@ -294,9 +296,9 @@ def preset_and_options(line: Tokens) -> tuple[str | None, list[str]]:
     words = [token.text.casefold() for token in line if token.text not in (",", ";")]
     if "-".join(words[:2]) in PRESETS:
         words[:2] = ["-".join(words[:2])]
-    for at in reversed(range(len(words))):
-        if (name := "_".join(words[at : at + 2])) in _TWO_WORDS:
-            words[at : at + 2] = [name]
+    for at, name in product(reversed(range(len(words))), _SPACED_NAMES):
+        if words[at : at + len(name)] == name:
+            words[at : at + len(name)] = ["_".join(name)]
     if words and words[1:2] not in (["="], [":"]):
         return words[0], words[1:]
     return None, words

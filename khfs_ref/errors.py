@@ -18,6 +18,11 @@ _MOST_CHOICES_COMPARED = 10_000  # they may be the keys of someone's JSON
 _HARMLESS = frozenset(
     map(chr, (0x200C, 0x200D, 0xA0, 0x202F, 0x3000, *range(0x2000, 0x200B), 0x180E))
 ) | frozenset(map(chr, range(0xE0020, 0xE0080)))
+# These come with text that is copied: soft hyphens, zero-width spaces, word joiners, and the marks
+# of direction, which act as a letter of their script would. ``quote`` shows them, as a name that
+# has one looks just like the name without.
+_INVISIBLE = frozenset(map(chr, (0xAD, 0x200B, 0x2060, 0x200E, 0x200F, 0x061C)))
+_KEPT = _HARMLESS | _INVISIBLE
 
 
 class Refused(Exception):
@@ -120,15 +125,17 @@ def quote(value: object) -> str:
     """Someone else's value, short and free of control characters, for use in a message."""
     text = repr(value)
     if isinstance(value, str) and not _HARMLESS.isdisjoint(value):
-        text = f"'{printable(value[:QUOTE_LIMIT])}'"
+        text = f"'{_escaped(value[:QUOTE_LIMIT], _HARMLESS)}'"
     return text if len(text) <= QUOTE_LIMIT else text[: QUOTE_LIMIT - 3] + "..."
 
 
 def printable(text: str) -> str:
     """``text`` with an escape for each character that controls a terminal or reorders a line."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c in _HARMLESS else ascii(c)[1:-1] for c in text)
+    return text if text.isprintable() else _escaped(text, _KEPT)
+
+
+def _escaped(text: str, kept: frozenset[str]) -> str:
+    return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)
 
 
 def listed(words: Iterable[str], conjunction: str = "and") -> str:

@@ -20,7 +20,7 @@ from khfs_ref import (
     replay,
     sentence,
 )
-from khfs_ref.errors import printable
+from khfs_ref.errors import printable, quote
 from khfs_ref.records.excerpts import viewer_named
 from khfs_ref.records.files import with_house_rules
 from khfs_ref.records.record_json import record_to_json_text
@@ -220,3 +220,8 @@ def test_printing_keeps_what_scripts_need_and_escapes_what_steers():
     needed = "می\u200cشد 👩\u200d🔬 山田\u3000太郎 J.\u00a0Doe"
     assert printable(needed) == needed
     assert printable("\x1b\n\u202e\u2066\u2028") == r"\x1b\n\u202e\u2066\u2028"
+
+
+def test_an_invisible_mark_is_printed_as_it_is_but_shown_where_a_name_is_quoted():
+    name = "\u200fדנה Mont\xadgomery"
+    assert (printable(name), quote(name)) == (name, r"'\u200fדנה Mont\xadgomery'")

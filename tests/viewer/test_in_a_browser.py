@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 
 from khfs_ref import PRESETS, Ask, Rules, deal, load_record, parse_record
 from khfs_ref.records.record import Comment
-from khfs_verify import replay_page
+from khfs_verify import replay_page, simulate
+from khfs_verify.bots.report import simulation_page
 from support import FULL_HEADER, ROOT, example_game
 from viewer.browsing import PHONE, barriers, is_dark, scrolls_sideways
 
@@ -151,11 +152,12 @@ def test_names_stay_text(page, show):
     assert (page.locator("img, u, s").count(), page.locator("script").count()) == (0, 2)
 
 
-def test_an_illegal_game_says_so_where_it_stops(page, show):
+def test_an_illegal_game_says_so_from_the_start_with_a_link_to_where_it_stops(page, show):
     show(parse_record(f"{FULL_HEADER}0 asks QS 3H\n1 shows QS"))
     expect(page.locator("#rules")).to_contain_text("stops at a fault")
-    expect(page.locator("#fault")).to_be_hidden()
-    press(page, "End")
+    assert page.get_by_role("alert").inner_text() == "This record breaks a rule. Go to the fault"
+    page.get_by_role("button", name="Go to the fault").click()
+    expect(page.locator("#fault li")).to_be_visible()
     expect(page.get_by_role("alert")).to_contain_text("breaks SHOW-3")
     expect(page.locator("#fault li")).to_have_text(["Event 1 (line 8): 1 shows QS"])
     assert barriers(page) == []
@@ -284,3 +286,41 @@ def test_the_plot_and_the_log_reach_the_end_of_a_long_game(page, show):
     )
     plot, label = (page.locator(part).bounding_box() for part in ("#plot", "#plot :text-is('250')"))
     assert label["x"] + label["width"] <= plot["x"] + plot["width"]
+
+
+@pytest.mark.parametrize("written", ["K({0}, solved({1}))", 'K("{0}", solved("{1}"))'])
+def test_right_to_left_names_keep_their_places_in_a_formula(page, show, written):
+    names = ("אבי", "דנה", "\u200fדנה ב", "Mont\xadgomery")
+    show(replace(example_game().record(), names=names), formulas=[written.format(*names[1::-1])])
+    left_edges = page.locator("#timeline code").evaluate(
+        """(code) => [...code.childNodes].filter((part) => part.textContent).map((part) => {
+            const range = new Range();
+            range.selectNode(part);
+            return range.getBoundingClientRect().left;
+        })"""
+    )
+    assert len(left_edges) == 5
+    assert left_edges == sorted(left_edges)
+    assert sorted(page.locator("#table .seat-name").all_text_contents()) == sorted(names)
+
+
+@pytest.mark.parametrize(("cards", "players"), [(11, 4), (20, 10)])
+def test_a_large_count_stays_on_one_line_of_a_phone(page, show, cards, players):
+    page.set_viewport_size(PHONE)
+    deck = {kind: [f"{kind}{number}" for number in range(cards)] for kind in "ab"}
+    show(deal(players, Rules(deck, "dealt"), seed=1).record(), seat="spectator")
+    page.locator("[data-column]").first.click()
+    counts = page.locator(".count")
+    assert counts.evaluate_all("all => all.map(count => count.getClientRects().length)") == [1] * 4
+    assert not scrolls_sideways(page)
+
+
+def test_the_intervals_of_a_simulation_are_on_a_phones_screen(page, tmp_path):
+    page.set_viewport_size(PHONE)
+    path = tmp_path / "simulation.html"
+    found = simulate(games=4, bots=["random"], versus_rules=Rules(turns="free"))
+    path.write_text(simulation_page(found), encoding="utf-8")
+    page.goto(path.as_uri())
+    assert page.locator("thead th").last.text_content() == "95% interval"
+    assert page.locator(".table").evaluate("box => box.scrollWidth <= box.clientWidth")
+    assert barriers(page) == []

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
 from typing import TextIO
-from unicodedata import combining, east_asian_width
+from unicodedata import category, east_asian_width
 
 from khfs_ref.errors import listed, printable
 from khfs_verify.runtime.files import OutputFile
@@ -105,7 +105,8 @@ def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 def _width(text: str) -> int:
     """How many columns of a terminal the text takes."""
-    return sum(2 if east_asian_width(c) in "WF" else 1 for c in text if not combining(c))
+    drawn = (c for c in text if category(c) not in ("Mn", "Me", "Cf"))
+    return sum(2 if east_asian_width(c) in "WF" else 1 for c in drawn)
 
 
 @contextmanager

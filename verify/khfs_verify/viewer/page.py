@@ -16,7 +16,8 @@ from khfs_ref.rulebook import without_markup
 from khfs_verify.runtime.workers import Progress
 from khfs_verify.viewer.replay_data import tell
 
-_SCRIPTS = ("common", "names", "table", "notepad", "reason", "timeline", "plot", "log", "player")
+PANEL_SCRIPTS = ("common.js", "names.js", "table.js", "notepad.js", "reason.js")
+_REPLAY_SCRIPTS = ("steps.js", "timeline.js", "plot.js", "log.js", "player.js")
 
 
 def replay_page(
@@ -46,7 +47,7 @@ def page_of(data: object, title: str | None) -> str:
 
 
 def replay_script() -> Markup:
-    return asset(*(f"{name}.js" for name in _SCRIPTS))
+    return asset(*PANEL_SCRIPTS, *_REPLAY_SCRIPTS)
 
 
 def filled(template: str, **values: object) -> str:

@@ -1,40 +1,31 @@
-// The game's data, and what every panel needs. Text only ever enters the page as a text node.
+// What every panel needs: the game's data, numbers and elements. Text only ever enters the page as
+// a text node.
 "use strict";
 
-const game = JSON.parse(document.getElementById("game").textContent);
-const cardLabels = game.kinds.flatMap((kind) => kind.cards);
-const centre = game.names.length; // places are the seats, the centre, and any cards face down
-const faceDown = centre + 1;
-const piles = game.faceDownCount ? [centre, faceDown] : [centre]; // the places that are no hand
-const pileName = (place) => (place === centre ? "Centre" : "Face down");
-const lastStep = game.views[0].scenes.length - 1;
-const reckoners = game.views.filter((view) => view.odds); // everyone but the dealer
+// `game` has the form that replay_data.py gives it. A live page has one view with one step, and
+// calls `useGame` again whenever that changes.
+let game, cardLabels, shortNames;
+let centre, faceDown; // places are the seats, the centre, and any cards face down
+let piles; // the places that are no hand
+let reckoners; // everyone but the dealer
+
+function useGame(data) {
+  game = data;
+  cardLabels = game.kinds.flatMap((kind) => kind.cards);
+  shortNames = shortened(game.names);
+  centre = game.names.length;
+  faceDown = centre + 1;
+  piles = game.faceDownCount ? [centre, faceDown] : [centre];
+  reckoners = game.views.filter((view) => view.odds);
+}
 
 const byId = (id) => document.getElementById(id);
+const pileName = (place) => (place === centre ? "Centre" : "Face down");
 const sceneAt = (view, step) => game.scenes[view.scenes[step]];
 const oddsAt = (view, step) => (view.odds && game.odds[view.odds[step]]) || null;
 const withCommas = (count) => BigInt(count).toLocaleString("en");
 const counted = (count, noun) => `${withCommas(count)} ${noun}${String(count) === "1" ? "" : "s"}`;
 const seatColour = (seat) => (seat === null ? "var(--quiet)" : `var(--seat-${seat})`);
-
-const questionSteps = [];
-const questionsBy = game.views[0].scenes.map((number, step) => {
-  if (game.scenes[number].part === "question") questionSteps.push(step);
-  return questionSteps.length;
-});
-
-// The first step at which each viewer knew the solution, or -1.
-const firstKnew = new Map(
-  reckoners.map((view) => [view, view.odds.findIndex((odds) => game.odds[odds]?.solutions === 1)]),
-);
-
-// A step as people count: "at question 3" is the question or an answer to it.
-function when(step) {
-  if (step === 0) return "at the deal";
-  if (questionsBy[step] === 0) return "before question 1";
-  const isAside = sceneAt(game.views[0], step).part === "aside";
-  return `${isAside ? "after" : "at"} question ${questionsBy[step]}`;
-}
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -49,8 +40,10 @@ function element(tag, attributes = {}, ...children) {
 // Right-to-left text must not reorder what stands around it.
 const isolated = (text) => element("bdi", {}, text);
 
-function stepLink(step) {
-  return element("button", { class: "link", "data-step": step }, when(step));
+// The parts of a text, in which each count stays on one line. A very long one is set smaller.
+function withWholeCounts(text) {
+  const whole = (count) => element("span", { class: "count", style: `--length: ${count.length}` }, count);
+  return text.split(/(\d{1,3}(?:,\d{3})+)/).map((part, index) => (index % 2 ? whole(part) : part));
 }
 
 function isRed(card) {

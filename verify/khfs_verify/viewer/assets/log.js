@@ -26,13 +26,16 @@ function drawLog(view, step) {
   log.scrollTop = log.scrollHeight;
 }
 
+// Before the last step the notice is one line, with a link to there.
 function layOutFault() {
   if (!game.fault) return;
   const { lead, events, rule } = game.fault;
   const lines = events.map(({ place, text, isAtFault }) =>
     element("li", {}, `${place}: `, element(isAtFault ? "b" : "span", {}, text)),
   );
-  byId("fault").append(element("p", {}, lead));
+  const link = element("button", { class: "link", "data-step": lastStep }, "Go to the fault");
+  byId("fault").hidden = false;
+  byId("fault").append(element("p", { class: "ahead" }, "This record breaks a rule. ", link), element("p", {}, lead));
   if (lines.length) byId("fault").append(element("ul", {}, ...lines));
   if (rule) byId("fault").append(element("p", { class: "quiet" }, rule));
 }

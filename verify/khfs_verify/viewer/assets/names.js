@@ -2,7 +2,6 @@
 
 const SHORT_NAME = 12; // letters as a reader sees them
 const NAME_START = 4;
-const shortNames = shortened(game.names);
 
 function shortened(names) {
   const segmenter = new Intl.Segmenter();

@@ -7,7 +7,8 @@ function drawNotepad({ view, step, cell: chosen }, isExact) {
 
   const title = view.odds ? [isolated(view.name), "’s notepad"] : ["Who suspects what"];
   byId("notepad-title").replaceChildren(...title);
-  byId("deals").textContent = isCounted ? summary(odds) : "There are too many deals to count here.";
+  const deals = isCounted ? summary(odds) : "There are too many deals to count here.";
+  byId("deals").replaceChildren(...withWholeCounts(deals));
   byId("notepad").replaceChildren(...(isCounted ? grid(columns, view, step, isExact) : []));
   byId("likeliest").replaceChildren(...(odds ? likeliest(odds) : []));
   const unit = isExact ? "Numbers of deals" : "Per cent of deals";

@@ -10,7 +10,7 @@ function draw() {
   byId("slider").setAttribute("aria-valuetext", when(step));
   byId("position").replaceChildren(...position(step).map((line) => element("span", {}, line)));
   byId("narration").replaceChildren(element("span", {}, ...narrationOf(view, step)));
-  byId("fault").hidden = !game.fault || step < lastStep;
+  byId("fault").classList.toggle("reached", step === lastStep);
   for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", step === 0);
   for (const id of ["forward", "last"]) byId(id).setAttribute("aria-disabled", step === lastStep);
   byId("views").querySelectorAll("button").forEach((button, index) =>
@@ -18,12 +18,17 @@ function draw() {
   );
   drawTable(view, step);
   drawNotepad(shown, byId("exact").checked);
-  drawReason(shown);
+  drawReason(shown, storedReason);
   drawTimeline(step);
   if (game.odds.length) drawPlot(view, step);
   drawLog(view, step);
   document.body.style.setProperty("--player-height", `${byId("player").offsetHeight}px`);
   savePlace();
+}
+
+function storedReason(view, card, place) {
+  const reason = game.reasons[view.reasons[card][place]];
+  return [...argument(view, reason), element("p", { class: "quiet" }, "First known ", stepLink(reason.step), ".")];
 }
 
 function position(step) {

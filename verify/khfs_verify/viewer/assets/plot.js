@@ -102,7 +102,7 @@ function legendRow(view, step) {
     "tr",
     {},
     element("th", { scope: "row" }, seatName(view.seat)),
-    element("td", {}, deals),
+    element("td", {}, ...withWholeCounts(deals)),
     element("td", { class: isSolved ? "solved" : "quiet" }, ...solutions),
   );
 }

@@ -8,32 +8,36 @@ function offerCells(view) {
   byId("why-column").replaceChildren(...places.map(option));
 }
 
-function drawReason({ view, step, cell }) {
+// `settled` gives the paragraphs for a cell on which all deals agree.
+function drawReason({ view, step, cell }, settled) {
   const column = cell && columnsOf(view)[cell.column];
   const odds = column && oddsAt(column.view, step);
   byId("why-card").value = cell?.card ?? "";
   if (cell) byId("why-column").value = cell.column;
   byId("reason").hidden = !odds;
-  if (odds) byId("reason-text").replaceChildren(...reasonFor(column, cell.card, odds));
+  if (odds) byId("reason-text").replaceChildren(...reasonFor(column, cell.card, odds, settled));
 }
 
-function reasonFor({ view, place }, card, odds) {
+const viewerName = (view) => isolated(view.seat === null ? "A spectator" : view.name);
+
+function reasonFor({ view, place }, card, odds, settled) {
   const count = odds.counts[card][place];
-  const viewer = isolated(view.seat === null ? "A spectator" : view.name);
   const label = isolated(cardLabels[card]);
   if (count !== "0" && count !== odds.deals) {
     const inPile = place === centre ? "in the centre" : "face down";
     const where = place < centre ? ["with ", isolated(game.names[place])] : [inPile];
     const numbers = `${withCommas(count)} of the ${counted(odds.deals, "deal")} that fit`;
     return [
-      element("p", { class: "conclusion" }, viewer, " cannot tell yet."),
-      element("p", {}, label, " is ", ...where, ` in ${numbers}, and elsewhere in the rest.`),
+      element("p", { class: "conclusion" }, viewerName(view), " cannot tell yet."),
+      element("p", {}, label, " is ", ...where, ...withWholeCounts(` in ${numbers}, and elsewhere in the rest.`)),
     ];
   }
-  const { conclusion, sentences, step } = game.reasons[view.reasons[card][place]];
+  return settled(view, card, place);
+}
+
+function argument(view, { conclusion, sentences }) {
   return [
-    element("p", { class: "conclusion" }, viewer, ` knows that ${conclusion}.`),
+    element("p", { class: "conclusion" }, viewerName(view), ` knows that ${conclusion}.`),
     element("ol", {}, ...sentences.map((sentence) => element("li", {}, sentence))),
-    element("p", { class: "quiet" }, "First known ", stepLink(step), "."),
   ];
 }

@@ -22,11 +22,17 @@ function timelineRow({ formula, changes }) {
   return element(
     "li",
     {},
-    element("code", { dir: "ltr" }, formula),
+    element("code", { dir: "ltr" }, ...withNamesApart(formula)),
     element("b", { class: "value" }),
     element("div", { class: "strip" }, ...runs),
     element("p", { class: "quiet" }, ...story, untold > 0 ? `, and ${counted(untold, "more change")}` : ""),
   );
+}
+
+// Two right-to-left names would otherwise change places, and take the brackets between them along.
+function withNamesApart(formula) {
+  const parts = formula.split(/("(?:[^"\\]|\\.)*"|[^\s"(),:]*[^\0-\x7f][^\s"(),:]*)/);
+  return parts.map((part, index) => (index % 2 ? isolated(part) : part));
 }
 
 function drawTimeline(step) {

@@ -48,7 +48,7 @@ def test_typing_is_forgiven_and_the_game_speaks_its_sentence(play):
         "deals fit",
         "bits",
         'You: "The Queen of Spades has three sons."',
-        "Sleuth 1 holds 3H",
+        "Badger holds 3H",
         "khfs play khfs-game.txt",
     ):
         assert said in result.out
@@ -57,7 +57,7 @@ def test_typing_is_forgiven_and_the_game_speaks_its_sentence(play):
 
 @pytest.mark.parametrize("name", ["game.txt", "game.json"])
 def test_an_interrupted_game_resumes_where_it_was(khfs, play, name):
-    play("QS 3H\n", name)
+    play("accuse\nQS 3H\n", name)
     saved = load_record(name)
     assert (saved.hands, len(saved.events)) == (GAME.hands, 2)
     result = khfs("play", name, typed=f"I accuse {' '.join(GAME.solution)}\n")
@@ -69,12 +69,12 @@ def test_an_interrupted_game_resumes_where_it_was(khfs, play, name):
 
 def test_after_a_wrong_guess_the_bots_play_on_and_no_secret_is_told(play):
     answers = "\n".join(GAME.hands[0]) + "\n"
-    result = play("QS 3H\naccuse QS 3H\n" + answers * 30)
+    result = play("accuse\nQS 3H\naccuse QS 3H\n" + answers * 30)
     record = load_record("khfs-game.txt")
     assert check(record).ok
     assert replay(record).winner in (1, 2, 3)
     told = [line for line in result.out.splitlines() if " shows " in line]
-    assert [line for line in told if "a card" not in line] == ["  Sleuth 1 shows 3H."]
+    assert [line for line in told if "a card" not in line] == ["  Badger shows 3H."]
 
 
 def test_no_other_file_or_game_is_replaced(play):
@@ -90,10 +90,10 @@ def test_no_other_file_or_game_is_replaced(play):
 
 
 @pytest.mark.parametrize(
-    "typed", ["ask sleuth 2 QS 3", "Sleuth2: QS 3", "QS 3 to 2", "seat 2, QS 3H", "QS 3\nme\n2"]
+    "typed", ["ask crow QS 3", "Crow: QS 3", "QS 3 to 2", "seat 2, QS 3H", "QS 3\nme\n2"]
 )
 def test_a_person_chooses_whom_to_ask(play, typed):
-    assert "You, to Sleuth 2:" in play(f"{typed}\n", "--rules", "answers=chosen").out
+    assert "You, to Crow:" in play(f"{typed}\n", "--rules", "answers=chosen").out
     assert load_record("khfs-game.txt").events[0] == Ask(0, ("QS", "3H"), 2)
 
 
@@ -110,9 +110,9 @@ def test_face_up_cards_several_shows_and_a_revealed_hand_are_told_and_saved(khfs
     options = "--players", 3, "--rules", "leftovers=face_up,answers=all,out_hand=revealed"
     first = play(f"{cards}\n", name, *options).out
     assert f"Face up: {' '.join(game.face_up)}" in first
-    assert len(re.findall(r"Sleuth \d shows \w+H?\.", first)) == 2
+    assert len(re.findall(r"(?:Badger|Crow) shows \w+H?\.", first)) == 2
     answers = "\n".join(game.hands[0]) + "\n"
-    later = khfs("play", name, typed=f"accuse {cards}\n" + answers * 30).out
+    later = khfs("play", name, typed=(f"accuse {cards}\n" + answers) * 30).out
     assert f"You lay open {' '.join(game.hands[0])}." in later
     assert replay(load_record(name)).winner in (1, 2)
 
@@ -122,7 +122,7 @@ def test_a_duel_counts_the_cards_face_down_and_shows_them_only_at_the_end(khfs, 
     game = deal(2, PRESETS["cluedo-duel"], seed=3)
     first = play("\nnotepad\n", name, "--rules", "cluedo-duel").out
     assert "Face down: 4 cards" in first
-    assert re.search(r"Guest +Sleuth 1 +centre +face down", first)
+    assert re.search(r"Guest +Badger +centre +face down", first)
     assert " ".join(game.face_down) not in first
     assert load_record(name).face_down == game.face_down
     later = khfs("play", name, typed=f"accuse {' '.join(game.solution)}\n").out
@@ -153,7 +153,7 @@ def test_a_house_rule_is_told_enforced_by_name_and_kept_in_the_file(khfs, play):
 
 def test_a_game_with_no_legal_move_says_who_is_stuck(khfs, play):
     result = play("QS 3H\n", "game.txt", "--house", "mute=forall s in seats: not shows(s)")
-    assert "Sleuth 1 owes a card, but the house rules allow none" in result.out
+    assert "Badger owes a card, but the house rules allow none" in result.out
     assert "over" in khfs("play", "game.txt").err
 
 
@@ -166,7 +166,7 @@ def test_a_bot_of_ones_own_is_named_again_to_resume_and_its_fault_loses_nothing(
     assert len(load_record("game.txt").events) == 2
     assert "--bots" in khfs("play", "game.txt").err
     simple = ROOT / "examples" / "bots" / "simple.py"
-    assert "Robot 1:" in khfs("play", "game.txt", "--bots", simple, typed="\n").out
+    assert "Bolt:" in khfs("play", "game.txt", "--bots", simple, typed="\n").out
 
 
 @pytest.mark.parametrize("command", [["play"], ["simulate", "--games", 2]])
@@ -220,3 +220,48 @@ def test_a_house_rule_is_told_in_its_wording_also_after_a_break(khfs, play):
     resumed = khfs("play", typed="rules\n").out
     assert resumed.count(words) == 2
     assert "forall" not in resumed
+
+
+@pytest.mark.parametrize("rules", ["standard", "cluedo", "cluedo-box"])
+def test_the_game_stops_for_a_guess_only_when_the_person_knows_or_has_asked(
+    khfs, monkeypatch, rules
+):
+    game = deal(4, PRESETS[rules], seed=3)
+    question = " ".join(game.solution)
+    prompts = []
+
+    def answer(prompt):
+        prompts.append(prompt.split()[0])
+        return next(lines)
+
+    monkeypatch.setattr("builtins.input", answer)
+    lines = iter([f"{question}", f"accuse {question}"])  # which lapses, so they know
+    assert "You won" in khfs("play", "--seed", 3, "--rules", rules, "known.txt").out
+    assert prompts == ["Your", "Enter"]
+
+    in_hand = " ".join(
+        next(c for c in kind if c not in game.solution) for kind in game.rules.deck.kinds
+    )
+    for name, first, is_stopped in (("on.txt", [], False), ("stop.txt", ["accuse"], True)):
+        prompts.clear()
+        lines = iter([*first, in_hand, "quit"])
+        khfs("play", "--seed", 3, "--rules", rules, name)
+        assert (prompts[-1] == "Enter") == is_stopped
+        left_at, lines = prompts[-1], iter(["quit"])
+        khfs("play", name)
+        assert prompts[-1] == left_at
+
+
+@pytest.mark.parametrize("bots", ["deducing", "random", "random,deducing," * 4 + "random"])
+def test_no_two_players_have_the_same_initial_and_the_names_tell_the_bots(khfs, play, bots):
+    play("", "--players", 10, "--seat", 3, "--bots", bots)
+    assert len({name[0] for name in load_record("khfs-game.txt").names}) == 10
+    assert khfs("play", "khfs-game.txt", "--bots", bots).status == 0
+    other = "random" if bots == "deducing" else "deducing"
+    assert khfs("play", "khfs-game.txt", "--bots", other).status == 2
+
+
+def test_bots_are_numbered_if_a_rule_says_so_or_a_card_has_the_name(play):
+    assert "Guest, Sleuth 1" in play("", "a.txt", "--house", 'x=not out("Sleuth 1")').out
+    Path("zoo.txt").write_text("kind animal: crow owl cat\nkind place: barn pond yard\n")
+    assert "Guest, Sleuth 1" in play("", "b.txt", "--rules", "zoo.txt").out

@@ -26,14 +26,14 @@ from khfs_ref.core.dealing import face_down_count
 from khfs_ref.core.deck import KHFS
 from khfs_ref.core.engine import one_of_each_kind
 from khfs_ref.core.moves import addressees
-from khfs_ref.errors import printable, quote
+from khfs_ref.errors import printable
 from khfs_ref.records.notation.writer import rules_to_text
-from khfs_verify.bots.table import next_asker
+from khfs_verify.bots.guest import has_a_say, house_rule
 from khfs_verify.bots.turn import Turn
 from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, percentage, reason_lines
 from khfs_verify.cli.terminal import print_lines, wrapped
 from khfs_verify.games.names import Names, example_question, spaced
-from khfs_verify.games.position import HouseRuleBroken
+from khfs_verify.games.position import HouseRuleBroken, Position
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.signals import winding_up
 
@@ -52,31 +52,45 @@ _WHOLE_LINES = {"": "wait", "n": "notepad", "h": "hint", "q": "quit"}
 _MOVES = ("ask", "show", "accuse", "wait")
 
 
-def decide(turn: Turn) -> Action | None:
-    """Prompt until a legal move is typed. Raises ``EOFError`` if the person leaves."""
-    if len(turn.shows) == 1:
-        return turn.shows[0]
-    position = turn._position
-    if turn.may_wait and position.asker != turn.seat and next_asker(position) == turn.seat:
-        return None  # the prompt for a question comes next, and takes an accusation too
-    while True:
-        try:
-            command, rest = _parse(_typed(_prompt(turn)), turn)
-            if command == "quit":
-                raise EOFError
-            if command == "wait" and turn.may_wait:
-                return None
-            if command not in _MOVES:
-                _inform(command, rest, turn)
-                continue
-            action = _action(command, rest, turn)
-            if action:
-                position.after(action)  # raises Refused, which names the rule
-                return action
-        except (BadInput, Refused, Undecided, UnicodeError) as error:
-            print(f"Sorry, {printable(str(error))}")
-            if isinstance(error, HouseRuleBroken) and error.name in dict(turn.rules.wording):
-                print(_house_rule(error.name, turn.rules))
+class Person:
+    """Remembers, from one prompt to the next, whether they have asked for a chance to accuse."""
+
+    def __init__(self, start: Position) -> None:
+        self._start = start
+        self._wants_to_guess = False
+
+    def decide(self, turn: Turn) -> Action | None:
+        """Prompt until a legal move is typed. Raises ``EOFError`` if the person leaves."""
+        if not has_a_say(turn, self._start, wants_to_guess=self._wants_to_guess):
+            return next(iter(turn.shows), None)
+        if turn.may_wait:
+            self._wants_to_guess = False
+        while True:
+            try:
+                command, rest = _parse(_typed(_prompt(turn)), turn)
+                if command == "quit":
+                    raise EOFError
+                if command == "wait" and turn.may_wait:
+                    return None
+                if command not in _MOVES:
+                    _inform(command, rest, turn)
+                elif command == "accuse" and not (turn.accusations and (rest or turn.may_wait)):
+                    self._ask_for_a_chance(turn)
+                elif action := _action(command, rest, turn):
+                    turn._position.after(action)  # raises Refused, which names the rule
+                    return action
+            except (BadInput, Refused, Undecided, UnicodeError) as error:
+                print(f"Sorry, {printable(str(error))}")
+                if isinstance(error, HouseRuleBroken) and error.name in dict(turn.rules.wording):
+                    print(_house_rule(error.name, turn.rules))
+
+    def _ask_for_a_chance(self, turn: Turn) -> None:
+        if turn.seat in turn.view.out:
+            print("You may not accuse: you are out.")
+            return
+        self._wants_to_guess = True
+        now = "To accuse now, add the cards." if turn.accusations else "You may not accuse now."
+        print(f"{now} The game will stop at your next chance.")
 
 
 def how_to_play(record: Record) -> str:
@@ -88,7 +102,7 @@ def how_to_play(record: Record) -> str:
         text += f'Say whom you ask, as in "{Names(record).seat(whom)} {spaced(cards)}". '
     return wrapped(
         f"{text}You can also type: accuse CARDS, notepad, hint, why CARD, hand, log, rules, help, "
-        "quit."
+        'quit. To accuse between your turns, type just "accuse" beforehand.'
     )
 
 
@@ -136,12 +150,10 @@ def _action(command: str, rest: str, turn: Turn) -> Action | None:
         return None
     if command == "ask" and turn.questions:
         return _question(rest, turn)
-    if command == "accuse" and turn.seat in turn._position.game.accusers:
+    if command == "accuse":
         guess = _one_of_each_kind(rest, turn)
         return Accuse(turn.seat, guess) if guess else None
-    if command == "accuse":
-        print(f"You may not accuse now{'' if turn.seat in turn.view.out else '; ask first'}.")
-    elif turn.questions:
+    if turn.questions:
         print("It is your turn to ask. Type help to see how.")
     else:
         print('It is not your turn to ask. To name the solution, start with "accuse".')
@@ -231,9 +243,7 @@ def introduce(record: Record) -> Iterator[str]:
 
 
 def _house_rule(name: str, rules: Rules) -> str:
-    """In its author's wording, or else as a formula."""
-    words = " ".join(dict(rules.house + rules.wording)[name].split())
-    return wrapped(printable(f"House rule {quote(name)}: {words}"), "", "  ")
+    return wrapped(house_rule(name, rules), "", "  ")
 
 
 def cards_in_sight(record: Record) -> Iterator[str]:

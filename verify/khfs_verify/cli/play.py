@@ -4,7 +4,6 @@ import argparse
 import secrets
 import shlex
 import sys
-from collections.abc import Sequence
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
@@ -13,6 +12,7 @@ from random import Random, SystemRandom
 from khfs_ref import BadInput, Refused, load_record, load_rules, record_to_text
 from khfs_ref.errors import printable
 from khfs_ref.records.record_json import record_to_json_text
+from khfs_verify.bots.guest import OWN_BOT, PERSON, kinds_of, names_for, outcome
 from khfs_verify.bots.loading import (
     DEFAULT_SECONDS,
     BotFault,
@@ -22,7 +22,7 @@ from khfs_verify.bots.loading import (
     name_of,
 )
 from khfs_verify.bots.simulation import warn_of_leaks
-from khfs_verify.bots.table import default_players, ending_of, play_out, why_stuck
+from khfs_verify.bots.table import default_players, ending_of, play_out
 from khfs_verify.bots.turn import Bot
 from khfs_verify.cli.arguments import (
     add_bots,
@@ -31,18 +31,13 @@ from khfs_verify.cli.arguments import (
     whole_number,
     with_house_and_define,
 )
-from khfs_verify.cli.person import decide, how_to_play, introduce, narrate
+from khfs_verify.cli.person import Person, how_to_play, introduce, narrate
 from khfs_verify.cli.terminal import FAILS, HOLDS, INTERRUPTED, complain, print_lines
 from khfs_verify.deduction.counting.model_counting import check_deck_size
-from khfs_verify.games.names import Names, spaced
+from khfs_verify.games.names import spaced
 from khfs_verify.games.position import Position, dealt, replayed
 from khfs_verify.runtime.files import OutputFile, Outputs
 
-# A saved game is a full record, whose names say what kind of player sits in each seat. It never
-# names a user's bot, so opening one runs no code.
-_PERSON = "person"
-_OWN_BOT = "own bot"
-_NAME_OF_KIND = {_PERSON: "Guest", "deducing": "Sleuth", "random": "Dicer", _OWN_BOT: "Robot"}
 _WARNING = "# Kept by khfs play. It shows every hand, so do not read on before the game is over.\n"
 
 
@@ -65,18 +60,18 @@ def run(arguments: argparse.Namespace) -> int:
             import readline  # noqa: F401  (gives input() line editing)
     path, position = _game_to_play(arguments)
     file = Outputs().add(path, force=True)  # it is new, or it holds this very game
-    kinds = _kinds(position.table.names)
-    seat = kinds.index(_PERSON)
+    kinds = kinds_of(position.table.names)
+    seat = kinds.index(PERSON)
     bots = _bots(arguments, kinds, len(kinds), path)
     again = ["khfs", "play", str(path)]
-    if _OWN_BOT in kinds:
+    if OWN_BOT in kinds:
         again += ["--bots", ",".join(map(name_of, bots))]
     resume = f"The game is saved. To go on: {printable(shlex.join(again))}"
     seed = secrets.token_hex() if arguments.seed is None else arguments.seed
 
     with closing(BotLoader(arguments.timeout)) as loader:
         players = [new_player() for new_player in loader.load(bots)]
-        players.insert(seat, decide)
+        players.insert(seat, Person(position).decide)
         if "deducing" in bots:
             check_deck_size(position.table.rules.deck)
         warn_of_leaks(position.table.rules, len(players))
@@ -104,22 +99,10 @@ def _play(start: Position, players: list[Bot], seat: int, seed: object, file: Ou
         told = len(record.events)
         record = position.record_for(seat)
         print_lines(narrate(record, told))
-    print(f"\n{_outcome(position, seat)} The solution was {spaced(position.game.solution)}.")
+    print(f"\n{outcome(position, seat)} The solution was {spaced(position.game.solution)}.")
     if position.game.face_down:
         print(f"Face down: {spaced(position.game.face_down)}")
     print(f"To see who knew what, and when: khfs deduce {name} --review")
-
-
-def _outcome(last: Position, seat: int) -> str:
-    ending = ending_of(last)
-    winner = last.game.winner
-    if ending == "given up":
-        return f"The game is given up after {last.questions:,} questions."
-    if ending == "no legal move":
-        return f"{why_stuck(last)}."
-    if winner is None:
-        return "Nobody won."
-    return f"{'You' if winner == seat else Names(last.table).seat(winner)} won."
 
 
 def _game_to_play(arguments: argparse.Namespace) -> tuple[Path, Position]:
@@ -154,19 +137,21 @@ def _game_in(path: Path, arguments: argparse.Namespace) -> Position:
 
 def _new_game(arguments: argparse.Namespace, saved: Position | None, path: Path) -> Position:
     """The game that the options ask for. What they leave open is as in ``saved``, or standard."""
-    saved_kinds = _kinds(saved.table.names) if saved else []
+    saved_kinds = kinds_of(saved.table.names) if saved else []
     source = "standard" if arguments.rules is None else arguments.rules
     rules = load_rules(source)
     players = arguments.players or len(saved_kinds) or default_players(rules)
     seat = arguments.seat
     if seat is None:
-        seat = saved_kinds.index(_PERSON) if saved else 0
+        seat = saved_kinds.index(PERSON) if saved else 0
     if seat >= players:
         raise BadInput(f"there is no seat {seat}; the seats are 0 to {players - 1}")
     bots = _bots(arguments, saved_kinds, players, path)
-    kinds = [bot if isinstance(bot, str) else _OWN_BOT for bot in bots]
-    kinds.insert(seat, _PERSON)
-    names = _names(kinds)
+    kinds = [bot if isinstance(bot, str) else OWN_BOT for bot in bots]
+    kinds.insert(seat, PERSON)
+    names = names_for(kinds, rules, arguments.house + arguments.define)
+    if saved and kinds == saved_kinds:
+        names = saved.table.names or names
     if saved and not says_rules(arguments):
         rules = saved.table.rules
     else:
@@ -179,16 +164,15 @@ def _bots(
     arguments: argparse.Namespace, saved_kinds: list[str], players: int, path: Path
 ) -> tuple[BotSpec, ...]:
     """A bot for each seat but the person's: those of ``--bots``, or else of the saved game."""
-    if _OWN_BOT in saved_kinds and not arguments.bots:
+    if OWN_BOT in saved_kinds and not arguments.bots:
         raise BadInput(f"{path}: a bot of your own plays in it; name the bots with --bots")
-    saved_bots = [kind for kind in saved_kinds if kind != _PERSON]
+    saved_bots = [kind for kind in saved_kinds if kind != PERSON]
     return find_bots(arguments.bots or saved_bots or ["deducing"], players - 1)
 
 
 def _load(path: Path) -> Position:
     record = load_record(path)
-    kinds = _kinds(record.names)
-    if kinds.count(_PERSON) != 1 or _names(kinds) != record.names or not record.is_full:
+    if not kinds_of(record.names) or not record.is_full:
         raise BadInput(f"{path}: the file is no game of khfs play; choose another name")
     try:
         return replayed(record)
@@ -201,15 +185,3 @@ def _save(position: Position, file: OutputFile) -> None:
         file.write(record_to_json_text(position.record()))
     else:
         file.write(_WARNING + record_to_text(position.record()))
-
-
-def _names(kinds: Sequence[str]) -> tuple[str, ...]:
-    return tuple(
-        _NAME_OF_KIND[kind] if kind == _PERSON else f"{_NAME_OF_KIND[kind]} {seat}"
-        for seat, kind in enumerate(kinds)
-    )
-
-
-def _kinds(names: Sequence[str] | None) -> list[str]:
-    kind_of_name = {name: kind for kind, name in _NAME_OF_KIND.items()}
-    return [kind_of_name.get(name.split(" ")[0], _OWN_BOT) for name in names or ()]

@@ -39,14 +39,22 @@ _Read = TypeVar("_Read", Record, RulesFile)
 
 def read_text(path: StrPath) -> str:
     """The text of a file of at most 10 MB, in any encoding of Unicode. "-" is standard input."""
+    return normalised(decoded(read_bytes(path)))
+
+
+def read_bytes(path: StrPath) -> bytes:
+    """No more than it takes to see that the file is too long."""
     try:
         if path == STANDARD_INPUT:
-            data = _all_of(sys.stdin)
-        else:
-            with Path(path).open("rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
+            return _all_of(sys.stdin)
+        with Path(path).open("rb") as file:
+            return file.read(MAX_FILE_BYTES + 1)
     except (OSError, ValueError) as error:
         raise BadInput(f"cannot read the file: {getattr(error, 'strerror', error)}") from None
+
+
+def decoded(data: bytes) -> str:
+    """The text, with its line endings as they are."""
     if len(data) > MAX_FILE_BYTES:
         raise BadInput(f"a file has at most {MAX_FILE_BYTES // 1_000_000} MB")
     try:
@@ -57,7 +65,7 @@ def read_text(path: StrPath) -> str:
         raise BadInput(f"line {line}: {cause}; save it as UTF-8") from None
     if "\0" in text:
         raise BadInput("the file is not text; save it as UTF-8")
-    return _normalised(text.rstrip("\x1a"))
+    return text.rstrip("\x1a")
 
 
 @lru_cache(maxsize=1)  # a command may read a file again, which a pipe does not allow
@@ -72,7 +80,7 @@ def file_name(path: StrPath) -> str:
     return "standard input" if path == STANDARD_INPUT else printable(str(path))
 
 
-def _normalised(text: str) -> str:
+def normalised(text: str) -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -99,10 +107,10 @@ def load_record(path: StrPath) -> Record:
 
 
 def _record_in(text: str, *, is_sheet: bool) -> Record:
-    text = _normalised(text)
+    text = normalised(text)
     if not text.strip():
         raise BadInput('the file is empty; a record starts with a line such as "players: 4"')
-    if _is_json(text):
+    if is_json(text):
         data = parse_json(text)
         lines = islice(lines_of_items(text, "events"), MAX_EVENTS)
         return record_from_json(data, tuple(lines))
@@ -112,7 +120,7 @@ def _record_in(text: str, *, is_sheet: bool) -> Record:
     return record_from_text(text, is_sheet=is_sheet)
 
 
-def _is_json(text: str) -> bool:
+def is_json(text: str) -> bool:
     """Raises :class:`BadInput` for JSON with other text above it."""
     if re.match(r'\s*+(\{|\[\s*[\[\]{"\d])', text):
         return True
@@ -162,7 +170,7 @@ def _rules_in(text: str) -> RulesFile:
     form = '{"format": "khfs-rules", "version": 1, "rules": {"turns": "free"}}'
     if not text.strip():
         raise BadInput(f'line 1: the file is empty; write "rules: turns=free", or in JSON {form}')
-    if not _is_json(text):
+    if not is_json(text):
         from khfs_ref.records.notation.rules_file import rules_from_text
 
         return rules_from_text(text)
@@ -219,7 +227,7 @@ def place_of_formula(path: StrPath, header: Literal["define", "house"], name: st
     if path != STANDARD_INPUT and not isfile(path):  # a preset, or a pipe, which is used up
         return ""
     text = read_text(path)
-    if _is_json(text):
+    if is_json(text):
         keys = "|".join(re.escape(json.dumps(name, ensure_ascii=flag)) for flag in (True, False))
         start = text.find(f'"{header}"')
         found = re.compile(rf"(?:{keys})\s*:").search(text, start) if start >= 0 else None

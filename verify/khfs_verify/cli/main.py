@@ -32,6 +32,7 @@ COMMANDS = {
     "prove": "prove the theorems, or a claim of your own",
     "compare": "find the shortest game on which two rule sets differ",
     "book": "make a site of a variant: its rules, its proofs and how fair it is",
+    "table": "keep your notes of a real game on a page that you tap",
     "check": "say whether a recorded game is legal",
     "convert": "turn a record from text into JSON, or back",
     "deduce": "show a seat's exact notepad, with reasons",
@@ -40,7 +41,7 @@ COMMANDS = {
     "conform": "test another implementation of the rules",
     "report": "set several conformance runs side by side in one web page",
     "serve": "run the reference engine on the protocol",
-    "play": "play against bots",
+    "play": "play against bots, in a terminal or a browser",
     "simulate": "play many seeded games between bots",
 }
 _EXIT_STATUS = "exit status: 0 holds, 1 does not hold, 2 bad input or usage, 3 undecided"

@@ -5,6 +5,7 @@ import secrets
 import shlex
 import sys
 from contextlib import closing, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from random import Random, SystemRandom
@@ -32,11 +33,13 @@ from khfs_verify.cli.arguments import (
     with_house_and_define,
 )
 from khfs_verify.cli.person import Person, how_to_play, introduce, narrate
+from khfs_verify.cli.serving import add_serving, start_serving, wait_for_ctrl_c
 from khfs_verify.cli.terminal import FAILS, HOLDS, INTERRUPTED, complain, print_lines
 from khfs_verify.deduction.counting.model_counting import check_deck_size
 from khfs_verify.games.names import spaced
 from khfs_verify.games.position import Position, dealt, replayed
 from khfs_verify.runtime.files import OutputFile, Outputs
+from khfs_verify.runtime.signals import winding_up
 
 _WARNING = "# Kept by khfs play. It shows every hand, so do not read on before the game is over.\n"
 
@@ -50,33 +53,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_rules(parser, default=None)
     add_bots(parser, DEFAULT_SECONDS)
     add("--seed", type=whole_number(0), metavar="N", help="the same seed, the same deal")
+    web = parser.add_argument_group("in a browser")
+    web.add_argument("--web", action="store_true", help="play on a page, as khfs table serves it")
+    add_serving(web)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if sys.stdin is None:
-        raise BadInput("standard input is closed, so nobody can play")
-    if sys.stdin.isatty():
-        with suppress(ImportError):
-            import readline  # noqa: F401  (gives input() line editing)
+    if not arguments.web:
+        _prepare_terminal(arguments)
     path, position = _game_to_play(arguments)
     file = Outputs().add(path, force=True)  # it is new, or it holds this very game
     kinds = kinds_of(position.table.names)
     seat = kinds.index(PERSON)
     bots = _bots(arguments, kinds, len(kinds), path)
     again = ["khfs", "play", str(path)]
+    again += [flag for flag in ("--web", "--lan") if getattr(arguments, flag[2:])]
     if OWN_BOT in kinds:
         again += ["--bots", ",".join(map(name_of, bots))]
     resume = f"The game is saved. To go on: {printable(shlex.join(again))}"
     seed = secrets.token_hex() if arguments.seed is None else arguments.seed
 
     with closing(BotLoader(arguments.timeout)) as loader:
-        players = [new_player() for new_player in loader.load(bots)]
-        players.insert(seat, Person(position).decide)
+        others = [new_player() for new_player in loader.load(bots)]
         if "deducing" in bots:
             check_deck_size(position.table.rules.deck)
-        warn_of_leaks(position.table.rules, len(players))
+        warn_of_leaks(position.table.rules, len(kinds))
         try:
-            _play(position, players, seat, seed, file)
+            if arguments.web:
+                _play_on_a_page(position, others, seat, seed, file, arguments)
+            else:
+                _play(position, others, seat, seed, file)
         except (EOFError, KeyboardInterrupt) as stop:
             print(f"\n{resume}")
             return INTERRUPTED if isinstance(stop, KeyboardInterrupt) else HOLDS
@@ -86,23 +92,61 @@ def run(arguments: argparse.Namespace) -> int:
     return HOLDS
 
 
-def _play(start: Position, players: list[Bot], seat: int, seed: object, file: OutputFile) -> None:
+def _prepare_terminal(arguments: argparse.Namespace) -> None:
+    if arguments.port is not None or arguments.lan or arguments.no_browser:
+        raise BadInput("--port, --lan and --no-browser go with --web")
+    if sys.stdin is None:
+        raise BadInput("standard input is closed, so nobody can play")
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  (gives input() line editing)
+
+
+def _play_on_a_page(
+    start: Position,
+    bots: list[Bot],
+    seat: int,
+    seed: object,
+    file: OutputFile,
+    arguments: argparse.Namespace,
+) -> None:
+    """The page stays up after the game, for its replay."""
+    from khfs_verify.web.game import BotGame  # slow to import
+
+    game = BotGame(start, seat, partial(_save, file=file), file.name)
+    _save(start, file)
+    with winding_up():
+        start_serving(game, arguments, f"The game is kept in {printable(file.name)}.")
+        last = game.play([*bots[:seat], game.decide, *bots[seat:]], seed)
+        with suppress(KeyboardInterrupt):
+            _print_ending(last, seat, file)
+            wait_for_ctrl_c()
+
+
+def _play(start: Position, bots: list[Bot], seat: int, seed: object, file: OutputFile) -> None:
     """Play to the end, and after each action save the game and tell what ``seat`` saw."""
-    name = printable(shlex.quote(file.name))
     record = start.record_for(seat)
     _save(start, file)
-    print(f"{'Resuming the' if record.events else 'A new'} game, kept in {name}.")
+    print(f"{'Resuming the' if record.events else 'A new'} game, kept in {_as_typed(file)}.")
     print_lines([*introduce(record), how_to_play(record), *narrate(record, 0)])
     position = start
-    for position in play_out(start, players, seed):
+    for position in play_out(start, [*bots[:seat], Person(start).decide, *bots[seat:]], seed):
         _save(position, file)
         told = len(record.events)
         record = position.record_for(seat)
         print_lines(narrate(record, told))
-    print(f"\n{outcome(position, seat)} The solution was {spaced(position.game.solution)}.")
-    if position.game.face_down:
-        print(f"Face down: {spaced(position.game.face_down)}")
-    print(f"To see who knew what, and when: khfs deduce {name} --review")
+    _print_ending(position, seat, file)
+
+
+def _print_ending(last: Position, seat: int, file: OutputFile) -> None:
+    print(f"\n{outcome(last, seat)} The solution was {spaced(last.game.solution)}.")
+    if last.game.face_down:
+        print(f"Face down: {spaced(last.game.face_down)}")
+    print(f"To see who knew what, and when: khfs deduce {_as_typed(file)} --review", flush=True)
+
+
+def _as_typed(file: OutputFile) -> str:
+    return printable(shlex.quote(file.name))
 
 
 def _game_to_play(arguments: argparse.Namespace) -> tuple[Path, Position]:

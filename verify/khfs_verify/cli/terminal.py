@@ -9,7 +9,6 @@ import textwrap
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
-from pathlib import Path
 from typing import TextIO
 from unicodedata import category, east_asian_width
 
@@ -122,7 +121,3 @@ def _show_status(status: str) -> None:
     if sys.stderr.isatty():
         width = shutil.get_terminal_size().columns - 1
         print(f"\r\x1b[K{printable(status)[:width]}", end="", file=sys.stderr, flush=True)
-
-
-def write_file(path: Path, text: str, *, overwrite: bool) -> None:
-    OutputFile(path, force=overwrite).write(text)

@@ -165,5 +165,6 @@ class Contradiction(IllegalRecord):
         self.conflict = cited(diagnosis.core.clues)
         self.is_smallest = diagnosis.core.is_smallest
         self.sentences, self.cites = why_none_fits(evidence, diagnosis.core.clues, Wording(record))
+        self._core = evidence, diagnosis.core.clues  # for a page, which words it otherwise
         self.suspects = diagnosis.suspects
         self.misheard = diagnosis.misheard

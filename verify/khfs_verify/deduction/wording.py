@@ -34,12 +34,6 @@ class Wording(Names):
     def cell(self, card: int, place: int, is_there: bool) -> str:
         return self._lies(self.cards([card]), place, is_there)
 
-    def is_at(self, card: int, place: int) -> str:
-        return self.cell(card, place, True)
-
-    def is_not_at(self, card: int, place: int) -> str:
-        return self.cell(card, place, False)
-
     def _lies(self, cards: str, place: int, is_there: bool) -> str:
         if place == self.centre:
             return f"{cards} {'is' if is_there else 'is not'} in the centre"

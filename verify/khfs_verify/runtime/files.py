@@ -11,6 +11,7 @@ link is followed, and the file keeps its mode. A device or a pipe is written to 
 import os
 import re
 import stat
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -106,7 +107,22 @@ class OutputFile:
                     stream.writelines(_encoded(content))
             else:
                 self._check()  # again, since the work may have taken long
-                self._replace(content)
+                with self._draft(content) as draft:
+                    draft.replace(self.path)
+
+    def swap(self, expected: bytes, content: bytes) -> bool:
+        """Compare and swap: write ``content`` only if the file still holds ``expected``.
+
+        A missing file counts as empty. Once this returns true, the content is on the disk.
+        """
+        with self._reporting_errors(), self._draft(content, syncs=True) as draft:
+            if self.path.exists() and not os.access(self.path, os.W_OK):
+                raise self._cannot_write("it is read-only")
+            with _holding(self.path.parent):
+                if (self.path.read_bytes() if self.path.exists() else b"") != expected:
+                    return False
+                draft.replace(self.path)
+        return True
 
     @contextmanager
     def log(self, heading: str) -> Iterator[Callable[[str], None]]:
@@ -144,7 +160,8 @@ class OutputFile:
                     f"{self.name}: the file exists and is not one of ours; choose another name"
                 )
 
-    def _replace(self, content: Content) -> None:
+    @contextmanager
+    def _draft(self, content: Content, *, syncs: bool = False) -> Iterator[Path]:
         draft = self.path.with_name(f".khfs-{os.urandom(6).hex()}.part")
         existing = self._status()
         with winding_up():  # so that a signal leaves no draft behind
@@ -153,9 +170,12 @@ class OutputFile:
                 draft.touch(0o600 if existing else 0o666, exist_ok=False)
                 with draft.open("wb") as file:
                     file.writelines(_encoded(content))
+                    if syncs:
+                        file.flush()
+                        os.fsync(file.fileno())
                 if existing:
                     _copy_rights(existing, draft)
-                draft.replace(self.path)
+                yield draft
             finally:
                 draft.unlink(missing_ok=True)
 
@@ -198,6 +218,25 @@ class OutputFolder:
         files = {name: outputs.add(self._path / name, self._ours) for name in contents}
         for name, file in files.items():
             file.write(contents[name])
+
+
+@contextmanager
+def _holding(folder: Path) -> Iterator[None]:
+    """Keep our other processes from swapping a file in the folder, and then sync its entries."""
+    if sys.platform == "win32":  # which cannot open a folder
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # not every file system can do these two
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+        with suppress(OSError):
+            os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _encoded(content: Content) -> Iterable[bytes]:

@@ -129,6 +129,11 @@ def _do_nothing(*_: object) -> None:
     pass
 
 
+def outside_the_family() -> dict[str, str]:
+    """The environment for a program that is to outlive the command, such as a browser."""
+    return {name: value for name, value in os.environ.items() if name != _MARK}
+
+
 class Family:
     """A tree of processes: those started with ``mark`` in their environment, and all they start.
 

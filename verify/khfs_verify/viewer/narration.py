@@ -5,6 +5,7 @@ On a page, cards have suit symbols, and names that run right to left are set apa
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 from unicodedata import bidirectional
 
@@ -16,8 +17,10 @@ from khfs_ref.core.events import FACE_DOWN, Gap
 from khfs_ref.errors import listed, printable
 from khfs_ref.records.card_names import SYMBOLS
 from khfs_ref.records.notation.writer import event_to_text
+from khfs_ref.records.referee import Entry
 from khfs_ref.rulebook import option_meanings, without_markup
 from khfs_verify.deduction.legality import Verdict
+from khfs_verify.deduction.wording import Wording
 from khfs_verify.games.names import Names, viewer_by_number
 from khfs_verify.viewer.frames import Answer, Frame
 
@@ -60,6 +63,33 @@ class PageNames(Names):
         return self._right_to_left.sub(
             "\N{FIRST STRONG ISOLATE}\\g<0>\N{POP DIRECTIONAL ISOLATE}", text
         )
+
+
+class PageWording(Wording):
+    """A page has no lines to cite, so events are placed as people count: by question."""
+
+    def __init__(self, record: Record, names: PageNames) -> None:
+        super().__init__(record)
+        self._page_names = names
+        self._questions = list(accumulate(int(isinstance(e, Ask)) for e in record.events))
+
+    def seat(self, seat: int) -> str:
+        return self._page_names.seat(seat)
+
+    def cards(self, cards: Iterable[int | str], conjunction: str = "and") -> str:
+        return self._page_names.cards(cards, conjunction)
+
+    def place(self, entry: Entry) -> str:
+        return self.place_of(entry.cited)
+
+    def place_of(self, position: int) -> str:
+        """Where the event with this index stands."""
+        asked = self._questions[position]
+        event = self.record.events[position]
+        if not isinstance(event, Accusation | Fact):
+            return f"question {asked}"
+        what = "guess" if isinstance(event, Accusation) else "note"
+        return f"the {what} after question {asked}" if asked else f"a {what} before question 1"
 
 
 def card_label(deck: Deck, card: str) -> str:
@@ -178,9 +208,10 @@ class Narrator:
                 yield f"{seats[seat]} shows {shown} to {seats[frame.state.asker]}."
                 yield from self._answers(frame)
             case Fact() as fact:
-                yield f"Learnt on the side: {self._fact(fact)}."
+                yield fact_in_words(fact, self._names)
             case Accusation() as accusation:
-                yield from self._accusation(accusation, frame)
+                yield from accusation_in_words(accusation, self._names)
+                yield from self._ending(accusation, frame)
 
     def _answers(self, frame: Frame) -> Iterator[str]:
         events = [entry.event for entry in frame.entries]
@@ -215,32 +246,36 @@ class Narrator:
         if self._rules.answers == "all" and len(waiting) > 1:
             yield "Any later answer was not noted."
 
-    def _fact(self, fact: Fact) -> str:
-        cards = self._names.cards(fact.named, "or")
-        if fact.player == FACE_DOWN:
-            if fact.holds:
-                return f"{cards} lies face down"
-            verb = "does" if len(set(fact.named)) == 1 else "do"
-            return f"{self._names.cards(fact.named)} {verb} not lie face down"
-        who = "the centre" if fact.player is None else self._seats[fact.player]
-        verb = "holds" if fact.holds else "does not hold"
-        return f"{who} {verb} {cards}"
-
-    def _accusation(self, event: Accusation, frame: Frame) -> Iterator[str]:
-        name = self._seats[event.player]
-        cards = self._names.cards
-        guess = "writes a guess" if event.cards is None else f"guesses {cards(event.cards)}"
-        yield f"{name} {guess}: {'right' if event.correct else 'wrong'}."
-        if not event.correct:
-            saw = "" if event.solution is None else f" sees {cards(event.solution)}, and"
-            yield f"{name}{saw} is out."
-        if event.hand is not None:
-            yield f"{name} lays down {cards(event.hand)}."
+    def _ending(self, event: Accusation, frame: Frame) -> Iterator[str]:
         if frame.state.winner != NOBODY:
             how = "" if event.correct else " as the last player in"
             yield f"{self._seats[frame.state.winner]} wins{how}."
         elif frame.state.phase == "over":
             yield "Everyone is out, and nobody wins."
+
+
+def fact_in_words(fact: Fact, names: PageNames) -> str:
+    cards = names.cards(fact.named, "or")
+    if fact.player != FACE_DOWN:
+        who = names.seat(fact.player) if isinstance(fact.player, int) else "the centre"
+        said = f"{who} {'holds' if fact.holds else 'does not hold'} {cards}"
+    elif fact.holds:
+        said = f"{cards} lies face down"
+    else:
+        verb = "does" if len(set(fact.named)) == 1 else "do"
+        said = f"{names.cards(fact.named)} {verb} not lie face down"
+    return f"Learnt on the side: {said}."
+
+
+def accusation_in_words(event: Accusation, names: PageNames) -> Iterator[str]:
+    name = names.seat(event.player)
+    guess = "writes a guess" if event.cards is None else f"guesses {names.cards(event.cards)}"
+    yield f"{name} {guess}: {'right' if event.correct else 'wrong'}."
+    if not event.correct:
+        saw = "" if event.solution is None else f" sees {names.cards(event.solution)}, and"
+        yield f"{name}{saw} is out."
+    if event.hand is not None:
+        yield f"{name} lays down {names.cards(event.hand)}."
 
 
 def _role(frame: Frame, seat: int) -> str:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from khfs_ref import Accusation, Ask, Fact
+from khfs_ref import Ask, Fact
 from khfs_ref.core.engine import NOBODY
 from khfs_ref.records.referee import Entry, Transcript
 from khfs_verify.deduction.counting.model_counting import Odds, odds_so_far
@@ -20,7 +20,7 @@ from khfs_verify.deduction.explain import Explainer, Reason
 from khfs_verify.deduction.wording import Wording
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.viewer.frames import Frame
-from khfs_verify.viewer.narration import PageNames
+from khfs_verify.viewer.narration import PageNames, PageWording
 
 
 class FrameOdds(NamedTuple):
@@ -34,7 +34,7 @@ class FrameOdds(NamedTuple):
 def odds_by_frame(
     seen: Transcript, frames: Sequence[Frame], names: PageNames
 ) -> Iterator[FrameOdds]:
-    words = _PageWording(seen, names)
+    words = PageWording(seen.record, names)
     evidence = gather(seen)
     by_frame = list(_clues_by_frame(seen, frames, evidence.clues))
     evidence = replace(evidence, clues=tuple(chain.from_iterable(by_frame)))
@@ -49,17 +49,19 @@ def odds_by_frame(
             for card, place in open_cells:
                 count = odds.counts[card][place]
                 if count in (0, odds.deals):
-                    reasons[card, place] = _reason(explainer, words, card, place, count > 0)
+                    reasons[card, place] = cell_reason(explainer, words, card, place, count > 0)
             open_cells = [cell for cell in open_cells if cell not in reasons]
         previous = odds
         yield FrameOdds(odds, reasons)
 
 
-def _reason(explainer: Explainer, words: Wording, card: int, place: int, is_there: bool) -> Reason:
+def cell_reason(
+    explainer: Explainer, words: Wording, card: int, place: int, is_there: bool
+) -> Reason:
     try:
         return explainer.cell(card, place, is_there)
     except Undecided:
-        conclusion = (words.is_at if is_there else words.is_not_at)(card, place)
+        conclusion = words.cell(card, place, is_there)
         sentences = ("Every deal that fits agrees; no short reason was found.",)
         return Reason("", conclusion, (), sentences, ())
 
@@ -80,31 +82,3 @@ def _clues_by_frame(
         if is_card_owed and not isinstance(frame.first, Fact):
             found += gather(replace(seen, entries=asked, owing=frame.to_act), house=False).clues
         yield found
-
-
-class _PageWording(Wording):
-    """The page has no lines to cite, so events are placed as people count: by question."""
-
-    def __init__(self, seen: Transcript, names: PageNames) -> None:
-        super().__init__(seen.record)
-        self._page_names = names
-        self._questions: dict[int, int] = {}  # how many were asked by each written event
-        asked = 0
-        for entry in seen.entries:
-            if isinstance(entry.event, Ask):
-                asked += 1
-            if not entry.implied:
-                self._questions[entry.position] = asked
-
-    def seat(self, seat: int) -> str:
-        return self._page_names.seat(seat)
-
-    def cards(self, cards: Iterable[int | str], conjunction: str = "and") -> str:
-        return self._page_names.cards(cards, conjunction)
-
-    def place(self, entry: Entry) -> str:
-        asked = self._questions[entry.cited]
-        if not isinstance(entry.event, Accusation | Fact):
-            return f"question {asked}"
-        what = "guess" if isinstance(entry.event, Accusation) else "note"
-        return f"the {what} after question {asked}" if asked else f"a {what} before question 1"

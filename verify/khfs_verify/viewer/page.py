@@ -16,8 +16,9 @@ from khfs_ref.rulebook import without_markup
 from khfs_verify.runtime.workers import Progress
 from khfs_verify.viewer.replay_data import tell
 
-PANEL_SCRIPTS = ("common.js", "names.js", "table.js", "notepad.js", "reason.js")
+_PANEL_SCRIPTS = ("common.js", "names.js", "table.js", "notepad.js", "reason.js")
 _REPLAY_SCRIPTS = ("steps.js", "timeline.js", "plot.js", "log.js", "player.js")
+_LIVE_SCRIPTS = tuple(f"live/{name}.js" for name in ("link", "form", "setup", "panels", "main"))
 
 
 def replay_page(
@@ -47,7 +48,13 @@ def page_of(data: object, title: str | None) -> str:
 
 
 def replay_script() -> Markup:
-    return asset(*PANEL_SCRIPTS, *_REPLAY_SCRIPTS)
+    return asset(*_PANEL_SCRIPTS, *_REPLAY_SCRIPTS)
+
+
+@cache
+def live_page() -> str:
+    """The page of ``khfs table`` and ``khfs play --web``. It asks its server for all its data."""
+    return filled("live/page.html", title="khfs", script=asset(*_PANEL_SCRIPTS, *_LIVE_SCRIPTS))
 
 
 def filled(template: str, **values: object) -> str:

@@ -22,6 +22,7 @@ from khfs_ref.records.allowances import has_face_down
 from khfs_ref.records.excerpts import Viewer, seen_by, viewer_of
 from khfs_ref.records.referee import Transcript, transcribe
 from khfs_verify.deduction.counting.model_counting import MAX_CARDS, Odds
+from khfs_verify.deduction.explain import Reason
 from khfs_verify.deduction.legality import IllegalRecord, Verdict, judge
 from khfs_verify.runtime.solver_thread import on_solver_thread, stop_if_cancelled
 from khfs_verify.runtime.workers import Progress
@@ -213,7 +214,7 @@ class _Page:
     def add_view(self, seen: Transcript) -> list[Frame]:
         """Add the view of the transcript's owner, and return its frames."""
         seat = seen.record.owner
-        name = "Spectator" if seat is None else self.names.seat(seat)
+        name = _viewer(self.names, seat)
         frames = frames_of(seen, is_cut=self._is_cut)
         narrator = Narrator(self.names)
         self.views.append(
@@ -244,13 +245,8 @@ class _Page:
                 self._options.progress(f"counting deals: {name}, step {step + 1} of {len(frames)}")
             odds_at.append(index)
             for (card, place), reason in settled.items():
-                reasons[card][place] = self._reasons.index(
-                    {
-                        "step": step,
-                        "conclusion": names.isolated(reason.conclusion),
-                        "sentences": list(map(names.isolated, reason.sentences)),
-                    }
-                )
+                told = {"step": step, **reason_to_json(reason, names)}
+                reasons[card][place] = self._reasons.index(told)
         return {"odds": odds_at, "reasons": reasons}
 
     def gaps(self) -> Iterator[str]:
@@ -263,21 +259,8 @@ class _Page:
                 yield f"{formula} ran out of time or memory, and the page says from where"
 
     def to_json(self) -> Json:
-        names = self.names
-        deck = names.deck
-        face_down = face_down_count(names.record.rules, len(names.seats))
-        sizes_by_seat = zip(*self._table.possible_hand_sizes, strict=True)
         return {
-            "names": names.seats,
-            "handSizes": [(min(sizes), max(sizes)) for sizes in sizes_by_seat],
-            "faceUp": sorted(map(deck.cards.index, names.record.face_up)),
-            **({"faceDownCount": face_down} if face_down else {}),
-            "kinds": [
-                {"name": names.kind(kind), "cards": list(map(names.card, cards))}
-                for kind, cards in enumerate(deck.kinds)
-            ],
-            "isPack": deck == KHFS,
-            "subtitle": subtitle(names, is_cut=self._is_cut),
+            **_setting(self._table, self.names, is_cut=self._is_cut),
             "views": self.views,
             "withOdds": self._options.with_odds,
             "scenes": self._scenes.items,
@@ -290,6 +273,49 @@ class _Page:
             ],
             "fault": self.fault,
         }
+
+
+def last_step(seen: Transcript, odds: Odds | None) -> Json:
+    """The data of a page with one view and one step: how things stand at the end of ``seen``."""
+    record = seen.record
+    names = PageNames(record)
+    seat = record.owner
+    view = {"name": _viewer(names, seat), "seat": seat, "places": _cards_in_sight(record)}
+    return {
+        **_setting(seen, names, is_cut=False),
+        "views": [{**view, "scenes": [0], "odds": [0]}],
+        "scenes": [Narrator(names).scene(frames_of(seen, is_cut=False)[-1])],
+        "odds": [odds and _odds_to_json(odds)],
+    }
+
+
+def reason_to_json(reason: Reason, names: PageNames) -> Json:
+    return {
+        "conclusion": names.isolated(reason.conclusion),
+        "sentences": list(map(names.isolated, reason.sentences)),
+    }
+
+
+def _viewer(names: PageNames, seat: int | None) -> str:
+    return "Spectator" if seat is None else names.seat(seat)
+
+
+def _setting(table: Transcript, names: PageNames, *, is_cut: bool) -> Json:
+    deck = names.deck
+    face_down = face_down_count(names.record.rules, len(names.seats))
+    sizes_by_seat = zip(*table.possible_hand_sizes, strict=True)
+    return {
+        "names": names.seats,
+        "handSizes": [(min(sizes), max(sizes)) for sizes in sizes_by_seat],
+        "faceUp": sorted(map(deck.cards.index, names.record.face_up)),
+        **({"faceDownCount": face_down} if face_down else {}),
+        "kinds": [
+            {"name": names.kind(kind), "cards": list(map(names.card, cards))}
+            for kind, cards in enumerate(deck.kinds)
+        ],
+        "isPack": deck == KHFS,
+        "subtitle": subtitle(names, is_cut=is_cut),
+    }
 
 
 def _changes(row: Sequence[str]) -> list[tuple[int, str]]:

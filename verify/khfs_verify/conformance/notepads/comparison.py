@@ -192,7 +192,7 @@ class NotepadTest:
         wrong = comparison.wrong_cells("NOTE-1")
         card, place = min(wrong, key=lambda cell: (-cell[1], cell[0]))  # the seats last
         deal = _first_deal(comparison.record, card, place)
-        summary = f"its notepad wrongly rules out that {words.is_at(card, place)}"
+        summary = f"its notepad wrongly rules out that {words.cell(card, place, True)}"
         hints = [f"This deal fits the record: {_deal_in_words(deal)}."]
         if place > comparison.record.players:
             hints.append("Nobody answers for a card that lies face down (DEAL-8).")

@@ -46,9 +46,8 @@ function withWholeCounts(text) {
   return text.split(/(\d{1,3}(?:,\d{3})+)/).map((part, index) => (index % 2 ? whole(part) : part));
 }
 
-function isRed(card) {
-  return game.isPack && /[♥♦]/.test(cardLabels[card]);
-}
+const isRedLabel = (label) => game.isPack && /[♥♦]$/.test(label);
+const isRed = (card) => isRedLabel(cardLabels[card]);
 
 function share(count, deals) {
   return Number((BigInt(count) * 1000000n) / BigInt(deals)) / 1000000;

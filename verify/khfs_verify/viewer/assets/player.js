@@ -104,7 +104,6 @@ function onClick(event) {
   if (found("[data-step]")) goTo(Number(found("[data-step]").dataset.step));
   else if (found("#plot")) goTo(stepUnder(event));
   else if (found(".strip")) goTo(stepOnStrip(found(".strip"), event));
-  else if (found("[data-column]")) choose(found("tr").dataset.card, found("td").dataset.column);
 }
 
 function viewButton(view) {
@@ -125,11 +124,11 @@ function start() {
   layOutFault();
   layOutTimeline();
 
-  const buttons = { first: "Home", back: "ArrowLeft", forward: "ArrowRight", last: "End", close: "Escape" };
+  const buttons = { first: "Home", back: "ArrowLeft", forward: "ArrowRight", last: "End" };
   for (const [id, key] of Object.entries(buttons)) byId(id).addEventListener("click", actionOf(key));
   byId("slider").addEventListener("input", (event) => goTo(Number(event.target.value)));
   byId("exact").addEventListener("change", draw);
-  byId("why").addEventListener("change", () => choose(byId("why-card").value, byId("why-column").value));
+  listenForCells(choose);
   document.addEventListener("click", onClick);
   document.addEventListener("keydown", onKey);
   window.addEventListener("resize", draw);

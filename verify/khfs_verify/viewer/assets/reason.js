@@ -8,6 +8,15 @@ function offerCells(view) {
   byId("why-column").replaceChildren(...places.map(option));
 }
 
+// `choose` gets a card and a column, or "" once the reason is closed.
+function listenForCells(choose) {
+  byId("why").addEventListener("change", () => choose(byId("why-card").value, byId("why-column").value));
+  byId("close").addEventListener("click", () => choose(""));
+  byId("notepad").addEventListener("click", ({ target }) => {
+    if (target.dataset.column) choose(target.closest("tr").dataset.card, target.dataset.column);
+  });
+}
+
 // `settled` gives the paragraphs for a cell on which all deals agree.
 function drawReason({ view, step, cell }, settled) {
   const column = cell && columnsOf(view)[cell.column];

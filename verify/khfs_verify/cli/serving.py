@@ -1,0 +1,59 @@
+"""What ``table`` and ``play --web`` share: their flags, and telling where the page is."""
+
+import argparse
+import gc
+import subprocess
+import sys
+import time
+from typing import TYPE_CHECKING
+
+from khfs_verify.cli.arguments import whole_number
+from khfs_verify.cli.terminal import print_lines, wrapped
+from khfs_verify.runtime.signals import outside_the_family
+
+if TYPE_CHECKING:
+    from khfs_verify.web.desk import Desk
+
+_LAN_WARNING = (
+    "Scan this with a phone on the same network. The address is the key: whoever has it can see "
+    "your cards and make entries. The link is not encrypted, so use a network that you trust."
+)
+
+
+def add_serving(parser: argparse._ActionsContainer) -> None:
+    add = parser.add_argument
+    add("--port", type=whole_number(0, 65_535), metavar="N", help="default 0, which is a free one")
+    add("--lan", action="store_true", help="serve the local network too, and print a QR code")
+    add("--no-browser", action="store_true", help="do not open the page in a browser")
+
+
+def start_serving(desk: "Desk", arguments: argparse.Namespace, kept: str) -> None:
+    """Serve the page, and print its address first. ``kept`` says where the game is kept."""
+    from khfs_verify.web.server import serve  # slow to import, and play mostly does without
+
+    gc.freeze()  # or each collection would scan all that has been imported
+    sys.setswitchinterval(0.001)  # so that a tap need not wait for work in the background
+    address, *others = serve(desk, arguments.port or 0, lan=arguments.lan)
+    print(address, flush=True)
+    if arguments.lan:
+        import segno
+
+        segno.make(address).terminal(compact=True)
+        print_lines([wrapped(_LAN_WARNING), *(f"On another network: {other}" for other in others)])
+    phone = "" if arguments.lan else " For a phone, add --lan."
+    print_lines([wrapped(f"{kept} Press Ctrl-C to stop.{phone}")])
+    if not arguments.no_browser:
+        # In a process of its own, a browser for the terminal cannot take this one over.
+        subprocess.Popen(
+            [sys.executable, "-I", "-m", "webbrowser", "-t", address],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=outside_the_family(),
+            start_new_session=True,
+        )
+
+
+def wait_for_ctrl_c() -> None:
+    while True:
+        time.sleep(3600)

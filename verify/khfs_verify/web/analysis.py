@@ -1,0 +1,292 @@
+"""All that the live page shows of one record: its entries, the notepad, advice, and the rivals.
+
+The record is a seat's or a spectator's, and nothing else is looked at. So in a game against bots,
+no secret of another seat can reach the page from here.
+
+The notepad is counted at once. The rest is worked out when it is asked for, and then kept.
+"""
+
+import gc
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import groupby, islice
+
+from msgspec import Struct
+
+from khfs_ref import Ask, BadInput, Record, rule_book
+from khfs_ref.errors import printable
+from khfs_ref.records.referee import transcribe
+from khfs_ref.rulebook import without_markup
+from khfs_verify.bots.guest import house_rule
+from khfs_verify.bridge import card_numbers
+from khfs_verify.deduction.advice import Advice
+from khfs_verify.deduction.counting.model_counting import Odds
+from khfs_verify.deduction.explain import Explainer, why_none_fits
+from khfs_verify.deduction.legality import IllegalRecord, Verdict
+from khfs_verify.deduction.notepad import Contradiction, Notepad, deduce
+from khfs_verify.deduction.unsat_cores import first_conflict
+from khfs_verify.epistemic.shares import shares_of
+from khfs_verify.formulas.elaborate import read_formula
+from khfs_verify.games.house_rules import read_house
+from khfs_verify.runtime.errors import Undecided
+from khfs_verify.solvers.bdd import BddManager
+from khfs_verify.viewer.narration import PageNames, PageWording
+from khfs_verify.viewer.odds import cell_reason
+from khfs_verify.viewer.replay_data import last_step, reason_to_json
+from khfs_verify.web.commands import Json
+from khfs_verify.web.entries import Events, entries_of, events_at, in_words
+
+_SECONDS_FOR_A_RIVAL = 10
+_MEGABYTES_FOR_A_RIVAL = 400
+_NOTABLE_SHIFT = 0.05  # of the deals; a cell that moves this far is marked as changed
+_QUESTIONS_ADVISED = 3
+_one_slow_job = threading.Lock()  # at a time, however many tabs are open
+
+
+class Conflict(Struct, rename="camel"):
+    """The ``entries`` that cannot all be true, by number, and the ``sentences`` that say why."""
+
+    entries: list[int]
+    sentences: list[str]
+    rests_on_hand: bool
+
+
+class Analysis:
+    """The deal of the record must be legal. Its events need not be.
+
+    If they are not, there is a ``conflict``, and the notepad is that of the entries before it. If
+    the deals cannot be counted there is no notepad, and ``trouble`` says why.
+    """
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.names = PageNames(record)
+        self.words = PageWording(record, self.names)
+        self.entries = entries_of(record.events)
+        self.transcript = transcribe(record, hints=False)
+        self.notepad: Notepad | None = None
+        self.conflict: Conflict | None = None
+        self.trouble = ""
+        self._legal = self.transcript
+        self._is_wanted = True
+        self._diagrams: BddManager | None = None
+        try:
+            self._count()
+        except (BadInput, Undecided) as error:
+            self.trouble = f"There is no notepad: {printable(str(error))}."
+
+    def _count(self) -> None:
+        try:
+            self.notepad = deduce(self.record)
+        except IllegalRecord as illegal:
+            self.conflict = self._conflict(illegal)
+            fault = illegal.verdict.event
+            start = 0 if fault is None else self.entries[self._entry_of(fault)][0]
+            before = replace(self.record, events=self.record.events[:start], card_owed=False)
+            self._legal = transcribe(before, hints=False)
+            with suppress(IllegalRecord):  # a house rule may leave no deal at all
+                self.notepad = deduce(before)
+
+    def _conflict(self, illegal: IllegalRecord) -> Conflict:
+        if isinstance(illegal, Contradiction):
+            positions = list(illegal.conflict)
+            evidence, clues = illegal._core
+            sentences = list(why_none_fits(evidence, clues, self.words).sentences)
+            unseen = replace(evidence, clues=clues, owner=None, hand=())
+            rests_on_hand = first_conflict(unseen) is None
+        else:
+            positions = [] if illegal.verdict.event is None else [illegal.verdict.event]
+            sentences = _breach_in_words(illegal.verdict)
+            rests_on_hand = False
+        entries = sorted(set(map(self._entry_of, positions)))
+        return Conflict(entries, list(map(self.names.isolated, sentences)), rests_on_hand)
+
+    def _entry_of(self, position: int) -> int:
+        return next(n for n, positions in enumerate(self.entries) if position in positions)
+
+    def events_of(self, entry: int) -> Events:
+        return events_at(self.record, self.entries[entry])
+
+    def name_of(self, entry: int) -> str:
+        """Such as "question 3"."""
+        return self.words.place_of(self.entries[entry][0])
+
+    def in_words(self, entry: int) -> str:
+        return in_words(self.events_of(entry), self.names, is_open=entry == self.open_entry)
+
+    @cached_property
+    def open_entry(self) -> int | None:
+        """The last question, if it may still get answers."""
+        numbers = range(len(self.entries))
+        questions = [n for n in numbers if isinstance(self.events_of(n)[0], Ask)]
+        is_open = self.transcript.is_open or self.transcript.owing is not None
+        return questions[-1] if is_open else None
+
+    @property
+    def is_over(self) -> bool:
+        entries = self.transcript.entries
+        return bool(entries) and entries[-1].state.phase == "over" and not self.conflict
+
+    @cached_property
+    def is_slow(self) -> bool:
+        """Whether a house rule speaks of knowledge, so that each count takes seconds."""
+        return bool(self.record.rules.house) and any(
+            r.has_knowledge for r in read_house(self.record)
+        )
+
+    @cached_property
+    def odds(self) -> Odds | None:
+        if self.notepad is None:
+            return None
+        deck = self.names.deck
+        solutions = {card_numbers(deck, cards): n for cards, n in self.notepad.solutions.items()}
+        return Odds(self.notepad.deals, tuple(map(self.notepad.row, deck.cards)), solutions)
+
+    @cached_property
+    def holders(self) -> dict[str, str]:
+        """For each card whose place is known, that place in a word or two."""
+        places = [*self.names.seats, "centre", "face down"]
+        if self.record.owner is not None:
+            places[self.record.owner] = "yours"
+        known = {self.names.deck.cards[card]: places[place] for card, place in self._certain_cells}
+        return known | dict.fromkeys(self.record.face_up, "face up")
+
+    @cached_property
+    def _certain_cells(self) -> list[tuple[int, int]]:
+        odds = self.odds
+        rows = enumerate(odds.counts) if odds else ()
+        return [(card, row.index(odds.deals)) for card, row in rows if odds and odds.deals in row]
+
+    def to_json(self, earlier: "Analysis | None") -> Json:
+        """With what has changed since an ``earlier`` analysis of the same game."""
+        rules = self.record.rules
+        if earlier and (earlier.record.players, earlier.record.rules) != (
+            len(self.names.seats),
+            rules,
+        ):
+            earlier = None
+        known = earlier._certain_cells if earlier and earlier.odds else self._certain_cells
+        learnt = [self.words.cell(*cell, True) for cell in self._certain_cells if cell not in known]
+        return {
+            "game": last_step(self._legal, self.odds),
+            "house": [house_rule(name, rules) for name, _ in rules.house],
+            "entries": [
+                {"name": self.name_of(number), "text": self.in_words(number)}
+                for number in range(len(self.entries))
+            ],
+            "changed": list(_changed_cells(earlier.odds if earlier else None, self.odds)),
+            "learnt": list(map(self.names.isolated, learnt)),
+            "conflict": self.conflict,
+            "warnings": list(filter(None, [self.trouble, *map(printable, self.record.warnings)])),
+            "isOver": self.is_over,
+        }
+
+    def reason(self, card: int, place: int) -> Json:
+        """Why all the deals agree on this cell."""
+        odds = self.odds
+        row = odds.counts[card] if odds and card in range(len(odds.counts)) else ()
+        if not (
+            self.notepad and place in range(len(row)) and row[place] in (0, self.notepad.deals)
+        ):
+            raise BadInput("that cell is not settled")
+        explainer = Explainer(self.notepad._evidence, self.words)
+        reason = cell_reason(explainer, self.words, card, place, row[place] > 0)
+        return reason_to_json(reason, self.names)
+
+    def allowed_questions(self) -> set[Ask] | None:
+        """The owner's questions that keep the house rules, or None if that is all, or unknown."""
+        return self._allowed if self.record.rules.house else None
+
+    @cached_property
+    def _allowed(self) -> set[Ask] | None:
+        with suppress(BadInput, Undecided):
+            return {Ask(self.record.owner or 0, each.cards, each.to) for each in self._advice}
+        return None
+
+    @cached_property
+    def _advice(self) -> list[Advice]:
+        if self.notepad is None or self.conflict:
+            raise BadInput("there is no notepad to go by")
+        return self.notepad.advice()
+
+    def advice(self, question: Callable[[Advice], object]) -> Json:
+        """The best questions of all, and then in each room. ``question`` gives each its command."""
+        try:
+            with _one_slow_job:
+                ranked = self._advice
+        except (BadInput, Undecided) as error:
+            return {"trouble": f"No advice: {printable(str(error))}.", "rooms": []}
+        deck = self.names.deck
+        kinds = dict(zip(map(str.casefold, deck.kind_names), deck.kinds, strict=True))
+        rooms = [("anywhere", ranked)]
+        for room in kinds.get("room", ()):
+            rooms.append((self.names.card(room), [each for each in ranked if room in each.cards]))
+        return {"rooms": [{"name": n, "questions": self._best(r, question)} for n, r in rooms]}
+
+    def _best(self, ranked: list[Advice], question: Callable[[Advice], object]) -> list[Json]:
+        """Questions that are worth the same, as for interchangeable cards, are listed once."""
+        telling = (each for each in ranked if each.bits)
+        by_worth = groupby(telling, key=lambda each: (round(each.bits, 3), round(each.solves, 3)))
+        best = []
+        for _, (first, *alike) in islice(by_worth, _QUESTIONS_ADVISED):
+            to = "" if first.to is None else f" to {self.names.seat(first.to)}"
+            label = self.names.isolated(", ".join(map(self.names.card, first.cards)) + to)
+            worth = {"bits": first.bits, "solves": first.solves, "alike": len(alike)}
+            best.append({"label": label, "command": question(first), **worth})
+        return best
+
+    def rivals(self) -> Json:
+        """For each other seat that is still in, the deals in which it knows the solution."""
+        try:
+            with _one_slow_job:
+                return {"rivals": self._rivals}
+        except (BadInput, Undecided) as error:
+            return {"trouble": f"This was not worked out: {printable(str(error))}.", "rivals": []}
+
+    @cached_property
+    def _rivals(self) -> list[Json]:
+        if self.notepad is None or self.conflict:
+            raise BadInput("there is no notepad to go by")
+        out = self.transcript.entries[-1].state.out if self.transcript.entries else ()
+        seats = [s for s in range(self.record.players) if s != self.record.owner and s not in out]
+        return [{"seat": seat, **self._share_that_knows(seat)} for seat in seats]
+
+    def _share_that_knows(self, seat: int) -> dict[str, str]:
+        formula = read_formula(f"solved({seat})", replace(self.record, names=None)).written.formula
+        self._diagrams = BddManager(_SECONDS_FOR_A_RIVAL, _MEGABYTES_FOR_A_RIVAL)
+        try:
+            if not self._is_wanted:
+                raise Undecided("the game has moved on")
+            shares = self._diagrams.run(
+                partial(shares_of, formula, self.transcript, self._diagrams)
+            )
+        finally:
+            self._diagrams = None
+            gc.collect()  # the diagrams are held in cycles, and would pile up
+        return {name: str(deals) for name, deals in shares._asdict().items()}
+
+    def abandon(self) -> None:
+        """The record has changed, so work on this one may stop."""
+        self._is_wanted = False
+        if diagrams := self._diagrams:
+            diagrams.allow(0)
+
+
+def _breach_in_words(verdict: Verdict) -> list[str]:
+    rule = rule_book()[verdict.rule or ""]
+    statement = without_markup(rule.statement)
+    return [f"This breaks a rule: {printable(verdict.reason or '')}.", f"{rule.id}: {statement}"]
+
+
+def _changed_cells(before: Odds | None, now: Odds | None) -> Iterator[tuple[int, int]]:
+    """Each card and place that has been settled or unsettled, or has moved far."""
+    if before is None or now is None:
+        return
+    for card, rows in enumerate(zip(before.counts, now.counts, strict=True)):
+        for place, (old, new) in enumerate(zip(*rows, strict=True)):
+            is_settled_alike = (old == 0, old == before.deals) == (new == 0, new == now.deals)
+            if not is_settled_alike or abs(new / now.deals - old / before.deals) >= _NOTABLE_SHIFT:
+                yield card, place

@@ -1,0 +1,218 @@
+"""The choices before play: the edition, how the table plays, the players, and the cards in sight.
+
+A :class:`Setting` is those choices as the page holds them. It becomes the headers of a record.
+"""
+
+from dataclasses import replace
+
+from khfs_ref import PRESETS, Accusation, Ask, BadInput, Deck, Fact, Gap, Record, Rules, Show
+from khfs_ref.core import dealing
+from khfs_ref.core.deck import DECKS
+from khfs_ref.core.events import RecordEvent
+from khfs_ref.core.rules import OPTIONS, UNDEALT
+from khfs_ref.errors import Refused, quote
+from khfs_ref.records.card_names import folded
+from khfs_ref.rulebook import option_meanings
+from khfs_verify.deduction.legality import check
+from khfs_verify.viewer.narration import card_label
+from khfs_verify.web.commands import Json, Setting
+from khfs_verify.web.entries import (
+    Events,
+    entries_of,
+    events_at,
+    with_the_rest_passing,
+    without_last_passes,
+)
+
+_BOXED = PRESETS["cluedo-box"]
+_EDITIONS = {
+    "Cluedo or Clue": _BOXED,
+    "With Dr Orchid": replace(_BOXED, deck=DECKS["orchid"]),
+    "Cluedo for two": PRESETS["cluedo-duel"],
+    "Master Detective": PRESETS["master-detective"],
+    "The King of Hearts": Rules(leftovers="dealt"),
+}
+# What each option is about, and its standard value in words. The rule book words the others.
+_STANDARD = {
+    "leftovers": ("Cards left over", "hands must be even"),
+    "turns": ("Who asks", "the players ask in turn"),
+    "out_players_ask": ("After a wrong guess", "players who are out no longer ask"),
+    "accusers": ("Who guesses", "anyone may accuse between questions"),
+    "wrong_guess": ("A wrong guess", "wrong guesses stay secret"),
+    "last_player": ("The last player in", "the last player in must still guess"),
+    "answers": ("Who answers", "the first holder shows a card"),
+    "shown_to": ("Who sees the card", "cards are shown to the asker alone"),
+    "out_hand": ("A loser's hand", "a wrong guesser's hand stays hidden"),
+}
+
+
+def option_in_words(option: str, value: object) -> str:
+    return option_meanings().get((option, value), _STANDARD[option][1])
+
+
+def choices() -> Json:
+    """What the page offers: the editions, each as a setting, and the options in words."""
+    editions = []
+    for name, rules in _EDITIONS.items():
+        players = 2 if rules.hand_size else 4
+        blank = setting_of(Record(rules, players, None, ((), *[None] * (players - 1))))
+        editions.append({"name": name, "setting": blank})
+    options = [
+        {
+            "name": option,
+            "title": _STANDARD[option][0],
+            "values": [(value, option_in_words(option, value)) for value in values],
+        }
+        for option, values in OPTIONS.items()
+    ]
+    seats = dealing.MIN_PLAYERS, dealing.MAX_PLAYERS
+    return {"editions": editions, "options": options, "undealt": UNDEALT, "seats": seats}
+
+
+def setting_of(record: Record) -> Setting:
+    rules = record.rules
+    deck = rules.deck
+    hand = () if record.owner is None else record.hands[record.owner] or ()
+    sizes = record.hand_sizes or ()
+    names = [*(record.names or [""] * record.players), "", ""]
+    return Setting(
+        kinds=[
+            (name, list(cards)) for name, cards in zip(deck.kind_names, deck.kinds, strict=True)
+        ],
+        options={option: getattr(rules, option) for option in OPTIONS},
+        hand_size=rules.hand_size,
+        names=names[: min(max(record.players, dealing.MIN_PLAYERS), dealing.MAX_PLAYERS)],
+        seat=record.owner,
+        hand=list(map(deck.cards.index, deck.sorted(hand))),
+        face_up=list(map(deck.cards.index, deck.sorted(record.face_up))),
+        larger=[seat for seat, size in enumerate(sizes) if size > min(sizes)],
+    )
+
+
+def preview(setting: Setting) -> Json:
+    """The labels of the cards and how many are to be picked, or the ``trouble`` with the table."""
+    players = len(setting.names)
+    try:
+        rules = _rules(setting)
+        sizes = dealing.usual_hand_sizes(rules, players)
+    except (BadInput, Refused) as error:
+        return {"trouble": _sentence(error)}
+    return {
+        "labels": [card_label(rules.deck, card) for card in rules.deck.cards],
+        "handSizes": sorted(set(sizes)),
+        "larger": sizes.count(sizes[-1] + 1),
+        "faceUp": dealing.face_up_count(rules, players),
+    }
+
+
+def _sentence(error: Exception) -> str:
+    if isinstance(error, Refused) and error.rule == "DEAL-3":
+        return "The cards do not go round evenly. Say what this table does with those left over."
+    text = error.reason if isinstance(error, Refused) else str(error)
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def record_of(setting: Setting, old: Record | None) -> Record:
+    """The record before any event, with the house rules of the ``old`` one.
+
+    Raises :class:`BadInput` or :class:`Refused` unless some deal fits it.
+    """
+    rules = _rules(setting)
+    if old:
+        rules = replace(rules, house=old.rules.house, define=old.rules.define)
+    players = len(setting.names)
+    deck = dict(enumerate(rules.deck.cards))
+    hand, face_up = (
+        tuple(card for number, card in deck.items() if number in numbers)
+        for numbers in (setting.hand, setting.face_up)
+    )
+    hands = tuple(hand if seat == setting.seat else None for seat in range(players))
+    least = dealing.usual_hand_sizes(rules, players)[-1]
+    sizes = tuple(least + (seat in setting.larger) for seat in range(players))
+    names = _names(setting, old)
+    record = Record(rules, players, None, hands, (), names, sizes if setting.larger else None)
+    record = replace(record, face_up=face_up)
+    verdict = check(record)
+    if not verdict.ok:
+        raise BadInput(verdict.reason)
+    return record
+
+
+def _rules(setting: Setting) -> Rules:
+    kinds = {name: [" ".join(card.split()) for card in cards] for name, cards in setting.kinds}
+    deck = Deck.custom(kinds)
+    _check_distinct("cards", deck.cards)
+    for named in DECKS.values():
+        if replace(named, name=deck.name) == deck:
+            deck = named
+            break
+    size = setting.hand_size if setting.options.get("leftovers") in UNDEALT else None
+    options = {option: value for option, value in setting.options.items() if option in OPTIONS}
+    return Rules.from_json({**options, "deck": deck, "hand_size": size})
+
+
+def _names(setting: Setting, old: Record | None) -> tuple[str, ...] | None:
+    names = [" ".join(name.split()) for name in setting.names]
+    if old and old.names is None and not any(names):
+        return None
+    named = tuple(name or f"P{seat + 1}" for seat, name in enumerate(names))
+    _check_distinct("players", named)
+    return named
+
+
+def _check_distinct(what: str, names: tuple[str, ...]) -> None:
+    spellings = list(map(folded, names))
+    for name, spelling in zip(names, spellings, strict=True):
+        if spellings.count(spelling) > 1:
+            raise BadInput(f"two {what} are called {quote(name)}")
+
+
+def moved_entries(old: Record, new: Record) -> dict[int, Events]:
+    """The entries of ``old`` that read otherwise under the setting of ``new``, by number.
+
+    A card keeps its place in the deck. A player is followed by name, or else keeps their seat.
+    """
+    entries = [events_at(old, positions) for positions in entries_of(old.events)]
+    if not entries:
+        return {}
+    old_deck, new_deck = old.rules.deck, new.rules.deck
+    if list(map(len, old_deck.kinds)) != list(map(len, new_deck.kinds)):
+        raise BadInput("the entries name cards of another edition; undo them first")
+    cards = dict(zip(old_deck.cards, new_deck.cards, strict=True))
+    seat_of = {name: seat for seat, name in enumerate(new.names or ())}
+    old_names = old.names or [None] * old.players
+    seats = {seat: seat_of.get(name or "", seat) for seat, name in enumerate(old_names)}
+    if len(set(seats.values()).intersection(range(new.players))) < old.players:
+        raise BadInput("the entries may name a player who is gone; change one name at a time")
+    moved = {}
+    for number, events in enumerate(entries):
+        start = without_last_passes(events)
+        has_all_passing = start != events and with_the_rest_passing(start, old) == events
+        now = tuple(_moved(event, seats, cards) for event in (start if has_all_passing else events))
+        now = with_the_rest_passing(now, new) if has_all_passing else now
+        if now != events:
+            moved[number] = now
+    return moved
+
+
+def _moved(event: RecordEvent, seats: dict[int, int], cards: dict[str, str]) -> RecordEvent:
+    def seat(number: int) -> int:
+        return seats.get(number, number)
+
+    def named(some: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(cards.get(card, card) for card in some)
+
+    match event:
+        case Ask(asker, asked, to):
+            return Ask(seat(asker), named(asked), None if to is None else seat(to))
+        case Show(shower, card):
+            return Show(seat(shower), card and cards.get(card, card))
+        case Gap(showed):
+            return Gap(showed and tuple(map(seat, showed)))
+        case Fact(place, card, holds, several):
+            place = seat(place) if isinstance(place, int) else place
+            return Fact(place, card and cards.get(card, card), holds, named(several))
+        case Accusation(accuser, guess, is_right, centre, hand):
+            guess, centre, hand = (some and named(some) for some in (guess, centre, hand))
+            return Accusation(seat(accuser), guess, is_right, centre, hand)
+    return replace(event, player=seat(event.player))

@@ -16,16 +16,12 @@ _OUT = State._fields.index("out")
 
 
 def stand_in(
-    rules: Rules,
-    players: int,
-    holders: Collection[int] = (),
-    cards: Iterable[str] = (),
-    solution: tuple[str, ...] = (),
+    rules: Rules, players: int, holders: Collection[int] = (), cards: Iterable[str] = ()
 ) -> Deal:
     """A blank deal in which only ``holders`` have ``cards``, to ask the engine what is public."""
     held = frozenset(cards)
     hands = (held if seat in holders else frozenset() for seat in range(players))
-    return Deal(rules, solution, tuple(hands))
+    return Deal(rules, (), tuple(hands))
 
 
 def legal_actions(deal: Deal, state: State) -> tuple[Action, ...]:

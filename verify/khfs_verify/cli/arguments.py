@@ -179,14 +179,12 @@ def _check_house(
     raise BadInput(f"{place_of_formula(source, 'house', mistake.name)}{mistake}")
 
 
-def add_players(parser: argparse.ArgumentParser, default: int | None) -> None:
-    usual = default or "each of 3 to 6 that has a deal"
+def add_players(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--players",
         type=whole_number(2, 10),
-        default=default,
         metavar="N",
-        help=f"the number of seats (default: {usual})",
+        help="the number of seats (default: each of 3 to 6 that has a deal)",
     )
 
 

@@ -52,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "nearest, on its own deck)",
     )
     add("--claims", metavar="FILE", help='a file with "name: formula" on each line')
-    add_players(parser, None)
+    add_players(parser)
     add(
         "--games",
         type=whole_number(0, 100_000),

@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("other", metavar="R2", help="the rules to compare them with; --house adds to these")
     add("--all", action="store_true", help="give a shortest game for each rule on which they part")
     add_house(parser)
-    add_players(parser, None)
+    add_players(parser)
     add_timeout(parser, DEFAULT_SECONDS)
     add_memory(parser, DEFAULT_MEGABYTES, DEFAULT_MEGABYTES)
     add_json(parser)

@@ -74,7 +74,7 @@ _ON_A_SMALLER_DECK = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_rules(parser, default=None)
-    add_players(parser, None)
+    add_players(parser)
     own = parser.add_argument_group("your own claims")
     either = own.add_mutually_exclusive_group().add_argument
     either("--claim", metavar="F", help="a formula that should hold at every moment of every game")

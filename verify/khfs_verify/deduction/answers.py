@@ -19,7 +19,6 @@ from khfs_ref.core import engine, moves
 from khfs_ref.core.engine import Deal, State
 from khfs_ref.core.events import Action, Event
 from khfs_ref.core.sight import event_seen
-from khfs_ref.records.allowances import has_face_down
 from khfs_verify.runtime.errors import Undecided
 
 Array = NDArray[Any]
@@ -29,20 +28,15 @@ _MOST_PLACINGS = 150_000  # of the named cards: three kinds and ten seats have 1
 
 @lru_cache(maxsize=128)
 def answer_chances(
-    rules: Rules,
-    players: int,
-    asker: int,
-    to: int | None = None,
-    places: PlacesByKind | None = None,
+    rules: Rules, players: int, asker: int, to: int | None, places: PlacesByKind
 ) -> Array:
     """By answer, and then by the place of each named card, the chance of that answer.
 
     An answer is all that the asker sees. A holder of several named cards shows one at random.
-    ``places`` may list for each kind the only places that matter, in the order wanted.
+    ``places`` lists for each kind the only places that matter, in the order wanted.
     The result is cached and shared, so it is read-only.
     """
     cards = tuple(kind[0] for kind in rules.deck.kinds)
-    places = places or (tuple(range(players + 1 + has_face_down(rules))),) * len(cards)
     if prod(map(len, places)) > _MOST_PLACINGS:
         raise Undecided("a question has too many kinds of card to weigh its answers")
     blank = moves.stand_in(rules, players)

@@ -103,7 +103,6 @@ class KnowingHouse:
         before: "KnowingHouse | None" = None,
     ) -> None:
         self._table = table
-        self._game = game
         self._monitor = monitor
         self._moments = moments
         self._before = before or self  # at the deal no rule asks for knowledge

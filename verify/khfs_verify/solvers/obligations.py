@@ -15,7 +15,7 @@ import z3
 
 from khfs_verify.runtime.background import NAP_SECONDS, Turns
 from khfs_verify.runtime.deadline import Deadline
-from khfs_verify.solvers.smt import TIMEOUT_SECONDS, Solver
+from khfs_verify.solvers.smt import Solver
 from khfs_verify.solvers.terms import Bool, Implication, all_of, not_, term
 
 _AT_A_TIME = 2
@@ -41,10 +41,10 @@ class Obligation:
         needs = (*self.needs, by) if by else self.needs
         return replace(self, formulas=(fact, *self.formulas), needs=needs)
 
-    def holds(self, seconds: float = TIMEOUT_SECONDS) -> bool:
+    def holds(self) -> bool:
         """Raises :class:`Undecided` if the solver gives up."""
-        formulas = Solver(*self.formulas, seconds=seconds)
-        return all(each.holds(seconds) for each in self.needs) and not formulas.is_possible()
+        formulas = Solver(*self.formulas)
+        return all(each.holds() for each in self.needs) and not formulas.is_possible()
 
     @cached_property
     def has_quantifiers(self) -> bool:
@@ -155,7 +155,7 @@ class Induction:
             for part, (hypothesis, conclusion) in (("start", self.start), ("step", self.step))
         ]
 
-    def is_empty(self, seconds: float = TIMEOUT_SECONDS) -> bool:
+    def is_empty(self) -> bool:
         """The vacuity check: whether the hypothesis of the start or of the step cannot be met."""
-        solver = Solver(self.given, seconds=seconds)
+        solver = Solver(self.given)
         return not all(solver.is_possible(hypothesis) for hypothesis, _ in (self.start, self.step))

@@ -48,17 +48,17 @@ _FORMULAS_PER_NOTES = 3
 _TRIES_PER_RULE = 10
 
 
-def check_other_minds(seed: int = 1, every: int = 2) -> str:
-    """Raises AssertionError at the first difference. The tests take turns at ``every`` table."""
+def check_other_minds(seed: int = 1) -> str:
+    """Raises AssertionError at the first difference. The tests take the tables in turn."""
     random = Random(seed)
     values: list[bool | None] = []
     ruled_out: list[bool] = []
     for number, start in enumerate(small_games(random)):
         games = [start, *random_play(start, 6, random, boldness=0.15)]
-        if number % every == 0:
+        if number % 2 == 0:
             kripke, game = moment_to_check(games)
             values += check_shares(kripke, game, random)
-        if number % every == every - 1:
+        else:
             rule = WHOEVER_KNOWS_ACCUSES if random.random() < 0.5 else _random_rule(games, random)
             ruled_out.append(check_rule_on_knowledge(games, rule, random))
     return (

@@ -32,6 +32,7 @@ from khfs_verify.selfcheck.samples import expect, numbered_deck, random_formula
 
 _SEATS, _ACTIONS = 3, 2
 _SECONDS = 120.0
+_RANDOM_CLAIMS = 4
 _TRIES_PER_CLAIM = 30
 _FIXED_CLAIMS = (
     "not lapsed",
@@ -50,13 +51,13 @@ _CLAIMS_WITH_A_CARD_FACE_DOWN = (
 )
 
 
-def check_small_claims(seed: int = 1, random_ones: int = 4) -> str:
+def check_small_claims(seed: int = 1) -> str:
     """Raises AssertionError at the first difference, and otherwise says what was compared."""
     rules = Rules(numbered_deck([3, 2]), accusers="asker")
     plain, face_down = (rules, _SEATS), (replace(rules, leftovers="face_down"), 2)
     fixed = [(claim, *plain) for claim in _FIXED_CLAIMS]
     fixed += [(claim, *face_down) for claim in _CLAIMS_WITH_A_CARD_FACE_DOWN]
-    drawn = random_claims(*plain, _ACTIONS, Random(seed), random_ones)
+    drawn = random_claims(*plain, _ACTIONS, Random(seed), _RANDOM_CLAIMS)
     cases = [*fixed, *((claim, *plain) for claim in drawn)]
     verdicts = Counter(check_claim(*case, _ACTIONS).status for case in cases)
     for case in fixed:

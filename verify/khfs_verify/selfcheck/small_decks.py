@@ -35,14 +35,14 @@ QUERY_MEGABYTES = 110
 _WHERE_GAPS_SKIP_SEATS = [Rules(numbered_deck((3, 3)), answers=each) for each in ("first", "all")]
 
 
-def check_small_decks(seed: int = 1, actions: int = 7) -> str:
+def check_small_decks(seed: int = 1) -> str:
     """Raises AssertionError at the first difference, and otherwise says what was compared."""
     random = Random(seed)
     coverage = Coverage()
     notepads = 0
     formulas = 0
     for start in small_games(random):
-        games = [start, *random_play(start, actions, random, boldness=0.25)]
+        games = [start, *random_play(start, 7, random, boldness=0.25)]
         kripke, game = moment_to_check(games)
         for seat in (*range(game.players), None):
             check_notepad(kripke, game, seat)
@@ -89,9 +89,9 @@ def check_notepad(kripke: Kripke, game: Game, seat: int | None) -> None:
         expect(_figures(notepad), expected, f"the notepad of {seat} in {record_to_json(full)}")
 
 
-def check_gaps(start: Game, random: Random, actions: int = 6) -> int:
+def check_gaps(start: Game, random: Random) -> int:
     """Compare notepads with gaps with the deals that fit them. Returns how many had a gap."""
-    games = [start, *random_play(start, actions, random, boldness=0)]
+    games = [start, *random_play(start, 6, random, boldness=0)]
     game = next(each for each in reversed(games) if each.phase != "show")
     gapped = 0
     for seat in random.randrange(game.players), None:

@@ -38,8 +38,6 @@ from khfs_verify.theorems.statement import About, Condition, Scene, Theorem
 
 SEARCH_DEPTH = 5
 SEARCH_SECONDS = 20.0
-# Z3's settings for a search that should find no game. They save a quarter of its time.
-_QUICKER_TO_FIND_NOTHING = ("relevancy", 0), ("arith.solver", 2)
 
 
 class Depths(NamedTuple):
@@ -111,7 +109,7 @@ def cross_checks(
 
     Unlike in :func:`refutations`, None means that no game from the sample deals is that short.
     """
-    searches = _Searches([scope], depths, _QUICKER_TO_FIND_NOTHING)
+    searches = _Searches([scope], depths, expect_none=True)
 
     def outcome(theorem: Theorem) -> Exhibit | Undecided | None:
         try:
@@ -163,7 +161,7 @@ class GameSearch:
         deal: ModelDeal,
         twin_deal: ModelDeal | None = None,
         seconds: float = TIMEOUT_SECONDS,
-        settings: Sequence[tuple[str, int]] = (),
+        expect_none: bool = False,
     ) -> None:
         self._model = model
         self._deck = deck
@@ -173,8 +171,8 @@ class GameSearch:
         self._scenes: list[Scene] = []  # by depth
         self._reached: list[Bool] = []  # by depth, the literal that switches on the step to it
         self._solver = Solver(seconds=seconds)
-        for name, value in settings:
-            self._solver.z3.set(name, value)
+        if expect_none:  # this saves a quarter of the time that it takes to find no game
+            self._solver.expect_little_arithmetic()
         self._solver.add(self._is_dealt(deal))
 
     def witness(self, theorem: Theorem, depth: int) -> Exhibit | None:
@@ -317,14 +315,11 @@ class _Searches:
     """A search for each sample deal of each scope. Theorems about the same model share them."""
 
     def __init__(
-        self,
-        scopes: Sequence[Scope],
-        depths: Depths = _USUAL_DEPTHS,
-        settings: Sequence[tuple[str, int]] = (),
+        self, scopes: Sequence[Scope], depths: Depths = _USUAL_DEPTHS, *, expect_none: bool = False
     ) -> None:
         self._scopes = scopes
         self._depths = depths
-        self._searches = cache(partial(self._new_searches, settings))
+        self._searches = cache(partial(self._new_searches, expect_none))
 
     def first(
         self,
@@ -345,12 +340,8 @@ class _Searches:
 
     @staticmethod
     def _new_searches(
-        settings: Sequence[tuple[str, int]], scope: Scope, twins: bool, faults: tuple[str, ...]
+        expect_none: bool, scope: Scope, twins: bool, faults: tuple[str, ...]
     ) -> list[GameSearch]:
         model = scope.model(*faults)
-        return [
-            GameSearch(
-                model, scope.deck, twins=twins, deal=deal, seconds=SEARCH_SECONDS, settings=settings
-            )
-            for deal in scope.sample_deals(*faults)
-        ]
+        search = partial(GameSearch, twins=twins, seconds=SEARCH_SECONDS, expect_none=expect_none)
+        return [search(model, scope.deck, deal=deal) for deal in scope.sample_deals(*faults)]

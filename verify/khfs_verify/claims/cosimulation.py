@@ -77,12 +77,9 @@ def cosimulate(
 
 def truths_along(end: Position, formulas: tuple[Formula, ...]) -> Iterator[tuple[bool, ...]]:
     """The values of formulas without knowledge, at each moment of the game."""
-    games = [end.game]
-    while end.before:
-        end = end.before
-        games.append(end.game)
-    monitor = Monitor.start(formulas, games.pop())
+    start = end.start_of_game
+    monitor = Monitor.start(formulas, start.game)
     yield monitor.truths
-    while games:
-        monitor = monitor.after(games.pop())
+    for position in end.since(start):
+        monitor = monitor.after(position.game)
         yield monitor.truths

@@ -26,17 +26,8 @@ from khfs_verify.deduction.house_evidence import notes_of
 from khfs_verify.deduction.propagation import propagate
 from khfs_verify.deduction.residual import Residual
 from khfs_verify.formulas.moments import Moment
-from khfs_verify.formulas.monitor import Formulas, Monitor
-from khfs_verify.formulas.syntax import (
-    TRUE,
-    At,
-    Connective,
-    Formula,
-    Picked,
-    Secret,
-    subformulas,
-    substitute,
-)
+from khfs_verify.formulas.monitor import Formulas, Monitor, are_about_the_deal_only
+from khfs_verify.formulas.syntax import TRUE, At, Formula, Picked, Secret, subformulas, substitute
 from khfs_verify.formulas.truth_tables import true_in_at_least, truth_table
 from khfs_verify.games.house_knowledge import KnowingHouse, with_what_was_seen
 from khfs_verify.games.house_rules import House
@@ -223,7 +214,7 @@ def _about_secrets(rules: Formulas) -> Formulas:
     A monitor folds the constants of all its rules, unless all are about the deal alone. So do we,
     for the clues to have the same form as those of a record.
     """
-    if all(isinstance(part, At | Connective) for part in subformulas(*rules)):
+    if are_about_the_deal_only(rules):
         return rules
     return tuple(
         substitute(rule, lambda leaf: leaf)

@@ -153,7 +153,7 @@ class Monitor:
 
     def _residuals(self, formulas: Formulas) -> Formulas:
         formulas = _with_public_atoms(formulas, self.moment)
-        if self._places is None and _are_about_the_deal_only(formulas):
+        if self._places is None and are_about_the_deal_only(formulas):
             return formulas
         return _rewritten(formulas, self._clause, dict(self._before))
 
@@ -272,5 +272,5 @@ _specialised = lru_cache(maxsize=1 << 14)(_Specialiser.specialised)
 
 
 @lru_cache(maxsize=1 << 14)
-def _are_about_the_deal_only(formulas: Formulas) -> bool:
+def are_about_the_deal_only(formulas: Formulas) -> bool:
     return all(isinstance(part, At | Connective) for part in subformulas(*formulas))

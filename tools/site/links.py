@@ -18,7 +18,6 @@ from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.plain_words import plain_words
 
 PAGES = {"rule": "rules", "theorem": "theorems", "case": "cases"}
-EQUIVALENCE = "engine-equals-model"
 
 
 def register(app: Sphinx) -> None:
@@ -41,7 +40,7 @@ def catalogue() -> Mapping[str, Mapping[str, Entry]]:
     about = {case.id: case.about for case in fixed_cases()}
     theorems = {name: Entry(theorem.claim, theorem.rules) for name, theorem in THEOREMS.items()}
     about_the_engine = {
-        EQUIVALENCE: Entry(bisimulation.CLAIM),
+        bisimulation.EQUIVALENCE: Entry(bisimulation.CLAIM),
         deals.SAME_DEALS: Entry(deals.CLAIM),
     }
     return {

@@ -13,14 +13,15 @@ from sphinx.util import logging
 from khfs_ref import record_to_text
 from khfs_ref.records.notation.writer import event_to_text
 from khfs_verify import Exhibit, TheoremResult
+from khfs_verify.games.names import viewer_by_number
 from khfs_verify.model.faults import FAULTS
+from khfs_verify.proofs.equivalence.bisimulation import EQUIVALENCE
 from khfs_verify.proofs.equivalence.deals import CLAIM, SAME_DEALS
 from khfs_verify.sphinx.domain import anchor
 from khfs_verify.theorems import THEOREMS
 from khfs_verify.theorems.plain_words import plain_words
 from khfs_verify.theorems.statement import Theorem
 from tools.proof_run import proof_run
-from tools.site.links import EQUIVALENCE
 from tools.site.markup import badge, folded, raw_block, record_html
 from tools.site.needs import DEPTHS, Need, droppable_rules, kept_needs, stale_pairs
 from tools.site.statements import source_link, statement_html
@@ -173,7 +174,7 @@ def _games(exhibit: Exhibit) -> str:
         game += f"\n{event_to_text(exhibit.refused, exhibit.game)}  # refused"
     if exhibit.twin is None:
         return raw_block(record_html(game))
-    viewer = "a spectator" if exhibit.viewer is None else f"seat {exhibit.viewer}"
+    viewer = viewer_by_number(exhibit.viewer)
     texts = (game, record_to_text(exhibit.twin))
     lines = zip_longest(*(filter(None, text.splitlines()) for text in texts), fillvalue="")
     rows = "".join(f"<tr>{_cell(one, other)}{_cell(other, one)}</tr>" for one, other in lines)

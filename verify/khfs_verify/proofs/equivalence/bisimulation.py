@@ -53,6 +53,7 @@ from khfs_verify.solvers.smt import Example
 from khfs_verify.solvers.terms import Bool, and_, any_of, not_, unknown_number
 from khfs_verify.theorems import INVARIANTS
 
+EQUIVALENCE = "engine-equals-model"
 CLAIM = (
     "On every action, legal or not, the engine's code gives the model's verdict and first broken "
     "rule, its next state, and its observations for every seat and a spectator."
@@ -101,9 +102,7 @@ def _prove(scope: Scope, export: bool) -> TheoremResult:
     exported = proof.obligations if export else []
     scripts = {f"{scope.name}/{each.name}.smt2": each.smtlib for each in exported}
     where = f"{scope.players} seats"
-    result = TheoremResult(
-        "engine-equals-model", CLAIM, status, where, seconds, note, scripts=scripts
-    )
+    result = TheoremResult(EQUIVALENCE, CLAIM, status, where, seconds, note, scripts=scripts)
     return replace(result, checked=("invariant",)) if status == "proved" else result
 
 

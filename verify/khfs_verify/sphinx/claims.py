@@ -15,12 +15,12 @@ from khfs_verify.book import verdicts
 from khfs_verify.book.in_force import deck_in_words, hand_in_words, rules_in_force
 from khfs_verify.book.verdicts import Differences, Parting, Verdict
 from khfs_verify.claims.claim_file import NamedClaim, load_claims, rules_for, without_can
-from khfs_verify.claims.findings import in_actions
+from khfs_verify.claims.findings import in_actions, joined
 from khfs_verify.deduction.counting.model_counting import MAX_CARDS
 from khfs_verify.proofs.run import Check
 from khfs_verify.sphinx.directive import ABOUT_A_TABLE, GameDirective, OptionSpec
 from khfs_verify.sphinx.games import deal_lines, game_nodes, play_lines
-from khfs_verify.sphinx.markup import badge, block, paragraph, text
+from khfs_verify.sphinx.markup import badge, formula_block, paragraph, text
 
 _CHECKS: dict[Check, str] = {
     "replay": "replay (the reference engine has played the game)",
@@ -69,9 +69,7 @@ class ClaimDirective(GameDirective):
         verdict = msgspec.convert(self.cache.call(verdicts.claim, *question), Verdict)
         self._judge(claim, verdict)
 
-        lines = [f"can {formula}" if claim.is_can else formula]
-        lines += (f"where {head} = {body}" for head, body in rules.define)
-        code = block((" ".join(line.split()) for line in lines), "text", "wrap")
+        code = formula_block(f"can {formula}" if claim.is_can else formula, rules.define)
         sentence = _in_words(verdict)
         mark = badge("says nothing", "unknown") if verdict.vacuous else badge(verdict.status)
         body = [code, paragraph(mark, f" {sentence}", style="statement"), _checks(verdict.checked)]
@@ -137,7 +135,7 @@ class CompareDirective(GameDirective):
         expected = self.options.get("expect", "different")
         if found.status != expected:
             rules_apart = ", ".join(each.rule for each in found.partings)
-            details = "; ".join(filter(None, [rules_apart, *found.doubts]))
+            details = joined(rules_apart, *found.doubts)
             self.fail(f"the comparison comes out {found.status}, not {expected}. {details}".strip())
         shown = list(self._summary(found, rules, base))
         if found.has_other_deck:

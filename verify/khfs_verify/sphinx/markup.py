@@ -70,6 +70,11 @@ def block(lines: Iterable[str], language: str, style: str = "") -> nodes.literal
     return nodes.literal_block(code, code, language=language, classes=style.split())
 
 
+def formula_block(formula: str, definitions: Iterable[tuple[str, str]]) -> nodes.literal_block:
+    lines = [formula, *(f"where {head} = {body}" for head, body in definitions)]
+    return block((" ".join(line.split()) for line in lines), "text", "wrap")
+
+
 class RecordLexer(RegexLexer):
     """Colours for code blocks whose language is ``record``."""
 

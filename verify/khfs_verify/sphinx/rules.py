@@ -15,7 +15,7 @@ from khfs_verify.book.in_force import rules_in_force
 from khfs_verify.sphinx.directive import ABOUT_A_TABLE, GameDirective
 from khfs_verify.sphinx.domain import anchor
 from khfs_verify.sphinx.games import deal_lines, play_lines, record_link
-from khfs_verify.sphinx.markup import badge, block, fold, paragraph, text
+from khfs_verify.sphinx.markup import badge, block, fold, formula_block, paragraph, text
 
 
 class _WithExamples(GameDirective):
@@ -97,10 +97,7 @@ class HouseDirective(_WithExamples):
         shown: list[nodes.Node] = []
         for number, (name, formula) in enumerate(rules.house, 1):
             words = dict(rules.wording).get(name)
-            definitions = (f"where {head} = {body}" for head, body in rules.define)
-            code = block(
-                (" ".join(each.split()) for each in (formula, *definitions)), "text", "wrap"
-            )
+            code = formula_block(formula, rules.define)
             body = (
                 [paragraph(words, style="statement"), *fold("Formula", [code])] if words else [code]
             )

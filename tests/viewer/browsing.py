@@ -1,6 +1,9 @@
-"""Real browsers with the network off, for the tests of the viewer and of the site."""
+"""Real browsers with the network off, for the tests of the pages and of the site."""
 
+import os
 import shutil
+from contextlib import contextmanager
+from unittest import mock
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -10,6 +13,7 @@ from selenium import webdriver
 PHONE = {"width": 360, "height": 740}
 DESKTOP = {"width": 1280, "height": 900}
 PATIENCE = 120  # seconds; only a failing test waits that long, and a busy machine passes
+_LOCAL = ("file:", "data:", "http://127.0.0.1:")
 _STAY_OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -55,7 +59,7 @@ def chromium():
         tab.on("pageerror", trouble.append)
         tab.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
         tab.on("console", lambda line: line.type == "error" and trouble.append(line.text))
-        tab.on("request", lambda sent: sent.url.startswith("file:") or trouble.append(sent.url))
+        tab.on("request", lambda sent: sent.url.startswith(_LOCAL) or trouble.append(sent.url))
         yield tab, trouble
 
 
@@ -71,17 +75,29 @@ def page(chromium):
 
 
 @pytest.fixture
-def firefox(monkeypatch):
+def firefox():
+    with started_firefox(DESKTOP, "light") as driver:
+        yield driver
+
+
+@contextmanager
+def started_firefox(size, scheme):
     """Given both programs, Selenium has nothing to download."""
-    monkeypatch.setenv("SE_OFFLINE", "true")
-    monkeypatch.setenv("SE_AVOID_STATS", "true")
     options = webdriver.FirefoxOptions()
     options.binary_location = program("firefox-esr", "firefox")
     options.add_argument("-headless")
+    options.enable_bidi = True  # for a viewport that is narrower than any window
+    options.set_preference(
+        "layout.css.prefers-color-scheme.content-override", int(scheme != "dark")
+    )
     for name, value in _FIREFOX_OFFLINE.items():
         options.set_preference(name, value)
-    with webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver"))) as driver:
-        driver.set_window_size(**DESKTOP)
+    service = webdriver.FirefoxService(program("geckodriver"))
+    with (
+        mock.patch.dict(os.environ, SE_OFFLINE="true", SE_AVOID_STATS="true"),
+        webdriver.Firefox(options, service) as driver,
+    ):
+        driver.browsing_context.set_viewport(context=driver.current_window_handle, viewport=size)
         yield driver
 
 

@@ -41,7 +41,7 @@ from khfs_verify.web.entries import Events, entries_of, events_at, in_words
 
 _SECONDS_FOR_A_RIVAL = 10
 _MEGABYTES_FOR_A_RIVAL = 400
-_NOTABLE_SHIFT = 0.05  # of the deals; a cell that moves this far is marked as changed
+_NOTABLE_SHIFT = 0.1  # of the deals; a cell that moves this far is marked as changed
 _QUESTIONS_ADVISED = 3
 _one_slow_job = threading.Lock()  # at a time, however many tabs are open
 

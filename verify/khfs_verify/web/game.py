@@ -104,6 +104,7 @@ class BotGame(Desk):
             "said": said or [f"You are {analysis.names.seat(self._seat)}. The cards are dealt."],
             "trouble": self._trouble,
             "isOver": bool(self.outcome),
+            "areBotsPlaying": not (self._turn or self.outcome),
             "mayAsk": self._is_asked_for("question"),
             "step": self._first_step(),
         }

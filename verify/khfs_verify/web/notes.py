@@ -132,7 +132,7 @@ class Notes(Desk):
                 analysis.entries
             ):
                 raise BadInput("there is no such entry")
-            case Tap() if analysis:
+            case Tap(form) if analysis and form in _FORMS:
                 return self._tapped(command, analysis)
             case Open(at) if analysis:
                 return self._tapped(tap_of(analysis, at), analysis)

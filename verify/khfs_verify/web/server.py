@@ -13,6 +13,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from ipaddress import IPv4Address, ip_address
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
@@ -28,6 +29,8 @@ from khfs_verify.web import setup
 from khfs_verify.web.commands import Request, Setting
 from khfs_verify.web.corrections import corrections
 from khfs_verify.web.desk import Desk, Stale
+
+T = TypeVar("T")
 
 MAX_REQUEST_BYTES = 65_536
 _LOOPBACK = "127.0.0.1"
@@ -102,7 +105,6 @@ def application(desk: Desk, secret: str) -> Flask:
     @app.errorhandler(BadInput)
     @app.errorhandler(Refused)
     @app.errorhandler(Undecided)
-    @app.errorhandler(msgspec.MsgspecError)
     def refused(error: Exception) -> Response:
         cause = error.reason if isinstance(error, Refused) else str(error)
         return _json({"trouble": printable(cause)}, 422)
@@ -141,11 +143,11 @@ def _routes(desk: Desk) -> Blueprint:
 
     @routes.post("/command")
     def command() -> Response:
-        return _json(desk.carry_out(msgspec.json.decode(_body(), type=Request)))
+        return _json(desk.carry_out(_body(Request)))
 
     @routes.post("/preview")
     def preview() -> Response:
-        return _json(setup.preview(msgspec.json.decode(_body(), type=Setting)))
+        return _json(setup.preview(_body(Setting)))
 
     @routes.get("/<version>/reason/<int:card>/<int:place>")
     def reason(version: str, card: int, place: int) -> Response:
@@ -170,11 +172,14 @@ def _routes(desk: Desk) -> Blueprint:
     return routes
 
 
-def _body() -> bytes:
+def _body(kind: type[T]) -> T:
     """A form on another site cannot send JSON's type, and a script there has to ask first."""
     if not request.is_json:
         abort(415)
-    return request.get_data()
+    try:
+        return msgspec.json.decode(request.get_data(), type=kind)
+    except (msgspec.MsgspecError, RecursionError, UnicodeError) as error:
+        raise BadInput(f"the request cannot be read: {error}") from None
 
 
 def _json(value: object, status: int = 200) -> Response:

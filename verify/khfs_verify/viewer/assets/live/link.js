@@ -1,6 +1,7 @@
 // The link to the server. A command is sent until it is answered, and no other goes before that.
 
 const SECONDS_BETWEEN_POLLS = 1;
+const SECONDS_WHILE_BOTS_PLAY = 0.2;
 const SECONDS_OF_PATIENCE = 10;
 
 let state = null; // as the server last sent it
@@ -66,6 +67,6 @@ async function keepPolling() {
   try {
     await poll();
   } finally {
-    setTimeout(keepPolling, 1000 * SECONDS_BETWEEN_POLLS);
+    setTimeout(keepPolling, 1000 * (state?.areBotsPlaying ? SECONDS_WHILE_BOTS_PLAY : SECONDS_BETWEEN_POLLS));
   }
 }

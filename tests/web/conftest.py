@@ -1,0 +1,3 @@
+from viewer.browsing import chromium, firefox, page
+
+__all__ = ["chromium", "firefox", "page"]

@@ -1,0 +1,174 @@
+"""Nothing is lost or doubled: the file's own text, a second tab, an editor and a full disk."""
+
+import errno
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from khfs_ref import BadInput, Fact, load_record
+from khfs_verify.web.editing import NotesText
+from khfs_verify.web.entries import entries_of, events_at
+from support import ROOT, outside_data
+from web.tapping import CLUEDO, notes_tab
+
+QUESTION = ["scarlet", "knife", "study", "Di shows knife"]
+LINE = "Ann asks scarlet knife study; Di shows knife\n"
+TYPED = f"""{CLUEDO}
+# round one
+1. A: scar kni stud   # my go
+   Di had the knife
+2. Bo suggests green, pipe, lounge; Ed disproves; Cy asks white knife study # two at once
+Flo holds wrench or pipe
+Di shows  # after the glimpse
+-----
+Di asks green rope dining
+"""
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "notes.txt"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_file_keeps_its_encoding_and_its_line_endings(path, encoding, newline):
+    tab = notes_tab(path, CLUEDO.rstrip().replace("\n", newline).encode(encoding))
+    tab.tap(*QUESTION)
+    assert path.read_bytes() == (CLUEDO + LINE).replace("\n", newline).encode(encoding)
+
+
+def test_a_correction_rewrites_only_its_own_lines_and_keeps_their_comments(path):
+    tab = notes_tab(path, TYPED)
+    tab.open(2).tap("white", "peacock")
+    expected = TYPED.replace(
+        "2. Bo suggests green, pipe, lounge; Ed disproves; Cy asks white knife study",
+        "Bo asks green pipe lounge; Ed shows\n2. Cy asks peacock knife study; Di shows",
+    ).replace("Di shows  # after", "# after")
+    assert path.read_text() == expected
+
+
+def every_edit_keeps_the_rest(data):
+    text = NotesText(data)
+    record = text.record
+    entries = [events_at(record, positions) for positions in entries_of(record.events)]
+    fact = (Fact(1, record.rules.deck.cards[0], False),)
+    for at in range(len(entries)):
+        for new, replaces in ((fact, False), (fact, True), ((), True)):
+            edited = text.with_entry(new, at, replaces=replaces).record
+            expected = [*entries[:at], *filter(None, [new]), *entries[at + replaces :]]
+            found = [events_at(edited, each) for each in entries_of(edited.events)]
+            assert found == expected or record.card_owed
+            assert [c.text for c in edited.comments] == [c.text for c in record.comments]
+            assert edited.title == record.title
+    return len(entries)
+
+
+def test_any_entry_of_a_typed_file_can_be_changed_and_the_others_stay():
+    assert every_edit_keeps_the_rest(TYPED.encode()) == 5
+    for name in ("north", "gaps", "duel", "misheard"):
+        assert every_edit_keeps_the_rest((ROOT / "examples/games" / f"{name}.txt").read_bytes())
+
+
+def test_so_can_any_entry_of_the_outside_notes():
+    edited = 0
+    for folder in ("typed", "notes", "games"):
+        for path in outside_data(folder).glob("*.txt"):
+            try:
+                NotesText(path.read_bytes())
+            except BadInput:  # a full record, or one that is made to be refused
+                continue
+            edited += every_edit_keeps_the_rest(path.read_bytes())
+    assert edited > 20
+
+
+def test_a_card_that_is_owed_stays_shown_when_an_entry_follows(path):
+    tab = notes_tab(path, f"{CLUEDO}phase: show # wait\nBo asks green pipe study\nCy passes\n")
+    tab.tap("Leave open", "Glimpse", "Ed", "wrench")
+    assert path.read_text().endswith(
+        "# wait\nBo asks green pipe study\nCy passes\nDi shows\nEd holds wrench\n"
+    )
+
+
+def test_a_command_that_is_sent_again_is_entered_once(path):
+    tab = notes_tab(path, CLUEDO)
+    tab.tap(*QUESTION[:3])
+    request = tab.request(tab.buttons("rows")[QUESTION[3]])
+    assert tab.post(request) == tab.post(request)
+    assert path.read_text() == CLUEDO + LINE
+
+
+@pytest.mark.parametrize("servers", [1, 2])
+def test_of_many_tabs_that_enter_a_question_at_once_one_does(path, servers):
+    first = notes_tab(path, CLUEDO)
+    apps = [first.client.application, notes_tab(path).client.application][:servers]
+    first.tap(*QUESTION[:3])
+    requests = [first.request(first.buttons("rows")[QUESTION[3]]) for _ in range(8)]
+
+    def post(number):
+        return apps[number % servers].test_client().post("/key/command", json=requests[number])
+
+    with ThreadPoolExecutor(8) as threads:
+        replies = list(threads.map(post, range(8)))
+    assert sorted(reply.status_code for reply in replies) == [200] + [409] * 7
+    assert {len(reply.json["state"]["entries"]) for reply in replies} == {1}
+    assert (path.read_text(), os.listdir(path.parent)) == (CLUEDO + LINE, [path.name])
+
+
+def test_an_edit_from_outside_shows_up_and_is_neither_overwritten_nor_undone(path):
+    tab = notes_tab(path, CLUEDO)
+    tab.tap(*QUESTION, "green", "pipe", "lounge")
+    edited = f"{CLUEDO}Ed holds wrench # by hand\n{LINE}"
+    path.write_text(edited)
+    tab.tap("Ed shows", status=409)
+    assert (path.read_text(), len(tab.entries)) == (edited, 2)
+    tab.tap("Undo")
+    assert path.read_text() == edited.removesuffix(LINE)
+
+
+def test_an_edit_that_lands_while_an_entry_is_being_written_wins(path, monkeypatch):
+    tab = notes_tab(path, CLUEDO)
+    monkeypatch.setattr(os, "fsync", lambda _: path.write_text(f"{CLUEDO}# mine\n"))
+    tab.tap(*QUESTION, status=409)
+    assert path.read_text() == f"{CLUEDO}# mine\n"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [(b"Bo asks nonsense\n", "line 5: there is no card"), (b"\xff\n", "line 5: not valid UTF-8")],
+)
+def test_a_file_that_an_editor_has_broken_is_left_alone_until_it_is_mended(path, mistake, message):
+    tab = notes_tab(path, CLUEDO)
+    tab.tap(*QUESTION[:3])
+    last_tap = tab.buttons("rows")[QUESTION[3]]
+    path.write_bytes(CLUEDO.encode() + mistake)
+    assert message in tab.reload().state["trouble"]
+    tab.send(last_tap, 422)
+    assert path.read_bytes() == CLUEDO.encode() + mistake
+    path.write_text(CLUEDO)
+    tab.reload().tap(*QUESTION)
+    assert "trouble" not in tab.state
+
+
+@pytest.mark.parametrize("header", ["players: 4\nhand 0: JC QC", "players: 11", "players: 3"])
+def test_a_set_up_in_the_file_that_cannot_be_is_told_and_can_be_tapped_right(path, header):
+    tab = notes_tab(path, header)
+    assert "cannot be" in tab.state["trouble"]
+    setting = tab.state["setup"]["setting"] | {"seat": None, "names": [""] * 4}
+    tab.send({"type": "SetUp", "setting": setting})
+    assert (path.read_text(), "trouble" in tab.state) == ("players: 4\n", False)
+
+
+def test_a_full_disk_is_told_and_the_same_tap_works_once_there_is_room(path, monkeypatch):
+    def fail(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    tab = notes_tab(path, CLUEDO)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fail)
+        assert "No space left" in tab.tap(*QUESTION, status=422)["trouble"]
+    assert (path.read_text(), os.listdir(path.parent)) == (CLUEDO, [path.name])
+    assert tab.get("state").json["state"]["entries"] == []
+    tab.tap(QUESTION[-1])
+    assert len(load_record(path).events) == 2

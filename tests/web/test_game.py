@@ -44,7 +44,7 @@ class Seat(Tab):
         return self.reload()
 
     def move(self, cards=()):
-        """Ask for these cards or as advised, or else take the first button until something has been done."""
+        """Ask for these cards or as advised, or else keep taking the first button."""
         version = self.state["version"]
         is_asking = self.step["prompt"].startswith("Guest asks")
         rooms = self.part("advice")["rooms"] if is_asking else []
@@ -65,7 +65,7 @@ def tables():
         yield load_rules(HOUSE / f"{name}.json"), 4
 
 
-@pytest.mark.parametrize(("rules", "players"), tables())
+@pytest.mark.parametrize(("rules", "players"), list(tables()))
 def test_a_game_is_played_to_its_end_under_any_rules_with_nothing_to_decline(rules, players):
     seat = Seat(new_game(rules, players))
     while not seat.state["isOver"]:

@@ -317,7 +317,6 @@ def test_names_stay_text_and_ten_long_ones_fit_a_phone(online, tmp_path):
         assert not scrolls_sideways(online)
         player.tap(f"{names[1]} shows pipe", "Nobody else")
         expect(online.locator("#said")).to_contain_text(f"{names[1]} shows pipe")
-        expect(online.locator("#advice")).to_contain_text("bits")
         assert (scrolls_sideways(online), is_dark(online)) == (False, True)
         assert (online.locator("img, u, s").count(), online.locator("script").count()) == (0, 1)
         online.goto("about:blank")

@@ -37,7 +37,7 @@ def starts():
         yield pytest.param(deal(players, PRESETS[name], seed=1), id=name)
 
 
-@pytest.mark.parametrize("start", starts())
+@pytest.mark.parametrize("start", list(starts()))
 def test_any_game_is_entered_from_the_possible_buttons_in_six_taps_a_question(path, start):
     for seed, seat in enumerate((1, None)):
         seen = replace(played(start, seed).record_for(seat), hand_sizes=None)
@@ -137,8 +137,8 @@ def test_advice_is_the_notepads_for_each_room_and_fills_the_question_in(path):
 
 def test_each_rivals_chance_to_know_is_that_of_a_query(path):
     lesson = replay(load_record(ROOT / "examples" / "games" / "lesson.txt"), after=7)
-    rivals = notes_tab(path, record_to_text(lesson.record_for(0))).part("rivals")["rivals"]
-    for seat, rival in zip((1, 3), rivals, strict=True):  # seat 2 is out
+    rivals = notes_tab(path, record_to_text(lesson.record_for(1))).part("rivals")["rivals"]
+    for seat, rival in zip((0, 3), rivals, strict=True):  # seat 2 is out
         answer = query(load_record(path), f"solved({seat})")
         figures = (str(getattr(answer, key)) for key in ("deals", "certain", "possible"))
         assert list(rival.values()) == [seat, *figures]

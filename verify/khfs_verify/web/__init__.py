@@ -8,7 +8,8 @@ the command of the one that is tapped. From the outside in:
   ``setup`` has the choices that come before play.
 - ``editing`` puts events into the text of the file, and leaves the rest of it as it is.
 - ``entries`` cuts a record into what a player enters at a time, and words each.
-- ``analysis`` is all that is worked out from a record; ``corrections``, what would mend one.
+- ``analysis`` is what is worked out from a record at once. ``advice``, ``rivals`` and
+  ``corrections`` take longer, and the page asks for them afterwards.
 
 The page is ``viewer/assets/live``, and draws its panels with the replay's scripts.
 """

@@ -1,18 +1,13 @@
-"""All that the live page shows of one record: its entries, the notepad, advice, and the rivals.
+"""All that the live page shows of one record: its entries, its notepad, and any conflict.
 
 The record is a seat's or a spectator's, and nothing else is looked at. So in a game against bots,
 no secret of another seat can reach the page from here.
-
-The notepad is counted at once. The rest is worked out when it is asked for, and then kept.
 """
 
-import gc
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
-from itertools import groupby, islice
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -28,22 +23,16 @@ from khfs_verify.deduction.explain import Explainer, why_none_fits
 from khfs_verify.deduction.legality import IllegalRecord, Verdict
 from khfs_verify.deduction.notepad import Contradiction, Notepad, deduce
 from khfs_verify.deduction.unsat_cores import first_conflict
-from khfs_verify.epistemic.shares import shares_of
-from khfs_verify.formulas.elaborate import read_formula
 from khfs_verify.games.house_rules import read_house
 from khfs_verify.runtime.errors import Undecided
-from khfs_verify.solvers.bdd import BddManager
 from khfs_verify.viewer.narration import PageNames, PageWording
 from khfs_verify.viewer.odds import cell_reason
 from khfs_verify.viewer.replay_data import last_step, reason_to_json
 from khfs_verify.web.commands import Json
 from khfs_verify.web.entries import Events, entries_of, events_at, in_words
+from khfs_verify.web.rivals import Rivals
 
-_SECONDS_FOR_A_RIVAL = 10
-_MEGABYTES_FOR_A_RIVAL = 400
 _NOTABLE_SHIFT = 0.1  # of the deals; a cell that moves this far is marked as changed
-_QUESTIONS_ADVISED = 3
-_one_slow_job = threading.Lock()  # at a time, however many tabs are open
 
 
 class Conflict(Struct, rename="camel"):
@@ -71,8 +60,7 @@ class Analysis:
         self.conflict: Conflict | None = None
         self.trouble = ""
         self._legal = self.transcript
-        self._is_wanted = True
-        self._diagrams: BddManager | None = None
+        self.rivals = Rivals(self.transcript)
         try:
             self._count()
         except (BadInput, Undecided) as error:
@@ -203,76 +191,15 @@ class Analysis:
     @cached_property
     def _allowed(self) -> set[Ask] | None:
         with suppress(BadInput, Undecided):
-            return {Ask(self.record.owner or 0, each.cards, each.to) for each in self._advice}
+            return {Ask(self.record.owner or 0, each.cards, each.to) for each in self.advice}
         return None
 
     @cached_property
-    def _advice(self) -> list[Advice]:
+    def advice(self) -> list[Advice]:
+        """Raises :class:`BadInput` or :class:`Undecided` if there is none."""
         if self.notepad is None or self.conflict:
             raise BadInput("there is no notepad to go by")
         return self.notepad.advice()
-
-    def advice(self, question: Callable[[Advice], object]) -> Json:
-        """The best questions of all, and then in each room. ``question`` gives each its command."""
-        try:
-            with _one_slow_job:
-                ranked = self._advice
-        except (BadInput, Undecided) as error:
-            return {"trouble": f"No advice: {printable(str(error))}.", "rooms": []}
-        deck = self.names.deck
-        kinds = dict(zip(map(str.casefold, deck.kind_names), deck.kinds, strict=True))
-        rooms = [("anywhere", ranked)]
-        for room in kinds.get("room", ()):
-            rooms.append((self.names.card(room), [each for each in ranked if room in each.cards]))
-        return {"rooms": [{"name": n, "questions": self._best(r, question)} for n, r in rooms]}
-
-    def _best(self, ranked: list[Advice], question: Callable[[Advice], object]) -> list[Json]:
-        """Questions that are worth the same, as for interchangeable cards, are listed once."""
-        telling = (each for each in ranked if each.bits)
-        by_worth = groupby(telling, key=lambda each: (round(each.bits, 3), round(each.solves, 3)))
-        best = []
-        for _, (first, *alike) in islice(by_worth, _QUESTIONS_ADVISED):
-            to = "" if first.to is None else f" to {self.names.seat(first.to)}"
-            label = self.names.isolated(", ".join(map(self.names.card, first.cards)) + to)
-            worth = {"bits": first.bits, "solves": first.solves, "alike": len(alike)}
-            best.append({"label": label, "command": question(first), **worth})
-        return best
-
-    def rivals(self) -> Json:
-        """For each other seat that is still in, the deals in which it knows the solution."""
-        try:
-            with _one_slow_job:
-                return {"rivals": self._rivals}
-        except (BadInput, Undecided) as error:
-            return {"trouble": f"This was not worked out: {printable(str(error))}.", "rivals": []}
-
-    @cached_property
-    def _rivals(self) -> list[Json]:
-        if self.notepad is None or self.conflict:
-            raise BadInput("there is no notepad to go by")
-        out = self.transcript.entries[-1].state.out if self.transcript.entries else ()
-        seats = [s for s in range(self.record.players) if s != self.record.owner and s not in out]
-        return [{"seat": seat, **self._share_that_knows(seat)} for seat in seats]
-
-    def _share_that_knows(self, seat: int) -> dict[str, str]:
-        formula = read_formula(f"solved({seat})", replace(self.record, names=None)).written.formula
-        self._diagrams = BddManager(_SECONDS_FOR_A_RIVAL, _MEGABYTES_FOR_A_RIVAL)
-        try:
-            if not self._is_wanted:
-                raise Undecided("the game has moved on")
-            shares = self._diagrams.run(
-                partial(shares_of, formula, self.transcript, self._diagrams)
-            )
-        finally:
-            self._diagrams = None
-            gc.collect()  # the diagrams are held in cycles, and would pile up
-        return {name: str(deals) for name, deals in shares._asdict().items()}
-
-    def abandon(self) -> None:
-        """The record has changed, so work on this one may stop."""
-        self._is_wanted = False
-        if diagrams := self._diagrams:
-            diagrams.allow(0)
 
 
 def _breach_in_words(verdict: Verdict) -> list[str]:

@@ -9,10 +9,8 @@ import threading
 from abc import ABC, abstractmethod
 from collections import deque
 
-from khfs_verify.deduction.advice import Advice
 from khfs_verify.web.analysis import Analysis
-from khfs_verify.web.commands import Command, Json, Request, Tap
-from khfs_verify.web.note_forms import by_kind
+from khfs_verify.web.commands import Command, Json, Request
 
 _COMMANDS_REMEMBERED = 1_000
 
@@ -53,16 +51,6 @@ class Desk(ABC):
             if is_meant and (analysis := self._analysis()):
                 return analysis
             raise Stale
-
-    def advice(self, version: str) -> Json:
-        """Each advised question has the command that fills it in."""
-        analysis = self.analysis(version)
-
-        def question(advice: Advice) -> Tap:
-            picks = {"seat": str(analysis.record.owner), "to": str(advice.to)}
-            return Tap("question", picks | by_kind("card", advice.cards, analysis.record))
-
-        return analysis.advice(question)
 
     @abstractmethod
     def _version(self) -> str:

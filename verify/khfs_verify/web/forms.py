@@ -7,12 +7,13 @@ missing or no longer on offer. So the server keeps nothing between taps, and eve
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from khfs_ref import Ask
+from khfs_ref import Ask, Deck
 from khfs_ref.core.moves import addressees
 from khfs_verify.viewer.narration import PageNames
 from khfs_verify.web.commands import Json, Tap, button
@@ -92,17 +93,17 @@ class Form:
         way_out: str | None = None,
     ) -> tuple[str, ...]:
         """``is_possible`` judges the first few cards. Taking the ``way_out`` gives no cards."""
+
+        def may_follow(before: tuple[str, ...], card: str) -> bool:
+            return not card or is_possible((*before, card))
+
         picked: list[str] = []
         for number, kind in enumerate(self.names.deck.kinds):
             options = self.cards(kind, notes)
             if way_out and not number:
                 options[""] = Option("", way_out)
-            card = self.pick(
-                f"{name}{number}",
-                f"{prompt} which {self.names.kind(number)}?",
-                options,
-                lambda card, before=tuple(picked): not card or is_possible((*before, card)),  # type: ignore[misc]
-            )
+            which = f"{prompt} which {self.names.kind(number)}?"
+            card = self.pick(f"{name}{number}", which, options, partial(may_follow, (*picked,)))
             if not card:
                 break
             picked.append(card)
@@ -190,6 +191,14 @@ class Form:
             for heading, row in groupby(options, key=lambda each: each[1].heading)
             if field
         ]
+
+
+def by_kind(field: str, cards: tuple[str, ...] | None, deck: Deck) -> dict[str, str]:
+    """The picks with which :meth:`Form.one_of_each_kind` gives these cards."""
+    if cards is None:
+        return {f"{field}0": ""}
+    kinds = enumerate(deck.kinds)
+    return {f"{field}{number}": card for number, kind in kinds for card in cards if card in kind}
 
 
 def plain_step(prompt: str, links: list[Json]) -> Json:

@@ -16,11 +16,11 @@ from khfs_verify.bots.table import play_out
 from khfs_verify.bots.turn import Bot, Turn
 from khfs_verify.games.position import HouseRuleBroken, Position
 from khfs_verify.web.analysis import Analysis
-from khfs_verify.web.commands import Command, Json, StopForGuess, Tap, Wait, button
+from khfs_verify.web.commands import Command, FormName, Json, StopForGuess, Tap, Wait, button
 from khfs_verify.web.desk import Desk
-from khfs_verify.web.forms import Form, Option, plain_step
-from khfs_verify.web.note_forms import by_kind
+from khfs_verify.web.forms import Form, Option, by_kind, plain_step
 
+_FORMS: tuple[FormName, ...] = ("show", "question", "guess")
 _SECONDS_FOR_THE_BOTS = 2  # that a reply waits; after that, the page sees their moves as they come
 _SECONDS_BETWEEN_SAVES = 1  # after one has failed
 
@@ -53,7 +53,7 @@ class BotGame(Desk):
             self._keep(position)
             with self.lock:
                 if self._now:
-                    self._now.abandon()
+                    self._now.rivals.abandon()
                 self._record, self._now, self._trouble = position.record_for(self._seat), None, ""
         with self.lock:
             self.outcome = outcome(position, self._seat)
@@ -123,10 +123,9 @@ class BotGame(Desk):
             return plain_step("The others are playing…", [])
         notepad = self._analysis().notepad
         if self._is_asked_for("guess") and notepad and notepad.solution:
-            tap = Tap("guess", by_kind("card", notepad.solution, self._record))
+            tap = Tap("guess", by_kind("card", notepad.solution, self._record.rules.deck))
         else:
-            forms = ("show", "question", "guess")
-            tap = next(Tap(form) for form in forms if self._is_asked_for(form))  # type: ignore[arg-type]
+            tap = next(Tap(form) for form in _FORMS if self._is_asked_for(form))
         return self._do(tap) or {}
 
     def _do(self, command: Command) -> Json | None:

@@ -25,7 +25,7 @@ from khfs_verify.runtime.errors import Undecided
 from khfs_verify.web.analysis import Analysis
 from khfs_verify.web.commands import Tap
 from khfs_verify.web.entries import Events, unanswered, with_the_rest_passing
-from khfs_verify.web.forms import Form, Option
+from khfs_verify.web.forms import Form, Option, by_kind
 
 _SECONDS_TO_COUNT = 0.3  # for all the options of a step; after that, propagation alone judges them
 _NOT_NOTED = "Not noted"
@@ -193,6 +193,7 @@ class NoteForms:
 def tap_of(analysis: Analysis, at: int) -> Tap:
     """The picks that make the entry ``at``. What no form can say of it is left open."""
     record = analysis.record
+    deck = record.rules.deck
     events = analysis.events_of(at)
     tap = partial(Tap, asking="", at=at, replaces=True)
     match events[0]:
@@ -201,22 +202,14 @@ def tap_of(analysis: Analysis, at: int) -> Tap:
             return tap("glimpse", picks | ({"card": card} if card else {}))
         case Accusation(seat, guess, is_right, centre, hand):
             picks = {"seat": str(seat), "verdict": "right" if is_right else "wrong"}
-            picks |= by_kind("card", guess, record) | by_kind("centre", centre, record)
+            picks |= by_kind("card", guess, deck) | by_kind("centre", centre, deck)
             picks |= {f"hand{n}": card for n, card in enumerate((*(hand or ()), ""))}
             return tap("guess", picks)
         case Ask(seat, cards, to):
-            picks = {"seat": str(seat), "to": str(to)} | by_kind("card", cards, record)
+            picks = {"seat": str(seat), "to": str(to)} | by_kind("card", cards, deck)
             answers = _answer_keys(events, record, is_open=at == analysis.open_entry)
             return tap("question", picks | {f"answer{n}": key for n, key in enumerate(answers)})
     return tap("question")
-
-
-def by_kind(field: str, cards: tuple[str, ...] | None, record: Record) -> dict[str, str]:
-    """The picks with which :meth:`Form.one_of_each_kind` gives these cards."""
-    if cards is None:
-        return {f"{field}0": ""}
-    kinds = enumerate(record.rules.deck.kinds)
-    return {f"{field}{number}": card for number, kind in kinds for card in cards if card in kind}
 
 
 def _answer_keys(events: Events, record: Record, *, is_open: bool) -> Iterator[str]:

@@ -69,7 +69,7 @@ class Notes(Desk):
 
     def _take(self, text: NotesText, said: str) -> None:
         if self._now:
-            self._now.abandon()
+            self._now.rivals.abandon()
         self._text = text
         self._said = said
         self._earlier, self._now = self._now, None

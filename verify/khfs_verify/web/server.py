@@ -26,6 +26,7 @@ from khfs_ref.errors import printable
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.viewer.page import live_page, replay_page
 from khfs_verify.web import setup
+from khfs_verify.web.advice import advice_by_room
 from khfs_verify.web.commands import Request, Setting
 from khfs_verify.web.corrections import corrections
 from khfs_verify.web.desk import Desk, Stale
@@ -155,11 +156,11 @@ def _routes(desk: Desk) -> Blueprint:
 
     @routes.get("/<version>/advice")
     def advice(version: str) -> Response:
-        return _json(desk.advice(version))
+        return _json(advice_by_room(desk.analysis(version)))
 
     @routes.get("/<version>/rivals")
     def rivals(version: str) -> Response:
-        return _json(desk.analysis(version).rivals())
+        return _json(desk.analysis(version).rivals.to_json())
 
     @routes.get("/<version>/corrections")
     def mends(version: str) -> Response:

@@ -6,7 +6,7 @@ import platform
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from tools.benchmarks import books, claims, commands, conformance, knowledge
+from tools.benchmarks import books, claims, commands, conformance, knowledge, table
 from tools.benchmarks.measuring import Row
 
 PAGE = Path(__file__).with_name("results.md")
@@ -18,6 +18,7 @@ PARTS: dict[str, Callable[[], Iterable[Row]]] = {
     "advice": knowledge.advice,
     "queries": knowledge.queries,
     "rivals": knowledge.what_others_know,
+    "table": table.at_the_table,
     "claims": claims.questions,
     "abc": claims.beside_abc,
     "conform": conformance.conform,

@@ -1,7 +1,9 @@
 """What ``table`` and ``play --web`` share: their flags, and telling where the page is."""
 
 import argparse
+import ctypes
 import gc
+import platform
 import subprocess
 import sys
 import time
@@ -14,6 +16,7 @@ from khfs_verify.runtime.signals import outside_the_family
 if TYPE_CHECKING:
     from khfs_verify.web.desk import Desk
 
+_M_ARENA_MAX = -8
 _LAN_WARNING = (
     "Scan this with a phone on the same network. The address is the key: whoever has it can see "
     "your cards and make entries. The link is not encrypted, so use a network that you trust."
@@ -31,8 +34,7 @@ def start_serving(desk: "Desk", arguments: argparse.Namespace, kept: str) -> Non
     """Serve the page, and print its address first. ``kept`` says where the game is kept."""
     from khfs_verify.web.server import serve  # slow to import, and play mostly does without
 
-    gc.freeze()  # or each collection would scan all that has been imported
-    sys.setswitchinterval(0.001)  # so that a tap need not wait for work in the background
+    _tune_for_serving()
     address, *others = serve(desk, arguments.port or 0, lan=arguments.lan)
     print(address, flush=True)
     if arguments.lan:
@@ -52,6 +54,13 @@ def start_serving(desk: "Desk", arguments: argparse.Namespace, kept: str) -> Non
             env=outside_the_family(),
             start_new_session=True,
         )
+
+
+def _tune_for_serving() -> None:
+    gc.freeze()  # or each collection would scan all that has been imported
+    sys.setswitchinterval(0.001)  # so that a tap need not wait for work in the background
+    if platform.libc_ver()[0] == "glibc":  # whose heap for each thread would double the memory
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def wait_for_ctrl_c() -> None:

@@ -108,7 +108,7 @@ def _without_nulls(data: dict[str, Any], declared: type) -> dict[str, Any]:
 
 
 def _tallies_from_case_names(report: ConformanceReport) -> dict[str, dict[str, int]]:
-    """Release 1.0 wrote no tally by rule, but a fixed case is named after its main rule."""
+    """An early result has no tally by rule, but a fixed case is named after its main rule."""
     known_failures = set(report.known_failures)
     tallies = defaultdict[str, Counter[str]](Counter)
     for case, outcome in report.outcomes.items():

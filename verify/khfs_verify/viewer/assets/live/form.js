@@ -3,9 +3,10 @@
 const SHORT_LABEL = 3; // letters; such buttons are set closer
 let step = null;
 
-// The second click of a double click would land on the next step's button.
+// The second click of a double click would land on the next step's button. Two quick touches
+// in one place are more likely two picks.
 function onTap(node, action) {
-  node.addEventListener("click", (event) => event.detail < 2 && action());
+  node.addEventListener("click", (event) => (event.detail < 2 || event.pointerType === "touch") && action());
   return node;
 }
 

@@ -11,7 +11,7 @@ from khfs_ref.records.allowances import goes_on_after_a_show
 from khfs_ref.records.referee import transcribe
 from khfs_verify.runtime.files import OutputFile
 from khfs_verify.viewer.narration import PageNames
-from khfs_verify.web.entries import entries_of, events_at, unanswered
+from khfs_verify.web.entries import entries_of
 from khfs_verify.web.notes import Notes
 from khfs_verify.web.server import application
 
@@ -106,8 +106,7 @@ def taps_for(record):
     def cards(some):
         return [names.card(card) for card in deck.sorted(some or ())]
 
-    for positions in entries_of(record.events):
-        first, *answers = events_at(record, positions)
+    for first, *answers in entries_of(record):
         who = names.seat(first.player)
         if isinstance(first, Accusation):
             centre = None if first.correct else first.solution
@@ -120,11 +119,11 @@ def taps_for(record):
         shows = [each for each in answers if isinstance(each, Show)]
         labels = cards(first.cards)
         labels += [names.seat(first.to)] if first.to is not None and record.players > 2 else []
-        labels += [" ".join([names.seat(s.player), "shows", *cards([s.card])]) for s in shows]
+        labels += [" ".join([names.seat(s.player), "shows", *cards([s.card])]) for s in shows][::-1]
         if not shows:
             labels.append("Nobody shows" if first.to is None else f"{names.seat(first.to)} passes")
         elif goes_on_after_a_show(record.rules) and len(shows) < len(deck.kinds):
-            labels += ["Nobody else"] if unanswered((first, *shows), record) else []
+            labels += ["Nobody else"] if len(shows) < record.players - 1 else []
         yield "Question", who, labels
 
 

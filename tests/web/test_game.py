@@ -74,7 +74,7 @@ def test_a_game_is_played_to_its_end_under_any_rules_with_nothing_to_decline(rul
         seat.move()
     assert check(seat.saved[-1].record()).ok
     assert seat.saved[-1].game.phase == "over"
-    assert " won. " in seat.step["prompt"]
+    assert " won." in seat.step["prompt"]
 
 
 def test_the_game_pauses_once_for_a_guess_that_was_asked_for():
@@ -82,7 +82,7 @@ def test_the_game_pauses_once_for_a_guess_that_was_asked_for():
     while "Guest asks" not in seat.step["prompt"]:
         seat.move()
     assert "Guess" not in seat.buttons("links")
-    seat.tap("Pause for a guess")
+    seat.tap("Let me guess after this")
     seat.move()
     assert seat.step["prompt"] == "Your guess names which suspect?"
     assert seat.buttons("unlikely")
@@ -133,7 +133,7 @@ def all_that_is_sent(seat, questions):
     for cards in questions:
         for part in ("advice", "rivals", "corrections", *(f"reason/{n}/0" for n in range(4))):
             seat.part(part)
-        for command in seat.buttons("rows", "unlikely").values() if seat.state["mayAsk"] else ():
+        for command in seat.buttons("rows", "unlikely").values() if seat.state["isOwnTurn"] else ():
             seat.send(command)
         seat.reload().move(cards)
     seat.get("replay")

@@ -203,6 +203,8 @@ def test_a_real_game_is_set_up_entered_and_replayed(player, tmp_path):
         is_in_order(player)
         player.follow("document.querySelector('#replay')")
         player.sees("#narration", "The cards are dealt")
+        player.follow("document.querySelector('header a')")
+        player.sees("#prompt", "The game is over")
         player.open("about:blank")
     assert deduce(as_entered(tmp_path / "khfs-notes.txt")) == deduce(record)
 
@@ -212,7 +214,7 @@ def test_a_game_against_the_bots_is_played_to_its_end(player, tmp_path):
         player.open(game.address)
         player.sees("#said", "You are Guest")
         is_in_order(player)
-        while " won. " not in (prompt := player.text("#prompt")):
+        while " won." not in (prompt := player.text("#prompt")):
             if prompt.startswith("Guest asks"):
                 player.until("!document.querySelector('#advice').innerText.includes('Working')")
                 advised = player.value("document.querySelector('#advice b').textContent")
@@ -228,14 +230,19 @@ def test_a_game_against_the_bots_is_played_to_its_end(player, tmp_path):
 
 
 @pytest.fixture
-def notes(online, tmp_path):
+def notes(online, chromium, tmp_path):
     """A phone on Ann's notes of one question."""
+    _, trouble = chromium
+
+    def forgive(error):
+        trouble[:] = [each for each in trouble if error not in str(each)]
+
     online.set_viewport_size(PHONE)
     path = tmp_path / "khfs-notes.txt"
     path.write_text(f"{CLUEDO}Ann asks scarlet knife study; Di shows knife\n")
     with running(tmp_path, "table") as table:
         player = Chromium(online, by_keyboard=False)
-        player.path, player.server = path, table
+        player.path, player.server, player.forgive = path, table, forgive
         online.goto(table.address)
         player.until(IS_IDLE)
         yield player
@@ -255,6 +262,7 @@ def test_a_conflict_is_named_and_mended_and_a_cell_gives_its_reason(notes):
     page.locator("tr:has(bdi:text-is('pipe')) [data-column='2']").click()
     expect(page.locator("#reason")).to_contain_text("Ann knows that Cy does not hold pipe.")
     is_in_order(notes)
+    notes.tap("Hide", "Show")  # which the reason does not cover
     page.keyboard.press("Escape")
     page.get_by_label("You are in").select_option("kitchen")
     expect(page.locator("#advice b").first).to_have_text(re.compile("kitchen$"))
@@ -278,17 +286,18 @@ def test_one_tap_hides_everything_and_a_reload_keeps_that_and_a_half_made_entry(
     expect(page.locator("#picked button")).to_have_count(6)
 
 
-def test_an_edit_shows_up_and_a_lost_reply_or_server_is_told_and_doubles_nothing(notes, chromium):
+def test_an_edit_shows_up_and_a_lost_reply_or_server_is_told_and_doubles_nothing(notes):
     page = notes.page
     notes.tap("green", "pipe", "lounge")
     with notes.path.open("a") as file:
         file.write("Ed holds wrench\n")
     expect(page.locator("#entries li")).to_have_count(2)
-    notes.until(IS_IDLE)
+    expect(page.locator("#refusal")).to_contain_text("put aside")
+    notes.tap("green", "pipe", "lounge")
 
     page.route("**/command", lambda route: (route.fetch(), route.abort()), times=1)
     page.get_by_role("button", name="Cy shows").click()
-    expect(page.locator("#offline")).to_contain_text("no answer yet")
+    expect(page.locator("#offline")).to_contain_text("may not be saved")
     expect(page.locator("#said")).to_contain_text("Saved: Bo asks")
     expect(page.locator("#offline")).to_be_hidden()
     assert notes.path.read_text().endswith("wrench\nBo asks green pipe lounge; Cy shows\n")
@@ -297,8 +306,45 @@ def test_an_edit_shows_up_and_a_lost_reply_or_server_is_told_and_doubles_nothing
     expect(page.locator("#offline")).to_contain_text("No connection")
     is_in_order(notes)
     page.goto("about:blank")
-    _, trouble = chromium
-    trouble[:] = [each for each in trouble if "net::ERR" not in str(each)]
+    notes.forgive("net::ERR")
+
+
+def test_what_another_tab_has_just_done_is_neither_doubled_nor_undone(notes):
+    page = notes.page
+    line = "Bo asks green pipe lounge; Cy shows\n"
+    notes.tap("green", "pipe", "lounge")
+
+    def enter_it_first(route):
+        notes.path.write_text(notes.path.read_text() + line)
+        route.continue_()
+
+    page.route("**/command", enter_it_first, times=1)
+    notes.tap("Cy shows")
+    expect(page.locator("#refusal")).to_contain_text("not entered")
+    expect(page.locator("#prompt")).to_have_text("Cy asks about which suspect?")
+    assert notes.path.read_text().count(line) == 1
+
+    notes.tap("Set-up", within="header")
+    notes.path.write_text(notes.path.read_text().replace("plum rope", "plum wrench"))
+    expect(page.locator("#refusal")).to_contain_text("set-up was changed elsewhere")
+    expect(page.locator("#setup")).to_be_hidden()
+    page.goto("about:blank")
+    notes.forgive("409")
+
+
+def test_a_new_game_keeps_the_players_and_puts_the_last_one_by(notes):
+    before = notes.path.read_text()
+    notes.path.with_name("khfs-notes-1.txt").write_text("mine")
+    notes.tap("New game", within="header")
+    notes.tap("green", "pipe", "study", "Start a new game")
+    record = load_record(notes.path)
+    assert (record.names[5], record.hands[0], record.events) == (
+        "Flo",
+        ("green", "pipe", "study"),
+        (),
+    )
+    kept = sorted(notes.path.parent.glob("khfs-notes-*"))
+    assert [path.read_text() for path in kept] == ["mine", before]
 
 
 def test_names_stay_text_and_ten_long_ones_fit_a_phone(online, tmp_path):

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from khfs_ref import BadInput, Fact, load_record
+from khfs_ref import Accusation, BadInput, Fact, Gap, load_record
 from khfs_verify.web.editing import NotesText
-from khfs_verify.web.entries import entries_of, events_at
+from khfs_verify.web.entries import edit_for, entries_of
 from support import ROOT, outside_data
 from web.tapping import CLUEDO, notes_tab
 
@@ -52,17 +52,23 @@ def test_a_correction_rewrites_only_its_own_lines_and_keeps_their_comments(path)
 def every_edit_keeps_the_rest(data):
     text = NotesText(data)
     record = text.record
-    entries = [events_at(record, positions) for positions in entries_of(record.events)]
+    entries = entries_of(record)
     fact = (Fact(1, record.rules.deck.cards[0], False),)
+    guess = (Accusation(1, None, False, None),)
     for at in range(len(entries)):
-        for new, replaces in ((fact, False), (fact, True), ((), True)):
-            edited = text.with_entry(new, at, replaces=replaces).record
+        for new, replaces in ((fact, False), (guess, False), (fact, True), ((), True)):
+            edited = text.changed(edit_for(record, new, at, replaces=replaces)).record
             expected = [*entries[:at], *filter(None, [new]), *entries[at + replaces :]]
-            found = [events_at(edited, each) for each in entries_of(edited.events)]
-            assert found == expected or record.card_owed
+            found = entries_of(edited)
+            assert [without_a_gap(each) for each in found] == list(map(without_a_gap, expected))
             assert [c.text for c in edited.comments] == [c.text for c in record.comments]
             assert edited.title == record.title
     return len(entries)
+
+
+def without_a_gap(events):
+    """An open question gets one when an action follows it."""
+    return events[:-1] if events[-1] == Gap() else events
 
 
 def test_any_entry_of_a_typed_file_can_be_changed_and_the_others_stay():
@@ -83,12 +89,43 @@ def test_so_can_any_entry_of_the_outside_notes():
     assert edited > 20
 
 
-def test_a_card_that_is_owed_stays_shown_when_an_entry_follows(path):
+@pytest.mark.parametrize("change", ["entry", "set-up"])
+def test_a_card_that_is_owed_stays_shown_whatever_is_changed(path, change):
     tab = notes_tab(path, f"{CLUEDO}phase: show # wait\nBo asks green pipe study\nCy passes\n")
-    tab.tap("Leave open", "Glimpse", "Ed", "wrench")
-    assert path.read_text().endswith(
-        "# wait\nBo asks green pipe study\nCy passes\nDi shows\nEd holds wrench\n"
-    )
+    if change == "entry":
+        tab.tap("Glimpse", "Ed", "wrench")
+    else:
+        tab.send({"type": "SetUp", "setting": tab.state["setup"]["setting"] | {"hand": [0, 9, 12]}})
+    assert "# wait\nBo asks green pipe study; Cy passes; Di shows\n" in path.read_text()
+    assert "rules: cluedo-box   # as on the box\nplayers" in path.read_text()
+
+
+def test_a_question_that_is_left_open_does_not_become_a_lapse(path):
+    tab = notes_tab(path, f"{CLUEDO}Bo asks green pipe study\nCy passes\n")
+    assert "Cy shows" not in tab.buttons("rows", "unlikely")
+    tab.tap("Leave open", "white", "knife", "study", "Di shows")
+    assert tab.entries[0].endswith("Cy passes. The rest was not noted.")
+    tab = notes_tab(path, "players: 4\nrules: turns=after_shower\n0 asks QS 3H\n")
+    tab.tap("Leave open", "Guess", "Seat 1")
+    assert "no answer yet" in tab.tap("Wrong", status=422)["trouble"]
+
+
+@pytest.mark.parametrize(
+    ("line", "labels", "corrected"),
+    [
+        ("Bo asks white pipe lounge; Cy shows pipe", ["lounge", "study"], "study; Cy shows pipe"),
+        ("Bo asks white pipe lounge; Cy or Di shows", ["white", "green"], "; Cy or Di shows"),
+        ("Bo asks white pipe study; Cy passes; answer not noted", ["pipe", "knife"], "Cy passes;"),
+        ("Bo holds pipe or knife", ["Bo", "Cy"], "Cy holds pipe or knife"),
+        ("Bo accuses white pipe study: wrong, sees green pipe study", ["white", "plum"], "sees"),
+    ],
+)
+def test_a_correction_keeps_what_was_typed_and_no_button_can_say(path, line, labels, corrected):
+    tab = notes_tab(path, f"{CLUEDO}{line}\n")
+    tab.open(0).tap(labels[0], among=["picked"])
+    tab.tap(labels[1], among=["rows"])
+    last = path.read_text().splitlines()[-1]
+    assert (corrected in last, labels[1] in last) == (True, True)
 
 
 def test_a_command_that_is_sent_again_is_entered_once(path):

@@ -5,7 +5,16 @@ from random import Random
 
 import pytest
 
-from khfs_ref import PRESETS, Rules, deal, load_record, parse_record, record_to_text, replay
+from khfs_ref import (
+    PRESETS,
+    Rules,
+    deal,
+    load_record,
+    load_rules,
+    parse_record,
+    record_to_text,
+    replay,
+)
 from khfs_ref.core.rules import OPTIONS
 from khfs_verify import Contradiction, check, deduce, query
 from khfs_verify.selfcheck.samples import covering_options, first_deal, random_play
@@ -238,9 +247,59 @@ def test_a_slip_in_the_hand_or_in_the_tables_rules_can_be_what_is_mended(path):
 
     tab = notes_tab(path, "players: Ann, Bo, Cy, Di\nBo asks QS 3H; Cy shows\n")
     assert "Ann asks first, not Bo" in tab.state["conflict"]["sentences"][0]
-    assert "Question 1: not “Bo” but Ann" in mends_of(tab)
+    assert "Question 1: not “Bo asks” but Ann asks" in mends_of(tab)
     tab.send(mends_of(tab)["At this table anyone may ask next"])
     assert (load_record(path).rules, tab.state["conflict"]) == (Rules(turns="free"), None)
+
+
+@pytest.mark.parametrize(
+    ("notes", "mend"),
+    [
+        (
+            f"{CLUEDO}Flo accuses: right\n{THREE_QUESTIONS}",
+            "A guess before question 1: not “right” but wrong",
+        ),
+        (
+            f"{CLUEDO}Bo accuses: wrong\n{THREE_QUESTIONS}{THREE_QUESTIONS}",
+            "A guess before question 1: not “Bo” but Flo",
+        ),
+        (
+            f"{CLUEDO}{THREE_QUESTIONS}Ann accuses green knife study: right\n",
+            "The guess after question 3: not “right” but wrong",
+        ),
+        (f"{CLUEDO}Bo asks plum rope hall; Cy or Di shows\n", "Question 1: not “rope” but pipe"),
+        (
+            f"{CLUEDO}Bo holds knife\nAnn asks plum knife hall; Cy shows\nCy holds pipe",
+            "Question 1: not “Cy shows” but Bo shows knife",
+        ),
+        (
+            f"{CLUEDO}Bo holds knife\nAnn asks green knife study; Cy shows green",
+            "The order of play: Cy before Bo",
+        ),
+        (f"{CLUEDO}Cy asks plum knife study; Bo shows plum", "You are not Ann but Bo"),
+        (f"{CLUEDO}Bo holds plum or rope\n", "A note before question 1: not “rope” but pipe"),
+        (
+            "rules: leftovers=face_up\nplayers: 3\nface up: JC JD\n1 holds JC\n2 lacks JC\n",
+            "Face up: not J♣ but Q♠",
+        ),
+        (
+            "rules: answers=all\nplayers: 4\n0 asks QS 3H; 1 shows; nobody else shows\n2 holds QS",
+            "At this table the first holder shows a card",
+        ),
+        (
+            "rules: answers=all\nplayers: 4\n0 asks QS 3H; 1 shows; nobody else shows\n2 holds QS",
+            "Question 1: not “Seat 1 shows” but Seat 1 shows, Seat 2 shows",
+        ),
+        (
+            "rules: answers=chosen\nplayers: 4\n0 asks 1 for QS 3H; 2 shows\n",
+            "At this table the first holder shows a card",
+        ),
+    ],
+)
+def test_each_kind_of_slip_has_its_correction(path, notes, mend):
+    tab = notes_tab(path, notes)
+    tab.send(mends_of(tab)[mend])
+    assert (tab.state["said"], check(load_record(path)).ok) == ([f"Corrected. {mend}."], True)
 
 
 def test_two_mistakes_have_no_single_correction(path):
@@ -256,6 +315,21 @@ def test_a_house_rule_in_the_file_orders_the_cards_and_takes_the_gaps_away(path)
     assert list(tab.buttons("unlikely")) == ["plum"]
     tab.tap("green", "pipe", "study")
     assert "I missed it" not in tab.buttons("rows", "unlikely")
+    tab.tap("Bo shows green")
+    assert list(tab.buttons("unlikely")) == ["green"]
+
+
+def test_a_house_rule_on_turns_chooses_the_asker(path):
+    rules = load_rules(ROOT / "examples" / "house" / "shower-asks-next.json")
+    record = replace(parse_record("players: 4\n0 asks QS 3H; 2 shows"), rules=rules)
+    tab = notes_tab(path, record_to_text(record))
+    assert list(tab.buttons("picked")) == ["Seat 2", "Another…"]
+
+
+def test_someone_may_be_a_player_who_is_added_later(path):
+    tab = notes_tab(path, "rules: cluedo\nplayers: A, B, C\nA asks plum pipe hall; someone shows\n")
+    set_up(tab, None, names=["A", "B", "C", "D"])
+    assert load_record(path).events[-1].showed == (1, 2, 3)
 
 
 def set_up(tab, edition, status=200, **changes):

@@ -10,7 +10,7 @@ import psutil
 from playwright.sync_api import Page
 
 from khfs_ref import PRESETS, Ask, Record, Show, record_to_text
-from khfs_verify.web.entries import entries_of, events_at
+from khfs_verify.web.entries import entries_of
 from tools.benchmarks.knowledge import random_questions
 from tools.benchmarks.measuring import Row, cost, duration, file_with, spread
 from tools.phone import phone, table, tap
@@ -94,8 +94,7 @@ def _entered(page: Page, record: Record, server: psutil.Process, *, is_patient: 
     try:
         page.locator("#rivals li").first.wait_for()
         page.evaluate(_STOPWATCH)
-        for positions in entries_of(record.events):
-            ask, *_, answer = events_at(record, positions)
+        for ask, *_, answer in entries_of(record):
             assert isinstance(ask, Ask)
             label = "Nobody shows"
             if isinstance(answer, Show):

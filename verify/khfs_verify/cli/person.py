@@ -44,6 +44,7 @@ _COMMANDS = {
     **dict.fromkeys(("pass", "no", "go", "ok"), "wait"),
     "guess": "accuse",
     "notes": "notepad",
+    "advice": "hint",
     "history": "log",
     "?": "help",
     "exit": "quit",

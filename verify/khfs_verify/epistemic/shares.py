@@ -9,6 +9,7 @@ counts add up.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from khfs_ref import Record
 from khfs_ref.records.referee import Transcript, transcribe
 from khfs_verify.deduction.constraints import Quota
 from khfs_verify.deduction.evidence import Evidence, gather
@@ -41,7 +42,12 @@ class Shares(NamedTuple):
 def shares_of(formula: Formula, transcript: Transcript, diagrams: BddManager) -> Shares:
     """At the end of a transcript that is not full. Call this within ``diagrams.run``."""
     public_record(transcript)  # to refuse an omission
-    parts = [_shares_in(formula, each, diagrams) for each in completions(transcript)]
+
+    def may_fit(record: Record) -> bool:
+        diagrams.checkpoint()
+        return propagate(gather(transcribe(record, hints=False), house=False)) is not None
+
+    parts = [_shares_in(formula, each, diagrams) for each in completions(transcript, may_fit)]
     return Shares(*map(sum, zip((0, 0, 0), *parts, strict=True)))
 
 

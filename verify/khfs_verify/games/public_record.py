@@ -4,7 +4,7 @@ What the players know depends on all that was public, and a seat's or a spectato
 some of that open. :func:`completions` lists the ways to fill it in.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from khfs_ref import Accusation, BadInput, Fact, Gap, Pass, Record, Show
@@ -64,16 +64,17 @@ def _seen_by_all(record: Record, entry: Entry) -> RecordEvent:
     return event if isinstance(event, Gap) else event_seen(rules, NOBODY, event, SPECTATOR)
 
 
-def completions(transcript: Transcript) -> Iterator[Transcript]:
+def completions(transcript: Transcript, may_fit: Callable[[Record], bool]) -> Iterator[Transcript]:
     """The transcript with each possible set of the answers that it leaves open.
 
-    The deal decides those, so no deal fits two completions. Some completions fit none.
+    The deal decides those, so no deal fits two completions. The gaps are filled depth first, and a
+    branch ends once ``may_fit`` denies that a deal fits. Some completions may still fit none.
     """
-    for record in _without_gaps(transcript.spelt_out()):
+    for record in _without_gaps(transcript.spelt_out(), may_fit):
         yield from (transcribe(each, hints=False) for each in _with_the_last_answer(record))
 
 
-def _without_gaps(record: Record) -> Iterator[Record]:
+def _without_gaps(record: Record, may_fit: Callable[[Record], bool]) -> Iterator[Record]:
     events = record.events
     index = next((i for i, event in enumerate(events) if isinstance(event, Gap)), len(events))
     if index == len(events):
@@ -84,8 +85,9 @@ def _without_gaps(record: Record) -> Iterator[Record]:
     for answers in _all_answers(record, events[:index]):
         first = next((each.player for each in answers if isinstance(each, Show)), None)
         if gap.showed is None or first in gap.showed:
-            filled = (*events[:index], *answers, *events[index + 1 :])
-            yield from _without_gaps(replace(record, events=filled))
+            filled = replace(record, events=(*events[:index], *answers, *events[index + 1 :]))
+            if may_fit(filled):
+                yield from _without_gaps(filled, may_fit)
 
 
 def _all_answers(record: Record, events: Events) -> Iterator[Events]:

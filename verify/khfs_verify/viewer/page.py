@@ -41,10 +41,10 @@ def replay_page(
     return page_of(replay.data, title or record.title)
 
 
-def page_of(data: object, title: str | None) -> str:
-    """The replay page that shows ``data``, which comes from :func:`tell`."""
+def page_of(data: object, title: str | None, back: str = "") -> str:
+    """The replay of ``data``, which comes from :func:`tell`, with a link ``back`` to any game."""
     heading = printable(title or "Replay")
-    return filled("page.html", title=heading, data=data, script=replay_script())
+    return filled("page.html", title=heading, data=data, back=back, script=replay_script())
 
 
 def replay_script() -> Markup:

@@ -3,11 +3,10 @@
 from itertools import groupby, islice
 
 from khfs_ref import BadInput
-from khfs_ref.errors import printable
 from khfs_verify.deduction.advice import Advice
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.web.analysis import Analysis
-from khfs_verify.web.commands import Json, Tap, button
+from khfs_verify.web.commands import Json, Tap, button, in_one_line
 from khfs_verify.web.forms import by_kind
 
 _LISTED = 3
@@ -18,7 +17,7 @@ def advice_by_room(analysis: Analysis) -> Json:
     try:
         ranked = analysis.advice
     except (BadInput, Undecided) as error:
-        return {"trouble": f"No advice: {printable(str(error))}.", "rooms": []}
+        return {"trouble": f"No advice: {in_one_line(error)}.", "rooms": []}
     deck = analysis.names.deck
     kinds = dict(zip(map(str.casefold, deck.kind_names), deck.kinds, strict=True))
     rooms = [("anywhere", ranked)]

@@ -28,8 +28,8 @@ from khfs_verify.runtime.errors import Undecided
 from khfs_verify.viewer.narration import PageNames, PageWording
 from khfs_verify.viewer.odds import cell_reason
 from khfs_verify.viewer.replay_data import last_step, reason_to_json
-from khfs_verify.web.commands import Json
-from khfs_verify.web.entries import Events, entries_of, events_at, in_words
+from khfs_verify.web.commands import Json, in_one_line
+from khfs_verify.web.entries import Events, in_words, open_question, positions_of
 from khfs_verify.web.rivals import Rivals
 
 _NOTABLE_SHIFT = 0.1  # of the deals; a cell that moves this far is marked as changed
@@ -54,7 +54,7 @@ class Analysis:
         self.record = record
         self.names = PageNames(record)
         self.words = PageWording(record, self.names)
-        self.entries = entries_of(record.events)
+        self.entries = positions_of(record.events)
         self.transcript = transcribe(record, hints=False)
         self.notepad: Notepad | None = None
         self.conflict: Conflict | None = None
@@ -64,7 +64,7 @@ class Analysis:
         try:
             self._count()
         except (BadInput, Undecided) as error:
-            self.trouble = f"There is no notepad: {printable(str(error))}."
+            self.trouble = f"There is no notepad: {in_one_line(error)}."
 
     def _count(self) -> None:
         try:
@@ -96,7 +96,7 @@ class Analysis:
         return next(n for n, positions in enumerate(self.entries) if position in positions)
 
     def events_of(self, entry: int) -> Events:
-        return events_at(self.record, self.entries[entry])
+        return tuple(self.record.events[position] for position in self.entries[entry])
 
     def name_of(self, entry: int) -> str:
         """Such as "question 3"."""
@@ -108,10 +108,7 @@ class Analysis:
     @cached_property
     def open_entry(self) -> int | None:
         """The last question, if it may still get answers."""
-        numbers = range(len(self.entries))
-        questions = [n for n in numbers if isinstance(self.events_of(n)[0], Ask)]
-        is_open = self.transcript.is_open or self.transcript.owing is not None
-        return questions[-1] if is_open else None
+        return open_question(list(map(self.events_of, range(len(self.entries)))), self.record)
 
     @property
     def is_over(self) -> bool:
@@ -151,9 +148,8 @@ class Analysis:
     def to_json(self, earlier: "Analysis | None") -> Json:
         """With what has changed since an ``earlier`` analysis of the same game."""
         rules = self.record.rules
-        if earlier and (earlier.record.players, earlier.record.rules) != (
-            len(self.names.seats),
-            rules,
+        if earlier and (
+            earlier.record.players != self.record.players or earlier.record.rules != rules
         ):
             earlier = None
         known = earlier._certain_cells if earlier and earlier.odds else self._certain_cells
@@ -166,7 +162,7 @@ class Analysis:
                 for number in range(len(self.entries))
             ],
             "changed": list(_changed_cells(earlier.odds if earlier else None, self.odds)),
-            "learnt": list(map(self.names.isolated, learnt)),
+            "learnt": [] if self.conflict else list(map(self.names.isolated, learnt)),
             "conflict": self.conflict,
             "warnings": list(filter(None, [self.trouble, *map(printable, self.record.warnings)])),
             "isOver": self.is_over,
@@ -184,12 +180,11 @@ class Analysis:
         reason = cell_reason(explainer, self.words, card, place, row[place] > 0)
         return reason_to_json(reason, self.names)
 
+    @cached_property
     def allowed_questions(self) -> set[Ask] | None:
         """The owner's questions that keep the house rules, or None if that is all, or unknown."""
-        return self._allowed if self.record.rules.house else None
-
-    @cached_property
-    def _allowed(self) -> set[Ask] | None:
+        if not self.record.rules.house:
+            return None
         with suppress(BadInput, Undecided):
             return {Ask(self.record.owner or 0, each.cards, each.to) for each in self.advice}
         return None

@@ -4,7 +4,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from khfs_ref import BadInput, Refused
 from khfs_ref.core.dealing import MAX_PLAYERS, MIN_PLAYERS
+from khfs_ref.errors import printable
 
 Json = dict[str, Any]
 FormName = Literal["question", "guess", "glimpse", "show"]
@@ -28,8 +30,11 @@ class Setting(Struct, rename="camel"):
     larger: list[_Index]
 
 
-class SetUp(Struct, tag=True):
+class SetUp(Struct, tag=True, rename="camel"):
+    """The notes' setting. For a new game, the notes so far are put by under another name."""
+
     setting: Setting
+    is_new_game: bool = False
 
 
 class Tap(Struct, tag=True):
@@ -54,6 +59,12 @@ class Remove(Struct, tag=True):
     at: _Index
 
 
+class Mend(Struct, tag=True):
+    """Make the correction that has this number among the candidates."""
+
+    number: _Index
+
+
 class Undo(Struct, tag=True):
     pass
 
@@ -72,7 +83,7 @@ class StopForGuess(Struct, tag=True):
     is_wanted: bool
 
 
-Command = SetUp | Tap | Open | Remove | Undo | Redo | Wait | StopForGuess
+Command = SetUp | Tap | Open | Remove | Mend | Undo | Redo | Wait | StopForGuess
 
 
 class Request(Struct):
@@ -86,3 +97,11 @@ class Request(Struct):
 def button(label: str, command: Command | None, **more: object) -> Json:
     """With no command, the button leads back to the step that the page starts from."""
     return {"label": label, "command": command, **{key: v for key, v in more.items() if v}}
+
+
+def in_one_line(error: Exception) -> str:
+    """An error for the page. Its later lines point into a formula, which needs a terminal."""
+    if isinstance(error, Refused):
+        return printable(error.reason)
+    messages = error.messages if isinstance(error, BadInput) else [str(error)]
+    return printable("; ".join(message.partition("\n")[0].rstrip(":") for message in messages))

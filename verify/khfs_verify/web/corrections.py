@@ -1,131 +1,253 @@
 """The single corrections that would mend notes which cannot all be true.
 
-Every mend must touch the conflict, so the candidates are few: one other pick in one of its entries,
-the removal of one of them, one other card in the player's own hand, or one other option. Each is
-offered only if the whole record is legal with it, and some deal then fits.
+A candidate changes one thing: a card, a player, an answer or a verdict in one entry, that entry's
+being there, a card or a seat of the set-up, or an option. It is offered only if the whole record is
+legal with it, some deal then fits, and the file can be written so.
+
+If no deal fits, every mend must touch the conflict, so only its entries are tried. What the referee
+and the house rules allow depends on all that went before, so then every entry is.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from msgspec.structs import replace as changed
-
-from khfs_ref import BadInput, Record, Refused
-from khfs_ref.core.rules import OPTIONS
+from khfs_ref import Accusation, Ask, BadInput, Fact, Gap, Record, Show
+from khfs_ref.core.events import RecordEvent
+from khfs_ref.core.rules import OPTIONS, changed
+from khfs_ref.records.allowances import allows_gaps, goes_on_after_a_show
 from khfs_ref.records.referee import transcribe
 from khfs_verify.deduction.counting.model_counting import count_deals
 from khfs_verify.deduction.evidence import gather
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import Undecided
+from khfs_verify.viewer.narration import PageNames
 from khfs_verify.web.analysis import Analysis
-from khfs_verify.web.commands import Command, Json, Remove, SetUp, button
-from khfs_verify.web.entries import Events
-from khfs_verify.web.forms import Form
-from khfs_verify.web.note_forms import NoteForms, tap_of
-from khfs_verify.web.setup import option_in_words, setting_of
+from khfs_verify.web.commands import Json, Mend, button
+from khfs_verify.web.editing import NotesText
+from khfs_verify.web.entries import (
+    Edit,
+    Events,
+    edited,
+    ending_of,
+    entries_of,
+    is_of_this_game,
+    unanswered,
+    with_ending,
+    with_entries,
+    without_implied_passes,
+)
+from khfs_verify.web.note_forms import places, sees_the_card
+from khfs_verify.web.setup import moved_entries, option_in_words
+
+T = TypeVar("T")
 
 _SECONDS = 8
+_Other = tuple[str, str, Events]  # what was entered, what may be meant, and the entry with that
+_Cards = tuple[str, ...]
 
 
-class _Candidate(NamedTuple):
+class Candidate(NamedTuple):
+    """An edit, with any new ``setting``. It reads as its ``heading`` and then its ``label``."""
+
     heading: str
     label: str
-    command: Command
-    record: Record
+    edit: Edit
+    setting: Record | None = None
 
 
-def corrections(analysis: Analysis) -> Json:
+def corrections(analysis: Analysis, text: NotesText) -> Json:
     """Rows of buttons. ``isComplete`` is false if some candidates could not be tried in time."""
     deadline = Deadline(_SECONDS)
+    entries = entries_of(analysis.record)
     mends = []
     is_complete = True
-    for candidate in _candidates(analysis):
+    for number, (heading, label, edit, setting) in enumerate(candidates(analysis)):
         try:
             deadline.check()
-            mends += [candidate] if _fits(candidate.record) else []
+            record = with_entries(setting or analysis.record, edited(entries, edit))
+            if _fits(record) and text.changed(edit, setting):
+                mends.append((heading, button(label, Mend(number))))
+        except BadInput:  # a house rule needs more than such notes say, or the file cannot
+            continue
         except Undecided:
             is_complete = False
     rows = [
-        {
-            "heading": analysis.names.isolated(heading[:1].upper() + heading[1:]),
-            "buttons": [button(each.label, each.command) for each in row],
-        }
-        for heading, row in groupby(mends, key=lambda each: each.heading)
+        {"heading": analysis.names.isolated(heading), "buttons": [each for _, each in row]}
+        for heading, row in groupby(mends, key=lambda mend: mend[0])
     ]
     return {"rows": rows, "isComplete": is_complete}
 
 
 def _fits(record: Record) -> bool:
     transcript = transcribe(record, hints=False)
-    try:
-        return not transcript.breach and count_deals(gather(transcript)).deals > 0
-    except BadInput:  # a house rule needs more than such notes say
-        return False
+    return not transcript.breach and count_deals(gather(transcript)).deals > 0
 
 
-def _candidates(analysis: Analysis) -> Iterator[_Candidate]:
-    """The latest entry comes first, as it is the likeliest to be a slip."""
+def candidates(analysis: Analysis) -> Iterator[Candidate]:
+    """The latest entry of the conflict comes first, as it is the likeliest to be a slip."""
     if analysis.conflict is None:
         return
-    for at in reversed(analysis.conflict.entries):
-        yield from _of_entry(analysis, at)
-    if analysis.transcript.breach:
-        yield from _of_options(analysis.record)
+    record, names = analysis.record, analysis.names
+    entries = entries_of(record)
+    suspects = analysis.conflict.entries[::-1]
+    if analysis.transcript.breach or record.rules.house:
+        suspects += [at for at in reversed(range(len(entries))) if at not in suspects]
+    for at in suspects:
+        name = analysis.name_of(at).capitalize()
+        for entered, meant, events in _others(entries[at], names):
+            yield Candidate(f"{name}: not “{entered}” but", meant, {at: [events]})
+        yield Candidate(f"{name} did not happen:", "Remove it", {at: []})
+    for heading, label, setting in _other_settings(replace(record, events=()), names):
+        yield Candidate(heading, label, moved_entries(record, setting), setting)
+
+
+def _others(events: Events, names: PageNames) -> Iterator[_Other]:
+    if not is_of_this_game(events, names.record):
+        return
+    match events[0]:
+        case Ask() as ask:
+            yield from _other_answers(ask, events, names)
+            yield from _other_questions(ask, events, names)
+        case Accusation() as guess:
+            yield from _other_guesses(guess, names)
+        case Fact() as fact:
+            yield from _other_facts(fact, names)
+
+
+def _swaps(cards: _Cards, names: PageNames, *, any_kind: bool = False) -> Iterator[tuple[str, str]]:
+    """Each of the cards, with each other that could stand in its place."""
+    for old in cards:
+        for kind in names.deck.kinds:
+            if any_kind or old in kind:
+                yield from ((old, new) for new in kind if new not in cards)
+
+
+def _swapped(cards: _Cards, old: str, new: str) -> _Cards:
+    return tuple(new if card == old else card for card in cards)
+
+
+def _other_seats(seat: int | None, names: PageNames) -> list[int]:
+    return [] if seat is None else [other for other in range(len(names.seats)) if other != seat]
+
+
+def _other_questions(ask: Ask, events: Events, names: PageNames) -> Iterator[_Other]:
+    (_, *answers), ending = ending_of(without_implied_passes(events), names.record)
+
+    def ended(*start: RecordEvent) -> Events:
+        return with_ending(start, ending, names.record)
+
+    for old, new in _swaps(ask.cards, names):
+        shown = (
+            Show(e.player, new) if isinstance(e, Show) and e.card == old else e for e in answers
+        )
+        asked = replace(ask, cards=_swapped(ask.cards, old, new))
+        yield names.card(old), names.card(new), ended(asked, *shown)
+    for seat in _other_seats(ask.player, names):
+        asked = replace(ask, player=seat)
+        yield f"{names.seat(ask.player)} asks", f"{names.seat(seat)} asks", ended(asked, *answers)
+    for seat in _other_seats(ask.to, names):
+        shown = (replace(e, player=seat) if isinstance(e, Show) else e for e in answers)
+        to = f"to {names.seat(ask.to or 0)}", f"to {names.seat(seat)}"
+        yield *to, ended(replace(ask, to=seat), *shown)
+
+
+def _other_answers(ask: Ask, events: Events, names: PageNames) -> Iterator[_Other]:
+    """One show more, less or otherwise; or less that is known."""
+    record = names.record
+    order = unanswered((ask,), record)
+    shows = [event for event in events if isinstance(event, Show)]
+    gap = events[-1] if isinstance(events[-1], Gap) else None
+
+    def said(some: list[Show]) -> str:
+        cards = ("" if show.card is None else f" {names.card(show.card)}" for show in some)
+        each = (f"{names.seat(s.player)} shows{card}" for s, card in zip(some, cards, strict=True))
+        return ", ".join(each) or "Nobody shows"
+
+    entered = "the answer as it is" if gap else said(shows)
+    possible = [
+        Show(seat, card)
+        for seat in order
+        for card in (ask.cards if sees_the_card(record, ask, seat) else [None])
+    ]
+    fewer = [[other for other in shows if other is not show] for show in shows]
+    starts = [*fewer, shows] if goes_on_after_a_show(record.rules) or not shows else fewer
+    others = [[*start, show] for start in starts for show in possible] + fewer
+    for some in others + ([shows] if gap else []):
+        seats = {show.player for show in some}
+        if len(seats) == len(some) and seats.issubset(order) and (some != shows or gap):
+            some.sort(key=lambda show: order.index(show.player))
+            yield entered, said(some), with_ending((ask, *some), "nobody", record)
+    if allows_gaps(record.rules):
+        if order[1:]:
+            yield entered, "Someone shows", with_ending((ask,), "someone", record)
+        yield entered, "I missed it", (ask, Gap())
+
+
+def _other_guesses(guess: Accusation, names: PageNames) -> Iterator[_Other]:
+    if guess.correct:
+        yield "right", "wrong", (Accusation(guess.player, guess.cards, False, None),)
     else:
-        yield from _of_hand(analysis)
+        yield "wrong", "right", (Accusation(guess.player, guess.cards, True, guess.cards),)
+    for seat in _other_seats(guess.player, names):
+        yield names.seat(guess.player), names.seat(seat), (replace(guess, player=seat),)
+    for old, new in _swaps(guess.cards or (), names):
+        cards = _swapped(guess.cards or (), old, new)
+        centre = cards if guess.correct else guess.solution
+        yield names.card(old), names.card(new), (replace(guess, cards=cards, solution=centre),)
+    for old, new in _swaps(() if guess.correct else guess.solution or (), names):
+        seen = replace(guess, solution=_swapped(guess.solution or (), old, new))
+        yield f"sees {names.card(old)}", names.card(new), (seen,)
+    for old, new in _swaps(guess.hand or (), names, any_kind=True):
+        laid_down = replace(guess, hand=_swapped(guess.hand or (), old, new))
+        yield f"lays down {names.card(old)}", names.card(new), (laid_down,)
 
 
-def _of_entry(analysis: Analysis, at: int) -> Iterator[_Candidate]:
-    record = analysis.record
-    positions = analysis.entries[at]
-    name = analysis.name_of(at)
-
-    def with_entry(events: Events) -> Record:
-        others = tuple(e for index, e in enumerate(record.events) if index not in positions)
-        return replace(record, events=others[: positions[0]] + events + others[positions[0] :])
-
-    forms = NoteForms(analysis, at, replaces=True)
-    written = Form(tap_of(analysis, at), analysis.names)
-    written.run(forms.fill)
-    for field in reversed(written.fields):
-        if field.picked is None:
-            continue
-        heading = f"{name}: not “{field.options[field.picked]}” but"
-        for key, option in field.options.items():
-            tap = written.with_pick(field.name, key)
-            events = key != field.picked and Form(tap, analysis.names).run(forms.fill)
-            if events:
-                yield _Candidate(heading, str(option), tap, with_entry(events))
-    yield _Candidate(f"{name} did not happen:", "Remove it", Remove(at), with_entry(()))
+def _other_facts(fact: Fact, names: PageNames) -> Iterator[_Other]:
+    ways = ("is not there", "is there")
+    yield ways[fact.holds], ways[not fact.holds], (replace(fact, holds=not fact.holds),)
+    labels = places(names, also=fact.player)
+    for place, label in labels.items():
+        if place != fact.player:
+            yield labels[fact.player], label, (replace(fact, player=place),)
+    for old, new in _swaps(fact.named, names, any_kind=True):
+        other = Fact(fact.player, fact.card and new, fact.holds, _swapped(fact.cards, old, new))
+        yield names.card(old), names.card(new), (other,)
 
 
-def _of_hand(analysis: Analysis) -> Iterator[_Candidate]:
-    record = analysis.record
-    setting = setting_of(record)
-    cards = record.rules.deck.cards
-    for wrong in setting.hand:
-        heading = f"your hand: not {analysis.names.card(wrong)} but"
-        for right in sorted(set(range(len(cards))).difference(setting.hand, setting.face_up)):
-            hand = [right if card == wrong else card for card in setting.hand]
-            hands = tuple(each and tuple(cards[card] for card in hand) for each in record.hands)
-            command = SetUp(changed(setting, hand=hand))
-            label = analysis.names.card(right)
-            yield _Candidate(heading, label, command, replace(record, hands=hands))
-    if setting.larger:
-        command = SetUp(changed(setting, larger=[]))
-        unknown = replace(record, hand_sizes=None)
-        yield _Candidate("who has a card more:", "Not noted", command, unknown)
-
-
-def _of_options(record: Record) -> Iterator[_Candidate]:
-    setting = setting_of(record)
+def _other_settings(setting: Record, names: PageNames) -> Iterator[tuple[str, str, Record]]:
+    for seat in range(setting.players if setting.names and setting.players > 2 else 0):
+        pair = seat, (seat + 1) % setting.players
+        swapped = replace(
+            setting,
+            names=setting.names and _exchanged(setting.names, *pair),
+            hands=_exchanged(setting.hands, *pair),
+            hand_sizes=setting.hand_sizes and _exchanged(setting.hand_sizes, *pair),
+        )
+        yield "The order of play:", f"{names.seat(pair[1])} before {names.seat(seat)}", swapped
+    for seat in _other_seats(setting.owner, names):
+        own = replace(setting, hands=_exchanged(setting.hands, seat, setting.owner or 0))
+        yield f"You are not {names.seat(setting.owner or 0)} but", names.seat(seat), own
+    hand = next(filter(None, setting.hands), ())
+    for old, new in _swaps(hand, names, any_kind=True):
+        hands = tuple(each and _swapped(each, old, new) for each in setting.hands)
+        yield (
+            f"Your hand: not {names.card(old)} but",
+            names.card(new),
+            replace(setting, hands=hands),
+        )
+    for old, new in _swaps(setting.face_up, names, any_kind=True):
+        other = replace(setting, face_up=_swapped(setting.face_up, old, new))
+        yield f"Face up: not {names.card(old)} but", names.card(new), other
+    if setting.hand_sizes:
+        yield "Who has a card more:", "Not noted", replace(setting, hand_sizes=None)
     for option, values in OPTIONS.items():
         for value in values:
-            try:
-                other = replace(record, rules=replace(record.rules, **{option: value}))
-            except (BadInput, Refused):  # it does not go with a gap, or with the hand size
-                continue
-            command = SetUp(changed(setting, options=setting.options | {option: value}))
-            yield _Candidate("at this table", option_in_words(option, value), command, other)
+            if value != getattr(setting.rules, option):
+                other = replace(setting, rules=changed(setting.rules, option, value))
+                yield "At this table", option_in_words(option, value), other
+
+
+def _exchanged(by_seat: tuple[T, ...], one: int, other: int) -> tuple[T, ...]:
+    return tuple(by_seat[{one: other, other: one}.get(at, at)] for at in range(len(by_seat)))

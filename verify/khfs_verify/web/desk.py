@@ -9,6 +9,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections import deque
 
+from khfs_ref import BadInput
 from khfs_verify.web.analysis import Analysis
 from khfs_verify.web.commands import Command, Json, Request
 
@@ -51,6 +52,9 @@ class Desk(ABC):
             if is_meant and (analysis := self._analysis()):
                 return analysis
             raise Stale
+
+    def corrections(self, version: str) -> Json:
+        raise BadInput("only notes can be corrected")
 
     @abstractmethod
     def _version(self) -> str:

@@ -7,27 +7,30 @@ with every comment, so no edit can change the meaning of another line unnoticed.
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import groupby
 
-from khfs_ref import BadInput, Record, Show
+from khfs_ref import BadInput, Record
 from khfs_ref.records.files import decoded, is_json, normalised
 from khfs_ref.records.notation.headers import header_in, unreserved_header_in
-from khfs_ref.records.notation.lines import read_line
+from khfs_ref.records.notation.lines import Line, read_line
 from khfs_ref.records.notation.reader import record_from_text
 from khfs_ref.records.notation.spreadsheet import has_table, is_surely_sheet
 from khfs_ref.records.notation.writer import Writer
-from khfs_ref.records.referee import transcribe
-from khfs_verify.web.entries import Events, as_line, entries_of, events_at
+from khfs_verify.web.entries import (
+    Edit,
+    Events,
+    as_line,
+    edited,
+    entries_of,
+    positions_of,
+    with_entries,
+)
 
 TEXT_ONLY = "notes are kept as text; write that with: khfs convert FILE -o notes.txt"
 _SETTING = ("rules", "kind", "players", "hand", "sizes", "face up")
-
-_ByLine = dict[int, list[Events]]  # for each line, the part of each entry that stands on it
-_NewLines = Mapping[int, list[str]]  # what takes the place of a line's code
 
 
 class NotesText:
@@ -50,89 +53,68 @@ class NotesText:
             if self.record.is_full:
                 raise BadInput("this is a full record, not one player's notes; see khfs replay")
 
-    def with_entry(self, events: Events, at: int | None, *, replaces: bool) -> "NotesText":
-        """With these events before the entry ``at``, in its place, or at the end.
-
-        With no events, the entry that is replaced is removed.
-        """
-        record = self.record
-        assert record
-        if record.card_owed and (owing := transcribe(record).owing) is not None:
-            shown = self._with_show_owed(record, Show(owing, None))
-            return shown.with_entry(events, at, replaces=replaces)
-        parts = _parts_by_line(record)
-        written = {line: [part for _, part in on_line] for line, on_line in parts.items()}
-        by_line = dict(written)
-        new = [events] if events else []
-        if at is None:
-            by_line[self._new_last_line] = new
-        else:
-            for line, on_line in parts.items():
-                by_line[line] = []
-                for entry, part in on_line:
-                    if entry == at:
-                        by_line[line] += new
-                        new = []
-                    if entry != at or not replaces:
-                        by_line[line].append(part)
-        return self._with_events(record, written, by_line, {})
-
-    def with_setting(self, setting: Record, entries: Mapping[int, Events]) -> "NotesText":
-        """With the rules, players and cards of ``setting``, and its other ``entries`` by number."""
-        bare = replace(setting, rules=setting.rules.without_house(), card_owed=False)
-        lines = list(self._headers(_SETTING)) or [self._new_last_line]
-        headers: dict[int, list[str]] = {line: [] for line in lines}
-        headers[lines[0]] = [*Writer(bare).headers(), *([] if self.record else [""])]
-        parts = _parts_by_line(self.record) if self.record else {}
-        written = {line: [part for _, part in on_line] for line, on_line in parts.items()}
-        left = dict(entries)
-        by_line = {
-            line: list(filter(None, (left.pop(n, ()) if n in entries else p for n, p in on_line)))
-            for line, on_line in parts.items()
-        }
-        is_renamed = self.record is not None and self.record.names != setting.names
-        return self._with_events(setting, {} if is_renamed else written, by_line, headers)
-
-    def _with_show_owed(self, record: Record, show: Show) -> "NotesText":
-        """``phase: show`` speaks of the end of the record, which an edit may move."""
-        written = {n: [part for _, part in parts] for n, parts in _parts_by_line(record).items()}
-        by_line: _ByLine = {**written, self._new_last_line: [(show,)]}
-        headers: _NewLines = {line: [] for line in self._headers(("phase",))}
-        return self._with_events(replace(record, card_owed=False), written, by_line, headers)
-
-    def _with_events(
-        self, setting: Record, written: _ByLine, by_line: _ByLine, headers: _NewLines
-    ) -> "NotesText":
-        """A line such as "Cy had the pipe" depends on those around it. If one would now be read
-        otherwise, all the events are written out."""
-        meant = replace(setting, events=tuple(chain(*chain(*by_line.values()))), lines=())
-        for kept in written, {}:
+    def changed(self, edit: Edit, setting: Record | None = None) -> "NotesText":
+        """With this edit, and with the rules, players and cards of any new ``setting``."""
+        old = self.record or setting
+        assert old
+        entries = entries_of(old)
+        meant = edited(entries, edit)
+        record = with_entries(setting or old, meant)
+        headers = self._new_headers(record) if setting else {}
+        if old.card_owed:  # which speaks of the end of the record, and an edit may move that
+            headers |= {line: [] for line, _ in self._headers(("phase",))}
+            edit = {number: [entries[number]] for number in _with_a_card_owed(old)} | edit
+        written = _parts_by_line(old, {})
+        by_line = _parts_by_line(old, edit) | {self._new_last_line: edit.get(len(entries), [])}
+        # A line such as "Cy had the pipe" depends on those around it. If one would now be read
+        # otherwise, or a player is renamed, all the events are written out.
+        for kept in (written if record.names == old.names else {}), {}:
             codes = {
-                line: self._codes(line, parts, kept.get(line), meant)
+                line: self._codes(line, parts, kept.get(line, []), record)
                 for line, parts in by_line.items()
-                if parts != kept.get(line)
+                if parts != kept.get(line, []) or (line in written and not kept)
             }
-            text = "".join(self._rewritten({**codes, **headers}))
-            data = text.encode(json.detect_encoding(self.data), "backslashreplace")
+            text = "".join(self._rewritten(codes | headers))
             with suppress(BadInput):
-                edited = NotesText(data)
-                if edited.record == meant and self._has_the_comments(edited.record):
-                    return edited
+                new = NotesText(text.encode(json.detect_encoding(self.data), "backslashreplace"))
+                if new._reads_as(record, meant) and self._has_the_comments(new):
+                    return new
         raise BadInput("the file would not read as it is meant to; make this change in an editor")
 
+    def _new_headers(self, record: Record) -> dict[int, list[str]]:
+        """Each takes the line of an old one of its name. If there is none, it follows the last."""
+        old = list(self._headers(_SETTING))
+        headers: dict[int, list[str]] = {line: [] for line, _ in old}
+        line = min(headers, default=self._new_last_line)
+        for code in Writer(replace(record, rules=record.rules.without_house())).headers():
+            name = _header_name(Line(0, code))
+            free = (at for at, other in old if other == name and not headers[at])
+            line = next(free, line)
+            headers.setdefault(line, []).append(code)
+        if not old:
+            headers[line].append("")
+        return headers
+
     def _codes(
-        self, line: int, parts: list[Events], old: list[Events] | None, record: Record
+        self, line: int, parts: list[Events], old: list[Events], record: Record
     ) -> list[str]:
         """A line that only gets an entry above it keeps its spelling."""
         if old and parts[1:] == old:
             return [as_line(parts[0], record), self._split(line)[1]]
         return [as_line(part, record) for part in parts]
 
-    def _has_the_comments(self, edited: Record) -> bool:
-        comments = self.record.comments if self.record else edited.comments
-        return [each.text for each in comments] == [each.text for each in edited.comments]
+    def _reads_as(self, setting: Record, entries: list[Events]) -> bool:
+        record = self.record
+        assert record
+        return entries_of(record) == entries and with_entries(record, entries) == setting
 
-    def _rewritten(self, new_lines: _NewLines) -> Iterator[str]:
+    def _has_the_comments(self, new: "NotesText") -> bool:
+        if self.record is None or new.record is None:
+            return True  # no line was there to be written again
+        return [each.text for each in self.record.comments] == [c.text for c in new.record.comments]
+
+    def _rewritten(self, new_lines: dict[int, list[str]]) -> Iterator[str]:
+        """``new_lines`` has the lines of code that take the place of a line's own."""
         for number, line in enumerate([*self._lines, ""], 1):
             if number in new_lines:
                 mark, _, comment = self._split(number)
@@ -151,26 +133,41 @@ class NotesText:
             return before, code, line.comment and after + line.comment
         return "", "", ""
 
-    def _headers(self, names: tuple[str, ...]) -> Iterator[int]:
+    def _headers(self, names: tuple[str, ...]) -> Iterator[tuple[int, str]]:
+        """The line and the name of each header that has one of these names."""
         of_events = set(self.record.lines) if self.record else set()
         for number, text in enumerate(self._lines, 1):
             for line in [] if number in of_events else read_line(number, text.rstrip("\r\n")):
-                header = header_in(line) or unreserved_header_in(line)
-                if header and header.name in names:
-                    yield number
+                if (name := _header_name(line)) in names:
+                    yield number, name
 
     @property
     def _new_last_line(self) -> int:
         return len(self._lines) + 1
 
 
-def _parts_by_line(record: Record) -> dict[int, list[tuple[int, Events]]]:
-    """For each line with events, each entry that has some there: its number, and those events."""
-    by_line: dict[int, list[tuple[int, Events]]] = {line: [] for line in record.lines}
-    for number, positions in enumerate(entries_of(record.events)):
-        on_line = defaultdict(list)
-        for position in positions:
-            on_line[record.lines[position]].append(position)
-        for line, some in on_line.items():
-            by_line[line].append((number, events_at(record, some)))
+def _header_name(line: Line) -> str:
+    header = header_in(line) or unreserved_header_in(line)
+    return header.name if header else ""
+
+
+def _with_a_card_owed(record: Record) -> list[int]:
+    pairs = zip(entries_of(record), positions_of(record.events), strict=True)
+    return [number for number, (events, written) in enumerate(pairs) if len(events) > len(written)]
+
+
+def _parts_by_line(record: Record, edit: Edit) -> dict[int, list[Events]]:
+    """For each line with events, the part of each entry that is to stand on it.
+
+    What takes an entry's place goes whole on that entry's first line.
+    """
+    by_line: dict[int, list[Events]] = {line: [] for line in record.lines}
+    entries = entries_of(record)
+    for number, positions in enumerate(positions_of(record.events)):
+        new = edit.get(number, [])
+        is_inserted_before = len(new) > 1 and new[-1] == entries[number] and not record.card_owed
+        by_line[record.lines[positions[0]]] += new[:-1] if is_inserted_before else new
+        if number not in edit or is_inserted_before:
+            for line, some in groupby(positions, key=record.lines.__getitem__):
+                by_line[line].append(tuple(record.events[at] for at in some))
     return by_line

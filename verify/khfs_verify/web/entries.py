@@ -3,21 +3,27 @@
 An entry may break the rules, and is then still worded as it was written.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
 
-from khfs_ref import Accusation, Ask, Fact, Gap, Pass, Record, Show
+from khfs_ref import Accusation, Ask, BadInput, Fact, Gap, Pass, Record, Show
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.errors import listed, printable
-from khfs_ref.records.allowances import goes_on_after_a_show
+from khfs_ref.records.allowances import allows_gaps, goes_on_after_a_show
 from khfs_ref.records.notation.words import letters
 from khfs_ref.records.notation.writer import Writer
 from khfs_ref.records.record import yet_to_answer
 from khfs_verify.viewer.narration import PageNames, accusation_in_words, fact_in_words
 
 Events = tuple[RecordEvent, ...]
+# For an entry's number, the entries that take its place. The number past the last adds some.
+Edit = dict[int, list[Events]]
+# The two ends of a question that speak of all the seats that have yet to answer.
+Ending = Literal["nobody", "someone"] | None
 
 
-def entries_of(events: Sequence[RecordEvent]) -> list[list[int]]:
+def positions_of(events: Sequence[RecordEvent]) -> list[list[int]]:
     """The positions of each entry's events. A fact may stand between the answers to a question."""
     entries: list[list[int]] = []
     question: list[int] | None = None
@@ -31,8 +37,24 @@ def entries_of(events: Sequence[RecordEvent]) -> list[list[int]]:
     return entries
 
 
-def events_at(record: Record, positions: Iterable[int]) -> Events:
-    return tuple(record.events[position] for position in positions)
+def entries_of(record: Record) -> list[Events]:
+    """A card that is owed at the end of the record counts as shown."""
+    entries = [tuple(record.events[at] for at in each) for each in positions_of(record.events)]
+    last = open_question(entries, record)
+    if record.card_owed and last is not None:
+        entries[last] += (Show(unanswered(entries[last], record)[0], None),)
+    return entries
+
+
+def open_question(entries: Sequence[Events], record: Record) -> int | None:
+    """The number of the last question, if only facts follow it and it may still get answers."""
+    last = _last_action(entries)
+    return last if last is not None and unanswered(entries[last], record) else None
+
+
+def _last_action(entries: Sequence[Events]) -> int | None:
+    actions = (n for n, events in enumerate(entries) if not isinstance(events[0], Fact))
+    return max(actions, default=None)
 
 
 def unanswered(events: Events, record: Record) -> tuple[int, ...]:
@@ -45,31 +67,75 @@ def unanswered(events: Events, record: Record) -> tuple[int, ...]:
     return waiting
 
 
-def with_the_rest_passing(events: Events, record: Record) -> Events:
-    return (*events, *map(Pass, unanswered(events, record)))
+def with_ending(start: Events, ending: Ending, record: Record) -> Events:
+    waiting = unanswered(start, record)
+    if ending == "someone" and waiting:
+        return (*start, Gap(waiting))
+    return (*start, *map(Pass, waiting)) if ending == "nobody" else start
 
 
-def without_last_passes(events: Events) -> Events:
-    while events and isinstance(events[-1], Pass):
-        events = events[:-1]
-    return events
+def ending_of(events: Events, record: Record) -> tuple[Events, Ending]:
+    """The events from which :func:`with_ending` gives these back, and that ending."""
+    start = events
+    while start and isinstance(start[-1], Pass):
+        start = start[:-1]
+    if start != events and with_ending(start, "nobody", record) == events:
+        return start, "nobody"
+    if events[1:] and with_ending(events[:-1], "someone", record) == events:
+        return events[:-1], "someone"
+    return events, None
+
+
+def without_implied_passes(events: Events) -> Events:
+    """A show implies the passes before it."""
+    last = max((at for at, event in enumerate(events) if isinstance(event, Show)), default=0)
+    return tuple(e for at, e in enumerate(events) if at > last or not isinstance(e, Pass))
+
+
+def edit_for(record: Record, events: Events, at: int | None, *, replaces: bool) -> Edit:
+    """The edit that puts these events before the entry ``at``, in its place, or last.
+
+    A new question or guess ends the question before it. So that one gets its answers together and,
+    if it was open, a gap: the notation would otherwise read it as a lapse.
+    """
+    entries = entries_of(record)
+    at = len(entries) if at is None else at
+    if replaces:
+        return {at: [events] if events else []}
+    edit = {at: [events, *entries[at : at + 1]]}
+    before = _last_action(entries[:at])
+    if before is None or isinstance(events[0], Fact):
+        return edit
+    positions = positions_of(record.events)
+    if before == open_question(entries, record):
+        if not allows_gaps(record.rules):
+            raise BadInput("the question before has no answer yet; tap it, and enter that first")
+        edit[before] = [(*entries[before], Gap())]
+    elif at < len(entries) and positions[before][-1] > positions[at][0]:
+        edit[before] = [entries[before]]
+    return edit
+
+
+def edited(entries: Sequence[Events], edit: Edit) -> list[Events]:
+    kept = [edit.get(number, [events]) for number, events in enumerate(entries)]
+    return [events for some in (*kept, edit.get(len(entries), [])) for events in some]
+
+
+def with_entries(setting: Record, entries: Sequence[Events]) -> Record:
+    events = tuple(event for entry in entries for event in entry)
+    return replace(setting, events=events, card_owed=False, lines=())
 
 
 def as_line(events: Events, record: Record) -> str:
     """The events as one line of the notation, as short as a player would write them."""
     writer = Writer(record)
-    names = set(map(letters, record.names or ()))
-    if not isinstance(events[0], Ask) or names & {"nobody", "nobodyelse", "someone"}:
+    start, ending = ending_of(events, record)
+    is_a_name = {"nobody", "nobodyelse", "someone"}.intersection(map(letters, record.names or ()))
+    if ending is None or is_a_name:
         return "; ".join(map(writer.event, events))
-    start = without_last_passes(events)
-    if start != events and with_the_rest_passing(start, record) == events:
-        is_shown = any(isinstance(event, Show) for event in start)
-        ending = "nobody else shows" if is_shown else "nobody shows"
-    elif events[-1] == Gap(unanswered(start := events[:-1], record)):
-        ending = "someone shows"
-    else:
-        return "; ".join(map(writer.event, events))
-    return "; ".join([*map(writer.event, start), ending])
+    is_shown = any(isinstance(event, Show) for event in start)
+    who = "nobody else" if ending == "nobody" and is_shown else ending
+    return "; ".join([*map(writer.event, start), f"{who} shows"])
 
 
 def in_words(events: Events, names: PageNames, *, is_open: bool = False) -> str:
@@ -78,23 +144,36 @@ def in_words(events: Events, names: PageNames, *, is_open: bool = False) -> str:
     Those at the end of a question are not implied while it ``is_open``.
     """
     record = names.record
-    if not all(_is_of_this_game(event, record) for event in events):
+    if not is_of_this_game(events, record):
         said = [printable(as_line(events, record))]
     elif isinstance(events[0], Fact):
         said = [fact_in_words(events[0], names)]
     elif isinstance(events[0], Accusation):
         said = list(accusation_in_words(events[0], names))
     else:
-        said = list(_question(events if is_open else with_the_rest_passing(events, record), names))
+        said = list(_question(with_ending(events, None if is_open else "nobody", record), names))
     return names.isolated(" ".join(said))
 
 
-def _is_of_this_game(event: RecordEvent, record: Record) -> bool:
-    """Whether it names only seats and cards that there are."""
-    values = [getattr(event, field) for field in event.__slots__ if field != "player"]
-    parts = [part for v in values for part in (v if isinstance(v, tuple) else [v])]
-    known = {None, True, False, *range(record.players), *record.rules.deck.cards}
-    return known.issuperset(parts) and (event.player in known or isinstance(event.player, str))
+def is_of_this_game(events: Events, record: Record) -> bool:
+    """Whether they name only seats and cards that there are. A typed record may name others."""
+    known = {None, *range(record.players), *record.rules.deck.cards}
+    for event in events:
+        named: Sequence[object] = ()
+        match event:
+            case Ask(_, cards, to):
+                named = *cards, to
+            case Show(_, card):
+                named = [card]
+            case Gap(showed):
+                named = showed or ()
+            case Fact():
+                named = event.named
+            case Accusation(_, guess, _, centre, hand):
+                named = *(guess or ()), *(centre or ()), *(hand or ())
+        if not known.issuperset(named) or (type(event.player) is int and event.player not in known):
+            return False
+    return True
 
 
 def _question(events: Events, names: PageNames) -> Iterator[str]:

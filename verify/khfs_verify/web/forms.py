@@ -5,7 +5,7 @@ what they add up to. It is run afresh on the picks of each tap, and stops at the
 missing or no longer on offer. So the server keeps nothing between taps, and every pick is checked.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
@@ -110,33 +110,27 @@ class Form:
         return tuple(picked)
 
     def question(
-        self, asker: int, allowed: Callable[[], Collection[Ask] | None], notes: Mapping[str, str]
+        self,
+        asker: int,
+        may_ask: Callable[[tuple[str, ...], int | None], bool],
+        notes: Mapping[str, str],
     ) -> Ask:
-        """``allowed`` gives the questions that the house rules leave, if that is known."""
+        """``may_ask`` judges the first few cards, or all of them with the seat that is asked."""
         record = self.names.record
-
-        def begins_one(cards: tuple[str, ...]) -> bool:
-            asks = allowed()
-            return asks is None or any(ask.cards[: len(cards)] == cards for ask in asks)
-
-        def may_go_to(seat: int) -> bool:
-            asks = allowed()
-            return asks is None or Ask(asker, cards, seat) in asks
-
         prompt = f"{self.names.seat(asker)} asks about"
-        cards = self.one_of_each_kind("card", prompt, begins_one, notes)
+        cards = self.one_of_each_kind("card", prompt, lambda first: may_ask(first, None), notes)
         seats = addressees(record.rules.without_house(), record.players, asker)
-        choices = [seat for seat in seats if seat is not None]
-        if len(choices) < 2:
+        others = self.seats(seat for seat in seats if seat is not None)
+        if len(others) < 2:
             return Ask(asker, cards, seats[0])
-        return Ask(asker, cards, self.pick("to", "Who is asked?", self.seats(choices), may_go_to))
+        return Ask(asker, cards, self.pick("to", "Who is asked?", others, partial(may_ask, cards)))
 
-    def with_pick(self, name: str, key: str) -> Tap:
+    def _with_pick(self, name: str, key: str) -> Tap:
         return replace(self.tap, picks=self._picks | {name: key}, asking=None)
 
     @property
     def _picks(self) -> dict[str, str]:
-        """Defaults too, so that they stay as they were shown."""
+        """The tap's picks, and each default that was taken, so that it cannot change later."""
         return self.tap.picks | {f.name: f.picked for f in self.fields if f.picked is not None}
 
     def step(self, links: list[Json], title: str = "") -> Json:
@@ -163,7 +157,7 @@ class Form:
         first, *later = self.fields
         if first.has_default and len(later) == 1 and later[0] is shown and shown.picked is None:
             return [
-                button(o.label, self.with_pick(first.name, key), pressed=key == first.picked)
+                button(o.label, self._with_pick(first.name, key), pressed=key == first.picked)
                 for key, o in first.options.items()
                 if key == first.picked or first.is_possible(o.value)
             ] + self._way_to_the_others(first)
@@ -185,7 +179,7 @@ class Form:
             {
                 "heading": heading,
                 "buttons": [
-                    button(o.label, self.with_pick(field.name, key), note=o.note) for key, o in row
+                    button(o.label, self._with_pick(field.name, key), note=o.note) for key, o in row
                 ],
             }
             for heading, row in groupby(options, key=lambda each: each[1].heading)

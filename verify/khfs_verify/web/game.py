@@ -16,7 +16,16 @@ from khfs_verify.bots.table import play_out
 from khfs_verify.bots.turn import Bot, Turn
 from khfs_verify.games.position import HouseRuleBroken, Position
 from khfs_verify.web.analysis import Analysis
-from khfs_verify.web.commands import Command, FormName, Json, StopForGuess, Tap, Wait, button
+from khfs_verify.web.commands import (
+    Command,
+    FormName,
+    Json,
+    StopForGuess,
+    Tap,
+    Wait,
+    button,
+    in_one_line,
+)
 from khfs_verify.web.desk import Desk
 from khfs_verify.web.forms import Form, Option, by_kind, plain_step
 
@@ -66,7 +75,7 @@ class BotGame(Desk):
                 return self._save(position)
             except BadInput as error:
                 with self.lock:
-                    self._trouble = f"{printable(str(error))}. The game goes on once it is saved."
+                    self._trouble = f"{in_one_line(error)}. The game goes on once it is saved."
                     self.lock.notify_all()
             time.sleep(_SECONDS_BETWEEN_SAVES)
 
@@ -93,19 +102,20 @@ class BotGame(Desk):
         analysis = self._analysis()
         state = analysis.to_json(self._at_last_move)
         before = self._at_last_move
-        told = (
-            len(before.entries) - (before.open_entry is not None)
-            if before
-            else -analysis.record.players
-        )
-        said = [entry["text"] for entry in state["entries"][told:]]
+        if before is None:  # a resumed game is told from its last round on
+            first_new = max(0, len(analysis.entries) - analysis.record.players)
+        else:
+            first_new = len(before.entries) if before.open_entry is None else before.open_entry
+        said = [entry["text"] for entry in state["entries"][first_new:]]
+        if len(said) > analysis.record.players + 2:  # as when the person is out
+            said[1:-2] = [f"({len(said) - 3} more are listed below.)"]
         return state | {
             "title": self._title,
             "said": said or [f"You are {analysis.names.seat(self._seat)}. The cards are dealt."],
             "trouble": self._trouble,
             "isOver": bool(self.outcome),
             "areBotsPlaying": not (self._turn or self.outcome),
-            "mayAsk": self._is_asked_for("question"),
+            "isOwnTurn": self._is_asked_for("question"),
             "step": self._first_step(),
         }
 
@@ -118,7 +128,7 @@ class BotGame(Desk):
 
     def _first_step(self) -> Json:
         if self.outcome:
-            return plain_step(f"{self.outcome} khfs replay on the file shows every hand.", [])
+            return plain_step(self.outcome, [])
         if self._turn is None:
             return plain_step("The others are playing…", [])
         notepad = self._analysis().notepad
@@ -157,7 +167,7 @@ class BotGame(Desk):
             prompt = f"Which card do you show to {analysis.names.seat(state.asker)}?"
             return Show(self._seat, form.pick("card", prompt, form.cards(held)))
         if form.tap.form == "question":
-            ask = form.question(self._seat, analysis.allowed_questions, analysis.holders)
+            ask = form.question(self._seat, self._may_ask, analysis.holders)
             return form.pick("sure", f"“{sentence(ask.cards, deck)}.”", {"yes": Option(ask, "Ask")})
 
         def may_be_right(first: tuple[str, ...]) -> bool:
@@ -167,6 +177,12 @@ class BotGame(Desk):
         cards = form.one_of_each_kind("card", "Your guess names", may_be_right, analysis.holders)
         accuse = Option(Accuse(self._seat, cards), "Accuse")
         return form.pick("sure", f"“{sentence(cards, deck)}!”", {"yes": accuse})
+
+    def _may_ask(self, first: tuple[str, ...], to: int | None) -> bool:
+        allowed = self._analysis().allowed_questions
+        return allowed is None or any(
+            ask.cards[: len(first)] == first and to in (None, ask.to) for ask in allowed
+        )
 
     def _links(self, tap: Tap, turn: Turn) -> list[Json]:
         others = {"Question": Tap("question"), "Guess": Tap("guess")}
@@ -179,7 +195,7 @@ class BotGame(Desk):
             links.append(button("Play on", Wait()))
         elif self._seat not in turn.view.out:
             stop = StopForGuess(not self._wants_to_guess)
-            links.append(button("Pause for a guess", stop, pressed=self._wants_to_guess))
+            links.append(button("Let me guess after this", stop, pressed=self._wants_to_guess))
         return links
 
     def _move(self, action: Action | None) -> None:

@@ -8,27 +8,41 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
+from random import Random
 
-from khfs_ref import Accusation, Ask, BadInput, Fact, Gap, Pass, Record, Show
+from khfs_ref import Accusation, Ask, BadInput, Fact, Gap, Record, Show
 from khfs_ref.core import moves
 from khfs_ref.core.dealing import face_down_count
 from khfs_ref.core.engine import State
 from khfs_ref.core.events import FACE_DOWN, Place
 from khfs_ref.core.sight import SPECTATOR, event_seen
-from khfs_ref.records.allowances import allows_gaps, reveals_hands
-from khfs_ref.records.referee import Transcript, transcribe
+from khfs_ref.records.allowances import allows_gaps, goes_on_after_a_show, reveals_hands
+from khfs_ref.records.referee import transcribe
 from khfs_verify.deduction.counting.model_counting import count_deals
 from khfs_verify.deduction.evidence import Clue, gather
 from khfs_verify.deduction.propagation import propagate
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import Undecided
+from khfs_verify.viewer.narration import PageNames
 from khfs_verify.web.analysis import Analysis
 from khfs_verify.web.commands import Tap
-from khfs_verify.web.entries import Events, unanswered, with_the_rest_passing
+from khfs_verify.web.entries import (
+    Events,
+    ending_of,
+    entries_of,
+    open_question,
+    unanswered,
+    with_ending,
+    with_entries,
+    without_implied_passes,
+)
 from khfs_verify.web.forms import Form, Option, by_kind
 
 _SECONDS_TO_COUNT = 0.3  # for all the options of a step; after that, propagation alone judges them
+_QUESTIONS_TRIED = 5
 _NOT_NOTED = "Not noted"
+_TYPED = "\n"  # the key of the option that keeps what was typed into the file; it names no card
 
 
 class NoteForms:
@@ -40,10 +54,10 @@ class NoteForms:
         self._rules = record.rules.without_house()
         self._names = analysis.names
         self._viewer = SPECTATOR if record.owner is None else record.owner
-        self._is_last = at is None
-        positions = [len(record.events)] if at is None else analysis.entries[at]
-        self._start = positions[0]
-        self._replaced = set(positions if replaces else ())
+        self._entries = entries_of(record)
+        self._at = len(self._entries) if at is None else at
+        self._written = self._entries[self._at] if replaces and at is not None else ()
+        self._is_open = bool(self._written) and at == open_question(self._entries, record)
         self._deadline = Deadline(_SECONDS_TO_COUNT)
 
     def fill(self, form: Form) -> Events:
@@ -52,74 +66,132 @@ class NoteForms:
         return self._glimpse(form) if form.tap.form == "glimpse" else self._question(form)
 
     def _question(self, form: Form) -> Events:
-        askers = moves.askers(moves.stand_in(self._rules, self._record.players), self._state)
         everyone = form.seats(range(self._record.players))
-        asker = form.pick("seat", "Who asks?", everyone, askers.__contains__, self._next_of(askers))
-        is_own = asker == self._record.owner and self._is_last
-        allowed = self._analysis.allowed_questions if is_own else lambda: None
-        ask = form.question(asker, allowed, self._analysis.holders if is_own else {})
-        events: Events = (ask,)
-        while unanswered(events, self._record):
-            shows = len(events) - 1
-            if shows == len(ask.cards):  # each card has been shown
-                return with_the_rest_passing(events, self._record)
-            prompt = "Who else shows a card?" if shows else "What is the answer?"
-            events = form.pick(
-                f"answer{shows}", prompt, dict(self._answers(ask, events)), self._fits
+        default = form.tap.picks.get("seat") or str(self.next_asker())
+        asker = form.pick("seat", "Who asks?", everyone, self._may_be_asker, default)
+        notes = self._analysis.holders if asker == self._record.owner else {}
+        ask = form.question(asker, partial(self._may_ask, asker), notes)
+        start = (self._is_open and self._as_written(ask)) or (ask,)
+        shows: list[Show] = []
+        while True:
+            count = sum(isinstance(event, Show) for event in (*start, *shows))
+            prompt = "Who else shows a card?" if count else "What is the answer?"
+            options = dict(self._answers(ask, start, shows))
+            is_possible = partial(self._may_answer, ask, start, shows)
+            answer = form.pick(f"answer{len(shows)}", prompt, options, is_possible)
+            if not isinstance(answer, Show):
+                return answer
+            shows = [*shows, answer]
+            is_all = count + 1 == len(ask.cards) or len(shows) == len(
+                unanswered(start, self._record)
             )
-        return events
+            if is_all or not goes_on_after_a_show(self._rules):
+                return with_ending(self._with_shows(start, shows), "nobody", self._record)
 
-    def _next_of(self, askers: tuple[int, ...]) -> str:
-        """Where anyone may ask, the turn most likely goes to the left."""
+    def _with_shows(self, start: Events, shows: list[Show]) -> Events:
+        """Where every holder shows, they do so all at once, and may be tapped in any order."""
+        order = unanswered(start, self._record)
+        return (*start, *sorted(shows, key=lambda show: order.index(show.player)))
+
+    def _may_answer(
+        self, ask: Ask, start: Events, shows: list[Show], answer: Show | Events
+    ) -> bool:
+        if not isinstance(answer, Show):
+            return self._fits(answer)
+        if not goes_on_after_a_show(self._rules):
+            return self._fits((*start, answer))
+        # Whether the seats before it have passed is still open.
+        held = (Fact(s.player, s.card, True, () if s.card else ask.cards) for s in (*shows, answer))
+        return self._fits((*start, *held))
+
+    def next_asker(self) -> int:
+        """Where several may ask, the turn most likely goes to the left."""
         players = self._record.players
-        last = self._state.asker
-        return str(min(askers, key=lambda seat: (seat - last - 1) % players, default=0))
+        seats = [(self._state.asker + step) % players for step in range(1, players + 1)]
+        return next(filter(self._may_be_asker, seats), seats[0])
 
-    def _answers(self, ask: Ask, so_far: Events) -> Iterator[tuple[str, Option[Events]]]:
-        waiting = unanswered(so_far, self._record)
-        for seat in waiting:
-            shows = f"{self._names.seat(seat)} shows"
-            unseen = (*so_far, Show(seat, None))
-            if event_seen(self._rules, ask.player, Show(seat, ""), self._viewer) in unseen:
-                yield str(seat), Option(unseen, shows)
+    def _may_be_asker(self, seat: int) -> bool:
+        askers = moves.askers(moves.stand_in(self._rules, self._record.players), self._state)
+        return seat in askers and self._may_ask(seat, (), None)
+
+    def _may_ask(self, asker: int, first: tuple[str, ...], to: int | None) -> bool:
+        """Only a house rule can forbid some questions. A few that begin so are tried."""
+        if not self._record.rules.house:
+            return True
+        seats = moves.addressees(self._rules, self._record.players, asker) if to is None else [to]
+        begun = [cards for cards in self._names.deck.combinations if cards[: len(first)] == first]
+        questions = [Ask(asker, cards, seat) for cards in begun for seat in seats]
+        some = Random(0).sample(questions, min(_QUESTIONS_TRIED, len(questions)))
+        return any(self._fits((ask,)) for ask in some)
+
+    def _as_written(self, ask: Ask) -> Events:
+        """The question with the answers of the entry that it replaces, if those go with it."""
+        if not (self._written and isinstance(was := self._written[0], Ask)):
+            return ()
+        answers = self._written[1:]
+        shown = {event.card for event in answers if isinstance(event, Show)}
+        is_alike = (was.player, was.to) == (ask.player, ask.to) and shown <= {None, *ask.cards}
+        return (ask, *answers) if is_alike else ()
+
+    def _answers(
+        self, ask: Ask, start: Events, shows: list[Show]
+    ) -> Iterator[tuple[str, Option[Show | Events]]]:
+        """Each is one more show, or the whole question with an ending."""
+        record = self._record
+        for seat in unanswered(start, record):
+            heading = f"{self._names.seat(seat)} shows"
+            if any(show.player == seat for show in shows):
+                continue
+            if not sees_the_card(record, ask, seat):
+                yield str(seat), Option(Show(seat, None), heading)
                 continue
             for card in ask.cards:
-                seen = (*so_far, Show(seat, card))
-                yield f"{seat} {card}", Option(seen, self._names.card(card), shows)
-            yield str(seat), Option(unseen, "a card", shows)
-        nobody = "Nobody else" if so_far[1:] else "Nobody shows"
+                yield f"{seat} {card}", Option(Show(seat, card), self._names.card(card), heading)
+            yield str(seat), Option(Show(seat, None), "a card", heading)
+        so_far = self._with_shows(start, shows)
+        waiting = unanswered(so_far, record)
+        is_shown = any(isinstance(event, Show) for event in so_far)
+        nobody = "Nobody else" if is_shown else "Nobody shows"
         if ask.to is not None:
             nobody = f"{self._names.seat(ask.to)} passes"
-        yield "nobody", Option(with_the_rest_passing(so_far, self._record), nobody)
-        if allows_gaps(self._record.rules):
-            if waiting[1:]:
-                yield "someone", Option((*so_far, Gap(waiting)), "Someone shows")
+        yield "nobody", Option(with_ending(so_far, "nobody", record), nobody)
+        if waiting[1:] and allows_gaps(record.rules):
+            yield "someone", Option(with_ending(so_far, "someone", record), "Someone shows")
+        if waiting and allows_gaps(record.rules):
             yield "missed", Option((*so_far, Gap()), "I missed it")
+        is_typed = self._written and not self._is_open and not _answer_keys(self._written, record)
+        if is_typed and not is_shown and (written := self._as_written(ask)):
+            yield _TYPED, Option(with_ending(written, "nobody", record), "The answer as typed")
 
     def _guess(self, form: Form) -> Events:
+        """It asks for what the player would have seen, and for what the entry has besides."""
         accusers = moves.accusers(moves.stand_in(self._rules, self._record.players), self._state)
         everyone = form.seats(range(self._record.players))
         seat = form.pick("seat", "Who guesses?", everyone, accusers.__contains__)
         name = self._names.seat(seat)
         verdicts = {"right": Option(True, "Right"), "wrong": Option(False, "Wrong")}
         is_right = form.pick("verdict", f"Is {name} right?", verdicts)
-        every_card = self._names.deck.combinations[0]
-        whole = Accusation(seat, every_card, is_right, every_card)
+        any_cards = self._names.deck.combinations[0]
+        whole = Accusation(seat, any_cards, is_right, any_cards)
         seen = event_seen(self._rules, self._state.asker, whole, self._viewer)
         assert isinstance(seen, Accusation)
+        was = next((event for event in self._written if isinstance(event, Accusation)), seen)
 
-        def cards(field: str, prompt: str, *, are_hidden: bool) -> tuple[str, ...] | None:
-            def is_possible(first: tuple[str, ...]) -> bool:
-                return not are_hidden or self._fits(tuple(Fact(None, c, True) for c in first))
+        def may_be_hidden(besides: Events, first: tuple[str, ...]) -> bool:
+            return self._fits((*(Fact(None, card, True) for card in first), *besides))
 
-            return form.one_of_each_kind(field, prompt, is_possible, way_out=_NOT_NOTED) or None
-
-        guess = seen.cards and cards("card", f"{name} names", are_hidden=is_right)
+        guess = centre = None
+        if seen.cards or was.cards:
+            is_possible = partial(may_be_hidden, ()) if is_right else lambda _: True
+            guess = form.one_of_each_kind("card", f"{name} names", is_possible, way_out=_NOT_NOTED)
         if is_right:
-            return (Accusation(seat, guess, True, guess),)
-        centre = seen.solution and cards("centre", "The centre holds", are_hidden=True)
+            return (Accusation(seat, guess or None, True, guess or None),)
+        wrong = Accusation(seat, guess or None, False, None)
+        if seen.solution or (was.solution and not was.correct):
+            prompt, is_possible = "The centre holds", partial(may_be_hidden, (wrong,))
+            centre = form.one_of_each_kind("centre", prompt, is_possible, way_out=_NOT_NOTED)
         hand = self._revealed(form, seat) if reveals_hands(self._rules) else None
-        return (Accusation(seat, guess, False, centre, hand),)
+        return (replace(wrong, solution=centre or None, hand=hand),)
 
     def _revealed(self, form: Form, seat: int) -> tuple[str, ...] | None:
         deck = self._names.deck
@@ -132,36 +204,32 @@ class NoteForms:
             if len(hand) in sizes or not hand:
                 options[""] = Option("", "No more" if hand else _NOT_NOTED)
             prompt = f"Which {'other ' if hand else ''}card does {self._names.seat(seat)} lay down?"
-            card = form.pick(
-                f"hand{len(hand)}", prompt, options, partial(self._may_lie, seat, True)
-            )
+            card = form.pick(f"hand{len(hand)}", prompt, options, partial(self._may_hold, seat))
             if not card:
                 break
             hand += (card,)
         return hand or None
 
     def _glimpse(self, form: Form) -> Events:
-        record = self._record
         ways = {"holds": Option(True, "A card is there"), "lacks": Option(False, "It is not there")}
         holds = form.pick("holds", "What did you learn?", ways, default="holds")
-        places: dict[str, Option[Place]] = {
-            str(seat): Option(seat, self._names.seat(seat))
-            for seat in range(record.players)
-            if seat != record.owner
+        was = next((event for event in self._written if isinstance(event, Fact)), None)
+        labels = places(self._names, also=was.player if was else None)
+        place = form.pick("place", "Where?", {str(at): Option(at, labels[at]) for at in labels})
+        facts = {
+            card: Option(Fact(place, card, holds), self._names.card(card))
+            for card in self._names.deck.cards
         }
-        if face_down_count(record.rules, record.players):
-            places[FACE_DOWN] = Option(FACE_DOWN, "Face down")
-        places["None"] = Option(None, "Centre")
-        place = form.pick("place", "Where?", places)
-        cards = form.cards(self._names.deck.cards)
-        card = form.pick("card", "Which card?", cards, partial(self._may_lie, place, holds))
-        return (Fact(place, card, holds),)
+        if was and was.cards:
+            facts[_TYPED] = Option(Fact(place, None, holds, was.cards), "The cards as typed")
+        return (form.pick("card", "Which card?", facts, lambda fact: self._fits((fact,))),)
 
-    def _may_lie(self, place: Place, is_there: bool, card: str) -> bool:
-        return not card or self._fits((Fact(place, card, is_there),))
+    def _may_hold(self, seat: int, card: str) -> bool:
+        return not card or self._fits((Fact(seat, card, True),))
 
     def _fits(self, events: Events) -> bool:
-        transcript = self._transcript_with(events)
+        record = with_entries(self._record, [*self._before, events])
+        transcript = transcribe(record, hints=False)
         if transcript.breach:
             return False
         has_time = self._deadline.left > 0
@@ -171,55 +239,82 @@ class NoteForms:
             return count_deals(evidence).deals > 0 if has_time else propagate(evidence) is not None
         return True
 
-    def _transcript_with(self, events: Events) -> Transcript:
-        before = self._record.events[: self._start]
-        record = replace(self._record, events=before + events, card_owed=False)
-        return transcribe(record, hints=False)
+    @cached_property
+    def _before(self) -> list[Events]:
+        """The entries before this one. An open question among them must not pass for a lapse."""
+        before = self._entries[: self._at]
+        last = open_question(self._entries, self._record)
+        if last is not None and last < self._at and allows_gaps(self._record.rules):
+            before[last] += (Gap(),)
+        return before
 
     @cached_property
     def _state(self) -> State:
-        entries = self._transcript_with(()).entries
+        entries = transcribe(with_entries(self._record, self._before), hints=False).entries
         return entries[-1].state if entries else State()
 
     @cached_property
     def _later_clues(self) -> tuple[Clue, ...]:
-        if self._is_last:
-            return ()
-        clues = gather(self._analysis.transcript, house=False).clues
-        later = (clue for clue in clues if clue.entry.cited >= self._start)
-        return tuple(clue for clue in later if clue.entry.cited not in self._replaced)
+        later = set(chain(*self._analysis.entries[self._at + bool(self._written) :]))
+        clues = gather(self._analysis.transcript, house=False).clues if later else ()
+        return tuple(clue for clue in clues if clue.entry.cited in later)
 
 
-def tap_of(analysis: Analysis, at: int) -> Tap:
-    """The picks that make the entry ``at``. What no form can say of it is left open."""
-    record = analysis.record
+def sees_the_card(record: Record, ask: Ask, shower: int) -> bool:
+    """Whether the record's owner sees what ``shower`` shows for this question."""
+    viewer = SPECTATOR if record.owner is None else record.owner
+    show = Show(shower, "any card")
+    return event_seen(record.rules, ask.player, show, viewer) == show
+
+
+def places(names: PageNames, also: Place) -> dict[Place, str]:
+    """Where a card may be glimpsed, and one place more, each with its label."""
+    record = names.record
+    seats = (seat for seat in range(record.players) if seat != record.owner or seat == also)
+    labels: dict[Place, str] = {seat: names.seat(seat) for seat in seats}
+    if face_down_count(record.rules, record.players) or also == FACE_DOWN:
+        labels[FACE_DOWN] = "Face down"
+    return labels | {None: "Centre"}
+
+
+def tap_of(record: Record, at: int) -> Tap:
+    """The picks that make the entry ``at``. Those for the answers that it lacks are left open."""
     deck = record.rules.deck
-    events = analysis.events_of(at)
+    entries = entries_of(record)
     tap = partial(Tap, asking="", at=at, replaces=True)
-    match events[0]:
+    match entries[at][0]:
         case Fact(place, card, holds):
-            picks = {"holds": "holds" if holds else "lacks", "place": str(place)}
-            return tap("glimpse", picks | ({"card": card} if card else {}))
+            way = "holds" if holds else "lacks"
+            return tap("glimpse", {"holds": way, "place": str(place), "card": card or _TYPED})
         case Accusation(seat, guess, is_right, centre, hand):
             picks = {"seat": str(seat), "verdict": "right" if is_right else "wrong"}
-            picks |= by_kind("card", guess, deck) | by_kind("centre", centre, deck)
+            picks |= by_kind("card", guess or (centre if is_right else None), deck)
+            picks |= {} if is_right else by_kind("centre", centre, deck)
             picks |= {f"hand{n}": card for n, card in enumerate((*(hand or ()), ""))}
             return tap("guess", picks)
         case Ask(seat, cards, to):
             picks = {"seat": str(seat), "to": str(to)} | by_kind("card", cards, deck)
-            answers = _answer_keys(events, record, is_open=at == analysis.open_entry)
-            return tap("question", picks | {f"answer{n}": key for n, key in enumerate(answers)})
+            if at != open_question(entries, record):
+                keys = _answer_keys(entries[at], record) or [_TYPED]
+                picks |= {f"answer{n}": key for n, key in enumerate(keys)}
+            return tap("question", picks)
     return tap("question")
 
 
-def _answer_keys(events: Events, record: Record, *, is_open: bool) -> Iterator[str]:
-    for position, event in enumerate(events):
-        if isinstance(event, Show):
-            yield f"{event.player} {event.card}" if event.card else str(event.player)
-        elif isinstance(event, Gap):
-            waiting = unanswered(events[:position], record)
-            if not isinstance(events[position - 1], Pass) and event.showed in (None, waiting):
-                yield "someone" if event.showed else "missed"
-            return
-    if not is_open:
-        yield "nobody"
+def _answer_keys(events: Events, record: Record) -> list[str]:
+    """The picks that give these answers, or none if they say something that no button does."""
+    whole = with_ending(without_implied_passes(events), "nobody", record)
+    (ask, *answers), ending = ending_of(whole, record)
+    keys = []
+    for answer in answers:
+        if answer == Gap():
+            keys.append("missed")
+        elif not (isinstance(answer, Show) and isinstance(ask, Ask)):
+            return []
+        elif answer.card is None:
+            keys.append(str(answer.player))
+        elif sees_the_card(record, ask, answer.player):
+            keys.append(f"{answer.player} {answer.card}")
+        else:
+            return []
+    return [*keys, ending or "nobody"]

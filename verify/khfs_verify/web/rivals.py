@@ -10,14 +10,13 @@ from dataclasses import replace
 from functools import partial
 
 from khfs_ref import BadInput
-from khfs_ref.errors import printable
 from khfs_ref.records.referee import Transcript
 from khfs_verify.epistemic.shares import shares_of
 from khfs_verify.formulas.elaborate import read_formula
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.solvers.bdd import BddManager
-from khfs_verify.web.commands import Json
+from khfs_verify.web.commands import Json, in_one_line
 
 _SECONDS = 30  # for all the rivals together
 _MEGABYTES = 400
@@ -51,7 +50,7 @@ class Rivals:
         try:
             return {"rivals": [{"seat": seat, **self._shares(seat, deadline)} for seat in seats]}
         except BadInput as error:
-            return {"trouble": f"This cannot be worked out: {printable(str(error))}."}
+            return {"trouble": f"This cannot be worked out: {in_one_line(error)}."}
         except Undecided:
             return {"trouble": "Too much is still open to work this out in time."}
         finally:

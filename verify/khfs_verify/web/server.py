@@ -22,13 +22,12 @@ from flask import Blueprint, Flask, Response, abort, request
 from waitress.server import create_server
 
 from khfs_ref import BadInput, Refused
-from khfs_ref.errors import printable
 from khfs_verify.runtime.errors import Undecided
-from khfs_verify.viewer.page import live_page, replay_page
+from khfs_verify.viewer.page import live_page, page_of
+from khfs_verify.viewer.replay_data import tell
 from khfs_verify.web import setup
 from khfs_verify.web.advice import advice_by_room
-from khfs_verify.web.commands import Request, Setting
-from khfs_verify.web.corrections import corrections
+from khfs_verify.web.commands import Request, Setting, in_one_line
 from khfs_verify.web.desk import Desk, Stale
 
 T = TypeVar("T")
@@ -107,8 +106,7 @@ def application(desk: Desk, secret: str) -> Flask:
     @app.errorhandler(Refused)
     @app.errorhandler(Undecided)
     def refused(error: Exception) -> Response:
-        cause = error.reason if isinstance(error, Refused) else str(error)
-        return _json({"trouble": printable(cause)}, 422)
+        return _json({"trouble": in_one_line(error)}, 422)
 
     return app
 
@@ -164,11 +162,12 @@ def _routes(desk: Desk) -> Blueprint:
 
     @routes.get("/<version>/corrections")
     def mends(version: str) -> Response:
-        return _json(corrections(desk.analysis(version)))
+        return _json(desk.corrections(version))
 
     @routes.get("/replay")
     def replay() -> str:
-        return replay_page(desk.analysis(None).record)
+        record = desk.analysis(None).record
+        return page_of(tell(record).data, record.title, back="./")
 
     return routes
 

@@ -11,18 +11,13 @@ from khfs_ref.core.deck import DECKS
 from khfs_ref.core.events import RecordEvent
 from khfs_ref.core.rules import OPTIONS, UNDEALT
 from khfs_ref.errors import Refused, quote
+from khfs_ref.records.allowances import has_addressees
 from khfs_ref.records.card_names import folded
 from khfs_ref.rulebook import option_meanings
 from khfs_verify.deduction.legality import check
 from khfs_verify.viewer.narration import card_label
-from khfs_verify.web.commands import Json, Setting
-from khfs_verify.web.entries import (
-    Events,
-    entries_of,
-    events_at,
-    with_the_rest_passing,
-    without_last_passes,
-)
+from khfs_verify.web.commands import Json, Setting, in_one_line
+from khfs_verify.web.entries import Edit, ending_of, entries_of, with_ending, without_implied_passes
 
 _BOXED = PRESETS["cluedo-box"]
 _EDITIONS = {
@@ -74,14 +69,16 @@ def setting_of(record: Record) -> Setting:
     deck = rules.deck
     hand = () if record.owner is None else record.hands[record.owner] or ()
     sizes = record.hand_sizes or ()
-    names = [*(record.names or [""] * record.players), "", ""]
+    # A typed record may have too few players or too many, and the page must be able to mend that.
+    players = min(max(record.players, dealing.MIN_PLAYERS), dealing.MAX_PLAYERS)
+    names = [*(record.names or ()), *[""] * players]
     return Setting(
         kinds=[
             (name, list(cards)) for name, cards in zip(deck.kind_names, deck.kinds, strict=True)
         ],
         options={option: getattr(rules, option) for option in OPTIONS},
         hand_size=rules.hand_size,
-        names=names[: min(max(record.players, dealing.MIN_PLAYERS), dealing.MAX_PLAYERS)],
+        names=names[:players],
         seat=record.owner,
         hand=list(map(deck.cards.index, deck.sorted(hand))),
         face_up=list(map(deck.cards.index, deck.sorted(record.face_up))),
@@ -108,7 +105,7 @@ def preview(setting: Setting) -> Json:
 def _sentence(error: Exception) -> str:
     if isinstance(error, Refused) and error.rule == "DEAL-3":
         return "The cards do not go round evenly. Say what this table does with those left over."
-    text = error.reason if isinstance(error, Refused) else str(error)
+    text = in_one_line(error)
     return f"{text[:1].upper()}{text[1:]}."
 
 
@@ -167,12 +164,12 @@ def _check_distinct(what: str, names: tuple[str, ...]) -> None:
             raise BadInput(f"two {what} are called {quote(name)}")
 
 
-def moved_entries(old: Record, new: Record) -> dict[int, Events]:
-    """The entries of ``old`` that read otherwise under the setting of ``new``, by number.
+def moved_entries(old: Record, new: Record) -> Edit:
+    """The edit that carries the entries of ``old`` over to the setting of ``new``.
 
     A card keeps its place in the deck. A player is followed by name, or else keeps their seat.
     """
-    entries = [events_at(old, positions) for positions in entries_of(old.events)]
+    entries = entries_of(old)
     if not entries:
         return {}
     old_deck, new_deck = old.rules.deck, new.rules.deck
@@ -182,20 +179,27 @@ def moved_entries(old: Record, new: Record) -> dict[int, Events]:
     seat_of = {name: seat for seat, name in enumerate(new.names or ())}
     old_names = old.names or [None] * old.players
     seats = {seat: seat_of.get(name or "", seat) for seat, name in enumerate(old_names)}
-    if len(set(seats.values()).intersection(range(new.players))) < old.players:
-        raise BadInput("the entries may name a player who is gone; change one name at a time")
-    moved = {}
+    for seat, now in seats.items():
+        is_replaced = old_names[seat] not in seat_of and list(seats.values()).count(now) > 1
+        if now >= new.players or is_replaced:
+            raise BadInput(
+                f"the entries are of a game with {old.name_of(seat)}, who would have no seat; "
+                "rename and move players in two steps, or start a new game"
+            )
+    is_reseated = old.players != new.players or any(was != now for was, now in seats.items())
+    edit = {}
     for number, events in enumerate(entries):
-        start = without_last_passes(events)
-        has_all_passing = start != events and with_the_rest_passing(start, old) == events
-        now = tuple(_moved(event, seats, cards) for event in (start if has_all_passing else events))
-        now = with_the_rest_passing(now, new) if has_all_passing else now
-        if now != events:
-            moved[number] = now
-    return moved
+        start, ending = ending_of(without_implied_passes(events), old)
+        moved = tuple(_moved(event, seats, cards, new.rules) for event in start)
+        moved = with_ending(moved, ending, new)
+        if moved != without_implied_passes(events) or is_reseated:
+            edit[number] = [moved]
+    return edit
 
 
-def _moved(event: RecordEvent, seats: dict[int, int], cards: dict[str, str]) -> RecordEvent:
+def _moved(
+    event: RecordEvent, seats: dict[int, int], cards: dict[str, str], rules: Rules
+) -> RecordEvent:
     def seat(number: int) -> int:
         return seats.get(number, number)
 
@@ -204,7 +208,11 @@ def _moved(event: RecordEvent, seats: dict[int, int], cards: dict[str, str]) -> 
 
     match event:
         case Ask(asker, asked, to):
-            return Ask(seat(asker), named(asked), None if to is None else seat(to))
+            return Ask(
+                seat(asker),
+                named(asked),
+                seat(to) if to is not None and has_addressees(rules) else None,
+            )
         case Show(shower, card):
             return Show(seat(shower), card and cards.get(card, card))
         case Gap(showed):

@@ -28,7 +28,7 @@ function buttonRow({ heading, buttons }) {
 function showStep(next, takesFocus) {
   const hadFocus = byId("form").contains(document.activeElement);
   step = next;
-  keep("form", step !== state.step && { version: state.version, again: step.again });
+  keep("form", step !== state.step && { version: state.version, entries: state.entries.length, again: step.again });
   byId("form-title").textContent = step.title;
   byId("picked").replaceChildren(...step.picked.map((each) => commandButton(each)));
   byId("prompt").textContent = step.prompt;
@@ -40,8 +40,11 @@ function showStep(next, takesFocus) {
   if (takesFocus || hadFocus) byId("prompt").focus(); // so a key that is held down enters nothing
 }
 
-// A half-made entry outlasts a reload. It outlasts a change too, if it is a new last entry of notes.
+// A half-made entry outlasts a reload. It outlasts a change to the notes too, unless that may have
+// been this very entry, or has moved the entry that it corrects.
 function resume(form) {
-  const isStillMeant = form && (form.version === state.version || (state.setup && form.again?.at === null));
-  if (isStillMeant && form.again && !state.trouble && !state.isOver) send(form.again);
+  if (!form?.again || state.trouble || state.isOver) return;
+  const isStillNext = state.setup && form.again.at === null && form.entries === state.entries.length;
+  if (form.version === state.version || isStillNext) send(form.again, { isTap: false });
+  else if (state.setup && byId("refusal").hidden) tell("refusal", "The notes have changed, so the entry that you had begun is put aside. Look at the last entry.");
 }

@@ -22,19 +22,21 @@ const keep = (name, value) => sessionStorage.setItem(location.pathname + name, J
 async function call(path, body, signal = AbortSignal.timeout(1000 * SECONDS_OF_PATIENCE)) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(path, { signal, ...(body ? post : {}) });
-  if (response.status === 403) throw new Error("the address has changed");
+  if (response.status === 403) throw new Error("another server has this port");
   const isJson = response.headers.get("Content-Type") === "application/json";
   const reply = isJson ? await response.json() : { trouble: `khfs answered “${response.statusText}”` };
   return { ...reply, status: response.status };
 }
 
 function tellOffline() {
-  const lost = unanswered ? "Your last tap has no answer yet, and is sent again." : "Trying again.";
-  tell("offline", `No connection to khfs. ${lost} If khfs has stopped, start it again and open its new address.`);
+  const lost = unanswered ? "Your last tap may not be saved; this page keeps trying." : "Trying again.";
+  const stopped = "If khfs was stopped, start it again, open its new address, and check the last entry there.";
+  tell("offline", `No connection to khfs. ${lost} ${stopped}`);
 }
 
-function send(command) {
+function send(command, { isTap } = { isTap: true }) {
   if (unanswered) return;
+  if (isTap) tell("refusal");
   unanswered = { version: state.version, id: crypto.getRandomValues(new Uint32Array(3)).join("-"), command };
   commandsSent += 1;
   deliver();

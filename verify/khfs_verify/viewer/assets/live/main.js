@@ -2,12 +2,14 @@
 
 const STALE =
   "That was not entered: the game had just changed in another tab, or in the file. " +
-  "Look at the last entry, and tap again if yours is still missing.";
+  "Look at the last entry, and enter yours again if it is still missing.";
 
 function onReply(reply) {
-  if (reply.status === 409) onOutsideChange(reply.state);
-  tell("refusal", reply.status === 409 ? STALE : reply.trouble && `Not entered: ${reply.trouble}.`.replace(/\.+$/, "."));
-  if (reply.status !== 200) return;
+  if (reply.status === 409) {
+    tell("refusal", STALE);
+    return onOutsideChange(reply.state);
+  }
+  if (reply.trouble) return tell("refusal", `Not entered: ${reply.trouble}`.replace(/[^.?]$/, "$&."));
   if (reply.step) return showStep(reply.step, true);
   closeSetup();
   showState(reply.state, true);
@@ -17,7 +19,10 @@ function onReply(reply) {
 
 function onOutsideChange(next) {
   const form = kept("form");
-  if (state && !state.game && next.game) closeSetup(); // it was done elsewhere
+  if (kept("setting") && kept("setting before") !== JSON.stringify(next.setup.setting)) {
+    closeSetup(); // or saving it would undo what was done elsewhere
+    tell("refusal", "The set-up was changed elsewhere, so the one that you had begun is put aside.");
+  }
   showState(next, false);
   resume(form);
 }
@@ -38,6 +43,7 @@ function layOut() {
   byId("setup").hidden = !setting;
   byId("play").hidden = byId("replay").hidden = Boolean(setting);
   byId("change-setup").hidden = Boolean(setting) || !state.setup;
+  byId("new-game").hidden = byId("change-setup").hidden || !state.entries?.length;
   document.querySelector("footer").hidden = Boolean(setting);
 }
 
@@ -56,12 +62,17 @@ function start() {
     openSetup();
     layOut();
   });
+  onTap(byId("new-game"), () => {
+    keep("new game", true);
+    openSetup({ ...state.setup.setting, hand: [], faceUp: [], larger: [] });
+    layOut();
+  });
   onTap(byId("leave-setup"), () => {
     closeSetup();
     tell("refusal");
     showState(state, true);
   });
-  onTap(byId("save-setup"), () => send({ type: "SetUp", setting }));
+  onTap(byId("save-setup"), () => send({ type: "SetUp", setting, isNewGame: Boolean(kept("new game")) }));
   byId("room").addEventListener("change", () => {
     keep("room", byId("room").value);
     if (advice) drawAdvice(advice);

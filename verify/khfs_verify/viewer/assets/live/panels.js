@@ -1,6 +1,7 @@
 // All that follows from the entries. The notepad comes with them, and the slower parts after it.
 
 const SHORT_REASON = 2; // sentences; a longer one is folded away
+const FAINT_CHANCE = 0.03; // below this, a phone has room for only one likeliest solution
 const shown = { view: null, step: 0, cell: null };
 let slowParts = new AbortController();
 let reasons = new Map(); // by cell; null while it is being fetched
@@ -24,6 +25,7 @@ function drawPanels() {
   drawConflict();
   const isAdvised = !state.isOver && !state.conflict && oddsAt(shown.view, 0);
   byId("advice-panel").hidden = !isAdvised || shown.view.seat === null || oddsAt(shown.view, 0).solutions === 1;
+  byId("advice-panel").classList.toggle("due", state.isOwnTurn);
   byId("rivals-panel").hidden = !isAdvised;
   follow("mends", "corrections", drawMends);
   follow("advice", "advice", (reply) => drawAdvice((advice = reply)));
@@ -61,6 +63,7 @@ function drawNews() {
   byId("learnt").replaceChildren(...learnt);
   byId("verdict").replaceChildren(...(isCertain ? ["Certain. ", ...likeliest(odds)] : []));
   byId("likeliest").hidden = isCertain;
+  byId("likeliest").classList.toggle("faint", Boolean(odds) && share(odds.likeliest[0].deals, odds.deals) < FAINT_CHANCE);
   byId("warnings").replaceChildren(...state.warnings.map((text) => element("p", { class: "notice" }, text)));
   byId("rules").replaceChildren(...[game.subtitle, ...state.house].map((text) => element("p", {}, text)));
 }
@@ -138,10 +141,11 @@ function drawAdvice({ rooms }) {
     const chance = solves ? `, solves it ${Math.max(1, Math.floor(100 * solves))}%` : "";
     const worth = `${bits.toFixed(2)} bits${chance}${alike ? `; ${alike} more as good` : ""}`;
     const node = commandButton({ command }, element("b", {}, label), element("span", { class: "quiet" }, worth));
-    node.disabled = state.mayAsk === false;
+    node.disabled = !state.setup && !state.isOwnTurn;
     return node;
   });
-  const key = questions.length ? "One bit halves the doubt about the solution." : "No question here can tell you more.";
+  const none = room === rooms[0] ? "No question can tell you more. It comes down to a guess." : "No question here can tell you more.";
+  const key = questions.length ? "One bit halves the doubt about the solution." : none;
   byId("advice").replaceChildren(...questions, quiet(key));
 }
 
@@ -155,6 +159,6 @@ function drawRivals({ rivals }) {
   const hasRange = rivals.some(({ certain, possible }) => certain !== possible);
   byId("rivals").replaceChildren(
     element("ul", {}, ...rivals.map((rival) => element("li", {}, seatName(rival.seat, game.names), chance(rival)))),
-    quiet("With perfect notes.", hasRange ? " A range allows for cards that were shown out of your sight." : ""),
+    quiet(rivals.length ? "If they keep perfect notes." : "Everyone else is out.", hasRange ? " A range allows for cards that were shown out of your sight." : ""),
   );
 }

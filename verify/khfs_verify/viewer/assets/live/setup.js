@@ -34,6 +34,7 @@ const changing = (change) => () => {
 
 function openSetup(first) {
   setting = structuredClone(first ?? state.setup.setting ?? state.setup.editions[0].setting);
+  keep("setting before", JSON.stringify(state.setup.setting));
   drawSetup();
   settle();
 }
@@ -41,6 +42,7 @@ function openSetup(first) {
 function closeSetup() {
   setting = null;
   keep("setting", null);
+  keep("new game", null);
 }
 
 async function settle() {
@@ -68,7 +70,7 @@ function drawSetup() {
     ...counts.map((count) => toggle(String(count), count === setting.names.length, changing(() => seat(count)))),
   );
   byId("seats").replaceChildren(...setting.names.map(seatRow));
-  byId("save-setup").textContent = state.setup.setting ? "Save" : "Start";
+  byId("save-setup").textContent = kept("new game") ? "Start a new game" : state.setup.setting ? "Save" : "Start";
   byId("leave-setup").hidden = !state.game;
 }
 

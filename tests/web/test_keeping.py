@@ -128,6 +128,12 @@ def test_a_correction_keeps_what_was_typed_and_no_button_can_say(path, line, lab
     assert (corrected in last, labels[1] in last) == (True, True)
 
 
+def test_a_pass_that_answers_no_question_can_be_made_into_one(path):
+    tab = notes_tab(path, f"{CLUEDO}Bo passes\n")
+    tab.open(0).tap(*QUESTION)
+    assert path.read_text() == CLUEDO + LINE
+
+
 def test_a_command_that_is_sent_again_is_entered_once(path):
     tab = notes_tab(path, CLUEDO)
     tab.tap(*QUESTION[:3])

@@ -88,7 +88,7 @@ def ending_of(events: Events, record: Record) -> tuple[Events, Ending]:
 
 def without_implied_passes(events: Events) -> Events:
     """A show implies the passes before it."""
-    last = max((at for at, event in enumerate(events) if isinstance(event, Show)), default=0)
+    last = max((at for at, event in enumerate(events) if isinstance(event, Show)), default=-1)
     return tuple(e for at, e in enumerate(events) if at > last or not isinstance(e, Pass))
 
 

@@ -25,7 +25,7 @@ function drawPanels() {
   drawConflict();
   const isAdvised = !state.isOver && !state.conflict && oddsAt(shown.view, 0);
   byId("advice-panel").hidden = !isAdvised || shown.view.seat === null || oddsAt(shown.view, 0).solutions === 1;
-  byId("advice-panel").classList.toggle("due", state.isOwnTurn);
+  byId("tip").replaceChildren();
   byId("rivals-panel").hidden = !isAdvised;
   follow("mends", "corrections", drawMends);
   follow("advice", "advice", (reply) => drawAdvice((advice = reply)));
@@ -147,6 +147,9 @@ function drawAdvice({ rooms }) {
   const none = room === rooms[0] ? "No question can tell you more. It comes down to a guess." : "No question here can tell you more.";
   const key = questions.length ? "One bit halves the doubt about the solution." : none;
   byId("advice").replaceChildren(...questions, quiet(key));
+  const more = onTap(element("button", { class: "link" }, "More"), () => byId("advice-panel").scrollIntoView());
+  const best = questions.length ? ["Your best question: ", element("b", {}, room.questions[0].label), "."] : [none];
+  byId("tip").replaceChildren(...(state.isOwnTurn ? [...best, " ", more] : []));
 }
 
 function drawRivals({ rivals }) {

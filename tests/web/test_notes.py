@@ -1,5 +1,7 @@
 """Entering, correcting and mending notes, through the routes that the page uses."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
@@ -7,6 +9,7 @@ import pytest
 
 from khfs_ref import (
     PRESETS,
+    BadInput,
     Rules,
     deal,
     load_record,
@@ -18,6 +21,7 @@ from khfs_ref import (
 from khfs_ref.core.rules import OPTIONS
 from khfs_verify import Contradiction, check, deduce, query
 from khfs_verify.selfcheck.samples import covering_options, first_deal, random_play
+from khfs_verify.web.entries import as_line, entries_of, without_implied_passes
 from support import ROOT
 from web.tapping import CLUEDO, as_entered, buttons_of, notes_tab, taps_for
 
@@ -217,25 +221,32 @@ def test_an_impossible_entry_is_kept_and_each_correction_on_offer_mends_it(path)
         assert path.read_text() == broken
 
 
-def test_the_true_card_is_among_the_corrections_of_any_one_misheard_card(path):
+@pytest.mark.parametrize("start", list(starts())[::3])
+def test_one_of_the_corrections_undoes_any_one_slip_that_shows(path, start):
     random = Random(0)
-    conflicts = 0
-    for seed in range(40):
-        start = deal(4, PRESETS["cluedo-box"], seed=seed)
-        games = [g for g in random_play(start, 30, Random(seed), boldness=0) if g.phase == "ask"]
-        seen = games[-1].record_for(0)
-        lines = record_to_text(seen).splitlines()
-        line = random.choice([n for n, text in enumerate(lines) if text[1:7] == " asks "])
-        kind = random.choice(seen.rules.deck.kinds)
-        true = next(card for card in kind if card in lines[line].split())
-        heard = random.choice([card for card in kind if card != true])
-        lines[line] = lines[line].replace(f" {true}", f" {heard}")
-        tab = notes_tab(path, "\n".join(lines))
-        if tab.state["conflict"] and conflicts < 6:
-            conflicts += 1
-            number = sum(" asks " in text for text in lines[: line + 1])
-            assert f"Question {number}: not “{heard}” but {true}" in mends_of(tab)
-    assert conflicts == 6
+    seen = replace(played(start, seed=0, actions=40).record_for(0), hand_sizes=None)
+    header = record_to_text(replace(seen, events=()))
+    lines = [as_line(without_implied_passes(events), seen) for events in entries_of(seen)]
+    kinds = [*seen.rules.deck.kinds, [str(seat) for seat in range(seen.players)]]
+    words = re.split(r"([\s;:,]+)", "\n".join(lines))
+    slips = 0
+    while slips < 3:
+        at = random.randrange(len(words))
+        kind = next((kind for kind in kinds if words[at] in kind), [words[at]])
+        text = header + "".join([*words[:at], random.choice(kind), *words[at + 1 :]])
+        with suppress(BadInput):  # a slip that the notation itself refuses
+            tab = notes_tab(path, text)
+            if tab.state["conflict"]:
+                slips += 1
+                mended = (deals_after(tab, mend) for mend in mends_of(tab).values())
+                assert str(deduce(seen).deals) in mended, (text, words[at])
+
+
+def deals_after(tab, command):
+    tab.send(command)
+    deals = tab.state["game"]["odds"][0]["deals"]
+    tab.tap("Undo")
+    return deals
 
 
 def test_a_slip_in_the_hand_or_in_the_tables_rules_can_be_what_is_mended(path):

@@ -118,14 +118,16 @@ def _others(events: Events, names: PageNames) -> Iterator[_Other]:
 
 def _swaps(cards: _Cards, names: PageNames, *, any_kind: bool = False) -> Iterator[tuple[str, str]]:
     """Each of the cards, with each other that could stand in its place."""
-    for old in cards:
+    for old in dict.fromkeys(cards):
         for kind in names.deck.kinds:
             if any_kind or old in kind:
                 yield from ((old, new) for new in kind if new not in cards)
 
 
 def _swapped(cards: _Cards, old: str, new: str) -> _Cards:
-    return tuple(new if card == old else card for card in cards)
+    """Only once, since the slip may be that a card is there twice."""
+    at = cards.index(old) if old in cards else len(cards)
+    return (*cards[:at], new, *cards[at + 1 :])[: len(cards)]
 
 
 def _other_seats(seat: int | None, names: PageNames) -> list[int]:

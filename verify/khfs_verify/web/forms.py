@@ -153,7 +153,8 @@ class Form:
         }
 
     def _picked(self, shown: Field | None) -> list[Json]:
-        """A default is laid out with its other options, until the next pick is made."""
+        """A button for each pick so far. At a form's start, when the only pick is a default such
+        as the asker, its alternatives are shown too, so that one tap can change it."""
         first, *later = self.fields
         if first.has_default and len(later) == 1 and later[0] is shown and shown.picked is None:
             return [

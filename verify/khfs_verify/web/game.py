@@ -161,9 +161,8 @@ class BotGame(Desk):
         deck = analysis.names.deck
         if form.tap.form == "show":
             state = analysis.transcript.entries[-1].state
-            held = [
-                card for card in state.question if card in (self._record.hands[self._seat] or ())
-            ]
+            hand = self._record.hands[self._seat] or ()
+            held = [card for card in state.question if card in hand]
             prompt = f"Which card do you show to {analysis.names.seat(state.asker)}?"
             return Show(self._seat, form.pick("card", prompt, form.cards(held)))
         if form.tap.form == "question":

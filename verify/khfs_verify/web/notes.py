@@ -131,14 +131,13 @@ class Notes(Desk):
         if self._trouble:
             raise BadInput(f"the file cannot be read: {self._trouble}")
         analysis = self._now
+        entries = len(analysis.entries) if analysis else 0
         match command:
             case SetUp(setting, True) if analysis:
                 self._start_anew(setting, analysis.record)
             case SetUp(setting):
                 self._set_up(setting)
-            case Open(at) | Remove(at) | Tap(at=int(at)) if not analysis or at >= len(
-                analysis.entries
-            ):
+            case Open(at) | Remove(at) | Tap(at=int(at)) if at >= entries:
                 raise BadInput("there is no such entry")
             case Tap(form) if analysis and form in _FORMS:
                 return self._tapped(command, analysis)
@@ -150,7 +149,7 @@ class Notes(Desk):
                 self._change(removed, f"Removed: {words}", f"Put back: {words}")
             case Mend(number) if analysis:
                 self._mend(number, analysis)
-            case Undo() if self._done or (analysis and analysis.entries):
+            case Undo() if self._done or entries:
                 change = self._done[-1] if self._done else self._last_entry()
                 self._write(NotesText(change.before), change.undone)
                 del self._done[-1:]
@@ -209,9 +208,8 @@ class Notes(Desk):
         events = form.run(NoteForms(analysis, tap.at, replaces=is_correction).fill)
         is_answer = is_correction and tap.at == _open_entry(analysis)
         if events is None or tap.asking is not None:
-            doing = (
-                "Answering" if is_answer else "Correcting" if tap.replaces else "Inserting before"
-            )
+            doing = "Correcting" if tap.replaces else "Inserting before"
+            doing = "Answering" if is_answer else doing
             title = "" if tap.at is None else f"{doing} {analysis.name_of(tap.at)}"
             return form.step(self._links(tap, analysis), title)
         text = self._text.changed(edit_for(analysis.record, events, tap.at, replaces=is_correction))

@@ -116,7 +116,9 @@ def record_of(setting: Setting, old: Record | None) -> Record:
     """
     rules = _rules(setting)
     if old:
-        rules = replace(rules, house=old.rules.house, define=old.rules.define)
+        rules = replace(
+            rules, house=old.rules.house, define=old.rules.define, wording=old.rules.wording
+        )
     players = len(setting.names)
     deck = dict(enumerate(rules.deck.cards))
     hand, face_up = (

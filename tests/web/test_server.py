@@ -1,7 +1,9 @@
 """The two commands, and what their server refuses. Each test talks to a server of its own."""
 
 import json
+import os
 import re
+import signal
 import socket
 import sys
 from http.client import HTTPConnection
@@ -54,6 +56,17 @@ def test_a_killed_server_has_lost_nothing_and_the_next_has_another_secret(tmp_pa
         too_long = {"Content-Length": str(MAX_REQUEST_BYTES + 1)}
         assert call(second.address, "command", "{}", too_long)[0] == 413
     assert (second.returncode, second.errors) == (0, "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there can a thread be signalled by ID")
+@pytest.mark.parametrize(("words", "status"), [(["table"], 0), (["play", "--web"], 130)])
+def test_ctrl_c_stops_the_server_whichever_thread_gets_it(tmp_path, words, status):
+    with running(tmp_path, *words) as server:
+        while "are playing" in call(server.address, "state")[1]:
+            pass
+        (child,) = psutil.Process(server.pid).children()
+        os.kill(child.threads()[-1].id, signal.SIGINT)
+        assert server.wait(120) == status
 
 
 def test_on_the_lan_it_prints_a_qr_code_and_says_that_the_address_is_the_key(tmp_path):

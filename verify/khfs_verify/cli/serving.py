@@ -64,5 +64,6 @@ def _tune_for_serving() -> None:
 
 
 def wait_for_ctrl_c() -> None:
+    """In short sleeps, as the signal may wake another thread and not this one."""
     while True:
-        time.sleep(3600)
+        time.sleep(0.1)

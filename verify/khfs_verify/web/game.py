@@ -15,6 +15,7 @@ from khfs_verify.bots.guest import has_a_say, house_rule, outcome
 from khfs_verify.bots.table import play_out
 from khfs_verify.bots.turn import Bot, Turn
 from khfs_verify.games.position import HouseRuleBroken, Position
+from khfs_verify.runtime.solver_thread import POLL_SECONDS
 from khfs_verify.web.analysis import Analysis
 from khfs_verify.web.commands import (
     Command,
@@ -86,7 +87,8 @@ class BotGame(Desk):
             self._turn = turn
             self._wants_to_guess &= not turn.may_wait
             self.lock.notify_all()
-            self.lock.wait_for(lambda: self._turn is None)
+            while self._turn:  # in short waits, as a signal may wake another thread and not this
+                self.lock.wait(POLL_SECONDS)
             return self._action
 
     def _version(self) -> str:

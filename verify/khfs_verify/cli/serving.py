@@ -7,6 +7,7 @@ import platform
 import subprocess
 import sys
 import time
+from io import StringIO
 from typing import TYPE_CHECKING
 
 from khfs_verify.cli.arguments import whole_number
@@ -36,14 +37,13 @@ def start_serving(desk: "Desk", arguments: argparse.Namespace, kept: str) -> Non
 
     _tune_for_serving()
     address, *others = serve(desk, arguments.port or 0, lan=arguments.lan)
-    print(address, flush=True)
+    lines = [address]
     if arguments.lan:
-        import segno
-
-        segno.make(address).terminal(compact=True)
-        print_lines([wrapped(_LAN_WARNING), *(f"On another network: {other}" for other in others)])
+        lines += [_qr_code(address), wrapped(_LAN_WARNING)]
+        lines += (f"On another network: {other}" for other in others)
     phone = "" if arguments.lan else " For a phone, add --lan."
-    print_lines([wrapped(f"{kept} Press Ctrl-C to stop.{phone}")])
+    # All at once, since a script may read the address and no more.
+    print_lines([*lines, wrapped(f"{kept} Press Ctrl-C to stop.{phone}")])
     if not arguments.no_browser:
         # In a process of its own, a browser for the terminal cannot take this one over.
         subprocess.Popen(
@@ -54,6 +54,14 @@ def start_serving(desk: "Desk", arguments: argparse.Namespace, kept: str) -> Non
             env=outside_the_family(),
             start_new_session=True,
         )
+
+
+def _qr_code(address: str) -> str:
+    import segno  # only --lan needs it
+
+    code = StringIO()
+    segno.make(address).terminal(code, compact=True)
+    return code.getvalue().rstrip("\n")
 
 
 def _tune_for_serving() -> None:

@@ -123,6 +123,31 @@ def test_each_kind_of_entry_is_echoed_and_written_as_a_player_would(path):
     assert [each["label"] for each in tab.step["picked"] if each.get("pressed")] == ["Flo"]
 
 
+MASTER = "rules: master-detective\nplayers: Ann, Bo, Cy, Di, Ed\n"
+
+
+def test_a_show_that_was_seen_before_the_rest_was_missed_implies_no_pass(path):
+    tab = notes_tab(path, MASTER)
+    tab.tap("scarlet", "pipe", "library", "Ed shows", "I missed it")
+    lines = "Ann asks scarlet pipe library; answer not noted\nEd holds scarlet or pipe or library\n"
+    assert path.read_text() == MASTER + lines
+    assert "pass" not in tab.state["said"][0]
+
+
+def test_one_of_several_shows_can_be_taken_out(path):
+    tab = notes_tab(path, f"{MASTER}Ann asks plum pipe library; Bo shows; Di shows; Ed shows\n")
+    tab.open(0).tap("Di shows", among=["picked"])
+    tab.tap("No card from this player")
+    assert path.read_text().endswith("library; Bo shows; Ed shows\n")
+
+
+def test_a_header_that_is_not_changed_keeps_its_spelling(path):
+    header = "Rules: cluedo-box, leftovers=face up\nplayers: 4\nhand 0: Hall, Plum, Green, Rope\n"
+    tab = notes_tab(path, f"{header}face up: knife pipe # two\n")
+    set_up(tab, None, faceUp=[6, 7])
+    assert path.read_text() == f"{header}face up: knife candlestick # two\n"
+
+
 def test_what_has_changed_is_marked_and_a_cell_gives_its_reason(path):
     tab = notes_tab(path, CLUEDO)
     tab.tap("scarlet", "knife", "study", "Di shows knife")
@@ -211,7 +236,7 @@ def test_an_impossible_entry_is_kept_and_each_correction_on_offer_mends_it(path)
         "Question 4: not “Ed shows” but Di shows",
         "Question 4: not “knife” but wrench",
         "Question 1: not “Di shows knife” but Di shows study",
-        "Question 4 did not happen: Remove it",
+        "Question 4 is a mistake: Remove it",
     } <= set(mends)
     assert "Question 4: not “mustard” but green" not in mends
     for command in mends.values():
@@ -288,7 +313,14 @@ def test_a_slip_in_the_hand_or_in_the_tables_rules_can_be_what_is_mended(path):
             "The order of play: Cy before Bo",
         ),
         (f"{CLUEDO}Cy asks plum knife study; Bo shows plum", "You are not Ann but Bo"),
-        (f"{CLUEDO}Bo holds plum or rope\n", "A note before question 1: not “rope” but pipe"),
+        (
+            "rules: cluedo\nplayers: 4\nhand 0: plum green rope hall\n0 holds study",
+            "Your hand also has study",
+        ),
+        (
+            f"{CLUEDO}Bo holds plum or rope\n",
+            "The note that Bo holds plum or rope: not “rope” but pipe",
+        ),
         (
             "rules: leftovers=face_up\nplayers: 3\nface up: JC JD\n1 holds JC\n2 lacks JC\n",
             "Face up: not J♣ but Q♠",
@@ -372,6 +404,7 @@ def test_each_edition_is_set_up_by_tapping_alone(path):
         ({"kinds": [["a", ["x", "X"]], ["b", ["p", "q"]]]}, "two cards are called 'x'"),
         ({"options": {"leftovers": "face_up"}}, "face up must be 2"),
         ({"options": {"turns": "backwards"}}, "turns is"),
+        ({"larger": [1]}, "2 of the players have a card more"),
         ({"names": ["A"]}, "length >= 2"),
     ],
 )

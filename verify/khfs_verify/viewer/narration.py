@@ -24,6 +24,7 @@ from khfs_verify.deduction.wording import Wording
 from khfs_verify.games.names import Names, viewer_by_number
 from khfs_verify.viewer.frames import Answer, Frame
 
+LEARNT = "Learnt on the side:"
 _LONGEST_EVENT = 300  # characters; an illegal event may be of any length
 
 # For one seat's page. The illegal event, and even its rule, may tell of another seat's hand.
@@ -208,7 +209,7 @@ class Narrator:
                 yield f"{seats[seat]} shows {shown} to {seats[frame.state.asker]}."
                 yield from self._answers(frame)
             case Fact() as fact:
-                yield fact_in_words(fact, self._names)
+                yield f"{LEARNT} {fact_in_words(fact, self._names)}."
             case Accusation() as accusation:
                 yield from accusation_in_words(accusation, self._names)
                 yield from self._ending(accusation, frame)
@@ -258,13 +259,11 @@ def fact_in_words(fact: Fact, names: PageNames) -> str:
     cards = names.cards(fact.named, "or")
     if fact.player != FACE_DOWN:
         who = names.seat(fact.player) if isinstance(fact.player, int) else "the centre"
-        said = f"{who} {'holds' if fact.holds else 'does not hold'} {cards}"
-    elif fact.holds:
-        said = f"{cards} lies face down"
-    else:
-        verb = "does" if len(set(fact.named)) == 1 else "do"
-        said = f"{names.cards(fact.named)} {verb} not lie face down"
-    return f"Learnt on the side: {said}."
+        return f"{who} {'holds' if fact.holds else 'does not hold'} {cards}"
+    if fact.holds:
+        return f"{cards} lies face down"
+    verb = "does" if len(set(fact.named)) == 1 else "do"
+    return f"{names.cards(fact.named)} {verb} not lie face down"
 
 
 def accusation_in_words(event: Accusation, names: PageNames) -> Iterator[str]:

@@ -22,7 +22,7 @@ from khfs_verify.deduction.counting.model_counting import count_deals
 from khfs_verify.deduction.evidence import gather
 from khfs_verify.runtime.deadline import Deadline
 from khfs_verify.runtime.errors import Undecided
-from khfs_verify.viewer.narration import PageNames
+from khfs_verify.viewer.narration import PageNames, fact_in_words
 from khfs_verify.web.analysis import Analysis
 from khfs_verify.web.commands import Json, Mend, button
 from khfs_verify.web.editing import NotesText
@@ -96,9 +96,12 @@ def candidates(analysis: Analysis) -> Iterator[Candidate]:
         suspects += [at for at in reversed(range(len(entries))) if at not in suspects]
     for at in suspects:
         name = analysis.name_of(at).capitalize()
+        first = entries[at][0]
+        if isinstance(first, Fact) and is_of_this_game(entries[at], record):
+            name = f"The note that {fact_in_words(first, names)}"  # several may share a place
         for entered, meant, events in _others(entries[at], names):
             yield Candidate(f"{name}: not “{entered}” but", meant, {at: [events]})
-        yield Candidate(f"{name} did not happen:", "Remove it", {at: []})
+        yield Candidate(f"{name} is a mistake:", "Remove it", {at: []})
     for heading, label, setting in _other_settings(replace(record, events=()), names):
         yield Candidate(heading, label, moved_entries(record, setting), setting)
 
@@ -167,7 +170,10 @@ def _other_answers(ask: Ask, events: Events, names: PageNames) -> Iterator[_Othe
         each = (f"{names.seat(s.player)} shows{card}" for s, card in zip(some, cards, strict=True))
         return ", ".join(each) or "Nobody shows"
 
-    entered = "the answer as it is" if gap else said(shows)
+    entered = said(shows)
+    if gap:
+        rest = f"{names.viewers(gap.showed, 'or')} shows" if gap.showed else "I missed it"
+        entered = f"{entered}, {rest}" if shows else rest
     possible = [
         Show(seat, card)
         for seat in order
@@ -239,6 +245,12 @@ def _other_settings(setting: Record, names: PageNames) -> Iterator[tuple[str, st
             names.card(new),
             replace(setting, hands=hands),
         )
+    more = [(card, (*hand, card)) for card in names.deck.cards if hand and card not in hand]
+    fewer = [(card, tuple(other for other in hand if other != card)) for card in hand]
+    for heading, other_hands in (("Your hand also has", more), ("Your hand does not have", fewer)):
+        for card, cards in other_hands:
+            hands = tuple(each and cards for each in setting.hands)
+            yield heading, names.card(card), replace(setting, hands=hands, hand_sizes=None)
     for old, new in _swaps(setting.face_up, names, any_kind=True):
         other = replace(setting, face_up=_swapped(setting.face_up, old, new))
         yield f"Face up: not {names.card(old)} but", names.card(new), other

@@ -82,15 +82,24 @@ class NotesText:
         raise BadInput("the file would not read as it is meant to; make this change in an editor")
 
     def _new_headers(self, record: Record) -> dict[int, list[str]]:
-        """Each takes the line of an old one of its name. If there is none, it follows the last."""
+        """Each takes the line of an old one of its name. If there is none, it follows the last.
+
+        Headers that say what they did keep their spelling.
+        """
         old = list(self._headers(_SETTING))
+        were = _headers_of(self.record) if self.record else {}
         headers: dict[int, list[str]] = {line: [] for line, _ in old}
         line = min(headers, default=self._new_last_line)
-        for code in Writer(replace(record, rules=record.rules.without_house())).headers():
-            name = _header_name(Line(0, code))
-            free = (at for at, other in old if other == name and not headers[at])
-            line = next(free, line)
-            headers.setdefault(line, []).append(code)
+        now = _headers_of(record)
+        if any(name == "kind" for _, name in old):  # a kind and the rules line make a deck together
+            were = {name: codes for name, codes in were.items() if name not in ("kind", "rules")}
+        for name, codes in now.items():
+            lines = [at for at, other in old if other == name]
+            if codes == were.get(name) and lines:
+                codes = [self._split(at)[1] for at in lines]
+            for code in codes:
+                line = lines.pop(0) if lines else line
+                headers.setdefault(line, []).append(code)
         if not old:
             headers[line].append("")
         return headers
@@ -149,6 +158,13 @@ class NotesText:
 def _header_name(line: Line) -> str:
     header = header_in(line) or unreserved_header_in(line)
     return header.name if header else ""
+
+
+def _headers_of(record: Record) -> dict[str, list[str]]:
+    """The lines that set the game up, less its house rules, by name."""
+    bare = replace(record, rules=record.rules.without_house(), card_owed=False)
+    lines = groupby(Writer(bare).headers(), key=lambda code: _header_name(Line(0, code)))
+    return {name: list(codes) for name, codes in lines}
 
 
 def _with_a_card_owed(record: Record) -> list[int]:

@@ -14,7 +14,7 @@ from khfs_ref.records.allowances import allows_gaps, goes_on_after_a_show
 from khfs_ref.records.notation.words import letters
 from khfs_ref.records.notation.writer import Writer
 from khfs_ref.records.record import yet_to_answer
-from khfs_verify.viewer.narration import PageNames, accusation_in_words, fact_in_words
+from khfs_verify.viewer.narration import LEARNT, PageNames, accusation_in_words, fact_in_words
 
 Events = tuple[RecordEvent, ...]
 # For an entry's number, the entries that take its place. The number past the last adds some.
@@ -39,11 +39,15 @@ def positions_of(events: Sequence[RecordEvent]) -> list[list[int]]:
 
 def entries_of(record: Record) -> list[Events]:
     """A card that is owed at the end of the record counts as shown."""
-    entries = [tuple(record.events[at] for at in each) for each in positions_of(record.events)]
+    entries = _split(record.events)
     last = open_question(entries, record)
     if record.card_owed and last is not None:
         entries[last] += (Show(unanswered(entries[last], record)[0], None),)
     return entries
+
+
+def _split(events: Events) -> list[Events]:
+    return [tuple(events[at] for at in positions) for positions in positions_of(events)]
 
 
 def open_question(entries: Sequence[Events], record: Record) -> int | None:
@@ -101,8 +105,8 @@ def edit_for(record: Record, events: Events, at: int | None, *, replaces: bool) 
     entries = entries_of(record)
     at = len(entries) if at is None else at
     if replaces:
-        return {at: [events] if events else []}
-    edit = {at: [events, *entries[at : at + 1]]}
+        return {at: _split(events)}
+    edit = {at: [*_split(events), *entries[at : at + 1]]}
     before = _last_action(entries[:at])
     if before is None or isinstance(events[0], Fact):
         return edit
@@ -144,10 +148,12 @@ def in_words(events: Events, names: PageNames, *, is_open: bool = False) -> str:
     Those at the end of a question are not implied while it ``is_open``.
     """
     record = names.record
+    if len(entries := _split(events)) > 1:
+        return " ".join(in_words(entry, names) for entry in entries)
     if not is_of_this_game(events, record):
         said = [printable(as_line(events, record))]
     elif isinstance(events[0], Fact):
-        said = [fact_in_words(events[0], names)]
+        said = [f"{LEARNT} {fact_in_words(events[0], names)}."]
     elif isinstance(events[0], Accusation):
         said = list(accusation_in_words(events[0], names))
     else:

@@ -1,6 +1,6 @@
 """The forms of a player's notes: a question with its answers, a guess, and a glimpse.
 
-Each adds up to the events of one entry, and :func:`tap_of` goes the other way. An option is
+Each adds up to the events of an entry, and :func:`tap_of` goes the other way. An option is
 possible if the referee accepts it at that place, and some deal fits it and all the other entries.
 """
 
@@ -52,6 +52,7 @@ class NoteForms:
         self._analysis = analysis
         self._record = record = analysis.record
         self._rules = record.rules.without_house()
+        self._goes_on = goes_on_after_a_show(self._rules)
         self._names = analysis.names
         self._viewer = SPECTATOR if record.owner is None else record.owner
         self._entries = entries_of(record)
@@ -73,19 +74,27 @@ class NoteForms:
         ask = form.question(asker, partial(self._may_ask, asker), notes)
         start = (self._is_open and self._as_written(ask)) or (ask,)
         shows: list[Show] = []
+        number = 0
         while True:
             count = sum(isinstance(event, Show) for event in (*start, *shows))
             prompt = "Who else shows a card?" if count else "What is the answer?"
             options = dict(self._answers(ask, start, shows))
             is_possible = partial(self._may_answer, ask, start, shows)
-            answer = form.pick(f"answer{len(shows)}", prompt, options, is_possible)
+            field = f"answer{number}"
+            number += 1
+            is_a_show_of_several = form.tap.picks.get(field, "")[:1].isdigit() and self._goes_on
+            if is_a_show_of_several or form.tap.picks.get(field) == "none":
+                options["none"] = Option((), "No card from this player")
+            answer = form.pick(field, prompt, options, is_possible)
+            if answer == ():
+                continue
             if not isinstance(answer, Show):
                 return answer
             shows = [*shows, answer]
             is_all = count + 1 == len(ask.cards) or len(shows) == len(
                 unanswered(start, self._record)
             )
-            if is_all or not goes_on_after_a_show(self._rules):
+            if is_all or not self._goes_on:
                 return with_ending(self._with_shows(start, shows), "nobody", self._record)
 
     def _with_shows(self, start: Events, shows: list[Show]) -> Events:
@@ -98,11 +107,9 @@ class NoteForms:
     ) -> bool:
         if not isinstance(answer, Show):
             return self._fits(answer)
-        if not goes_on_after_a_show(self._rules):
+        if not self._goes_on:
             return self._fits((*start, answer))
-        # Whether the seats before it have passed is still open.
-        held = (Fact(s.player, s.card, True, () if s.card else ask.cards) for s in (*shows, answer))
-        return self._fits((*start, *held))
+        return self._fits((*start, *_as_facts(ask, [*shows, answer])))
 
     def next_asker(self) -> int:
         """Where several may ask, the turn most likely goes to the left."""
@@ -155,6 +162,9 @@ class NoteForms:
         if ask.to is not None:
             nobody = f"{self._names.seat(ask.to)} passes"
         yield "nobody", Option(with_ending(so_far, "nobody", record), nobody)
+        if allows_gaps(record.rules) and _skips_a_seat(start, shows, record):
+            yield "missed", Option((*start, Gap(), *_as_facts(ask, shows)), "I missed it")
+            return
         if waiting[1:] and allows_gaps(record.rules):
             yield "someone", Option(with_ending(so_far, "someone", record), "Someone shows")
         if waiting and allows_gaps(record.rules):
@@ -260,6 +270,15 @@ class NoteForms:
         return tuple(clue for clue in clues if clue.entry.cited in later)
 
 
+def _as_facts(ask: Ask, shows: list[Show]) -> Events:
+    """What the shows tell of the hands, without the passes that a written show would imply."""
+    return tuple(Fact(s.player, s.card, True, () if s.card else ask.cards) for s in shows)
+
+
+def _skips_a_seat(start: Events, shows: list[Show], record: Record) -> bool:
+    return {show.player for show in shows} != set(unanswered(start, record)[: len(shows)])
+
+
 def sees_the_card(record: Record, ask: Ask, shower: int) -> bool:
     """Whether the record's owner sees what ``shower`` shows for this question."""
     viewer = SPECTATOR if record.owner is None else record.owner
@@ -305,6 +324,9 @@ def _answer_keys(events: Events, record: Record) -> list[str]:
     """The picks that give these answers, or none if they say something that no button does."""
     whole = with_ending(without_implied_passes(events), "nobody", record)
     (ask, *answers), ending = ending_of(whole, record)
+    shows = [answer for answer in answers if isinstance(answer, Show)]
+    if isinstance(whole[-1], Gap) and _skips_a_seat((ask,), shows, record):
+        return []
     keys = []
     for answer in answers:
         if answer == Gap():

@@ -80,8 +80,8 @@ def setting_of(record: Record) -> Setting:
         hand_size=rules.hand_size,
         names=names[:players],
         seat=record.owner,
-        hand=list(map(deck.cards.index, deck.sorted(hand))),
-        face_up=list(map(deck.cards.index, deck.sorted(record.face_up))),
+        hand=[deck.cards.index(card) for card in hand if card in deck.cards],
+        face_up=[deck.cards.index(card) for card in record.face_up if card in deck.cards],
         larger=[seat for seat, size in enumerate(sizes) if size > min(sizes)],
     )
 
@@ -122,12 +122,16 @@ def record_of(setting: Setting, old: Record | None) -> Record:
     players = len(setting.names)
     deck = dict(enumerate(rules.deck.cards))
     hand, face_up = (
-        tuple(card for number, card in deck.items() if number in numbers)
+        tuple(deck[number] for number in dict.fromkeys(numbers) if number in deck)
         for numbers in (setting.hand, setting.face_up)
     )
     hands = tuple(hand if seat == setting.seat else None for seat in range(players))
-    least = dealing.usual_hand_sizes(rules, players)[-1]
-    sizes = tuple(least + (seat in setting.larger) for seat in range(players))
+    usual = dealing.usual_hand_sizes(rules, players)
+    larger = {*setting.larger, *([setting.seat] if len(hand) > usual[-1] else [])}
+    sizes = tuple(usual[-1] + (seat in larger) for seat in range(players))
+    if setting.larger and sum(sizes) != sum(usual):
+        many = usual.count(usual[-1] + 1)
+        raise BadInput(f"{many} of the players have a card more; mark just so many, or none")
     names = _names(setting, old)
     record = Record(rules, players, None, hands, (), names, sizes if setting.larger else None)
     record = replace(record, face_up=face_up)

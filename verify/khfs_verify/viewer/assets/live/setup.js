@@ -76,7 +76,9 @@ function drawSetup() {
 
 function chooseEdition({ kinds, options, handSize, names }) {
   const shape = (some) => String(some.map(([, cards]) => cards.length));
-  if (shape(kinds) !== shape(setting.kinds)) Object.assign(setting, { hand: [], faceUp: [] });
+  const [before, after] = [setting.kinds, kinds].map((some) => some.flatMap(([, cards]) => cards));
+  const byName = (cards) => cards.map((card) => after.indexOf(before[card])).filter((card) => card >= 0);
+  if (shape(kinds) !== shape(setting.kinds)) Object.assign(setting, { hand: byName(setting.hand), faceUp: byName(setting.faceUp) });
   Object.assign(setting, structuredClone({ kinds, options, handSize }));
   if (handSize) seat(names.length);
 }

@@ -121,3 +121,21 @@ def test_brute_force_catches_a_seeded_fault(fault, monkeypatch):
     monkeypatch.setattr(*FAULTS[fault])
     with pytest.raises(AssertionError):
         check_other_minds()
+
+
+@pytest.mark.parametrize("rules", ["answers=first", "answers=all"])
+def test_pruning_the_ways_to_fill_several_gaps_loses_no_deal(rules, monkeypatch):
+    record = parse_record(
+        f"rules: {rules}\n{SEAT_0_HEADER}0 asks QS 3H; someone shows\n"
+        "1 asks QS 9H; answer not noted\n2 asks KH 3H; 3 or 1 shows\n3 asks KH 9H; nobody shows\n"
+    )
+    branches = []
+
+    def unpruned(transcript, may_fit):
+        return public_record.completions(transcript, lambda r: branches.append(may_fit(r)) or True)
+
+    pruned = counts(record, "solved(3)")
+    monkeypatch.setattr(shares, "completions", unpruned)
+    assert counts(record, "solved(3)") == pruned
+    assert pruned[1] == deduce(record).deals
+    assert set(branches) == {True, False}

@@ -88,6 +88,11 @@ class Transcript:
         """Every placement of the larger hands that fits the hand given."""
         return _fitting_sizes(self.record) if self.hand_sizes is None else (self.hand_sizes,)
 
+    @property
+    def state(self) -> State:
+        """The engine's, after the last entry."""
+        return self.entries[-1].state if self.entries else State()
+
     def up_to(self, entries: tuple[Entry, ...]) -> "Transcript":
         """As it stood after these first entries, which end with all the passes of an action."""
         shower = entries[-1].state.shower if entries else NOBODY

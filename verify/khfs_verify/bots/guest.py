@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from khfs_ref import Accuse, BadInput, Rules
+from khfs_ref.core.dealing import MAX_PLAYERS
 from khfs_ref.errors import printable, quote
 from khfs_verify.bots.table import ending_of, next_asker, why_stuck
 from khfs_verify.bots.turn import Turn
@@ -42,7 +43,7 @@ def kinds_of(names: Sequence[str] | None) -> list[str]:
     """The kind of player in each seat, or none unless these are the names of one person's game."""
     kinds = [
         kind
-        for seat, name in enumerate((names or ())[:10])
+        for seat, name in enumerate((names or ())[:MAX_PLAYERS])
         for kind in (PERSON, *_NAMES)
         if name in _names(kind, seat)
     ]
@@ -55,22 +56,36 @@ def _names(kind: str, seat: int) -> list[str]:
     return [_NAMES[kind].split()[seat], f"{_NUMBERED[kind]} {seat}"]
 
 
-def has_a_say(turn: Turn, start: Position, *, wants_to_guess: bool) -> bool:
-    """Whether play waits for the person. If not, they show their only card, or let play go on.
+class Guest:
+    """When play waits for the person, in a game that was begun or resumed at ``start``.
 
-    A chance to guess is passed over unless they have asked for it, know the solution, or left
-    the game there: ``start`` is where it was resumed.
+    ``wants_to_guess`` is set when they ask for a chance to accuse, and lasts until they get one.
     """
-    if turn.shows:
-        return len(turn.shows) > 1
-    if not turn.may_wait or wants_to_guess:
-        return True
-    if turn._position is start and start.questions and next_asker(start) != turn.seat:
-        return True
-    with suppress(BadInput, Undecided):  # the deals cannot be counted
-        solution = turn._deductions().solution(turn._position)
-        return solution is not None and Accuse(turn.seat, solution) in turn.accusations
-    return False
+
+    def __init__(self, start: Position) -> None:
+        self._start = start
+        self.wants_to_guess = False
+
+    def has_a_say(self, turn: Turn) -> bool:
+        """If not, they show their only card, or let play go on.
+
+        A chance to guess is passed over unless they have asked for it, know the solution, or left
+        the game there.
+        """
+        if turn.shows:
+            return len(turn.shows) > 1
+        if not turn.may_wait:
+            return True
+        if self.wants_to_guess:
+            self.wants_to_guess = False
+            return True
+        start = self._start
+        if turn._position is start and start.questions and next_asker(start) != turn.seat:
+            return True
+        with suppress(BadInput, Undecided):  # the deals cannot be counted
+            solution = turn._deductions().solution(turn._position)
+            return solution is not None and Accuse(turn.seat, solution) in turn.accusations
+        return False
 
 
 def outcome(last: Position, seat: int) -> str:

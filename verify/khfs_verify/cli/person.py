@@ -28,12 +28,12 @@ from khfs_ref.core.engine import one_of_each_kind
 from khfs_ref.core.moves import addressees
 from khfs_ref.errors import printable
 from khfs_ref.records.notation.writer import rules_to_text
-from khfs_verify.bots.guest import has_a_say, house_rule
+from khfs_verify.bots.guest import Guest, house_rule
 from khfs_verify.bots.turn import Turn
 from khfs_verify.cli.notepad_report import advice_lines, notepad_lines, percentage, reason_lines
 from khfs_verify.cli.terminal import print_lines, wrapped
 from khfs_verify.games.names import Names, example_question, spaced
-from khfs_verify.games.position import HouseRuleBroken, Position
+from khfs_verify.games.position import HouseRuleBroken
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.runtime.signals import winding_up
 
@@ -53,19 +53,13 @@ _WHOLE_LINES = {"": "wait", "n": "notepad", "h": "hint", "q": "quit"}
 _MOVES = ("ask", "show", "accuse", "wait")
 
 
-class Person:
-    """Remembers, from one prompt to the next, whether they have asked for a chance to accuse."""
-
-    def __init__(self, start: Position) -> None:
-        self._start = start
-        self._wants_to_guess = False
+class Person(Guest):
+    """The guest in a terminal."""
 
     def decide(self, turn: Turn) -> Action | None:
         """Prompt until a legal move is typed. Raises ``EOFError`` if the person leaves."""
-        if not has_a_say(turn, self._start, wants_to_guess=self._wants_to_guess):
+        if not self.has_a_say(turn):
             return next(iter(turn.shows), None)
-        if turn.may_wait:
-            self._wants_to_guess = False
         while True:
             try:
                 command, rest = _parse(_typed(_prompt(turn)), turn)
@@ -89,7 +83,7 @@ class Person:
         if turn.seat in turn.view.out:
             print("You may not accuse: you are out.")
             return
-        self._wants_to_guess = True
+        self.wants_to_guess = True
         now = "To accuse now, add the cards." if turn.accusations else "You may not accuse now."
         print(f"{now} The game will stop at your next chance.")
 

@@ -1,9 +1,6 @@
 """What ``table`` and ``play --web`` share: their flags, and telling where the page is."""
 
 import argparse
-import ctypes
-import gc
-import platform
 import subprocess
 import sys
 import time
@@ -13,11 +10,11 @@ from typing import TYPE_CHECKING
 from khfs_verify.cli.arguments import whole_number
 from khfs_verify.cli.terminal import print_lines, wrapped
 from khfs_verify.runtime.signals import outside_the_family
+from khfs_verify.runtime.solver_thread import POLL_SECONDS
 
 if TYPE_CHECKING:
     from khfs_verify.web.desk import Desk
 
-_M_ARENA_MAX = -8
 _LAN_WARNING = (
     "Scan this with a phone on the same network. The address is the key: whoever has it can see "
     "your cards and make entries. The link is not encrypted, so use a network that you trust."
@@ -35,7 +32,6 @@ def start_serving(desk: "Desk", arguments: argparse.Namespace, kept: str) -> Non
     """Serve the page, and print its address first. ``kept`` says where the game is kept."""
     from khfs_verify.web.server import serve  # slow to import, and play mostly does without
 
-    _tune_for_serving()
     address, *others = serve(desk, arguments.port or 0, lan=arguments.lan)
     lines = [address]
     if arguments.lan:
@@ -64,14 +60,7 @@ def _qr_code(address: str) -> str:
     return code.getvalue().rstrip("\n")
 
 
-def _tune_for_serving() -> None:
-    gc.freeze()  # or each collection would scan all that has been imported
-    sys.setswitchinterval(0.001)  # so that a tap need not wait for work in the background
-    if platform.libc_ver()[0] == "glibc":  # whose heap for each thread would double the memory
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-
-
 def wait_for_ctrl_c() -> None:
     """In short sleeps, as the signal may wake another thread and not this one."""
     while True:
-        time.sleep(0.1)
+        time.sleep(POLL_SECONDS)

@@ -9,7 +9,6 @@ all questions alike, and then bears only on whether to ask at all.
 from itertools import product
 
 from khfs_ref import Ask, BadInput, Game
-from khfs_ref.core.engine import State
 from khfs_ref.core.moves import addressees, stand_in
 from khfs_ref.errors import listed, quote
 from khfs_ref.records.referee import Transcript
@@ -54,7 +53,6 @@ def allowed_questions(
 
     rules = record.rules.without_house()
     any_deal = stand_in(rules, record.players)
-    state = transcript.entries[-1].state if transcript.entries else State()
     already_kept = now.values
     allowed = set()
     ever_broken = set()
@@ -62,7 +60,7 @@ def allowed_questions(
     wanted = filter(set(naming).issubset, rules.deck.combinations)
     for cards, to in product(wanted, addressees(rules, record.players, seat)):
         question = Ask(seat, cards, to)
-        asked = now.at(now.moment.then(Game(any_deal, state, None, (question,))))
+        asked = now.at(now.moment.then(Game(any_deal, transcript.state, None, (question,))))
         broken = []
         for rule, before, after in zip(house, already_kept, asked.values, strict=True):
             if not rule.has_knowledge:

@@ -67,8 +67,9 @@ def _seen_by_all(record: Record, entry: Entry) -> RecordEvent:
 def completions(transcript: Transcript, may_fit: Callable[[Record], bool]) -> Iterator[Transcript]:
     """The transcript with each possible set of the answers that it leaves open.
 
-    The deal decides those, so no deal fits two completions. The gaps are filled depth first, and a
-    branch ends once ``may_fit`` denies that a deal fits. Some completions may still fit none.
+    The deal decides those, so no deal fits two completions. The gaps are filled by backtracking,
+    and a branch is pruned once ``may_fit`` denies that a deal fits. That loses no deal, since
+    filling a later gap only adds to what a deal must fit. Some completions may still fit none.
     """
     for record in _without_gaps(transcript.spelt_out(), may_fit):
         yield from (transcribe(each, hints=False) for each in _with_the_last_answer(record))

@@ -216,9 +216,8 @@ class Narrator:
 
     def _answers(self, frame: Frame) -> Iterator[str]:
         events = [entry.event for entry in frame.entries]
-        passing = [self._seats[event.player] for event in events if isinstance(event, Pass)]
-        if passing:
-            yield f"{listed(passing)} {'passes' if len(passing) == 1 else 'pass'}."
+        passing = [event.player for event in events if isinstance(event, Pass)]
+        yield from passes_in_words(passing, self._names)
         if isinstance(gap := events[-1], Gap):
             yield from self._gap(gap, frame)
         elif frame.is_open:
@@ -253,6 +252,11 @@ class Narrator:
             yield f"{self._seats[frame.state.winner]} wins{how}."
         elif frame.state.phase == "over":
             yield "Everyone is out, and nobody wins."
+
+
+def passes_in_words(seats: Sequence[int], names: PageNames) -> Iterator[str]:
+    if seats:
+        yield f"{names.viewers(seats)} {'passes' if len(seats) == 1 else 'pass'}."
 
 
 def fact_in_words(fact: Fact, names: PageNames) -> str:

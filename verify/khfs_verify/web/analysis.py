@@ -11,9 +11,9 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from khfs_ref import Ask, BadInput, Record, rule_book
+from khfs_ref import Ask, BadInput, rule_book
 from khfs_ref.errors import printable
-from khfs_ref.records.referee import transcribe
+from khfs_ref.records.referee import Transcript, transcribe
 from khfs_ref.rulebook import without_markup
 from khfs_verify.bots.guest import house_rule
 from khfs_verify.bridge import card_numbers
@@ -23,13 +23,13 @@ from khfs_verify.deduction.explain import Explainer, why_none_fits
 from khfs_verify.deduction.legality import IllegalRecord, Verdict
 from khfs_verify.deduction.notepad import Contradiction, Notepad, deduce
 from khfs_verify.deduction.unsat_cores import first_conflict
-from khfs_verify.games.house_rules import read_house
+from khfs_verify.games.house_rules import rule_on_knowledge
 from khfs_verify.runtime.errors import Undecided
 from khfs_verify.viewer.narration import PageNames, PageWording
 from khfs_verify.viewer.odds import cell_reason
 from khfs_verify.viewer.replay_data import last_step, reason_to_json
 from khfs_verify.web.commands import Json, in_one_line
-from khfs_verify.web.entries import Events, in_words, open_question, positions_of
+from khfs_verify.web.entries import in_words, open_question, positions_of, split
 from khfs_verify.web.rivals import Rivals
 
 _NOTABLE_SHIFT = 0.1  # of the deals; a cell that moves this far is marked as changed
@@ -44,18 +44,20 @@ class Conflict(Struct, rename="camel"):
 
 
 class Analysis:
-    """The deal of the record must be legal. Its events need not be.
+    """The deal of the transcript's record must be legal. Its events need not be.
 
     If they are not, there is a ``conflict``, and the notepad is that of the entries before it. If
     the deals cannot be counted there is no notepad, and ``trouble`` says why.
     """
 
-    def __init__(self, record: Record) -> None:
-        self.record = record
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript = transcript
+        self.record = record = transcript.record
         self.names = PageNames(record)
         self.words = PageWording(record, self.names)
-        self.entries = positions_of(record.events)
-        self.transcript = transcribe(record, hints=False)
+        self.entries = split(record.events)
+        self.positions = positions_of(record.events)
+        self.open_entry = open_question(self.entries, record)
         self.notepad: Notepad | None = None
         self.conflict: Conflict | None = None
         self.trouble = ""
@@ -72,7 +74,7 @@ class Analysis:
         except IllegalRecord as illegal:
             self.conflict = self._conflict(illegal)
             fault = illegal.verdict.event
-            start = 0 if fault is None else self.entries[self._entry_of(fault)][0]
+            start = 0 if fault is None else self.positions[self._entry_of(fault)][0]
             before = replace(self.record, events=self.record.events[:start], card_owed=False)
             self._legal = transcribe(before, hints=False)
             with suppress(IllegalRecord):  # a house rule may leave no deal at all
@@ -93,34 +95,23 @@ class Analysis:
         return Conflict(entries, list(map(self.names.isolated, sentences)), rests_on_hand)
 
     def _entry_of(self, position: int) -> int:
-        return next(n for n, positions in enumerate(self.entries) if position in positions)
-
-    def events_of(self, entry: int) -> Events:
-        return tuple(self.record.events[position] for position in self.entries[entry])
+        return next(n for n, positions in enumerate(self.positions) if position in positions)
 
     def name_of(self, entry: int) -> str:
         """Such as "question 3"."""
-        return self.words.place_of(self.entries[entry][0])
+        return self.words.place_of(self.positions[entry][0])
 
     def in_words(self, entry: int) -> str:
-        return in_words(self.events_of(entry), self.names, is_open=entry == self.open_entry)
-
-    @cached_property
-    def open_entry(self) -> int | None:
-        """The last question, if it may still get answers."""
-        return open_question(list(map(self.events_of, range(len(self.entries)))), self.record)
+        return in_words(self.entries[entry], self.names, is_open=entry == self.open_entry)
 
     @property
     def is_over(self) -> bool:
-        entries = self.transcript.entries
-        return bool(entries) and entries[-1].state.phase == "over" and not self.conflict
+        return self.transcript.state.phase == "over" and not self.conflict
 
     @cached_property
     def is_slow(self) -> bool:
         """Whether a house rule speaks of knowledge, so that each count takes seconds."""
-        return bool(self.record.rules.house) and any(
-            r.has_knowledge for r in read_house(self.record)
-        )
+        return bool(self.record.rules.house) and rule_on_knowledge(self.record) is not None
 
     @cached_property
     def odds(self) -> Odds | None:

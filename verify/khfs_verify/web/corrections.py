@@ -1,11 +1,12 @@
 """The single corrections that would mend notes which cannot all be true.
 
-A candidate changes one thing: a card, a player, an answer or a verdict in one entry, that entry's
-being there, a card or a seat of the set-up, or an option. It is offered only if the whole record is
-legal with it, some deal then fits, and the file can be written so.
+This is generate and test. A candidate changes one thing: a card, a player, an answer or a verdict
+in one entry, that entry's being there, a card or a seat of the set-up, or an option. It is offered
+only if the whole record is legal with it, some deal then fits, and the file can be written so.
 
-If no deal fits, every mend must touch the conflict, so only its entries are tried. What the referee
-and the house rules allow depends on all that went before, so then every entry is.
+If no deal fits, the conflict is an unsat core, which stays one while its entries are unchanged. So
+no other entry need be tried. What the referee and the house rules allow depends on all that went
+before, so then every entry is.
 """
 
 from collections.abc import Iterator
@@ -67,9 +68,10 @@ def corrections(analysis: Analysis, text: NotesText) -> Json:
         try:
             deadline.check()
             record = with_entries(setting or analysis.record, edited(entries, edit))
-            if _fits(record) and text.changed(edit, setting):
+            if _fits(record):
+                text.changed(edit, setting)  # raises if the file cannot be written so
                 mends.append((heading, button(label, Mend(number))))
-        except BadInput:  # a house rule needs more than such notes say, or the file cannot
+        except BadInput:  # that, or a house rule needs more than such notes say
             continue
         except Undecided:
             is_complete = False
@@ -129,8 +131,8 @@ def _swaps(cards: _Cards, names: PageNames, *, any_kind: bool = False) -> Iterat
 
 def _swapped(cards: _Cards, old: str, new: str) -> _Cards:
     """Only once, since the slip may be that a card is there twice."""
-    at = cards.index(old) if old in cards else len(cards)
-    return (*cards[:at], new, *cards[at + 1 :])[: len(cards)]
+    at = cards.index(old)
+    return (*cards[:at], new, *cards[at + 1 :])
 
 
 def _other_seats(seat: int | None, names: PageNames) -> list[int]:
@@ -220,7 +222,10 @@ def _other_facts(fact: Fact, names: PageNames) -> Iterator[_Other]:
         if place != fact.player:
             yield labels[fact.player], label, (replace(fact, player=place),)
     for old, new in _swaps(fact.named, names, any_kind=True):
-        other = Fact(fact.player, fact.card and new, fact.holds, _swapped(fact.cards, old, new))
+        if fact.card is None:
+            other = replace(fact, cards=_swapped(fact.cards, old, new))
+        else:
+            other = replace(fact, card=new)
         yield names.card(old), names.card(new), (other,)
 
 

@@ -9,12 +9,18 @@ from typing import Literal
 
 from khfs_ref import Accusation, Ask, BadInput, Fact, Gap, Pass, Record, Show
 from khfs_ref.core.events import RecordEvent
-from khfs_ref.errors import listed, printable
+from khfs_ref.errors import printable
 from khfs_ref.records.allowances import allows_gaps, goes_on_after_a_show
 from khfs_ref.records.notation.words import letters
 from khfs_ref.records.notation.writer import Writer
 from khfs_ref.records.record import yet_to_answer
-from khfs_verify.viewer.narration import LEARNT, PageNames, accusation_in_words, fact_in_words
+from khfs_verify.viewer.narration import (
+    LEARNT,
+    PageNames,
+    accusation_in_words,
+    fact_in_words,
+    passes_in_words,
+)
 
 Events = tuple[RecordEvent, ...]
 # For an entry's number, the entries that take its place. The number past the last adds some.
@@ -39,14 +45,13 @@ def positions_of(events: Sequence[RecordEvent]) -> list[list[int]]:
 
 def entries_of(record: Record) -> list[Events]:
     """A card that is owed at the end of the record counts as shown."""
-    entries = _split(record.events)
-    last = open_question(entries, record)
-    if record.card_owed and last is not None:
+    entries = split(record.events)
+    if record.card_owed and (last := open_question(entries, record)) is not None:
         entries[last] += (Show(unanswered(entries[last], record)[0], None),)
     return entries
 
 
-def _split(events: Events) -> list[Events]:
+def split(events: Events) -> list[Events]:
     return [tuple(events[at] for at in positions) for positions in positions_of(events)]
 
 
@@ -105,8 +110,8 @@ def edit_for(record: Record, events: Events, at: int | None, *, replaces: bool) 
     entries = entries_of(record)
     at = len(entries) if at is None else at
     if replaces:
-        return {at: _split(events)}
-    edit = {at: [*_split(events), *entries[at : at + 1]]}
+        return {at: split(events)}
+    edit = {at: [*split(events), *entries[at : at + 1]]}
     before = _last_action(entries[:at])
     if before is None or isinstance(events[0], Fact):
         return edit
@@ -148,8 +153,6 @@ def in_words(events: Events, names: PageNames, *, is_open: bool = False) -> str:
     Those at the end of a question are not implied while it ``is_open``.
     """
     record = names.record
-    if len(entries := _split(events)) > 1:
-        return " ".join(in_words(entry, names) for entry in entries)
     if not is_of_this_game(events, record):
         said = [printable(as_line(events, record))]
     elif isinstance(events[0], Fact):
@@ -191,7 +194,7 @@ def _question(events: Events, names: PageNames) -> Iterator[str]:
         if isinstance(event, Pass):
             passed.append(event.player)
         else:
-            yield from _passes(passed, names)
+            yield from passes_in_words(passed, names)
             passed = []
         match event:
             case Ask(seat, cards, to):
@@ -205,11 +208,6 @@ def _question(events: Events, names: PageNames) -> Iterator[str]:
                 who = "Someone" if showed == waiting and showed[1:] else names.viewers(showed, "or")
                 yield f"{who} shows a card."
         waiting = yet_to_answer(names.record, waiting, event)
-    yield from _passes(passed, names)
+    yield from passes_in_words(passed, names)
     if passed and not waiting and all(isinstance(event, Ask | Pass) for event in events):
         yield "Nobody shows a card."
-
-
-def _passes(seats: list[int], names: PageNames) -> Iterator[str]:
-    if seats:
-        yield f"{listed(map(names.seat, seats))} {'pass' if seats[1:] else 'passes'}."

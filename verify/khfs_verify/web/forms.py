@@ -157,20 +157,23 @@ class Form:
         as the asker, its alternatives are shown too, so that one tap can change it."""
         first, *later = self.fields
         if first.has_default and len(later) == 1 and later[0] is shown and shown.picked is None:
-            return [
-                button(o.label, self._with_pick(first.name, key), pressed=key == first.picked)
-                for key, o in first.options.items()
-                if key == first.picked or first.is_possible(o.value)
-            ] + self._way_to_the_others(first)
+            return self._alternatives(first)
         return [
             button(str(field.options[field.picked]), self._asking(field), pressed=field is shown)
             for field in self.fields
             if field.picked is not None
         ]
 
-    def _way_to_the_others(self, field: Field) -> list[Json]:
-        are_all_shown = all(field.is_possible(option.value) for option in field.options.values())
-        return [] if are_all_shown else [button("Another…", self._asking(field))]
+    def _alternatives(self, field: Field) -> list[Json]:
+        possible = {key for key, option in field.options.items() if field.is_possible(option.value)}
+        buttons = [
+            button(option.label, self._with_pick(field.name, key), pressed=key == field.picked)
+            for key, option in field.options.items()
+            if key == field.picked or key in possible
+        ]
+        if len(possible) < len(field.options):
+            buttons.append(button("Another…", self._asking(field)))
+        return buttons
 
     def _asking(self, field: Field) -> Tap:
         return replace(self.tap, picks=self._picks, asking=field.name)

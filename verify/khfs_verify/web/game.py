@@ -11,7 +11,8 @@ from pathlib import Path
 
 from khfs_ref import Accuse, Action, BadInput, Show, sentence
 from khfs_ref.errors import printable
-from khfs_verify.bots.guest import has_a_say, house_rule, outcome
+from khfs_ref.records.referee import transcribe
+from khfs_verify.bots.guest import Guest, house_rule, outcome
 from khfs_verify.bots.table import play_out
 from khfs_verify.bots.turn import Bot, Turn
 from khfs_verify.games.position import HouseRuleBroken, Position
@@ -52,7 +53,7 @@ class BotGame(Desk):
         self._turn: Turn | None = None  # while play waits for the person
         self._action: Action | None = None
         self._moves = 0  # of the person
-        self._wants_to_guess = False
+        self._guest = Guest(start)
         self._trouble = ""
         self.outcome = ""
 
@@ -81,23 +82,22 @@ class BotGame(Desk):
             time.sleep(_SECONDS_BETWEEN_SAVES)
 
     def decide(self, turn: Turn) -> Action | None:
-        if not has_a_say(turn, self._start, wants_to_guess=self._wants_to_guess):
-            return next(iter(turn.shows), None)
         with self.lock:
+            if not self._guest.has_a_say(turn):
+                return next(iter(turn.shows), None)
             self._turn = turn
-            self._wants_to_guess &= not turn.may_wait
             self.lock.notify_all()
             while self._turn:  # in short waits, as a signal may wake another thread and not this
                 self.lock.wait(POLL_SECONDS)
             return self._action
 
     def _version(self) -> str:
-        flags = self._turn, self._wants_to_guess, self._trouble, self.outcome
+        flags = self._turn, self._guest.wants_to_guess, self._trouble, self.outcome
         bits = "".join(str(int(bool(flag))) for flag in flags)
         return f"{len(self._record.events)}-{self._moves}-{bits}"
 
     def _analysis(self) -> Analysis:
-        self._now = self._now or Analysis(self._record)
+        self._now = self._now or Analysis(transcribe(self._record, hints=False))
         return self._now
 
     def _state(self) -> Json:
@@ -144,7 +144,7 @@ class BotGame(Desk):
         turn = self._turn
         match command:
             case StopForGuess(is_wanted):
-                self._wants_to_guess = is_wanted
+                self._guest.wants_to_guess = is_wanted
             case Wait() if turn and turn.may_wait:
                 self._move(None)
             case Tap(form=name) if turn and self._is_asked_for(name):
@@ -162,7 +162,7 @@ class BotGame(Desk):
         analysis = self._analysis()
         deck = analysis.names.deck
         if form.tap.form == "show":
-            state = analysis.transcript.entries[-1].state
+            state = analysis.transcript.state
             hand = self._record.hands[self._seat] or ()
             held = [card for card in state.question if card in hand]
             prompt = f"Which card do you show to {analysis.names.seat(state.asker)}?"
@@ -195,8 +195,10 @@ class BotGame(Desk):
         if turn.may_wait:
             links.append(button("Play on", Wait()))
         elif self._seat not in turn.view.out:
-            stop = StopForGuess(not self._wants_to_guess)
-            links.append(button("Let me guess after this", stop, pressed=self._wants_to_guess))
+            stop = StopForGuess(not self._guest.wants_to_guess)
+            links.append(
+                button("Let me guess after this", stop, pressed=self._guest.wants_to_guess)
+            )
         return links
 
     def _move(self, action: Action | None) -> None:

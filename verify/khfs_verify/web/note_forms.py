@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, count
 from random import Random
 
 from khfs_ref import Accusation, Ask, BadInput, Fact, Gap, Record, Show
@@ -72,16 +72,18 @@ class NoteForms:
         asker = form.pick("seat", "Who asks?", everyone, self._may_be_asker, default)
         notes = self._analysis.holders if asker == self._record.owner else {}
         ask = form.question(asker, partial(self._may_ask, asker), notes)
+        return self._answered(form, ask)
+
+    def _answered(self, form: Form, ask: Ask) -> Events:
+        """One pick for each show, until one ends the question or no further show can come."""
         start = (self._is_open and self._as_written(ask)) or (ask,)
+        written_shows = sum(isinstance(event, Show) for event in start)
+        seats = len(unanswered(start, self._record))
         shows: list[Show] = []
-        number = 0
-        while True:
-            count = sum(isinstance(event, Show) for event in (*start, *shows))
-            prompt = "Who else shows a card?" if count else "What is the answer?"
+        for field in map("answer{}".format, count()):
+            prompt = "Who else shows a card?" if written_shows or shows else "What is the answer?"
             options = dict(self._answers(ask, start, shows))
             is_possible = partial(self._may_answer, ask, start, shows)
-            field = f"answer{number}"
-            number += 1
             is_a_show_of_several = form.tap.picks.get(field, "")[:1].isdigit() and self._goes_on
             if is_a_show_of_several or form.tap.picks.get(field) == "none":
                 options["none"] = Option((), "No card from this player")
@@ -91,11 +93,9 @@ class NoteForms:
             if not isinstance(answer, Show):
                 return answer
             shows = [*shows, answer]
-            is_all = count + 1 == len(ask.cards) or len(shows) == len(
-                unanswered(start, self._record)
-            )
-            if is_all or not self._goes_on:
-                return with_ending(self._with_shows(start, shows), "nobody", self._record)
+            if not self._goes_on or len(shows) in (seats, len(ask.cards) - written_shows):
+                break
+        return with_ending(self._with_shows(start, shows), "nobody", self._record)
 
     def _with_shows(self, start: Events, shows: list[Show]) -> Events:
         """Where every holder shows, they do so all at once, and may be tapped in any order."""
@@ -260,12 +260,11 @@ class NoteForms:
 
     @cached_property
     def _state(self) -> State:
-        entries = transcribe(with_entries(self._record, self._before), hints=False).entries
-        return entries[-1].state if entries else State()
+        return transcribe(with_entries(self._record, self._before), hints=False).state
 
     @cached_property
     def _later_clues(self) -> tuple[Clue, ...]:
-        later = set(chain(*self._analysis.entries[self._at + bool(self._written) :]))
+        later = set(chain(*self._analysis.positions[self._at + bool(self._written) :]))
         clues = gather(self._analysis.transcript, house=False).clues if later else ()
         return tuple(clue for clue in clues if clue.entry.cited in later)
 

@@ -37,7 +37,7 @@ from khfs_verify.web.commands import (
 from khfs_verify.web.corrections import candidates, corrections
 from khfs_verify.web.desk import Desk, Stale
 from khfs_verify.web.editing import NotesText
-from khfs_verify.web.entries import edit_for, entries_of, in_words, open_question
+from khfs_verify.web.entries import edit_for, entries_of, in_words, open_question, split
 from khfs_verify.web.forms import Form, plain_step
 from khfs_verify.web.note_forms import NoteForms, tap_of
 
@@ -78,8 +78,8 @@ class Notes(Desk):
         self._text = text
         self._said = said
         self._earlier, self._now = self._now, None
-        if text.record and has_a_deal(transcribe(text.record, hints=False)):
-            self._now = Analysis(text.record)
+        if text.record and has_a_deal(transcript := transcribe(text.record, hints=False)):
+            self._now = Analysis(transcript)
 
     def _version(self) -> str:
         try:
@@ -211,9 +211,9 @@ class Notes(Desk):
             doing = "Correcting" if tap.replaces else "Inserting before"
             doing = "Answering" if is_answer else doing
             title = "" if tap.at is None else f"{doing} {analysis.name_of(tap.at)}"
-            return form.step(self._links(tap, analysis), title)
+            return form.step(self._links(tap, analysis, is_answer=is_answer), title)
         text = self._text.changed(edit_for(analysis.record, events, tap.at, replaces=is_correction))
-        words = in_words(events, analysis.names)
+        words = " ".join(in_words(entry, analysis.names) for entry in split(events))
         if tap.at is not None and is_correction and not is_answer:
             self._change(text, f"Corrected: {words}", f"Put back: {analysis.in_words(tap.at)}")
         else:
@@ -221,13 +221,12 @@ class Notes(Desk):
             self._change(text, f"{how}: {words}", f"Undone: {words}")
         return None
 
-    def _links(self, tap: Tap, analysis: Analysis) -> list[Json]:
+    def _links(self, tap: Tap, analysis: Analysis, *, is_answer: bool) -> list[Json]:
         if tap.replaces and tap.at is not None:
-            is_open = tap.at == _open_entry(analysis)
             return [
                 button("Remove", Remove(tap.at)),
                 button("Insert before", Tap("question", at=tap.at)),
-                button("Leave open", Tap("question")) if is_open else button("Cancel", None),
+                button("Leave open", Tap("question")) if is_answer else button("Cancel", None),
             ]
         if tap.picks.keys() - {"seat", "holds"}:  # another form would drop these picks
             return [button("Cancel", None)]

@@ -43,8 +43,8 @@ class Rivals:
             diagrams.allow(0)
 
     def _work_out(self) -> Json:
-        record, entries = self._transcript.record, self._transcript.entries
-        left_out = {record.owner, *(entries[-1].state.out if entries else ())}
+        record = self._transcript.record
+        left_out = {record.owner, *self._transcript.state.out}
         seats = [seat for seat in range(record.players) if seat not in left_out]
         deadline = Deadline(_SECONDS)
         try:

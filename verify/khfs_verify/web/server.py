@@ -5,10 +5,14 @@ another site's page, or if it names the server by anything but an address, as a 
 rebound its own domain would. The page itself holds no data.
 """
 
+import ctypes
+import gc
 import json
 import logging
+import platform
 import secrets
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
@@ -33,6 +37,7 @@ from khfs_verify.web.desk import Desk, Stale
 T = TypeVar("T")
 
 MAX_REQUEST_BYTES = 65_536
+_M_ARENA_MAX = -8
 _LOOPBACK = "127.0.0.1"
 _THREADS = 12  # slow jobs wait on one each, and must leave some for taps
 _HEADERS = {
@@ -56,6 +61,7 @@ def serve(desk: Desk, port: int, *, lan: bool) -> list[str]:
         raise BadInput(
             f"cannot listen on port {port}: {cause}; --port 0 takes a free one"
         ) from None
+    _tune_for_serving()
     secret = secrets.token_urlsafe(16)
     logging.getLogger("waitress").setLevel(logging.ERROR)
     server = create_server(
@@ -67,6 +73,13 @@ def serve(desk: Desk, port: int, *, lan: bool) -> list[str]:
     )
     threading.Thread(target=server.run, name="khfs server", daemon=True).start()
     return [f"http://{host}:{listener.getsockname()[1]}/{secret}/" for host in hosts]
+
+
+def _tune_for_serving() -> None:
+    gc.freeze()  # or each collection would scan all that has been imported
+    sys.setswitchinterval(0.001)  # so that a tap need not wait for work in the background
+    if platform.libc_ver()[0] == "glibc":  # whose heap for each thread would double the memory
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _lan_hosts() -> Iterator[IPv4Address]:

@@ -4,6 +4,7 @@ A :class:`Setting` is those choices as the page holds them. It becomes the heade
 """
 
 from dataclasses import replace
+from functools import cache
 
 from khfs_ref import PRESETS, Accusation, Ask, BadInput, Deck, Fact, Gap, Record, Rules, Show
 from khfs_ref.core import dealing
@@ -45,6 +46,7 @@ def option_in_words(option: str, value: object) -> str:
     return option_meanings().get((option, value), _STANDARD[option][1])
 
 
+@cache
 def choices() -> Json:
     """What the page offers: the editions, each as a setting, and the options in words."""
     editions = []
@@ -133,8 +135,8 @@ def record_of(setting: Setting, old: Record | None) -> Record:
         many = usual.count(usual[-1] + 1)
         raise BadInput(f"{many} of the players have a card more; mark just so many, or none")
     names = _names(setting, old)
-    record = Record(rules, players, None, hands, (), names, sizes if setting.larger else None)
-    record = replace(record, face_up=face_up)
+    noted = sizes if setting.larger else None
+    record = Record(rules, players, None, hands, names=names, hand_sizes=noted, face_up=face_up)
     verdict = check(record)
     if not verdict.ok:
         raise BadInput(verdict.reason)

@@ -134,6 +134,22 @@ def test_a_pass_that_answers_no_question_can_be_made_into_one(path):
     assert path.read_text() == CLUEDO + LINE
 
 
+@pytest.mark.parametrize("how", ["Undo", "Remove"])
+def test_a_lapse_that_only_the_next_question_implied_outlasts_that_question(path, how):
+    tab = notes_tab(path, f"{CLUEDO}Bo asks green knife study\nCy asks white pipe hall; Di shows\n")
+    (tab.open(1) if how == "Remove" else tab).tap(how)
+    assert path.read_text() == f"{CLUEDO}Bo asks green knife study; nobody shows\n"
+
+
+def test_one_players_pass_does_not_become_everyones_when_the_rules_change(path):
+    text = "rules: answers=chosen\nplayers: 4\n0 asks 2 for QS 3H; 2 passes\n"
+    tab = notes_tab(path, text)
+    setting = tab.state["setup"]["setting"]
+    setting["options"]["answers"] = "first"
+    assert "put to one player" in tab.send({"type": "SetUp", "setting": setting}, 422)["trouble"]
+    assert path.read_text() == text
+
+
 def test_a_command_that_is_sent_again_is_entered_once(path):
     tab = notes_tab(path, CLUEDO)
     tab.tap(*QUESTION[:3])

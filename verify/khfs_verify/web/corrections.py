@@ -34,6 +34,7 @@ from khfs_verify.web.entries import (
     ending_of,
     entries_of,
     is_of_this_game,
+    removal,
     unanswered,
     with_ending,
     with_entries,
@@ -103,9 +104,13 @@ def candidates(analysis: Analysis) -> Iterator[Candidate]:
             name = f"The note that {fact_in_words(first, names)}"  # several may share a place
         for entered, meant, events in _others(entries[at], names):
             yield Candidate(f"{name}: not “{entered}” but", meant, {at: [events]})
-        yield Candidate(f"{name} is a mistake:", "Remove it", {at: []})
+        yield Candidate(f"{name} is a mistake:", "Remove it", removal(record, at))
     for heading, label, setting in _other_settings(replace(record, events=()), names):
-        yield Candidate(heading, label, moved_entries(record, setting), setting)
+        try:
+            edit = moved_entries(record, setting)
+        except BadInput:  # the entries cannot be carried over to it
+            continue
+        yield Candidate(heading, label, edit, setting)
 
 
 def _others(events: Events, names: PageNames) -> Iterator[_Other]:

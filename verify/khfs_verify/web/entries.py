@@ -125,6 +125,20 @@ def edit_for(record: Record, events: Events, at: int | None, *, replaces: bool) 
     return edit
 
 
+def removal(record: Record, at: int) -> Edit:
+    """The edit that takes an entry out.
+
+    The passes at the end of a question may be implied by the next action. If no action is left to
+    imply them, they are written.
+    """
+    entries = entries_of(record)
+    edit: Edit = {at: []}
+    before = open_question(entries[:at], record)
+    if at == _last_action(entries) and before is not None:
+        edit[before] = [with_ending(entries[before], "nobody", record)]
+    return edit
+
+
 def edited(entries: Sequence[Events], edit: Edit) -> list[Events]:
     kept = [edit.get(number, [events]) for number, events in enumerate(entries)]
     return [events for some in (*kept, edit.get(len(entries), [])) for events in some]

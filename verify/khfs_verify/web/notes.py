@@ -37,7 +37,7 @@ from khfs_verify.web.commands import (
 from khfs_verify.web.corrections import candidates, corrections
 from khfs_verify.web.desk import Desk, Stale
 from khfs_verify.web.editing import NotesText
-from khfs_verify.web.entries import edit_for, entries_of, in_words, open_question, split
+from khfs_verify.web.entries import edit_for, entries_of, in_words, open_question, removal, split
 from khfs_verify.web.forms import Form, plain_step
 from khfs_verify.web.note_forms import NoteForms, tap_of
 
@@ -144,7 +144,7 @@ class Notes(Desk):
             case Open(at) if analysis:
                 return self._tapped(tap_of(analysis.record, at), analysis)
             case Remove(at) if analysis:
-                removed = self._text.changed({at: []})
+                removed = self._text.changed(removal(analysis.record, at))
                 words = analysis.in_words(at)
                 self._change(removed, f"Removed: {words}", f"Put back: {words}")
             case Mend(number) if analysis:
@@ -177,7 +177,7 @@ class Notes(Desk):
         """What to undo if no change was made here: as if the last entry had just been saved."""
         assert self._now
         last = len(self._now.entries) - 1
-        without = self._text.changed({last: []})
+        without = self._text.changed(removal(self._now.record, last))
         words = self._now.in_words(last)
         return _Change(without.data, self._text.data, f"Saved: {words}", f"Undone: {words}")
 

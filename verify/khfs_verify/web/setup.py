@@ -18,7 +18,14 @@ from khfs_ref.rulebook import option_meanings
 from khfs_verify.deduction.legality import check
 from khfs_verify.viewer.narration import card_label
 from khfs_verify.web.commands import Json, Setting, in_one_line
-from khfs_verify.web.entries import Edit, ending_of, entries_of, with_ending, without_implied_passes
+from khfs_verify.web.entries import (
+    Edit,
+    ending_of,
+    entries_of,
+    unanswered,
+    with_ending,
+    without_implied_passes,
+)
 
 _BOXED = PRESETS["cluedo-box"]
 _EDITIONS = {
@@ -199,6 +206,12 @@ def moved_entries(old: Record, new: Record) -> Edit:
     for number, events in enumerate(entries):
         start, ending = ending_of(without_implied_passes(events), old)
         moved = tuple(_moved(event, seats, cards, new.rules) for event in start)
+        is_widened = has_addressees(old.rules) and len(unanswered(moved, new)) > 1
+        if is_widened:
+            raise BadInput(
+                "a question was put to one player, and the notes do not say how the others would "
+                "have answered; remove it first"
+            )
         moved = with_ending(moved, ending, new)
         if moved != without_implied_passes(events) or is_reseated:
             edit[number] = [moved]
